@@ -1,0 +1,28 @@
+# Driven by ./aimk, which also installs the packages that this needs.
+cmake_minimum_required(VERSION 3.18)
+project(sge C)
+
+option(SGE_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_INSTALL_MESSAGE NEVER)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  set(SGE_ARCH lx-arm64)
+else()
+  set(SGE_ARCH lx-amd64)
+endif()
+
+add_compile_definitions(_GNU_SOURCE _FORTIFY_SOURCE=2)
+add_compile_options(-O2 -g -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-truncation -Wno-missing-field-initializers
+  -fstack-protector-strong -fstack-clash-protection -ffunction-sections -fdata-sections
+  -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+add_link_options(-pie -Wl,-z,relro,-z,now,--gc-sections,--as-needed)
+
+add_subdirectory(source)
+add_subdirectory(testsuite/unit)
+
+install(DIRECTORY dist/ DESTINATION . USE_SOURCE_PERMISSIONS)
+install(DIRECTORY examples doc DESTINATION . USE_SOURCE_PERMISSIONS)
+install(FILES INSTALL README.md DESTINATION .)

@@ -1,0 +1,58 @@
+# shellcheck shell=sh
+# What the start-up scripts share.
+
+# process_is PID NAME: a zombie is nothing any more.
+process_is() {
+  case $(cat "/proc/$1/stat" 2>/dev/null) in
+    *") Z "*) return 1 ;;
+    *"($2)"*) return 0 ;;
+    *) return 1 ;;
+  esac
+}
+
+# runs_from PID_FILE NAME: sets `pid`.
+runs_from() {
+  pid=$(cat "$1" 2>/dev/null) && process_is "$pid" "$2"
+}
+
+# await_end PID NAME
+await_end() {
+  tries=1200
+  while process_is "$1" "$2"; do
+    [ $((tries -= 1)) -gt 0 ] || { echo "$2 (process $1) does not stop" >&2 && return 1; }
+    sleep 0.05
+  done
+}
+
+# stop_from PID_FILE NAME [SIGNAL]
+stop_from() {
+  runs_from "$1" "$2" || return 0
+  echo "Stopping $2"
+  kill -s "${3:-TERM}" "$pid" && await_end "$pid" "$2"
+}
+
+# report_on PID_FILE NAME: with the exit status of an init script.
+report_on() {
+  if runs_from "$1" "$2"; then echo "$2 runs, as process $pid"; else echo "$2 does not run" && return 3; fi
+}
+
+start_relay() {
+  sge_relayd -status 2>/dev/null || sge_relayd
+}
+
+stop_relay() {
+  ! sge_relayd -status 2>/dev/null || sge_relayd -stop
+}
+
+# Where this host's execd and relay leave their pid files for these scripts.
+run_directory() {
+  if [ "$(id -u)" -eq 0 ]; then
+    echo "/run/sge/$(sed -n 's/^cluster_id  *//p' "$SGE_ROOT/$SGE_CELL/common/bootstrap")"
+  else
+    echo "$SGE_ROOT/$SGE_CELL/spool/$(this_host)"
+  fi
+}
+
+this_host() {
+  "$SGE_ROOT/utilbin/$SGE_ARCH/gethostname" -aname
+}

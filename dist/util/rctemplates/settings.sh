@@ -1,0 +1,4 @@
+# shellcheck shell=sh
+SGE_ARCH=$("$SGE_ROOT/util/arch")
+export SGE_ARCH
+export PATH="$SGE_ROOT/bin/$SGE_ARCH:$PATH"

@@ -1,0 +1,52 @@
+add_compile_options(-Wconversion -Wmissing-prototypes $<$<BOOL:${SGE_WERROR}>:-Werror>)
+
+# A library is libs/NAME, and is included as "NAME/file.h". Each is reachable only through a directory of its own,
+# so an include that goes against the order below does not compile.
+function(sge_library name)
+  file(GLOB sources CONFIGURE_DEPENDS libs/${name}/*.c)
+  set(include ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${include})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/libs/${name} ${include}/${name} SYMBOLIC)
+  add_library(sge_${name} STATIC ${sources})
+  target_include_directories(sge_${name} PUBLIC ${include})
+  target_link_libraries(sge_${name} PUBLIC ${ARGN})
+endfunction()
+
+function(sge_program name directory pattern)
+  file(GLOB sources CONFIGURE_DEPENDS ${pattern})
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  install(TARGETS ${name} DESTINATION ${directory}/${SGE_ARCH})
+endfunction()
+
+sge_library(base)
+sge_library(model sge_base libmsgpackc.a) # static: commands and shepherds then load nothing but libc
+sge_library(wire sge_model)
+sge_library(spool sge_base db-5.3)
+sge_library(sched sge_model)
+sge_library(acct sge_model jansson)
+sge_library(client sge_wire)
+sge_library(daemon sge_wire event_core event_openssl ssl crypto pthread)
+
+sge_program(sge_qmaster bin daemons/qmaster/*.c sge_daemon sge_spool sge_sched sge_acct)
+sge_program(sge_execd bin daemons/execd/*.c sge_daemon hwloc)
+sge_program(sge_shepherd bin daemons/shepherd/*.c sge_model)
+sge_program(sge_relayd bin daemons/relayd/*.c sge_daemon)
+
+foreach(name qsub qstat qconf)
+  sge_program(${name} bin clients/${name}/*.c sge_client)
+endforeach()
+foreach(name qdel qhost qmod qselect)
+  sge_program(${name} bin clients/${name}.c sge_client)
+endforeach()
+sge_program(qacct bin clients/qacct/*.c sge_client sge_acct)
+
+set(names qhold qrls qresub)
+set(verbs VERB_HOLD VERB_RELEASE VERB_RESUBMIT)
+foreach(name verb IN ZIP_LISTS names verbs)
+  sge_program(${name} bin clients/qhold.c sge_client)
+  target_compile_definitions(${name} PRIVATE COMMAND_NAME="${name}" COMMAND_VERB=${verb})
+endforeach()
+
+sge_program(gethostname utilbin ../utilbin/gethostname.c sge_wire)
+sge_program(freeport utilbin ../utilbin/freeport.c sge_base)

@@ -1,0 +1,103 @@
+#include "show.h"
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#include <signal.h>
+
+enum style {
+    PADDED,
+    PLAIN,
+    WHOLE,
+    OPTIONAL,
+    DATE,
+    OPTIONAL_DATE,
+    FAILURE,
+    EXIT_STATUS,
+    WHOLE_SECONDS,
+    SECONDS,
+    BYTES,
+    KIBIBYTES,
+    GIBIBYTES,
+    GIBIBYTE_SECONDS
+};
+
+/* clang-format off */
+static const struct line {
+    const char *label;
+    enum acct_field field;
+    enum style style;
+} lines[] = {
+    { "qname", ACCT_QNAME, PADDED },           { "hostname", ACCT_HOSTNAME, PADDED },   { "group", ACCT_GROUP, PADDED },
+    { "owner", ACCT_OWNER, PADDED },           { "project", ACCT_PROJECT, PADDED },     { "department", ACCT_DEPARTMENT, PADDED },
+    { "jobname", ACCT_JOB_NAME, PADDED },      { "jobnumber", ACCT_JOB_NUMBER, WHOLE }, { "taskid", ACCT_TASK_NUMBER, OPTIONAL },
+    { "account", ACCT_ACCOUNT, PADDED },       { "priority", ACCT_PRIORITY, WHOLE },    { "qsub_time", ACCT_SUBMISSION_TIME, DATE },
+    { "start_time", ACCT_START_TIME, DATE },   { "end_time", ACCT_END_TIME, DATE },     { "granted_pe", ACCT_GRANTED_PE, PADDED },
+    { "slots", ACCT_SLOTS, WHOLE },            { "failed", ACCT_FAILED, FAILURE },      { "exit_status", ACCT_EXIT_STATUS, EXIT_STATUS },
+    { "ru_wallclock", ACCT_WALLCLOCK, WHOLE_SECONDS }, { "ru_utime", ACCT_UTIME, SECONDS }, { "ru_stime", ACCT_STIME, SECONDS },
+    { "ru_maxrss", ACCT_MAXRSS, KIBIBYTES },   { "ru_ixrss", ACCT_IXRSS, BYTES },       { "ru_ismrss", ACCT_ISMRSS, BYTES },
+    { "ru_idrss", ACCT_IDRSS, BYTES },         { "ru_isrss", ACCT_ISRSS, BYTES },       { "ru_minflt", ACCT_MINFLT, WHOLE },
+    { "ru_majflt", ACCT_MAJFLT, WHOLE },       { "ru_nswap", ACCT_NSWAP, WHOLE },       { "ru_inblock", ACCT_INBLOCK, WHOLE },
+    { "ru_oublock", ACCT_OUBLOCK, WHOLE },     { "ru_msgsnd", ACCT_MSGSND, WHOLE },     { "ru_msgrcv", ACCT_MSGRCV, WHOLE },
+    { "ru_nsignals", ACCT_NSIGNALS, WHOLE },   { "ru_nvcsw", ACCT_NVCSW, WHOLE },       { "ru_nivcsw", ACCT_NIVCSW, WHOLE },
+    { "cpu", ACCT_CPU, SECONDS },              { "mem", ACCT_MEM, GIBIBYTE_SECONDS },   { "io", ACCT_IO, GIBIBYTES },
+    { "iow", ACCT_IOW, SECONDS },              { "maxvmem", ACCT_MAXVMEM, BYTES },      { "arid", ACCT_ARID, OPTIONAL },
+    { "ar_sub_time", ACCT_AR_SUBMISSION_TIME, OPTIONAL_DATE }, { "category", ACCT_CATEGORY, PLAIN },
+};
+/* clang-format on */
+
+static void format_outcome(enum style style, double number, struct buf *out)
+{
+    const char *failure = number > 0 && number < 1000 ? acct_failure_text((uint32_t)number) : NULL;
+    const char *signal = number > 128 && number < 128 + NSIG ? sigdescr_np((int)number - 128) : NULL;
+    if (style == FAILURE)
+        buf_printf(out, "%-3.0f %s %s", number, number != 0 ? ":" : "",
+                   text_or(failure, number != 0 ? "unknown reason" : ""));
+    else
+        buf_printf(out, "%-20.0f", number);
+    if (style == EXIT_STATUS && signal)
+        buf_printf(out, " (%s)", signal);
+}
+
+static void format_value(enum style style, const char *text, struct buf *out)
+{
+    static const double bytes_in[] = {
+        [BYTES] = 1, [KIBIBYTES] = 0x1p10, [GIBIBYTES] = 0x1p30, [GIBIBYTE_SECONDS] = 0x1p30
+    };
+    double number = strtod(text, NULL);
+    if (style == PADDED || style == PLAIN) {
+        buf_printf(out, "%-*s", style == PADDED ? 20 : 0, text);
+    } else if ((style == OPTIONAL || style == OPTIONAL_DATE) && number == 0) {
+        buf_puts(out, "undefined");
+    } else if (style == WHOLE || style == OPTIONAL) {
+        buf_printf(out, "%-20.0f", number);
+    } else if (style == DATE || style == OPTIONAL_DATE) {
+        buf_puts(out, number > 0 ? date_format(seconds_to_usec(number), DATE_LONG).text : "-/-");
+    } else if (style == FAILURE || style == EXIT_STATUS) {
+        format_outcome(style, number, out);
+    } else if (style == WHOLE_SECONDS || style == SECONDS) {
+        buf_printf(out, "%.*fs", style == SECONDS ? 3 : 0, number);
+    } else {
+        format_size(out, number * bytes_in[style], 3);
+        buf_puts(out, style == GIBIBYTE_SECONDS ? "Bs" : "B");
+    }
+}
+
+void show_record(char *const fields[ACCT_FIELD_COUNT], const char *end_reason)
+{
+    AUTO(buf_free) struct buf out = { 0 };
+    buf_puts(&out, "==============================================================\n");
+    for (const struct line *line = lines; line < lines + ARRAY_SIZE(lines); line++) {
+        buf_printf(&out, "%-12s ", line->label);
+        format_value(line->style, fields[line->field], &out);
+        buf_putc(&out, '\n');
+    }
+    if (end_reason) {
+        buf_puts(&out, "end_reason   ");
+        for (; *end_reason; end_reason++)
+            buf_putc(&out, (char)((unsigned char)*end_reason < ' ' ? ' ' : *end_reason));
+        buf_putc(&out, '\n');
+    }
+    fputs(out.data, stdout);
+}

@@ -1,0 +1,152 @@
+/* qconf's options that change something. qmaster decides who may. */
+#include "model/names.h"
+#include "qconf.h"
+
+static int put_from_file(const struct call *call, const char *path, const char *name, struct error *err)
+{
+    void *object;
+    if (object_from_file(call->kind, path, name, &object, err) < 0)
+        return -EINVAL;
+    int rc = put(call->session, call->kind, call->option->variant, object, err);
+    object_free(kinds[call->kind].type, object);
+    return rc;
+}
+
+int load_file(const struct call *call, struct error *err)
+{
+    AUTO(strv_free) struct strv paths = { 0 };
+    for (size_t i = 0; i < call->count; i++)
+        strv_split(&paths, call->arguments[i], call->kind == KIND_CONFIG ? "," : "");
+    EACH (char, path, &paths)
+        if (put_from_file(call, path, basename(path), err) < 0)
+            return -EINVAL;
+    return 0;
+}
+
+int edit_object(const struct call *call, struct error *err)
+{
+    AUTO(strv_free) struct strv names = call_names(call, 0);
+    AUTO(fetched_free) struct fetched found = { .kind = call->kind };
+    AUTO(buf_free) struct buf text = { 0 };
+    AUTO(freep) char *path = NULL;
+    bool adding = call->option->variant == PUT_ADD;
+    const char *name = names.count                 ? names.items[0]
+                       : call->kind == KIND_CONFIG ? GLOBAL
+                       : adding                    ? NULL
+                                                   : SCHED_CONFIG_NAME;
+    if (!adding &&
+        (call->kind == KIND_CONFIG ? fetch : fetch_existing)(call->session, call->kind, name, &found, err) < 0)
+        return -ENOENT;
+    if (found.objects.count > 1 || found.hosts.count)
+        return error_set(err, -EINVAL, "error: \"%s\" is not the name of one cluster queue", name);
+    if (found.objects.count == 0) {
+        vec_push(&found.objects, object_new(kinds[call->kind].type));
+        if (name)
+            text_replace(found.objects.items[0], name);
+    }
+    object_to_text(call->kind, found.objects.items[0], &text);
+    if (text_edit(&text, adding, &path, err) < 0)
+        return -ECANCELED;
+    int rc = put_from_file(call, path, name, err);
+    text_edit_done(call->session, path, rc);
+    return rc;
+}
+
+int delete_objects(const struct call *call, struct error *err)
+{
+    AUTO(strv_free) struct strv names = call_names(call, 0);
+    EACH (char, name, &names)
+        if (remove_object(call->session, call->kind, name, err) < 0)
+            return -EIO;
+    return 0;
+}
+
+int add_members(const struct call *call, struct error *err)
+{
+    AUTO(strv_free) struct strv names = call_names(call, 0);
+    EACH (char, name, &names)
+        if (put(call->session, call->kind, PUT_ADD, &(struct member){ .name = name }, err) < 0)
+            return -EIO;
+    return 0;
+}
+
+int change_attribute(const struct call *call, struct error *err)
+{
+    static const char *const words[KIND_COUNT] = {
+        [KIND_QUEUE] = "queue", [KIND_HOST] = "exechost", [KIND_HOSTGROUP] = "hostgroup", [KIND_PE] = "pe"
+    };
+    bool purging = call->option->variant == EDIT_PURGE;
+    struct edit edit = { .verb = call->option->variant,
+                         .attribute = call->arguments[1],
+                         .value = purging ? NULL : call->arguments[2] };
+    AUTO(strv_free) struct strv names = call_names(call, purging ? 2 : 3);
+    while (edit.kind < KIND_COUNT && !streq(words[edit.kind], call->arguments[0]))
+        edit.kind++;
+    if (edit.kind == KIND_COUNT)
+        return error_set(err, -EINVAL, "error: \"%s\" is none of queue, exechost, hostgroup and pe",
+                         call->arguments[0]);
+    EACH (char, name, &names) {
+        edit.name = name;
+        if (session_call(call->session, MSG_OBJECT_EDIT, &edit, NULL, NULL, err) < 0)
+            return -EIO;
+    }
+    return 0;
+}
+
+/* Keeps a failure, and drops qmaster's word of success: -au and -du have their own. */
+static bool keep_failure(unsigned type, void *message, void *err)
+{
+    const struct note *note = message;
+    if (type == MSG_NOTE && note->status)
+        error_format(err, 1, "%s", note->text);
+    return true;
+}
+
+static int change_membership(const struct call *call, char *user, char *set, struct error *err)
+{
+    AUTO(fetched_free) struct fetched found = { 0 };
+    AUTO(userset_freep) struct userset *fresh = object_new(&userset_type);
+    AUTO(object_request_clear) struct object_request creation = { .kind = KIND_USERSET, .mode = PUT_ADD };
+    struct edit edit = { KIND_USERSET, call->option->variant, set, "entries", user };
+    bool adding = edit.verb == EDIT_ADD;
+    if ((adding ? fetch : fetch_existing)(call->session, KIND_USERSET, set, &found, err) < 0)
+        return -ENOENT;
+    if (found.objects.count && strv_contains(&((struct userset *)found.objects.items[0])->entries, user) == adding)
+        return adding ? error_set(err, -EEXIST, "\"%s\" is already in access list \"%s\"", user, set)
+                      : error_set(err, -ENOENT, "user \"%s\" is not in access list \"%s\"", user, set);
+    text_replace(&fresh->name, set);
+    strv_push(&fresh->entries, user);
+    object_pack(&userset_type, fresh, &creation.data);
+    *err->text = '\0';
+    int rc = found.objects.count ? session_call(call->session, MSG_OBJECT_EDIT, &edit, keep_failure, err, err)
+                                 : session_call(call->session, MSG_OBJECT_PUT, &creation, keep_failure, err, err);
+    if (rc < 0 || *err->text)
+        return -EIO;
+    fprintf(stderr, "%s \"%s\" %s access list \"%s\"\n", adding ? "added" : "deleted user", user,
+            adding ? "to" : "from", set);
+    return 0;
+}
+
+int change_userset(const struct call *call, struct error *err)
+{
+    AUTO(strv_free) struct strv users = { 0 }, sets = call_names(call, 1);
+    strv_split(&users, call->arguments[0], LIST_SEPARATORS);
+    EACH (char, set, &sets) {
+        EACH (char, user, &users) {
+            if (change_membership(call, user, set, err) < 0) {
+                fprintf(stderr, "%s\n", err->text);
+                call->session->status = 1;
+            }
+        }
+    }
+    return 0;
+}
+
+int shut_down(const struct call *call, struct error *err)
+{
+    AUTO(shutdown_request_clear)
+    struct shutdown_request request = { .master = call->kind == KIND_NONE,
+                                        .kill_jobs = call->option->variant,
+                                        .hosts = call_names(call, 0) };
+    return session_call(call->session, MSG_SHUTDOWN, &request, NULL, NULL, err);
+}

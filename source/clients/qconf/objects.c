@@ -1,0 +1,88 @@
+/* Getting objects from qmaster, and giving them back. */
+#include "model/names.h"
+#include "qconf.h"
+
+void fetched_free(struct fetched *fetched)
+{
+    EACH (void, object, &fetched->objects)
+        object_free(kinds[fetched->kind].type, object);
+    vec_free(&fetched->objects);
+    strv_free(&fetched->hosts);
+}
+
+struct fetching {
+    struct fetched *fetched;
+    struct error *err;
+    bool failed;
+};
+
+static bool keep_object(unsigned type, void *message, void *context)
+{
+    struct fetching *fetching = context;
+    const struct object_type *object_type = kinds[fetching->fetched->kind].type;
+    const struct object_request *reply = message;
+    if (type == MSG_NOTE) {
+        error_format(fetching->err, 1, "%s", ((struct note *)message)->text);
+        fetching->failed = true;
+    } else if (type == MSG_OBJECT) {
+        void *object = object_new(object_type);
+        vec_push(&fetching->fetched->objects, object);
+        fetching->failed |= object_unpack(object_type, object, reply->data.data, reply->data.size, fetching->err) < 0;
+        if (reply->name)
+            strv_push(&fetching->fetched->hosts, reply->name);
+    }
+    return true;
+}
+
+int fetch(struct session *session, enum kind kind, const char *name, struct fetched *ret, struct error *err)
+{
+    struct fetching fetching = { ret, err, false };
+    ret->kind = kind;
+    int rc = session_call(session, MSG_OBJECT_GET, &(struct object_request){ .kind = kind, .name = (char *)name },
+                          keep_object, &fetching, err);
+    return rc < 0 || fetching.failed ? -EIO : 0;
+}
+
+int fetch_existing(struct session *session, enum kind kind, const char *name, struct fetched *ret, struct error *err)
+{
+    static const char *const around_name[KIND_COUNT][2] = {
+        [KIND_QUEUE] = { "No cluster queue or queue instance matches the phrase \"", "\"" },
+        [KIND_HOST] = { "", " is not an execution host" },
+        [KIND_HOSTGROUP] = { "Host group \"", "\" does not exist" },
+        [KIND_PE] = { "", " is not a parallel environment" },
+        [KIND_USERSET] = { "denied: access list \"", "\" does not exist" },
+        [KIND_PROJECT] = { "", " is not known as a project" },
+        [KIND_USER] = { "", " is not known as user" },
+        [KIND_CONFIG] = { "configuration ", " not defined" },
+    };
+    if (fetch(session, kind, name, ret, err) < 0)
+        return -EIO;
+    return ret->objects.count ? 0
+                              : error_set(err, -ENOENT, "%s%s%s", text_or(around_name[kind][0], ""), name,
+                                          text_or(around_name[kind][1], " does not exist"));
+}
+
+int put(struct session *session, enum kind kind, enum put_mode mode, const void *object, struct error *err)
+{
+    AUTO(object_request_clear) struct object_request request = { .kind = kind, .mode = mode };
+    object_pack(kinds[kind].type, object, &request.data);
+    return session_call(session, MSG_OBJECT_PUT, &request, NULL, NULL, err);
+}
+
+int remove_object(struct session *session, enum kind kind, const char *name, struct error *err)
+{
+    return session_call(session, MSG_OBJECT_REMOVE, &(struct object_request){ .kind = kind, .name = (char *)name },
+                        NULL, NULL, err);
+}
+
+struct strv call_names(const struct call *call, size_t first)
+{
+    struct strv names = { 0 };
+    for (size_t i = first; i < call->count; i++)
+        strv_split(&names, call->arguments[i], LIST_SEPARATORS);
+    for (uint32_t i = 0; kinds[call->kind].named_by_host && i < names.count; i++) {
+        AUTO(freep) char *given = names.items[i];
+        names.items[i] = host_label(given);
+    }
+    return names;
+}

@@ -1,0 +1,56 @@
+/* qconf: each option is a verb, applied to a kind of object. */
+#pragma once
+
+#include "client/session.h"
+#include "model/catalog.h"
+
+struct call {
+    struct session *session;
+    const struct qconf_option *option;
+    enum kind kind;
+    char *const *arguments; /* up to the next option */
+    size_t count;
+};
+
+typedef int qconf_verb(const struct call *call, struct error *err);
+
+struct qconf_option {
+    const char *name;
+    const char *arguments; /* a placeholder for each; in brackets if optional; "..." for any more */
+    qconf_verb *verb;      /* NULL for an option that this release lacks */
+    enum kind kind;
+    unsigned variant; /* an enum put_mode or enum edit_verb, or a flag of the verb's own */
+    const char *help;
+};
+
+/* The objects of one answer. */
+struct fetched {
+    enum kind kind;
+    struct vec objects;
+    struct strv hosts; /* for queue instances: the host of each */
+};
+
+/* objects.c */
+void fetched_free(struct fetched *fetched);
+/* NULL gets all. */
+int fetch(struct session *session, enum kind kind, const char *name, struct fetched *ret, struct error *err);
+/* Fails, in Grid Engine's words for the kind, if there is no such object. */
+int fetch_existing(struct session *session, enum kind kind, const char *name, struct fetched *ret, struct error *err);
+int put(struct session *session, enum kind kind, enum put_mode mode, const void *object, struct error *err);
+int remove_object(struct session *session, enum kind kind, const char *name, struct error *err);
+/* The lists among the arguments, from that one on, with host names as the cluster spells them. */
+struct strv call_names(const struct call *call, size_t first);
+
+/* text.c: objects as files. */
+void object_to_text(enum kind kind, const void *object, struct buf *out);
+/* `name` is for the kinds whose file does not say it. */
+int object_from_file(enum kind kind, const char *path, const char *name, void **ret, struct error *err);
+/* Lets the user change the text in $EDITOR, and gives the path of the result. */
+int text_edit(const struct buf *text, bool take_unchanged, char **ret_path, struct error *err);
+/* Removes that file, unless it was refused and somebody may want it. */
+void text_edit_done(const struct session *session, const char *path, int rc);
+
+qconf_verb show_objects, show_names, show_group_tree, show_group_hosts; /* show.c */
+qconf_verb load_file, edit_object, delete_objects, add_members, change_attribute, change_userset,
+    shut_down;                                             /* change.c */
+qconf_verb show_complexes, load_complexes, edit_complexes; /* complexes.c */

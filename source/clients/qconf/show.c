@@ -1,0 +1,132 @@
+/* qconf's show options. */
+#include "client/status.h"
+#include "model/keyfile.h"
+#include "qconf.h"
+
+/* An instance has its host in the place of the host list. */
+static void format_instance(const struct queue *values, const char *host, struct buf *out)
+{
+    AUTO(strv_free) struct strv pairs = { 0 };
+    object_describe(&queue_type, values, &pairs);
+    free(pairs.items[1]);
+    pairs.items[1] = xasprintf("hostname=%s", host);
+    keylines_format(&pairs, queue_type.name_width, out);
+}
+
+/* An execution host also shows what it reports. */
+static int format_host(struct session *session, const struct host *host, struct buf *out, struct error *err)
+{
+    AUTO(query_clear) struct query query = { .parts = QUERY_HOSTS };
+    AUTO(status_free) struct status status = { 0 };
+    AUTO(strv_free) struct strv own = { 0 }, pairs = { 0 };
+    AUTO(buf_free) struct buf load = { 0 };
+    strv_push(&query.hosts, host->name);
+    if (status_fetch(session, &query, &status, err) < 0)
+        return -EIO;
+    const struct strv *values = &((struct host_row *)status.hosts.items[status.hosts.count - 1])->load;
+    strv_join(values, ",", &load);
+    object_describe(&host_type, host, &own);
+    EACH (char, pair, &own) {
+        strv_push(&pairs, pair);
+        if (text_after(pair, "complex_values=")) {
+            pairs_set(&pairs, "load_values", load.size ? load.data : "NONE");
+            pairs_set(&pairs, "processors", text_or(pairs_get(values, "num_proc"), "0"));
+        }
+    }
+    keylines_format(&pairs, host_type.name_width, out);
+    return 0;
+}
+
+static int show_one(const struct call *call, const char *name, bool first, struct error *err)
+{
+    AUTO(fetched_free) struct fetched found = { 0 };
+    AUTO(buf_free) struct buf out = { 0 };
+    if (fetch_existing(call->session, call->kind, name, &found, err) < 0)
+        return -ENOENT;
+    for (uint32_t i = 0; i < found.objects.count; i++) {
+        const void *object = found.objects.items[i];
+        if (call->kind == KIND_CONFIG)
+            buf_printf(&out, "#%s:\n", name);
+        else if (!first || i)
+            buf_putc(&out, '\n');
+        if (i < found.hosts.count)
+            format_instance(object, found.hosts.items[i], &out);
+        else if (call->kind != KIND_HOST)
+            object_to_text(call->kind, object, &out);
+        else if (format_host(call->session, object, &out, err) < 0)
+            return -EIO;
+        if (call->kind == KIND_CONFIG)
+            buf_putc(&out, '\n');
+    }
+    status_flush(&out, true);
+    return 0;
+}
+
+int show_objects(const struct call *call, struct error *err)
+{
+    AUTO(strv_free) struct strv names = call_names(call, 0);
+    if (names.count == 0 && call->kind == KIND_QUEUE) {
+        AUTO(queue_freep) struct queue *template = object_new(&queue_type);
+        AUTO(buf_free) struct buf out = { 0 };
+        object_to_text(KIND_QUEUE, template, &out);
+        status_flush(&out, true);
+    } else if (names.count == 0) {
+        strv_push(&names, call->kind == KIND_CONFIG ? GLOBAL : SCHED_CONFIG_NAME);
+    }
+    for (uint32_t i = 0; i < names.count; i++)
+        if (show_one(call, names.items[i], i == 0, err) < 0)
+            return -ENOENT;
+    return 0;
+}
+
+int show_names(const struct call *call, struct error *err)
+{
+    static const char *const nouns[KIND_COUNT] = {
+        [KIND_QUEUE] = "cqueue list",    [KIND_HOST] = "execution host",  [KIND_HOSTGROUP] = "host group list",
+        [KIND_USERSET] = "userset list", [KIND_PROJECT] = "project list", [KIND_USER] = "user list",
+        [KIND_CONFIG] = "config",
+    };
+    AUTO(fetched_free) struct fetched all = { 0 };
+    bool any = false;
+    if (fetch(call->session, call->kind, NULL, &all, err) < 0)
+        return -EIO;
+    EACH (void, object, &all.objects) {
+        if (!kinds[call->kind].named_by_host || !streq(object_name(object), GLOBAL)) {
+            puts(object_name(object));
+            any = true;
+        }
+    }
+    return any ? 0 : error_set(err, -ENOENT, "no %s defined", text_or(nouns[call->kind], kinds[call->kind].noun));
+}
+
+/* Prints the tree; or, if `hosts` is given, collects its leaves. */
+static int walk_group(struct session *session, const char *name, int depth, struct map *hosts, struct error *err)
+{
+    AUTO(fetched_free) struct fetched found = { 0 };
+    bool is_group = depth == 0 || *name == '@';
+    if (is_group && fetch_existing(session, KIND_HOSTGROUP, name, &found, err) < 0)
+        return -ENOENT;
+    if (!hosts)
+        printf("%*s%s\n", 3 * depth, "", name);
+    else if (!is_group && !map_put(hosts, name, hosts))
+        printf("%s%s", map_count(hosts) > 1 ? " " : "", name);
+    EACH (struct hostgroup, group, &found.objects)
+        EACH (char, member, &group->members)
+            if (walk_group(session, member, depth + 1, hosts, err) < 0)
+                return -ENOENT;
+    return 0;
+}
+
+int show_group_tree(const struct call *call, struct error *err)
+{
+    return walk_group(call->session, call->arguments[0], 0, NULL, err);
+}
+
+int show_group_hosts(const struct call *call, struct error *err)
+{
+    AUTO(map_free) struct map hosts = { 0 };
+    if (walk_group(call->session, call->arguments[0], 0, &hosts, err) < 0)
+        return -ENOENT;
+    putchar('\n');
+    return 0;
+}

@@ -1,0 +1,92 @@
+/* Objects as the text that qconf prints, reads and hands to an editor. */
+#include "base/file.h"
+#include "model/keyfile.h"
+#include "model/names.h"
+#include "qconf.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+
+void object_to_text(enum kind kind, const void *object, struct buf *out)
+{
+    AUTO(strv_free) struct strv pairs = { 0 };
+    if (kind == KIND_CONFIG)
+        strv_extend(&pairs, &((const struct config_text *)object)->entries);
+    else if (kind == KIND_QUEUE)
+        queue_describe(object, &pairs);
+    else
+        object_describe(kinds[kind].type, object, &pairs);
+    keylines_format(&pairs, kinds[kind].type->name_width, out);
+}
+
+static int set_line(enum kind kind, void *object, const struct keyline *line, struct error *err)
+{
+    if (kind == KIND_QUEUE)
+        return queue_set(object, line->key, line->value, err);
+    if (kind != KIND_CONFIG)
+        return object_set(kinds[kind].type, object, line->key, line->value, err);
+    AUTO(config_freep) struct config *scratch = object_new(&config_type);
+    pairs_set(&((struct config_text *)object)->entries, line->key, line->value);
+    return object_set(&config_type, scratch, line->key, line->value, err);
+}
+
+int object_from_file(enum kind kind, const char *path, const char *name, void **ret, struct error *err)
+{
+    AUTO(keylines_free) struct vec lines = { 0 };
+    if (keylines_read(path, &lines, err) < 0)
+        return -EIO;
+    if (lines.count == 0 && (kind != KIND_CONFIG || streq(name, GLOBAL)))
+        return error_set(err, -EINVAL, "error: \"%s\" is empty", path);
+    void *object = object_new(kinds[kind].type);
+    if (kind == KIND_CONFIG)
+        ((struct config_text *)object)->name = host_label(name);
+    EACH (struct keyline, line, &lines) {
+        if (set_line(kind, object, line, err) < 0) {
+            advise("%s:%u: in the line of \"%s\":", path, line->number, line->key);
+            object_free(kinds[kind].type, object);
+            return -EINVAL;
+        }
+    }
+    *ret = object;
+    return 0;
+}
+
+static int run_editor(const char *path, struct error *err)
+{
+    const char *editor = getenv("EDITOR");
+    AUTO(freep) char *script = xasprintf("%s \"$1\"", editor && *editor ? editor : "vi");
+    pid_t child;
+    int status;
+    if ((errno = posix_spawn(&child, "/bin/sh", NULL, NULL, (char *[]){ "sh", "-c", script, "sh", (char *)path, NULL },
+                             environ)) ||
+        waitpid(child, &status, 0) < 0)
+        return error_errno(err, "error: cannot start the editor");
+    return status ? error_set(err, -ECANCELED, "error: the editor failed, so nothing was changed") : 0;
+}
+
+int text_edit(const struct buf *text, bool take_unchanged, char **ret_path, struct error *err)
+{
+    AUTO(freep) char *path = xasprintf("%s/qconf.XXXXXX", text_or(getenv("TMPDIR"), "/tmp"));
+    AUTO(closep) int fd = mkostemp(path, O_CLOEXEC);
+    AUTO(buf_free) struct buf edited = { 0 };
+    if (fd < 0)
+        return error_errno(err, "error: cannot make %s", path);
+    int rc = fd_write_all(fd, text->data, text->size) < 0 ? error_errno(err, "error: cannot write %s", path)
+                                                          : run_editor(path, err);
+    if (rc == 0 && !take_unchanged && file_read(AT_FDCWD, path, 64 * MIB, &edited) == 0 &&
+        streq(buf_text(&edited), buf_text(text)))
+        rc = error_set(err, -ECANCELED, "Object has not been changed");
+    if (rc < 0)
+        unlink(path);
+    else
+        *ret_path = TAKE(path);
+    return rc;
+}
+
+void text_edit_done(const struct session *session, const char *path, int rc)
+{
+    if ((rc < 0 || session->status) && isatty(STDERR_FILENO))
+        advise("your text is kept in %s", path);
+    else
+        unlink(path);
+}

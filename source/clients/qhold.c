@@ -1,0 +1,16 @@
+/* qhold, qrls and qresub: one program, built with the name and the verb of each. */
+#include "client/control.h"
+#include "model/taskmap.h"
+
+int main(UNUSED int argc, char **argv)
+{
+    static const struct flag flags[] = {
+        { "-h", "u|o|s", control_flag_holds, 0, "which holds: the user's, the operator's or the system's" },
+        CONTROL_FLAGS,
+    };
+    static const struct command command = { COMMAND_NAME, CONTROL_OPERANDS, flags, ARRAY_SIZE(flags),
+                                            control_add_jobs };
+    return control_main(
+        &command, (struct action){ .verb = COMMAND_VERB, .holds = COMMAND_VERB == VERB_RESUBMIT ? 0 : TASK_HOLD_USER },
+        argv);
+}

@@ -1,0 +1,88 @@
+/* qmod: changes the state of jobs and of queue instances. */
+#include "client/control.h"
+
+#define NONE VERB_COUNT
+/* What a flag does to a job and to a queue. If it does both, a number is a job. */
+#define VERBS(job, queue) ((size_t)(job) << 8 | (queue))
+
+struct settings {
+    bool force;
+    size_t verbs;
+    struct vec actions;
+};
+
+static struct action *action_for(struct settings *settings, uint32_t verb)
+{
+    struct action *last = settings->actions.count ? settings->actions.items[settings->actions.count - 1] : NULL;
+    if (!last || last->verb != verb) {
+        last = object_new(&action_type);
+        last->verb = verb;
+        vec_push(&settings->actions, last);
+    }
+    return last;
+}
+
+static int add_targets(const char *word, void *context, struct error *err)
+{
+    struct settings *settings = context;
+    AUTO(strv_free) struct strv targets = { 0 };
+    uint32_t for_job = (uint32_t)(settings->verbs >> 8), for_queue = settings->verbs & 0xff;
+    if (settings->verbs == 0)
+        return error_set(err, -EINVAL, "error: invalid option argument \"%s\"; see qmod -help", word);
+    strv_split(&targets, word, LIST_SEPARATORS);
+    EACH (char, target, &targets) {
+        bool is_job = for_queue == NONE || (for_job != NONE && strchr(DIGITS, *target));
+        if (!is_job)
+            strv_push(&action_for(settings, for_queue)->targets, target);
+        else if (control_add_jobs(target, action_for(settings, for_job), err) < 0)
+            return -EINVAL;
+    }
+    return 0;
+}
+
+static int choose(const struct flag *flag, const char *value, void *settings, struct error *err)
+{
+    ((struct settings *)settings)->verbs = flag->parameter;
+    return add_targets(value, settings, err);
+}
+
+/* clang-format off */
+static const struct flag flags[] = {
+    { "-c",   "jobs|queues", choose,   VERBS(VERB_CLEAR_JOB, VERB_CLEAR_QUEUE),     "clear the error state" },
+    { "-cj",  "jobs",        choose,   VERBS(VERB_CLEAR_JOB, NONE),                 "clear the error state of jobs" },
+    { "-cq",  "queues",      choose,   VERBS(NONE, VERB_CLEAR_QUEUE),               "clear the error state of queues" },
+    { "-d",   "queues",      choose,   VERBS(NONE, VERB_DISABLE_QUEUE),             "start no more jobs there" },
+    { "-e",   "queues",      choose,   VERBS(NONE, VERB_ENABLE_QUEUE),              "start jobs there again" },
+    { "-f",   NULL,          flag_set, offsetof(struct settings, force),            "for operators: reschedule even a job that may not rerun" },
+    { "-r",   "jobs",        choose,   VERBS(VERB_RESCHEDULE_JOB, NONE),            "the same as -rj" },
+    { "-rj",  "jobs",        choose,   VERBS(VERB_RESCHEDULE_JOB, NONE),            "kill running jobs and queue them again" },
+    { .name = "-rq" },
+    { "-s",   "jobs|queues", choose,   VERBS(VERB_SUSPEND_JOB, VERB_SUSPEND_QUEUE), "suspend" },
+    { "-sj",  "jobs",        choose,   VERBS(VERB_SUSPEND_JOB, NONE),               "suspend jobs" },
+    { "-sq",  "queues",      choose,   VERBS(NONE, VERB_SUSPEND_QUEUE),             "suspend queues, and the jobs in them" },
+    { "-us",  "jobs|queues", choose,   VERBS(VERB_RESUME_JOB, VERB_RESUME_QUEUE),   "resume" },
+    { "-usj", "jobs",        choose,   VERBS(VERB_RESUME_JOB, NONE),                "resume jobs" },
+    { "-usq", "queues",      choose,   VERBS(NONE, VERB_RESUME_QUEUE),              "resume queues" },
+};
+/* clang-format on */
+
+int main(UNUSED int argc, char **argv)
+{
+    static const struct command command = { "qmod", NULL, flags, ARRAY_SIZE(flags), add_targets };
+    struct settings settings = { 0 };
+    struct session session = { 0 };
+    struct error err;
+    int rc = flags_parse(&command, argv + 1, &settings, &err);
+    if (rc == 0 && settings.actions.count == 0)
+        rc = error_set(&err, -EINVAL, "ERROR! no option argument; see qmod -help");
+    if (rc == 0)
+        rc = session_open(&session, &err);
+    session.failures = stdout;
+    EACH (struct action, action, &settings.actions) {
+        action->force = settings.force;
+        if (rc == 0)
+            rc = session_call(&session, MSG_ACTION, action, NULL, NULL, &err);
+    }
+    messages_free(&settings.actions, MSG_ACTION);
+    return command_finish(&session, rc, &err);
+}

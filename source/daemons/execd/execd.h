@@ -1,0 +1,53 @@
+/* sge_execd's state. */
+#pragma once
+
+#include "base/log.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "daemon/channel.h"
+#include "daemon/mail.h"
+
+struct execd {
+    struct cell cell;
+    struct account admin;
+    struct event_base *loop;
+    struct mailbox *mailbox;
+    struct config *config; /* NULL until qmaster has sent it */
+    struct event *quit;    /* SIGQUIT: stop, and kill the jobs */
+    int exit_status;
+
+    /* The link to qmaster. */
+    struct tls *tls;
+    struct worker *resolver;
+    struct channel *channel;
+    bool registered, outage_logged;
+    struct event *redial, *report_due;
+    uint64_t redial_usec;
+    struct sensor *sensor;
+
+    /* The spool directory, and the runs in it. */
+    char *directory, *incarnation;
+    int active_jobs;
+    struct map tasks;   /* by run id */
+    struct map scripts; /* counts the runs of each job */
+    struct map gids;    /* the tracking groups in use */
+};
+
+/* link.c */
+void link_start(struct execd *execd);
+/* Does nothing while qmaster is away: registering says everything again. */
+void link_send(struct execd *execd, enum message type, const void *message);
+
+/* spool.c: makes and locks the directory that the configuration names. */
+int spool_directory_open(struct execd *execd, struct error *err);
+
+/* tasks.c */
+int tasks_adopt(struct execd *execd, struct error *err);
+void task_start(struct execd *execd, struct run_order *order, const char *script, size_t script_size);
+void task_control(struct execd *execd, const struct run_control *control);
+void tasks_terminate_all(struct execd *execd);
+/* At shutdown: gives the runs that are being killed a few seconds to end. */
+void tasks_await_terminated(struct execd *execd);
+/* Appends a run_report with the usage of each run. */
+void tasks_report(const struct execd *execd, struct vec *out);
+void tasks_repeat_results(struct execd *execd);

@@ -1,0 +1,114 @@
+/* The connection to qmaster: greeting, configuration, registration, and then orders one way and reports the other. */
+#include "base/version.h"
+#include "daemon/tls.h"
+#include "execd.h"
+#include "load.h"
+
+#define FIRST_REDIAL_USEC 20000
+#define LAST_REDIAL_USEC (2 * USEC_PER_SEC)
+
+void link_send(struct execd *execd, enum message type, const void *message)
+{
+    if (execd->registered)
+        channel_send(execd->channel, type, message);
+}
+
+static void send_report(struct execd *execd, enum message type)
+{
+    AUTO(host_report_clear) struct host_report report = { .incarnation = xstrdup(execd->incarnation) };
+    sensor_read(execd->sensor, &report.load);
+    tasks_report(execd, &report.runs);
+    link_send(execd, type, &report);
+    timer_start(execd->report_due, seconds_to_usec(MAX(1, execd->config->load_report_time.value)));
+}
+
+static void on_report_due(UNUSED evutil_socket_t fd, UNUSED short what, void *execd)
+{
+    send_report(execd, MSG_LOAD);
+}
+
+static void configure(struct execd *execd, const struct config *config)
+{
+    struct error err;
+    bool first = !execd->config;
+    object_free(&config_type, execd->config);
+    execd->config = object_copy(&config_type, config);
+    log_set_level(config->loglevel);
+    if (first && (spool_directory_open(execd, &err) < 0 || tasks_adopt(execd, &err) < 0)) {
+        execd->exit_status = service_fail(&err);
+        channel_free(TAKE(execd->channel));
+        event_base_loopbreak(execd->loop);
+        return;
+    }
+    if (first)
+        log_milestone("starting up %s, with %u runs", PRODUCT_BANNER, map_count(&execd->tasks));
+    bool registering = !execd->registered;
+    execd->registered = true;
+    send_report(execd, registering ? MSG_REGISTER : MSG_LOAD);
+    if (registering)
+        tasks_repeat_results(execd);
+}
+
+static void on_received(void *context, const struct frame *frame, void *message)
+{
+    struct execd *execd = context;
+    if (frame->type == MSG_CONFIG) {
+        configure(execd, message);
+    } else if (!execd->registered) {
+        log_error("qmaster sent message %u before the configuration", frame->type);
+    } else if (frame->type == MSG_DONE) {
+        execd->redial_usec = 0;
+        execd->outage_logged = false;
+        service_ready();
+    } else if (frame->type == MSG_START) {
+        task_start(execd, message, frame->tail, frame->tail_size);
+    } else if (frame->type == MSG_CONTROL) {
+        task_control(execd, message);
+    } else if (frame->type == MSG_SHUTDOWN) {
+        if (((struct shutdown_request *)message)->kill_jobs)
+            tasks_terminate_all(execd);
+        channel_pause(execd->channel, true);
+        event_base_loopbreak(execd->loop);
+    }
+}
+
+/* The starter is let go after the first failure: a host must be able to boot while qmaster is down. */
+static void on_closed(void *context, const char *reason)
+{
+    struct execd *execd = context;
+    uint32_t chance;
+    if (!execd->outage_logged)
+        log_warning("%s; trying again until qmaster answers", text_or(reason, "qmaster closed the connection"));
+    execd->outage_logged = true;
+    execd->registered = false;
+    channel_free(TAKE(execd->channel));
+    service_ready();
+    random_fill(&chance, sizeof chance); /* so that a cluster's hosts do not all call at once */
+    execd->redial_usec = MIN(LAST_REDIAL_USEC, MAX(FIRST_REDIAL_USEC, execd->redial_usec * 3 / 2));
+    timer_start(execd->redial, execd->redial_usec / 2 + chance % (execd->redial_usec / 2));
+}
+
+static void on_dialled(struct bufferevent *stream, const char *failure, void *context)
+{
+    static const struct channel_handlers handlers = { .received = on_received, .closed = on_closed };
+    struct execd *execd = context;
+    if (!stream) {
+        on_closed(execd, failure);
+        return;
+    }
+    execd->channel = channel_new(stream, &handlers, execd);
+    channel_send(execd->channel, MSG_HELLO_EXECD, &(struct host_report){ .host = execd->cell.host });
+}
+
+static void on_redial(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
+{
+    struct execd *execd = context;
+    tls_dial_master(execd->tls, execd->loop, execd->resolver, on_dialled, execd);
+}
+
+void link_start(struct execd *execd)
+{
+    execd->redial = timer_new(execd->loop, on_redial, execd);
+    execd->report_due = timer_new(execd->loop, on_report_due, execd);
+    on_redial(-1, 0, execd);
+}

@@ -1,0 +1,54 @@
+/* sge_execd: starts a shepherd for each run, and reports load and results to qmaster. */
+#include "base/file.h"
+#include "base/version.h"
+#include "daemon/tls.h"
+#include "execd.h"
+#include "load.h"
+
+#include <signal.h>
+
+static void on_quit(UNUSED evutil_socket_t number, UNUSED short what, void *context)
+{
+    struct execd *execd = context;
+    tasks_terminate_all(execd);
+    event_base_loopbreak(execd->loop);
+}
+
+static int start(struct execd *execd, struct error *err)
+{
+    if (cell_load(&execd->cell, err) < 0 || service_start(err) < 0 ||
+        service_admin_account(&execd->cell, &execd->admin, err) < 0 ||
+        service_lock_host(&execd->cell, "execd", err) < 0)
+        return -EIO;
+    /* It stays root for its shepherds' sake, but touches files as the admin user: root may have no say on a file
+     * server. */
+    files_act_as(execd->admin.uid, execd->admin.gid);
+    if (tls_open(&execd->cell, &execd->tls, err) < 0 || sensor_open(&execd->sensor, err) < 0)
+        return -EIO;
+    execd->loop = service_loop_new();
+    execd->resolver = worker_new(execd->loop);
+    execd->mailbox = mailbox_new(execd->loop, execd->admin);
+    execd->quit = evsignal_new(execd->loop, SIGQUIT, on_quit, execd);
+    if (!execd->quit || event_add(execd->quit, NULL) < 0)
+        return error_set(err, -ENOMEM, "cannot catch SIGQUIT");
+    link_start(execd);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    static struct execd execd;
+    struct error err;
+    if (argc > 1) {
+        printf("%s\nusage: sge_execd [-help]\n", PRODUCT_BANNER);
+        return !streq(argv[1], "-help");
+    }
+    if (start(&execd, &err) < 0)
+        return service_fail(&err);
+    event_base_dispatch(execd.loop);
+    tasks_await_terminated(&execd);
+    mailbox_finish(execd.mailbox);
+    if (log_is_open())
+        log_milestone("controlled shutdown");
+    return execd.exit_status;
+}

@@ -1,0 +1,391 @@
+/* The runs on this host. Each has a directory in active_jobs, which is all that a new execd needs to take it over. */
+#include "base/file.h"
+#include "base/version.h"
+#include "execd.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#define MOST_LAUNCH_BYTES (2 * FRAME_MOST_BODY_BYTES)
+
+struct task {
+    struct execd *execd;
+    char *name; /* of its directory; NULL if that could not be made */
+    char *job;  /* the number, as its script is called */
+    uint32_t tracking_gid, wish;
+    pid_t shepherd;        /* 0 if it is not our child */
+    struct event *control; /* on the connection to the shepherd, while that lives */
+    bool finished, replaced, before_reboot;
+    struct run_report report;
+    struct mail_topic topic; /* its spec is NULL for a job that wants no mail */
+};
+
+static char *path_in(const struct task *task, const char *file)
+{
+    return xasprintf("%s/%s", task->name, file);
+}
+
+static struct task *task_new(struct execd *execd, const struct launch *launch)
+{
+    const struct run_order *order = &launch->order;
+    AUTO(job_spec_freep) struct job_spec *spec = object_new(&job_spec_type);
+    struct task *task = xmalloc(sizeof *task);
+    *task = (struct task){ .execd = execd,
+                           .job = xasprintf("%u", order->job),
+                           .tracking_gid = launch->tracking_gid,
+                           .report.id = order->id,
+                           .before_reboot = !streq(launch->incarnation, execd->incarnation) };
+    map_put_bytes(&execd->tasks, &order->id, sizeof order->id, task);
+    map_put_bytes(&execd->gids, &task->tracking_gid, sizeof task->tracking_gid, task);
+    counter_add(&execd->scripts, task->job, 1);
+    if (order->grants.count &&
+        object_unpack(&job_spec_type, spec, order->spec.data, order->spec.size, &(struct error){ 0 }) == 0 &&
+        spec->mail_events)
+        task->topic = (struct mail_topic){ TAKE(spec), order->job, order->array_step ? order->task : 0,
+                                           xstrdup(((struct grant *)order->grants.items[0])->queue), execd->cell.host };
+    return task;
+}
+
+static char *script_path(const struct execd *execd, const char *job)
+{
+    return xasprintf("%s/job_scripts/%s", execd->directory, job);
+}
+
+/* A directory without `config` is no run. So that goes first, and the rest is only tidying. */
+static void remove_files(struct task *task)
+{
+    struct execd *execd = task->execd;
+    AUTO(freep) char *config = path_in(task, SHEPHERD_CONFIG), *kept = path_in(task, SHEPHERD_CONFIG ".done");
+    bool keep = execd->config->execd.keep_active;
+    if ((keep ? renameat(execd->active_jobs, config, execd->active_jobs, kept)
+              : unlinkat(execd->active_jobs, config, 0)) < 0 &&
+        errno != ENOENT)
+        log_error("cannot remove active_jobs/%s: %s", config, strerror(errno));
+    if (!keep && tree_remove(execd->active_jobs, task->name) < 0)
+        log_error("cannot remove active_jobs/%s: %s", task->name, strerror(errno));
+}
+
+static void forget(struct task *task)
+{
+    struct execd *execd = task->execd;
+    AUTO(freep) char *script = script_path(execd, task->job);
+    if (task->name)
+        remove_files(task);
+    counter_add(&execd->scripts, task->job, -1);
+    if (counter_get(&execd->scripts, task->job) == 0 && !execd->config->execd.keep_active)
+        unlink(script); /* a binary job has none */
+    map_remove_bytes(&execd->tasks, &task->report.id, sizeof task->report.id);
+    map_remove_bytes(&execd->gids, &task->tracking_gid, sizeof task->tracking_gid);
+    object_free(&job_spec_type, (void *)task->topic.spec);
+    free((void *)task->topic.queue);
+    run_report_clear(&task->report);
+    free(task->name);
+    free(task->job);
+    free(task);
+}
+
+static void finish(struct task *task)
+{
+    task->finished = true;
+    link_send(task->execd, MSG_RESULT, &task->report);
+}
+
+static void fail(struct task *task, enum failure failed, const struct error *err)
+{
+    log_error("job %s: %s", task->job, err->text);
+    task->report.failed = failed;
+    text_replace(&task->report.reason, err->text);
+    finish(task);
+}
+
+static bool read_result(struct task *task)
+{
+    AUTO(freep) char *path = path_in(task, SHEPHERD_RESULT);
+    AUTO(buf_free) struct buf packed = { 0 };
+    AUTO(run_report_clear) struct run_report report = { 0 };
+    if (file_read(task->execd->active_jobs, path, MIB, &packed) < 0 ||
+        object_unpack(&run_report_type, &report, packed.data, packed.size, &(struct error){ 0 }) < 0 ||
+        report.id != task->report.id)
+        return false;
+    run_report_clear(&task->report);
+    task->report = report;
+    report = (struct run_report){ 0 };
+    return true;
+}
+
+static int spawn_shepherd(struct task *task, const char *mode, struct error *err);
+
+/* Without a result, a second shepherd takes over: it starts the job if the first never did, and else cleans up. */
+static void after_shepherd(struct task *task)
+{
+    struct error err;
+    if (read_result(task)) {
+        finish(task);
+    } else if (task->replaced) {
+        error_format(&err, 1, "its shepherd ended without a result");
+        fail(task, FAILED_NO_EXIT_STATUS, &err);
+    } else {
+        task->replaced = true;
+        if (spawn_shepherd(task, task->before_reboot ? SHEPHERD_AFTER_REBOOT : NULL, &err) < 0)
+            fail(task, FAILED_NO_EXIT_STATUS, &err);
+    }
+}
+
+static void on_shepherd(evutil_socket_t fd, UNUSED short what, void *context)
+{
+    struct task *task = context;
+    char packed[KIB];
+    ssize_t size = recv(fd, packed, sizeof packed, 0);
+    if (size > 0) {
+        struct usage usage = { 0 };
+        if (object_unpack(&usage_type, &usage, packed, (size_t)size, &(struct error){ 0 }) == 0)
+            task->report.usage = usage;
+    } else if (size == 0 || (errno != EAGAIN && errno != EINTR)) {
+        event_free(TAKE(task->control));
+        close(fd);
+        while (task->shepherd && waitpid(task->shepherd, NULL, 0) < 0 && errno == EINTR)
+            continue;
+        task->shepherd = 0;
+        after_shepherd(task);
+    }
+}
+
+/* By way of a descriptor, since the path may be too long for a socket's address. */
+static struct sockaddr_un control_address(const struct task *task)
+{
+    struct sockaddr_un address = { .sun_family = AF_UNIX };
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%.60s/" SHEPHERD_CONTROL,
+             task->execd->active_jobs, task->name);
+    return address;
+}
+
+static int connect_to_shepherd(const struct task *task)
+{
+    struct sockaddr_un address = control_address(task);
+    AUTO(closep) int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    return fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof address) < 0 ? -errno : take_fd(&fd);
+}
+
+static void send_wish(const struct task *task)
+{
+    char wish = (char)task->wish;
+    if (task->control) /* a failure means that the shepherd is gone, which on_shepherd() will see */
+        send(event_get_fd(task->control), &wish, 1, MSG_NOSIGNAL);
+}
+
+static void watch_shepherd(struct task *task, int fd)
+{
+    task->control = event_new(task->execd->loop, fd, EV_READ | EV_PERSIST, on_shepherd, task);
+    if (!task->control || event_add(task->control, NULL) < 0)
+        abort(); /* out of memory; the next execd takes over */
+}
+
+static int spawn(struct task *task, const char *mode, int listener)
+{
+    AUTO(freep)
+    char *program = xasprintf("%s/bin/" PRODUCT_ARCH "/sge_shepherd", task->execd->cell.root),
+         *title = xasprintf("sge_shepherd-%s", task->job);
+    AUTO(freep) char *directory = xasprintf("%s/active_jobs/%s", task->execd->directory, task->name);
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    int code = posix_spawn_file_actions_init(&actions);
+    if (code || (code = posix_spawnattr_init(&attributes)))
+        return code;
+    if (!(code = posix_spawn_file_actions_addchdir_np(&actions, directory)) &&
+        !(code = posix_spawn_file_actions_adddup2(&actions, listener, SHEPHERD_LISTENER_FD)) &&
+        !(code = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0)) &&
+        !(code = posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDOUT_FILENO)) &&
+        !(code = posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDERR_FILENO)) &&
+        !(code = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID)))
+        code = posix_spawn(&task->shepherd, program, &actions, &attributes, (char *[]){ title, (char *)mode, NULL },
+                           (char *[]){ NULL });
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return code;
+}
+
+/* The socket is made here and handed down, so it answers for exactly as long as the shepherd lives. */
+static int spawn_shepherd(struct task *task, const char *mode, struct error *err)
+{
+    struct sockaddr_un address = control_address(task);
+    AUTO(closep) int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), connection = -1;
+    if (task->replaced)
+        unlink(address.sun_path);
+    if (listener < 0 || fchmod(listener, 0600) < 0 || bind(listener, (struct sockaddr *)&address, sizeof address) < 0 ||
+        listen(listener, 8) < 0 || (connection = connect_to_shepherd(task)) < 0)
+        return error_errno(err, "cannot make a socket in active_jobs/%s", task->name);
+    if ((errno = spawn(task, mode, listener)))
+        return error_errno(err, "cannot start sge_shepherd");
+    watch_shepherd(task, take_fd(&connection));
+    if (task->wish != WISH_RUN)
+        send_wish(task);
+    return 0;
+}
+
+static uint32_t free_tracking_gid(const struct execd *execd)
+{
+    AUTO(ranges_free) struct ranges ranges = { 0 };
+    if (geteuid() != 0 || !execd->config->gid_range ||
+        ranges_parse(execd->config->gid_range, RANGE_TASKS, &ranges, &(struct error){ 0 }) < 0)
+        return 0;
+    for (const struct range *range = ranges.items; range < ranges.items + ranges.count; range++)
+        for (uint32_t gid = range->first; gid <= range->last; gid += range->step)
+            if (!map_get_bytes(&execd->gids, &gid, sizeof gid))
+                return gid;
+    log_warning(
+        "gid_range has no free group id; if this job's shepherd is killed, its detached processes may be missed");
+    return 0;
+}
+
+static void add_cluster_variables(const struct execd *execd, struct strv *variables)
+{
+    static const char *const inherited[] = { "SGE_CLUSTER_NAME", "SGE_EXECD_PORT" };
+    strv_push_owned(variables, xasprintf("SGE_ROOT=%s", execd->cell.root));
+    strv_push_owned(variables, xasprintf("SGE_CELL=%s", execd->cell.name));
+    strv_push_owned(variables, xasprintf("SGE_QMASTER_PORT=%u", execd->cell.qmaster_port));
+    strv_push_owned(variables, xasprintf("SGE_BINARY_PATH=%s/bin/" PRODUCT_ARCH, execd->cell.root));
+    for (size_t i = 0; i < ARRAY_SIZE(inherited); i++)
+        if (getenv(inherited[i]))
+            pairs_set(variables, inherited[i], getenv(inherited[i]));
+}
+
+static int write_files(struct task *task, struct launch *launch, const char *script, size_t script_size,
+                       struct error *err)
+{
+    struct execd *execd = task->execd;
+    const struct run_order *order = &launch->order;
+    AUTO(buf_free) struct buf packed = { 0 };
+    AUTO(freep) char *name = xasprintf("%u.%u", order->job, order->task);
+    int made = mkdirat(execd->active_jobs, name, 0755);
+    if (made < 0 && errno == EEXIST) { /* an earlier run of the task has it */
+        free(name);
+        name = xasprintf("%u.%u.%" PRIu64, order->job, order->task, order->id);
+        made = mkdirat(execd->active_jobs, name, 0755);
+    }
+    if (made < 0)
+        return error_errno(err, "cannot make %s/active_jobs/%s", execd->directory, name);
+    task->name = TAKE(name);
+    strv_push_owned(&launch->variables, xasprintf("SGE_JOB_SPOOL_DIR=%s/active_jobs/%s", execd->directory, task->name));
+
+    launch->script_path = script_size ? script_path(execd, task->job) : NULL;
+    bool shared = counter_get(&execd->scripts, task->job) > 1 && script_size &&
+                  faccessat(AT_FDCWD, launch->script_path, F_OK, AT_EACCESS) == 0;
+    if (script_size && !shared && file_replace(AT_FDCWD, launch->script_path, 0700, script, script_size) < 0)
+        return error_errno(err, "cannot write %s", launch->script_path);
+    AUTO(freep) char *config = path_in(task, SHEPHERD_CONFIG);
+    object_pack(&launch_type, launch, &packed);
+    if (file_write(execd->active_jobs, config, 0600, packed.data, packed.size) < 0)
+        return error_errno(err, "cannot write %s/active_jobs/%s", execd->directory, config);
+    return 0;
+}
+
+void task_start(struct execd *execd, struct run_order *order, const char *script, size_t script_size)
+{
+    if (map_get_bytes(&execd->tasks, &order->id, sizeof order->id))
+        return;
+    AUTO(launch_clear)
+    struct launch launch = {
+        .order = *order,
+        .host = xstrdup(execd->cell.host),
+        .incarnation = xstrdup(execd->incarnation),
+        .tracking_gid = free_tracking_gid(execd),
+        .admin_uid = execd->admin.uid,
+        .admin_gid = execd->admin.gid,
+    };
+    struct error err;
+    *order = (struct run_order){ 0 };
+    object_pack(&config_type, execd->config, &launch.config);
+    add_cluster_variables(execd, &launch.variables);
+    struct task *task = task_new(execd, &launch);
+    if (write_files(task, &launch, script, script_size, &err) < 0 || spawn_shepherd(task, NULL, &err) < 0)
+        fail(task, FAILED_BEFORE_JOB, &err);
+    else if (task->topic.spec)
+        mail_job_started(execd->mailbox, execd->config, &task->topic);
+}
+
+void task_control(struct execd *execd, const struct run_control *control)
+{
+    struct task *task = map_get_bytes(&execd->tasks, &control->id, sizeof control->id);
+    if (!task || task->finished != (control->wish == WISH_FORGET))
+        return;
+    if (task->finished) { /* the mail goes only now, so that a restart does not send it twice */
+        if (task->topic.spec)
+            mail_job_ended(execd->mailbox, execd->config, &task->topic, &task->report);
+        forget(task);
+        return;
+    }
+    if (task->topic.spec && control->wish != task->wish && control->wish != WISH_TERMINATE)
+        mail_job_suspended(execd->mailbox, execd->config, &task->topic, control->wish == WISH_SUSPEND);
+    task->wish = control->wish;
+    send_wish(task);
+}
+
+void tasks_terminate_all(struct execd *execd)
+{
+    MAP_EACH (struct task, task, &execd->tasks)
+        task_control(execd, &(struct run_control){ task->report.id, WISH_TERMINATE });
+}
+
+void tasks_await_terminated(struct execd *execd)
+{
+    uint64_t end = monotonic_usec() + 10 * USEC_PER_SEC;
+    MAP_EACH (struct task, task, &execd->tasks) {
+        uint64_t now = monotonic_usec();
+        if (task->control && task->wish == WISH_TERMINATE && now < end) /* without events, this waits for the hang-up */
+            poll(&(struct pollfd){ .fd = event_get_fd(task->control) }, 1, (int)((end - now) / 1000));
+    }
+}
+
+void tasks_report(const struct execd *execd, struct vec *out)
+{
+    MAP_EACH (struct task, task, &execd->tasks) {
+        struct run_report *report = xmalloc(sizeof *report);
+        *report = (struct run_report){ .id = task->report.id, .usage = task->report.usage };
+        vec_push(out, report);
+    }
+}
+
+void tasks_repeat_results(struct execd *execd)
+{
+    MAP_EACH (struct task, task, &execd->tasks)
+        if (task->finished)
+            finish(task);
+}
+
+static int adopt(struct execd *execd, const char *name, struct error *err)
+{
+    AUTO(freep) char *path = xasprintf("%s/" SHEPHERD_CONFIG, name);
+    AUTO(buf_free) struct buf packed = { 0 };
+    AUTO(launch_clear) struct launch launch = { 0 };
+    int rc = file_read(execd->active_jobs, path, MOST_LAUNCH_BYTES, &packed);
+    if (rc < 0 && rc != -ENOENT && rc != -ENOTDIR) /* passing over it could start the run a second time */
+        return error_errno(err, "cannot read %s/active_jobs/%s", execd->directory, path);
+    if (rc < 0 || object_unpack(&launch_type, &launch, packed.data, packed.size, err) < 0) {
+        if (!execd->config->execd.keep_active && tree_remove(execd->active_jobs, name) < 0)
+            log_warning("cannot remove active_jobs/%s: %s", name, strerror(errno));
+        return 0;
+    }
+    struct task *task = task_new(execd, &launch);
+    task->name = xstrdup(name);
+    int fd = connect_to_shepherd(task);
+    if (fd >= 0)
+        watch_shepherd(task, fd);
+    else if (fd == -ECONNREFUSED || fd == -ENOENT)
+        after_shepherd(task);
+    else
+        return error_set(err, fd, "cannot reach the shepherd of active_jobs/%s: %s", name, strerror(-fd));
+    return 0;
+}
+
+int tasks_adopt(struct execd *execd, struct error *err)
+{
+    AUTO(strv_free) struct strv names = { 0 };
+    if (directory_list(execd->active_jobs, ".", &names) < 0)
+        return error_errno(err, "cannot read %s/active_jobs", execd->directory);
+    EACH (char, name, &names)
+        if (adopt(execd, name, err) < 0)
+            return -EIO;
+    return 0;
+}

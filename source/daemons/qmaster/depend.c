@@ -1,0 +1,138 @@
+#include "depend.h"
+
+#include "base/number.h"
+#include "base/pattern.h"
+
+void dependencies_free(struct dependencies *dependencies)
+{
+    ids_free(&dependencies->jobs);
+    ids_free(&dependencies->arrays);
+}
+
+static int resolve(const struct master *master, const char *owner, const struct strv *references, struct ids *ret,
+                   struct error *err)
+{
+    EACH (char, reference, references) {
+        const struct job *job;
+        uint32_t id = 0;
+        if (parse_u32(reference, &id)) {
+            if (job_find(master, id))
+                ids_add(ret, id);
+        } else if (strchr(DIGITS, *reference) && reference[strspn(reference, DIGITS)] == '.') {
+            return error_set(err, -ENOENT, "denied: job \"%s\" not found", reference);
+        } else {
+            while ((job = idmap_next(&master->jobs, &id)))
+                if (streq(job_owner(job), owner) &&
+                    (streq(reference, job->name) || pattern_match(reference, job->name)))
+                    ids_add(ret, id);
+        }
+    }
+    return 0;
+}
+
+int depend_resolve(const struct master *master, const struct job_spec *spec, struct dependencies *ret,
+                   struct error *err)
+{
+    const char *owner = spec->request.owner.user;
+    AUTO(ranges_free) struct ranges tasks = { 0 };
+    if (resolve(master, owner, &spec->after_jobs, &ret->jobs, err) < 0 ||
+        resolve(master, owner, &spec->after_tasks, &ret->arrays, err) < 0)
+        return -ENOENT;
+    if (spec->after_tasks.count == 0)
+        return 0;
+    if (!spec->tasks)
+        return error_set(err, -EINVAL,
+                         "Can only specify \"-hold_jid_ad\" option with an array job (using \"-t\" option)");
+    if (ranges_parse(spec->tasks, RANGE_TASKS, &tasks, err) < 0)
+        return -EINVAL;
+    struct range hull = ranges_hull(&tasks);
+    for (uint32_t i = 0; i < ret->arrays.count; i++) {
+        const struct job *other = job_find(master, ret->arrays.items[i]);
+        if (other->array.first != hull.first || other->array.last != hull.last)
+            return error_set(err, -EINVAL,
+                             "This array job must have the same range of sub-tasks as the dependent array job "
+                             "specified with -hold_jid_ad");
+    }
+    return 0;
+}
+
+/* A task stands for the ids up to the next one. These are the tasks of `to` that overlap some of `from`. */
+static struct range overlapping(struct range tasks, const struct job *from, const struct job *to)
+{
+    uint32_t first = tasks.first > to->array.step ? tasks.first - to->array.step + 1 : 1;
+    return (struct range){ first, (uint32_t)MIN((uint64_t)tasks.last + from->array.step - 1, RANGE_MAX), 1 };
+}
+
+static void refresh_task_holds(struct master *master, struct job *job, struct range window)
+{
+    const struct ids *predecessors = &job->extras->task_predecessors;
+    taskmap_change(&job->tasks, window, 0, TASK_HOLD_ARRAY);
+    for (uint32_t i = 0; i < predecessors->count; i++) {
+        const struct job *other = job_find(master, predecessors->items[i]);
+        struct range reach = overlapping(window, job, other);
+        for (const struct task_span *span = other->tasks.spans; span < other->tasks.spans + other->tasks.count; span++)
+            if (span->first <= reach.last && span->last >= reach.first)
+                taskmap_change(&job->tasks, overlapping((struct range){ span->first, span->last, 1 }, other, job),
+                               TASK_HOLD_ARRAY, 0);
+    }
+}
+
+void depend_attach(struct master *master, struct job *job, const struct dependencies *dependencies)
+{
+    if (dependencies->jobs.count == 0 && dependencies->arrays.count == 0)
+        return;
+    ids_extend(&job_extras(job)->predecessors, &dependencies->jobs);
+    ids_extend(&job->extras->task_predecessors, &dependencies->arrays);
+    depend_link(master, job);
+}
+
+static void link_to(struct master *master, const struct job *job, struct ids *predecessors, bool by_task)
+{
+    for (uint32_t i = predecessors->count; i-- > 0;) {
+        struct job *other = job_find(master, predecessors->items[i]);
+        if (other)
+            ids_add(by_task ? &job_extras(other)->task_successors : &job_extras(other)->successors, job_id(job));
+        else
+            ids_remove(predecessors, predecessors->items[i]);
+    }
+}
+
+/* The spool need not be told when a predecessor ends: this works it out again after a restart. */
+void depend_link(struct master *master, struct job *job)
+{
+    if (!job->extras)
+        return;
+    link_to(master, job, &job->extras->predecessors, false);
+    link_to(master, job, &job->extras->task_predecessors, true);
+    refresh_task_holds(master, job, ALL_TASKS);
+}
+
+/* Takes the job out of one list of each of its neighbours. */
+static void unlink_from(struct master *master, const struct job *job, struct ids *neighbours, size_t list_offset)
+{
+    for (uint32_t i = 0; i < neighbours->count; i++) {
+        struct job *other = job_find(master, neighbours->items[i]);
+        ids_remove((struct ids *)((char *)other->extras + list_offset), job_id(job));
+        job_reconsider(master, other);
+    }
+    ids_free(neighbours);
+}
+
+void depend_unlink(struct master *master, struct job *job)
+{
+    if (!job->extras)
+        return;
+    unlink_from(master, job, &job->extras->predecessors, offsetof(struct job_extras, successors));
+    unlink_from(master, job, &job->extras->successors, offsetof(struct job_extras, predecessors));
+    unlink_from(master, job, &job->extras->task_predecessors, offsetof(struct job_extras, task_successors));
+    unlink_from(master, job, &job->extras->task_successors, offsetof(struct job_extras, task_predecessors));
+}
+
+void depend_tasks_finished(struct master *master, const struct job *job, struct range tasks)
+{
+    for (uint32_t i = 0; job->extras && i < job->extras->task_successors.count; i++) {
+        struct job *other = job_find(master, job->extras->task_successors.items[i]);
+        refresh_task_holds(master, other, overlapping(tasks, job, other));
+        job_reconsider(master, other);
+    }
+}

@@ -1,0 +1,161 @@
+#include "execds.h"
+
+#include "objects.h"
+#include "requests.h"
+#include "run.h"
+
+#define MOST_LOAD_VALUES 4096
+
+struct execd *execd_get(struct master *master, const char *host)
+{
+    struct execd *execd = map_get(&master->execds, host);
+    if (!execd) {
+        execd = xcalloc(1, sizeof *execd);
+        execd->host = xstrdup(host);
+        map_put(&master->execds, host, execd);
+    }
+    return execd;
+}
+
+void execd_disconnected(struct master *master, struct execd *execd)
+{
+    log_info("the execd on %s is gone", execd->host);
+    execd->peer = NULL;
+    sched_report(master->sched, execd->host, NULL);
+}
+
+void execd_send_config(struct peer *peer)
+{
+    const struct catalog *catalog = &peer->master->catalog;
+    AUTO(config_freep) struct config *config = NULL;
+    struct error err;
+    if (config_build(catalog_find(catalog, KIND_CONFIG, GLOBAL), catalog_find(catalog, KIND_CONFIG, peer->who.host),
+                     &config, &err) < 0) {
+        log_error("the configuration of %s is unusable: %s", peer->who.host, err.text);
+        return;
+    }
+    peer_send(peer, MSG_CONFIG, config);
+    channel_set_patience(peer->channel,
+                         seconds_to_usec(MAX(config->max_unheard.value, 2 * MAX(1, config->load_report_time.value))));
+}
+
+void execd_send_wish(const struct execd *execd, uint64_t run, enum run_wish wish)
+{
+    if (execd->peer)
+        peer_send(execd->peer, MSG_CONTROL, &(struct run_control){ run, wish });
+}
+
+void execds_reconfigure(struct master *master, const char *host)
+{
+    MAP_EACH (struct execd, execd, &master->execds)
+        if (execd->peer && (streq(host, GLOBAL) || streq(host, execd->host)))
+            execd_send_config(execd->peer);
+}
+
+static struct run *run_on(const struct peer *peer, uint64_t id)
+{
+    struct run *run = run_find(peer->master, id);
+    return run && run->execd == peer->execd ? run : NULL;
+}
+
+int handle_load(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
+{
+    const struct host_report *report = message;
+    if (report->load.count > MOST_LOAD_VALUES)
+        return error_set(err, -E2BIG, "%s reports more than %d load values", peer->who.host, MOST_LOAD_VALUES);
+    if (report->load.count)
+        sched_report(peer->master->sched, peer->who.host, &report->load);
+    EACH (struct run_report, entry, &report->runs) {
+        struct run *run = run_on(peer, entry->id);
+        if (run)
+            run->usage = entry->usage;
+    }
+    master_wake(peer->master);
+    return 0;
+}
+
+/* A host keeps a run until we let it forget it. So if the same incarnation does not know one, it never got the
+ * order, and sending that again cannot start anything twice. */
+static void reconcile(struct peer *peer, const struct host_report *report)
+{
+    struct execd *execd = peer->execd;
+    AUTO(map_free) struct map known = { 0 };
+    EACH (struct run_report, entry, &report->runs) {
+        map_put_bytes(&known, &entry->id, sizeof entry->id, entry);
+        if (!run_on(peer, entry->id))
+            execd_send_wish(execd, entry->id, WISH_TERMINATE);
+    }
+    for (struct run *run = LIST_FIRST(&execd->runs), *next; run; run = next) {
+        next = LIST_NEXT(run, of_host);
+        if (map_get_bytes(&known, &run->record.id, sizeof run->record.id))
+            run_send_wish(run);
+        else if (streq(run->record.incarnation, execd->incarnation))
+            run_send_again(peer->master, run);
+        else
+            run_abandon(peer->master, run, FAILED_UNKNOWN_TO_HOST,
+                        "its host was restarted, or lost its spool directory");
+    }
+}
+
+int handle_register(struct peer *peer, void *message, const struct frame *frame, struct error *err)
+{
+    struct master *master = peer->master;
+    const struct host_report *report = message;
+    struct execd *execd = execd_get(master, peer->who.host);
+    if (execd->peer)
+        peer_close(execd->peer);
+    log_info("the execd on %s has registered", execd->host);
+    peer->execd = execd;
+    execd->peer = peer;
+    text_replace(&execd->incarnation, report->incarnation);
+    objects_note_host(master, execd->host);
+    execd_send_config(peer); /* it may have changed since the greeting */
+    reconcile(peer, report);
+    peer_send(peer, MSG_DONE, NULL);
+    return handle_load(peer, message, frame, err);
+}
+
+int handle_result(struct peer *peer, void *message, UNUSED const struct frame *frame, UNUSED struct error *err)
+{
+    const struct run_report *report = message;
+    struct run *run = run_on(peer, report->id);
+    if (run)
+        run_end(peer->master, run, report);
+    execd_send_wish(peer->execd, report->id, WISH_FORGET);
+    return 0;
+}
+
+static void shut_down_execd(struct peer *peer, const struct execd *execd, const struct shutdown_request *request)
+{
+    if (!execd->peer) {
+        peer_note(peer, 1, "no execd known on host %s - cannot send shutdown notification", execd->host);
+        return;
+    }
+    sched_report(peer->master->sched, execd->host, NULL);
+    peer_send(execd->peer, MSG_SHUTDOWN, &(struct shutdown_request){ .kill_jobs = request->kill_jobs });
+    peer_note(peer, 0, "sent %s notification to  execd host %s", request->kill_jobs ? "kill" : "shutdown", execd->host);
+}
+
+int handle_shutdown(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
+{
+    struct master *master = peer->master;
+    const struct shutdown_request *request = message;
+    if (!peer_is_manager(peer))
+        return error_set(err, -EPERM, "denied: \"%s\" must be manager for this operation", peer->who.user);
+    EACH (char, host, &request->hosts) {
+        if (streq(host, "all")) {
+            MAP_EACH (struct execd, execd, &master->execds)
+                if (execd->peer)
+                    shut_down_execd(peer, execd, request);
+        } else if (catalog_find(&master->catalog, KIND_HOST, host)) {
+            shut_down_execd(peer, execd_get(master, host), request);
+        } else {
+            peer_note(peer, 1, "%s is not an execution host", host);
+        }
+    }
+    if (request->master) {
+        peer_note(peer, 0, "%s@%s kills qmaster", peer->who.user, peer->who.host);
+        event_base_loopbreak(master->loop);
+    }
+    return 0;
+}

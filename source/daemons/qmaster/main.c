@@ -1,0 +1,164 @@
+/* sge_qmaster: holds the jobs and the configuration, and decides what runs where. */
+#include "base/file.h"
+#include "base/version.h"
+#include "daemon/tls.h"
+#include "daemon/whois.h"
+#include "model/names.h"
+#include "objects.h"
+#include "peer.h"
+#include "queue_state.h"
+#include "receipt.h"
+#include "run.h"
+#include "watch.h"
+
+#include <pwd.h>
+
+#define HOUSEKEEPING_TICKS 60
+
+struct clock {
+    struct master *master;
+    struct event *timer;
+    unsigned ticks;
+    uint64_t next_sched_usec;
+};
+
+void master_wake(struct master *master)
+{
+    if (!evtimer_pending(master->settle, NULL))
+        timer_start(master->settle, 0);
+}
+
+/* A timer, and not an active event: the loop looks at its sockets between two slices of scheduling. */
+static void on_settle(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
+{
+    struct master *master = context;
+    if (master->stopping) /* the spool is closed, so nothing more may be acknowledged */
+        return;
+    runs_dispatch(master);
+    if (store_is_busy(master))
+        return;
+    jobs_flush(master);
+    store_flush(master);
+}
+
+/* At each whole second, since that is when start times fall due. */
+static void on_tick(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
+{
+    struct clock *clock = context;
+    struct master *master = clock->master;
+    if (monotonic_usec() >= clock->next_sched_usec) {
+        clock->next_sched_usec =
+            monotonic_usec() + seconds_to_usec(MIN(60, catalog_sched_config(&master->catalog)->interval.value - 0.5));
+        sched_tick(master->sched, now_usec());
+    }
+    jobs_tick(master);
+    contents_tick(master);
+    receipts_expire(master);
+    store_tick(master);
+    if (++clock->ticks % HOUSEKEEPING_TICKS == 0) {
+        watches_expire(master);
+        objects_expire_users(master);
+    }
+    timer_start(clock->timer, USEC_PER_SEC - now_usec() % USEC_PER_SEC + 5000);
+}
+
+static int open_state(struct master *master, bool create, struct error *err)
+{
+    master->loop = service_loop_new();
+    master->settle = timer_new(master->loop, on_settle, master);
+    TAILQ_INIT(&master->unsent_runs);
+    TAILQ_INIT(&master->receipts);
+    catalog_init(&master->catalog);
+    master->sched = sched_new(&master->catalog, queue_state_hooks(master));
+    return store_open(master, create, err);
+}
+
+static int become_admin(const struct master *master, struct account *ret, struct error *err)
+{
+    if (service_admin_account(&master->cell, ret, err) < 0)
+        return -ENOENT;
+    return service_become(*ret) < 0 ? error_errno(err, "cannot become the admin user") : 0;
+}
+
+/* For the installer. A spool that holds a cluster already is left as it is. */
+static int create_spool(struct master *master, struct error *err)
+{
+    struct account admin;
+    if (cell_load(&master->cell, err) < 0 || become_admin(master, &admin, err) < 0 ||
+        open_state(master, true, err) < 0 || objects_load(master, err) < 0)
+        return -EIO;
+    const struct passwd *entry = getpwuid(admin.uid);
+    if (!entry)
+        return error_set(err, -ENOENT, "user id %u has no name", admin.uid);
+    if (map_count(&master->catalog.objects[KIND_ADMIN_HOST]) == 0)
+        objects_create(master, entry->pw_name);
+    return store_close(master, err);
+}
+
+static int start(struct master *master, struct error *err)
+{
+    static int (*const loaders[])(struct master * master, struct error * err) = {
+        objects_load, queue_states_load, contents_load, jobs_load, runs_load, watches_load, receipts_load,
+    };
+    struct cell *cell = &master->cell;
+    struct account admin;
+    if (cell_load(cell, err) < 0 || service_start(err) < 0)
+        return -EIO;
+    AUTO(freep)
+    char *pid_path = xasprintf("%s/qmaster.pid", cell->qmaster_dir),
+         *log_path = xasprintf("%s/messages", cell->qmaster_dir);
+    int local = service_listen_local(cell, "qmaster", err),
+        remote = local < 0 ? local : service_listen_tcp(cell->listen_address, cell->qmaster_port, err);
+    if (remote < 0 || become_admin(master, &admin, err) < 0 || service_lock(pid_path, err) < 0)
+        return -EIO;
+    log_open(log_path, cell->host);
+    if (tls_open(cell, &master->tls, err) < 0 || open_state(master, false, err) < 0)
+        return -EIO;
+    for (size_t i = 0; i < ARRAY_SIZE(loaders); i++)
+        if (loaders[i](master, err) < 0)
+            return -EIO;
+
+    AUTO(freep) char *named = NULL, *path = cell_path(cell, "act_qmaster"), *line = xasprintf("%s\n", cell->host);
+    AUTO(freep) char *label = cell_master_host(cell, &named, err) == 0 ? host_label(named) : NULL;
+    if (!streq(label, cell->host) && file_replace(AT_FDCWD, path, 0644, line, strlen(line)) < 0)
+        return error_errno(err, "cannot write %s", path);
+    master->whois = whois_new(master->loop, cell->host);
+    master->mailbox = mailbox_new(master->loop, admin);
+    service_accept(master->loop, local, peer_accept_local, master);
+    service_accept(master->loop, remote, peer_accept_remote, master);
+    return 0;
+}
+
+static int stop(struct master *master, struct error *err)
+{
+    master->stopping = true;
+    jobs_flush(master);
+    int rc = store_close(master, err);
+    peers_say_goodbye(master);
+    mailbox_finish(master->mailbox);
+    log_milestone("controlled shutdown");
+    return rc;
+}
+
+int main(int argc, char **argv)
+{
+    static struct master master;
+    struct error err;
+    if (argc == 2 && streq(argv[1], "-init"))
+        return create_spool(&master, &err) < 0 ? service_fail(&err) : 0;
+    if (argc > 1) {
+        printf("%s\nusage: sge_qmaster [-help] [-init]\n   -init   create the spool of a new cell, and exit\n",
+               PRODUCT_BANNER);
+        return !streq(argv[1], "-help");
+    }
+    if (start(&master, &err) < 0)
+        return service_fail(&err);
+
+    struct clock clock = { .master = &master };
+    clock.timer = timer_new(master.loop, on_tick, &clock);
+    on_tick(-1, 0, &clock);
+    log_milestone("starting up %s, with %u jobs", PRODUCT_BANNER, master.jobs.count);
+    service_ready();
+    event_base_dispatch(master.loop);
+    return stop(&master, &err) < 0 ? service_fail(&err) : 0;
+}

@@ -1,0 +1,51 @@
+/* sge_qmaster's state. One thread owns all of it; whatever may block runs on a worker. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/idmap.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "daemon/mail.h"
+#include "sched/sched.h"
+#include "wire/messages.h"
+
+struct job;
+struct peer;
+struct run;
+
+struct master {
+    struct cell cell;
+    struct event_base *loop;
+    struct tls *tls;
+    struct whois *whois;
+    struct mailbox *mailbox;
+    struct store *store;
+    struct event *settle;
+    bool stopping;
+
+    struct catalog catalog;
+    struct sched *sched;
+    struct map queue_states; /* by instance name */
+    struct map execds;       /* by host */
+
+    struct idmap jobs;
+    struct map job_counts; /* by owner */
+    struct ids changed_jobs, immediate_jobs;
+    struct heap start_times;
+    struct map runs; /* by id */
+    TAILQ_HEAD(, run) unsent_runs;
+    uint32_t last_job;
+    uint64_t last_run;
+    bool counters_changed;
+
+    struct map contents; /* by digest */
+    struct vec cached_scripts;
+    struct map watches; /* by job id */
+    TAILQ_HEAD(, receipt) receipts;
+
+    LIST_HEAD(, peer) holding_peers; /* with output that waits for a commit */
+    uint32_t stranger_count;         /* connections that have yet to prove the key */
+};
+
+/* Has the loop schedule and commit, once the present events are handled. */
+void master_wake(struct master *master);

@@ -1,0 +1,52 @@
+/* Connections from clients, relays and execution daemons. */
+#pragma once
+
+#include "daemon/channel.h"
+#include "master.h"
+
+/* A long answer, sent in slices as the client takes them. */
+struct answer {
+    bool (*advance)(struct answer *answer, struct peer *peer); /* returns false when it has said all */
+    void (*free)(struct answer *answer);
+};
+
+enum role { ROLE_STRANGER, ROLE_CLIENT, ROLE_EXECD };
+
+struct peer {
+    struct master *master;
+    struct channel *channel;
+    enum role role;
+    struct identity who; /* of an execd, only the host */
+    struct execd *execd; /* once it has registered */
+    struct watch *watch;
+    struct answer *answer;
+    bool answered; /* MSG_DONE is on its way; the next request waits until it has left */
+    bool holding;
+    struct evbuffer *open, *sealed; /* output that waits for the open batch, and for the one being committed */
+    LIST_ENTRY(peer) holders;
+};
+
+void peer_accept_local(int fd, void *master);
+void peer_accept_remote(int fd, void *master);
+void peer_close(struct peer *peer);
+
+void peer_send(struct peer *peer, enum message type, const void *message);
+/* Sends a frame with a tail, and returns the buffer to which the caller adds that. */
+struct evbuffer *peer_send_with_tail(struct peer *peer, enum message type, const void *message, size_t tail_size);
+/* A line for the user; a failure if the status is not 0. */
+void peer_note(struct peer *peer, unsigned status, const char *format, ...) PRINTF(3, 4);
+void peer_finish(struct peer *peer);
+/* Takes the answer, and finishes the request after it. */
+void peer_stream(struct peer *peer, struct answer *answer);
+/* Whether an answer has written enough for one slice. */
+bool peer_is_full(const struct peer *peer);
+
+void peers_seal(struct master *master);
+void peers_release(struct master *master);
+/* At shutdown, after the last commit: gives the answers that are still in our buffers a moment to leave. */
+void peers_say_goodbye(struct master *master);
+
+/* In requests.c. */
+void request_handle(struct peer *peer, const struct frame *frame, void *message);
+bool peer_is_manager(const struct peer *peer);
+bool peer_is_operator(const struct peer *peer);

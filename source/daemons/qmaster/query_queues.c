@@ -1,0 +1,110 @@
+/* Selecting and describing hosts and queue instances. */
+#include "query.h"
+
+#include "base/pattern.h"
+#include "submit.h"
+
+static void format_states(const struct instance *instance, struct buf *out)
+{
+    static const struct {
+        uint32_t bit;
+        char letter;
+    } letters[] = {
+        { INSTANCE_ALARM, 'a' }, { INSTANCE_DISABLED, 'd' },  { INSTANCE_UNKNOWN, 'u' },
+        { INSTANCE_ERROR, 'E' }, { INSTANCE_SUSPENDED, 's' }, { INSTANCE_ORPHANED, 'o' },
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(letters); i++)
+        if (instance->state & letters[i].bit)
+            buf_putc(out, letters[i].letter);
+}
+
+static bool admits_any(const struct master *master, const struct instance *instance, const struct strv *users)
+{
+    EACH (char, user, users)
+        if (catalog_admits_user(&master->catalog, &instance->values->access, &(struct identity){ .user = user }))
+            return true;
+    return users->count == 0;
+}
+
+static bool is_selected(struct master *master, const struct query *query, const struct instance *instance,
+                        const char *states)
+{
+    bool named = query->queues.count == 0, has_pe = query->pes.count == 0;
+    EACH (char, pattern, &query->queues)
+        named |= catalog_queue_matches(&master->catalog, pattern, instance->values->name, instance->node->name);
+    EACH (char, pe, &instance->values->pes)
+        has_pe |= pattern_match_any(&query->pes, pe);
+    return named && has_pe && (!query->queue_states || strpbrk(states, query->queue_states)) &&
+           admits_any(master, instance, &query->access_users) &&
+           ((query->parts & QUERY_HOSTS) || sched_offers(master->sched, instance->node, instance, &query->resources));
+}
+
+static char *reported(const struct node *node, const char *name)
+{
+    return node->up ? (char *)pairs_get(&node->reported, name) : NULL;
+}
+
+static void send_queue_row(struct peer *peer, const struct instance *instance, char *states)
+{
+    const struct queue *values = instance->values;
+    const struct node *node = instance->node;
+    char type[4];
+    snprintf(type, sizeof type, "%s%s%s", strv_contains(&values->types, "BATCH") ? "B" : "",
+             strv_contains(&values->types, "INTERACTIVE") ? "I" : "", values->pes.count ? "P" : "");
+    struct queue_row row = {
+        .queue = values->name,
+        .host = node->name,
+        .type = *type ? type : "N",
+        .states = states,
+        .arch = (char *)pairs_get(&node->reported, "arch"),
+        .load_avg = reported(node, "load_avg"),
+        .np_load_avg = reported(node, "np_load_avg"),
+        .used = instance->level.slots_used,
+        .total = values->slots,
+    };
+    peer_send(peer, MSG_QUEUE_ROW, &row);
+}
+
+/* NULL is the global host. */
+static void send_host_row(struct peer *peer, const struct query *query, const struct node *node)
+{
+    struct sched *sched = peer->master->sched;
+    struct host_row row = { .name = node ? node->name : GLOBAL };
+    if ((node && query->hosts.count && !pattern_match_any(&query->hosts, node->name)) ||
+        !sched_offers(sched, node, NULL, &query->resources))
+        return;
+    if (node && node->up)
+        row.load = node->reported;
+    if (query->parts & QUERY_RESOURCES)
+        sched_describe_offers(sched, node, NULL, &row.resources);
+    peer_send(peer, MSG_HOST_ROW, &row);
+    strv_free(&row.resources);
+}
+
+int query_queues(struct peer *peer, struct query *query, struct selection *ret, struct error *err)
+{
+    struct master *master = peer->master;
+    if (submit_check_resources(&master->catalog, &query->resources, false, err) < 0)
+        return -EINVAL;
+    if (query->parts & QUERY_HOSTS) {
+        const struct vec *nodes = sched_nodes(master->sched);
+        send_host_row(peer, query, NULL);
+        EACH (struct node, node, nodes)
+            send_host_row(peer, query, node);
+    }
+    ret->narrowed = query->queues.count || query->resources.count || query->pes.count || query->access_users.count ||
+                    query->queue_states;
+    if (!ret->narrowed && !(query->parts & QUERY_QUEUES))
+        return 0;
+    EACH (struct instance, instance, sched_instances(master->sched)) {
+        AUTO(buf_free) struct buf states = { 0 };
+        format_states(instance, &states);
+        if (!is_selected(master, query, instance, buf_text(&states)))
+            continue;
+        if (ret->narrowed)
+            map_put(&ret->instances, instance->name, ret);
+        if (query->parts & QUERY_QUEUES)
+            send_queue_row(peer, instance, (char *)buf_text(&states));
+    }
+    return 0;
+}

@@ -1,0 +1,76 @@
+#include "queue_state.h"
+
+#include "store.h"
+
+struct queue_state {
+    uint32_t state;
+};
+
+static const struct field queue_state_fields[] = { MEMBER(1, struct queue_state, state, codec_u32) };
+static const struct object_type queue_state_type = OBJECT_TYPE("queue state", struct queue_state, queue_state_fields);
+
+static struct spool_key key_of(const struct instance *instance)
+{
+    struct spool_key key;
+    spool_key_init(&key, TABLE_QUEUE_STATE);
+    spool_key_add(&key, instance->name, strlen(instance->name));
+    return key;
+}
+
+static void remember(struct master *master, const char *name, uint32_t state)
+{
+    struct queue_state *record = xmalloc(sizeof *record);
+    record->state = state & INSTANCE_SET_STATES;
+    free(map_put(&master->queue_states, name, record));
+}
+
+static uint32_t save(struct master *master, const struct instance *instance, uint32_t state)
+{
+    struct spool_key key = key_of(instance);
+    remember(master, instance->name, state);
+    store_put(master, &key, &queue_state_type, map_get(&master->queue_states, instance->name));
+    return state & INSTANCE_SET_STATES;
+}
+
+static uint32_t on_instance_added(const struct instance *instance, void *context)
+{
+    struct master *master = context;
+    const struct queue_state *known = map_get(&master->queue_states, instance->name);
+    if (known)
+        return known->state;
+    return instance->values->initial_state == INITIAL_DISABLED ? save(master, instance, INSTANCE_DISABLED) : 0;
+}
+
+static void on_instance_removed(const struct instance *instance, void *context)
+{
+    struct master *master = context;
+    AUTO(freep) struct queue_state *known = map_remove(&master->queue_states, instance->name);
+    struct spool_key key = key_of(instance);
+    if (known)
+        store_remove(master, &key);
+}
+
+struct sched_hooks queue_state_hooks(struct master *master)
+{
+    return (struct sched_hooks){ on_instance_added, on_instance_removed, master };
+}
+
+void queue_state_set(struct master *master, struct instance *instance, uint32_t state)
+{
+    sched_set_state(master->sched, instance, save(master, instance, state));
+}
+
+static int read_queue_state(const struct spool_key *key, const void *data, size_t size, void *master, struct error *err)
+{
+    AUTO(freep) char *name = xstrndup((const char *)key->bytes + 1, key->size - 1);
+    struct queue_state record = { 0 };
+    if (object_unpack(&queue_state_type, &record, data, size, err) < 0)
+        return -EBADMSG;
+    remember(master, name, record.state);
+    return 0;
+}
+
+int queue_states_load(struct master *master, struct error *err)
+{
+    return store_scan(master, TABLE_QUEUE_STATE, read_queue_state, err);
+}

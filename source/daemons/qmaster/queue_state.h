@@ -1,0 +1,9 @@
+/* Which queue instances are disabled, suspended or in error. */
+#pragma once
+
+#include "master.h"
+
+struct sched_hooks queue_state_hooks(struct master *master);
+/* Only the bits of INSTANCE_SET_STATES count. */
+void queue_state_set(struct master *master, struct instance *instance, uint32_t state);
+int queue_states_load(struct master *master, struct error *err);

@@ -1,0 +1,134 @@
+/* Who may send which message, and what handles it. */
+#include "requests.h"
+
+#include "execds.h"
+#include "model/names.h"
+
+enum origin {
+    FROM_KEY_HOLDER = 1,
+    FROM_EXECD,
+    FROM_REGISTERED_EXECD,
+    FROM_KNOWN_HOST,
+    FROM_SUBMIT_HOST,
+    FROM_ADMIN_HOST
+};
+
+static int introduce(struct peer *peer, enum role role, const char *host, struct error *err)
+{
+    if (name_check_host(text_or(host, ""), err) < 0)
+        return -EINVAL;
+    if (streq(host, GLOBAL) || streq(host, "template"))
+        return error_set(err, -EINVAL, "a host cannot be called \"%s\"", host);
+    char *label = host_label(host);
+    free(peer->who.host);
+    peer->who.host = label;
+    peer->role = role;
+    peer->master->stranger_count--;
+    return REQUEST_CONTINUES;
+}
+
+/* A relay has the cluster key, so its word on who is asking counts. */
+static int handle_hello_client(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
+{
+    struct identity *who = message;
+    peer->who = *who;
+    *who = (struct identity){ 0 };
+    channel_set_patience(peer->channel, 0);
+    return introduce(peer, ROLE_CLIENT, peer->who.host, err);
+}
+
+static int handle_hello_execd(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
+{
+    if (introduce(peer, ROLE_EXECD, ((struct host_report *)message)->host, err) < 0)
+        return -EINVAL;
+    execd_send_config(peer);
+    return REQUEST_CONTINUES;
+}
+
+/* clang-format off */
+static const struct {
+    request_handler *handle;
+    enum origin origin;
+} requests[MSG_COUNT] = {
+    [MSG_HELLO_CLIENT]  = { handle_hello_client,  FROM_KEY_HOLDER },
+    [MSG_HELLO_EXECD]   = { handle_hello_execd,   FROM_KEY_HOLDER },
+    [MSG_REGISTER]      = { handle_register,      FROM_EXECD },
+    [MSG_LOAD]          = { handle_load,          FROM_REGISTERED_EXECD },
+    [MSG_RESULT]        = { handle_result,        FROM_REGISTERED_EXECD },
+    [MSG_SUBMIT]        = { handle_submit,        FROM_SUBMIT_HOST },
+    [MSG_WATCH]         = { handle_watch,         FROM_KNOWN_HOST },
+    [MSG_ACTION]        = { handle_action,        FROM_KNOWN_HOST },
+    [MSG_QUERY]         = { handle_query,         FROM_KNOWN_HOST },
+    [MSG_OBJECT_GET]    = { handle_object_get,    FROM_KNOWN_HOST },
+    [MSG_OBJECT_PUT]    = { handle_object_put,    FROM_ADMIN_HOST },
+    [MSG_OBJECT_REMOVE] = { handle_object_remove, FROM_ADMIN_HOST },
+    [MSG_OBJECT_EDIT]   = { handle_object_edit,   FROM_ADMIN_HOST },
+    [MSG_SHUTDOWN]      = { handle_shutdown,      FROM_ADMIN_HOST },
+};
+/* clang-format on */
+
+static bool fits_role(const struct peer *peer, enum origin origin)
+{
+    switch (peer->role) {
+    case ROLE_STRANGER:
+        return origin == FROM_KEY_HOLDER;
+    case ROLE_EXECD:
+        return origin == (peer->execd ? FROM_REGISTERED_EXECD : FROM_EXECD);
+    default:
+        return origin >= FROM_KNOWN_HOST;
+    }
+}
+
+static int check_client(const struct peer *peer, enum origin origin, struct error *err)
+{
+    const struct master *master = peer->master;
+    const char *host = peer->who.host;
+    if (!peer->who.user || !peer->who.group)
+        return error_set(err, -EPERM, "denied: your user id has no name on this host");
+    bool is_admin = streq(host, master->cell.host) || catalog_find(&master->catalog, KIND_ADMIN_HOST, host);
+    bool is_submit = catalog_find(&master->catalog, KIND_SUBMIT_HOST, host);
+    if (origin == FROM_ADMIN_HOST && !is_admin)
+        return error_set(err, -EPERM, "denied: host \"%s\" is not an admin host", host);
+    if (origin == FROM_SUBMIT_HOST && !is_submit)
+        return error_set(err, -EPERM, "denied: host \"%s\" is not a submit host", host);
+    if (!is_admin && !is_submit)
+        return error_set(err, -EPERM, "denied: host \"%s\" is neither submit nor admin host", host);
+    return 0;
+}
+
+void request_handle(struct peer *peer, const struct frame *frame, void *message)
+{
+    enum origin origin = requests[frame->type].origin;
+    struct error err;
+    if (!fits_role(peer, origin)) {
+        log_warning("dropped a connection from %s: message %u is out of place",
+                    text_or(peer->who.host, "an unknown host"), frame->type);
+        peer_close(peer);
+        return;
+    }
+    if (peer->role != ROLE_CLIENT) {
+        if (requests[frame->type].handle(peer, message, frame, &err) < 0) {
+            log_error("dropped a daemon's connection: %s", err.text);
+            peer_close(peer);
+        }
+        return;
+    }
+    channel_pause(peer->channel, true);
+    int rc = check_client(peer, origin, &err);
+    if (rc == 0)
+        rc = requests[frame->type].handle(peer, message, frame, &err);
+    if (rc < 0)
+        peer_note(peer, (unsigned)err.exit_status, "%s", err.text);
+    if (rc != REQUEST_CONTINUES)
+        peer_finish(peer);
+}
+
+bool peer_is_manager(const struct peer *peer)
+{
+    return catalog_find(&peer->master->catalog, KIND_MANAGER, peer->who.user);
+}
+
+bool peer_is_operator(const struct peer *peer)
+{
+    return peer_is_manager(peer) || catalog_find(&peer->master->catalog, KIND_OPERATOR, peer->who.user);
+}

@@ -1,0 +1,227 @@
+#include "run.h"
+
+#include "actions.h"
+#include "execds.h"
+#include "watch.h"
+
+#define MOST_STARTS_A_SLICE 256
+
+/* clang-format off */
+static const struct field run_record_fields[] = {
+    MEMBER( 1, struct run_record, id,          codec_u64),
+    MEMBER( 2, struct run_record, start_usec,  codec_u64),
+    MEMBER( 3, struct run_record, job,         codec_u32),
+    MEMBER( 4, struct run_record, task,        codec_u32),
+    MEMBER( 5, struct run_record, grants,      codec_grants),
+    MEMBER( 6, struct run_record, pe,          codec_string),
+    MEMBER( 7, struct run_record, incarnation, codec_string),
+    MEMBER( 8, struct run_record, deleted_by,  codec_string),
+    MEMBER( 9, struct run_record, requeued_by, codec_string),
+    MEMBER(10, struct run_record, suspended,   codec_bool),
+};
+/* clang-format on */
+
+DECLARE_OBJECT(run_record)
+const struct object_type run_record_type =
+    OBJECT_TYPE("run", struct run_record, run_record_fields, KEEPS_UNKNOWN(struct run_record));
+
+struct run *run_find(const struct master *master, uint64_t id)
+{
+    return map_get_bytes(&master->runs, &id, sizeof id);
+}
+
+bool run_may_repeat(const struct run *run)
+{
+    AUTO(job_spec_clear) struct job_spec spec = { 0 };
+    job_unpack(run->job, false, &spec);
+    return spec.rerun == CHOICE_DEFAULT ? run_instance(run)->values->rerun : spec.rerun == CHOICE_YES;
+}
+
+bool run_queue_is_suspended(const struct run *run)
+{
+    for (uint32_t i = 0; i < run->allocation->count; i++)
+        if (run->allocation->shares[i].instance->state & INSTANCE_SUSPENDED)
+            return true;
+    return false;
+}
+
+static enum run_wish wish_of(const struct run *run)
+{
+    if (run->record.deleted_by || run->record.requeued_by)
+        return WISH_TERMINATE;
+    return run->record.suspended || run_queue_is_suspended(run) ? WISH_SUSPEND : WISH_RUN;
+}
+
+void run_send_wish(const struct run *run)
+{
+    if (!run->unsent)
+        execd_send_wish(run->execd, run->record.id, wish_of(run));
+}
+
+void run_changed(struct master *master, struct run *run)
+{
+    struct spool_key key = number_key(TABLE_RUN, run->record.id);
+    store_put(master, &key, &run_record_type, &run->record);
+    run_send_wish(run);
+}
+
+void run_send_again(struct master *master, struct run *run)
+{
+    if (!run->unsent)
+        TAILQ_INSERT_TAIL(&master->unsent_runs, run, of_unsent);
+    run->unsent = true;
+    master_wake(master);
+}
+
+static void mark_sent(struct master *master, struct run *run)
+{
+    if (run->unsent)
+        TAILQ_REMOVE(&master->unsent_runs, run, of_unsent);
+    run->unsent = false;
+}
+
+/* Takes the record's members. */
+static struct run *run_new(struct master *master, struct job *job, struct run_record *record,
+                           struct allocation *allocation)
+{
+    struct run *run = xmalloc(sizeof *run);
+    *run = (struct run){ .record = *record, .job = job, .allocation = allocation };
+    *record = (struct run_record){ 0 };
+    run->execd = execd_get(master, run_instance(run)->node->name);
+    map_put_bytes(&master->runs, &run->record.id, sizeof run->record.id, run);
+    LIST_INSERT_HEAD(&job->runs, run, of_job);
+    LIST_INSERT_HEAD(&run->execd->runs, run, of_host);
+    job->run_count++;
+    return run;
+}
+
+void run_remove(struct master *master, struct run *run)
+{
+    struct spool_key key = number_key(TABLE_RUN, run->record.id);
+    store_remove(master, &key);
+    mark_sent(master, run);
+    map_remove_bytes(&master->runs, &run->record.id, sizeof run->record.id);
+    LIST_REMOVE(run, of_job);
+    LIST_REMOVE(run, of_host);
+    run->job->run_count--;
+    sched_release(master->sched, run->allocation);
+    run_record_clear(&run->record);
+    free(run);
+}
+
+static void start(struct master *master, struct job *job, struct allocation *allocation)
+{
+    struct run_record record = { .id = ++master->last_run,
+                                 .start_usec = allocation->start_usec,
+                                 .job = job_id(job),
+                                 .task = taskmap_first_ready(&job->tasks),
+                                 .pe = xstrdup(allocation->pe) };
+    for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
+        struct grant *grant = xmalloc(sizeof *grant);
+        *grant = (struct grant){ xstrdup(share->instance->values->name), xstrdup(share->instance->node->name),
+                                 share->slots };
+        vec_push(&record.grants, grant);
+    }
+    master->counters_changed = true;
+    struct run *run = run_new(master, job, &record, allocation);
+    run->record.incarnation = xstrdup(run->execd->incarnation);
+    run_send_again(master, run);
+    run_changed(master, run);
+    taskmap_change(&job->tasks, one_task(run->record.task), TASK_RUNNING, 0);
+    job_changed(master, job);
+}
+
+/* -now y: all of a job's tasks start at once, or the job goes. */
+static void judge_immediate_jobs(struct master *master)
+{
+    for (uint32_t i = 0; i < master->immediate_jobs.count; i++) {
+        struct job *job = job_find(master, master->immediate_jobs.items[i]);
+        AUTO(ranges_free) struct ranges waiting = { 0 };
+        if (!job)
+            continue;
+        taskmap_select(&job->tasks, ALL_TASKS, 0, TASK_RUNNING | TASK_RESTARTED | TASK_ERROR, &waiting);
+        if (waiting.count)
+            job_delete(master, job, "qmaster", "it could not be scheduled at once");
+        else
+            watch_report(master, job, OUTCOME_STARTED, NULL, 0, NULL);
+    }
+    ids_free(&master->immediate_jobs);
+}
+
+static void send_orders(struct master *master)
+{
+    for (struct run *run = TAILQ_FIRST(&master->unsent_runs), *next; run; run = next) {
+        struct content *script = run->job->script;
+        next = TAILQ_NEXT(run, of_unsent);
+        if (!run->execd->peer) { /* it is queued again if the host comes back without it */
+            mark_sent(master, run);
+        } else if (wish_of(run) == WISH_TERMINATE) {
+            run_abandon(master, run, FAILED_AFTER_JOB, NULL);
+        } else if (script && script->lost) {
+            run_abandon(master, run, FAILED_TO_OPEN_FILE, "the job's script cannot be read from the spool");
+        } else if (!script || content_fetch(master, script)) {
+            mark_sent(master, run);
+            run_send_order(master, run);
+            if (wish_of(run) != WISH_RUN)
+                run_send_wish(run);
+        }
+    }
+}
+
+void runs_dispatch(struct master *master)
+{
+    uint64_t now = now_usec();
+    struct allocation *allocation;
+    struct sched_job *next;
+    unsigned starts = 0;
+    for (; starts < MOST_STARTS_A_SLICE && (allocation = sched_next(master->sched, now, &next)); starts++)
+        start(master, CONTAINER_OF(next, struct job, sched), allocation);
+    if (starts < MOST_STARTS_A_SLICE)
+        judge_immediate_jobs(master);
+    send_orders(master);
+}
+
+static int read_run(UNUSED const struct spool_key *key, const void *data, size_t size, void *context, struct error *err)
+{
+    struct master *master = context;
+    AUTO(run_record_clear) struct run_record record = { 0 };
+    if (object_unpack(&run_record_type, &record, data, size, err) < 0)
+        return -EBADMSG;
+    struct job *job = job_find(master, record.job);
+    bool whole = job && record.grants.count && taskmap_find(&job->tasks, record.task);
+    EACH (struct grant, grant, &record.grants)
+        whole &= grant->queue && grant->host;
+    if (!whole)
+        return error_set(err, -EBADMSG, "a run of job %u is damaged, or has lost its job", record.job);
+    run_new(master, job, &record,
+            sched_restore(master->sched, &job->sched, record.pe, &record.grants, record.start_usec));
+    return 0;
+}
+
+/* A task whose run was set aside may have started, so it must not start again unless somebody says so. */
+static void fence_lost_runs(struct master *master, struct job *job)
+{
+    AUTO(ranges_free) struct ranges running = { 0 };
+    const struct run *run;
+    LIST_FOREACH (run, &job->runs, of_job)
+        taskmap_change(&job->tasks, one_task(run->record.task), 0, TASK_RUNNING);
+    taskmap_select(&job->tasks, ALL_TASKS, TASK_RUNNING, 0, &running);
+    for (uint32_t i = 0; i < running.count; i++) {
+        taskmap_change(&job->tasks, running.items[i], TASK_ERROR, TASK_RUNNING);
+        strv_push_owned(&job_extras(job)->errors,
+                        xasprintf("%u=the spool lost the record of its run", running.items[i].first));
+    }
+    LIST_FOREACH (run, &job->runs, of_job)
+        taskmap_change(&job->tasks, one_task(run->record.task), TASK_RUNNING, 0);
+    job_reconsider(master, job);
+}
+
+int runs_load(struct master *master, struct error *err)
+{
+    struct job *job;
+    if (store_scan(master, TABLE_RUN, read_run, err) < 0)
+        return -EIO;
+    for (uint32_t id = 0; (job = idmap_next(&master->jobs, &id));)
+        fence_lost_runs(master, job);
+    return 0;
+}

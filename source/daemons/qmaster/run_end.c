@@ -1,0 +1,153 @@
+/* What follows from the end of a run. */
+#include "run.h"
+
+#include "acct/record.h"
+#include "queue_state.h"
+#include "watch.h"
+
+enum fate { FATE_OVER, FATE_AGAIN, FATE_JOB_ERROR };
+
+static enum fate fate_of(const struct run *run, uint32_t failed)
+{
+    if (run->record.deleted_by)
+        return FATE_OVER;
+    switch (failed) {
+    case FAILED_TO_OPEN_FILE:
+    case FAILED_NO_SHELL:
+    case FAILED_NO_DIRECTORY:
+    case FAILED_TO_START:
+    case FAILED_APPLICATION_ERROR:
+        return FATE_JOB_ERROR;
+    case FAILED_BEFORE_JOB:
+    case FAILED_IN_PROLOG:
+    case FAILED_IN_PE_START:
+    case FAILED_RESCHEDULED:
+        return FATE_AGAIN;
+    case FAILED_NO_EXIT_STATUS:
+    case FAILED_UNKNOWN_TO_HOST:
+        return run_may_repeat(run) ? FATE_AGAIN : FATE_OVER;
+    default:
+        return FATE_OVER;
+    }
+}
+
+/* These would hit the next job there too. */
+static bool is_fault_of_queue(uint32_t failed)
+{
+    return failed == FAILED_BEFORE_JOB || failed == FAILED_IN_PROLOG || failed == FAILED_IN_PE_START ||
+           failed == FAILED_IN_PE_STOP || failed == FAILED_IN_EPILOG;
+}
+
+static void scale_usage(const struct master *master, const char *host_name, struct usage *usage)
+{
+    const struct host *host = catalog_find(&master->catalog, KIND_HOST, host_name);
+    const struct {
+        const char *name;
+        double *value;
+    } scaled[] = { { "cpu", &usage->cpu }, { "mem", &usage->mem }, { "io", &usage->io } };
+    for (size_t i = 0; host && i < ARRAY_SIZE(scaled); i++)
+        *scaled[i].value *= strtod(text_or(pairs_get(&host->usage_scaling, scaled[i].name), "1"), NULL);
+}
+
+static void account(struct master *master, const struct run *run, struct run_report *report)
+{
+    const struct job *job = run->job;
+    const struct instance *instance = run_instance(run);
+    AUTO(job_spec_clear) struct job_spec spec = { 0 };
+    AUTO(buf_free) struct buf classic = { 0 }, json = { 0 };
+    job_unpack(job, false, &spec);
+    scale_usage(master, instance->node->name, &report->usage);
+    struct acct_record record = {
+        .request = job_request(job),
+        .report = report,
+        .queue = instance->values->name,
+        .host = instance->node->name,
+        .name = job->name,
+        .account = spec.account,
+        .department = catalog_department(&master->catalog, &job_request(job)->owner),
+        .pe = run->record.pe,
+        .deleted_by = run->record.deleted_by,
+        .job = job_id(job),
+        .task = job_is_array(job) ? run->record.task : 0,
+        .slots = run->allocation->slots,
+        .nice = instance->values->priority,
+        .submitted_usec = job->submitted_usec,
+    };
+    acct_format_line(&record, &classic);
+    acct_format_json(&record, &json);
+    store_account(master, &classic, &json);
+}
+
+static void report_to_watchers(struct master *master, const struct job *job, uint32_t task, enum fate fate,
+                               const struct run_report *report, bool deleted)
+{
+    struct range one = one_task(task);
+    struct ranges tasks = { &one, 1 };
+    if (fate == FATE_JOB_ERROR)
+        watch_report(master, job, OUTCOME_IN_ERROR, &tasks, report->exit_status, report->reason);
+    else if (fate == FATE_OVER && report->signal)
+        watch_report(master, job, OUTCOME_SIGNALLED, &tasks, report->signal, report->reason);
+    else if (fate == FATE_OVER && (!report->start_usec || (report->exit_status == 0 && (deleted || report->failed))))
+        watch_report(master, job, OUTCOME_NEVER_RAN, &tasks, 0, report->reason);
+    else if (fate == FATE_OVER)
+        watch_report(master, job, OUTCOME_EXITED, &tasks, report->exit_status, report->reason);
+}
+
+static void report_fault(struct master *master, const struct run *run, const struct run_report *report, bool of_queue)
+{
+    struct instance *instance = run_instance(run);
+    AUTO(freep) char *subject = xasprintf("Job %u.%u failed in %s", run->record.job, run->record.task, instance->name);
+    const char *reason = text_or(report->reason, "no reason is known");
+    log_warning("%s: %s", subject, reason);
+    mail_administrator(master->mailbox, master->catalog.config, subject, reason);
+    if (of_queue) {
+        log_error("queue %s marked QERROR as result of job %u's failure at host %s", instance->values->name,
+                  run->record.job, instance->node->name);
+        queue_state_set(master, instance, instance->state | INSTANCE_ERROR);
+    }
+}
+
+void run_end(struct master *master, struct run *run, const struct run_report *given)
+{
+    struct job *job = run->job;
+    uint32_t task = run->record.task;
+    struct run_report report = *given;
+    const char *ended_by = text_or(run->record.deleted_by, run->record.requeued_by);
+    AUTO(freep)
+    char *reason =
+        ended_by ? xasprintf("%s by %s", run->record.deleted_by ? "deleted" : "rescheduled", ended_by) : NULL;
+    report.reason = reason ? reason : report.reason;
+    if (run->record.requeued_by && !run->record.deleted_by)
+        report.failed = FAILED_RESCHEDULED;
+
+    enum fate fate = fate_of(run, report.failed);
+    if (master->catalog.config->reporting.accounting)
+        account(master, run, &report);
+    if (fate == FATE_JOB_ERROR || is_fault_of_queue(report.failed))
+        report_fault(master, run, &report, is_fault_of_queue(report.failed));
+    report_to_watchers(master, job, task, fate, &report, run->record.deleted_by);
+    run_remove(master, run);
+
+    if (fate == FATE_OVER)
+        job_finish_tasks(master, job, one_task(task));
+    else if (fate == FATE_JOB_ERROR)
+        taskmap_change(&job->tasks, one_task(task), TASK_ERROR, TASK_RUNNING);
+    else
+        taskmap_change(&job->tasks, one_task(task),
+                       report.start_usec || report.failed == FAILED_RESCHEDULED ? TASK_RESTARTED : 0, TASK_RUNNING);
+    if (fate == FATE_JOB_ERROR)
+        strv_push_owned(&job_extras(job)->errors,
+                        xasprintf("%u=%s [%u:%u]: %s", task, date_format(now_usec(), DATE_TABLE).text,
+                                  job_request(job)->owner.uid, job_id(job), text_or(report.reason, "")));
+    job_changed(master, job);
+}
+
+void run_abandon(struct master *master, struct run *run, enum failure failed, const char *reason)
+{
+    struct run_report report = { .failed = failed, .reason = (char *)reason, .usage = run->usage };
+    if (!run->unsent) {
+        report.start_usec = run->record.start_usec;
+        report.end_usec = now_usec();
+    }
+    run_end(master, run, &report);
+}

@@ -1,0 +1,239 @@
+#include "store.h"
+
+#include "acct/ledger.h"
+#include "acct/record.h"
+#include "daemon/worker.h"
+#include "peer.h"
+
+enum { CLASSIC, JSON, LEDGER_COUNT };
+
+struct accounting {
+    struct buf text[LEDGER_COUNT];
+};
+
+static const struct field accounting_fields[] = {
+    MEMBER(1, struct accounting, text[CLASSIC], codec_bytes),
+    MEMBER(2, struct accounting, text[JSON], codec_bytes),
+};
+static const struct object_type accounting_type = OBJECT_TYPE("accounting", struct accounting, accounting_fields);
+
+struct reading {
+    struct spool_key key;
+    struct buf data;
+    bool found;
+    void (*done)(struct master *master, const struct spool_key *key, struct buf *data);
+};
+
+struct batch {
+    struct spool_batch changes;
+    struct accounting accounting;
+    struct vec readings;
+    bool sync_ledgers;
+};
+
+struct store {
+    struct master *master;
+    struct worker *worker;
+    struct batch open;
+    bool busy;
+
+    /* The worker's, while busy. */
+    struct batch sealed;
+    struct spool *spool;
+    struct ledger ledgers[LEDGER_COUNT];
+    uint64_t first_unsynced, next_serial; /* the keys in TABLE_ACCOUNTING */
+    bool ledgers_failing;
+};
+
+struct spool_key number_key(enum table table, uint64_t number)
+{
+    struct spool_key key;
+    spool_key_init(&key, table);
+    spool_key_add_number(&key, number);
+    return key;
+}
+
+struct recovery {
+    struct store *store;
+    struct accounting unsynced;
+};
+
+static int read_accounting(const struct spool_key *key, const void *data, size_t size, void *context, struct error *err)
+{
+    struct recovery *recovery = context;
+    struct store *store = recovery->store;
+    struct accounting record = { 0 };
+    int rc = object_unpack(&accounting_type, &record, data, size, err);
+    for (int i = 0; i < LEDGER_COUNT && rc == 0; i++)
+        buf_append(&recovery->unsynced.text[i], record.text[i].data, record.text[i].size);
+    object_clear(&accounting_type, &record);
+    if (store->first_unsynced == store->next_serial)
+        store->first_unsynced = spool_key_number(key, 1);
+    store->next_serial = spool_key_number(key, 1) + 1;
+    return rc;
+}
+
+int store_open(struct master *master, bool create, struct error *err)
+{
+    struct store *store = master->store = xcalloc(1, sizeof *store);
+    AUTO(freep)
+    char *classic = cell_path(&master->cell, ACCOUNTING_FILE),
+         *json = cell_path(&master->cell, ACCOUNTING_JSON_FILE);
+    store->master = master;
+    store->worker = worker_new(master->loop);
+    ledger_init(&store->ledgers[CLASSIC], classic, ACCOUNTING_HEADER);
+    ledger_init(&store->ledgers[JSON], json, NULL);
+    if (spool_open(master->cell.database_dir, create, &store->spool, err) < 0)
+        return -EIO;
+
+    struct recovery recovery = { .store = store };
+    int rc = spool_scan(store->spool, TABLE_ACCOUNTING, read_accounting, &recovery, err);
+    for (int i = 0; i < LEDGER_COUNT && rc == 0; i++)
+        rc = ledger_recover(&store->ledgers[i], &recovery.unsynced.text[i], err);
+    object_clear(&accounting_type, &recovery.unsynced);
+    store_tick(master);
+    return rc;
+}
+
+int store_scan(struct master *master, enum table table, spool_reader *reader, struct error *err)
+{
+    return spool_scan(master->store->spool, table, reader, master, err);
+}
+
+void store_put_bytes(struct master *master, const struct spool_key *key, const void *data, size_t size)
+{
+    spool_batch_put(&master->store->open.changes, key, data, size);
+    master_wake(master);
+}
+
+void store_put(struct master *master, const struct spool_key *key, const struct object_type *type, const void *object)
+{
+    AUTO(buf_free) struct buf packed = { 0 };
+    object_pack(type, object, &packed);
+    store_put_bytes(master, key, packed.data, packed.size);
+}
+
+void store_remove(struct master *master, const struct spool_key *key)
+{
+    spool_batch_remove(&master->store->open.changes, key);
+    master_wake(master);
+}
+
+void store_account(struct master *master, const struct buf *classic, const struct buf *json)
+{
+    buf_append(&master->store->open.accounting.text[CLASSIC], classic->data, classic->size);
+    buf_append(&master->store->open.accounting.text[JSON], json->data, json->size);
+}
+
+void store_read(struct master *master, const struct spool_key *key,
+                void (*done)(struct master *, const struct spool_key *, struct buf *))
+{
+    struct reading *reading = xmalloc(sizeof *reading);
+    *reading = (struct reading){ .key = *key, .done = done };
+    vec_push(&master->store->open.readings, reading);
+    master_wake(master);
+}
+
+static void note_ledger_state(struct store *store, bool failing, const struct error *err)
+{
+    if (failing && !store->ledgers_failing)
+        log_error("%s; the records stay in the spool until it can be written", err->text);
+    store->ledgers_failing = failing;
+}
+
+/* What is safe in the files can leave the spool. */
+static void retire_accounting(struct store *store, struct spool_batch *changes)
+{
+    struct error err;
+    bool failing = ledger_sync(&store->ledgers[JSON], &err) < 0;
+    failing |= ledger_sync(&store->ledgers[CLASSIC], &err) < 0;
+    note_ledger_state(store, failing, &err);
+    while (!failing && store->first_unsynced < store->next_serial) {
+        struct spool_key key = number_key(TABLE_ACCOUNTING, store->first_unsynced++);
+        spool_batch_remove(changes, &key);
+    }
+}
+
+static void commit(void *chore)
+{
+    struct store *store = chore;
+    struct batch *batch = &store->sealed;
+    bool has_accounting = batch->accounting.text[CLASSIC].size > 0;
+    struct error err;
+    if (batch->sync_ledgers && store->first_unsynced < store->next_serial)
+        retire_accounting(store, &batch->changes);
+    if (has_accounting) {
+        AUTO(buf_free) struct buf packed = { 0 };
+        struct spool_key key = number_key(TABLE_ACCOUNTING, store->next_serial++);
+        object_pack(&accounting_type, &batch->accounting, &packed);
+        spool_batch_put(&batch->changes, &key, packed.data, packed.size);
+    }
+    if (spool_commit(store->spool, &batch->changes, &err) < 0) {
+        /* Memory is ahead of the disk now, and nobody has heard of the difference: a restart is right. */
+        log_error("%s; stopping, with nothing lost that was acknowledged", err.text);
+        _exit(1);
+    }
+    if (has_accounting) { /* JSON first: qacct finds a record in the classic file, and then looks there */
+        bool failing = ledger_append(&store->ledgers[JSON], &batch->accounting.text[JSON], &err) < 0;
+        failing |= ledger_append(&store->ledgers[CLASSIC], &batch->accounting.text[CLASSIC], &err) < 0;
+        note_ledger_state(store, failing, &err);
+    }
+    EACH (struct reading, reading, &batch->readings)
+        reading->found = spool_get(store->spool, &reading->key, &reading->data, &err) == 0;
+}
+
+static void committed(void *chore)
+{
+    struct store *store = chore;
+    struct batch *batch = &store->sealed;
+    store->busy = false;
+    peers_release(store->master);
+    EACH (struct reading, reading, &batch->readings) {
+        reading->done(store->master, &reading->key, reading->found ? &reading->data : NULL);
+        buf_free(&reading->data);
+        free(reading);
+    }
+    vec_free(&batch->readings);
+    spool_batch_free(&batch->changes);
+    object_clear(&accounting_type, &batch->accounting);
+    master_wake(store->master);
+}
+
+bool store_is_busy(const struct master *master)
+{
+    return master->store->busy;
+}
+
+void store_flush(struct master *master)
+{
+    struct store *store = master->store;
+    bool ledgers_due = store->open.sync_ledgers && store->first_unsynced < store->next_serial;
+    peers_seal(master);
+    if (store->open.changes.changes.size == 0 && store->open.readings.count == 0 && !ledgers_due) {
+        store->open.sync_ledgers = false;
+        peers_release(master);
+        return;
+    }
+    store->sealed = store->open;
+    store->open = (struct batch){ 0 };
+    store->busy = true;
+    worker_post(store->worker, commit, committed, store);
+}
+
+void store_tick(struct master *master)
+{
+    master->store->open.sync_ledgers = true;
+    master_wake(master);
+}
+
+int store_close(struct master *master, struct error *err)
+{
+    struct store *store = master->store;
+    for (int round = 0; round < 2; round++) { /* the second retires the accounting of the first */
+        worker_finish(store->worker);
+        store_tick(master);
+        store_flush(master);
+    }
+    worker_finish(store->worker);
+    return spool_close(TAKE(store->spool), err);
+}

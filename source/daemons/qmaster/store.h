@@ -1,0 +1,43 @@
+/* Group commit. Changes collect in a batch while a thread syncs the batch before. Nothing is sent to any peer
+ * until the changes that were made before it are on disk, and their accounting records in the files. */
+#pragma once
+
+#include "master.h"
+#include "spool/spool.h"
+
+/* The spool's tables, with what follows the letter in a key. */
+enum table {
+    TABLE_ACCOUNTING = 'A',  /* a serial number: records that may be missing from the files */
+    TABLE_CONTENT = 'C',     /* a digest: a packed request or environment */
+    TABLE_JOB = 'J',         /* the job id */
+    TABLE_RECEIPT = 'K',     /* the job id */
+    TABLE_COUNTERS = 'N',    /* nothing */
+    TABLE_OBJECT = 'O',      /* the kind and the name */
+    TABLE_QUEUE_STATE = 'Q', /* queue@host */
+    TABLE_RUN = 'R',         /* the run id */
+    TABLE_SCRIPT = 'S',      /* a digest */
+    TABLE_OUTCOME = 'W',     /* the job id and an index */
+};
+
+struct spool_key number_key(enum table table, uint64_t number);
+
+int store_open(struct master *master, bool create, struct error *err);
+/* Only before the first store_flush(). */
+int store_scan(struct master *master, enum table table, spool_reader *reader, struct error *err);
+/* Commits what is left. */
+int store_close(struct master *master, struct error *err);
+
+void store_put(struct master *master, const struct spool_key *key, const struct object_type *type, const void *object);
+void store_put_bytes(struct master *master, const struct spool_key *key, const void *data, size_t size);
+void store_remove(struct master *master, const struct spool_key *key);
+/* A line for each accounting file. */
+void store_account(struct master *master, const struct buf *classic, const struct buf *json);
+/* Calls back after the next commit, with the record, which the callback may take, or with NULL. */
+void store_read(struct master *master, const struct spool_key *key,
+                void (*done)(struct master *master, const struct spool_key *key, struct buf *data));
+
+/* Whether a batch is being committed. If not, store_flush() starts on the next. */
+bool store_is_busy(const struct master *master);
+void store_flush(struct master *master);
+/* Has the next commit sync the accounting files, if they need it. */
+void store_tick(struct master *master);

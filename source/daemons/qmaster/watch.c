@@ -1,0 +1,128 @@
+#include "watch.h"
+
+#include "requests.h"
+
+#define KEEP_USEC (600 * USEC_PER_SEC)
+
+struct watch {
+    uint32_t job;
+    struct vec outcomes, peers;
+    uint64_t changed_usec; /* on the monotonic clock */
+};
+
+static struct watch *watch_find(const struct master *master, uint32_t job)
+{
+    return map_get_bytes(&master->watches, &job, sizeof job);
+}
+
+static struct watch *watch_get(struct master *master, uint32_t job)
+{
+    struct watch *watch = watch_find(master, job);
+    if (!watch) {
+        watch = xcalloc(1, sizeof *watch);
+        watch->job = job;
+        map_put_bytes(&master->watches, &job, sizeof job, watch);
+    }
+    watch->changed_usec = monotonic_usec();
+    return watch;
+}
+
+static struct spool_key key_of(const struct watch *watch, uint32_t index)
+{
+    struct spool_key key = number_key(TABLE_OUTCOME, watch->job);
+    spool_key_add_number(&key, index);
+    return key;
+}
+
+void watch_report(struct master *master, const struct job *job, enum outcome_kind kind, const struct ranges *tasks,
+                  uint32_t code, const char *reason)
+{
+    if (!job->watched)
+        return;
+    struct watch *watch = watch_get(master, job_id(job));
+    struct outcome *outcome = xmalloc(sizeof *outcome);
+    *outcome = (struct outcome){ .kind = kind, .code = code, .reason = xstrdup(reason) };
+    if (tasks && job_is_array(job)) {
+        struct buf text = { 0 };
+        ranges_format_tasks(tasks, &text);
+        outcome->tasks = buf_take(&text);
+    }
+    struct spool_key key = key_of(watch, watch->outcomes.count);
+    store_put(master, &key, &outcome_type, outcome);
+    vec_push(&watch->outcomes, outcome);
+    EACH (struct peer, peer, &watch->peers)
+        peer_send(peer, MSG_OUTCOME, outcome);
+}
+
+static bool is_settled(const struct job *job)
+{
+    for (uint32_t i = 0; job && i < job->tasks.count; i++)
+        if (!(job->tasks.spans[i].state & TASK_ERROR))
+            return false;
+    return true;
+}
+
+void watch_update(struct master *master, const struct job *job)
+{
+    struct watch *watch = watch_find(master, job_id(job));
+    if (!watch || !is_settled(job))
+        return;
+    EACH (struct peer, peer, &watch->peers) {
+        peer->watch = NULL;
+        peer_finish(peer);
+    }
+    vec_free(&watch->peers);
+}
+
+void watch_leave(struct peer *peer)
+{
+    vec_remove(&peer->watch->peers, peer);
+}
+
+int handle_watch(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
+{
+    const struct watch_request *request = message;
+    const struct job *job = job_find(peer->master, request->job);
+    if (!watch_find(peer->master, request->job) && !(job && job->watched))
+        return error_set(err, -ENOENT, "the end of job %u is no longer known; see qacct -j %u", request->job,
+                         request->job);
+    struct watch *watch = watch_get(peer->master, request->job);
+    for (uint32_t i = request->seen; i < watch->outcomes.count; i++)
+        peer_send(peer, MSG_OUTCOME, watch->outcomes.items[i]);
+    if (is_settled(job))
+        return 0;
+    peer->watch = watch;
+    vec_push(&watch->peers, peer);
+    return REQUEST_CONTINUES;
+}
+
+static int read_outcome(const struct spool_key *key, const void *data, size_t size, void *master, struct error *err)
+{
+    AUTO(outcome_freep) struct outcome *outcome = object_new(&outcome_type);
+    if (object_unpack(&outcome_type, outcome, data, size, err) < 0)
+        return -EBADMSG;
+    vec_push(&watch_get(master, (uint32_t)spool_key_number(key, 1))->outcomes, TAKE(outcome));
+    return 0;
+}
+
+int watches_load(struct master *master, struct error *err)
+{
+    return store_scan(master, TABLE_OUTCOME, read_outcome, err);
+}
+
+void watches_expire(struct master *master)
+{
+    uint64_t now = monotonic_usec();
+    MAP_EACH (struct watch, watch, &master->watches) {
+        if (now < watch->changed_usec + KEEP_USEC || job_find(master, watch->job))
+            continue;
+        for (uint32_t i = 0; i < watch->outcomes.count; i++) {
+            struct spool_key key = key_of(watch, i);
+            store_remove(master, &key);
+            object_free(&outcome_type, watch->outcomes.items[i]);
+        }
+        map_remove_bytes(&master->watches, &watch->job, sizeof watch->job);
+        vec_free(&watch->outcomes);
+        free(watch);
+    }
+}

@@ -1,0 +1,233 @@
+/* The course of a run: prolog, start procedure, job, stop procedure, epilog, and the result. */
+#include "base/file.h"
+#include "base/signals.h"
+#include "shepherd.h"
+
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+#define EXIT_RESCHEDULE 99
+#define EXIT_APPLICATION_ERROR 100
+
+static int read_launch(struct shepherd *shepherd, struct error *err)
+{
+    const struct run_order *order = &shepherd->launch.order;
+    AUTO(buf_free) struct buf packed = { 0 };
+    struct stat directory;
+    if (stat(".", &directory) < 0)
+        return error_errno(err, "cannot find its directory");
+    files_act_as(directory.st_uid, directory.st_gid);
+    int rc = file_read(AT_FDCWD, SHEPHERD_CONFIG, SIZE_MAX, &packed);
+    files_act_as(geteuid(), getegid());
+    if (rc < 0)
+        return error_set(err, rc, "cannot read " SHEPHERD_CONFIG ": %s", strerror(-rc));
+    object_init(&config_type, &shepherd->config);
+    if (object_unpack(&launch_type, &shepherd->launch, packed.data, packed.size, err) < 0 ||
+        job_spec_unpack_parts(&shepherd->spec, order->spec.data, order->spec.size, order->environment.data,
+                              order->environment.size, err) < 0 ||
+        object_unpack(&queue_type, &shepherd->queue, order->queue.data, order->queue.size, err) < 0 ||
+        object_unpack(&config_type, &shepherd->config, shepherd->launch.config.data, shepherd->launch.config.size,
+                      err) < 0)
+        return -EBADMSG;
+    shepherd->report.id = order->id;
+    shepherd->tmpdir = xasprintf("%s/%u.%u.%s", shepherd->queue.tmpdir, order->job, order->task, shepherd->queue.name);
+    return 0;
+}
+
+int shepherd_write(const struct shepherd *shepherd, const char *name, const char *data, size_t size)
+{
+    files_act_as(shepherd->launch.admin_uid, shepherd->launch.admin_gid);
+    int rc = file_write(AT_FDCWD, name, 0644, data, size);
+    files_act_as(geteuid(), getegid());
+    return rc;
+}
+
+static int read_own_file(const struct shepherd *shepherd, const char *name, struct buf *out)
+{
+    files_act_as(shepherd->launch.admin_uid, shepherd->launch.admin_gid);
+    int rc = file_read(AT_FDCWD, name, KIB, out);
+    files_act_as(geteuid(), getegid());
+    return rc;
+}
+
+/* On a file server that does not trust root, only the owner can do it. */
+static int remove_tmpdir(const struct shepherd *shepherd)
+{
+    int rc = tree_remove(AT_FDCWD, shepherd->tmpdir);
+    if (rc < 0 && shepherd->owner.name) {
+        files_act_as(shepherd->owner.uid, shepherd->owner.gid);
+        rc = tree_remove(AT_FDCWD, shepherd->tmpdir);
+        files_act_as(geteuid(), getegid());
+    }
+    return rc;
+}
+
+/* Made as the owner where that is allowed. Whatever has the name already is removed, never taken over. */
+static int make_tmpdir(const struct shepherd *shepherd, struct error *err)
+{
+    const struct person *owner = &shepherd->owner;
+    int rc = -EEXIST;
+    for (int tries = 0; tries < 2 && rc == -EEXIST && (tries == 0 || remove_tmpdir(shepherd) == 0); tries++) {
+        files_act_as(owner->uid, owner->gid);
+        rc = mkdir(shepherd->tmpdir, 0700) < 0 ? -errno : 0;
+        files_act_as(geteuid(), getegid());
+        if (rc == -EACCES)
+            rc = mkdir(shepherd->tmpdir, 0700) < 0 || lchown(shepherd->tmpdir, owner->uid, owner->gid) < 0 ? -errno : 0;
+    }
+    return rc < 0 ? error_set(err, rc, "can't create the temporary directory %s: %s", shepherd->tmpdir, strerror(-rc))
+                  : 0;
+}
+
+/* The script is its owner's alone; where root cannot give files away, everyone may read it. */
+static int hand_over_script(const struct shepherd *shepherd, struct error *err)
+{
+    const char *path = shepherd->launch.script_path;
+    if (!path || lchown(path, shepherd->owner.uid, shepherd->owner.gid) == 0)
+        return 0;
+    files_act_as(shepherd->launch.admin_uid, shepherd->launch.admin_gid);
+    int rc = chmod(path, 0755) < 0 ? error_errno(err, "cannot hand over %s", path) : 0;
+    files_act_as(geteuid(), getegid());
+    return rc;
+}
+
+static int write_hostfile(const struct shepherd *shepherd, struct error *err)
+{
+    AUTO(buf_free) struct buf lines = { 0 };
+    if (!shepherd->launch.order.pe)
+        return 0;
+    EACH (struct grant, grant, &shepherd->launch.order.grants)
+        buf_printf(&lines, "%s %u %s@%s UNDEFINED\n", grant->host, grant->slots, grant->queue, grant->host);
+    int rc = shepherd_write(shepherd, "pe_hostfile", lines.data, lines.size);
+    return rc < 0 ? error_set(err, rc, "cannot write pe_hostfile: %s", strerror(-rc)) : 0;
+}
+
+/* Two exit statuses ask something of the scheduler. */
+static bool obey_exit_status(struct shepherd *shepherd, const char *who, int status)
+{
+    const struct qmaster_params *params = &shepherd->config.qmaster;
+    bool again = status == EXIT_RESCHEDULE && !params->forbid_reschedule,
+         error = status == EXIT_APPLICATION_ERROR && !params->forbid_apperror;
+    AUTO(freep) char *reason = xasprintf("exit_status of %s = %d", who, status);
+    if (again || error)
+        shepherd_fail(shepherd, again ? FAILED_RESCHEDULED : FAILED_APPLICATION_ERROR, reason);
+    return again || error;
+}
+
+static bool run_hook(struct shepherd *shepherd, struct step step)
+{
+    int status = step.procedure ? supervise(shepherd, &step) : 0;
+    if (status > 0 && !(WIFEXITED(status) && obey_exit_status(shepherd, step.name, WEXITSTATUS(status)))) {
+        AUTO(freep)
+        char *reason =
+            WIFEXITED(status) ? xasprintf("exit_status of %s = %d", step.name, WEXITSTATUS(status))
+                              : xasprintf("%s died through %s", step.name, signal_name(WTERMSIG(status)).text);
+        shepherd_fail(shepherd,
+                      shepherd->wish == WISH_TERMINATE && !WIFEXITED(status) ? FAILED_AFTER_JOB : step.failure, reason);
+    }
+    return status == 0;
+}
+
+static void run_job(struct shepherd *shepherd)
+{
+    struct run_report *report = &shepherd->report;
+    tree_begin_job(&shepherd->tree);
+    uint64_t start = now_usec();
+    int status = supervise(shepherd, &(struct step){ .name = "job", .failure = FAILED_TO_START });
+    uint64_t end = now_usec();
+    tree_end_job(&shepherd->tree, &report->usage);
+    if (status < 0)
+        return;
+    report->start_usec = start;
+    report->end_usec = end;
+    report->signal = WIFSIGNALED(status) ? (uint32_t)WTERMSIG(status) : 0;
+    report->exit_status = report->signal ? 128 + report->signal : (uint32_t)WEXITSTATUS(status);
+    if (report->signal)
+        shepherd_fail(shepherd, FAILED_AFTER_JOB, NULL);
+    else
+        obey_exit_status(shepherd, "job", WEXITSTATUS(status));
+}
+
+static void run(struct shepherd *shepherd)
+{
+    const struct run_order *order = &shepherd->launch.order;
+    struct error err;
+    if (person_find(shepherd->spec.request.owner.user, &shepherd->owner, &err) < 0) {
+        shepherd_fail(shepherd, FAILED_TO_START, err.text);
+        return;
+    }
+    if (tree_open(&shepherd->tree, &err) < 0 || hand_over_script(shepherd, &err) < 0 ||
+        write_hostfile(shepherd, &err) < 0 || make_tmpdir(shepherd, &err) < 0) {
+        shepherd_fail(shepherd, FAILED_BEFORE_JOB, err.text);
+        return;
+    }
+    if (run_hook(shepherd, (struct step){ text_or(shepherd->queue.prolog, shepherd->config.prolog), "prolog",
+                                          FAILED_IN_PROLOG, false })) {
+        if (run_hook(shepherd, (struct step){ order->pe_start, "pe_start", FAILED_IN_PE_START, true }))
+            run_job(shepherd);
+        run_hook(shepherd, (struct step){ order->pe_stop, "pe_stop", FAILED_IN_PE_STOP, true });
+        run_hook(shepherd, (struct step){ text_or(shepherd->queue.epilog, shepherd->config.epilog), "epilog",
+                                          FAILED_IN_EPILOG, false });
+    }
+    tree_end(&shepherd->tree);
+}
+
+/* In the place of a shepherd that died: its orphans are known by their group, or else by their session. */
+static void clean_up(struct shepherd *shepherd, bool rebooted)
+{
+    AUTO(buf_free) struct buf session = { 0 };
+    struct stat started;
+    bool owner_known = person_find(shepherd->spec.request.owner.user, &shepherd->owner, &(struct error){ 0 }) == 0;
+    gid_t gid = shepherd->config.execd.enable_addgrp_kill ? shepherd->launch.tracking_gid : 0;
+    if (read_own_file(shepherd, SHEPHERD_JOB_PID, &session) == 0 && stat(SHEPHERD_JOB_PID, &started) == 0) {
+        shepherd->report.start_usec = (uint64_t)started.st_mtime * USEC_PER_SEC;
+        shepherd->report.end_usec = now_usec();
+    }
+    if (!rebooted)
+        orphans_kill(gid, owner_known && !gid ? (pid_t)strtol(buf_text(&session), NULL, 10) : 0, shepherd->owner.uid);
+    shepherd_fail(shepherd, FAILED_NO_EXIT_STATUS, rebooted ? "its host was restarted" : "its shepherd died");
+}
+
+static int listen_to_children(struct shepherd *shepherd)
+{
+    sigset_t set;
+    sigfillset(&set); /* a stray signal must not orphan the job */
+    if (sigprocmask(SIG_BLOCK, &set, NULL) < 0 || fcntl(SHEPHERD_LISTENER_FD, F_SETFD, FD_CLOEXEC) < 0)
+        return -errno;
+    sigemptyset(&set);
+    sigaddset(&set, SIGCHLD);
+    shepherd->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+    return shepherd->signals < 0 ? -errno : 0;
+}
+
+int main(int argc, char **argv)
+{
+    static struct shepherd shepherd = { .control = -1 };
+    AUTO(buf_free) struct buf text = { 0 };
+    struct error err = { 1, "it is started by sge_execd, not by hand" };
+    if (listen_to_children(&shepherd) < 0 || read_launch(&shepherd, &err) < 0) {
+        fprintf(stderr, "sge_shepherd: %s\n", err.text);
+        return 1;
+    }
+    /* The pid file marks the run as begun. Whoever finds it must not begin it again. */
+    bool rebooted = argc > 1 && streq(argv[1], SHEPHERD_AFTER_REBOOT);
+    if (rebooted || read_own_file(&shepherd, SHEPHERD_PID, &text) != -ENOENT) {
+        clean_up(&shepherd, rebooted);
+    } else {
+        buf_printf(&text, "%d\n", getpid());
+        if (shepherd_write(&shepherd, SHEPHERD_PID, text.data, text.size) < 0)
+            shepherd_fail(&shepherd, FAILED_BEFORE_JOB, "cannot write in the spool directory");
+        else
+            run(&shepherd);
+    }
+    if (remove_tmpdir(&shepherd) < 0 && !shepherd.report.reason)
+        shepherd.report.reason = xasprintf("%s could not be removed afterwards", shepherd.tmpdir);
+
+    buf_resize(&text, 0);
+    object_pack(&run_report_type, &shepherd.report, &text);
+    while (shepherd_write(&shepherd, SHEPHERD_RESULT, text.data, text.size) < 0) {
+        if (errno != ENOSPC && errno != EDQUOT)
+            return 1;
+        sleep(1); /* a full disk must not cost the result */
+    }
+    return 0;
+}

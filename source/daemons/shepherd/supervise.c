@@ -1,0 +1,266 @@
+/* Waiting for a step, while obeying execd and holding the job to its limits. */
+#include "base/signals.h"
+#include "shepherd.h"
+
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#define NEVER UINT64_MAX
+
+enum alarm {
+    ALARM_SAMPLE,
+    ALARM_SOFT_RT,
+    ALARM_HARD_RT,
+    ALARM_AFTER_SOFT_RT,
+    ALARM_SUSPEND,
+    ALARM_TERMINATE,
+    ALARM_COUNT
+};
+
+struct watch {
+    struct shepherd *shepherd;
+    bool is_job, warned;
+    enum run_wish granted;
+    uint64_t alarms[ALARM_COUNT]; /* on the monotonic clock */
+};
+
+void shepherd_fail(struct shepherd *shepherd, enum failure failed, const char *reason)
+{
+    if (shepherd->report.failed)
+        return;
+    shepherd->report.failed = failed;
+    if (!shepherd->report.reason)
+        shepherd->report.reason = xstrdup(reason);
+}
+
+static void name_limit(struct shepherd *shepherd, const struct run_limit *limit)
+{
+    free(shepherd->report.reason);
+    shepherd->report.reason = xasprintf("exceeded its limit %s=%s", limit->name, limit->requested);
+}
+
+static void kill_for_limit(struct shepherd *shepherd, const struct run_limit *limit)
+{
+    name_limit(shepherd, limit);
+    shepherd_fail(shepherd, FAILED_LIMIT, NULL);
+    tree_signal(&shepherd->tree, SIGKILL);
+}
+
+/* A queue's method, which is a signal or a procedure, stands in for the usual signal. */
+static void apply_method(struct shepherd *shepherd, const char *method, int usual)
+{
+    AUTO(closep) int complaints = -1;
+    pid_t helper;
+    int number = method ? signal_parse(method) : 0;
+    if (number)
+        kill(-shepherd->job, number);
+    else if (!method ||
+             step_start(shepherd, &(struct step){ .procedure = method, .name = "method", .failure = FAILED_AFTER_JOB },
+                        &helper, &complaints, &(struct error){ 0 }) < 0)
+        tree_signal(&shepherd->tree, usual);
+}
+
+static void sample(struct watch *watch)
+{
+    struct shepherd *shepherd = watch->shepherd;
+    struct usage *usage = &shepherd->report.usage;
+    AUTO(buf_free) struct buf packed = { 0 };
+    tree_sample(&shepherd->tree, usage);
+    const struct {
+        enum limit limit;
+        double used;
+    } polled[] = { { LIMIT_CPU, usage->cpu }, { LIMIT_VMEM, usage->vmem }, { LIMIT_RSS, usage->rss } };
+    for (size_t i = 0; i < ARRAY_SIZE(polled); i++) {
+        const struct run_limit *hard = run_order_limit(&shepherd->launch.order, true, polled[i].limit);
+        const struct run_limit *soft = run_order_limit(&shepherd->launch.order, false, polled[i].limit);
+        if (hard && polled[i].used > hard->value) {
+            kill_for_limit(shepherd, hard);
+        } else if (soft && polled[i].used > soft->value && !watch->warned) {
+            watch->warned = true;
+            name_limit(shepherd, soft);
+            kill(-shepherd->job, SIGXCPU);
+        }
+    }
+    object_pack(&usage_type, usage, &packed);
+    if (shepherd->control >= 0) /* if execd is slow, the next sample will do */
+        send(shepherd->control, packed.data, packed.size, MSG_DONTWAIT | MSG_NOSIGNAL);
+    watch->alarms[ALARM_SAMPLE] = monotonic_usec() + config_poll_interval_usec(&shepherd->config);
+}
+
+static uint64_t after(double seconds)
+{
+    return monotonic_usec() + seconds_to_usec(seconds);
+}
+
+static void ring(struct watch *watch, enum alarm alarm)
+{
+    struct shepherd *shepherd = watch->shepherd;
+    const struct run_limit *run_time = run_order_limit(&shepherd->launch.order, alarm == ALARM_HARD_RT, LIMIT_RT);
+    switch (alarm) {
+    case ALARM_SAMPLE:
+        sample(watch);
+        break;
+    case ALARM_SOFT_RT:
+        name_limit(shepherd, run_time);
+        kill(-shepherd->job, SIGUSR1);
+        watch->alarms[ALARM_AFTER_SOFT_RT] = after(shepherd->queue.notify.value);
+        break;
+    case ALARM_SUSPEND:
+        apply_method(shepherd, shepherd->queue.suspend_method, SIGSTOP);
+        break;
+    case ALARM_TERMINATE:
+        apply_method(shepherd, shepherd->queue.terminate_method, SIGKILL);
+        break;
+    default:
+        kill_for_limit(shepherd, run_time);
+    }
+}
+
+/* With -notify the job gets a warning, and the queue's notify time, first. */
+static void announce(struct watch *watch, enum alarm alarm, const char *warning)
+{
+    const struct shepherd *shepherd = watch->shepherd;
+    bool notify = shepherd->spec.notify && shepherd->queue.notify.value > 0;
+    if (notify && warning && signal_parse(warning))
+        kill(-shepherd->job, signal_parse(warning));
+    watch->alarms[alarm] = after(notify ? shepherd->queue.notify.value : 0);
+}
+
+static void grant_wish(struct watch *watch)
+{
+    struct shepherd *shepherd = watch->shepherd;
+    if (shepherd->wish == watch->granted)
+        return;
+    bool stopped = watch->granted == WISH_SUSPEND && watch->alarms[ALARM_SUSPEND] == NEVER;
+    bool needs_to_run = shepherd->wish == WISH_RUN || shepherd->spec.notify || shepherd->queue.terminate_method;
+    watch->alarms[ALARM_SUSPEND] = NEVER;
+    watch->granted = shepherd->wish;
+    if (stopped && needs_to_run)
+        apply_method(shepherd, shepherd->queue.resume_method, SIGCONT);
+    if (shepherd->wish == WISH_SUSPEND)
+        announce(watch, ALARM_SUSPEND, shepherd->config.execd.notify_susp);
+    else if (shepherd->wish == WISH_TERMINATE)
+        announce(watch, ALARM_TERMINATE, shepherd->config.execd.notify_kill);
+}
+
+/* The socket's mode admits only execd. The newest connection is the living one. */
+static void hear_execd(struct shepherd *shepherd)
+{
+    for (;;) {
+        char wish;
+        ssize_t size = shepherd->control < 0 ? 0 : recv(shepherd->control, &wish, 1, MSG_DONTWAIT);
+        if (size == 1) {
+            if (shepherd->wish != WISH_TERMINATE)
+                shepherd->wish = (enum run_wish)wish;
+            continue;
+        }
+        if (size < 0 && errno == EAGAIN)
+            return;
+        closep(&shepherd->control);
+        shepherd->control = accept4(SHEPHERD_LISTENER_FD, NULL, NULL, SOCK_CLOEXEC);
+        if (shepherd->control < 0)
+            return;
+    }
+}
+
+static void wait_for_news(struct watch *watch)
+{
+    struct shepherd *shepherd = watch->shepherd;
+    struct pollfd sources[] = { { shepherd->signals, POLLIN, 0 },
+                                { shepherd->control < 0 ? SHEPHERD_LISTENER_FD : shepherd->control, POLLIN, 0 } };
+    struct signalfd_siginfo signal;
+    uint64_t next = NEVER, now = monotonic_usec();
+    for (enum alarm alarm = 0; alarm < ALARM_COUNT; alarm++)
+        next = MIN(next, watch->alarms[alarm]);
+    poll(sources, ARRAY_SIZE(sources),
+         next == NEVER ? -1
+         : next <= now ? 0
+                       : (int)MIN((next - now) / 1000 + 1, INT32_MAX));
+    if (sources[0].revents && read(shepherd->signals, &signal, sizeof signal) < 0)
+        return;
+    if (sources[1].revents)
+        hear_execd(shepherd);
+}
+
+static void set_alarms(struct watch *watch)
+{
+    const struct shepherd *shepherd = watch->shepherd;
+    const struct run_limit *soft = run_order_limit(&shepherd->launch.order, false, LIMIT_RT),
+                           *hard = run_order_limit(&shepherd->launch.order, true, LIMIT_RT);
+    uint64_t interval = config_poll_interval_usec(&shepherd->config);
+    for (enum alarm alarm = 0; alarm < ALARM_COUNT; alarm++)
+        watch->alarms[alarm] = NEVER;
+    if (!watch->is_job)
+        return;
+    watch->alarms[ALARM_SAMPLE] = interval ? monotonic_usec() + interval : NEVER;
+    watch->alarms[ALARM_SOFT_RT] = soft ? after(soft->value) : NEVER;
+    watch->alarms[ALARM_HARD_RT] = hard ? after(hard->value) : NEVER;
+}
+
+/* The kernel enforces these on each process, before a sample can show it. */
+static void blame_limit(struct shepherd *shepherd, int status)
+{
+    const struct run_order *order = &shepherd->launch.order;
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    const struct run_limit *cpu = run_order_limit(order, number == SIGKILL, LIMIT_CPU),
+                           *size = run_order_limit(order, true, LIMIT_FSIZE);
+    if (cpu && (number == SIGKILL || number == SIGXCPU) && tree_reaped_cpu(&shepherd->tree) >= cpu->value - 0.1)
+        name_limit(shepherd, cpu);
+    else if (size && number == SIGXFSZ)
+        name_limit(shepherd, size);
+}
+
+static int await_step(struct watch *watch, const struct step *step, pid_t child)
+{
+    struct shepherd *shepherd = watch->shepherd;
+    bool comes_before_job = step->failure == FAILED_IN_PROLOG || step->failure == FAILED_IN_PE_START;
+    int status;
+    set_alarms(watch);
+    do {
+        if (watch->is_job)
+            grant_wish(watch);
+        else if (comes_before_job && shepherd->wish == WISH_TERMINATE)
+            tree_signal(&shepherd->tree, SIGKILL);
+        for (enum alarm alarm = 0; alarm < ALARM_COUNT; alarm++) {
+            if (watch->alarms[alarm] != NEVER && watch->alarms[alarm] <= monotonic_usec()) {
+                watch->alarms[alarm] = NEVER;
+                ring(watch, alarm);
+            }
+        }
+        wait_for_news(watch);
+    } while (!tree_reap(&shepherd->tree, child, &status));
+    return status;
+}
+
+int supervise(struct shepherd *shepherd, const struct step *step)
+{
+    struct watch watch = { .shepherd = shepherd, .is_job = !step->procedure };
+    AUTO(closep) int complaints = -1;
+    struct error err;
+    pid_t child;
+    hear_execd(shepherd);
+    if (watch.is_job && shepherd->wish == WISH_TERMINATE) {
+        shepherd_fail(shepherd, FAILED_AFTER_JOB, "it was ended before it began");
+        return -1;
+    }
+    if (step_start(shepherd, step, &child, &complaints, &err) < 0) {
+        shepherd_fail(shepherd, step->failure, err.text);
+        return -1;
+    }
+    if (watch.is_job) {
+        AUTO(freep) char *pid = xasprintf("%d\n", child);
+        shepherd->job = child;
+        shepherd_write(shepherd, SHEPHERD_JOB_PID, pid, strlen(pid)); /* only a successor needs it */
+    }
+    int status = await_step(&watch, step, child);
+    enum failure failed = step_read_complaint(complaints, &err);
+    if (failed) {
+        shepherd_fail(shepherd, failed, err.text);
+        return -1;
+    }
+    if (watch.is_job)
+        blame_limit(shepherd, status);
+    return status;
+}

@@ -1,0 +1,276 @@
+#include "tree.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#define GIB 1073741824.0
+#define RECHECK_USEC 2000
+
+/* The columns of /proc/PID/stat that we use, as proc(5) counts them. */
+enum {
+    STAT_STATE = 3,
+    STAT_PARENT,
+    STAT_SESSION = 6,
+    STAT_UTIME = 14,
+    STAT_STIME,
+    STAT_CUTIME,
+    STAT_CSTIME,
+    STAT_VSIZE = 23,
+    STAT_RSS,
+    STAT_COLUMNS
+};
+
+struct process {
+    double column[STAT_COLUMNS];
+    bool zombie;
+};
+
+static int read_proc(uint32_t pid, const char *file, struct buf *out)
+{
+    AUTO(freep) char *path = xasprintf("/proc/%u/%s", pid, file);
+    return file_read(AT_FDCWD, path, 64 * MIB, out);
+}
+
+static bool read_process(uint32_t pid, struct process *ret)
+{
+    AUTO(buf_free) struct buf text = { 0 };
+    char *at = read_proc(pid, "stat", &text) == 0 ? strrchr(text.data, ')') : NULL;
+    if (!at || strlen(at) < 4)
+        return false;
+    ret->zombie = at[2] == 'Z';
+    at += 3;
+    for (int column = STAT_PARENT; column < STAT_COLUMNS; column++)
+        ret->column[column] = strtod(at, &at);
+    return true;
+}
+
+static void list_all(struct ids *pids)
+{
+    AUTO(strv_free) struct strv names = { 0 };
+    directory_list(AT_FDCWD, "/proc", &names); /* without /proc there is nothing to find */
+    EACH (char, name, &names)
+        if (text_is_number(name))
+            ids_push(pids, (uint32_t)strtoul(name, NULL, 10));
+}
+
+/* For kernels that do not list children. */
+static void search_children(uint32_t parent, struct ids *children)
+{
+    AUTO(ids_free) struct ids all = { 0 };
+    struct process process;
+    list_all(&all);
+    for (uint32_t i = 0; i < all.count; i++)
+        if (read_process(all.items[i], &process) && process.column[STAT_PARENT] == parent)
+            ids_push(children, all.items[i]);
+}
+
+static void list_children(uint32_t parent, struct ids *children)
+{
+    AUTO(freep) char *directory = xasprintf("/proc/%u/task", parent);
+    AUTO(strv_free) struct strv threads = { 0 };
+    if (access("/proc/thread-self/children", F_OK) < 0) {
+        search_children(parent, children);
+        return;
+    }
+    directory_list(AT_FDCWD, directory, &threads); /* it may have ended */
+    EACH (char, thread, &threads) {
+        AUTO(freep) char *file = xasprintf("task/%s/children", thread);
+        AUTO(buf_free) struct buf text = { 0 };
+        uint32_t child;
+        for (char *at = read_proc(parent, file, &text) == 0 ? text.data : ""; (child = (uint32_t)strtoul(at, &at, 10));)
+            ids_push(children, child);
+    }
+}
+
+static bool have_children(void)
+{
+    return waitid(P_ALL, 0, &(siginfo_t){ 0 }, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
+}
+
+/* Parents come before their children. */
+static void list_members(const struct tree *tree, struct ids *members)
+{
+    AUTO(ids_free) struct ids children = { 0 };
+    if (have_children())
+        list_children((uint32_t)getpid(), &children);
+    for (uint32_t i = 0; i < children.count; i++) {
+        bool spared = false;
+        for (uint32_t k = 0; k < tree->spared.count; k++)
+            spared |= tree->spared.items[k] == children.items[i];
+        if (!spared)
+            ids_push(members, children.items[i]);
+    }
+    for (uint32_t i = 0; i < members->count; i++)
+        list_children(members->items[i], members);
+}
+
+static double read_io(const char *path)
+{
+    AUTO(buf_free) struct buf text = { 0 };
+    const char *written = file_read(AT_FDCWD, path, 4 * KIB, &text) == 0 ? strstr(text.data, "\nwchar:") : NULL;
+    return written ? (strtod(text.data + strlen("rchar:"), NULL) + strtod(written + strlen("\nwchar:"), NULL)) / GIB
+                   : 0;
+}
+
+/* The kernel adds a child's counts to its parent's, but not to those of the parent's thread. */
+static double io_of_reaped(void)
+{
+    double all = read_io("/proc/self/io");
+    return all - read_io("/proc/thread-self/io");
+}
+
+int tree_open(struct tree *tree, struct error *err)
+{
+    *tree = (struct tree){ 0 };
+    return prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ? error_errno(err, "cannot become a subreaper") : 0;
+}
+
+void tree_begin_job(struct tree *tree)
+{
+    if (have_children())
+        list_children((uint32_t)getpid(), &tree->spared);
+    if (tree->reaped.minflt) /* a hook ran */
+        tree->io_before = io_of_reaped();
+    tree->reaped = (struct usage){ 0 };
+}
+
+/* Returns how many it reached. */
+static uint32_t signal_members(const struct tree *tree, int number, struct ids *reached)
+{
+    AUTO(ids_free) struct ids members = { 0 };
+    uint32_t count = 0;
+    list_members(tree, &members);
+    for (uint32_t i = 0; i < members.count; i++)
+        if (!reached || ids_add(reached, members.items[i]))
+            count += kill((pid_t)members.items[i], number) == 0;
+    return count;
+}
+
+/* A process may fork while the list is made, so stopping goes on until no new one turns up. */
+void tree_signal(const struct tree *tree, int number)
+{
+    AUTO(ids_free) struct ids reached = { 0 };
+    while (signal_members(tree, number, &reached) && (number == SIGSTOP || number == SIGKILL))
+        continue;
+}
+
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+bool tree_reap(struct tree *tree, pid_t awaited, int *ret_status)
+{
+    struct usage *sum = &tree->reaped;
+    struct rusage used;
+    bool found = false;
+    int status;
+    for (pid_t child; (child = wait4(-1, &status, WNOHANG | __WALL, &used)) > 0;) {
+        if (child == awaited) {
+            found = true;
+            *ret_status = status;
+        }
+        sum->utime += seconds_of(used.ru_utime);
+        sum->stime += seconds_of(used.ru_stime);
+        sum->ru_maxrss_kib = MAX(sum->ru_maxrss_kib, (uint64_t)used.ru_maxrss);
+        sum->minflt += (uint64_t)used.ru_minflt;
+        sum->majflt += (uint64_t)used.ru_majflt;
+        sum->inblock += (uint64_t)used.ru_inblock;
+        sum->oublock += (uint64_t)used.ru_oublock;
+        sum->nvcsw += (uint64_t)used.ru_nvcsw;
+        sum->nivcsw += (uint64_t)used.ru_nivcsw;
+    }
+    return found;
+}
+
+double tree_reaped_cpu(const struct tree *tree)
+{
+    return tree->reaped.utime + tree->reaped.stime;
+}
+
+void tree_sample(const struct tree *tree, struct usage *usage)
+{
+    AUTO(ids_free) struct ids members = { 0 };
+    double ticks = 0, vmem = 0, pages = 0, io = io_of_reaped() - tree->io_before;
+    struct process process;
+    list_members(tree, &members);
+    for (uint32_t i = 0; i < members.count; i++) {
+        AUTO(freep) char *io_path = xasprintf("/proc/%u/io", members.items[i]);
+        if (!read_process(members.items[i], &process))
+            continue;
+        ticks += process.column[STAT_UTIME] + process.column[STAT_STIME] + process.column[STAT_CUTIME] +
+                 process.column[STAT_CSTIME];
+        vmem += process.column[STAT_VSIZE];
+        pages += process.column[STAT_RSS];
+        io += read_io(io_path);
+    }
+    double cpu = MAX(usage->cpu, tree_reaped_cpu(tree) + ticks / (double)sysconf(_SC_CLK_TCK));
+    usage->mem += (cpu - usage->cpu) * (members.count ? vmem : usage->vmem) / GIB;
+    usage->cpu = cpu;
+    usage->io = MAX(usage->io, io);
+    usage->vmem = vmem;
+    usage->rss = pages * (double)sysconf(_SC_PAGESIZE);
+    usage->maxvmem = MAX(usage->maxvmem, usage->vmem);
+    usage->maxrss = MAX(usage->maxrss, usage->rss);
+}
+
+static void kill_and_reap(struct tree *tree)
+{
+    int status;
+    tree_reap(tree, 0, &status);
+    while (signal_members(tree, SIGKILL, NULL)) {
+        usleep(RECHECK_USEC);
+        tree_reap(tree, 0, &status);
+    }
+}
+
+void tree_end_job(struct tree *tree, struct usage *usage)
+{
+    kill_and_reap(tree);
+    tree_sample(tree, usage);
+    struct usage final = tree->reaped;
+    final.cpu = usage->cpu;
+    final.mem = usage->mem;
+    final.io = usage->io;
+    final.maxvmem = usage->maxvmem;
+    final.maxrss = MAX(usage->maxrss, (double)(final.ru_maxrss_kib * KIB));
+    *usage = final;
+}
+
+void tree_end(struct tree *tree)
+{
+    ids_free(&tree->spared);
+    kill_and_reap(tree);
+}
+
+static bool status_line_has(const struct buf *status, const char *label, uint32_t number)
+{
+    char *at = strstr(buf_text(status), label);
+    for (at = at ? at + strlen(label) : "\n"; *(at += strspn(at, " \t")) && strchr(DIGITS, *at);)
+        if (strtoul(at, &at, 10) == number)
+            return true;
+    return false;
+}
+
+void orphans_kill(gid_t gid, pid_t session, uid_t uid)
+{
+    for (bool found = true; found; usleep(RECHECK_USEC)) {
+        AUTO(ids_free) struct ids all = { 0 };
+        found = false;
+        list_all(&all);
+        for (uint32_t i = 0; i < all.count; i++) {
+            AUTO(buf_free) struct buf status = { 0 };
+            struct process process;
+            if (!read_process(all.items[i], &process) || read_proc(all.items[i], "status", &status) < 0)
+                continue;
+            if ((gid && status_line_has(&status, "\nGroups:", gid)) ||
+                (session && process.column[STAT_SESSION] == session && status_line_has(&status, "\nUid:", uid)))
+                found |= kill((pid_t)all.items[i], SIGKILL) == 0 && !process.zombie;
+        }
+    }
+}

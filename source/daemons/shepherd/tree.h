@@ -1,0 +1,27 @@
+/* Containment by process tree. The shepherd is a subreaper, so whatever a job starts stays below it,
+ * however it detaches. */
+#pragma once
+
+#include "model/run.h"
+
+struct tree {
+    struct ids spared;   /* what the hooks before the job left running; it is not the job's */
+    struct usage reaped; /* of the job's processes that have ended */
+    double io_before;
+};
+
+int tree_open(struct tree *tree, struct error *err);
+void tree_begin_job(struct tree *tree);
+void tree_signal(const struct tree *tree, int number);
+/* Collects the children that have ended. Returns whether `awaited` was among them, and then its status. */
+bool tree_reap(struct tree *tree, pid_t awaited, int *ret_status);
+double tree_reaped_cpu(const struct tree *tree);
+/* Brings the usage up to date. */
+void tree_sample(const struct tree *tree, struct usage *usage);
+/* Kills what is left of the job, waits for it, and makes the usage final. */
+void tree_end_job(struct tree *tree, struct usage *usage);
+/* The same for everything below the shepherd. */
+void tree_end(struct tree *tree);
+
+/* Kills the processes that have the group, or that the user has in the session; 0 stands for neither. */
+void orphans_kill(gid_t gid, pid_t session, uid_t uid);

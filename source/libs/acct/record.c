@@ -1,0 +1,200 @@
+#include "acct/record.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <jansson.h>
+#include <math.h>
+
+/* No text can add a field or a line. */
+static void add_text(struct buf *out, const char *text)
+{
+    for (text = text && *text ? text : "NONE"; *text; text++)
+        buf_putc(out, (char)(*text == ':' ? '_' : (unsigned char)*text < ' ' ? ' ' : *text));
+    buf_putc(out, ':');
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void add_option(struct buf *out, const char *option, const struct strv *values)
+{
+    AUTO(strv_free) struct strv sorted = { 0 };
+    if (values->count == 0)
+        return;
+    strv_extend(&sorted, values);
+    qsort(sorted.items, sorted.count, sizeof(char *), compare_texts);
+    buf_separate(out, " ");
+    buf_printf(out, "%s ", option);
+    strv_join(&sorted, ",", out);
+}
+
+static char *category_text(const struct request *request)
+{
+    struct buf text = { 0 };
+    add_option(&text, "-q", &request->hard_queues);
+    add_option(&text, "-masterq", &request->master_queues);
+    add_option(&text, "-l", &request->hard);
+    add_option(&text, "-soft -q", &request->soft_queues);
+    add_option(&text, "-soft -l", &request->soft);
+    if (request->pe)
+        buf_printf(&text, "%s-pe %s %s", text.size ? " " : "", request->pe, request->slot_range);
+    if (request->immediate)
+        buf_printf(&text, "%s-I y", text.size ? " " : "");
+    return buf_take(&text);
+}
+
+static uint64_t wallclock_seconds(const struct run_report *report)
+{
+    return report->end_usec > report->start_usec ? report->end_usec / USEC_PER_SEC - report->start_usec / USEC_PER_SEC
+                                                 : 0;
+}
+
+void acct_format_line(const struct acct_record *record, struct buf *out)
+{
+    const struct run_report *report = record->report;
+    const struct usage *usage = &report->usage;
+    AUTO(freep) char *category = category_text(record->request);
+    add_text(out, record->queue);
+    add_text(out, record->host);
+    add_text(out, record->request->owner.group);
+    add_text(out, record->request->owner.user);
+    add_text(out, record->name);
+    buf_printf(out, "%u:", record->job);
+    add_text(out, record->account);
+    buf_printf(out, "%d:%" PRIu64 ":%" PRIu64 ":%" PRIu64 ":%u:%u:%" PRIu64 ":%f:%f:", record->nice,
+               record->submitted_usec / USEC_PER_SEC, report->start_usec / USEC_PER_SEC,
+               report->end_usec / USEC_PER_SEC, report->failed, report->exit_status, wallclock_seconds(report),
+               usage->utime, usage->stime);
+    /* Linux does not count the fields that are 0 here. */
+    buf_printf(out, "%f:0:0:0:0:%" PRIu64 ":%" PRIu64 ":0:%f:%" PRIu64 ":0:0:0:%" PRIu64 ":%" PRIu64 ":",
+               (double)usage->ru_maxrss_kib, usage->minflt, usage->majflt, (double)usage->inblock, usage->oublock,
+               usage->nvcsw, usage->nivcsw);
+    add_text(out, record->request->project);
+    add_text(out, record->department);
+    add_text(out, record->pe);
+    buf_printf(out, "%u:%u:%f:%f:%f:", record->slots, record->task, usage->cpu, usage->mem, usage->io);
+    add_text(out, category);
+    buf_printf(out, "%f:NONE:%f:0:0\n", usage->iow, usage->maxvmem);
+}
+
+static void set_text(json_t *object, const char *key, const char *text)
+{
+    AUTO(buf_free) struct buf valid = { 0 };
+    if (!text || !*text)
+        return;
+    text_append_printable(&valid, text);
+    json_object_set_new(object, key, json_string(valid.data));
+}
+
+static void set_integer(json_t *object, const char *key, uint64_t value)
+{
+    json_object_set_new(object, key, json_integer((json_int_t)value));
+}
+
+static json_t *usage_as_json(const struct run_report *report)
+{
+    const struct usage *usage = &report->usage;
+    double wallclock =
+        report->end_usec > report->start_usec ? usec_to_seconds(report->end_usec - report->start_usec) : 0;
+    return json_pack("{s:{sI sf sf sI si si si si sI sI si sI sI si si si sI sI} s:{sf sf sf sf sf sf sf}}", "rusage",
+                     "ru_wallclock", (json_int_t)wallclock_seconds(report), "ru_utime", usage->utime, "ru_stime",
+                     usage->stime, "ru_maxrss", (json_int_t)usage->ru_maxrss_kib, "ru_ixrss", 0, "ru_ismrss", 0,
+                     "ru_idrss", 0, "ru_isrss", 0, "ru_minflt", (json_int_t)usage->minflt, "ru_majflt",
+                     (json_int_t)usage->majflt, "ru_nswap", 0, "ru_inblock", (json_int_t)usage->inblock, "ru_oublock",
+                     (json_int_t)usage->oublock, "ru_msgsnd", 0, "ru_msgrcv", 0, "ru_nsignals", 0, "ru_nvcsw",
+                     (json_int_t)usage->nvcsw, "ru_nivcsw", (json_int_t)usage->nivcsw, "eusage", "wallclock", wallclock,
+                     "cpu", usage->cpu, "mem", usage->mem, "io", usage->io, "iow", usage->iow, "maxvmem",
+                     usage->maxvmem, "maxrss", usage->maxrss);
+}
+
+static int append_to_buf(const char *data, size_t size, void *out)
+{
+    buf_append(out, data, size);
+    return 0;
+}
+
+/* The keys and their order are Open Cluster Scheduler's; end_reason is ours. */
+void acct_format_json(const struct acct_record *record, struct buf *out)
+{
+    const struct run_report *report = record->report;
+    AUTO(freep) char *category = category_text(record->request);
+    json_auto_t *object = json_object();
+    set_integer(object, "job_number", record->job);
+    set_integer(object, "task_number", record->task);
+    set_integer(object, "start_time", report->start_usec);
+    set_integer(object, "end_time", report->end_usec);
+    set_text(object, "owner", record->request->owner.user);
+    set_text(object, "group", record->request->owner.group);
+    set_text(object, "account", record->account);
+    set_text(object, "qname", record->queue);
+    set_text(object, "hostname", record->host);
+    set_text(object, "project", record->request->project);
+    set_text(object, "department", record->department);
+    set_text(object, "granted_pe", record->pe);
+    set_integer(object, "slots", record->slots);
+    set_text(object, "job_name", record->name);
+    json_object_set_new(object, "priority", json_integer(record->nice));
+    set_integer(object, "submission_time", record->submitted_usec);
+    set_text(object, "pe_taskid", "NONE");
+    set_text(object, "category", category);
+    set_integer(object, "failed", report->failed);
+    set_integer(object, "exit_status", report->exit_status);
+    set_text(object, "deleted_by", record->deleted_by);
+    set_text(object, "end_reason", report->reason);
+    json_object_set_new(object, "usage", usage_as_json(report));
+    if (json_dump_callback(object, append_to_buf, out, JSON_COMPACT | JSON_REAL_PRECISION(15)) < 0)
+        abort(); /* out of memory */
+    buf_putc(out, '\n');
+}
+
+bool acct_split_line(char *line, char *fields[ACCT_FIELD_COUNT])
+{
+    static const enum acct_field numbers[] = { ACCT_JOB_NUMBER, ACCT_SUBMISSION_TIME, ACCT_START_TIME, ACCT_END_TIME,
+                                               ACCT_FAILED,     ACCT_SLOTS,           ACCT_TASK_NUMBER };
+    for (size_t i = 0; i < ACCT_FIELD_COUNT; i++)
+        if (!(fields[i] = strsep(&line, ":")))
+            return false;
+    for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+        if (!text_is_number(fields[numbers[i]]))
+            return false;
+    return true;
+}
+
+const char *acct_failure_text(uint32_t failed)
+{
+    static const char *const texts[] = {
+        [1] = "assumedly before job",
+        [3] = "before writing config",
+        [4] = "before writing PID",
+        [5] = "on reading config file",
+        [6] = "setting processor set",
+        [7] = "before prolog",
+        [8] = "in prolog",
+        [9] = "before pestart",
+        [10] = "in pestart",
+        [11] = "before job",
+        [12] = "before pestop",
+        [13] = "in pestop",
+        [14] = "before epilog",
+        [15] = "in epilog",
+        [16] = "releasing processor set",
+        [17] = "through signal",
+        [18] = "shepherd returned error",
+        [19] = "before writing exit_status",
+        [20] = "found unexpected error file",
+        [21] = "in recognizing job",
+        [24] = "migrating",
+        [25] = "rescheduling",
+        [26] = "opening input/output file",
+        [27] = "searching requested shell",
+        [28] = "changing into working directory",
+        [29] = "AFS setup failed",
+        [30] = "application error returned",
+        [37] = "qmaster enforced h_rt, h_cpu, or h_vmem limit",
+        [100] = "assumedly after job",
+    };
+    return failed < ARRAY_SIZE(texts) ? texts[failed] : NULL;
+}

@@ -1,0 +1,38 @@
+/* Accounting records: a line of 45 fields in `accounting`, and one of JSON beside it for what those cannot hold. */
+#pragma once
+
+#include "base/version.h"
+#include "model/run.h"
+
+#define ACCOUNTING_FILE "accounting"
+#define ACCOUNTING_JSON_FILE "accounting.jsonl"
+#define ACCOUNTING_HEADER "# Version: " COMPATIBLE_VERSION "\n# \n# DO NOT MODIFY THIS FILE MANUALLY!\n# \n"
+
+/* The fields of a line, in order. */
+/* clang-format off */
+enum acct_field {
+    ACCT_QNAME, ACCT_HOSTNAME, ACCT_GROUP, ACCT_OWNER, ACCT_JOB_NAME, ACCT_JOB_NUMBER, ACCT_ACCOUNT, ACCT_PRIORITY,
+    ACCT_SUBMISSION_TIME, ACCT_START_TIME, ACCT_END_TIME, ACCT_FAILED, ACCT_EXIT_STATUS, ACCT_WALLCLOCK, ACCT_UTIME,
+    ACCT_STIME, ACCT_MAXRSS, ACCT_IXRSS, ACCT_ISMRSS, ACCT_IDRSS, ACCT_ISRSS, ACCT_MINFLT, ACCT_MAJFLT, ACCT_NSWAP,
+    ACCT_INBLOCK, ACCT_OUBLOCK, ACCT_MSGSND, ACCT_MSGRCV, ACCT_NSIGNALS, ACCT_NVCSW, ACCT_NIVCSW, ACCT_PROJECT,
+    ACCT_DEPARTMENT, ACCT_GRANTED_PE, ACCT_SLOTS, ACCT_TASK_NUMBER, ACCT_CPU, ACCT_MEM, ACCT_IO, ACCT_CATEGORY, ACCT_IOW,
+    ACCT_PE_TASKID, ACCT_MAXVMEM, ACCT_ARID, ACCT_AR_SUBMISSION_TIME, ACCT_FIELD_COUNT
+};
+/* clang-format on */
+
+/* One run that has ended. It borrows all that it points to. */
+struct acct_record {
+    const struct request *request;
+    const struct run_report *report;
+    const char *queue, *host, *name, *account, *department, *pe, *deleted_by;
+    uint32_t job, task, slots; /* the task is 0 for a job that is no array */
+    int32_t nice;
+    uint64_t submitted_usec;
+};
+
+void acct_format_line(const struct acct_record *record, struct buf *out);
+void acct_format_json(const struct acct_record *record, struct buf *out);
+/* Splits a line in place. Returns false if it does not have the fields, or the numbers in the places of numbers. */
+bool acct_split_line(char *line, char *fields[ACCT_FIELD_COUNT]);
+/* The words for a code of the `failed` field; NULL for none. */
+const char *acct_failure_text(uint32_t failed);

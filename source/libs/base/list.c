@@ -1,0 +1,270 @@
+#include "base/list.h"
+
+#include "base/map.h"
+
+/* Makes room for one more item and a terminator. */
+static void *grown(void *items, uint32_t count, uint32_t *capacity, size_t item_size)
+{
+    if (items && count + 2 <= *capacity)
+        return items;
+    *capacity = MAX(count + 2, 2 * *capacity);
+    return xreallocarray(items, *capacity, item_size);
+}
+
+void vec_free(struct vec *vec)
+{
+    free(vec->items);
+    *vec = (struct vec){ 0 };
+}
+
+void vec_truncate(struct vec *vec, uint32_t count)
+{
+    vec->count = count;
+    if (vec->items)
+        vec->items[count] = NULL;
+}
+
+void vec_push(struct vec *vec, void *item)
+{
+    vec_insert(vec, vec->count, item);
+}
+
+void vec_insert(struct vec *vec, uint32_t index, void *item)
+{
+    vec->items = grown(vec->items, vec->count, &vec->capacity, sizeof(void *));
+    memmove(vec->items + index + 1, vec->items + index, (vec->count - index) * sizeof(void *));
+    vec->items[index] = item;
+    vec->items[++vec->count] = NULL;
+}
+
+void vec_remove_at(struct vec *vec, uint32_t index)
+{
+    memmove(vec->items + index, vec->items + index + 1, (vec->count-- - index) * sizeof(void *));
+}
+
+bool vec_remove(struct vec *vec, const void *item)
+{
+    for (uint32_t i = 0; i < vec->count; i++) {
+        if (vec->items[i] == item) {
+            vec_remove_at(vec, i);
+            return true;
+        }
+    }
+    return false;
+}
+
+void vec_sort(struct vec *vec, int (*compare)(const void *, const void *))
+{
+    if (vec->count)
+        qsort(vec->items, vec->count, sizeof(void *), compare);
+}
+
+void strv_free(struct strv *strv)
+{
+    for (uint32_t i = 0; i < strv->count; i++)
+        free(strv->items[i]);
+    free(strv->items);
+    *strv = (struct strv){ 0 };
+}
+
+void strv_push_owned(struct strv *strv, char *text)
+{
+    strv->items = grown(strv->items, strv->count, &strv->capacity, sizeof(char *));
+    strv->items[strv->count++] = text;
+    strv->items[strv->count] = NULL;
+}
+
+void strv_push(struct strv *strv, const char *text)
+{
+    strv_push_owned(strv, xstrdup(text));
+}
+
+bool strv_add(struct strv *strv, const char *text)
+{
+    if (strv_contains(strv, text))
+        return false;
+    strv_push(strv, text);
+    return true;
+}
+
+void strv_extend(struct strv *strv, const struct strv *more)
+{
+    EACH (char, text, more)
+        strv_push(strv, text);
+}
+
+void strv_move(struct strv *strv, struct strv *from)
+{
+    strv_free(strv);
+    *strv = *from;
+    *from = (struct strv){ 0 };
+}
+
+void strv_remove_at(struct strv *strv, uint32_t index)
+{
+    free(strv->items[index]);
+    memmove(strv->items + index, strv->items + index + 1, (strv->count-- - index) * sizeof(char *));
+}
+
+static uint32_t strv_find(const struct strv *strv, const char *text)
+{
+    uint32_t i = 0;
+    while (i < strv->count && strcmp(strv->items[i], text) != 0)
+        i++;
+    return i;
+}
+
+bool strv_remove(struct strv *strv, const char *text)
+{
+    uint32_t index = strv_find(strv, text);
+    if (index == strv->count)
+        return false;
+    strv_remove_at(strv, index);
+    return true;
+}
+
+bool strv_contains(const struct strv *strv, const char *text)
+{
+    return strv_find(strv, text) < strv->count;
+}
+
+void strv_split(struct strv *strv, const char *text, const char *separators)
+{
+    while (*(text += strspn(text, separators))) {
+        size_t length = strcspn(text, separators);
+        strv_push_owned(strv, xstrndup(text, length));
+        text += length;
+    }
+}
+
+void strv_join(const struct strv *strv, const char *separator, struct buf *out)
+{
+    for (uint32_t i = 0; i < strv->count; i++) {
+        buf_puts(out, i ? separator : "");
+        buf_puts(out, strv->items[i]);
+    }
+}
+
+char *pair_name(const char *pair)
+{
+    return xstrndup(pair, strcspn(pair, "="));
+}
+
+const char *pair_value(const char *pair)
+{
+    const char *equals = strchr(pair, '=');
+    return equals ? equals + 1 : "";
+}
+
+static uint32_t pairs_find(const struct strv *pairs, const char *name)
+{
+    size_t length = strcspn(name, "=");
+    for (uint32_t i = 0; i < pairs->count; i++) {
+        const char *pair = pairs->items[i];
+        if (strncmp(pair, name, length) == 0 && (pair[length] == '=' || pair[length] == '\0'))
+            return i;
+    }
+    return pairs->count;
+}
+
+const char *pairs_get(const struct strv *pairs, const char *name)
+{
+    uint32_t index = pairs_find(pairs, name);
+    return index < pairs->count ? pair_value(pairs->items[index]) : NULL;
+}
+
+void pairs_put(struct strv *pairs, const char *pair)
+{
+    uint32_t index = pairs_find(pairs, pair);
+    char *copy = xstrdup(pair);
+    if (index == pairs->count) {
+        strv_push_owned(pairs, copy);
+    } else {
+        free(pairs->items[index]);
+        pairs->items[index] = copy;
+    }
+}
+
+void pairs_set(struct strv *pairs, const char *name, const char *value)
+{
+    AUTO(freep) char *pair = xasprintf("%s=%s", name, value);
+    pairs_put(pairs, pair);
+}
+
+bool pairs_remove(struct strv *pairs, const char *name)
+{
+    uint32_t index = pairs_find(pairs, name);
+    if (index == pairs->count)
+        return false;
+    strv_remove_at(pairs, index);
+    return true;
+}
+
+void pairs_fold(struct strv *pairs)
+{
+    AUTO(map_free) struct map places = { 0 };
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < pairs->count; i++) {
+        char *pair = TAKE(pairs->items[i]);
+        AUTO(freep) char *name = pair_name(pair);
+        char **place = map_get(&places, name);
+        if (!place) {
+            place = &pairs->items[kept++];
+            map_put(&places, name, place);
+        }
+        free(*place);
+        *place = pair;
+    }
+    pairs->count = kept;
+}
+
+void ids_free(struct ids *ids)
+{
+    free(ids->items);
+    *ids = (struct ids){ 0 };
+}
+
+void ids_push(struct ids *ids, uint32_t id)
+{
+    ids->items = grown(ids->items, ids->count, &ids->capacity, sizeof id);
+    ids->items[ids->count++] = id;
+}
+
+static uint32_t ids_lower_bound(const struct ids *ids, uint32_t id)
+{
+    uint32_t low = 0, high = ids->count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (ids->items[middle] < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool ids_add(struct ids *ids, uint32_t id)
+{
+    uint32_t index = ids_lower_bound(ids, id);
+    if (index < ids->count && ids->items[index] == id)
+        return false;
+    ids_push(ids, id);
+    memmove(ids->items + index + 1, ids->items + index, (ids->count - 1 - index) * sizeof id);
+    ids->items[index] = id;
+    return true;
+}
+
+bool ids_remove(struct ids *ids, uint32_t id)
+{
+    uint32_t index = ids_lower_bound(ids, id);
+    if (index == ids->count || ids->items[index] != id)
+        return false;
+    memmove(ids->items + index, ids->items + index + 1, (--ids->count - index) * sizeof id);
+    return true;
+}
+
+void ids_extend(struct ids *ids, const struct ids *more)
+{
+    for (uint32_t i = 0; i < more->count; i++)
+        ids_push(ids, more->items[i]);
+}

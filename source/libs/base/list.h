@@ -1,0 +1,66 @@
+/* Growing arrays of pointers, of owned strings and of numbers. A zeroed one is empty. */
+#pragma once
+
+#include "base/buf.h"
+
+/* Loops over a vec or a strv, which must not change meanwhile. Neither ever holds NULL. */
+#define EACH(type, item, list) \
+    for (type *const *item##_at = (type *const *)(list)->items, *item; item##_at && (item = *item##_at); item##_at++)
+
+struct vec {
+    void **items; /* ends with NULL, if allocated */
+    uint32_t count, capacity;
+};
+
+void vec_free(struct vec *vec);
+void vec_truncate(struct vec *vec, uint32_t count);
+void vec_push(struct vec *vec, void *item);
+void vec_insert(struct vec *vec, uint32_t index, void *item);
+void vec_remove_at(struct vec *vec, uint32_t index);
+bool vec_remove(struct vec *vec, const void *item);
+/* `compare` gets pointers to the items, as with qsort(). */
+void vec_sort(struct vec *vec, int (*compare)(const void *, const void *));
+
+struct strv {
+    char **items; /* ends with NULL, if allocated, and so serves as argv */
+    uint32_t count, capacity;
+};
+
+void strv_free(struct strv *strv);
+void strv_push(struct strv *strv, const char *text);
+void strv_push_owned(struct strv *strv, char *text);
+/* Pushes the text unless it is there already; says whether it did. */
+bool strv_add(struct strv *strv, const char *text);
+void strv_extend(struct strv *strv, const struct strv *more);
+/* Frees *strv, moves *from there and leaves that empty. */
+void strv_move(struct strv *strv, struct strv *from);
+void strv_remove_at(struct strv *strv, uint32_t index);
+bool strv_remove(struct strv *strv, const char *text);
+bool strv_contains(const struct strv *strv, const char *text);
+/* Pushes the words between any of the separators; empty ones are dropped. */
+void strv_split(struct strv *strv, const char *text, const char *separators);
+void strv_join(const struct strv *strv, const char *separator, struct buf *out);
+
+/* A strv of "name=value" entries is a small ordered dictionary. An entry without '=' has the value "". */
+char *pair_name(const char *pair);
+const char *pair_value(const char *pair);
+const char *pairs_get(const struct strv *pairs, const char *name);
+void pairs_set(struct strv *pairs, const char *name, const char *value);
+/* Like pairs_set(), for a whole entry. */
+void pairs_put(struct strv *pairs, const char *pair);
+/* Takes a name, or an entry with that name. */
+bool pairs_remove(struct strv *pairs, const char *name);
+/* Keeps the last entry of each name, in the place of the first. Takes linear time, unlike many pairs_put(). */
+void pairs_fold(struct strv *pairs);
+
+struct ids {
+    uint32_t *items;
+    uint32_t count, capacity;
+};
+
+void ids_free(struct ids *ids);
+void ids_push(struct ids *ids, uint32_t id);
+/* These keep the numbers sorted and distinct, and say whether anything changed. */
+bool ids_add(struct ids *ids, uint32_t id);
+bool ids_remove(struct ids *ids, uint32_t id);
+void ids_extend(struct ids *ids, const struct ids *more);

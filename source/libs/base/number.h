@@ -1,0 +1,21 @@
+/* Numbers, sizes and durations as Grid Engine writes them. A parser says whether the whole text was valid. */
+#pragma once
+
+#include "base/buf.h"
+
+#include <math.h>
+
+bool parse_u32(const char *text, uint32_t *ret);
+bool parse_i32(const char *text, int32_t *ret);
+bool parse_double(const char *text, double *ret);
+/* true, false, 1 or 0, in any case. */
+bool parse_bool(const char *text, bool *ret);
+/* A number with an optional k, m, g or t (powers of 1000) or K, M, G or T (powers of 1024); or INFINITY. */
+bool parse_size(const char *text, double *ret);
+/* Seconds, or hours:minutes:seconds in which an empty part is 0; or INFINITY. */
+bool parse_duration(const char *text, double *ret_seconds);
+
+/* Such as 1.500G. */
+void format_size(struct buf *out, double bytes, int decimals);
+/* [days:]hh:mm:ss */
+void format_duration(struct buf *out, double seconds);

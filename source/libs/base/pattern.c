@@ -1,0 +1,113 @@
+#include "base/pattern.h"
+
+#include "base/text.h"
+
+#include <fnmatch.h>
+
+#define MOST_NESTING 64
+
+struct matcher {
+    const char *at, *text;
+    int flags, depth;
+    bool malformed;
+};
+
+static bool any_of(struct matcher *matcher);
+
+static bool accept(struct matcher *matcher, char token)
+{
+    matcher->at += strspn(matcher->at, " ");
+    if (matcher->malformed || *matcher->at != token)
+        return false;
+    matcher->at++;
+    return true;
+}
+
+static bool wildcard(struct matcher *matcher)
+{
+    const char *start = matcher->at, *end = start;
+    while (*end && !strchr("()|&! ", *end)) {
+        const char *closing = *end == '[' ? strchr(end, ']') : NULL;
+        end = closing ? closing + 1 : end + 1;
+    }
+    matcher->malformed |= end == start;
+    matcher->at = end;
+    AUTO(freep) char *word = xstrndup(start, (size_t)(end - start));
+    return fnmatch(word, matcher->text, matcher->flags) == 0;
+}
+
+static bool operand(struct matcher *matcher)
+{
+    bool negated = false;
+    while (accept(matcher, '!'))
+        negated = !negated;
+    if (!accept(matcher, '('))
+        return wildcard(matcher) != negated;
+    matcher->malformed |= ++matcher->depth > MOST_NESTING;
+    bool result = any_of(matcher);
+    matcher->malformed |= !accept(matcher, ')');
+    matcher->depth--;
+    return result != negated;
+}
+
+static bool all_of(struct matcher *matcher)
+{
+    bool result = operand(matcher);
+    while (accept(matcher, '&'))
+        result &= operand(matcher);
+    return result;
+}
+
+static bool any_of(struct matcher *matcher)
+{
+    bool result = all_of(matcher);
+    while (accept(matcher, '|'))
+        result |= all_of(matcher);
+    return result;
+}
+
+static bool match(const char *pattern, const char *text, int flags)
+{
+    if (!pattern_is_literal(pattern)) {
+        struct matcher matcher = { .at = pattern, .text = text, .flags = flags };
+        bool result = any_of(&matcher);
+        if (!matcher.malformed && !*matcher.at)
+            return result;
+    }
+    return flags ? strcaseeq(pattern, text) : streq(pattern, text);
+}
+
+int pattern_check(const char *pattern, struct error *err)
+{
+    if (pattern_is_literal(pattern))
+        return 0;
+    struct matcher matcher = { .at = pattern, .text = "" };
+    any_of(&matcher);
+    if (matcher.malformed || *matcher.at)
+        return error_set(err, -EINVAL, "Parse error on position %td of the expression \"%s\".", matcher.at - pattern,
+                         pattern);
+    return 0;
+}
+
+bool pattern_match(const char *pattern, const char *text)
+{
+    return match(pattern, text, 0);
+}
+
+bool pattern_match_any(const struct strv *patterns, const char *text)
+{
+    EACH (char, pattern, patterns)
+        if (pattern_match(pattern, text))
+            return true;
+    return false;
+}
+
+bool pattern_match_nocase(const char *pattern, const char *text)
+{
+    return match(pattern, text, FNM_CASEFOLD);
+}
+
+bool pattern_is_literal(const char *text)
+{
+    return !strpbrk(text, "*?[]()|&!");
+}

@@ -1,0 +1,12 @@
+/* Wildcard expressions: shell patterns joined by & and |, negated by !, and grouped by parentheses. */
+#pragma once
+
+#include "base/list.h"
+
+int pattern_check(const char *pattern, struct error *err);
+/* A malformed pattern matches only its own text. */
+bool pattern_match(const char *pattern, const char *text);
+bool pattern_match_any(const struct strv *patterns, const char *text);
+bool pattern_match_nocase(const char *pattern, const char *text);
+/* Whether the text has no special character, and so matches only itself. */
+bool pattern_is_literal(const char *text);

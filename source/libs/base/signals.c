@@ -1,0 +1,35 @@
+#include "base/signals.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+struct signal_name signal_name(int number)
+{
+    struct signal_name name;
+    const char *known = sigabbrev_np(number);
+    if (known)
+        snprintf(name.text, sizeof name.text, "SIG%s", known);
+    else
+        snprintf(name.text, sizeof name.text, "SIG%d", number);
+    return name;
+}
+
+int signal_parse(const char *text)
+{
+    uint32_t given;
+    if (parse_u32(text, &given))
+        return given < NSIG ? (int)given : 0;
+    for (int number = 1; number < NSIG; number++)
+        if (strcaseeq(text, signal_name(number).text))
+            return number;
+    return 0;
+}
+
+void signals_reset(void)
+{
+    sigset_t none;
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL); /* fails, harmlessly, for those that cannot be changed */
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}

@@ -1,0 +1,22 @@
+/* The one table of submit options, for command lines, directives and request files. */
+#pragma once
+
+#include "client/words.h"
+#include "model/job.h"
+
+/* What options add up to. A zeroed one has no options. */
+struct submission {
+    struct job_spec spec;
+    char *prefix; /* of directives; NULL for the usual one */
+    bool all_variables, terse, verify;
+    bool soft;        /* -soft is in force; each source of options starts without it */
+    unsigned nesting; /* of -@ */
+};
+
+void submission_free(struct submission *submission);
+
+/* Applies options up to the first word that is none, and returns how many words that took. */
+int options_apply(struct submission *submission, const struct words *words, struct error *err);
+/* For a directive or a line of a file, where every word must belong to an option. The context is a submission. */
+int options_apply_line(const struct words *words, void *submission, struct error *err);
+void options_print_help(void);

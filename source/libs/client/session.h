@@ -1,0 +1,41 @@
+/* A command's connection to qmaster: directly on its host, and elsewhere through the relay. */
+#pragma once
+
+#include "base/text.h"
+#include "wire/cell.h"
+#include "wire/frame.h"
+#include "wire/messages.h"
+
+struct session {
+    struct cell cell;
+    int fd;
+    struct buf input;
+    size_t consumed;
+    /* By default notes are printed to these; and `status` keeps the exit status of the first that is a failure. */
+    FILE *successes, *failures;
+    int status;
+};
+
+/* Gets each message of an answer but the last, and returns whether it dealt with it. It may move members out. */
+typedef bool reply_handler(unsigned type, void *message, void *context);
+
+/* Loads the cell. It connects on the first call. */
+int session_open(struct session *session, struct error *err);
+void session_close(struct session *session);
+void session_disconnect(struct session *session);
+/* Sends a request and reads the answer. Fails with -ECONNRESET if the request may have arrived, with -EINTR if a
+ * signal handler ran, and otherwise only if it did not arrive. `handler` may be NULL. */
+int session_call(struct session *session, unsigned type, const void *request, reply_handler *handler, void *context,
+                 struct error *err);
+int session_call_with_tail(struct session *session, unsigned type, const void *request, const struct buf *tail,
+                           reply_handler *handler, void *context, struct error *err);
+
+/* Moves a message to the end of a vec. */
+void message_keep(struct vec *vec, unsigned type, void *message);
+void messages_free(struct vec *vec, unsigned type);
+
+/* The end of main(): prints the error if `rc` is negative, flushes, and returns the exit status. */
+int command_finish(struct session *session, int rc, const struct error *err);
+/* Advice is for people: it is printed only if standard error is a terminal. */
+void advise(const char *format, ...) PRINTF(1, 2);
+void advice_mute(bool muted);

@@ -1,0 +1,12 @@
+/* From a command line to a job: request files, the script and its directives, and the environment. */
+#pragma once
+
+#include "client/options.h"
+#include "wire/cell.h"
+
+/* `arguments` ends with NULL. Both results start zeroed, and are to be freed after a failure too. */
+int submission_build(const struct cell *cell, char *const *arguments, struct submission *ret, struct buf *ret_script,
+                     struct error *err);
+/* Applies the directives of a script that is normalised. `path` is for errors. */
+int directives_apply(struct submission *submission, const char *path, const struct buf *script, const char *prefix,
+                     struct error *err);

@@ -1,0 +1,33 @@
+/* Frames over a plain or a TLS stream. */
+#pragma once
+
+#include "wire/frame.h"
+#include "wire/messages.h"
+
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+
+struct channel;
+
+struct channel_handlers {
+    /* The message and the frame last until this returns; it may move members out of the message. */
+    void (*received)(void *context, const struct frame *frame, void *message);
+    /* The owner must free the channel. `reason` is NULL if the peer simply left. */
+    void (*closed)(void *context, const char *reason);
+    void (*drained)(void *context); /* all output has left; optional */
+};
+
+/* Takes the stream. */
+struct channel *channel_new(struct bufferevent *stream, const struct channel_handlers *handlers, void *context);
+/* Safe within a handler. */
+void channel_free(struct channel *channel);
+/* Closes the channel after that much silence; 0 for never. */
+void channel_set_patience(struct channel *channel, uint64_t usec);
+/* While paused, no message is delivered and little is read, but a close is still noticed. */
+void channel_pause(struct channel *channel, bool paused);
+struct evbuffer *channel_output(struct channel *channel);
+void channel_send(struct channel *channel, unsigned type, const void *message);
+
+/* A plain stream, which takes the socket. */
+struct bufferevent *stream_from_socket(struct event_base *loop, int fd);
+void evbuffer_add_frame(struct evbuffer *out, unsigned type, const void *message, size_t tail_size);

@@ -1,0 +1,186 @@
+#include "daemon/mail.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/number.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "daemon/worker.h"
+
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#define MAILER_SECONDS 60
+#define MOST_WAITING_LETTERS 10000
+
+struct mailbox {
+    struct worker *worker;
+    struct account sender;
+};
+
+struct letter {
+    struct account sender;
+    struct strv command;
+    char *body;
+};
+
+struct mailbox *mailbox_new(struct event_base *loop, struct account sender)
+{
+    struct mailbox *mailbox = xmalloc(sizeof *mailbox);
+    *mailbox = (struct mailbox){ worker_new(loop), sender };
+    return mailbox;
+}
+
+void mailbox_finish(struct mailbox *mailbox)
+{
+    worker_finish(mailbox->worker);
+}
+
+static int run_mailer(const struct letter *letter, int *ret_status)
+{
+    AUTO(closep) int body = memfd_create("mail", MFD_CLOEXEC);
+    if (body < 0 || fd_write_all(body, letter->body, strlen(letter->body)) < 0 || lseek(body, 0, SEEK_SET) < 0)
+        return -errno;
+    pid_t child = fork();
+    if (child == 0) {
+        signals_reset();
+        alarm(MAILER_SECONDS);
+        if (dup2(body, STDIN_FILENO) >= 0 && service_become(letter->sender) == 0)
+            execve(letter->command.items[0], letter->command.items,
+                   (char *[]){ "PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin", NULL });
+        _exit(127);
+    }
+    return child < 0 || waitpid(child, ret_status, 0) < 0 ? -errno : 0;
+}
+
+static void deliver(void *chore)
+{
+    AUTO(freep) struct letter *letter = chore;
+    int status = 0, rc = run_mailer(letter, &status);
+    if (rc < 0 || status != 0)
+        log_error("the mailer %s failed to send \"%s\" to %s: %s", letter->command.items[0], letter->command.items[2],
+                  letter->command.items[3],
+                  rc < 0                ? strerror(-rc)
+                  : WIFSIGNALED(status) ? "it was killed"
+                                        : "it is missing, or its exit status was not 0");
+    strv_free(&letter->command);
+    free(letter->body);
+}
+
+static void post(struct mailbox *mailbox, const struct config *config, const struct strv *recipients,
+                 const char *subject, const char *body)
+{
+    EACH (char, recipient, recipients) {
+        if (!config->mailer || worker_backlog(mailbox->worker) >= MOST_WAITING_LETTERS) {
+            log_error("\"%s\" is not sent to %s: there is no mailer, or it is %d letters behind", subject, recipient,
+                      MOST_WAITING_LETTERS);
+            continue;
+        }
+        struct letter *letter = xmalloc(sizeof *letter);
+        *letter = (struct letter){ .sender = mailbox->sender, .body = xstrdup(body) };
+        const char *words[] = { config->mailer, "-s", subject, recipient };
+        for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+            strv_push(&letter->command, words[i]);
+        worker_post(mailbox->worker, deliver, NULL, letter);
+    }
+}
+
+static void post_about_job(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic,
+                           const char *event, const char *details)
+{
+    AUTO(freep)
+    char *subject =
+        topic->task ? xasprintf("Job-array task %u.%u (%s) %s", topic->job, topic->task, topic->spec->name, event)
+                    : xasprintf("Job %u (%s) %s", topic->job, topic->spec->name, event);
+    AUTO(freep) char *body = xasprintf("%s\n%s", subject, details);
+    post(mailbox, config, &topic->spec->mail_list, subject, body);
+}
+
+/* A user's text stays on its line, where no mailer takes it for a command. */
+static void add_line(struct buf *body, int width, const char *label, const char *value)
+{
+    buf_printf(body, " %-*s = ", width, label);
+    for (; *value; value++)
+        buf_putc(body, (char)((unsigned char)*value < ' ' ? ' ' : *value));
+    buf_putc(body, '\n');
+}
+
+static void post_short(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic,
+                       const char *event, const char *time_label)
+{
+    AUTO(buf_free) struct buf body = { 0 };
+    add_line(&body, 10, "User", topic->spec->request.owner.user);
+    add_line(&body, 10, "Queue", topic->queue);
+    add_line(&body, 10, "Host", topic->host);
+    add_line(&body, 10, time_label, date_format(now_usec(), DATE_TABLE).text);
+    post_about_job(mailbox, config, topic, event, body.data);
+}
+
+void mail_job_started(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic)
+{
+    if (topic->spec->mail_events & MAIL_BEGIN)
+        post_short(mailbox, config, topic, "Started", "Start Time");
+}
+
+void mail_job_suspended(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic,
+                        bool suspended)
+{
+    if (topic->spec->mail_events & MAIL_SUSPEND)
+        post_short(mailbox, config, topic, suspended ? "Suspended" : "Resumed", "Time");
+}
+
+static void add_duration(struct buf *body, const char *label, double seconds)
+{
+    AUTO(buf_free) struct buf text = { 0 };
+    format_duration(&text, seconds);
+    add_line(body, 16, label, text.data);
+}
+
+void mail_job_ended(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic,
+                    const struct run_report *report)
+{
+    bool again = report->failed == FAILED_RESCHEDULED;
+    if (!(topic->spec->mail_events & (report->failed ? MAIL_ABORT | (again ? 0 : MAIL_END) : MAIL_END)))
+        return;
+    AUTO(buf_free) struct buf body = { 0 }, vmem = { 0 };
+    AUTO(freep)
+    char *instance = xasprintf("%s@%s", topic->queue, topic->host),
+         *status = xasprintf("%u", report->exit_status);
+    format_size(&vmem, report->usage.maxvmem, 3);
+    add_line(&body, 16, "User", topic->spec->request.owner.user);
+    add_line(&body, 16, "Queue", instance);
+    add_line(&body, 16, "Host", topic->host);
+    add_line(&body, 16, "Start Time", report->start_usec ? date_format(report->start_usec, DATE_TABLE).text : "-/-");
+    add_line(&body, 16, "End Time", report->end_usec ? date_format(report->end_usec, DATE_TABLE).text : "-/-");
+    add_duration(&body, "User Time", report->usage.utime);
+    add_duration(&body, "System Time", report->usage.stime);
+    add_duration(&body, "Wallclock Time", usec_to_seconds(report->end_usec) - usec_to_seconds(report->start_usec));
+    add_duration(&body, "CPU", report->usage.cpu);
+    add_line(&body, 16, "Max vmem", report->usage.maxvmem > 0 ? vmem.data : "NA");
+    add_line(&body, 16, "Exit Status", status);
+    if (report->signal)
+        add_line(&body, 16, "Signal", signal_name((int)report->signal).text + strlen("SIG"));
+    if (report->reason)
+        add_line(&body, 16, "Reason", report->reason);
+    post_about_job(mailbox, config, topic, again ? "Rescheduled" : report->failed ? "Aborted" : "Complete", body.data);
+}
+
+void mail_job_deleted(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic,
+                      const char *reason)
+{
+    if (!(topic->spec->mail_events & MAIL_ABORT))
+        return;
+    AUTO(buf_free) struct buf body = { 0 };
+    add_line(&body, 6, "Reason", reason);
+    post_about_job(mailbox, config, topic, "Killed", body.data);
+}
+
+void mail_administrator(struct mailbox *mailbox, const struct config *config, const char *subject, const char *body)
+{
+    AUTO(strv_free) struct strv recipients = { 0 };
+    AUTO(buf_free) struct buf text = { 0 };
+    strv_split(&recipients, text_or(config->administrator_mail, ""), LIST_SEPARATORS);
+    add_line(&text, 6, "Reason", body);
+    post(mailbox, config, &recipients, subject, text.data);
+}

@@ -1,0 +1,27 @@
+/* Mail about jobs, through the configured mailer. */
+#pragma once
+
+#include "daemon/service.h"
+#include "model/run.h"
+
+/* The mailer runs as `sender`, with a fixed environment, one call at a time, and for a minute at most. */
+struct mailbox *mailbox_new(struct event_base *loop, struct account sender);
+
+struct mail_topic {
+    const struct job_spec *spec;
+    uint32_t job, task; /* the task is 0 for a job that is no array */
+    const char *queue, *host;
+};
+
+/* Each of these sends something only if the job asked for it. */
+void mail_job_started(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic);
+void mail_job_suspended(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic,
+                        bool suspended);
+void mail_job_ended(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic,
+                    const struct run_report *report);
+void mail_job_deleted(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic,
+                      const char *reason);
+/* Sends something only if administrator_mail is set. */
+void mail_administrator(struct mailbox *mailbox, const struct config *config, const char *subject, const char *body);
+/* Blocks until all is sent. */
+void mailbox_finish(struct mailbox *mailbox);

@@ -1,0 +1,167 @@
+/* Holding and looking up configuration objects. */
+#include "model/catalog.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "model/keyfile.h"
+#include "model/names.h"
+
+static void *put_new(struct catalog *catalog, enum kind kind, const char *name)
+{
+    void *object = object_new(kinds[kind].type);
+    text_replace(object, name);
+    catalog_put(catalog, kind, object);
+    return object;
+}
+
+void catalog_init(struct catalog *catalog)
+{
+    AUTO(keylines_free) struct vec lines = { 0 };
+    keylines_parse(centry_builtin_text, &lines);
+    EACH (struct keyline, line, &lines) {
+        struct centry *centry;
+        struct error err;
+        if (centry_parse(line->key, line->value, &centry, &err) < 0)
+            abort(); /* a wrong table */
+        catalog_put(catalog, KIND_COMPLEX, centry);
+    }
+    catalog_put(catalog, KIND_CONFIG, config_text_default());
+    put_new(catalog, KIND_SCHED_CONFIG, SCHED_CONFIG_NAME);
+    put_new(catalog, KIND_HOST, GLOBAL);
+    put_new(catalog, KIND_MANAGER, "root");
+    struct userset *department = put_new(catalog, KIND_USERSET, DEFAULT_DEPARTMENT);
+    text_replace(&department->types.items[0], "DEPT");
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    for (enum kind kind = KIND_NONE + 1; kind < KIND_COUNT; kind++) {
+        MAP_EACH (void, object, &catalog->objects[kind])
+            object_free(kinds[kind].type, object);
+        map_free(&catalog->objects[kind]);
+    }
+    object_free(&config_type, TAKE(catalog->config));
+}
+
+void catalog_put(struct catalog *catalog, enum kind kind, void *object)
+{
+    object_free(kinds[kind].type, map_put(&catalog->objects[kind], object_name(object), object));
+
+    struct config *config;
+    struct error err;
+    if (kind == KIND_CONFIG && streq(object_name(object), GLOBAL) && config_build(object, NULL, &config, &err) == 0) {
+        object_free(&config_type, catalog->config);
+        catalog->config = config;
+    }
+}
+
+void catalog_remove(struct catalog *catalog, enum kind kind, const char *name)
+{
+    object_free(kinds[kind].type, map_remove(&catalog->objects[kind], name));
+}
+
+const struct centry *catalog_find_complex(const struct catalog *catalog, const char *name)
+{
+    const struct centry *found = catalog_find(catalog, KIND_COMPLEX, name);
+    if (found)
+        return found;
+    MAP_EACH (const struct centry, centry, &catalog->objects[KIND_COMPLEX])
+        if (streq(centry->shortcut, name))
+            return centry;
+    return NULL;
+}
+
+/* Groups have no cycles, and their depth is bounded: catalog_check_put() sees to that. */
+void catalog_resolve_hosts(const struct catalog *catalog, const struct strv *list, struct map *set)
+{
+    EACH (char, name, list) {
+        const struct hostgroup *group = catalog_find(catalog, KIND_HOSTGROUP, name);
+        if (group)
+            catalog_resolve_hosts(catalog, &group->members, set);
+        else if (*name != '@')
+            map_put(set, name, name);
+    }
+}
+
+bool catalog_group_has_host(const struct catalog *catalog, const char *group, const char *host)
+{
+    const struct hostgroup *found = catalog_find(catalog, KIND_HOSTGROUP, group);
+    if (!found)
+        return false;
+    EACH (char, name, &found->members)
+        if (*name == '@' ? catalog_group_has_host(catalog, name, host) : streq(name, host))
+            return true;
+    return false;
+}
+
+struct queue *catalog_queue_on_host(const struct catalog *catalog, const struct queue *queue, const char *host)
+{
+    struct queue *values = queue_copy_values(queue);
+    /* Backwards, so that the first of several groups wins; then the host's own values. */
+    for (uint32_t i = queue->overrides.count; i-- > 0;) {
+        const struct override *override = queue->overrides.items[i];
+        if (*override->target == '@' && catalog_group_has_host(catalog, override->target, host))
+            queue_apply_override(values, override);
+    }
+    EACH (struct override, override, &queue->overrides)
+        if (streq(override->target, host))
+            queue_apply_override(values, override);
+    return values;
+}
+
+bool catalog_queue_matches(const struct catalog *catalog, const char *pattern, const char *queue, const char *host)
+{
+    const char *at = strchr(pattern, '@');
+    if (!at)
+        return pattern_match(pattern, queue);
+    AUTO(freep) char *queue_part = xstrndup(pattern, (size_t)(at - pattern));
+    const char *where = at + 1;
+    if (!pattern_match(queue_part, queue))
+        return false;
+    if (!strchr(where, '@')) {
+        AUTO(freep) char *label = strpbrk(where, "()|&!") ? xstrdup(where) : host_label(where);
+        return pattern_match_nocase(label, host);
+    }
+    MAP_EACH (const struct hostgroup, group, &catalog->objects[KIND_HOSTGROUP])
+        if (pattern_match(where, group->name) && catalog_group_has_host(catalog, group->name, host))
+            return true;
+    return false;
+}
+
+static bool in_any(const struct catalog *catalog, const struct strv *usersets, const struct identity *who)
+{
+    EACH (char, name, usersets) {
+        const struct userset *userset = catalog_find(catalog, KIND_USERSET, name);
+        if (userset && userset_contains(userset, who))
+            return true;
+    }
+    return false;
+}
+
+bool catalog_admits_user(const struct catalog *catalog, const struct access *access, const struct identity *who)
+{
+    return !in_any(catalog, &access->xuser_lists, who) &&
+           (access->user_lists.count == 0 || in_any(catalog, &access->user_lists, who));
+}
+
+bool access_admits_project(const struct access *access, const char *project)
+{
+    if (!project)
+        return access->projects.count == 0;
+    return !strv_contains(&access->xprojects, project) &&
+           (access->projects.count == 0 || strv_contains(&access->projects, project));
+}
+
+const char *catalog_department(const struct catalog *catalog, const struct identity *who)
+{
+    const char *through_group = NULL;
+    MAP_EACH (const struct userset, userset, &catalog->objects[KIND_USERSET]) {
+        if (!strv_contains(&userset->types, "DEPT"))
+            continue;
+        if (strv_contains(&userset->entries, who->user))
+            return userset->name;
+        if (!through_group && userset_contains(userset, who))
+            through_group = userset->name;
+    }
+    return text_or(through_group, DEFAULT_DEPARTMENT);
+}

@@ -1,0 +1,54 @@
+/* All of a cluster's configuration, and the rules that hold between its objects. */
+#pragma once
+
+#include "base/map.h"
+#include "model/complex.h"
+#include "model/config.h"
+#include "model/host.h"
+#include "model/pe.h"
+#include "model/people.h"
+#include "model/queue.h"
+
+#define HOSTGROUP_MOST_NESTING 64
+
+struct catalog {
+    struct map objects[KIND_COUNT];
+    struct config *config; /* built from the global configuration */
+};
+
+/* Fills a zeroed catalog with what every cluster has: complexes, both configurations, the global host,
+ * the default department, and root as manager. */
+void catalog_init(struct catalog *catalog);
+void catalog_free(struct catalog *catalog);
+
+static inline void *catalog_find(const struct catalog *catalog, enum kind kind, const char *name)
+{
+    return name ? map_get(&catalog->objects[kind], name) : NULL;
+}
+
+static inline const struct sched_config *catalog_sched_config(const struct catalog *catalog)
+{
+    return catalog_find(catalog, KIND_SCHED_CONFIG, SCHED_CONFIG_NAME);
+}
+
+/* Takes the object, unchecked, and frees the one of that name. */
+void catalog_put(struct catalog *catalog, enum kind kind, void *object);
+void catalog_remove(struct catalog *catalog, enum kind kind, const char *name);
+
+/* Whether the object may be put, or the named one removed. */
+int catalog_check_put(const struct catalog *catalog, enum kind kind, const void *object, struct error *err);
+int catalog_check_remove(const struct catalog *catalog, enum kind kind, const char *name, struct error *err);
+
+/* By name or by shortcut. */
+const struct centry *catalog_find_complex(const struct catalog *catalog, const char *name);
+/* Adds the hosts of a list of hosts and groups to a set, whose values are the names. */
+void catalog_resolve_hosts(const struct catalog *catalog, const struct strv *list, struct map *set);
+/* The values that hold for one host of a queue. The caller frees them. */
+struct queue *catalog_queue_on_host(const struct catalog *catalog, const struct queue *queue, const char *host);
+bool catalog_group_has_host(const struct catalog *catalog, const char *group, const char *host);
+/* Whether a queue pattern, QUEUE[@HOST] or QUEUE@@GROUP with wildcards, names this instance. */
+bool catalog_queue_matches(const struct catalog *catalog, const char *pattern, const char *queue, const char *host);
+
+bool catalog_admits_user(const struct catalog *catalog, const struct access *access, const struct identity *who);
+bool access_admits_project(const struct access *access, const char *project);
+const char *catalog_department(const struct catalog *catalog, const struct identity *who);

@@ -1,0 +1,291 @@
+/* What must hold before a configuration object is put or removed. References come from the field tables. */
+#include "model/catalog.h"
+
+#include "base/text.h"
+#include "model/names.h"
+
+struct reference {
+    enum kind from, to;
+    const char *holder, *name;
+    const char *value; /* of a complex */
+};
+
+struct visit {
+    int (*check)(const struct visit *visit, const struct reference *reference, struct error *err);
+    const struct catalog *catalog;
+    enum kind kind; /* of the object that is being removed or changed */
+    const void *object;
+};
+
+static int visit_field(const struct visit *visit, struct reference reference, const struct field *field,
+                       const void *object, struct error *err)
+{
+    if (!field || !field->refers)
+        return 0;
+    reference.to = field->refers;
+    if (field->codec->storage == STORE_STRING) {
+        reference.name = *(char **)field_at(field, object);
+        return reference.name ? visit->check(visit, &reference, err) : 0;
+    }
+    EACH (char, item, (struct strv *)field_at(field, object)) {
+        AUTO(freep) char *name = pair_name(item);
+        reference.name = name;
+        reference.value = pair_value(item);
+        reference.to = field->refers == KIND_HOSTGROUP && *name != '@' ? KIND_HOST : field->refers;
+        if (visit->check(visit, &reference, err) < 0)
+            return -EINVAL;
+    }
+    return 0;
+}
+
+static int visit_overrides(const struct visit *visit, struct reference reference, const struct queue *queue,
+                           struct error *err)
+{
+    EACH (struct override, override, &queue->overrides) {
+        AUTO(queue_clear) struct queue values = { 0 };
+        const struct field *field = object_field(&queue_type, override->attribute);
+        if (!field || !override->target || !override->value)
+            return error_set(err, -EINVAL, "malformed override in queue \"%s\"", queue->name);
+        if (field_parse(field, &values, override->value, err) < 0 ||
+            visit_field(visit, reference, field, &values, err) < 0)
+            return -EINVAL;
+        reference.to = KIND_HOSTGROUP;
+        reference.name = override->target;
+        if (*override->target == '@' && visit->check(visit, &reference, err) < 0)
+            return -EINVAL;
+    }
+    return 0;
+}
+
+static int visit_references(const struct visit *visit, enum kind kind, const void *object, struct error *err)
+{
+    struct reference reference = { .from = kind, .holder = object_name(object) };
+    const struct object_type *type = kinds[kind].type;
+    AUTO(config_freep) struct config *config = NULL;
+    if (kind == KIND_CONFIG) {
+        if (config_build(object, NULL, &config, err) < 0)
+            return -EINVAL;
+        type = &config_type;
+        object = config;
+    }
+    for (size_t i = 0; i < type->count; i++)
+        if (visit_field(visit, reference, &type->fields[i], object, err) < 0)
+            return -EINVAL;
+    return kind == KIND_QUEUE ? visit_overrides(visit, reference, object, err) : 0;
+}
+
+static int visit_everything(const struct visit *visit, struct error *err)
+{
+    for (enum kind kind = KIND_NONE + 1; kind < KIND_COUNT; kind++)
+        MAP_EACH (void, object, &visit->catalog->objects[kind])
+            if (visit_references(visit, kind, object, err) < 0)
+                return -EINVAL;
+    return 0;
+}
+
+static int check_exists(const struct visit *visit, const struct reference *reference, struct error *err)
+{
+    const char *name = reference->name;
+    if (reference->to == KIND_HOST) /* qmaster adds the hosts that a queue or a group names */
+        return streq(name, GLOBAL) ? error_set(err, -EINVAL, "denied: \"global\" is not a real host") : 0;
+    if (reference->to == KIND_COMPLEX) {
+        const struct centry *centry = catalog_find_complex(visit->catalog, name);
+        double ignored;
+        if (centry)
+            return centry_measure(centry, reference->value, &ignored, err);
+        if (reference->from == KIND_HOST)
+            return error_set(err, -ENOENT, "denied: attribute \"%s\" is not a complex attribute", name);
+    } else if (catalog_find(visit->catalog, reference->to, name)) {
+        return 0;
+    }
+    if (reference->to == KIND_HOSTGROUP || reference->from == KIND_USER)
+        return error_set(err, -ENOENT, "denied: %s \"%s\" does not exist", kinds[reference->to].noun, name);
+    return error_set(err, -ENOENT, "%s \"%s\" does not exist", kinds[reference->to].title, name);
+}
+
+static bool refers_to_subject(const struct visit *visit, const struct reference *reference)
+{
+    if (reference->to != visit->kind)
+        return false;
+    return streq(reference->name, object_name(visit->object)) ||
+           (visit->kind == KIND_COMPLEX && streq(reference->name, ((const struct centry *)visit->object)->shortcut));
+}
+
+static int check_unused(const struct visit *visit, const struct reference *reference, struct error *err)
+{
+    const char *name = object_name(visit->object), *holder = reference->holder;
+    const char *from = reference->from == KIND_QUEUE  ? "queue"
+                       : reference->from == KIND_HOST ? "host"
+                                                      : kinds[reference->from].noun;
+    if (!refers_to_subject(visit, reference))
+        return 0;
+    switch (reference->to) {
+    case KIND_HOST:
+        return error_set(err, -EBUSY, "Host object \"%s\" is still referenced in %s \"%s\".", name,
+                         kinds[reference->from].noun, holder);
+    case KIND_HOSTGROUP:
+        return error_set(err, -EBUSY, "denied: these %s still reference \"%s\": %s",
+                         reference->from == KIND_QUEUE ? "cluster queues" : "hostgroups", name, holder);
+    case KIND_USERSET:
+        return error_set(err, -EBUSY, "denied: userset \"%s\" is still referenced in user list of %s \"%s\"", name,
+                         from, holder);
+    case KIND_PROJECT:
+        return error_set(err, -EBUSY, "project \"%s\" is still referenced by %s \"%s\"", name, from, holder);
+    default:
+        return error_set(err, -EBUSY, "denied: %s \"%s\" is still referenced in %s \"%s\".", kinds[reference->to].title,
+                         name, from, holder);
+    }
+}
+
+static int check_value_still_fits(const struct visit *visit, const struct reference *reference, struct error *err)
+{
+    double ignored;
+    if (!refers_to_subject(visit, reference) || centry_measure(visit->object, reference->value, &ignored, err) == 0)
+        return 0;
+    error_prefix(err, "denied: in %s \"%s\", ", kinds[reference->from].noun, reference->holder);
+    return -EINVAL;
+}
+
+static int check_complex(const struct catalog *catalog, const void *object, struct error *err)
+{
+    const struct centry *centry = object;
+    if (centry_check(centry, err) < 0)
+        return -EINVAL;
+    MAP_EACH (const struct centry, other, &catalog->objects[KIND_COMPLEX])
+        if (!streq(other->name, centry->name) &&
+            (streq(other->shortcut, centry->shortcut) || streq(other->shortcut, centry->name) ||
+             streq(other->name, centry->shortcut)))
+            return error_set(err, -EEXIST, "complex with name %s or shortcut %s already exists", centry->name,
+                             centry->shortcut);
+    return visit_everything(&(struct visit){ check_value_still_fits, catalog, KIND_COMPLEX, centry }, err);
+}
+
+/* The levels of groups from this one down, as they would be with `changed` in place; more than the limit for a cycle.
+ */
+static unsigned group_depth(const struct catalog *catalog, const struct hostgroup *changed, const char *name,
+                            unsigned above)
+{
+    const struct hostgroup *group = streq(name, changed->name) ? changed : catalog_find(catalog, KIND_HOSTGROUP, name);
+    unsigned deepest = above;
+    for (uint32_t i = 0; group && i < group->members.count && deepest <= HOSTGROUP_MOST_NESTING; i++) {
+        if (*group->members.items[i] == '@') {
+            unsigned depth = group_depth(catalog, changed, group->members.items[i], above + 1);
+            deepest = MAX(deepest, depth);
+        }
+    }
+    return deepest;
+}
+
+static int check_hostgroup(const struct catalog *catalog, const void *object, struct error *err)
+{
+    const struct hostgroup *group = object;
+    if (*group->name != '@')
+        return error_set(err, -EINVAL, "Hostgroup name \"%s\" is not valid: it must start with @", group->name);
+    EACH (char, name, &group->members)
+        if (*name == '@' && group_depth(catalog, group, name, 2) > HOSTGROUP_MOST_NESTING)
+            return error_set(err, -ELOOP, "Hostgroup \"%s\" in specification of \"%s\" would create a cycle", name,
+                             group->name);
+    MAP_EACH (const struct hostgroup, other, &catalog->objects[KIND_HOSTGROUP])
+        if (group_depth(catalog, group, other->name, 1) > HOSTGROUP_MOST_NESTING)
+            return error_set(err, -ELOOP, "host groups may nest at most %d deep", HOSTGROUP_MOST_NESTING);
+    return 0;
+}
+
+static int check_queue(UNUSED const struct catalog *catalog, const void *object, struct error *err)
+{
+    const struct queue *queue = object;
+    if (queue->priority < -20 || queue->priority > 20)
+        return error_set(err, -EINVAL, "priority not in range -20 to +20");
+    if (!queue->tmpdir || !queue->shell)
+        return error_set(err, -EINVAL, "a queue needs a tmpdir and a shell");
+    return 0;
+}
+
+static int check_pe(UNUSED const struct catalog *catalog, const void *object, struct error *err)
+{
+    const struct pe *pe = object;
+    if (!pe->allocation_rule || !pe->urgency_slots)
+        return error_set(err, -EINVAL, "a parallel environment needs an allocation_rule and urgency_slots");
+    return 0;
+}
+
+static int check_userset(const struct catalog *catalog, const void *object, struct error *err)
+{
+    const struct userset *userset = object;
+    if (!strv_contains(&userset->types, "DEPT"))
+        return 0;
+    MAP_EACH (const struct userset, other, &catalog->objects[KIND_USERSET]) {
+        if (streq(other->name, userset->name) || !strv_contains(&other->types, "DEPT"))
+            continue;
+        EACH (char, entry, &userset->entries)
+            if (strv_contains(&other->entries, entry))
+                return error_set(err, -EINVAL, "denied: \"%s\" is already in department \"%s\"", entry, other->name);
+    }
+    return 0;
+}
+
+static int check_sched_config(const struct catalog *catalog, const void *object, struct error *err)
+{
+    const struct sched_config *config = object;
+    AUTO(strv_free) struct strv terms = { 0 };
+    if (!streq(config->name, SCHED_CONFIG_NAME))
+        return error_set(err, -EINVAL, "there is only one scheduler configuration");
+    if (load_formula_parse(text_or(config->load_formula, ""), &terms, err) < 0)
+        return -EINVAL;
+    EACH (char, term, &terms) {
+        AUTO(freep) char *name = pair_name(term);
+        const struct centry *centry = catalog_find_complex(catalog, name);
+        if (!centry || !centry_is_numeric(centry))
+            return error_set(err, -EINVAL, "\"%s\" in load_formula is not a numeric complex attribute", name);
+    }
+    return 0;
+}
+
+int catalog_check_put(const struct catalog *catalog, enum kind kind, const void *object, struct error *err)
+{
+    static int (*const checks[KIND_COUNT])(const struct catalog *, const void *, struct error *) = {
+        [KIND_QUEUE] = check_queue,     [KIND_HOSTGROUP] = check_hostgroup, [KIND_PE] = check_pe,
+        [KIND_COMPLEX] = check_complex, [KIND_USERSET] = check_userset,     [KIND_SCHED_CONFIG] = check_sched_config,
+    };
+    const char *name = text_or(object_name(object), "NONE");
+    bool like_host = kinds[kind].named_by_host || kind == KIND_HOSTGROUP;
+    bool of_user = kind == KIND_USER || kind == KIND_MANAGER || kind == KIND_OPERATOR;
+    if (!object_name(object) || streq(name, "template"))
+        return error_set(err, -EINVAL, "Keyword (\"%s\") not allowed as objectname",
+                         object_name(object) ? "TEMPLATE" : "NONE");
+    if (strlen(name) > NAME_MOST_BYTES)
+        return error_set(err, -EINVAL, "a name may have at most %d bytes", NAME_MOST_BYTES);
+    if (like_host ? name_check_host(name + (kind == KIND_HOSTGROUP && *name == '@'), err) < 0
+                  : !of_user && name_check_object(name, err) < 0)
+        return -EINVAL;
+    if (visit_references(&(struct visit){ .check = check_exists, .catalog = catalog }, kind, object, err) < 0)
+        return -EINVAL;
+    return checks[kind] ? checks[kind](catalog, object, err) : 0;
+}
+
+static int check_host_in_no_queue(const struct catalog *catalog, const char *host, struct error *err)
+{
+    MAP_EACH (const struct queue, queue, &catalog->objects[KIND_QUEUE])
+        EACH (char, name, &queue->hosts)
+            if (catalog_group_has_host(catalog, name, host))
+                return error_set(err, -EBUSY, "Host object \"%s\" is still referenced in cluster queue \"%s\".", host,
+                                 queue->name);
+    return 0;
+}
+
+int catalog_check_remove(const struct catalog *catalog, enum kind kind, const char *name, struct error *err)
+{
+    const void *object = catalog_find(catalog, kind, name);
+    if (!object)
+        return error_set(err, -ENOENT, "denied: %s \"%s\" does not exist", kinds[kind].noun, name);
+    if (kind == KIND_HOST && streq(name, GLOBAL))
+        return error_set(err, -EPERM, "denied: pseudo host \"global\" may not be deleted");
+    if (kind == KIND_MANAGER && streq(name, "root"))
+        return error_set(err, -EPERM, "may not remove user \"root\" from manager list");
+    if (kind == KIND_SCHED_CONFIG || (kind == KIND_CONFIG && streq(name, GLOBAL)) ||
+        (kind == KIND_COMPLEX && centry_is_builtin(name)) || (kind == KIND_USERSET && streq(name, DEFAULT_DEPARTMENT)))
+        return error_set(err, -EPERM, "denied: the built-in %s \"%s\" may not be deleted", kinds[kind].noun, name);
+    if (kind == KIND_HOST && check_host_in_no_queue(catalog, name, err) < 0)
+        return -EBUSY;
+    return visit_everything(&(struct visit){ check_unused, catalog, kind, object }, err);
+}

@@ -1,0 +1,106 @@
+#include "model/codecs.h"
+
+#include "base/number.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "model/names.h"
+
+int accept_word(const struct codec *codec, char **text, struct error *err)
+{
+    for (const char *const *word = codec->words; *word; word++) {
+        if (strcaseeq(*text, *word)) {
+            text_replace(text, *word);
+            return 0;
+        }
+    }
+    return error_set(err, -EINVAL, "Invalid value \"%s\" as %s", *text, codec->noun);
+}
+
+static int accept_name(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    return streq(*text, "template") ? 0 : name_check_object(*text, err);
+}
+
+static int accept_host(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    if (name_check_host(*text + (**text == '@'), err) < 0)
+        return -EINVAL;
+    char *label = host_label(*text);
+    free(*text);
+    *text = label;
+    return 0;
+}
+
+static int accept_pair(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    if (**text == '=' || !*pair_value(*text))
+        return error_set(err, -EINVAL, "\"%s\" is not of the form name=value", *text);
+    return 0;
+}
+
+static int accept_factor(const struct codec *codec, char **text, struct error *err)
+{
+    double factor;
+    if (accept_pair(codec, text, err) < 0)
+        return -EINVAL;
+    if (!parse_double(pair_value(*text), &factor))
+        return error_set(err, -EINVAL, "error: error parsing value \"%s\"", pair_value(*text));
+    AUTO(freep) char *name = pair_name(*text);
+    free(*text);
+    *text = xasprintf("%s=%f", name, factor);
+    return 0;
+}
+
+static int accept_path(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    return **text == '/' ? 0 : error_set(err, -EINVAL, "denied: path \"%s\" must start with a '/'", *text);
+}
+
+static bool note_unknown_variable(const char *name, UNUSED struct buf *out, const void *context)
+{
+    static const char *const known[] = {
+        "host",       "job_owner", "job_id",     "ja_task_id",  "job_name",    "job_pid",
+        "processors", "queue",     "stdin_path", "stdout_path", "stderr_path", "merge_stderr",
+        "sge_root",   "sge_cell",  "pe",         "pe_hostfile", "pe_slots",
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+        if (streq(name, known[i]))
+            return true;
+    strv_push((struct strv *)context, name);
+    return false;
+}
+
+static int accept_procedure(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    AUTO(strv_free) struct strv unknown = { 0 };
+    free(text_expand(*text, note_unknown_variable, &unknown));
+    if (unknown.count)
+        return error_set(err, -EINVAL, "unknown variable \"%s\"", unknown.items[0]);
+    const char *path = *text + strcspn(*text, "@/ ");
+    path = *path == '@' ? path + 1 : *text;
+    if (*path != '/' && *path != '$')
+        return error_set(err, -EINVAL, "denied: path \"%s\" must start with a '/'", path);
+    return 0;
+}
+
+static int accept_method(const struct codec *codec, char **text, struct error *err)
+{
+    return signal_parse(*text) ? 0 : accept_procedure(codec, text, err);
+}
+
+const struct codec codec_name = { .storage = STORE_STRING, .accept = accept_name };
+const struct codec codec_names = { .storage = STORE_STRINGS, .separator = " " };
+const struct codec codec_comma_names = { .storage = STORE_STRINGS, .separator = "," };
+const struct codec codec_host = { .storage = STORE_STRING, .accept = accept_host };
+const struct codec codec_hosts = { .storage = STORE_STRINGS, .accept = accept_host, .separator = " " };
+const struct codec codec_pairs = { .storage = STORE_STRINGS, .accept = accept_pair, .separator = ",", .pairs = true };
+const struct codec codec_factors = {
+    .storage = STORE_STRINGS, .accept = accept_factor, .separator = ",", .pairs = true
+};
+const struct codec codec_size = { .storage = STORE_AMOUNT, .measure = parse_size };
+const struct codec codec_duration = { .storage = STORE_AMOUNT, .measure = parse_duration };
+const struct codec codec_path = { .storage = STORE_STRING, .accept = accept_path };
+const struct codec codec_procedure = { .storage = STORE_STRING, .accept = accept_procedure };
+const struct codec codec_method = { .storage = STORE_STRING, .accept = accept_method };
+const struct codec codec_shell_mode =
+    CODEC_ENUM("shell start mode", "posix_compliant", "unix_behavior", "script_from_stdin");

@@ -1,0 +1,74 @@
+/* The global configuration, a host's local one, and the scheduler's. */
+#pragma once
+
+#include "model/access.h"
+
+/* The global or a local configuration as it was written: only some keys, and their values verbatim. */
+struct config_text {
+    char *name; /* global, or a host */
+    struct strv entries;
+    struct buf unknown;
+};
+DECLARE_OBJECT(config_text)
+
+struct qmaster_params {
+    bool forbid_reschedule, forbid_apperror, enable_forced_qdel;
+};
+
+struct execd_params {
+    bool keep_active, enable_addgrp_kill, set_lib_path;
+    char *pdc_interval; /* a duration, PER_LOAD_REPORT or NEVER */
+    char *notify_kill, *notify_susp;
+};
+
+struct reporting_params {
+    bool accounting, reporting, joblog;
+    struct amount sharelog;
+};
+
+enum enforce_user { ENFORCE_USER_FALSE, ENFORCE_USER_TRUE, ENFORCE_USER_AUTO };
+
+/* The configuration in effect: the defaults, then the global text, then the local one. */
+struct config {
+    char *execd_spool_dir, *mailer, *load_sensor, *prolog, *epilog, *administrator_mail, *gid_range, *jsv_url;
+    char *set_token_cmd, *pag_cmd, *shepherd_cmd, *auto_user_default_project;
+    struct strv login_shells;
+    struct access access;
+    bool enforce_project, delegated_file_staging, reprioritize;
+    uint32_t min_uid, min_gid, enforce_user, loglevel;
+    uint32_t max_aj_instances, max_aj_tasks, max_u_jobs, max_jobs, auto_user_oticket, auto_user_fshare;
+    struct amount load_report_time, max_unheard, reschedule_unknown, auto_user_delete_time;
+    struct qmaster_params qmaster;
+    struct execd_params execd;
+    struct reporting_params reporting;
+};
+DECLARE_OBJECT(config)
+
+/* The global configuration of a new cluster. */
+struct config_text *config_text_default(void);
+/* `local` may be NULL. */
+int config_build(const struct config_text *global, const struct config_text *local, struct config **ret,
+                 struct error *err);
+/* How often a job's usage is sampled; 0 for never. */
+uint64_t config_poll_interval_usec(const struct config *config);
+
+enum queue_sort { SORT_BY_LOAD, SORT_BY_SEQNO };
+
+#define SCHED_CONFIG_NAME "scheduler"
+
+struct sched_config {
+    char *name;
+    char *algorithm, *load_formula, *params, *halflife_decay_list, *policy_hierarchy;
+    struct amount interval, load_adjustment_decay_time, reprioritize_interval, default_duration;
+    struct strv job_load_adjustments, usage_weights;
+    uint32_t maxujobs, queue_sort, job_info, flush_submit_sec, flush_finish_sec, halftime, max_reservation;
+    uint32_t tickets_functional, tickets_share, max_functional_jobs, max_pending_tasks;
+    double compensation_factor, weight_user, weight_project, weight_department, weight_job;
+    double weight_ticket, weight_waiting_time, weight_deadline, weight_urgency, weight_priority;
+    bool share_override_tickets, share_functional_shares, report_pjob_tickets;
+    struct buf unknown;
+};
+DECLARE_OBJECT(sched_config)
+
+/* Turns a load_formula, a sum of [$]name[*weight] and constants, into "name=weight" pairs without the constants. */
+int load_formula_parse(const char *formula, struct strv *ret_terms, struct error *err);

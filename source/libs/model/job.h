@@ -1,0 +1,61 @@
+/* A job as its owner asked for it. */
+#pragma once
+
+#include "model/people.h"
+
+#define JOB_MOST_SCRIPT_BYTES (64 * MIB)
+#define JOB_MOST_ENVIRONMENT_BYTES (4 * MIB)  /* variables and arguments together */
+#define JOB_MOST_STRING_BYTES (128 * KIB - 1) /* of one of them: Linux starts no program with more */
+#define JOB_MOST_OPTION_BYTES MIB             /* everything else */
+#define JOB_LEAST_PRIORITY (-1023)
+#define JOB_MOST_PRIORITY 1024
+
+enum mail_event { MAIL_ABORT = 1, MAIL_BEGIN = 2, MAIL_END = 4, MAIL_NEVER = 8, MAIL_SUSPEND = 16 };
+#define MAIL_LETTERS "abens" /* in the order of those bits */
+
+enum choice { CHOICE_DEFAULT, CHOICE_YES, CHOICE_NO };
+enum validation { VALIDATE_NONE, VALIDATE_WARN, VALIDATE_ERROR, VALIDATE_JUST_VERIFY, VALIDATE_POKE };
+
+/* All that the scheduler looks at. Jobs with equal requests form one category. */
+struct request {
+    struct identity owner; /* set by qmaster; its host is where the job was submitted */
+    char *project;
+    struct strv hard, soft; /* resource=value */
+    struct strv hard_queues, soft_queues, master_queues;
+    char *pe, *slot_range;
+    int32_t priority;
+    uint64_t deadline_usec;
+    bool immediate;
+};
+DECLARE_OBJECT(request)
+
+struct job_spec {
+    struct request request;
+    char *name, *account, *directory;
+    char *command; /* the script's path as it was given, or a binary's */
+    struct strv arguments;
+    struct strv variables; /* name=value */
+    struct strv origin;    /* SGE_O_HOME=... and its kin */
+    struct strv context;
+    struct strv stdin_paths, stdout_paths, stderr_paths, shells; /* host=path, and =path for any host */
+    struct strv mail_list;
+    struct strv after_jobs, after_tasks; /* -hold_jid and -hold_jid_ad, as written */
+    char *tasks;                         /* the ranges of an array, as written */
+    uint32_t mail_events, rerun, validation, share, task_concurrency, script_size;
+    uint64_t start_after_usec;
+    bool binary, no_shell, merge, notify, hold, sync;
+    struct buf unknown;
+};
+DECLARE_OBJECT(job_spec)
+
+/* The entry of a host=path list that holds on the host, or NULL. */
+const char *path_for_host(const struct strv *paths, const char *host);
+/* Refuses what is too large to run, and names the limit. */
+int job_spec_check_sizes(const struct job_spec *spec, size_t script_size, struct error *err);
+/* The command and its arguments as the one line that a shell gets for -b y. */
+char *job_spec_command_line(const struct job_spec *spec);
+/* What qsub says of a job that was accepted: the sentence, or with `terse` the number. */
+char *job_spec_announcement(const struct job_spec *spec, uint32_t job, bool terse);
+/* qmaster keeps a job's variables packed apart from the rest. The environment may be left out. */
+int job_spec_unpack_parts(struct job_spec *spec, const void *rest, size_t rest_size, const void *environment,
+                          size_t environment_size, struct error *err);

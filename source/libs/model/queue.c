@@ -1,0 +1,198 @@
+#include "model/queue.h"
+
+#include "base/text.h"
+#include "model/names.h"
+
+const char *const limit_names[LIMIT_COUNT] = { "rt", "cpu", "fsize", "data", "stack", "core", "rss", "vmem" };
+
+static const struct field override_fields[] = {
+    MEMBER(1, struct override, attribute, codec_string),
+    MEMBER(2, struct override, target, codec_string),
+    MEMBER(3, struct override, value, codec_string),
+};
+static const struct object_type override_type = OBJECT_TYPE("override", struct override, override_fields);
+
+static const struct codec codec_overrides = CODEC_OBJECTS(override_type);
+static const struct codec codec_queue_types = CODEC_FLAGS("queue type", "BATCH", "INTERACTIVE");
+static const struct codec codec_initial_state = CODEC_ENUM("initial state", "default", "enabled", "disabled");
+
+/* clang-format off */
+#define ROW(tag, name, member, ...) FIELD(tag, name, struct queue, member, __VA_ARGS__)
+#define LIMIT_ROWS(tag, name, limit, codec) \
+    ROW(tag, "s_" name, soft[limit], codec, "INFINITY"), ROW((tag) + 1, "h_" name, hard[limit], codec, "INFINITY")
+
+static const struct field queue_fields[] = {
+    ROW( 1, "qname",              name,               codec_name,          "template"),
+    ROW( 2, "hostlist",           hosts,              codec_hosts,         NULL, .refers = KIND_HOSTGROUP),
+    ROW( 3, "seq_no",             seq_no,             codec_u32,           "0"),
+    ROW( 4, "load_thresholds",    load_thresholds,    codec_pairs,         "np_load_avg=1.75", .refers = KIND_COMPLEX),
+    ROW( 5, "suspend_thresholds", suspend_thresholds, codec_pairs,         NULL, .flags = FIELD_DEFAULT_ONLY),
+    ROW( 6, "nsuspend",           nsuspend,           codec_u32,           "1"),
+    ROW( 7, "suspend_interval",   suspend_interval,   codec_duration,      "00:05:00"),
+    ROW( 8, "priority",           priority,           codec_i32,           "0"),
+    ROW( 9, "min_cpu_interval",   min_cpu_interval,   codec_duration,      "00:05:00"),
+    ROW(10, "processors",         processors,         codec_string,        "UNDEFINED", .flags = FIELD_DEFAULT_ONLY),
+    ROW(11, "qtype",              types,              codec_queue_types,   "BATCH INTERACTIVE"),
+    ROW(12, "ckpt_list",          checkpoints,        codec_names,         NULL, .flags = FIELD_DEFAULT_ONLY),
+    ROW(13, "pe_list",            pes,                codec_names,         NULL, .refers = KIND_PE),
+    ROW(14, "rerun",              rerun,              codec_bool,          "FALSE"),
+    ROW(15, "slots",              slots,              codec_u32,           "1"),
+    ROW(16, "tmpdir",             tmpdir,             codec_path,          "/tmp"),
+    ROW(17, "shell",              shell,              codec_path,          "/bin/sh"),
+    ROW(18, "prolog",             prolog,             codec_procedure,     NULL),
+    ROW(19, "epilog",             epilog,             codec_procedure,     NULL),
+    ROW(20, "shell_start_mode",   shell_mode,         codec_shell_mode,    "posix_compliant"),
+    ROW(21, "starter_method",     starter_method,     codec_procedure,     NULL),
+    ROW(22, "suspend_method",     suspend_method,     codec_method,        NULL),
+    ROW(23, "resume_method",      resume_method,      codec_method,        NULL),
+    ROW(24, "terminate_method",   terminate_method,   codec_method,        NULL),
+    ROW(25, "notify",             notify,             codec_duration,      "00:00:60"),
+    ROW(26, "owner_list",         owners,             codec_comma_names,   NULL),
+    USER_LIST_FIELDS(27, struct queue, codec_names, NULL),
+    ROW(29, "subordinate_list",   subordinates,       codec_names,         NULL, .flags = FIELD_DEFAULT_ONLY),
+    ROW(30, "complex_values",     complex_values,     codec_pairs,         NULL, .refers = KIND_COMPLEX),
+    PROJECT_LIST_FIELDS(31, struct queue, codec_names, NULL),
+    ROW(33, "calendar",           calendar,           codec_string,        NULL, .flags = FIELD_DEFAULT_ONLY),
+    ROW(34, "initial_state",      initial_state,      codec_initial_state, "default"),
+    LIMIT_ROWS(35, "rt",    LIMIT_RT,    codec_duration),
+    LIMIT_ROWS(37, "cpu",   LIMIT_CPU,   codec_duration),
+    LIMIT_ROWS(39, "fsize", LIMIT_FSIZE, codec_size),
+    LIMIT_ROWS(41, "data",  LIMIT_DATA,  codec_size),
+    LIMIT_ROWS(43, "stack", LIMIT_STACK, codec_size),
+    LIMIT_ROWS(45, "core",  LIMIT_CORE,  codec_size),
+    LIMIT_ROWS(47, "rss",   LIMIT_RSS,   codec_size),
+    LIMIT_ROWS(49, "vmem",  LIMIT_VMEM,  codec_size),
+    ROW(51, "overrides",          overrides,          codec_overrides,     NULL, .flags = FIELD_HIDDEN),
+};
+/* clang-format on */
+
+const struct object_type queue_type =
+    OBJECT_TYPE("queue", struct queue, queue_fields, KEEPS_UNKNOWN(struct queue), .name_width = 22);
+
+struct override *queue_find_override(const struct queue *queue, const char *attribute, const char *target)
+{
+    EACH (struct override, override, &queue->overrides)
+        if (streq(override->attribute, attribute) && streq(override->target, target))
+            return override;
+    return NULL;
+}
+
+int queue_put_override(struct queue *queue, const char *attribute, const char *target, const char *value,
+                       struct error *err)
+{
+    AUTO(queue_clear) struct queue scratch = { 0 };
+    AUTO(buf_free) struct buf tidy = { 0 };
+    if (streq(attribute, "qname") || streq(attribute, "hostlist"))
+        return error_set(err, -EINVAL, "error: \"%s\" cannot differ between hosts", attribute);
+    if (name_check_host(target + (*target == '@'), err) < 0 ||
+        object_set(&queue_type, &scratch, attribute, value, err) < 0)
+        return -EINVAL;
+    field_format(object_field(&queue_type, attribute), &scratch, &tidy);
+
+    AUTO(freep) char *label = host_label(target);
+    struct override *override = queue_find_override(queue, attribute, label);
+    if (!override) {
+        override = xmalloc(sizeof *override);
+        *override = (struct override){ .attribute = xstrdup(attribute), .target = TAKE(label) };
+        vec_push(&queue->overrides, override);
+    }
+    text_replace(&override->value, buf_text(&tidy));
+    return 0;
+}
+
+unsigned queue_drop_overrides(struct queue *queue, const char *attribute, const char *target)
+{
+    unsigned dropped = 0;
+    for (uint32_t i = queue->overrides.count; i-- > 0;) {
+        struct override *override = queue->overrides.items[i];
+        if ((!attribute || streq(override->attribute, attribute)) && (!target || streq(override->target, target))) {
+            object_free(&override_type, override);
+            vec_remove_at(&queue->overrides, i);
+            dropped++;
+        }
+    }
+    return dropped;
+}
+
+/* A '[' opens an override only at the start, or after a comma. */
+static const char *next_override(const char *text)
+{
+    const char *previous = ",";
+    for (const char *at = text; *at; at++) {
+        if (*at == '[' && *previous == ',')
+            return at;
+        previous = strchr(BLANKS, *at) ? previous : at;
+    }
+    return text + strlen(text);
+}
+
+static char *copy_without_separators(const char *start, const char *end)
+{
+    while (end > start && strchr(LIST_SEPARATORS, end[-1]))
+        end--;
+    return xstrndup(start, (size_t)(end - start));
+}
+
+int queue_split_overrides(const char *text, char **ret_value, struct strv *ret_pairs, struct error *err)
+{
+    const char *first = next_override(text);
+    for (const char *at = first, *next; *at; at = next) {
+        next = at + 1 + strcspn(at + 1, "]");
+        next = *next ? next_override(next) : next;
+        AUTO(freep) char *inner = copy_without_separators(at + 1, next);
+        char *equals = strchr(inner, '='), *closing = strrchr(inner, ']');
+        if (!equals || !closing || closing[1])
+            return error_set(err, -EINVAL, "error: \"[%s\" is not of the form [host=value]", inner);
+        *equals = *closing = '\0';
+        strv_push_owned(ret_pairs, xasprintf("%s=%s", text_trim(inner), text_trim(equals + 1)));
+    }
+    *ret_value = copy_without_separators(text, first);
+    return 0;
+}
+
+int queue_set(struct queue *queue, const char *attribute, const char *text, struct error *err)
+{
+    AUTO(freep) char *value = NULL;
+    AUTO(strv_free) struct strv pairs = { 0 };
+    if (queue_split_overrides(text, &value, &pairs, err) < 0 ||
+        object_set(&queue_type, queue, attribute, value, err) < 0)
+        return -EINVAL;
+    queue_drop_overrides(queue, attribute, NULL);
+    EACH (char, pair, &pairs) {
+        AUTO(freep) char *target = pair_name(pair);
+        if (queue_put_override(queue, attribute, target, pair_value(pair), err) < 0)
+            return -EINVAL;
+    }
+    return 0;
+}
+
+void queue_describe(const struct queue *queue, struct strv *out)
+{
+    AUTO(strv_free) struct strv plain = { 0 };
+    object_describe(&queue_type, queue, &plain);
+    EACH (char, pair, &plain) {
+        AUTO(freep) char *attribute = pair_name(pair);
+        struct buf line = { 0 };
+        buf_puts(&line, pair);
+        EACH (struct override, override, &queue->overrides)
+            if (streq(override->attribute, attribute))
+                buf_printf(&line, ",[%s=%s]", override->target, override->value);
+        strv_push_owned(out, buf_take(&line));
+    }
+}
+
+struct queue *queue_copy_values(const struct queue *queue)
+{
+    struct queue values = *queue;
+    values.hosts = (struct strv){ 0 };
+    values.overrides = (struct vec){ 0 };
+    return object_copy(&queue_type, &values);
+}
+
+void queue_apply_override(struct queue *values, const struct override *override)
+{
+    struct error unreachable; /* the value was checked when it was stored */
+    const struct field *field = object_field(&queue_type, override->attribute);
+    if (field)
+        field_parse(field, values, override->value, &unreachable);
+}

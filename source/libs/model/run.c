@@ -1,0 +1,103 @@
+#include "model/run.h"
+
+#include "base/text.h"
+
+/* clang-format off */
+static const struct field grant_fields[] = {
+    MEMBER(1, struct grant, queue, codec_string),
+    MEMBER(2, struct grant, host,  codec_string),
+    MEMBER(3, struct grant, slots, codec_u32),
+};
+const struct object_type grant_type = OBJECT_TYPE("grant", struct grant, grant_fields);
+const struct codec codec_grants = CODEC_OBJECTS(grant_type);
+
+static const struct field run_limit_fields[] = {
+    MEMBER(1, struct run_limit, name,      codec_string),
+    MEMBER(2, struct run_limit, requested, codec_string),
+    MEMBER(3, struct run_limit, value,     codec_double),
+};
+const struct object_type run_limit_type = OBJECT_TYPE("limit", struct run_limit, run_limit_fields);
+static const struct codec codec_run_limits = CODEC_OBJECTS(run_limit_type);
+
+static const struct field run_order_fields[] = {
+    MEMBER( 1, struct run_order, id,          codec_u64),
+    MEMBER( 2, struct run_order, job,         codec_u32),
+    MEMBER( 3, struct run_order, task,        codec_u32),
+    MEMBER( 4, struct run_order, array_first, codec_u32),
+    MEMBER( 5, struct run_order, array_last,  codec_u32),
+    MEMBER( 6, struct run_order, array_step,  codec_u32),
+    MEMBER( 7, struct run_order, restarted,   codec_bool),
+    MEMBER( 8, struct run_order, spec,        codec_bytes),
+    MEMBER( 9, struct run_order, environment, codec_bytes),
+    MEMBER(10, struct run_order, queue,       codec_bytes),
+    MEMBER(11, struct run_order, grants,      codec_grants),
+    MEMBER(12, struct run_order, limits,      codec_run_limits),
+    MEMBER(13, struct run_order, pe,          codec_string),
+    MEMBER(14, struct run_order, pe_start,    codec_string),
+    MEMBER(15, struct run_order, pe_stop,     codec_string),
+};
+const struct object_type run_order_type = OBJECT_TYPE("start order", struct run_order, run_order_fields);
+static const struct codec codec_run_order = CODEC_OBJECT(run_order_type);
+
+static const struct field launch_fields[] = {
+    MEMBER(1, struct launch, order,        codec_run_order),
+    MEMBER(2, struct launch, config,       codec_bytes),
+    MEMBER(3, struct launch, host,         codec_string),
+    MEMBER(4, struct launch, script_path,  codec_string),
+    MEMBER(5, struct launch, incarnation,  codec_string),
+    MEMBER(6, struct launch, variables,    codec_strings),
+    MEMBER(7, struct launch, tracking_gid, codec_u32),
+    MEMBER(8, struct launch, admin_uid,    codec_u32),
+    MEMBER(9, struct launch, admin_gid,    codec_u32),
+    MEMBER(10, struct launch, cpus,        codec_ids),
+};
+const struct object_type launch_type = OBJECT_TYPE("launch", struct launch, launch_fields);
+
+static const struct field usage_fields[] = {
+    MEMBER( 1, struct usage, cpu,           codec_double),
+    MEMBER( 2, struct usage, mem,           codec_double),
+    MEMBER( 3, struct usage, io,            codec_double),
+    MEMBER( 4, struct usage, iow,           codec_double),
+    MEMBER( 5, struct usage, vmem,          codec_double),
+    MEMBER( 6, struct usage, maxvmem,       codec_double),
+    MEMBER( 7, struct usage, rss,           codec_double),
+    MEMBER( 8, struct usage, maxrss,        codec_double),
+    MEMBER( 9, struct usage, utime,         codec_double),
+    MEMBER(10, struct usage, stime,         codec_double),
+    MEMBER(11, struct usage, ru_maxrss_kib, codec_u64),
+    MEMBER(12, struct usage, minflt,        codec_u64),
+    MEMBER(13, struct usage, majflt,        codec_u64),
+    MEMBER(14, struct usage, inblock,       codec_u64),
+    MEMBER(15, struct usage, oublock,       codec_u64),
+    MEMBER(16, struct usage, nvcsw,         codec_u64),
+    MEMBER(17, struct usage, nivcsw,        codec_u64),
+};
+const struct object_type usage_type = OBJECT_TYPE("usage", struct usage, usage_fields);
+static const struct codec codec_usage = CODEC_OBJECT(usage_type);
+
+static const struct field run_report_fields[] = {
+    MEMBER(1, struct run_report, id,          codec_u64),
+    MEMBER(2, struct run_report, start_usec,  codec_u64),
+    MEMBER(3, struct run_report, end_usec,    codec_u64),
+    MEMBER(4, struct run_report, failed,      codec_u32),
+    MEMBER(5, struct run_report, exit_status, codec_u32),
+    MEMBER(6, struct run_report, signal,      codec_u32),
+    MEMBER(7, struct run_report, reason,      codec_string),
+    MEMBER(8, struct run_report, usage,       codec_usage),
+};
+const struct object_type run_report_type = OBJECT_TYPE("report", struct run_report, run_report_fields);
+
+static const struct field run_control_fields[] = {
+    MEMBER(1, struct run_control, id,   codec_u64),
+    MEMBER(2, struct run_control, wish, codec_u32),
+};
+const struct object_type run_control_type = OBJECT_TYPE("control order", struct run_control, run_control_fields);
+/* clang-format on */
+
+const struct run_limit *run_order_limit(const struct run_order *order, bool hard, enum limit limit)
+{
+    EACH (struct run_limit, candidate, &order->limits)
+        if (candidate->name && streq(text_after(candidate->name, hard ? "h_" : "s_"), limit_names[limit]))
+            return candidate;
+    return NULL;
+}

@@ -1,0 +1,106 @@
+/* One attempt to run one task: what qmaster orders, and what comes of it. */
+#pragma once
+
+#include "base/range.h"
+#include "model/config.h"
+#include "model/job.h"
+#include "model/queue.h"
+
+/* Slots in one queue instance. A run's first grant is its master's. */
+struct grant {
+    char *queue, *host;
+    uint32_t slots;
+};
+DECLARE_OBJECT(grant)
+extern const struct codec codec_grants;
+
+/* A finite limit of a run, such as h_vmem. */
+struct run_limit {
+    char *name;
+    char *requested; /* as the job or the queue wrote it */
+    double value;    /* for all its slots on the master host */
+};
+DECLARE_OBJECT(run_limit)
+
+struct run_order {
+    uint64_t id; /* never used twice */
+    uint32_t job, task;
+    uint32_t array_first, array_last, array_step; /* 0 for a job that is no array */
+    bool restarted;
+    struct buf spec, environment; /* two packed parts of one job_spec */
+    struct buf queue;             /* the packed values of the master's queue instance */
+    struct vec grants, limits;
+    char *pe, *pe_start, *pe_stop;
+};
+DECLARE_OBJECT(run_order)
+
+const struct run_limit *run_order_limit(const struct run_order *order, bool hard, enum limit limit);
+
+/* execd starts a shepherd in the run's directory, with a listening socket, and talks to it there: a byte of
+ * enum run_wish one way, and packed usage the other. */
+#define SHEPHERD_CONFIG "config" /* a packed launch */
+#define SHEPHERD_RESULT "result" /* a packed run_report */
+#define SHEPHERD_CONTROL "control"
+#define SHEPHERD_PID "pid"
+#define SHEPHERD_JOB_PID "job_pid"
+#define SHEPHERD_LISTENER_FD 3
+#define SHEPHERD_AFTER_REBOOT "-rebooted"
+
+struct launch {
+    struct run_order order;
+    struct buf config; /* packed */
+    char *host, *script_path;
+    char *incarnation;     /* of the host when the run began */
+    struct strv variables; /* SGE_ROOT and its kin */
+    uint32_t tracking_gid; /* from gid_range; 0 for none */
+    uint32_t admin_uid, admin_gid;
+    struct ids cpus; /* the processors that the job is bound to, as the kernel numbers them; none if it is unbound */
+};
+DECLARE_OBJECT(launch)
+
+/* The `failed` field of accounting records. */
+enum failure {
+    FAILED_NOT = 0,
+    FAILED_BEFORE_JOB = 1,
+    FAILED_IN_PROLOG = 8,
+    FAILED_IN_PE_START = 10,
+    FAILED_TO_START = 11,
+    FAILED_IN_PE_STOP = 13,
+    FAILED_IN_EPILOG = 15,
+    FAILED_NO_EXIT_STATUS = 19,
+    FAILED_UNKNOWN_TO_HOST = 21,
+    FAILED_RESCHEDULED = 25,
+    FAILED_TO_OPEN_FILE = 26,
+    FAILED_NO_SHELL = 27,
+    FAILED_NO_DIRECTORY = 28,
+    FAILED_APPLICATION_ERROR = 30,
+    FAILED_LIMIT = 37,
+    FAILED_AFTER_JOB = 100,
+};
+
+struct usage {
+    double cpu, mem, io, iow;          /* seconds, GB x cpu seconds, GB, seconds */
+    double vmem, maxvmem, rss, maxrss; /* bytes */
+    double utime, stime;
+    uint64_t ru_maxrss_kib, minflt, majflt, inblock, oublock, nvcsw, nivcsw;
+};
+DECLARE_OBJECT(usage)
+
+/* While a run lasts, only `id` and `usage` are set. */
+struct run_report {
+    uint64_t id;
+    uint64_t start_usec, end_usec; /* 0 if the job itself never started */
+    uint32_t failed, exit_status, signal;
+    char *reason; /* why it could not start, or what ended it */
+    struct usage usage;
+};
+DECLARE_OBJECT(run_report)
+
+/* The state that a run should be in. Saying it twice does no harm. */
+enum run_wish { WISH_RUN, WISH_SUSPEND, WISH_TERMINATE, WISH_FORGET };
+
+struct run_control {
+    uint64_t id;
+    uint32_t wish;
+};
+DECLARE_OBJECT(run_control)

@@ -1,0 +1,334 @@
+/* Finding slots for one request. Slots are booked on trial as they are taken, so that limits which several
+ * instances share hold by themselves; the trial is undone at the end. */
+#include "sched/internal.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+#define MOST_REASONS 1000
+
+struct plan {
+    struct sched *sched;
+    struct category *category;
+    enum sched_view view;
+    const struct pe *pe;
+    struct vec choices; /* instances, best first */
+    struct vec hosts;   /* the first choice on each host */
+    uint32_t *taken;    /* slots, by instance index; UNLIMITED for one that is no choice */
+    struct vec used;    /* the instances that gave some, the master's first */
+    uint32_t slots;
+};
+
+static struct site site_of(const struct instance *instance, enum sched_view view)
+{
+    return (struct site){ instance->node, instance, view };
+}
+
+static struct allocation *allocation_new(struct category *category, const struct pe *pe, uint32_t count)
+{
+    struct allocation *allocation = xcalloc(1, sizeof *allocation + count * sizeof(struct share));
+    allocation->category = category;
+    allocation->pe = pe ? xstrdup(pe->name) : NULL;
+    return allocation;
+}
+
+static void allocation_add(struct allocation *allocation, struct instance *instance, uint32_t slots)
+{
+    allocation->shares[allocation->count++] = (struct share){ instance, slots };
+    allocation->slots += slots;
+}
+
+static const struct vec *instances_in_view(const struct sched *sched, enum sched_view view)
+{
+    return view == VIEW_NOW ? &sched->open : &sched->instances;
+}
+
+static struct allocation *place_serial(struct sched *sched, struct category *category, enum sched_view view)
+{
+    struct instance *best = NULL;
+    uint32_t fewest_misses = UNLIMITED;
+    EACH (struct instance, instance, instances_in_view(sched, view)) {
+        struct site site = site_of(instance, view);
+        if (!match_is_candidate(sched, category, instance) || match_slots(sched, category, &site, true, NULL) == 0)
+            continue;
+        uint32_t misses = match_soft_misses(sched, category, &site);
+        if (misses < fewest_misses) {
+            best = instance;
+            fewest_misses = misses;
+        }
+        if (misses == 0)
+            break;
+    }
+    if (!best)
+        return NULL;
+    struct allocation *allocation = allocation_new(category, NULL, 1);
+    allocation_add(allocation, best, 1);
+    return allocation;
+}
+
+static void book_trial(struct plan *plan, struct instance *instance, int sign)
+{
+    struct share share = { instance, plan->taken[instance->index] };
+    if (share.slots)
+        booking_add_share(plan->sched, plan->category, share, instance == plan->used.items[0], sign, true);
+}
+
+static void set_taken(struct plan *plan, struct instance *instance, uint32_t slots)
+{
+    uint32_t *taken = &plan->taken[instance->index];
+    if (*taken == 0)
+        vec_push(&plan->used, instance);
+    book_trial(plan, instance, -1);
+    plan->slots += slots - *taken;
+    *taken = slots;
+    book_trial(plan, instance, 1);
+}
+
+/* Gives back what the instances after the first `keep` gave. */
+static void undo(struct plan *plan, uint32_t keep)
+{
+    while (plan->used.count > keep) {
+        set_taken(plan, plan->used.items[plan->used.count - 1], 0);
+        vec_truncate(&plan->used, plan->used.count - 1);
+    }
+}
+
+static uint32_t take(struct plan *plan, struct instance *instance, uint32_t most)
+{
+    const struct request *request = &plan->category->request;
+    struct site site = site_of(instance, plan->view);
+    bool as_master = plan->used.count == 0;
+    if (plan->taken[instance->index] == UNLIMITED || most == 0)
+        return 0;
+    if (request->master_queues.count) {
+        if (as_master && !match_queue_list(plan->sched, &request->master_queues, instance))
+            return 0;
+        if (!match_queue_list(plan->sched, &request->hard_queues, instance))
+            most = as_master;
+    }
+    uint32_t slots = match_slots(plan->sched, plan->category, &site, as_master, NULL);
+    slots = MIN(slots, most);
+    if (slots)
+        set_taken(plan, instance, plan->taken[instance->index] + slots);
+    return slots;
+}
+
+/* From the choice first, then from its neighbours on the host; twice, since only some may take the master. */
+static uint32_t take_on_host(struct plan *plan, struct instance *choice, uint32_t most)
+{
+    uint32_t slots = take(plan, choice, most);
+    for (int pass = 0; pass < 2 && choice->node->instances.count > 1; pass++)
+        EACH (struct instance, instance, &choice->node->instances)
+            slots += take(plan, instance, most - slots);
+    return slots;
+}
+
+/* Takes up to `target` slots, at most `quantum` on a host at a time; exactly that many, and once, if `exact`. */
+static void spread(struct plan *plan, uint32_t target, uint32_t quantum, bool exact)
+{
+    struct instance *master = NULL;
+    for (uint32_t before = UNLIMITED; plan->slots != before;) {
+        before = plan->slots;
+        bool had_master = master != NULL;
+        EACH (struct instance, host, &plan->hosts) {
+            uint32_t keep = plan->used.count, wanted = MIN(quantum, target - plan->slots);
+            if (exact && host == master)
+                continue;
+            if (take_on_host(plan, host, wanted) < quantum && exact)
+                undo(plan, keep);
+            if (plan->slots && !master) {
+                master = host;
+                if (host != plan->hosts.items[0]) /* the hosts before it get their turn now */
+                    break;
+                had_master = true;
+            }
+        }
+        if (exact && had_master)
+            return;
+    }
+}
+
+/* The most slots, up to `most`, that the request takes and the rule can give. */
+static uint32_t largest_allowed(const struct ranges *ranges, uint32_t most, uint32_t multiple)
+{
+    uint32_t best = 0;
+    for (const struct range *range = ranges->items; range < ranges->items + ranges->count; range++) {
+        uint32_t slots = MIN(most, range->last) / multiple * multiple;
+        while (slots > best && slots >= range->first && !range_contains(*range, slots))
+            slots -= multiple;
+        best = slots >= range->first ? MAX(best, slots) : best;
+    }
+    return best;
+}
+
+/* Returns the most slots that were on offer, and leaves the plan empty if those do not do. */
+static uint32_t fill_one_host(struct plan *plan, uint32_t target)
+{
+    struct instance *best = NULL;
+    uint32_t best_slots = 0, offered = 0;
+    EACH (struct instance, host, &plan->hosts) {
+        uint32_t free_slots = take_on_host(plan, host, target),
+                 slots = largest_allowed(&plan->category->slot_range, free_slots, 1);
+        undo(plan, 0);
+        offered = MAX(offered, free_slots);
+        if (slots > best_slots) {
+            best = host;
+            best_slots = slots;
+        }
+        if (slots == target)
+            break;
+    }
+    if (best)
+        take_on_host(plan, best, best_slots);
+    return offered;
+}
+
+static uint32_t fill(struct plan *plan)
+{
+    const char *rule = plan->pe->allocation_rule;
+    uint32_t per_host = 1, in_use = plan->view == VIEW_NOW ? counter_get(&plan->sched->pe_slots, plan->pe->name) : 0;
+    uint32_t pe_left = plan->pe->slots > in_use ? plan->pe->slots - in_use : 0;
+    uint32_t target = MIN(pe_left, ranges_hull(&plan->category->slot_range).last);
+    bool exact = parse_u32(rule, &per_host);
+    if (streq(rule, "$pe_slots"))
+        return fill_one_host(plan, target);
+
+    spread(plan, target, exact ? per_host : UNLIMITED, exact);
+    uint32_t offered = plan->slots, slots = largest_allowed(&plan->category->slot_range, offered, per_host);
+    bool round_robin = streq(rule, "$round_robin");
+    if (slots != offered || round_robin) {
+        undo(plan, 0);
+        spread(plan, slots, exact || round_robin ? per_host : UNLIMITED, exact);
+    }
+    if (plan->slots != slots)
+        undo(plan, 0);
+    return offered;
+}
+
+static void list_choices(struct plan *plan)
+{
+    struct sched *sched = plan->sched;
+    const struct request *request = &plan->category->request;
+    AUTO(ids_free) struct ids misses = { 0 };
+    memset(plan->taken, 0xff, sched->instances.count * sizeof *plan->taken);
+    EACH (struct instance, instance, instances_in_view(sched, plan->view)) {
+        struct site site = site_of(instance, plan->view);
+        if (match_is_candidate(sched, plan->category, instance) &&
+            strv_contains(&instance->values->pes, plan->pe->name)) {
+            vec_push(&plan->choices, instance);
+            ids_push(&misses, match_soft_misses(sched, plan->category, &site));
+        }
+    }
+    for (uint32_t allowed = 0; allowed <= request->soft.count + (request->soft_queues.count > 0); allowed++) {
+        for (uint32_t i = 0; i < misses.count; i++) {
+            struct instance *instance = plan->choices.items[i];
+            bool host_listed = false;
+            if (misses.items[i] != allowed)
+                continue;
+            EACH (struct instance, neighbour, &instance->node->instances)
+                host_listed |= plan->taken[neighbour->index] == 0;
+            plan->taken[instance->index] = 0;
+            if (!host_listed)
+                vec_push(&plan->hosts, instance);
+        }
+    }
+}
+
+static struct allocation *place_in_pe(struct sched *sched, struct category *category, enum sched_view view,
+                                      const struct pe *pe, struct strv *why)
+{
+    if (!catalog_admits_user(sched->catalog, &pe->access, &category->request.owner)) {
+        if (why)
+            strv_push_owned(why, xasprintf("has no access to parallel environment \"%s\"", pe->name));
+        return NULL;
+    }
+    struct plan plan = { .sched = sched,
+                         .category = category,
+                         .view = view,
+                         .pe = pe,
+                         .taken = xcalloc(sched->instances.count, sizeof(uint32_t)) };
+    struct allocation *allocation = NULL;
+    list_choices(&plan);
+    uint32_t offered = fill(&plan);
+    if (plan.slots) {
+        allocation = allocation_new(category, pe, plan.used.count);
+        EACH (struct instance, instance, &plan.used)
+            allocation_add(allocation, instance, plan.taken[instance->index]);
+    } else if (why) {
+        strv_push_owned(why, xasprintf("cannot run in PE \"%s\" because it only offers %u slots", pe->name, offered));
+    }
+    undo(&plan, 0);
+    vec_free(&plan.choices);
+    vec_free(&plan.hosts);
+    vec_free(&plan.used);
+    free(plan.taken);
+    return allocation;
+}
+
+static const char *closed_because(const struct instance *instance)
+{
+    if (instance->state & (INSTANCE_DISABLED | INSTANCE_ORPHANED))
+        return "disabled";
+    if (instance->state & (INSTANCE_UNKNOWN | INSTANCE_ERROR | INSTANCE_SUSPENDED))
+        return "temporarily not available";
+    return instance->state & INSTANCE_ALARM ? "overloaded" : "full";
+}
+
+static void explain(struct sched *sched, const struct category *category, enum sched_view view, struct strv *why)
+{
+    EACH (struct instance, instance, &sched->instances) {
+        AUTO(strv_free) struct strv reason = { 0 };
+        struct site site = site_of(instance, view);
+        if (view == VIEW_NOW && !instance->open)
+            strv_push_owned(&reason, xasprintf("queue instance \"%s\" dropped because it is %s", instance->name,
+                                               closed_because(instance)));
+        else if (match_static(sched, category, instance, &reason))
+            match_slots(sched, category, &site, !category->request.pe, &reason);
+        if (reason.count && why->count < MOST_REASONS)
+            strv_add(why, reason.items[0]);
+    }
+    if (view == VIEW_NOW && sched->open.count == 0)
+        strv_push(why, "All queues dropped because of overload or full");
+}
+
+struct allocation *place(struct sched *sched, struct category *category, enum sched_view view, struct strv *why)
+{
+    uint32_t most_runs = view == VIEW_NOW ? sched->config->maxujobs : 0;
+    if (most_runs && counter_get(&sched->user_runs, category->request.owner.user) >= most_runs) {
+        if (why)
+            strv_push(why, "job dropped because of user limitations");
+        return NULL;
+    }
+    if (why)
+        explain(sched, category, view, why);
+    if (!category->request.pe)
+        return place_serial(sched, category, view);
+
+    struct allocation *best = NULL;
+    for (uint32_t i = 0; i < category->pes.count && category->slot_range.count; i++) {
+        struct allocation *allocation = place_in_pe(sched, category, view, category->pes.items[i], why);
+        if (allocation && (!best || allocation->slots > best->slots)) {
+            allocation_free(best);
+            best = TAKE(allocation);
+        }
+        allocation_free(allocation);
+    }
+    return best;
+}
+
+void allocation_free(struct allocation *allocation)
+{
+    if (allocation)
+        free(allocation->pe);
+    free(allocation);
+}
+
+struct allocation *allocation_of_grants(struct sched *sched, struct category *category, const char *pe,
+                                        const struct vec *grants)
+{
+    struct allocation *allocation = allocation_new(category, NULL, grants->count);
+    allocation->pe = xstrdup(pe);
+    EACH (struct grant, grant, grants)
+        allocation_add(allocation, cluster_instance(sched, grant->queue, grant->host), grant->slots);
+    return allocation;
+}

@@ -1,0 +1,141 @@
+#include "wire/cell.h"
+
+#include "base/file.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "model/codecs.h"
+#include "model/keyfile.h"
+#include "model/names.h"
+
+/* clang-format off */
+#define IDLE(name_) { .name = (name_), .flags = FIELD_OBSOLETE }
+
+static const struct field bootstrap_fields[] = {
+    FIELD(1, "admin_user",        struct cell, admin_user,      codec_string, NULL),
+    FIELD(2, "default_domain",    struct cell, default_domain,  codec_string, NULL),
+    FIELD(3, "ignore_fqdn",       struct cell, ignore_fqdn,     codec_bool,   "true"),
+    FIELD(4, "spooling_method",   struct cell, spooling_method, codec_string, "berkeleydb", .flags = FIELD_DEFAULT_ONLY),
+    FIELD(5, "spooling_params",   struct cell, database_dir,    codec_path,   NULL),
+    FIELD(6, "qmaster_spool_dir", struct cell, qmaster_dir,     codec_path,   NULL),
+    FIELD(7, "security_mode",     struct cell, security_mode,   codec_string, "key", .flags = FIELD_DEFAULT_ONLY),
+    FIELD(8, "cluster_id",        struct cell, cluster_id,      codec_name,   NULL),
+    FIELD(9, "qmaster_port",      struct cell, qmaster_port,    codec_u32,    "6444"),
+    FIELD(10, "listen_address",   struct cell, listen_address,  codec_string, NULL),
+    IDLE("Version:"), IDLE("spooling_lib"), IDLE("binary_path"), IDLE("listener_threads"), IDLE("worker_threads"),
+    IDLE("reader_threads"), IDLE("scheduler_threads"), IDLE("jvm_threads"),
+};
+/* clang-format on */
+
+static const struct object_type bootstrap_type = OBJECT_TYPE("bootstrap file", struct cell, bootstrap_fields);
+
+static int read_bootstrap(struct cell *cell, struct error *err)
+{
+    AUTO(freep) char *path = cell_path(cell, "bootstrap");
+    AUTO(keylines_free) struct vec lines = { 0 };
+    struct stat status;
+    if (stat(path, &status) < 0) {
+        if (errno != ENOENT)
+            return error_errno(err, "error: cannot read \"%s\"", path);
+        return error_set(err, -ENOENT, "error: cell directory \"%s/%s\" doesn't exist or is not installed", cell->root,
+                         cell->name);
+    }
+    cell->owner = status.st_uid;
+    object_init(&bootstrap_type, cell);
+    if (keylines_read(path, &lines, err) < 0)
+        return -EIO;
+    EACH (struct keyline, line, &lines) {
+        if (object_set(&bootstrap_type, cell, line->key, line->value, err) < 0) {
+            error_prefix(err, "%s:%u: ", path, line->number);
+            return -EINVAL;
+        }
+    }
+    if (!cell->cluster_id || strlen(cell->cluster_id) > 32 || !cell->database_dir || !cell->qmaster_dir)
+        return error_set(err, -EINVAL, "error: %s needs cluster_id, spooling_params and qmaster_spool_dir", path);
+    return 0;
+}
+
+int cell_load(struct cell *cell, struct error *err)
+{
+    const char *root = getenv("SGE_ROOT"), *name = getenv("SGE_CELL"), *port = getenv("SGE_QMASTER_PORT");
+    char host[HOST_NAME_MAX + 1] = "";
+    if (!root || !*root)
+        return error_set(err, -ENOENT, "critical error: Please set the environment variable SGE_ROOT.");
+    cell->root = xstrdup(root);
+    cell->name = xstrdup(name && *name ? name : "default");
+    cell->common = xasprintf("%s/%s/common", cell->root, cell->name);
+    if (read_bootstrap(cell, err) < 0)
+        return -EINVAL;
+    if ((port && *port && !parse_u32(port, &cell->qmaster_port)) || cell->qmaster_port == 0 ||
+        cell->qmaster_port > 65535)
+        return error_set(err, -EINVAL, "error: SGE_QMASTER_PORT is not a port number");
+    if (gethostname(host, sizeof host - 1) < 0)
+        return error_errno(err, "error: cannot get the host name");
+    host_rules_set(cell->ignore_fqdn, cell->default_domain);
+    cell->host = host_label(host);
+    return 0;
+}
+
+void cell_free(struct cell *cell)
+{
+    object_clear(&bootstrap_type, cell);
+    free(cell->root);
+    free(cell->name);
+    free(cell->common);
+    free(cell->host);
+}
+
+char *cell_path(const struct cell *cell, const char *file)
+{
+    return xasprintf("%s/%s", cell->common, file);
+}
+
+int cell_master_host(const struct cell *cell, char **ret, struct error *err)
+{
+    AUTO(freep) char *path = cell_path(cell, "act_qmaster");
+    AUTO(keylines_free) struct vec lines = { 0 };
+    if (keylines_read(path, &lines, err) < 0)
+        return -EIO;
+    if (lines.count == 0)
+        return error_set(err, -EINVAL, "error: %s names no host", path);
+    *ret = xstrdup(((struct keyline *)lines.items[0])->key);
+    return 0;
+}
+
+char *cell_run_directory(const struct cell *cell)
+{
+    return xasprintf("/run/sge/%s", cell->cluster_id);
+}
+
+char *cell_host_directory(const struct cell *cell)
+{
+    return geteuid() == 0 ? cell_run_directory(cell) : xasprintf("%s/%s/spool/%s", cell->root, cell->name, cell->host);
+}
+
+socklen_t cell_socket_address(const struct cell *cell, const char *daemon, bool of_root, struct sockaddr_un *ret)
+{
+    AUTO(freep) char *directory = cell_run_directory(cell);
+    *ret = (struct sockaddr_un){ .sun_family = AF_UNIX };
+    int length = snprintf(ret->sun_path + !of_root, sizeof ret->sun_path - 1, "%s/%s", directory, daemon);
+    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+}
+
+int cell_connect(const struct cell *cell, const char *daemon, struct ucred *ret_peer, struct error *err)
+{
+    for (int of_root = 1; of_root >= 0; of_root--) {
+        struct sockaddr_un address;
+        socklen_t length = cell_socket_address(cell, daemon, of_root, &address), size = sizeof *ret_peer;
+        AUTO(closep) int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        if (fd < 0)
+            return error_errno(err, "cannot make a socket");
+        if (connect(fd, (struct sockaddr *)&address, length) < 0)
+            continue;
+        if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, ret_peer, &size) < 0)
+            return error_errno(err, "cannot tell who runs sge_%s", daemon);
+        if (ret_peer->uid != 0 && ret_peer->uid != cell->owner && ret_peer->uid != geteuid())
+            return error_set(err, -EPERM,
+                             "the socket of sge_%s belongs to user id %u, who is neither root nor the admin user",
+                             daemon, ret_peer->uid);
+        return take_fd(&fd);
+    }
+    return error_set(err, -ECONNREFUSED, "no sge_%s runs on host \"%s\"", daemon, cell->host);
+}

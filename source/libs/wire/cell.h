@@ -1,0 +1,37 @@
+/* Where a cluster lives: $SGE_ROOT, $SGE_CELL and the cell's bootstrap file. */
+#pragma once
+
+#include "model/object.h"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+struct cell {
+    char *root, *name, *common;
+    char *host;  /* this machine's label */
+    uid_t owner; /* of the bootstrap file: the admin user */
+    /* From the bootstrap file. */
+    char *admin_user, *default_domain, *spooling_method, *database_dir, *qmaster_dir, *security_mode;
+    char *cluster_id; /* random; tells apart the sockets of clusters that share a host */
+    char *listen_address;
+    bool ignore_fqdn;
+    uint32_t qmaster_port;
+};
+
+/* Also sets the rules for host names. *cell must be zeroed, and is to be freed after a failure too. */
+int cell_load(struct cell *cell, struct error *err);
+void cell_free(struct cell *cell);
+/* The path of a file in the cell's `common` directory. */
+char *cell_path(const struct cell *cell, const char *file);
+/* The host that act_qmaster names. */
+int cell_master_host(const struct cell *cell, char **ret, struct error *err);
+
+/* Root's daemons keep their sockets in this directory, where nobody else can take their place. */
+char *cell_run_directory(const struct cell *cell);
+/* Where a daemon that we start keeps what belongs to this host alone: there for root, and else in the cell. */
+char *cell_host_directory(const struct cell *cell);
+/* Other users' daemons use abstract names. Returns the length of the address. */
+socklen_t cell_socket_address(const struct cell *cell, const char *daemon, bool of_root, struct sockaddr_un *ret);
+/* Connects to "qmaster" or "relayd" on this host. Fails with -EPERM if the listener is not root, the admin user or us.
+ */
+int cell_connect(const struct cell *cell, const char *daemon, struct ucred *ret_peer, struct error *err);

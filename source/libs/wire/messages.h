@@ -1,0 +1,201 @@
+/* Every message between clients and daemons. A client sends one request at a time, and the answer ends with MSG_DONE.
+ */
+#pragma once
+
+#include "base/clock.h"
+#include "model/edit.h"
+#include "model/run.h"
+
+/* The numbers are on the wire: only append. */
+enum message {
+    MSG_DONE,          /* nothing */
+    MSG_NOTE,          /* note */
+    MSG_UNREACHABLE,   /* note: from a relay that cannot reach qmaster */
+    MSG_HELLO_CLIENT,  /* identity: from a relay, ahead of its client's bytes */
+    MSG_SUBMIT,        /* submit_request, with the script as the tail; answered by MSG_ACCEPTED */
+    MSG_ACCEPTED,      /* job_ticket */
+    MSG_WATCH,         /* watch_request; answered by MSG_OUTCOME until the job is gone */
+    MSG_OUTCOME,       /* outcome */
+    MSG_ACTION,        /* action */
+    MSG_QUERY,         /* query; answered by the next four */
+    MSG_JOB_ROW,       /* job_row */
+    MSG_QUEUE_ROW,     /* queue_row */
+    MSG_HOST_ROW,      /* host_row */
+    MSG_JOB_DETAILS,   /* job_details */
+    MSG_OBJECT_GET,    /* object_request; answered by MSG_OBJECT */
+    MSG_OBJECT_PUT,    /* object_request */
+    MSG_OBJECT_REMOVE, /* object_request */
+    MSG_OBJECT_EDIT,   /* edit */
+    MSG_OBJECT,        /* object_request */
+    MSG_SHUTDOWN,      /* shutdown_request: to qmaster, and from there to an execd */
+    MSG_HELLO_EXECD,   /* host_report, with the name alone; answered by MSG_CONFIG */
+    MSG_CONFIG,        /* config */
+    MSG_REGISTER,      /* host_report, with every run that the host knows; answered by MSG_DONE */
+    MSG_LOAD,          /* host_report */
+    MSG_START,         /* run_order, with the script as the tail */
+    MSG_CONTROL,       /* run_control */
+    MSG_RESULT,        /* run_report; repeated until WISH_FORGET */
+    MSG_COUNT
+};
+
+extern const struct object_type *const message_types[MSG_COUNT];
+
+static inline void message_free(unsigned type, void *object)
+{
+    object_free(message_types[type], object);
+}
+
+/* A line for the user. */
+struct note {
+    char *text;
+    uint32_t status; /* the command's exit status if this is a failure; 0 otherwise */
+};
+DECLARE_OBJECT(note)
+
+#define SUBMIT_KEY_BYTES 16
+/* How long a client sends a job again after it lost qmaster before the answer. */
+#define SUBMIT_RETRY_USEC (300 * USEC_PER_SEC)
+
+struct submit_request {
+    struct job_spec spec;
+    struct buf key; /* random, and the same in each retry */
+    bool retry;
+};
+DECLARE_OBJECT(submit_request)
+
+struct job_ticket {
+    uint32_t job;
+};
+DECLARE_OBJECT(job_ticket)
+
+struct watch_request {
+    uint32_t job;
+    uint32_t seen; /* outcomes that the client has already */
+};
+DECLARE_OBJECT(watch_request)
+
+/* The numbers reach the disk. */
+enum outcome_kind { OUTCOME_STARTED, OUTCOME_EXITED, OUTCOME_SIGNALLED, OUTCOME_NEVER_RAN, OUTCOME_IN_ERROR };
+
+/* What became of a task, or of several that never ran. */
+struct outcome {
+    uint32_t kind;
+    char *tasks;   /* NULL for a job that is no array */
+    uint32_t code; /* the exit status or the signal */
+    char *reason;
+};
+DECLARE_OBJECT(outcome)
+
+enum verb {
+    VERB_DELETE,
+    VERB_HOLD,
+    VERB_RELEASE,
+    VERB_SUSPEND_JOB,
+    VERB_RESUME_JOB,
+    VERB_CLEAR_JOB,
+    VERB_RESCHEDULE_JOB,
+    VERB_RESUBMIT,
+    VERB_DISABLE_QUEUE,
+    VERB_ENABLE_QUEUE,
+    VERB_SUSPEND_QUEUE,
+    VERB_RESUME_QUEUE,
+    VERB_CLEAR_QUEUE,
+    VERB_COUNT
+};
+
+struct action {
+    uint32_t verb;
+    struct strv targets; /* JOB[/TASKS], by number or name, or queues; with wildcards */
+    struct strv users;
+    uint32_t holds; /* enum task_state */
+    bool force;
+};
+DECLARE_OBJECT(action)
+
+enum query_part { QUERY_JOBS = 1, QUERY_QUEUES = 2, QUERY_HOSTS = 4, QUERY_DETAILS = 8, QUERY_RESOURCES = 16 };
+
+enum job_filter {
+    SHOW_PENDING = 1,
+    SHOW_RUNNING = 2,
+    SHOW_SUSPENDED = 4,
+    SHOW_HOLD_USER = 8,
+    SHOW_HOLD_OPERATOR = 16,
+    SHOW_HOLD_SYSTEM = 32,
+    SHOW_HOLD_ARRAY = 64,
+    SHOW_HOLD_JOB = 128,
+    SHOW_HOLD_TIME = 256,
+};
+
+struct query {
+    uint32_t parts, states;
+    struct strv users; /* patterns; $user is whoever asks */
+    struct strv jobs;  /* for QUERY_DETAILS */
+    /* These narrow the queue instances, and with them the running jobs and the hosts. */
+    struct strv queues, hosts, resources, pes, access_users;
+    char *queue_states;
+};
+DECLARE_OBJECT(query)
+
+struct job_row {
+    uint32_t job, slots;
+    double priority;
+    char *name, *owner, *state;
+    char *tasks; /* NULL for a job that is no array */
+    uint64_t time_usec;
+    struct vec grants; /* empty while it waits */
+};
+DECLARE_OBJECT(job_row)
+
+struct queue_row {
+    char *queue, *host, *type, *states, *arch;
+    char *load_avg, *np_load_avg; /* NULL if unknown */
+    uint32_t used, total;
+};
+DECLARE_OBJECT(queue_row)
+
+struct host_row {
+    char *name;
+    struct strv load;      /* name=value, as reported */
+    struct strv resources; /* such as hl:arch=lx-amd64 */
+};
+DECLARE_OBJECT(host_row)
+
+struct task_details {
+    uint32_t task;
+    struct usage usage;
+};
+DECLARE_OBJECT(task_details)
+
+struct job_details {
+    uint32_t job;
+    uint64_t submitted_usec;
+    struct job_spec spec;
+    struct ids predecessors, successors, task_predecessors, task_successors;
+    struct vec running;  /* of task_details */
+    struct strv errors;  /* task=reason */
+    struct strv reasons; /* why it waits */
+};
+DECLARE_OBJECT(job_details)
+
+enum put_mode { PUT_ADD, PUT_MODIFY };
+
+struct object_request {
+    uint32_t kind, mode;
+    char *name;      /* NULL to get all */
+    struct buf data; /* a packed object of the kind */
+};
+DECLARE_OBJECT(object_request)
+
+struct shutdown_request {
+    bool master, kill_jobs;
+    struct strv hosts;
+};
+DECLARE_OBJECT(shutdown_request)
+
+struct host_report {
+    char *host;
+    char *incarnation; /* changes when the host reboots or loses its spool, and so forgets runs */
+    struct strv load;
+    struct vec runs; /* of run_report */
+};
+DECLARE_OBJECT(host_report)
