@@ -15,7 +15,8 @@ else()
 endif()
 
 add_compile_definitions(_GNU_SOURCE _FORTIFY_SOURCE=2)
-add_compile_options(-O2 -g -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-truncation -Wno-missing-field-initializers
+add_compile_options(-O2 -g -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-truncation
+  -Wno-missing-field-initializers
   -fstack-protector-strong -fstack-clash-protection -ffunction-sections -fdata-sections
   -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_link_options(-pie -Wl,-z,relro,-z,now,--gc-sections,--as-needed)

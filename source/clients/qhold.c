@@ -10,7 +10,7 @@ int main(UNUSED int argc, char **argv)
     };
     static const struct command command = { COMMAND_NAME, CONTROL_OPERANDS, flags, ARRAY_SIZE(flags),
                                             control_add_jobs };
-    return control_main(
-        &command, (struct action){ .verb = COMMAND_VERB, .holds = COMMAND_VERB == VERB_RESUBMIT ? 0 : TASK_HOLD_USER },
-        argv);
+    struct action action = { .verb = COMMAND_VERB };
+    action.holds = action.verb == VERB_RESUBMIT ? 0 : TASK_HOLD_USER;
+    return control_main(&command, action, argv);
 }

@@ -1,4 +1,5 @@
 # shellcheck shell=sh disable=SC2154 # inst_sge sets `here` and `answers`
+# shellcheck disable=SC2034 # the modules read each other's variables
 # What the parts of the installer share.
 
 die() {

@@ -1,4 +1,5 @@
 # shellcheck shell=sh disable=SC2154 # common.sh and ask() set the variables
+# shellcheck disable=SC2034 # the modules read each other's variables
 # Making this host an execution host, or one that only submits.
 
 # Only the daemons hold the key, so commands reach qmaster through the relay.

@@ -37,8 +37,9 @@ ask_about_cell() {
   ask DB_SPOOLING_DIR 'The directory of the Berkeley DB spool' "$cell/spooldb" is_path
   ask HOSTNAME_RESOLVING 'Compare host names without their domain?' true is_boolean
   is_true "$HOSTNAME_RESOLVING" && ignore_fqdn=true || ignore_fqdn=false
-  [ $ignore_fqdn = true ] || ask DEFAULT_DOMAIN 'The domain of host names that have none' none is_name
-  problem=$(is_address "${LISTEN_ADDRESS:=}") || die "LISTEN_ADDRESS=\"$LISTEN_ADDRESS\": $problem"
+  [ "$ignore_fqdn" = true ] || ask DEFAULT_DOMAIN 'The domain of host names that have none' none is_name
+  : "${LISTEN_ADDRESS:=}"
+  problem=$(is_address "$LISTEN_ADDRESS") || die "LISTEN_ADDRESS=\"$LISTEN_ADDRESS\": $problem"
   case ${SPOOLING_METHOD:-berkeleydb} in
     berkeleydb | Please*) ;;
     *) echo "SPOOLING_METHOD=$SPOOLING_METHOD: the spool is kept in Berkeley DB, the only method there is." ;;
@@ -117,7 +118,7 @@ make_cell() {
   "$SGE_ROOT/utilbin/$arch/gethostname" -name | write_file act_qmaster 644
   write_file bootstrap 644 <<END
 admin_user         $ADMIN_USER
-default_domain     $([ $ignore_fqdn = true ] && echo none || echo "$DEFAULT_DOMAIN")
+default_domain     $([ "$ignore_fqdn" = true ] && echo none || echo "$DEFAULT_DOMAIN")
 ignore_fqdn        $ignore_fqdn
 spooling_method    berkeleydb
 spooling_params    $DB_SPOOLING_DIR

@@ -12,9 +12,8 @@ static void add(struct reasons *reasons, const char *line)
     if (json_unpack(record, "{sI sI sI sI sI ss}", "job_number", &job, "task_number", &task, "start_time", &start,
                     "end_time", &end, "failed", &failed, "end_reason", &reason) < 0)
         return;
-    AUTO(freep)
-    char *key = xasprintf("%lld:%lld:%lld:%lld:%lld", job, task, start / (json_int_t)USEC_PER_SEC,
-                          end / (json_int_t)USEC_PER_SEC, failed);
+    AUTO(freep) char *key = xasprintf("%lld:%lld:%lld:%lld:%lld", job, task, start / (json_int_t)USEC_PER_SEC,
+                                      end / (json_int_t)USEC_PER_SEC, failed);
     struct strv *list = map_get(&reasons->by_run, key);
     if (!list)
         map_put(&reasons->by_run, key, list = xcalloc(1, sizeof *list));
@@ -36,9 +35,8 @@ int reasons_load(struct reasons *reasons, const char *path, uint32_t job, struct
 
 char *reasons_take(struct reasons *reasons, char *const fields[ACCT_FIELD_COUNT])
 {
-    AUTO(freep)
-    char *key = xasprintf("%s:%s:%s:%s:%s", fields[ACCT_JOB_NUMBER], fields[ACCT_TASK_NUMBER], fields[ACCT_START_TIME],
-                          fields[ACCT_END_TIME], fields[ACCT_FAILED]);
+    AUTO(freep) char *key = xasprintf("%s:%s:%s:%s:%s", fields[ACCT_JOB_NUMBER], fields[ACCT_TASK_NUMBER],
+                                      fields[ACCT_START_TIME], fields[ACCT_END_TIME], fields[ACCT_FAILED]);
     struct strv *list = map_get(&reasons->by_run, key);
     if (!list || list->count == 0)
         return NULL;

@@ -144,9 +144,8 @@ int change_userset(const struct call *call, struct error *err)
 
 int shut_down(const struct call *call, struct error *err)
 {
-    AUTO(shutdown_request_clear)
-    struct shutdown_request request = { .master = call->kind == KIND_NONE,
-                                        .kill_jobs = call->option->variant,
-                                        .hosts = call_names(call, 0) };
+    AUTO(shutdown_request_clear) struct shutdown_request request = { .master = call->kind == KIND_NONE,
+                                                                     .kill_jobs = call->option->variant,
+                                                                     .hosts = call_names(call, 0) };
     return session_call(call->session, MSG_SHUTDOWN, &request, NULL, NULL, err);
 }

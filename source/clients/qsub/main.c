@@ -9,6 +9,7 @@
 struct answer {
     uint32_t job;
     struct buf refusal;
+    int status;
 };
 
 static int verify(const struct session *session, struct job_spec *spec, const struct buf *script)
@@ -35,6 +36,7 @@ static bool on_reply(unsigned type, void *message, void *context)
     if (type != MSG_NOTE || note->status == 0)
         return false;
     buf_printf(&answer->refusal, "%s\n", note->text);
+    answer->status = (int)note->status;
     return true;
 }
 
@@ -70,7 +72,7 @@ static int submit(struct session *session, const struct submission *submission, 
     if (answer.refusal.size) {
         fprintf(stderr, "Unable to run job: %sExiting.\n", answer.refusal.data);
         buf_free(&answer.refusal);
-        session->status = 1;
+        session->status = MAX(answer.status, 1);
     }
     if (answer.job == 0)
         return 0;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "daemon/channel.h"
 #include "daemon/mail.h"
+#include "load.h"
 
 struct execd {
     struct cell cell;
@@ -23,7 +24,8 @@ struct execd {
     bool registered, outage_logged;
     struct event *redial, *report_due;
     uint64_t redial_usec;
-    struct sensor *sensor;
+    struct topology topology;
+    struct sensor sensor;
 
     /* The spool directory, and the runs in it. */
     char *directory, *incarnation;
@@ -40,6 +42,10 @@ void link_send(struct execd *execd, enum message type, const void *message);
 
 /* spool.c: makes and locks the directory that the configuration names. */
 int spool_directory_open(struct execd *execd, struct error *err);
+
+/* binding.c: chooses the cores for a launch; and takes them, or gives them back. */
+void binding_grant(struct execd *execd, struct launch *launch);
+void binding_mark(struct execd *execd, const struct ids *cpus, bool taken);
 
 /* tasks.c */
 int tasks_adopt(struct execd *execd, struct error *err);

@@ -2,7 +2,6 @@
 #include "base/version.h"
 #include "daemon/tls.h"
 #include "execd.h"
-#include "load.h"
 
 #define FIRST_REDIAL_USEC 20000
 #define LAST_REDIAL_USEC (2 * USEC_PER_SEC)
@@ -16,7 +15,7 @@ void link_send(struct execd *execd, enum message type, const void *message)
 static void send_report(struct execd *execd, enum message type)
 {
     AUTO(host_report_clear) struct host_report report = { .incarnation = xstrdup(execd->incarnation) };
-    sensor_read(execd->sensor, &report.load);
+    sensor_read(&execd->sensor, &execd->topology, &report.load);
     tasks_report(execd, &report.runs);
     link_send(execd, type, &report);
     timer_start(execd->report_due, seconds_to_usec(MAX(1, execd->config->load_report_time.value)));

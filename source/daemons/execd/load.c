@@ -4,46 +4,7 @@
 #include "base/text.h"
 #include "base/version.h"
 
-#include <hwloc.h>
-
-struct sensor {
-    char *topology; /* such as SCTTCTT: a socket, with two cores of two threads each */
-    int sockets, cores, threads;
-    double busy_ticks, all_ticks; /* at the last reading */
-};
-
-static void describe(hwloc_topology_t topology, hwloc_obj_t object, struct buf *out)
-{
-    if (object->type == HWLOC_OBJ_PACKAGE)
-        buf_putc(out, 'S');
-    if (object->type != HWLOC_OBJ_CORE) {
-        for (unsigned i = 0; i < object->arity; i++)
-            describe(topology, object->children[i], out);
-        return;
-    }
-    int threads = hwloc_get_nbobjs_inside_cpuset_by_type(topology, object->cpuset, HWLOC_OBJ_PU);
-    buf_putc(out, 'C');
-    for (int i = 0; threads > 1 && i < threads; i++)
-        buf_putc(out, 'T');
-}
-
-int sensor_open(struct sensor **ret, struct error *err)
-{
-    hwloc_topology_t topology;
-    struct buf text = { 0 };
-    if (hwloc_topology_init(&topology) < 0 || hwloc_topology_load(topology) < 0)
-        return error_errno(err, "hwloc cannot read this host's topology");
-    describe(topology, hwloc_get_root_obj(topology), &text);
-    struct sensor *sensor = *ret = xmalloc(sizeof *sensor);
-    *sensor = (struct sensor){ .topology = buf_take(&text),
-                               .sockets = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PACKAGE),
-                               .cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE),
-                               .threads = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU) };
-    hwloc_topology_destroy(topology);
-    return 0;
-}
-
-static void add_averages(struct strv *load, const char *prefix, const double averages[3], int divisor)
+static void add_averages(struct strv *load, const char *prefix, const double averages[3], uint32_t divisor)
 {
     static const struct {
         const char *name;
@@ -100,21 +61,23 @@ static void add_cpu(struct sensor *sensor, struct strv *load)
     sensor->all_ticks = all;
 }
 
-void sensor_read(struct sensor *sensor, struct strv *load)
+void sensor_read(struct sensor *sensor, const struct topology *topology, struct strv *load)
 {
+    AUTO(freep) char *all = topology_describe(topology, &(struct ids){ 0 });
+    AUTO(freep) char *in_use = topology_describe(topology, NULL);
     double averages[3] = { 0 };
     bool have_averages = getloadavg(averages, 3) == 3;
     if (have_averages)
         add_averages(load, "", averages, 1);
     strv_push(load, "arch=" PRODUCT_ARCH);
-    strv_push_owned(load, xasprintf("num_proc=%d", sensor->threads));
+    strv_push_owned(load, xasprintf("num_proc=%u", topology->thread_count));
     add_memory(load);
     add_cpu(sensor, load);
-    pairs_set(load, "m_topology", *sensor->topology ? sensor->topology : "NONE");
-    pairs_set(load, "m_topology_inuse", pairs_get(load, "m_topology"));
-    strv_push_owned(load, xasprintf("m_socket=%d", sensor->sockets));
-    strv_push_owned(load, xasprintf("m_core=%d", sensor->cores));
-    strv_push_owned(load, xasprintf("m_thread=%d", sensor->threads));
+    pairs_set(load, "m_topology", all);
+    pairs_set(load, "m_topology_inuse", in_use);
+    strv_push_owned(load, xasprintf("m_socket=%u", topology->socket_count));
+    strv_push_owned(load, xasprintf("m_core=%u", topology->core_count));
+    strv_push_owned(load, xasprintf("m_thread=%u", topology->thread_count));
     if (have_averages)
-        add_averages(load, "np_", averages, sensor->threads);
+        add_averages(load, "np_", averages, topology->thread_count);
 }

@@ -1,11 +1,12 @@
 /* What this host is, and how busy. */
 #pragma once
 
-#include "base/list.h"
+#include "topology/topology.h"
 
-struct sensor;
+/* What one reading leaves for the next. A zeroed one is ready. */
+struct sensor {
+    double busy_ticks, all_ticks;
+};
 
-/* Reads the topology through hwloc, once. */
-int sensor_open(struct sensor **ret, struct error *err);
 /* Appends name=value for each load value. */
-void sensor_read(struct sensor *sensor, struct strv *load);
+void sensor_read(struct sensor *sensor, const struct topology *topology, struct strv *load);

@@ -3,7 +3,6 @@
 #include "base/version.h"
 #include "daemon/tls.h"
 #include "execd.h"
-#include "load.h"
 
 #include <signal.h>
 
@@ -23,7 +22,7 @@ static int start(struct execd *execd, struct error *err)
     /* It stays root for its shepherds' sake, but touches files as the admin user: root may have no say on a file
      * server. */
     files_act_as(execd->admin.uid, execd->admin.gid);
-    if (tls_open(&execd->cell, &execd->tls, err) < 0 || sensor_open(&execd->sensor, err) < 0)
+    if (tls_open(&execd->cell, &execd->tls, err) < 0 || topology_load(&execd->topology, err) < 0)
         return -EIO;
     execd->loop = service_loop_new();
     execd->resolver = worker_new(execd->loop);

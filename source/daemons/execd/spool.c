@@ -36,12 +36,10 @@ int spool_directory_open(struct execd *execd, struct error *err)
     if (!execd->config->execd_spool_dir)
         return error_set(err, -EINVAL, "the configuration has no execd_spool_dir");
     execd->directory = xasprintf("%s/%s", execd->config->execd_spool_dir, execd->cell.host);
-    AUTO(freep)
-    char *active = xasprintf("%s/active_jobs", execd->directory),
-         *scripts = xasprintf("%s/job_scripts", execd->directory);
-    AUTO(freep)
-    char *pid_path = xasprintf("%s/execd.pid", execd->directory),
-         *log_path = xasprintf("%s/messages", execd->directory);
+    AUTO(freep) char *active = xasprintf("%s/active_jobs", execd->directory),
+                     *scripts = xasprintf("%s/job_scripts", execd->directory);
+    AUTO(freep) char *pid_path = xasprintf("%s/execd.pid", execd->directory),
+                     *log_path = xasprintf("%s/messages", execd->directory);
     if ((directory_make(execd->directory, 0755) < 0 && make_as_root(execd) < 0) || directory_make(active, 0755) < 0 ||
         directory_make(scripts, 0755) < 0)
         return error_errno(err, "cannot make the spool directory %s", execd->directory);

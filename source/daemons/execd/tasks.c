@@ -18,6 +18,7 @@ struct task {
     pid_t shepherd;        /* 0 if it is not our child */
     struct event *control; /* on the connection to the shepherd, while that lives */
     bool finished, replaced, before_reboot;
+    struct ids cpus; /* of the cores that it holds */
     struct run_report report;
     struct mail_topic topic; /* its spec is NULL for a job that wants no mail */
 };
@@ -40,6 +41,8 @@ static struct task *task_new(struct execd *execd, const struct launch *launch)
     map_put_bytes(&execd->tasks, &order->id, sizeof order->id, task);
     map_put_bytes(&execd->gids, &task->tracking_gid, sizeof task->tracking_gid, task);
     counter_add(&execd->scripts, task->job, 1);
+    ids_extend(&task->cpus, &launch->granted_cpus);
+    binding_mark(execd, &task->cpus, true);
     if (order->grants.count &&
         object_unpack(&job_spec_type, spec, order->spec.data, order->spec.size, &(struct error){ 0 }) == 0 &&
         spec->mail_events)
@@ -89,6 +92,8 @@ static void forget(struct task *task)
 static void finish(struct task *task)
 {
     task->finished = true;
+    binding_mark(task->execd, &task->cpus, false);
+    ids_free(&task->cpus);
     link_send(task->execd, MSG_RESULT, &task->report);
 }
 
@@ -184,9 +189,8 @@ static void watch_shepherd(struct task *task, int fd)
 
 static int spawn(struct task *task, const char *mode, int listener)
 {
-    AUTO(freep)
-    char *program = xasprintf("%s/bin/" PRODUCT_ARCH "/sge_shepherd", task->execd->cell.root),
-         *title = xasprintf("sge_shepherd-%s", task->job);
+    AUTO(freep) char *program = xasprintf("%s/bin/" PRODUCT_ARCH "/sge_shepherd", task->execd->cell.root),
+                     *title = xasprintf("sge_shepherd-%s", task->job);
     AUTO(freep) char *directory = xasprintf("%s/active_jobs/%s", task->execd->directory, task->name);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -285,8 +289,7 @@ void task_start(struct execd *execd, struct run_order *order, const char *script
 {
     if (map_get_bytes(&execd->tasks, &order->id, sizeof order->id))
         return;
-    AUTO(launch_clear)
-    struct launch launch = {
+    AUTO(launch_clear) struct launch launch = {
         .order = *order,
         .host = xstrdup(execd->cell.host),
         .incarnation = xstrdup(execd->incarnation),
@@ -298,6 +301,7 @@ void task_start(struct execd *execd, struct run_order *order, const char *script
     *order = (struct run_order){ 0 };
     object_pack(&config_type, execd->config, &launch.config);
     add_cluster_variables(execd, &launch.variables);
+    binding_grant(execd, &launch);
     struct task *task = task_new(execd, &launch);
     if (write_files(task, &launch, script, script_size, &err) < 0 || spawn_shepherd(task, NULL, &err) < 0)
         fail(task, FAILED_BEFORE_JOB, &err);
@@ -343,6 +347,8 @@ void tasks_report(const struct execd *execd, struct vec *out)
     MAP_EACH (struct task, task, &execd->tasks) {
         struct run_report *report = xmalloc(sizeof *report);
         *report = (struct run_report){ .id = task->report.id, .usage = task->report.usage };
+        if (task->cpus.count)
+            report->binding = topology_describe(&execd->topology, &task->cpus);
         vec_push(out, report);
     }
 }

@@ -67,8 +67,10 @@ int handle_load(struct peer *peer, void *message, UNUSED const struct frame *fra
         sched_report(peer->master->sched, peer->who.host, &report->load);
     EACH (struct run_report, entry, &report->runs) {
         struct run *run = run_on(peer, entry->id);
-        if (run)
+        if (run) {
             run->usage = entry->usage;
+            text_replace(&run->binding, entry->binding);
+        }
     }
     master_wake(peer->master);
     return 0;

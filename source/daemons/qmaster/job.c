@@ -64,7 +64,8 @@ static struct job *job_new(struct master *master, uint32_t id, const struct job_
                          .start_after_usec = spec->start_after_usec,
                          .task_concurrency = spec->task_concurrency,
                          .watched = spec->sync || spec->request.immediate,
-                         .mails_on_abort = spec->mail_events & MAIL_ABORT };
+                         .mails_on_abort = spec->mail_events & MAIL_ABORT,
+                         .wants_binding = spec->binding };
     if (spec->tasks && ranges_parse(spec->tasks, RANGE_TASKS, ret_tasks, &(struct error){ 0 }) == 0)
         job->array = ranges_hull(ret_tasks);
     else

@@ -23,7 +23,7 @@ struct job {
     struct range array; /* all 0 for a job that is no array */
     uint32_t run_count, task_concurrency;
     struct heap_node timer; /* in master->start_times until start_after_usec */
-    bool changed, watched, mails_on_abort;
+    bool changed, watched, mails_on_abort, wants_binding;
 };
 
 static inline struct job *job_find(const struct master *master, uint32_t id)

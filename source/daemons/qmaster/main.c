@@ -104,9 +104,8 @@ static int start(struct master *master, struct error *err)
     struct account admin;
     if (cell_load(cell, err) < 0 || service_start(err) < 0)
         return -EIO;
-    AUTO(freep)
-    char *pid_path = xasprintf("%s/qmaster.pid", cell->qmaster_dir),
-         *log_path = xasprintf("%s/messages", cell->qmaster_dir);
+    AUTO(freep) char *pid_path = xasprintf("%s/qmaster.pid", cell->qmaster_dir),
+                     *log_path = xasprintf("%s/messages", cell->qmaster_dir);
     int local = service_listen_local(cell, "qmaster", err),
         remote = local < 0 ? local : service_listen_tcp(cell->listen_address, cell->qmaster_port, err);
     if (remote < 0 || become_admin(master, &admin, err) < 0 || service_lock(pid_path, err) < 0)

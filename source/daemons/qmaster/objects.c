@@ -217,8 +217,8 @@ int handle_object_edit(struct peer *peer, void *message, UNUSED const struct fra
         return -EPERM;
     const struct kind_info *kind = &kinds[edit->kind];
     const char *given = text_or(edit->name, ""), *at = edit->kind == KIND_QUEUE ? strchr(given, '@') : NULL;
-    AUTO(freep)
-    char *name = kind->named_by_host ? host_label(given) : xstrndup(given, at ? (size_t)(at - given) : strlen(given));
+    AUTO(freep) char *name =
+        kind->named_by_host ? host_label(given) : xstrndup(given, at ? (size_t)(at - given) : strlen(given));
     const void *old = catalog_find(&peer->master->catalog, edit->kind, name);
     if (!old)
         return error_set(err, -ENOENT, "denied: %s \"%s\" does not exist", kind->noun, name);

@@ -75,10 +75,10 @@ static void on_identified(const struct identity *who, const char *failure, void 
     peer->who = *copy;
 }
 
-void peer_accept_local(int fd, void *master)
+void peer_accept_local(int fd, void *context)
 {
     struct arrival *arrival = xmalloc(sizeof *arrival);
-    *arrival = (struct arrival){ master, fd };
+    *arrival = (struct arrival){ context, fd };
     whois_ask(arrival->master->whois, fd, on_identified, arrival);
 }
 

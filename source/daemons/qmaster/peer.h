@@ -26,8 +26,9 @@ struct peer {
     LIST_ENTRY(peer) holders;
 };
 
-void peer_accept_local(int fd, void *master);
-void peer_accept_remote(int fd, void *master);
+/* The context is the master. */
+void peer_accept_local(int fd, void *context);
+void peer_accept_remote(int fd, void *context);
 void peer_close(struct peer *peer);
 
 void peer_send(struct peer *peer, enum message type, const void *message);

@@ -132,7 +132,7 @@ void query_send_job_details(struct peer *peer, const struct job *job)
     }
     EACH (struct run, run, &runs) {
         struct task_details *task = xmalloc(sizeof *task);
-        *task = (struct task_details){ run->record.task, run->usage };
+        *task = (struct task_details){ run->record.task, run->usage, xstrdup(run->binding) };
         vec_push(&details.running, task);
     }
     explain(peer->master, job, &details.reasons);

@@ -106,6 +106,7 @@ void run_remove(struct master *master, struct run *run)
     run->job->run_count--;
     sched_release(master->sched, run->allocation);
     run_record_clear(&run->record);
+    free(run->binding);
     free(run);
 }
 

@@ -21,7 +21,8 @@ struct run {
     struct execd *execd;
     struct allocation *allocation;
     struct usage usage;
-    bool unsent; /* the host does not have it yet */
+    char *binding; /* as its host reports it */
+    bool unsent;   /* the host does not have it yet */
     LIST_ENTRY(run) of_job, of_host;
     TAILQ_ENTRY(run) of_unsent;
 };
@@ -43,7 +44,7 @@ void run_send_again(struct master *master, struct run *run);
 void run_remove(struct master *master, struct run *run);
 
 /* In run_end.c. Accounts for the run, and ends or requeues its task. The run is freed, and perhaps its job. */
-void run_end(struct master *master, struct run *run, const struct run_report *report);
+void run_end(struct master *master, struct run *run, const struct run_report *given);
 /* The same, for a run that its host will not report. */
 void run_abandon(struct master *master, struct run *run, enum failure failed, const char *reason);
 

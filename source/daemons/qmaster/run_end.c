@@ -113,8 +113,7 @@ void run_end(struct master *master, struct run *run, const struct run_report *gi
     uint32_t task = run->record.task;
     struct run_report report = *given;
     const char *ended_by = text_or(run->record.deleted_by, run->record.requeued_by);
-    AUTO(freep)
-    char *reason =
+    AUTO(freep) char *reason =
         ended_by ? xasprintf("%s by %s", run->record.deleted_by ? "deleted" : "rescheduled", ended_by) : NULL;
     report.reason = reason ? reason : report.reason;
     if (run->record.requeued_by && !run->record.deleted_by)

@@ -48,6 +48,9 @@ static struct buf borrow(const struct content *content)
 void run_send_order(const struct master *master, const struct run *run)
 {
     const struct job *job = run->job;
+    AUTO(job_spec_clear) struct job_spec spec = { 0 };
+    if (job->wants_binding)
+        job_unpack(job, false, &spec);
     const struct pe *pe = catalog_find(&master->catalog, KIND_PE, run->record.pe);
     struct run_order order = {
         /* borrowed, but for the queue and the limits */
@@ -61,6 +64,7 @@ void run_send_order(const struct master *master, const struct run *run)
         .spec = borrow(job->spec),
         .environment = borrow(job->environment),
         .grants = run->record.grants,
+        .binding = spec.binding,
         .pe = run->record.pe,
         .pe_start = pe ? pe->start_procedure : NULL,
         .pe_stop = pe ? pe->stop_procedure : NULL,

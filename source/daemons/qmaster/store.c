@@ -76,9 +76,8 @@ static int read_accounting(const struct spool_key *key, const void *data, size_t
 int store_open(struct master *master, bool create, struct error *err)
 {
     struct store *store = master->store = xcalloc(1, sizeof *store);
-    AUTO(freep)
-    char *classic = cell_path(&master->cell, ACCOUNTING_FILE),
-         *json = cell_path(&master->cell, ACCOUNTING_JSON_FILE);
+    AUTO(freep) char *classic = cell_path(&master->cell, ACCOUNTING_FILE),
+                     *json = cell_path(&master->cell, ACCOUNTING_JSON_FILE);
     store->master = master;
     store->worker = worker_new(master->loop);
     ledger_init(&store->ledgers[CLASSIC], classic, ACCOUNTING_HEADER);

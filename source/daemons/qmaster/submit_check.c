@@ -2,9 +2,11 @@
 #include "submit.h"
 
 #include "base/pattern.h"
+#include "model/binding.h"
 #include "model/names.h"
 
 #define MOST_SCATTERED_TASKS 1000000
+#define TRY_AGAIN_LATER 25 /* qsub's exit status when too many jobs wait */
 
 struct submission {
     const struct peer *peer;
@@ -27,16 +29,17 @@ static int check_owner(const struct submission *job, struct error *err)
                          "job rejected: your group id %u is lower than minimum group id %u of cluster configuration",
                          owner->gid, config->min_gid);
     if (!catalog_admits_user(job->catalog, &config->access, owner))
-        return error_set(err, -EPERM, "no permission for job submission: user \"%s\" has no access to the cluster",
-                         owner->user);
+        return error_set(err, -EPERM, "job rejected: %s@%s is not allowed to submit jobs", owner->user, owner->host);
     if (config->enforce_user == ENFORCE_USER_TRUE && !catalog_find(job->catalog, KIND_USER, owner->user))
         return error_set(err, -EPERM, "job rejected: the user \"%s\" does not exist", owner->user);
     if (config->max_jobs && job->master->jobs.count >= config->max_jobs)
-        return error_set(err, -EDQUOT, "job rejected: only %u jobs are allowed per cluster", config->max_jobs);
+        return error_usage(err, TRY_AGAIN_LATER, "job rejected: only %u jobs are allowed per cluster",
+                           config->max_jobs);
     uint32_t count = job_count_of(job->master, owner->user);
     if (config->max_u_jobs && count >= config->max_u_jobs)
-        return error_set(err, -EDQUOT, "job rejected: only %u jobs are allowed per user (current job count: %u)",
-                         config->max_u_jobs, count);
+        return error_usage(err, TRY_AGAIN_LATER,
+                           "job rejected: only %u jobs are allowed per user (current job count: %u)",
+                           config->max_u_jobs, count);
     return 0;
 }
 
@@ -244,11 +247,17 @@ static int check_array(const struct submission *job, struct error *err)
     return 0;
 }
 
+static int check_binding(const struct submission *job, struct error *err)
+{
+    AUTO(binding_free) struct binding binding = { 0 };
+    return job->spec->binding ? binding_parse(job->spec->binding, &binding, err) : 0;
+}
+
 int submit_check(const struct peer *peer, struct job_spec *spec, size_t script_size, struct error *err)
 {
     static int (*const checks[])(const struct submission *job, struct error *err) = {
-        check_owner,  check_names, check_mail,    check_paths,    check_resources,
-        check_queues, check_pe,    check_project, check_priority, check_array,
+        check_owner, check_names,   check_mail,     check_paths, check_resources, check_queues,
+        check_pe,    check_project, check_priority, check_array, check_binding,
     };
     struct submission job = { peer, peer->master, &peer->master->catalog, spec, &spec->request };
     spec->script_size = spec->binary ? 0 : (uint32_t)script_size;

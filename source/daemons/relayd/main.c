@@ -170,8 +170,8 @@ static int start(struct relay *relay, struct error *err)
 static int find_running(struct relay *relay, bool stop, struct error *err)
 {
     struct ucred peer;
-    AUTO(closep)
-    int connection = cell_load(&relay->cell, err) < 0 ? -1 : cell_connect(&relay->cell, "relayd", &peer, err);
+    AUTO(closep) int connection =
+        cell_load(&relay->cell, err) < 0 ? -1 : cell_connect(&relay->cell, "relayd", &peer, err);
     if (connection < 0 || !stop)
         return MIN(connection, 0);
     AUTO(closep) int process = pidfd_open(peer.pid, 0);

@@ -88,6 +88,7 @@ void environment_build(const struct shepherd *shepherd, const struct job_files *
     strv_extend(ret, &spec->variables);
     pairs_remove(ret, "PE");
     pairs_remove(ret, "PE_HOSTFILE");
+    pairs_remove(ret, "SGE_BINDING");
     EACH (char, entry, &spec->origin)
         if (text_after(entry, "SGE_O_") && strchr(entry, '='))
             strv_push(ret, entry);

@@ -69,6 +69,7 @@ static int make_tmpdir(const struct shepherd *shepherd, struct error *err)
     int rc = -EEXIST;
     for (int tries = 0; tries < 2 && rc == -EEXIST && (tries == 0 || remove_tmpdir(shepherd) == 0); tries++) {
         files_act_as(owner->uid, owner->gid);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): read_launch() has set it */
         rc = mkdir(shepherd->tmpdir, 0700) < 0 ? -errno : 0;
         files_act_as(geteuid(), getegid());
         if (rc == -EACCES)
@@ -96,7 +97,9 @@ static int write_hostfile(const struct shepherd *shepherd, struct error *err)
     if (!shepherd->launch.order.pe)
         return 0;
     EACH (struct grant, grant, &shepherd->launch.order.grants)
-        buf_printf(&lines, "%s %u %s@%s UNDEFINED\n", grant->host, grant->slots, grant->queue, grant->host);
+        buf_printf(
+            &lines, "%s %u %s@%s %s\n", grant->host, grant->slots, grant->queue, grant->host,
+            text_or(streq(grant->host, shepherd->launch.host) ? shepherd->launch.hostfile_cores : NULL, "UNDEFINED"));
     int rc = shepherd_write(shepherd, "pe_hostfile", lines.data, lines.size);
     return rc < 0 ? error_set(err, rc, "cannot write pe_hostfile: %s", strerror(-rc)) : 0;
 }
@@ -117,10 +120,9 @@ static bool run_hook(struct shepherd *shepherd, struct step step)
 {
     int status = step.procedure ? supervise(shepherd, &step) : 0;
     if (status > 0 && !(WIFEXITED(status) && obey_exit_status(shepherd, step.name, WEXITSTATUS(status)))) {
-        AUTO(freep)
-        char *reason =
-            WIFEXITED(status) ? xasprintf("exit_status of %s = %d", step.name, WEXITSTATUS(status))
-                              : xasprintf("%s died through %s", step.name, signal_name(WTERMSIG(status)).text);
+        AUTO(freep) char *reason = WIFEXITED(status)
+                                       ? xasprintf("exit_status of %s = %d", step.name, WEXITSTATUS(status))
+                                       : xasprintf("%s died through %s", step.name, signal_name(WTERMSIG(status)).text);
         shepherd_fail(shepherd,
                       shepherd->wish == WISH_TERMINATE && !WIFEXITED(status) ? FAILED_AFTER_JOB : step.failure, reason);
     }

@@ -5,6 +5,7 @@
 
 #include <grp.h>
 #include <pwd.h>
+#include <sched.h>
 #include <sys/resource.h>
 
 #define MOST_OPEN_FILES 65536 /* as the soft limit; the daemons raise theirs to a size that upsets some programs */
@@ -76,6 +77,20 @@ static int set_limits(const struct shepherd *shepherd, struct error *err)
     return 0;
 }
 
+static int bind_to_cores(const struct ids *cpus, struct error *err)
+{
+    size_t most = 0;
+    if (cpus->count == 0)
+        return 0;
+    for (uint32_t i = 0; i < cpus->count; i++)
+        most = MAX(most, cpus->items[i]);
+    size_t size = CPU_ALLOC_SIZE(most + 1);
+    AUTO(freep) cpu_set_t *set = xcalloc(1, size);
+    for (uint32_t i = 0; i < cpus->count; i++)
+        CPU_SET_S(cpus->items[i], size, set);
+    return sched_setaffinity(0, size, set) < 0 ? error_errno(err, "can't bind the job to its cores") : 0;
+}
+
 static enum failure prepare_and_exec(struct shepherd *shepherd, const struct step *step, struct error *err)
 {
     struct job_files files = { 0 };
@@ -85,7 +100,8 @@ static enum failure prepare_and_exec(struct shepherd *shepherd, const struct ste
     bool as_other = other && !streq(other, shepherd->owner.name);
     signals_reset();
     if (setsid() < 0 || (as_other && person_find(other, &runner, err) < 0) ||
-        (!step->procedure && set_limits(shepherd, err) < 0) || become(shepherd, &shepherd->owner, !as_other, err) < 0)
+        (!step->procedure && (set_limits(shepherd, err) < 0 || bind_to_cores(&shepherd->launch.cpus, err) < 0)) ||
+        become(shepherd, &shepherd->owner, !as_other, err) < 0)
         return step->failure;
 
     enum failure failed = files_open(shepherd, step->of_pe, &files, err);

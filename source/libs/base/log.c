@@ -33,9 +33,8 @@ PRINTF(2, 0) static void write_line(enum log_level level, const char *format, va
         if ((unsigned char)*at < ' ')
             *at = ' ';
 
-    AUTO(freep)
-    char *line = xasprintf("%s|  main|%s|%c|%s\n", date_format(now_usec(), DATE_TABLE).text, text_or(log_host, "-"),
-                           "EWI"[level], message);
+    AUTO(freep) char *line = xasprintf("%s|  main|%s|%c|%s\n", date_format(now_usec(), DATE_TABLE).text,
+                                       text_or(log_host, "-"), "EWI"[level], message);
     AUTO(closep) int fd = log_path ? open(log_path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644) : -1;
     if (fd < 0 || fd_write_all(fd, line, strlen(line)) < 0)
         fputs(line, stderr);

@@ -14,7 +14,7 @@ void ranges_free(struct ranges *ranges)
 void ranges_push(struct ranges *ranges, struct range range)
 {
     uint32_t count = ranges->count++;
-    if ((count & (count - 1)) == 0) /* doubles at each power of two */
+    if (!ranges->items || (count & (count - 1)) == 0) /* doubles at each power of two */
         ranges->items = xreallocarray(ranges->items, count ? 2 * count : 1, sizeof range);
     ranges->items[count] = range;
 }

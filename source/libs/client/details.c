@@ -165,7 +165,7 @@ static void format_state(const struct job_details *job, struct buf *out)
         buf_putc(out, '\n');
     }
     EACH (struct task_details, task, &job->running)
-        buf_printf(out, "binding    %4u:            NONE\n", task->task);
+        buf_printf(out, "binding    %4u:            %s\n", task->task, text_or(task->binding, "NONE"));
     EACH (char, entry, &job->errors)
         buf_printf(out, "error reason       %4lu:      %s\n", strtoul(entry, NULL, 10), pair_value(entry));
     for (uint32_t i = 0; i < job->reasons.count; i++)
@@ -177,7 +177,7 @@ void details_format(const struct job_details *job, const struct buf *script, str
     format_origin(job, out);
     format_options(&job->spec, out);
     format_work(job, script, out);
-    text_line(out, "binding:", script ? NULL : "NONE");
+    text_line(out, "binding:", script ? NULL : text_or(job->spec.binding, "NONE"));
     format_type(&job->spec, out);
     format_state(job, out);
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "client/flags.h"
 #include "client/session.h"
+#include "model/binding.h"
 #include "model/names.h"
 
 #include <ctype.h>
@@ -173,6 +174,17 @@ static int set_pe(const struct use *use, struct error *err)
     ranges_format_slots(&slots, &text);
     text_replace(&use->submission->spec.request.slot_range, text.data);
     return set_text(use, err);
+}
+
+static int set_binding(const struct use *use, struct error *err)
+{
+    AUTO(binding_free) struct binding binding = { 0 };
+    AUTO(freep) char *text =
+        binding_is_instance(use->value) ? xasprintf("%s %s", use->value, use->second) : xasprintf("set %s", use->value);
+    if (binding_parse(text, &binding, err) < 0)
+        return -EINVAL;
+    text_replace(use->member, text);
+    return 0;
 }
 
 static int set_validation(const struct use *use, struct error *err)
@@ -343,6 +355,7 @@ static const struct option options[] = {
     { "-A",           "account",    set_text,        JOB(account),               "a label for the accounting record" },
     { "-ac",          "name=value", add_context,     JOB(context),               "add to the job's context" },
     { "-b",           "y|n",        set_yes_no,      JOB(binary),                "run a command of the execution host, not a script" },
+    { "-binding",     "strategy",   set_binding,     JOB(binding),               "cores: [set|env|pe] linear:N, striding:N:STEP, explicit:S,C" },
     { "-C",           "prefix",     set_text,        OWN(prefix),                "what starts a directive, in place of #$" },
     { "-clear",       NULL,         clear,           0,                          "forget the options so far" },
     { "-cwd",         NULL,         set_directory,   JOB(directory),             "run in the current directory" },
@@ -387,7 +400,6 @@ static const struct option options[] = {
 
     { "-ar",          "id",         refuse,     0, "this release has no advance reservations" },
     { "-R",           "y|n",        refuse_yes, 0, "this release has no resource reservation" },
-    { "-binding",     "strategy",   refuse,     0, "this release has no core binding" },
     { "-c",           "occasions",  refuse,     0, "this release has no checkpointing" },
     { "-ckpt",        "name",       refuse,     0, "this release has no checkpointing" },
     { "-jsv",         "url",        refuse,     0, "this release has no job submission verifiers" },
@@ -440,6 +452,13 @@ static bool is_argument(const struct option *option, const char *word)
     return word && (streq(option->name, "-C") || !find_option(word));
 }
 
+static uint32_t count_arguments(const struct option *option, const char *first)
+{
+    if (option->apply == set_binding && first && binding_is_instance(first))
+        return 2;
+    return !option->arguments ? 0 : strchr(option->arguments, ' ') ? 2 : 1;
+}
+
 int options_apply(struct submission *submission, const struct words *words, struct error *err)
 {
     char *const *plain = words->plain.items;
@@ -450,7 +469,7 @@ int options_apply(struct submission *submission, const struct words *words, stru
         if (!option)
             return unknown_option(plain[at], err);
         struct use use = { .option = option, .submission = submission, .member = (char *)submission + option->offset };
-        uint32_t count = !option->arguments ? 0 : strchr(option->arguments, ' ') ? 2 : 1;
+        uint32_t count = count_arguments(option, plain[at + 1]);
         for (uint32_t i = 1; i <= count; i++)
             if (!is_argument(option, plain[at + i]))
                 return error_usage(err, BAD_SYNTAX, "%s option must have %s", option->name,

@@ -89,8 +89,7 @@ static void post(struct mailbox *mailbox, const struct config *config, const str
 static void post_about_job(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic,
                            const char *event, const char *details)
 {
-    AUTO(freep)
-    char *subject =
+    AUTO(freep) char *subject =
         topic->task ? xasprintf("Job-array task %u.%u (%s) %s", topic->job, topic->task, topic->spec->name, event)
                     : xasprintf("Job %u (%s) %s", topic->job, topic->spec->name, event);
     AUTO(freep) char *body = xasprintf("%s\n%s", subject, details);
@@ -144,9 +143,8 @@ void mail_job_ended(struct mailbox *mailbox, const struct config *config, const 
     if (!(topic->spec->mail_events & (report->failed ? MAIL_ABORT | (again ? 0 : MAIL_END) : MAIL_END)))
         return;
     AUTO(buf_free) struct buf body = { 0 }, vmem = { 0 };
-    AUTO(freep)
-    char *instance = xasprintf("%s@%s", topic->queue, topic->host),
-         *status = xasprintf("%u", report->exit_status);
+    AUTO(freep) char *instance = xasprintf("%s@%s", topic->queue, topic->host),
+                     *status = xasprintf("%u", report->exit_status);
     format_size(&vmem, report->usage.maxvmem, 3);
     add_line(&body, 16, "User", topic->spec->request.owner.user);
     add_line(&body, 16, "Queue", instance);

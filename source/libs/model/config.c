@@ -17,58 +17,34 @@ static int accept_gid_range(UNUSED const struct codec *codec, char **text, struc
     return 0;
 }
 
-static int accept_pdc_interval(UNUSED const struct codec *codec, char **text, struct error *err)
-{
-    double seconds;
-    if (strcaseeq(*text, "PER_LOAD_REPORT") || strcaseeq(*text, "NEVER") || parse_duration(*text, &seconds))
-        return 0;
-    return error_set(err, -EINVAL, "error: PDC_INTERVAL \"%s\" is none of a time, PER_LOAD_REPORT and NEVER", *text);
-}
-
 static const struct codec codec_gid_range = { .storage = STORE_STRING, .accept = accept_gid_range };
-static const struct codec codec_pdc_interval = { .storage = STORE_STRING, .accept = accept_pdc_interval };
 static const struct codec codec_enforce_user = CODEC_ENUM("enforce_user", "false", "true", "auto");
 static const struct codec codec_loglevel = CODEC_ENUM("loglevel", "log_err", "log_warning", "log_info");
 
 /* clang-format off */
-/* A key that is read and has nothing to do here; doc/compatibility.md lists them. */
-#define IDLE(name_, initial_) { .name = (name_), .initial = (initial_), .flags = FIELD_OBSOLETE }
-#define ABSENT .flags = FIELD_DEFAULT_ONLY
-
 static const struct field qmaster_param_fields[] = {
     FIELD(1, "FORBID_RESCHEDULE",  struct qmaster_params, forbid_reschedule,  codec_bool, "false"),
     FIELD(2, "FORBID_APPERROR",    struct qmaster_params, forbid_apperror,    codec_bool, "false"),
     FIELD(3, "ENABLE_FORCED_QDEL", struct qmaster_params, enable_forced_qdel, codec_bool, "false"),
-    IDLE("MAX_DYN_EC", NULL), IDLE("GDI_TIMEOUT", NULL), IDLE("GDI_RETRIES", NULL), IDLE("CL_PING", NULL),
-    IDLE("SCHEDULER_TIMEOUT", NULL), IDLE("MAX_JOB_DELETION_TIME", NULL),
-};
-
-static const struct field execd_param_fields[] = {
-    FIELD(1, "KEEP_ACTIVE",        struct execd_params, keep_active,        codec_bool,         "false"),
-    FIELD(2, "ENABLE_ADDGRP_KILL", struct execd_params, enable_addgrp_kill, codec_bool,         "true"),
-    FIELD(3, "PDC_INTERVAL",       struct execd_params, pdc_interval,       codec_pdc_interval, "1"),
-    FIELD(4, "NOTIFY_KILL",        struct execd_params, notify_kill,        codec_method,       "SIGUSR2"),
-    FIELD(5, "NOTIFY_SUSP",        struct execd_params, notify_susp,        codec_method,       "SIGUSR1"),
-    FIELD(6, "SET_LIB_PATH",       struct execd_params, set_lib_path,       codec_bool,         "false", ABSENT),
+    IDLE_FIELD("MAX_DYN_EC", NULL), IDLE_FIELD("GDI_TIMEOUT", NULL), IDLE_FIELD("GDI_RETRIES", NULL), IDLE_FIELD("CL_PING", NULL),
+    IDLE_FIELD("SCHEDULER_TIMEOUT", NULL), IDLE_FIELD("MAX_JOB_DELETION_TIME", NULL),
 };
 
 static const struct field reporting_param_fields[] = {
     FIELD(1, "accounting", struct reporting_params, accounting, codec_bool,     "true"),
-    FIELD(2, "reporting",  struct reporting_params, reporting,  codec_bool,     "false",    ABSENT),
-    FIELD(3, "joblog",     struct reporting_params, joblog,     codec_bool,     "false",    ABSENT),
-    FIELD(4, "sharelog",   struct reporting_params, sharelog,   codec_duration, "00:00:00", ABSENT),
-    IDLE("flush_time", NULL), IDLE("accounting_flush_time", NULL),
+    FIELD(2, "reporting",  struct reporting_params, reporting,  codec_bool,     "false",    .flags = FIELD_DEFAULT_ONLY),
+    FIELD(3, "joblog",     struct reporting_params, joblog,     codec_bool,     "false",    .flags = FIELD_DEFAULT_ONLY),
+    FIELD(4, "sharelog",   struct reporting_params, sharelog,   codec_duration, "00:00:00", .flags = FIELD_DEFAULT_ONLY),
+    IDLE_FIELD("flush_time", NULL), IDLE_FIELD("accounting_flush_time", NULL),
 };
 /* clang-format on */
 
 static const struct object_type qmaster_params_type =
     OBJECT_TYPE("qmaster_params", struct qmaster_params, qmaster_param_fields);
-static const struct object_type execd_params_type =
-    OBJECT_TYPE("execd_params", struct execd_params, execd_param_fields);
 static const struct object_type reporting_params_type =
     OBJECT_TYPE("reporting_params", struct reporting_params, reporting_param_fields);
 static const struct codec codec_qmaster_params = CODEC_OBJECT(qmaster_params_type);
-static const struct codec codec_execd_params = CODEC_OBJECT(execd_params_type);
+
 static const struct codec codec_reporting_params = CODEC_OBJECT(reporting_params_type);
 
 /* clang-format off */
@@ -77,11 +53,11 @@ static const struct codec codec_reporting_params = CODEC_OBJECT(reporting_params
 static const struct field config_fields[] = {
     ROW( 1, execd_spool_dir,           codec_path,         "/var/spool/sge"),
     ROW( 2, mailer,                    codec_path,         "/usr/bin/mail"),
-    IDLE("xterm", "/usr/bin/xterm"),
-    ROW( 3, load_sensor,               codec_string,       "none", ABSENT),
+    IDLE_FIELD("xterm", "/usr/bin/xterm"),
+    ROW( 3, load_sensor,               codec_string,       "none", .flags = FIELD_DEFAULT_ONLY),
     ROW( 4, prolog,                    codec_procedure,    "none"),
     ROW( 5, epilog,                    codec_procedure,    "none"),
-    IDLE("shell_start_mode", "posix_compliant"),
+    IDLE_FIELD("shell_start_mode", "posix_compliant"),
     ROW( 6, login_shells,              codec_comma_names,  "sh,bash,ksh,csh,tcsh"),
     ROW( 7, min_uid,                   codec_u32,          "100"),
     ROW( 8, min_gid,                   codec_u32,          "100"),
@@ -91,36 +67,36 @@ static const struct field config_fields[] = {
     ROW(14, enforce_user,              codec_enforce_user, "auto"),
     ROW(15, load_report_time,          codec_duration,     "00:00:40"),
     ROW(16, max_unheard,               codec_duration,     "00:05:00"),
-    ROW(17, reschedule_unknown,        codec_duration,     "00:00:00", ABSENT),
+    ROW(17, reschedule_unknown,        codec_duration,     "00:00:00", .flags = FIELD_DEFAULT_ONLY),
     ROW(18, loglevel,                  codec_loglevel,     "log_warning"),
     ROW(19, administrator_mail,        codec_string,       "none"),
-    ROW(20, set_token_cmd,             codec_string,       "none", ABSENT),
-    ROW(21, pag_cmd,                   codec_string,       "none", ABSENT),
-    IDLE("token_extend_time", "none"),
-    ROW(22, shepherd_cmd,              codec_string,       "none", ABSENT),
+    ROW(20, set_token_cmd,             codec_string,       "none", .flags = FIELD_DEFAULT_ONLY),
+    ROW(21, pag_cmd,                   codec_string,       "none", .flags = FIELD_DEFAULT_ONLY),
+    IDLE_FIELD("token_extend_time", "none"),
+    ROW(22, shepherd_cmd,              codec_string,       "none", .flags = FIELD_DEFAULT_ONLY),
     FIELD(23, "qmaster_params",   struct config, qmaster,   codec_qmaster_params,   "none"),
     FIELD(24, "execd_params",     struct config, execd,     codec_execd_params,     "none"),
     FIELD(25, "reporting_params", struct config, reporting, codec_reporting_params,
           "accounting=true reporting=false flush_time=00:00:15 joblog=false sharelog=00:00:00"),
-    IDLE("finished_jobs", "100"),
+    IDLE_FIELD("finished_jobs", "100"),
     ROW(26, gid_range,                 codec_gid_range,    "20000-20500"),
-    IDLE("qlogin_command", "builtin"), IDLE("qlogin_daemon", "builtin"),
-    IDLE("rlogin_command", "builtin"), IDLE("rlogin_daemon", "builtin"),
-    IDLE("rsh_command", "builtin"),    IDLE("rsh_daemon", "builtin"),
+    IDLE_FIELD("qlogin_command", "builtin"), IDLE_FIELD("qlogin_daemon", "builtin"),
+    IDLE_FIELD("rlogin_command", "builtin"), IDLE_FIELD("rlogin_daemon", "builtin"),
+    IDLE_FIELD("rsh_command", "builtin"),    IDLE_FIELD("rsh_daemon", "builtin"),
     ROW(27, max_aj_instances,          codec_u32,          "2000"),
     ROW(28, max_aj_tasks,              codec_u32,          "75000"),
     ROW(29, max_u_jobs,                codec_u32,          "0"),
     ROW(30, max_jobs,                  codec_u32,          "0"),
-    ROW(31, auto_user_oticket,         codec_u32,          "0", ABSENT),
+    ROW(31, auto_user_oticket,         codec_u32,          "0", .flags = FIELD_DEFAULT_ONLY),
     ROW(32, auto_user_fshare,          codec_u32,          "0"),
     ROW(33, auto_user_default_project, codec_name,         "none", .refers = KIND_PROJECT),
     ROW(34, auto_user_delete_time,     codec_duration,     "86400"),
-    ROW(35, delegated_file_staging,    codec_bool,         "false", ABSENT),
-    IDLE("max_advance_reservations", "0"),
-    ROW(36, reprioritize,              codec_bool,         "0", ABSENT),
-    ROW(37, jsv_url,                   codec_string,       "none", ABSENT),
-    IDLE("jsv_allowed_mod", "ac,h,i,e,o,j,M,N,p,w"),
-    IDLE("libjvm_path", NULL), IDLE("additional_jvm_args", NULL),
+    ROW(35, delegated_file_staging,    codec_bool,         "false", .flags = FIELD_DEFAULT_ONLY),
+    IDLE_FIELD("max_advance_reservations", "0"),
+    ROW(36, reprioritize,              codec_bool,         "0", .flags = FIELD_DEFAULT_ONLY),
+    ROW(37, jsv_url,                   codec_string,       "none", .flags = FIELD_DEFAULT_ONLY),
+    IDLE_FIELD("jsv_allowed_mod", "ac,h,i,e,o,j,M,N,p,w"),
+    IDLE_FIELD("libjvm_path", NULL), IDLE_FIELD("additional_jvm_args", NULL),
 };
 
 static const struct field config_text_fields[] = {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/access.h"
+#include "model/execd_params.h"
 
 /* The global or a local configuration as it was written: only some keys, and their values verbatim. */
 struct config_text {
@@ -13,12 +14,6 @@ DECLARE_OBJECT(config_text)
 
 struct qmaster_params {
     bool forbid_reschedule, forbid_apperror, enable_forced_qdel;
-};
-
-struct execd_params {
-    bool keep_active, enable_addgrp_kill, set_lib_path;
-    char *pdc_interval; /* a duration, PER_LOAD_REPORT or NEVER */
-    char *notify_kill, *notify_susp;
 };
 
 struct reporting_params {

@@ -54,6 +54,7 @@ static const struct field job_spec_fields[] = {
     MEMBER(28, struct job_spec, notify,           codec_bool),
     MEMBER(29, struct job_spec, hold,             codec_bool),
     MEMBER(30, struct job_spec, sync,             codec_bool),
+    MEMBER(31, struct job_spec, binding,          codec_string),
 };
 /* clang-format on */
 const struct object_type job_spec_type =

@@ -41,6 +41,7 @@ struct job_spec {
     struct strv mail_list;
     struct strv after_jobs, after_tasks; /* -hold_jid and -hold_jid_ad, as written */
     char *tasks;                         /* the ranges of an array, as written */
+    char *binding;                       /* see binding.h */
     uint32_t mail_events, rerun, validation, share, task_concurrency, script_size;
     uint64_t start_after_usec;
     bool binary, no_shell, merge, notify, hold, sync;

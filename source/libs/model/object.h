@@ -59,6 +59,11 @@ struct field {
     { \
         .tag = (tag_), .name = (name_), .offset = offsetof(type, member), .codec = &(codec_), .initial = __VA_ARGS__ \
     }
+/* A key that is read and has nothing to do here; doc/compatibility.md lists them. */
+#define IDLE_FIELD(name_, initial_) \
+    { \
+        .name = (name_), .initial = (initial_), .flags = FIELD_OBSOLETE \
+    }
 /* For objects that people never write. */
 #define MEMBER(tag, type, member, codec) FIELD(tag, #member, type, member, codec, NULL)
 
@@ -76,16 +81,20 @@ struct object_type {
     { \
         .name = (name_), .size = sizeof(type), .fields = (table), .count = ARRAY_SIZE(table), __VA_ARGS__ \
     }
+/* Defines NAME_type for a struct that only travels between programs. */
+#define MESSAGE(name, ...) \
+    static const struct field name##_fields[] = { __VA_ARGS__ }; \
+    const struct object_type name##_type = OBJECT_TYPE(#name, struct name, name##_fields);
 #define KEEPS_UNKNOWN(type) .unknown_offset = offsetof(type, unknown)
 
 /* Declares NAME_type, and NAME_clear() and NAME_freep() for AUTO(). */
 #define DECLARE_OBJECT(name) \
     extern const struct object_type name##_type; \
-    static inline void name##_clear(struct name *object) \
+    UNUSED static inline void name##_clear(struct name *object) \
     { \
         object_clear(&name##_type, object); \
     } \
-    static inline void name##_freep(struct name **object) \
+    UNUSED static inline void name##_freep(struct name **object) \
     { \
         object_free(&name##_type, *object); \
     }

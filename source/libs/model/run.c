@@ -35,6 +35,7 @@ static const struct field run_order_fields[] = {
     MEMBER(13, struct run_order, pe,          codec_string),
     MEMBER(14, struct run_order, pe_start,    codec_string),
     MEMBER(15, struct run_order, pe_stop,     codec_string),
+    MEMBER(16, struct run_order, binding,     codec_string),
 };
 const struct object_type run_order_type = OBJECT_TYPE("start order", struct run_order, run_order_fields);
 static const struct codec codec_run_order = CODEC_OBJECT(run_order_type);
@@ -50,6 +51,8 @@ static const struct field launch_fields[] = {
     MEMBER(8, struct launch, admin_uid,    codec_u32),
     MEMBER(9, struct launch, admin_gid,    codec_u32),
     MEMBER(10, struct launch, cpus,        codec_ids),
+    MEMBER(11, struct launch, granted_cpus,   codec_ids),
+    MEMBER(12, struct launch, hostfile_cores, codec_string),
 };
 const struct object_type launch_type = OBJECT_TYPE("launch", struct launch, launch_fields);
 
@@ -84,6 +87,7 @@ static const struct field run_report_fields[] = {
     MEMBER(6, struct run_report, signal,      codec_u32),
     MEMBER(7, struct run_report, reason,      codec_string),
     MEMBER(8, struct run_report, usage,       codec_usage),
+    MEMBER(9, struct run_report, binding,     codec_string),
 };
 const struct object_type run_report_type = OBJECT_TYPE("report", struct run_report, run_report_fields);
 

@@ -30,7 +30,7 @@ struct run_order {
     struct buf spec, environment; /* two packed parts of one job_spec */
     struct buf queue;             /* the packed values of the master's queue instance */
     struct vec grants, limits;
-    char *pe, *pe_start, *pe_stop;
+    char *pe, *pe_start, *pe_stop, *binding;
 };
 DECLARE_OBJECT(run_order)
 
@@ -54,6 +54,8 @@ struct launch {
     struct strv variables; /* SGE_ROOT and its kin */
     uint32_t tracking_gid; /* from gid_range; 0 for none */
     uint32_t admin_uid, admin_gid;
+    struct ids granted_cpus; /* those of the cores that it was granted, whoever is to bind it */
+    char *hostfile_cores;    /* under -binding pe: socket,core:... */
     struct ids cpus; /* the processors that the job is bound to, as the kernel numbers them; none if it is unbound */
 };
 DECLARE_OBJECT(launch)
@@ -86,12 +88,13 @@ struct usage {
 };
 DECLARE_OBJECT(usage)
 
-/* While a run lasts, only `id` and `usage` are set. */
+/* While a run lasts, only `id`, `usage` and `binding` are set. */
 struct run_report {
     uint64_t id;
     uint64_t start_usec, end_usec; /* 0 if the job itself never started */
     uint32_t failed, exit_status, signal;
-    char *reason; /* why it could not start, or what ended it */
+    char *reason;  /* why it could not start, or what ended it */
+    char *binding; /* the host's topology, with the run's cores in lower case */
     struct usage usage;
 };
 DECLARE_OBJECT(run_report)

@@ -11,7 +11,7 @@ static bool is_steady(const struct centry *centry)
     for (size_t i = 0; i < ARRAY_SIZE(steady); i++)
         if (streq(centry->name, steady[i]))
             return true;
-    return !centry_is_numeric(centry);
+    return !centry_is_numeric(centry) && !streq(centry->name, "m_topology_inuse");
 }
 
 /* Finds the resource of "name=value" and measures the value; NULL if either fails. */
@@ -364,12 +364,13 @@ void sched_report(struct sched *sched, const char *host, const struct strv *load
         return;
     node->up = load != NULL;
     if (load) { /* a host that is down keeps its last values, for qsub -w */
-        AUTO(strv_free) struct strv old_texts = node->reported;
+        struct strv old_texts = node->reported;
         AUTO(freep) struct value *old = TAKE(node->level.load);
         node->reported = (struct strv){ 0 };
         strv_extend(&node->reported, load);
         node_read_load(sched, node);
         sched->epoch += steady_values_differ(sched, old, node->level.load);
+        strv_free(&old_texts);
     }
     cluster_update_node(sched, node);
     categories_wake(sched, node);

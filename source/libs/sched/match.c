@@ -37,7 +37,7 @@ static size_t collect_offers(const struct sched *sched, const struct site *site,
             count++;
         }
         /* A value that the administrator set for the host replaces a steady one that it reports. */
-        if (level && level->load && level->load[index].text &&
+        if (site->node && level == &site->node->level && level->load && level->load[index].text &&
             !(level->fixed[index].text && resource->steady && !consumable)) {
             from[count] = level;
             offers[count++] =

@@ -25,7 +25,7 @@ struct change { /* followed by the key and the data */
     uint32_t key_size, data_size;
 };
 
-void spool_key_init(struct spool_key *key, char table)
+void spool_key_init(struct spool_key *key, unsigned table)
 {
     key->bytes[0] = (unsigned char)table;
     key->size = 1;
@@ -220,7 +220,7 @@ static void set_aside(struct spool_batch *batch, const struct spool_key *key, co
     spool_batch_remove(batch, key);
 }
 
-int spool_scan(struct spool *spool, char table, spool_reader *reader, void *context, struct error *err)
+int spool_scan(struct spool *spool, unsigned table, spool_reader *reader, void *context, struct error *err)
 {
     AUTO(spool_batch_free) struct spool_batch unreadable = { 0 };
     struct spool_key key;

@@ -13,7 +13,7 @@ struct spool_key {
     unsigned char bytes[SPOOL_MOST_KEY_BYTES];
 };
 
-void spool_key_init(struct spool_key *key, char table);
+void spool_key_init(struct spool_key *key, unsigned table);
 void spool_key_add(struct spool_key *key, const void *data, size_t size);
 void spool_key_add_number(struct spool_key *key, uint64_t number);
 /* The number that starts at that offset, or 0. */
@@ -40,4 +40,4 @@ int spool_get(struct spool *spool, const struct spool_key *key, struct buf *out,
 typedef int spool_reader(const struct spool_key *key, const void *data, size_t size, void *context, struct error *err);
 /* Calls the reader for each record of a table, in order. A record that it fails on is logged, and moved to the table
  * '!'. */
-int spool_scan(struct spool *spool, char table, spool_reader *reader, void *context, struct error *err);
+int spool_scan(struct spool *spool, unsigned table, spool_reader *reader, void *context, struct error *err);

@@ -1,0 +1,33 @@
+/* Choosing a run's cores. As in Grid Engine, -binding is a wish: a run for which none are free goes unbound. */
+#include "execd.h"
+
+void binding_grant(struct execd *execd, struct launch *launch)
+{
+    AUTO(binding_free) struct binding binding = { 0 };
+    const struct run_order *order = &launch->order;
+    uint32_t slots = 0;
+    if (!order->binding || binding_parse(order->binding, &binding, &(struct error){ 0 }) < 0)
+        return;
+    EACH (struct grant, grant, &order->grants)
+        slots += streq(grant->host, execd->cell.host) ? grant->slots : 0;
+    if (!topology_choose(&execd->topology, &binding, slots, &launch->granted_cpus)) {
+        log_warning("job %u.%u runs unbound: no free cores meet \"%s\"", order->job, order->task, order->binding);
+        return;
+    }
+    AUTO(buf_free) struct buf numbers = { 0 };
+    for (uint32_t i = 0; i < launch->granted_cpus.count; i++)
+        buf_printf(&numbers, "%s%u", i ? " " : "", launch->granted_cpus.items[i]);
+    pairs_set(&launch->variables, "SGE_BINDING", buf_text(&numbers));
+    if (binding.instance == BINDING_SET)
+        ids_extend(&launch->cpus, &launch->granted_cpus);
+    else if (binding.instance == BINDING_PE)
+        launch->hostfile_cores = topology_name_cores(&execd->topology, &launch->granted_cpus);
+}
+
+void binding_mark(struct execd *execd, const struct ids *cpus, bool taken)
+{
+    if (cpus->count == 0)
+        return;
+    topology_mark(&execd->topology, cpus, taken);
+    timer_start(execd->report_due, 0); /* m_topology_inuse has changed */
+}

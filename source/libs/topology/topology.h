@@ -1,0 +1,31 @@
+/* A host's sockets, cores and threads as hwloc sees them, and which cores jobs are bound to. */
+#pragma once
+
+#include "model/binding.h"
+
+struct core {
+    uint32_t socket, number; /* counted from 0 without gaps; the number within its socket */
+    struct ids cpus;         /* its threads, as the kernel numbers them */
+    bool taken;
+};
+
+struct topology {
+    struct core *cores; /* by socket and number; only those that are online and open to us */
+    uint32_t core_count, socket_count, thread_count;
+};
+
+/* hwloc's own variables, such as HWLOC_XMLFILE, apply. */
+int topology_load(struct topology *ret, struct error *err);
+void topology_free(struct topology *topology);
+
+/* Appends the threads of free cores that meet the request to *ret_cpus. Returns false, and none, if there are none. */
+bool topology_choose(const struct topology *topology, const struct binding *binding, uint32_t slots,
+                     struct ids *ret_cpus);
+/* Takes, or gives back, the cores that have these threads. */
+void topology_mark(struct topology *topology, const struct ids *cpus, bool taken);
+
+/* Such as SCTTctt: a socket with two cores of two threads. The cores with these threads are in lower case;
+ * with NULL, those that are taken. */
+char *topology_describe(const struct topology *topology, const struct ids *cpus);
+/* socket,core:... of the cores with these threads. */
+char *topology_name_cores(const struct topology *topology, const struct ids *cpus);

@@ -1,0 +1,62 @@
+#include "wire/rows.h"
+
+static const struct codec codec_job_spec = CODEC_OBJECT(job_spec_type), codec_usage = CODEC_OBJECT(usage_type),
+                          codec_tasks = CODEC_OBJECTS(task_details_type);
+
+/* clang-format off */
+MESSAGE(query,
+    MEMBER( 1, struct query, parts,        codec_u32),
+    MEMBER( 2, struct query, states,       codec_u32),
+    MEMBER( 3, struct query, users,        codec_strings),
+    MEMBER( 4, struct query, jobs,         codec_strings),
+    MEMBER( 5, struct query, queues,       codec_strings),
+    MEMBER( 6, struct query, hosts,        codec_strings),
+    MEMBER( 7, struct query, resources,    codec_strings),
+    MEMBER( 8, struct query, pes,          codec_strings),
+    MEMBER( 9, struct query, access_users, codec_strings),
+    MEMBER(10, struct query, queue_states, codec_string))
+
+MESSAGE(job_row,
+    MEMBER(1, struct job_row, job,       codec_u32),
+    MEMBER(2, struct job_row, slots,     codec_u32),
+    MEMBER(3, struct job_row, priority,  codec_double),
+    MEMBER(4, struct job_row, name,      codec_string),
+    MEMBER(5, struct job_row, owner,     codec_string),
+    MEMBER(6, struct job_row, state,     codec_string),
+    MEMBER(7, struct job_row, tasks,     codec_string),
+    MEMBER(8, struct job_row, time_usec, codec_u64),
+    MEMBER(9, struct job_row, grants,    codec_grants))
+
+MESSAGE(queue_row,
+    MEMBER(1, struct queue_row, queue,       codec_string),
+    MEMBER(2, struct queue_row, host,        codec_string),
+    MEMBER(3, struct queue_row, type,        codec_string),
+    MEMBER(4, struct queue_row, states,      codec_string),
+    MEMBER(5, struct queue_row, arch,        codec_string),
+    MEMBER(6, struct queue_row, load_avg,    codec_string),
+    MEMBER(7, struct queue_row, np_load_avg, codec_string),
+    MEMBER(8, struct queue_row, used,        codec_u32),
+    MEMBER(9, struct queue_row, total,       codec_u32))
+
+MESSAGE(host_row,
+    MEMBER(1, struct host_row, name,      codec_string),
+    MEMBER(2, struct host_row, load,      codec_strings),
+    MEMBER(3, struct host_row, resources, codec_strings))
+
+MESSAGE(task_details,
+    MEMBER(1, struct task_details, task,  codec_u32),
+    MEMBER(2, struct task_details, usage, codec_usage),
+    MEMBER(3, struct task_details, binding, codec_string))
+
+MESSAGE(job_details,
+    MEMBER( 1, struct job_details, job,               codec_u32),
+    MEMBER( 2, struct job_details, submitted_usec,    codec_u64),
+    MEMBER( 3, struct job_details, spec,              codec_job_spec),
+    MEMBER( 4, struct job_details, predecessors,      codec_ids),
+    MEMBER( 5, struct job_details, successors,        codec_ids),
+    MEMBER( 6, struct job_details, task_predecessors, codec_ids),
+    MEMBER( 7, struct job_details, task_successors,   codec_ids),
+    MEMBER( 8, struct job_details, running,           codec_tasks),
+    MEMBER( 9, struct job_details, errors,            codec_strings),
+    MEMBER(10, struct job_details, reasons,           codec_strings))
+/* clang-format on */
