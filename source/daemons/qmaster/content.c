@@ -150,3 +150,9 @@ void contents_tick(struct master *master)
     }
     vec_free(&master->cached_scripts);
 }
+
+void contents_sweep(struct master *master)
+{
+    MAP_EACH (struct content, content, &master->contents)
+        content_release(master, content_hold(content));
+}

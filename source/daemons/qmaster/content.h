@@ -35,3 +35,5 @@ void content_send(const struct content *content, struct evbuffer *out);
 int contents_load(struct master *master, struct error *err);
 /* Drops the cached scripts. */
 void contents_tick(struct master *master);
+/* After the jobs are loaded: removes from the spool what none of them has. */
+void contents_sweep(struct master *master);

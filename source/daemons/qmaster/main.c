@@ -68,6 +68,7 @@ static int open_state(struct master *master, bool create, struct error *err)
     master->settle = timer_new(master->loop, on_settle, master);
     TAILQ_INIT(&master->unsent_runs);
     TAILQ_INIT(&master->receipts);
+    TAILQ_INIT(&master->finished);
     catalog_init(&master->catalog);
     master->sched = sched_new(&master->catalog, queue_state_hooks(master));
     return store_open(master, create, err);
@@ -116,6 +117,8 @@ static int start(struct master *master, struct error *err)
     for (size_t i = 0; i < ARRAY_SIZE(loaders); i++)
         if (loaders[i](master, err) < 0)
             return -EIO;
+
+    contents_sweep(master);
 
     AUTO(freep) char *named = NULL, *path = cell_path(cell, "act_qmaster"), *line = xasprintf("%s\n", cell->host);
     AUTO(freep) char *label = cell_master_host(cell, &named, err) == 0 ? host_label(named) : NULL;

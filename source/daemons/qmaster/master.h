@@ -32,6 +32,9 @@ struct master {
     struct map job_counts; /* by owner */
     struct ids changed_jobs, immediate_jobs;
     struct heap start_times;
+    TAILQ_HEAD(, finished) finished;
+    uint32_t finished_count;
+
     struct map runs; /* by id */
     TAILQ_HEAD(, run) unsent_runs;
     uint32_t last_job;

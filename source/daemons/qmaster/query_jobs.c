@@ -25,7 +25,7 @@ static void send_running(struct peer *peer, const struct query *query, const str
                          const struct run *run, struct job_row row)
 {
     uint32_t task_state = taskmap_find(&run->job->tasks, run->record.task)->state;
-    const char *activity = run->record.suspended ? "s" : run_queue_is_suspended(run) ? "S" : "r";
+    const char *activity = run_activity(run);
     if (!(query->states & (*activity == 'r' ? SHOW_RUNNING : SHOW_SUSPENDED)) || !is_in_selection(selection, run))
         return;
     char state[8], task[16];
@@ -34,7 +34,7 @@ static void send_running(struct peer *peer, const struct query *query, const str
     snprintf(task, sizeof task, "%u", run->record.task);
     row.state = state;
     row.tasks = job_is_array(run->job) ? task : NULL;
-    row.priority = sched_job_priority(peer->master->sched, &run->job->sched);
+    row.priority = sched_job_rank(peer->master->sched, &run->job->sched, run->allocation).priority;
     row.time_usec = run->record.start_usec;
     row.slots = run->allocation->slots;
     row.grants = run->record.grants;
@@ -75,7 +75,8 @@ static void send_waiting(struct peer *peer, const struct query *query, const str
             ranges_format_tasks(&tasks[kind], &text);
         row.state = states[kind];
         row.tasks = text.data;
-        row.priority = job->sched.in_line.place || job->run_count ? sched_job_priority(sched, &job->sched) : 0;
+        row.priority =
+            job->sched.in_line.place || job->run_count ? sched_job_rank(sched, &job->sched, NULL).priority : 0;
         row.time_usec = job->submitted_usec;
         row.slots = sched_job_slots(sched, &job->sched);
         peer_send(peer, MSG_JOB_ROW, &row);

@@ -2,6 +2,7 @@
 #include "query.h"
 
 #include "base/pattern.h"
+#include "sched/describe.h"
 #include "submit.h"
 
 static void format_states(const struct instance *instance, struct buf *out)

@@ -4,9 +4,13 @@
 
 struct queue_state {
     uint32_t state;
+    char *error; /* under INSTANCE_ERROR, why */
 };
 
-static const struct field queue_state_fields[] = { MEMBER(1, struct queue_state, state, codec_u32) };
+static const struct field queue_state_fields[] = {
+    MEMBER(1, struct queue_state, state, codec_u32),
+    MEMBER(2, struct queue_state, error, codec_string),
+};
 static const struct object_type queue_state_type = OBJECT_TYPE("queue state", struct queue_state, queue_state_fields);
 
 static struct spool_key key_of(const struct instance *instance)
@@ -17,19 +21,23 @@ static struct spool_key key_of(const struct instance *instance)
     return key;
 }
 
-static void remember(struct master *master, const char *name, uint32_t state)
+static struct queue_state *record_of(struct master *master, const char *name)
 {
-    struct queue_state *record = xmalloc(sizeof *record);
-    record->state = state & INSTANCE_SET_STATES;
-    free(map_put(&master->queue_states, name, record));
+    struct queue_state *record = map_get(&master->queue_states, name);
+    if (!record)
+        map_put(&master->queue_states, name, record = object_new(&queue_state_type));
+    return record;
 }
 
 static uint32_t save(struct master *master, const struct instance *instance, uint32_t state)
 {
     struct spool_key key = key_of(instance);
-    remember(master, instance->name, state);
-    store_put(master, &key, &queue_state_type, map_get(&master->queue_states, instance->name));
-    return state & INSTANCE_SET_STATES;
+    struct queue_state *record = record_of(master, instance->name);
+    record->state = state & INSTANCE_SET_STATES;
+    if (!(state & INSTANCE_ERROR))
+        text_replace(&record->error, NULL);
+    store_put(master, &key, &queue_state_type, record);
+    return record->state;
 }
 
 static uint32_t on_instance_added(const struct instance *instance, void *context)
@@ -44,10 +52,11 @@ static uint32_t on_instance_added(const struct instance *instance, void *context
 static void on_instance_removed(const struct instance *instance, void *context)
 {
     struct master *master = context;
-    AUTO(freep) struct queue_state *known = map_remove(&master->queue_states, instance->name);
+    struct queue_state *known = map_remove(&master->queue_states, instance->name);
     struct spool_key key = key_of(instance);
     if (known)
         store_remove(master, &key);
+    object_free(&queue_state_type, known);
 }
 
 struct sched_hooks queue_state_hooks(struct master *master)
@@ -60,14 +69,23 @@ void queue_state_set(struct master *master, struct instance *instance, uint32_t 
     sched_set_state(master->sched, instance, save(master, instance, state));
 }
 
+void queue_state_fail(struct master *master, struct instance *instance, const char *error)
+{
+    log_error("%s", error);
+    text_replace(&record_of(master, instance->name)->error, error);
+    queue_state_set(master, instance, instance->state | INSTANCE_ERROR);
+}
+
+const char *queue_state_error(const struct master *master, const struct instance *instance)
+{
+    const struct queue_state *record = map_get(&master->queue_states, instance->name);
+    return record ? record->error : NULL;
+}
+
 static int read_queue_state(const struct spool_key *key, const void *data, size_t size, void *master, struct error *err)
 {
     AUTO(freep) char *name = xstrndup((const char *)key->bytes + 1, key->size - 1);
-    struct queue_state record = { 0 };
-    if (object_unpack(&queue_state_type, &record, data, size, err) < 0)
-        return -EBADMSG;
-    remember(master, name, record.state);
-    return 0;
+    return object_unpack(&queue_state_type, record_of(master, name), data, size, err);
 }
 
 int queue_states_load(struct master *master, struct error *err)

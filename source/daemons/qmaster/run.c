@@ -37,12 +37,19 @@ bool run_may_repeat(const struct run *run)
     return spec.rerun == CHOICE_DEFAULT ? run_instance(run)->values->rerun : spec.rerun == CHOICE_YES;
 }
 
-bool run_queue_is_suspended(const struct run *run)
+static bool run_queue_is_suspended(const struct run *run)
 {
     for (uint32_t i = 0; i < run->allocation->count; i++)
         if (run->allocation->shares[i].instance->state & INSTANCE_SUSPENDED)
             return true;
     return false;
+}
+
+const char *run_activity(const struct run *run)
+{
+    if (run->record.suspended)
+        return "s";
+    return run_queue_is_suspended(run) ? "S" : "r";
 }
 
 static enum run_wish wish_of(const struct run *run)

@@ -34,7 +34,8 @@ static inline struct instance *run_instance(const struct run *run)
 
 struct run *run_find(const struct master *master, uint64_t id);
 bool run_may_repeat(const struct run *run);
-bool run_queue_is_suspended(const struct run *run);
+/* As qstat shows it: r or t while it is let run; else s, S or T, as a person, its queue or a threshold suspended it. */
+const char *run_activity(const struct run *run);
 /* To be called after a change to the record: spools it, and tells the host. */
 void run_changed(struct master *master, struct run *run);
 void run_send_wish(const struct run *run);

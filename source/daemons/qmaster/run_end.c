@@ -2,6 +2,7 @@
 #include "run.h"
 
 #include "acct/record.h"
+#include "finished.h"
 #include "queue_state.h"
 #include "watch.h"
 
@@ -101,9 +102,9 @@ static void report_fault(struct master *master, const struct run *run, const str
     log_warning("%s: %s", subject, reason);
     mail_administrator(master->mailbox, master->catalog.config, subject, reason);
     if (of_queue) {
-        log_error("queue %s marked QERROR as result of job %u's failure at host %s", instance->values->name,
-                  run->record.job, instance->node->name);
-        queue_state_set(master, instance, instance->state | INSTANCE_ERROR);
+        AUTO(freep) char *error = xasprintf("queue %s marked QERROR as result of job %u's failure at host %s",
+                                            instance->values->name, run->record.job, instance->node->name);
+        queue_state_fail(master, instance, error);
     }
 }
 
@@ -125,6 +126,8 @@ void run_end(struct master *master, struct run *run, const struct run_report *gi
     if (fate == FATE_JOB_ERROR || is_fault_of_queue(report.failed))
         report_fault(master, run, &report, is_fault_of_queue(report.failed));
     report_to_watchers(master, job, task, fate, &report, run->record.deleted_by);
+    if (fate == FATE_OVER)
+        finished_add(master, run);
     run_remove(master, run);
 
     if (fate == FATE_OVER)

@@ -99,7 +99,7 @@ static void format_options(const struct job_spec *spec, struct buf *out)
     paths_line(out, "stdout_path_list:", &spec->stdout_paths, ":NONE:");
     paths_line(out, "stdin_path_list:", &spec->stdin_paths, ":NONE:");
     number_line(out, "priority:", request->priority, false);
-    number_line(out, "jobshare:", spec->share, true);
+    number_line(out, "jobshare:", request->share, true);
     list_line(out, "hard_queue_list:", &request->hard_queues);
     list_line(out, "soft_queue_list:", &request->soft_queues);
     text_line(out, "restart:", spec->rerun == CHOICE_YES ? "y" : spec->rerun == CHOICE_NO ? "n" : NULL);

@@ -369,7 +369,7 @@ static const struct option options[] = {
     { "-hold_jid_ad", "jobs",       add_jobs,        JOB(after_tasks),           "each task waits for its like in these arrays" },
     { "-i",           "paths",      add_paths,       JOB(stdin_paths),           "where standard input comes from" },
     { "-j",           "y|n",        set_yes_no,      JOB(merge),                 "send standard error to standard output" },
-    { "-js",          "share",      set_share,       JOB(share),                 "the job's share under the ticket policies" },
+    { "-js",          "share",      set_share,       JOB(request.share),         "the job's share under the ticket policies" },
     { "-l",           "resources",  add_resources,   0,                          "request resources: name=value,..." },
     { "-m",           "b|e|a|s|n",  add_mail_events, JOB(mail_events),           "mail at begin, end, abort, suspension, or never" },
     { "-M",           "addresses",  add_names,       JOB(mail_list),             "who gets that mail" },

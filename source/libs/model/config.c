@@ -78,7 +78,7 @@ static const struct field config_fields[] = {
     FIELD(24, "execd_params",     struct config, execd,     codec_execd_params,     "none"),
     FIELD(25, "reporting_params", struct config, reporting, codec_reporting_params,
           "accounting=true reporting=false flush_time=00:00:15 joblog=false sharelog=00:00:00"),
-    IDLE_FIELD("finished_jobs", "100"),
+    ROW(38, finished_jobs,             codec_u32,          "100"),
     ROW(26, gid_range,                 codec_gid_range,    "20000-20500"),
     IDLE_FIELD("qlogin_command", "builtin"), IDLE_FIELD("qlogin_daemon", "builtin"),
     IDLE_FIELD("rlogin_command", "builtin"), IDLE_FIELD("rlogin_daemon", "builtin"),

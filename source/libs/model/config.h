@@ -30,7 +30,7 @@ struct config {
     struct strv login_shells;
     struct access access;
     bool enforce_project, delegated_file_staging, reprioritize;
-    uint32_t min_uid, min_gid, enforce_user, loglevel;
+    uint32_t finished_jobs, min_uid, min_gid, enforce_user, loglevel;
     uint32_t max_aj_instances, max_aj_tasks, max_u_jobs, max_jobs, auto_user_oticket, auto_user_fshare;
     struct amount load_report_time, max_unheard, reschedule_unknown, auto_user_delete_time;
     struct qmaster_params qmaster;

@@ -19,6 +19,11 @@ static const struct field request_fields[] = {
     MEMBER(10, struct request, priority,      codec_i32),
     MEMBER(11, struct request, deadline_usec, codec_u64),
     MEMBER(12, struct request, immediate,     codec_bool),
+    MEMBER(13, struct request, checkpoint,    codec_string),
+    MEMBER(14, struct request, share,         codec_u32),
+    MEMBER(15, struct request, override_tickets, codec_u32),
+    MEMBER(16, struct request, reservation,   codec_u32),
+    MEMBER(17, struct request, reserve,       codec_bool),
 };
 const struct object_type request_type = OBJECT_TYPE("request", struct request, request_fields);
 static const struct codec codec_request = CODEC_OBJECT(request_type);
@@ -44,7 +49,7 @@ static const struct field job_spec_fields[] = {
     MEMBER(18, struct job_spec, mail_events,      codec_u32),
     MEMBER(19, struct job_spec, rerun,            codec_u32),
     MEMBER(20, struct job_spec, validation,       codec_u32),
-    MEMBER(21, struct job_spec, share,            codec_u32),
+    MEMBER(21, struct job_spec, version,          codec_u32),
     MEMBER(22, struct job_spec, task_concurrency, codec_u32),
     MEMBER(23, struct job_spec, script_size,      codec_u32),
     MEMBER(24, struct job_spec, start_after_usec, codec_u64),
@@ -55,6 +60,9 @@ static const struct field job_spec_fields[] = {
     MEMBER(29, struct job_spec, hold,             codec_bool),
     MEMBER(30, struct job_spec, sync,             codec_bool),
     MEMBER(31, struct job_spec, binding,          codec_string),
+    MEMBER(32, struct job_spec, after_success,    codec_strings),
+    MEMBER(33, struct job_spec, checkpoint_occasions, codec_string),
+    MEMBER(34, struct job_spec, checkpoint_seconds,   codec_u32),
 };
 /* clang-format on */
 const struct object_type job_spec_type =

@@ -23,9 +23,12 @@ struct request {
     struct strv hard, soft; /* resource=value */
     struct strv hard_queues, soft_queues, master_queues;
     char *pe, *slot_range;
+    char *checkpoint;
     int32_t priority;
+    uint32_t share, override_tickets; /* -js and -ot */
+    uint32_t reservation;             /* -ar */
     uint64_t deadline_usec;
-    bool immediate;
+    bool immediate, reserve;
 };
 DECLARE_OBJECT(request)
 
@@ -40,9 +43,13 @@ struct job_spec {
     struct strv stdin_paths, stdout_paths, stderr_paths, shells; /* host=path, and =path for any host */
     struct strv mail_list;
     struct strv after_jobs, after_tasks; /* -hold_jid and -hold_jid_ad, as written */
+    struct strv after_success;           /* -hold_jid_ok */
     char *tasks;                         /* the ranges of an array, as written */
     char *binding;                       /* see binding.h */
-    uint32_t mail_events, rerun, validation, share, task_concurrency, script_size;
+    char *checkpoint_occasions;          /* -c: letters, or NULL for those of the environment */
+    uint32_t checkpoint_seconds;         /* -c with a time */
+    uint32_t mail_events, rerun, validation, task_concurrency, script_size;
+    uint32_t version; /* counts the changes by qalter */
     uint64_t start_after_usec;
     bool binary, no_shell, merge, notify, hold, sync;
     struct buf unknown;

@@ -272,11 +272,18 @@ const struct request *sched_job_request(const struct sched_job *job)
     return &job->category->request;
 }
 
-double sched_job_priority(struct sched *sched, const struct sched_job *job)
+struct rank sched_job_rank(struct sched *sched, const struct sched_job *job, UNUSED const struct allocation *allocation)
 {
+    const struct category *category = job->category;
     cluster_refresh(sched);
     categories_rank(sched);
-    return job->category->priority;
+    double span = sched->most_urgency.value - sched->least_urgency.value;
+    return (struct rank){ .priority = category->priority,
+                          .nposix = (category->request.priority + 1024) / 2048.0,
+                          .nurgency = span > 0 ? (category->urgency - sched->least_urgency.value) / span : 0.5,
+                          .ntickets = 0.5,
+                          .urgency = category->urgency,
+                          .resource_urgency = category->urgency };
 }
 
 uint32_t sched_job_slots(struct sched *sched, const struct sched_job *job)

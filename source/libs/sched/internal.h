@@ -113,6 +113,8 @@ struct site {
 /* The tightest value of a resource at the site; false if there is none. */
 bool match_offer(const struct sched *sched, const struct site *site, const struct resource *resource,
                  struct offer *ret);
+/* Such as hl:arch=lx-amd64. */
+void match_format_offer(const struct centry *centry, const struct offer *offer, struct buf *out);
 /* How many more slots the want allows. *ret_offer gets what says no, with level 0 if nothing is on offer. */
 uint32_t match_want(const struct sched *sched, const struct site *site, const struct want *want,
                     struct offer *ret_offer);

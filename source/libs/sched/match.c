@@ -101,7 +101,7 @@ uint32_t match_want(const struct sched *sched, const struct site *site, const st
     return slots;
 }
 
-static void format_offer(const struct centry *centry, const struct offer *offer, struct buf *out)
+void match_format_offer(const struct centry *centry, const struct offer *offer, struct buf *out)
 {
     buf_printf(out, "%c%c:%s=", offer->level, offer->source, centry->name);
     if (!centry_is_numeric(centry))
@@ -132,7 +132,7 @@ static void explain_want(const struct category *category, const struct site *sit
         buf_printf(&text, " because exclusive resource (%s) is already in use", want->resource->centry->name);
     } else {
         buf_puts(&text, " because it offers only ");
-        format_offer(want->resource->centry, offer, &text);
+        match_format_offer(want->resource->centry, offer, &text);
     }
     strv_push(why, text.data);
 }
@@ -245,37 +245,4 @@ bool match_is_candidate(const struct sched *sched, struct category *category, co
                 category->candidates[other->index / 64] |= UINT64_C(1) << other->index % 64;
     }
     return category->candidates[instance->index / 64] >> instance->index % 64 & 1;
-}
-
-bool sched_offers(struct sched *sched, const struct node *node, const struct instance *instance,
-                  const struct strv *resources)
-{
-    struct site site = { node, instance, VIEW_NOW };
-    struct wants wants = { 0 };
-    struct offer offer;
-    bool offered = true;
-    wants_compile(sched, resources, &wants);
-    for (const struct want *want = wants.items; want < wants.items + wants.count; want++) {
-        if (!instance && want->resource && want->resource->centry->type == TYPE_HOST)
-            offered &= node && centry_text_fits(want->resource->centry, want->value.text, node->name);
-        else
-            offered &= match_want(sched, &site, want, &offer) > 0;
-    }
-    free(wants.items);
-    return offered;
-}
-
-void sched_describe_offers(struct sched *sched, const struct node *node, const struct instance *instance,
-                           struct strv *out)
-{
-    struct site site = { node, instance, VIEW_NOW };
-    for (const struct resource *resource = sched->resources; resource < sched->resources + sched->resource_count;
-         resource++) {
-        struct offer offer;
-        struct buf text = { 0 };
-        if (match_offer(sched, &site, resource, &offer)) {
-            format_offer(resource->centry, &offer, &text);
-            strv_push_owned(out, buf_take(&text));
-        }
-    }
 }

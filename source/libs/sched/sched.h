@@ -46,7 +46,12 @@ enum instance_state {
     INSTANCE_ERROR = 4,
     INSTANCE_UNKNOWN = 8,
     INSTANCE_ALARM = 16,
-    INSTANCE_ORPHANED = 32, /* no longer configured, but jobs still run there */
+    INSTANCE_ORPHANED = 32,  /* no longer configured, but jobs still run there */
+    INSTANCE_AMBIGUOUS = 64, /* two of its host groups set the same attribute */
+    INSTANCE_SUSPEND_ALARM = 128,
+    INSTANCE_CALENDAR_DISABLED = 256,
+    INSTANCE_CALENDAR_SUSPENDED = 512,
+    INSTANCE_SUBORDINATED = 1024,
 };
 #define INSTANCE_SET_STATES (INSTANCE_DISABLED | INSTANCE_SUSPENDED | INSTANCE_ERROR)
 
@@ -56,7 +61,9 @@ struct instance {
     struct queue *values;
     struct node *node;
     uint32_t state, index;
-    bool open; /* takes more jobs */
+    uint32_t reserved; /* slots that advance reservations hold now */
+    char *ambiguous;   /* under INSTANCE_AMBIGUOUS, the attribute */
+    bool open;         /* takes more jobs */
     struct level level;
 };
 
@@ -110,7 +117,18 @@ void sched_job_done(struct sched *sched, struct sched_job *job);
 /* Whether the job has a task that may start. It stays in line until this says otherwise. */
 void sched_job_set_ready(struct sched *sched, struct sched_job *job, bool ready);
 const struct request *sched_job_request(const struct sched_job *job);
-double sched_job_priority(struct sched *sched, const struct sched_job *job);
+
+/* A task's priority, and all that goes into it. Members that start with n are normalised to lie between 0 and 1. */
+struct rank {
+    double priority;
+    double nposix, nurgency, ntickets;
+    double urgency, resource_urgency, waiting_urgency, deadline_urgency;
+    double tickets, override_tickets, functional_tickets, share_tickets;
+    double share; /* of the tickets of all running tasks */
+};
+
+/* Of the task that has the allocation; with NULL, of the job's first waiting task. */
+struct rank sched_job_rank(struct sched *sched, const struct sched_job *job, const struct allocation *allocation);
 /* The slots that a waiting job counts as. */
 uint32_t sched_job_slots(struct sched *sched, const struct sched_job *job);
 
@@ -128,10 +146,3 @@ enum sched_view {
 
 /* Whether the request could start. If not, and `why` is given, it gets the reasons. */
 bool sched_would_fit(struct sched *sched, const struct request *request, enum sched_view view, struct strv *why);
-/* Whether an instance offers these resources now; or, if that is NULL, the host does. */
-bool sched_offers(struct sched *sched, const struct node *node, const struct instance *instance,
-                  const struct strv *resources);
-/* Appends what is on offer, in the form hl:arch=lx-amd64. The instance may be NULL, and for the cluster the node too.
- */
-void sched_describe_offers(struct sched *sched, const struct node *node, const struct instance *instance,
-                           struct strv *out);
