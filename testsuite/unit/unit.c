@@ -9,6 +9,7 @@ struct entry {
 };
 
 static struct vec entries;
+static uint64_t seed;
 
 void unit_register(const char *file, const char *name, void (*test)(void))
 {
@@ -22,6 +23,12 @@ void unit_check_text(const char *actual, const char *expected, bool whole, const
     bool right = whole ? streq(actual, expected) : actual && strstr(actual, expected);
     AUTO(freep) char *text = xasprintf("got <%s>, wanted <%s>", text_or(actual, "NULL"), text_or(expected, "NULL"));
     CU_assertImplementation(right, line, text, file, "", CU_FALSE);
+}
+
+uint32_t draw(uint32_t bound)
+{
+    seed = seed * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)(seed >> 33) % bound;
 }
 
 const char *kept(char *owned)
@@ -49,6 +56,7 @@ static bool passes(const struct entry *entry)
     AUTO(freep) char *directory = xasprintf("%s/sge-unit.XXXXXX", text_or(getenv("TMPDIR"), "/tmp"));
     CU_pSuite suite = CU_get_suite(entry->file) ? CU_get_suite(entry->file) : CU_add_suite(entry->file, NULL, NULL);
     CU_pTest test = CU_add_test(suite, entry->name, entry->test);
+    seed = 1;
     bool passed = mkdtemp(directory) && chdir(directory) == 0 && CU_run_test(suite, test) == CUE_SUCCESS &&
                   CU_get_number_of_failures() == 0 && CU_get_number_of_asserts() > 0;
     if (!passed)

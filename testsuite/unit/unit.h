@@ -22,6 +22,9 @@ void unit_check_text(const char *actual, const char *expected, bool whole, const
 #define ASSERT_TEXT(actual, expected) unit_check_text(actual, expected, true, __FILE__, __LINE__)
 #define ASSERT_CONTAINS(actual, part) unit_check_text(actual, part, false, __FILE__, __LINE__)
 
+/* A number below the bound, from a sequence that starts anew with each test. */
+uint32_t draw(uint32_t bound);
+
 /* These results last until the next call of either. */
 const char *joined(const struct strv *list, const char *separator);
 const char *kept(char *owned);

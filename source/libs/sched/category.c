@@ -71,7 +71,7 @@ static double urgency_of(const struct sched *sched, const struct category *categ
     for (const struct want *want = category->hard.items; want < category->hard.items + category->hard.count; want++) {
         const struct centry *centry = want->resource ? want->resource->centry : NULL;
         double weight = centry && (want->requested || streq(centry->name, "slots")) ? strtod(centry->urgency, NULL) : 0;
-        if (weight != 0 && isfinite(want->value.number))
+        if (centry && weight != 0 && isfinite(want->value.number))
             urgency += centry_is_numeric(centry) ? weight * want->value.number * category->typical_slots : weight;
     }
     if (category->request.deadline_usec) {

@@ -1,0 +1,125 @@
+/* Containers against plain arrays, and trees of files. */
+#include "unit.h"
+
+#include "base/file.h"
+#include "base/heap.h"
+#include "base/idmap.h"
+#include "base/map.h"
+#include "model/taskmap.h"
+
+#include <sys/stat.h>
+
+TEST(pairs_keep_the_last_value_in_the_first_place)
+{
+    AUTO(strv_free) struct strv pairs = { 0 };
+    strv_split(&pairs, "a=1,b=x=y,a=3,c", ",");
+    pairs_fold(&pairs);
+    ASSERT_TEXT(joined(&pairs, " "), "a=3 b=x=y c");
+    ASSERT_TEXT(pairs_get(&pairs, "b"), "x=y");
+    ASSERT_TEXT(pairs_get(&pairs, "d"), NULL);
+}
+
+TEST(a_counter_at_zero_takes_no_room)
+{
+    struct map counters = { 0 };
+    counter_add(&counters, "alice", 2);
+    CU_ASSERT(counter_get(&counters, "alice") == 2);
+    counter_add(&counters, "alice", -2);
+    CU_ASSERT(map_count(&counters) == 0);
+}
+
+TEST(an_idmap_keeps_the_order_of_numbers)
+{
+    static uint32_t ids[] = { 1, 4096, 70000, INT32_MAX };
+    AUTO(idmap_free) struct idmap map = { 0 };
+    uint32_t id = 0;
+    for (size_t i = ARRAY_SIZE(ids); i-- > 0;)
+        idmap_set(&map, ids[i], &ids[i]);
+    for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
+        CU_ASSERT(idmap_next(&map, &id) == &ids[i] && id == ids[i]);
+    CU_ASSERT_PTR_NULL(idmap_next(&map, &id));
+}
+
+struct item {
+    struct heap_node node;
+    uint32_t key;
+};
+
+static bool item_before(const struct heap_node *a, const struct heap_node *b)
+{
+    return CONTAINER_OF(a, struct item, node)->key < CONTAINER_OF(b, struct item, node)->key;
+}
+
+TEST(a_heap_always_offers_the_least)
+{
+    AUTO(heap_free) struct heap heap = { .before = item_before };
+    struct item items[50] = { 0 };
+    for (int step = 0; step < 2000; step++) {
+        struct item *item = &items[draw(ARRAY_SIZE(items))];
+        uint32_t least = UINT32_MAX;
+        item->key = draw(1000);
+        (draw(3) ? heap_update : heap_remove)(&heap, &item->node);
+        for (size_t i = 0; i < ARRAY_SIZE(items); i++)
+            least = items[i].node.place ? MIN(least, items[i].key) : least;
+        CU_ASSERT_FATAL(least ==
+                        (heap_first(&heap) ? CONTAINER_OF(heap_first(&heap), struct item, node)->key : UINT32_MAX));
+    }
+}
+
+#define TASKS 60
+#define GONE UINT32_MAX
+
+static void change_both(struct taskmap *map, uint32_t states[TASKS])
+{
+    uint32_t first = 1 + draw(TASKS - 1), set = 1U << draw(5), clear = 1U << draw(5);
+    struct range range = { first, first + draw(TASKS - first), 1 + draw(4) };
+    bool removing = draw(8) == 0;
+    if (removing)
+        taskmap_remove(map, range);
+    else
+        taskmap_change(map, range, set, clear);
+    for (uint32_t task = range.first; task <= range.last; task += range.step)
+        states[task] = removing || states[task] == GONE ? GONE : (states[task] & ~clear) | set;
+}
+
+TEST(a_taskmap_agrees_with_an_array)
+{
+    for (uint32_t round = 0; round < 100; round++) {
+        struct range all = { 1 + draw(5), TASKS - 1, 1 + draw(3) };
+        AUTO(taskmap_free) struct taskmap map = { 0 }, copy = { 0 };
+        AUTO(ids_free) struct ids exported = { 0 };
+        uint32_t states[TASKS];
+        for (uint32_t task = 0; task < TASKS; task++)
+            states[task] = range_contains(all, task) ? 0 : GONE;
+        taskmap_init(&map, &(struct ranges){ &all, 1 }, 0);
+        for (int step = 0; step < 20; step++)
+            change_both(&map, states);
+        taskmap_export(&map, &exported);
+        CU_ASSERT(taskmap_import(&copy, &exported) || map.count == 0);
+        for (uint32_t task = 1; task < TASKS; task++)
+            CU_ASSERT_FATAL(states[task] == (taskmap_find(&copy, task) ? taskmap_find(&copy, task)->state : GONE));
+    }
+}
+
+TEST(a_million_tasks_are_one_span)
+{
+    AUTO(taskmap_free) struct taskmap map = { 0 };
+    taskmap_init(&map, &(struct ranges){ &(struct range){ 1, 1000000, 1 }, 1 }, 0);
+    taskmap_remove(&map, one_task(1));
+    CU_ASSERT(map.count == 1 && taskmap_first_ready(&map) == 2);
+}
+
+TEST(removing_a_tree_follows_no_link)
+{
+    CU_ASSERT(directory_make("tree/a/b", 0755) == 0 && directory_make("outside", 0755) == 0);
+    given_file("outside/precious", "x");
+    CU_ASSERT(symlink("../../outside", "tree/a/link") == 0);
+    CU_ASSERT(tree_remove(AT_FDCWD, "tree") == 0);
+    CU_ASSERT(access("tree", F_OK) < 0 && access("outside/precious", F_OK) == 0);
+}
+
+TEST(reading_a_file_has_a_limit)
+{
+    AUTO(buf_free) struct buf text = { 0 };
+    CU_ASSERT(file_read(AT_FDCWD, given_file("four", "1234"), 3, &text) == -EFBIG);
+}

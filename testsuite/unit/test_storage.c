@@ -1,0 +1,93 @@
+/* The spool and the accounting ledger, across crashes. */
+#include "unit.h"
+
+#include "acct/ledger.h"
+#include "base/file.h"
+#include "spool/spool.h"
+
+#include <sys/wait.h>
+
+static struct error err;
+
+static int put_numbered(struct spool *spool, uint64_t number, const char *text)
+{
+    AUTO(spool_batch_free) struct spool_batch batch = { 0 };
+    struct spool_key key;
+    spool_key_init(&key, 'J');
+    spool_key_add_number(&key, number);
+    spool_batch_put(&batch, &key, text, strlen(text));
+    return spool_commit(spool, &batch, &err);
+}
+
+static int collect(UNUSED const struct spool_key *key, const void *data, size_t size, void *list, struct error *why)
+{
+    if (*(const char *)data == '!')
+        return error_set(why, -EBADMSG, "damaged on purpose");
+    strv_push_owned(list, xstrndup(data, size));
+    return 0;
+}
+
+static const char *contents(struct spool *spool)
+{
+    AUTO(strv_free) struct strv found = { 0 };
+    CU_ASSERT(spool_scan(spool, 'J', collect, &found, &err) == 0);
+    return joined(&found, " ");
+}
+
+TEST(a_commit_survives_a_kill)
+{
+    struct spool *spool;
+    pid_t child = fork();
+    if (child == 0) {
+        if (spool_open(".", true, &spool, &err) == 0 && put_numbered(spool, 256, "second") == 0)
+            put_numbered(spool, 2, "first");
+        raise(SIGKILL);
+    }
+    CU_ASSERT_FATAL(waitpid(child, NULL, 0) == child && spool_open(".", false, &spool, &err) == 0);
+    ASSERT_TEXT(contents(spool), "first second");
+    CU_ASSERT(spool_close(spool, &err) == 0);
+}
+
+TEST(a_missing_spool_is_no_fresh_start)
+{
+    struct spool *spool;
+    CU_ASSERT(spool_open(".", false, &spool, &err) < 0);
+}
+
+TEST(a_damaged_record_is_set_aside)
+{
+    struct spool *spool;
+    CU_ASSERT_FATAL(spool_open(".", true, &spool, &err) == 0);
+    CU_ASSERT(put_numbered(spool, 1, "a") == 0 && put_numbered(spool, 2, "!") == 0 && put_numbered(spool, 3, "c") == 0);
+    ASSERT_TEXT(contents(spool), "a c");
+    CU_ASSERT(spool_close(spool, &err) == 0);
+}
+
+static const char *text_of(const char *path)
+{
+    struct buf text = { 0 };
+    CU_ASSERT(file_read(AT_FDCWD, path, MIB, &text) == 0);
+    return kept(buf_take(&text));
+}
+
+TEST(records_are_written_once_wherever_a_crash_cut_them)
+{
+    struct buf unsynced = { .data = "one:1\ntwo:2\n", .size = 12 };
+    for (int written = 0; written <= 12; written++) {
+        AUTO(ledger_free) struct ledger ledger;
+        ledger_init(&ledger, given_file("accounting", kept(xasprintf("old:0\n%.*s", written, unsynced.data))), NULL);
+        CU_ASSERT(ledger_recover(&ledger, &unsynced, &err) == 0 && ledger_sync(&ledger, &err) == 0);
+        ASSERT_TEXT(text_of("accounting"), "old:0\none:1\ntwo:2\n");
+    }
+}
+
+TEST(a_ledger_follows_a_rotation)
+{
+    AUTO(ledger_free) struct ledger ledger;
+    ledger_init(&ledger, "accounting", "# head\n");
+    CU_ASSERT(ledger_append(&ledger, &(struct buf){ .data = "a\n", .size = 2 }, &err) == 0);
+    CU_ASSERT(rename("accounting", "accounting.0") == 0);
+    CU_ASSERT(ledger_append(&ledger, &(struct buf){ .data = "b\n", .size = 2 }, &err) == 0);
+    ASSERT_TEXT(text_of("accounting.0"), "# head\na\n");
+    ASSERT_TEXT(text_of("accounting"), "# head\nb\n");
+}
