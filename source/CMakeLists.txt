@@ -27,11 +27,15 @@ sge_library(sched sge_model)
 sge_library(acct sge_model jansson z pthread m)
 sge_library(topology sge_model hwloc)
 sge_library(client sge_wire)
-sge_library(daemon sge_wire event_core event_openssl ssl crypto pthread)
+sge_library(daemon sge_wire event_core event_openssl ssl crypto pthread systemd)
 
 sge_program(sge_qmaster bin daemons/qmaster/*.c sge_daemon sge_spool sge_sched sge_acct)
 sge_program(sge_execd bin daemons/execd/*.c sge_daemon sge_topology)
-sge_program(sge_shepherd bin daemons/shepherd/*.c sge_model)
+file(GLOB sources CONFIGURE_DEPENDS daemons/shepherd/*.c)
+add_library(shepherd OBJECT ${sources})
+target_link_libraries(shepherd PUBLIC sge_model)
+sge_program(sge_shepherd bin daemons/shepherd/plain/*.c shepherd)
+sge_program(sge_shepherd_systemd bin daemons/shepherd/systemd/*.c shepherd systemd)
 sge_program(sge_relayd bin daemons/relayd/*.c sge_daemon)
 
 # A command is a file or a directory of clients/.

@@ -36,7 +36,7 @@ static const char *contents(struct spool *spool)
 
 TEST(a_commit_survives_a_kill)
 {
-    struct spool *spool;
+    struct spool *spool = NULL;
     pid_t child = fork();
     if (child == 0) {
         if (spool_open(".", true, &spool, &err) == 0 && put_numbered(spool, 256, "second") == 0)

@@ -86,19 +86,3 @@ enter_cell() {
 quietly() {
   output=$("$@" 2>&1) || die "$* failed: $output"
 }
-
-# start_at_boot SCRIPT
-start_at_boot() {
-  [ "$(id -u)" -eq 0 ] || return 0
-  ask ADD_TO_RC 'Start the daemons at boot?' "$([ -n "$answers" ] && echo false || echo true)" is_boolean
-  is_true "$ADD_TO_RC" || return 0
-  service=$1.$SGE_CLUSTER_NAME
-  mkdir -p /etc/init.d
-  sed "s/^# Provides:.*/# Provides: $service/" "$common/$1" >"/etc/init.d/$service"
-  chmod 755 "/etc/init.d/$service"
-  if command -v update-rc.d >/dev/null; then
-    quietly update-rc.d "$service" defaults
-  else
-    echo "There is no update-rc.d: have the system run '/etc/init.d/$service start' at boot."
-  fi
-}

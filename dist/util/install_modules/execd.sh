@@ -14,7 +14,8 @@ reach_master() {
 
 install_relay() {
   reach_master s
-  start_at_boot sgerelayd
+  choose_slice
+  start_at_boot relayd
   echo "$host reaches qmaster. To use the cluster: . $common/settings.sh"
 }
 
@@ -50,6 +51,7 @@ install_execd() {
   reach_master h
   qconf -sh | grep -qxF "$host" || die "$host is no admin host; on the master, run: qconf -ah $host"
   configure_locally
+  choose_slice
   "$common/sgeexecd" start
   mark=$(execd_spool)/$host/installed
   if [ ! -e "$mark" ]; then
@@ -57,6 +59,6 @@ install_execd() {
     ADMIN_USER=$(stat -c %U "${mark%/*}")
     as_admin touch "$mark"
   fi
-  start_at_boot sgeexecd
+  start_at_boot execd
   echo "$host is an execution host."
 }

@@ -185,6 +185,7 @@ install_qmaster() {
   else
     ask_about_cell
     ask_about_cluster
+    ask_about_slice
     make_cell
     enter_cell
     "$common/sgemaster" status >/dev/null || quietly sge_qmaster -init
@@ -194,5 +195,6 @@ install_qmaster() {
     as_admin rm "$common/installing"
     echo "qmaster serves on $host, port $SGE_QMASTER_PORT. To use the cluster: . $common/settings.sh"
   fi
-  start_at_boot sgemaster
+  choose_slice
+  start_at_boot qmaster
 }

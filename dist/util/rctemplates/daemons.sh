@@ -36,8 +36,25 @@ report_on() {
   if runs_from "$1" "$2"; then echo "$2 runs, as process $pid"; else echo "$2 does not run" && return 3; fi
 }
 
+# is_service DAEMON: whether systemd runs this cell's daemon on this host. Sets `unit`.
+is_service() {
+  unit=$(cat "$SGE_ROOT/$SGE_CELL/common/slice_name" 2>/dev/null)-$1.service || :
+  [ -d /run/systemd/system ] && grep -qsxF "# Cell: $SGE_ROOT/$SGE_CELL" "/etc/systemd/system/$unit"
+}
+
+# launch DAEMON: returns when it serves.
+launch() {
+  if is_service "$1"; then systemctl start "$unit"; else "sge_$1"; fi
+}
+
+# serve DAEMON: becomes it, in the foreground, for a service manager.
+serve() {
+  export SGE_ND=1
+  exec "sge_$1"
+}
+
 start_relay() {
-  sge_relayd -status 2>/dev/null || sge_relayd
+  sge_relayd -status 2>/dev/null || launch relayd
 }
 
 stop_relay() {

@@ -6,7 +6,8 @@ void binding_grant(struct execd *execd, struct launch *launch)
     AUTO(binding_free) struct binding binding = { 0 };
     const struct run_order *order = &launch->order;
     uint32_t slots = 0;
-    if (!order->binding || binding_parse(order->binding, &binding, &(struct error){ 0 }) < 0)
+    if (!order->binding || !execd->config->execd.enable_binding ||
+        binding_parse(order->binding, &binding, &(struct error){ 0 }) < 0)
         return;
     EACH (struct grant, grant, &order->grants)
         slots += streq(grant->host, execd->cell.host) ? grant->slots : 0;

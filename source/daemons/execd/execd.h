@@ -26,6 +26,8 @@ struct execd {
     uint64_t redial_usec;
     struct topology topology;
     struct sensor sensor;
+    char *slice;          /* NULL on a host without systemd */
+    struct strv warnings; /* those that are logged only once */
 
     /* The spool directory, and the runs in it. */
     char *directory, *incarnation;
@@ -46,6 +48,10 @@ int spool_directory_open(struct execd *execd, struct error *err);
 /* binding.c: chooses the cores for a launch; and takes them, or gives them back. */
 void binding_grant(struct execd *execd, struct launch *launch);
 void binding_mark(struct execd *execd, const struct ids *cpus, bool taken);
+
+/* containment.c: looks at the host; and says how a launch is to be contained. */
+int containment_discover(struct execd *execd, struct error *err);
+int containment_choose(struct execd *execd, const struct job_spec *spec, struct launch *launch, struct error *err);
 
 /* tasks.c */
 int tasks_adopt(struct execd *execd, struct error *err);

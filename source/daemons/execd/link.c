@@ -33,6 +33,7 @@ static void configure(struct execd *execd, const struct config *config)
     object_free(&config_type, execd->config);
     execd->config = object_copy(&config_type, config);
     log_set_level(config->loglevel);
+    log_use_syslog(config->execd.use_syslog);
     if (first && (spool_directory_open(execd, &err) < 0 || tasks_adopt(execd, &err) < 0)) {
         execd->exit_status = service_fail(&err);
         channel_free(TAKE(execd->channel));

@@ -22,7 +22,8 @@ static int start(struct execd *execd, struct error *err)
     /* It stays root for its shepherds' sake, but touches files as the admin user: root may have no say on a file
      * server. */
     files_act_as(execd->admin.uid, execd->admin.gid);
-    if (tls_open(&execd->cell, &execd->tls, err) < 0 || topology_load(&execd->topology, err) < 0)
+    if (tls_open(&execd->cell, &execd->tls, err) < 0 || topology_load(&execd->topology, err) < 0 ||
+        containment_discover(execd, err) < 0)
         return -EIO;
     execd->loop = service_loop_new();
     execd->resolver = worker_new(execd->loop);

@@ -1,5 +1,6 @@
 /* The runs on this host. Each has a directory in active_jobs, which is all that a new execd needs to take it over. */
 #include "base/file.h"
+#include "base/pattern.h"
 #include "base/version.h"
 #include "execd.h"
 
@@ -17,7 +18,7 @@ struct task {
     uint32_t tracking_gid, wish;
     pid_t shepherd;        /* 0 if it is not our child */
     struct event *control; /* on the connection to the shepherd, while that lives */
-    bool finished, replaced, before_reboot;
+    bool finished, replaced, before_reboot, scoped;
     struct ids cpus; /* of the cores that it holds */
     struct run_report report;
     struct mail_topic topic; /* its spec is NULL for a job that wants no mail */
@@ -37,6 +38,7 @@ static struct task *task_new(struct execd *execd, const struct launch *launch)
                            .job = xasprintf("%u", order->job),
                            .tracking_gid = launch->tracking_gid,
                            .report.id = order->id,
+                           .scoped = launch->slice != NULL,
                            .before_reboot = !streq(launch->incarnation, execd->incarnation) };
     map_put_bytes(&execd->tasks, &order->id, sizeof order->id, task);
     map_put_bytes(&execd->gids, &task->tracking_gid, sizeof task->tracking_gid, task);
@@ -56,12 +58,18 @@ static char *script_path(const struct execd *execd, const char *job)
     return xasprintf("%s/job_scripts/%s", execd->directory, job);
 }
 
+static bool is_kept(const struct task *task)
+{
+    enum keep_active keep = task->execd->config->execd.keep_active;
+    return keep == KEEP_ALWAYS || (keep == KEEP_ON_ERROR && (task->report.failed || task->report.exit_status));
+}
+
 /* A directory without `config` is no run. So that goes first, and the rest is only tidying. */
 static void remove_files(struct task *task)
 {
     struct execd *execd = task->execd;
     AUTO(freep) char *config = path_in(task, SHEPHERD_CONFIG), *kept = path_in(task, SHEPHERD_CONFIG ".done");
-    bool keep = execd->config->execd.keep_active;
+    bool keep = is_kept(task);
     if ((keep ? renameat(execd->active_jobs, config, execd->active_jobs, kept)
               : unlinkat(execd->active_jobs, config, 0)) < 0 &&
         errno != ENOENT)
@@ -77,7 +85,7 @@ static void forget(struct task *task)
     if (task->name)
         remove_files(task);
     counter_add(&execd->scripts, task->job, -1);
-    if (counter_get(&execd->scripts, task->job) == 0 && !execd->config->execd.keep_active)
+    if (counter_get(&execd->scripts, task->job) == 0 && !is_kept(task))
         unlink(script); /* a binary job has none */
     map_remove_bytes(&execd->tasks, &task->report.id, sizeof task->report.id);
     map_remove_bytes(&execd->gids, &task->tracking_gid, sizeof task->tracking_gid);
@@ -189,11 +197,15 @@ static void watch_shepherd(struct task *task, int fd)
 
 static int spawn(struct task *task, const char *mode, int listener)
 {
-    AUTO(freep) char *program = xasprintf("%s/bin/" PRODUCT_ARCH "/sge_shepherd", task->execd->cell.root),
+    AUTO(freep) char *program = xasprintf("%s/bin/" PRODUCT_ARCH "/sge_shepherd%s", task->execd->cell.root,
+                                          task->scoped ? "_systemd" : ""),
                      *title = xasprintf("sge_shepherd-%s", task->job);
     AUTO(freep) char *directory = xasprintf("%s/active_jobs/%s", task->execd->directory, task->name);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
+    sigset_t
+        all; /* blocked from the start: stopping execd's service must not hit a shepherd that has yet to leave it */
+    sigfillset(&all);
     int code = posix_spawn_file_actions_init(&actions);
     if (code || (code = posix_spawnattr_init(&attributes)))
         return code;
@@ -202,7 +214,8 @@ static int spawn(struct task *task, const char *mode, int listener)
         !(code = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0)) &&
         !(code = posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDOUT_FILENO)) &&
         !(code = posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDERR_FILENO)) &&
-        !(code = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID)))
+        !(code = posix_spawnattr_setsigmask(&attributes, &all)) &&
+        !(code = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK)))
         code = posix_spawn(&task->shepherd, program, &actions, &attributes, (char *[]){ title, (char *)mode, NULL },
                            (char *[]){ NULL });
     posix_spawn_file_actions_destroy(&actions);
@@ -243,8 +256,9 @@ static uint32_t free_tracking_gid(const struct execd *execd)
     return 0;
 }
 
-static void add_cluster_variables(const struct execd *execd, struct strv *variables)
+static void add_cluster_variables(const struct execd *execd, struct launch *launch)
 {
+    struct strv *variables = &launch->variables;
     static const char *const inherited[] = { "SGE_CLUSTER_NAME", "SGE_EXECD_PORT" };
     strv_push_owned(variables, xasprintf("SGE_ROOT=%s", execd->cell.root));
     strv_push_owned(variables, xasprintf("SGE_CELL=%s", execd->cell.name));
@@ -253,6 +267,9 @@ static void add_cluster_variables(const struct execd *execd, struct strv *variab
     for (size_t i = 0; i < ARRAY_SIZE(inherited); i++)
         if (getenv(inherited[i]))
             pairs_set(variables, inherited[i], getenv(inherited[i]));
+    for (char **entry = environ; execd->config->execd.inherit_env && *entry; entry++)
+        if (!pattern_match("SGE_ND=*|NOTIFY_SOCKET=*|INVOCATION_ID=*|JOURNAL_STREAM=*", *entry))
+            strv_push(&launch->inherited, *entry);
 }
 
 static int write_files(struct task *task, struct launch *launch, const char *script, size_t script_size,
@@ -300,10 +317,17 @@ void task_start(struct execd *execd, struct run_order *order, const char *script
     struct error err;
     *order = (struct run_order){ 0 };
     object_pack(&config_type, execd->config, &launch.config);
-    add_cluster_variables(execd, &launch.variables);
+    add_cluster_variables(execd, &launch);
     binding_grant(execd, &launch);
+    AUTO(job_spec_clear) struct job_spec spec = { 0 };
+    int rc = job_spec_unpack_parts(&spec, launch.order.spec.data, launch.order.spec.size, launch.order.environment.data,
+                                   launch.order.environment.size, &err);
+    if (rc >= 0)
+        rc = containment_choose(execd, &spec, &launch, &err);
     struct task *task = task_new(execd, &launch);
-    if (write_files(task, &launch, script, script_size, &err) < 0 || spawn_shepherd(task, NULL, &err) < 0)
+    if (rc < 0)
+        fail(task, FAILED_TO_OPEN_FILE, &err); /* the job's fault, not the queue's */
+    else if (write_files(task, &launch, script, script_size, &err) < 0 || spawn_shepherd(task, NULL, &err) < 0)
         fail(task, FAILED_BEFORE_JOB, &err);
     else if (task->topic.spec)
         mail_job_started(execd->mailbox, execd->config, &task->topic);

@@ -3,6 +3,7 @@
 
 #include "base/pattern.h"
 #include "model/binding.h"
+#include "model/devices.h"
 #include "model/names.h"
 
 #define MOST_SCATTERED_TASKS 1000000
@@ -247,6 +248,15 @@ static int check_array(const struct submission *job, struct error *err)
     return 0;
 }
 
+static int check_devices(const struct submission *job, struct error *err)
+{
+    AUTO(strv_free) struct strv devices = { 0 };
+    if (devices_parse(text_or(pairs_get(&job->spec->variables, DEVICES_VARIABLE), ""), &devices, err) == 0)
+        return 0;
+    error_prefix(err, DEVICES_VARIABLE ": ");
+    return -EINVAL;
+}
+
 static int check_binding(const struct submission *job, struct error *err)
 {
     AUTO(binding_free) struct binding binding = { 0 };
@@ -257,7 +267,7 @@ int submit_check(const struct peer *peer, struct job_spec *spec, size_t script_s
 {
     static int (*const checks[])(const struct submission *job, struct error *err) = {
         check_owner, check_names,   check_mail,     check_paths, check_resources, check_queues,
-        check_pe,    check_project, check_priority, check_array, check_binding,
+        check_pe,    check_project, check_priority, check_array, check_binding,   check_devices,
     };
     struct submission job = { peer, peer->master, &peer->master->catalog, spec, &spec->request };
     spec->script_size = spec->binary ? 0 : (uint32_t)script_size;

@@ -85,6 +85,7 @@ void environment_build(const struct shepherd *shepherd, const struct job_files *
         { "SGE_STDERR_PATH", files->errors },
     };
     /* Of two entries with one name the later counts, so the job's own variables beat those of a parent job under -V. */
+    strv_extend(ret, &launch->inherited);
     strv_extend(ret, &spec->variables);
     pairs_remove(ret, "PE");
     pairs_remove(ret, "PE_HOSTFILE");
@@ -97,6 +98,12 @@ void environment_build(const struct shepherd *shepherd, const struct job_files *
         add(ret, "%s=%s", texts[i][0], texts[i][1]);
     add(ret, "JOB_ID=%u", launch->order.job);
     add(ret, "PATH=%s:%s", shepherd->tmpdir, text_or(pairs_get(&spec->variables, "PATH"), DEFAULT_PATH));
+    if (shepherd->config.execd.set_lib_path) {
+        const char *others =
+            text_or(pairs_get(&spec->variables, "LD_LIBRARY_PATH"), pairs_get(&launch->inherited, "LD_LIBRARY_PATH"));
+        add(ret, "LD_LIBRARY_PATH=%s/lib/" PRODUCT_ARCH "%s%s", pairs_get(&launch->variables, "SGE_ROOT"),
+            others ? ":" : "", text_or(others, ""));
+    }
     add_task(&launch->order, ret);
     add_allocation(launch, ret);
     if (shepherd->report.end_usec)

@@ -1,7 +1,8 @@
 /* The course of a run: prolog, start procedure, job, stop procedure, epilog, and the result. */
 #include "base/file.h"
 #include "base/signals.h"
-#include "shepherd.h"
+
+#include "containment.h"
 
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -136,9 +137,12 @@ static void run_job(struct shepherd *shepherd)
     uint64_t start = now_usec();
     int status = supervise(shepherd, &(struct step){ .name = "job", .failure = FAILED_TO_START });
     uint64_t end = now_usec();
-    tree_end_job(&shepherd->tree, &report->usage);
+    if (containment_finish(shepherd))
+        shepherd_fail_limit(shepherd, run_order_memory_limit(&shepherd->launch.order, true));
     if (status < 0)
         return;
+    if (report->failed == FAILED_LIMIT && WIFEXITED(status)) /* its shell outran the verdict */
+        status = SIGKILL;
     report->start_usec = start;
     report->end_usec = end;
     report->signal = WIFSIGNALED(status) ? (uint32_t)WTERMSIG(status) : 0;
@@ -157,8 +161,10 @@ static void run(struct shepherd *shepherd)
         shepherd_fail(shepherd, FAILED_TO_START, err.text);
         return;
     }
-    if (tree_open(&shepherd->tree, &err) < 0 || hand_over_script(shepherd, &err) < 0 ||
-        write_hostfile(shepherd, &err) < 0 || make_tmpdir(shepherd, &err) < 0) {
+    if (shepherd->config.execd.use_qsub_gid && geteuid() == 0)
+        shepherd->owner.gid = shepherd->spec.request.owner.gid;
+    if (containment_open(shepherd, &err) < 0 || tree_open(&shepherd->tree, &err) < 0 ||
+        hand_over_script(shepherd, &err) < 0 || write_hostfile(shepherd, &err) < 0 || make_tmpdir(shepherd, &err) < 0) {
         shepherd_fail(shepherd, FAILED_BEFORE_JOB, err.text);
         return;
     }
@@ -184,8 +190,10 @@ static void clean_up(struct shepherd *shepherd, bool rebooted)
         shepherd->report.start_usec = (uint64_t)started.st_mtime * USEC_PER_SEC;
         shepherd->report.end_usec = now_usec();
     }
-    if (!rebooted)
+    if (!rebooted) {
+        containment_clean_up(shepherd);
         orphans_kill(gid, owner_known && !gid ? (pid_t)strtol(buf_text(&session), NULL, 10) : 0, shepherd->owner.uid);
+    }
     shepherd_fail(shepherd, FAILED_NO_EXIT_STATUS, rebooted ? "its host was restarted" : "its shepherd died");
 }
 

@@ -70,6 +70,7 @@ char *procedure_user(const char *procedure);
 int supervise(struct shepherd *shepherd, const struct step *step);
 /* The first failure and the first reason count. */
 void shepherd_fail(struct shepherd *shepherd, enum failure failed, const char *reason);
+void shepherd_fail_limit(struct shepherd *shepherd, const struct run_limit *limit);
 
 /* main.c: writes a file in the run's directory. */
 int shepherd_write(const struct shepherd *shepherd, const char *name, const char *data, size_t size);

@@ -1,7 +1,7 @@
 /* From fork() to the threshold of a user's program. */
 #include "base/file.h"
 #include "base/signals.h"
-#include "shepherd.h"
+#include "containment.h"
 
 #include <grp.h>
 #include <pwd.h>
@@ -38,7 +38,7 @@ static int become(const struct shepherd *shepherd, struct person *person, bool f
 {
     if (getuid() != 0)
         return 0;
-    if (shepherd->launch.tracking_gid)
+    if (shepherd->launch.tracking_gid && person->groups.count < sysconf(_SC_NGROUPS_MAX))
         ids_push(&person->groups, shepherd->launch.tracking_gid);
     if (seteuid(0) < 0 || setgroups(person->groups.count, person->groups.items) < 0 || setgid(person->gid) < 0 ||
         (for_good ? setuid(person->uid) : seteuid(person->uid)) < 0)
@@ -46,9 +46,43 @@ static int become(const struct shepherd *shepherd, struct person *person, bool f
     return 0;
 }
 
+static rlim_t rlimit_of(double value)
+{
+    return value < 1e18 ? (rlim_t)value : RLIM_INFINITY;
+}
+
 static rlim_t as_rlimit(const struct run_limit *limit)
 {
-    return limit && limit->value < 1e18 ? (rlim_t)limit->value : RLIM_INFINITY;
+    return limit ? rlimit_of(limit->value) : RLIM_INFINITY;
+}
+
+/* Without the right to raise it, the present hard limit is the most there is. */
+static int set_limit(__rlimit_resource_t resource, rlim_t soft, rlim_t hard)
+{
+    struct rlimit present;
+    if (setrlimit(resource, &(struct rlimit){ MIN(soft, hard), hard }) == 0)
+        return 0;
+    if (getrlimit(resource, &present) < 0)
+        return -errno;
+    return setrlimit(resource, &(struct rlimit){ MIN(soft, present.rlim_max), present.rlim_max });
+}
+
+/* Those of execd_params. One value of a pair serves for both. */
+static int set_host_limits(const struct execd_params *params, struct error *err)
+{
+    static const __rlimit_resource_t resources[HOST_LIMIT_COUNT] = { RLIMIT_NOFILE, RLIMIT_NPROC, RLIMIT_MEMLOCK,
+                                                                     RLIMIT_LOCKS };
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) < 0 ||
+        set_limit(RLIMIT_NOFILE, MIN(files.rlim_cur, MOST_OPEN_FILES), files.rlim_max) < 0)
+        return error_errno(err, "can't set the limit on open files");
+    for (enum host_limit limit = 0; limit < HOST_LIMIT_COUNT; limit++) {
+        const struct amount *soft = &params->soft[limit], *hard = &params->hard[limit];
+        if ((soft->text || hard->text) && set_limit(resources[limit], rlimit_of((soft->text ? soft : hard)->value),
+                                                    rlimit_of((hard->text ? hard : soft)->value)) < 0)
+            return error_errno(err, "can't set a limit of execd_params");
+    }
+    return 0;
 }
 
 static int set_limits(const struct shepherd *shepherd, struct error *err)
@@ -58,20 +92,14 @@ static int set_limits(const struct shepherd *shepherd, struct error *err)
         [LIMIT_STACK] = RLIMIT_STACK, [LIMIT_CORE] = RLIMIT_CORE,   [LIMIT_RSS] = RLIMIT_RSS,
         [LIMIT_VMEM] = RLIMIT_AS,
     };
-    struct rlimit present;
-    for (enum limit limit = LIMIT_CPU; limit < LIMIT_COUNT; limit++) {
-        rlim_t hard = as_rlimit(run_order_limit(&shepherd->launch.order, true, limit)),
-               soft = as_rlimit(run_order_limit(&shepherd->launch.order, false, limit));
-        if (setrlimit(resources[limit], &(struct rlimit){ MIN(soft, hard), hard }) == 0)
-            continue;
-        /* Without the right to raise it, the present hard limit is the most there is. */
-        if (getrlimit(resources[limit], &present) < 0 ||
-            setrlimit(resources[limit], &(struct rlimit){ MIN(soft, present.rlim_max), present.rlim_max }) < 0)
+    const struct run_order *order = &shepherd->launch.order;
+    for (enum limit limit = LIMIT_CPU; limit < LIMIT_COUNT; limit++)
+        if ((limit != LIMIT_VMEM || containment_limits_addresses(shepherd)) &&
+            set_limit(resources[limit], as_rlimit(run_order_limit(order, false, limit)),
+                      as_rlimit(run_order_limit(order, true, limit))) < 0)
             return error_errno(err, "can't set the limit h_%s", limit_names[limit]);
-    }
-    if (getrlimit(RLIMIT_NOFILE, &present) < 0 ||
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){ MIN(present.rlim_cur, MOST_OPEN_FILES), present.rlim_max }) < 0)
-        return error_errno(err, "can't set the limit on open files");
+    if (set_host_limits(&shepherd->config.execd, err) < 0)
+        return -EPERM;
     if (setpriority(PRIO_PROCESS, 0, shepherd->queue.priority) < 0 && errno != EACCES && errno != EPERM)
         return error_errno(err, "can't set the queue's priority");
     return 0;
@@ -125,8 +153,9 @@ int step_start(struct shepherd *shepherd, const struct step *step, pid_t *ret_pi
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
         return error_errno(err, "can't start the %s", step->name);
     AUTO(closep) int reading = ends[0], writing = ends[1];
-    *ret_pid = fork();
-    if (*ret_pid < 0)
+    if (!step->procedure && containment_fork(shepherd, ret_pid, err) < 0)
+        return -EIO;
+    if (step->procedure && (*ret_pid = fork()) < 0)
         return error_errno(err, "can't start the %s", step->name);
     if (*ret_pid == 0) {
         struct complaint complaint = { 0 };

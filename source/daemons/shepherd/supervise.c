@@ -1,6 +1,6 @@
 /* Waiting for a step, while obeying execd and holding the job to its limits. */
 #include "base/signals.h"
-#include "shepherd.h"
+#include "containment.h"
 
 #include <poll.h>
 #include <sys/signalfd.h>
@@ -41,10 +41,15 @@ static void name_limit(struct shepherd *shepherd, const struct run_limit *limit)
     shepherd->report.reason = xasprintf("exceeded its limit %s=%s", limit->name, limit->requested);
 }
 
-static void kill_for_limit(struct shepherd *shepherd, const struct run_limit *limit)
+void shepherd_fail_limit(struct shepherd *shepherd, const struct run_limit *limit)
 {
     name_limit(shepherd, limit);
     shepherd_fail(shepherd, FAILED_LIMIT, NULL);
+}
+
+static void kill_for_limit(struct shepherd *shepherd, const struct run_limit *limit)
+{
+    shepherd_fail_limit(shepherd, limit);
     tree_signal(&shepherd->tree, SIGKILL);
 }
 
@@ -54,12 +59,37 @@ static void apply_method(struct shepherd *shepherd, const char *method, int usua
     AUTO(closep) int complaints = -1;
     pid_t helper;
     int number = method ? signal_parse(method) : 0;
+    struct step step = { .procedure = method, .name = "method", .failure = FAILED_AFTER_JOB };
     if (number)
-        kill(-shepherd->job, number);
-    else if (!method ||
-             step_start(shepherd, &(struct step){ .procedure = method, .name = "method", .failure = FAILED_AFTER_JOB },
-                        &helper, &complaints, &(struct error){ 0 }) < 0)
-        tree_signal(&shepherd->tree, usual);
+        containment_warn(shepherd, number);
+    else if (method && step_start(shepherd, &step, &helper, &complaints, &(struct error){ 0 }) == 0)
+        return;
+    else if (usual == SIGKILL)
+        tree_signal(&shepherd->tree, SIGKILL);
+    else
+        containment_freeze(shepherd, usual == SIGSTOP);
+}
+
+/* Limits are checked even where usage is not wanted. */
+static uint64_t next_sample(const struct shepherd *shepherd)
+{
+    const struct run_order *order = &shepherd->launch.order;
+    uint64_t interval = config_poll_interval_usec(&shepherd->config);
+    if (!interval || shepherd->config.execd.usage_collection == COLLECT_NOTHING) {
+        if (!run_order_memory_limit(order, true) && !run_order_memory_limit(order, false) &&
+            !run_order_limit(order, true, LIMIT_CPU) && !run_order_limit(order, false, LIMIT_CPU))
+            return NEVER;
+    }
+    return monotonic_usec() + (interval ? interval : USEC_PER_SEC);
+}
+
+static void warn_of_limit(struct watch *watch, const struct run_limit *limit)
+{
+    if (watch->warned)
+        return;
+    watch->warned = true;
+    name_limit(watch->shepherd, limit);
+    containment_warn(watch->shepherd, SIGXCPU);
 }
 
 static void sample(struct watch *watch)
@@ -67,26 +97,28 @@ static void sample(struct watch *watch)
     struct shepherd *shepherd = watch->shepherd;
     struct usage *usage = &shepherd->report.usage;
     AUTO(buf_free) struct buf packed = { 0 };
-    tree_sample(&shepherd->tree, usage);
+    struct charge charge = containment_sample(shepherd);
+    if (charge.out_of_memory)
+        kill_for_limit(shepherd, run_order_memory_limit(&shepherd->launch.order, true));
+    else if (charge.at_soft_memory)
+        warn_of_limit(watch, run_order_memory_limit(&shepherd->launch.order, false));
     const struct {
         enum limit limit;
         double used;
-    } polled[] = { { LIMIT_CPU, usage->cpu }, { LIMIT_VMEM, usage->vmem }, { LIMIT_RSS, usage->rss } };
+    } polled[] = { { LIMIT_CPU, charge.cpu }, { LIMIT_VMEM, charge.vmem }, { LIMIT_RSS, charge.rss } };
     for (size_t i = 0; i < ARRAY_SIZE(polled); i++) {
         const struct run_limit *hard = run_order_limit(&shepherd->launch.order, true, polled[i].limit);
         const struct run_limit *soft = run_order_limit(&shepherd->launch.order, false, polled[i].limit);
-        if (hard && polled[i].used > hard->value) {
+        if (hard && polled[i].used > hard->value)
             kill_for_limit(shepherd, hard);
-        } else if (soft && polled[i].used > soft->value && !watch->warned) {
-            watch->warned = true;
-            name_limit(shepherd, soft);
-            kill(-shepherd->job, SIGXCPU);
-        }
+        else if (soft && polled[i].used > soft->value)
+            warn_of_limit(watch, soft);
     }
     object_pack(&usage_type, usage, &packed);
-    if (shepherd->control >= 0) /* if execd is slow, the next sample will do */
+    /* If execd is slow, the next sample will do. */
+    if (shepherd->control >= 0 && shepherd->config.execd.usage_collection != COLLECT_NOTHING)
         send(shepherd->control, packed.data, packed.size, MSG_DONTWAIT | MSG_NOSIGNAL);
-    watch->alarms[ALARM_SAMPLE] = monotonic_usec() + config_poll_interval_usec(&shepherd->config);
+    watch->alarms[ALARM_SAMPLE] = next_sample(shepherd);
 }
 
 static uint64_t after(double seconds)
@@ -104,7 +136,7 @@ static void ring(struct watch *watch, enum alarm alarm)
         break;
     case ALARM_SOFT_RT:
         name_limit(shepherd, run_time);
-        kill(-shepherd->job, SIGUSR1);
+        containment_warn(shepherd, SIGUSR1);
         watch->alarms[ALARM_AFTER_SOFT_RT] = after(shepherd->queue.notify.value);
         break;
     case ALARM_SUSPEND:
@@ -121,10 +153,10 @@ static void ring(struct watch *watch, enum alarm alarm)
 /* With -notify the job gets a warning, and the queue's notify time, first. */
 static void announce(struct watch *watch, enum alarm alarm, const char *warning)
 {
-    const struct shepherd *shepherd = watch->shepherd;
+    struct shepherd *shepherd = watch->shepherd;
     bool notify = shepherd->spec.notify && shepherd->queue.notify.value > 0;
     if (notify && warning && signal_parse(warning))
-        kill(-shepherd->job, signal_parse(warning));
+        containment_warn(shepherd, signal_parse(warning));
     watch->alarms[alarm] = after(notify ? shepherd->queue.notify.value : 0);
 }
 
@@ -189,12 +221,11 @@ static void set_alarms(struct watch *watch)
     const struct shepherd *shepherd = watch->shepherd;
     const struct run_limit *soft = run_order_limit(&shepherd->launch.order, false, LIMIT_RT),
                            *hard = run_order_limit(&shepherd->launch.order, true, LIMIT_RT);
-    uint64_t interval = config_poll_interval_usec(&shepherd->config);
     for (enum alarm alarm = 0; alarm < ALARM_COUNT; alarm++)
         watch->alarms[alarm] = NEVER;
     if (!watch->is_job)
         return;
-    watch->alarms[ALARM_SAMPLE] = interval ? monotonic_usec() + interval : NEVER;
+    watch->alarms[ALARM_SAMPLE] = next_sample(shepherd);
     watch->alarms[ALARM_SOFT_RT] = soft ? after(soft->value) : NEVER;
     watch->alarms[ALARM_HARD_RT] = hard ? after(hard->value) : NEVER;
 }

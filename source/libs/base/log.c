@@ -5,9 +5,16 @@
 #include "base/text.h"
 
 #include <stdarg.h>
+#include <syslog.h>
 
 static char *log_path, *log_host;
 static _Atomic enum log_level threshold = LOG_LEVEL_WARNING;
+static _Atomic bool to_syslog;
+
+void log_use_syslog(bool wanted)
+{
+    to_syslog = wanted;
+}
 
 void log_open(const char *path, const char *host)
 {
@@ -32,6 +39,10 @@ PRINTF(2, 0) static void write_line(enum log_level level, const char *format, va
     for (char *at = message; *at; at++) /* no user's text can forge a line */
         if ((unsigned char)*at < ' ')
             *at = ' ';
+    if (to_syslog) {
+        syslog(LOG_DAEMON | (int[]){ LOG_ERR, LOG_WARNING, LOG_INFO }[level], "%s", message);
+        return;
+    }
 
     AUTO(freep) char *line = xasprintf("%s|  main|%s|%c|%s\n", date_format(now_usec(), DATE_TABLE).text,
                                        text_or(log_host, "-"), "EWI"[level], message);

@@ -12,6 +12,7 @@
 #include <pwd.h>
 #include <sys/file.h>
 #include <sys/resource.h>
+#include <systemd/sd-daemon.h>
 
 static int starter = -1; /* a pipe to the waiting parent */
 static bool is_ready;
@@ -51,6 +52,8 @@ int service_start(struct error *err)
 
 void service_ready(void)
 {
+    if (!is_ready)
+        sd_notify(true, "READY=1"); /* does nothing unless systemd waits for it */
     is_ready = true;
     if (starter < 0)
         return;

@@ -1,6 +1,7 @@
 #include "model/execd_params.h"
 
 #include "base/number.h"
+#include "base/signals.h"
 #include "base/text.h"
 
 static int accept_pdc_interval(UNUSED const struct codec *codec, char **text, struct error *err)
@@ -13,14 +14,46 @@ static int accept_pdc_interval(UNUSED const struct codec *codec, char **text, st
 
 static const struct codec codec_pdc_interval = { .storage = STORE_STRING, .accept = accept_pdc_interval };
 
+static const struct codec codec_usage_collection = CODEC_ENUM("USAGE_COLLECTION", "TRUE", "PDC", "HYBRID", "FALSE");
+static const struct codec codec_keep_active = CODEC_ENUM("KEEP_ACTIVE", "false", "true", "error");
+
+/* Signals may be written without their SIG here. */
+static int accept_signal(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    if (!signal_parse(*text)) {
+        AUTO(freep) char *whole = xasprintf("SIG%s", *text);
+        if (!signal_parse(whole))
+            return error_set(err, -EINVAL, "error: \"%s\" is no signal", *text);
+        text_replace(text, whole);
+    }
+    return 0;
+}
+static const struct codec codec_signal = { .storage = STORE_STRING, .accept = accept_signal };
+
 /* clang-format off */
+#define ROW(tag, name, member, ...) FIELD(tag, name, struct execd_params, member, __VA_ARGS__)
+#define LIMIT(tag, name) ROW(tag, "S_" #name, soft[HOST_##name], codec_size, NULL), \
+                         ROW((tag) + 1, "H_" #name, hard[HOST_##name], codec_size, NULL)
 static const struct field execd_param_fields[] = {
-    FIELD(1, "KEEP_ACTIVE",        struct execd_params, keep_active,        codec_bool,         "false"),
-    FIELD(2, "ENABLE_ADDGRP_KILL", struct execd_params, enable_addgrp_kill, codec_bool,         "true"),
-    FIELD(3, "PDC_INTERVAL",       struct execd_params, pdc_interval,       codec_pdc_interval, "1"),
-    FIELD(4, "NOTIFY_KILL",        struct execd_params, notify_kill,        codec_method,       "SIGUSR2"),
-    FIELD(5, "NOTIFY_SUSP",        struct execd_params, notify_susp,        codec_method,       "SIGUSR1"),
-    FIELD(6, "SET_LIB_PATH",       struct execd_params, set_lib_path,       codec_bool,         "false", .flags = FIELD_DEFAULT_ONLY),
+    ROW( 1, "KEEP_ACTIVE",        keep_active,        codec_keep_active,      "false"),
+    ROW( 2, "ENABLE_ADDGRP_KILL", enable_addgrp_kill, codec_bool,             "true"),
+    ROW( 3, "PDC_INTERVAL",       pdc_interval,       codec_pdc_interval,     "1"),
+    ROW( 4, "NOTIFY_KILL",        notify_kill,        codec_signal,           "SIGUSR2"),
+    ROW( 5, "NOTIFY_SUSP",        notify_susp,        codec_signal,           "SIGUSR1"),
+    ROW( 6, "SET_LIB_PATH",       set_lib_path,       codec_bool,             "false"),
+    ROW( 7, "ENABLE_SYSTEMD",     enable_systemd,     codec_bool,             "true"),
+    ROW( 8, "USAGE_COLLECTION",   usage_collection,   codec_usage_collection, "TRUE"),
+    ROW( 9, "VMEM_RLIMIT",        vmem_rlimit,        codec_bool,             "false"),
+    ROW(10, "ENABLE_BINDING",     enable_binding,     codec_bool,             "true"),
+    ROW(11, "INHERIT_ENV",        inherit_env,        codec_bool,             "false"),
+    ROW(12, "USE_QSUB_GID",       use_qsub_gid,       codec_bool,             "false"),
+    ROW(13, "USE_SYSLOG",         use_syslog,         codec_bool,             "false"),
+    LIMIT(14, DESCRIPTORS), LIMIT(16, MAXPROC), LIMIT(18, MEMORYLOCKED), LIMIT(20, LOCKS),
+    IDLE_FIELD("IGNORE_NGROUPS_MAX_LIMIT", NULL), IDLE_FIELD("ENABLE_WINDOMACC", NULL), IDLE_FIELD("ENABLE_HWLOC", NULL),
+    IDLE_FIELD("PTF_MIN_PRIORITY", NULL), IDLE_FIELD("PTF_MAX_PRIORITY", NULL), IDLE_FIELD("PROF_EXECD", NULL),
+    IDLE_FIELD("NO_AUTHENTICATION", NULL), IDLE_FIELD("DO_AUTHENTICATION", NULL), IDLE_FIELD("NO_SECURITY", NULL),
+    IDLE_FIELD("USE_CGROUPS", NULL), IDLE_FIELD("USE_SMAPS", NULL), IDLE_FIELD("DEMAND_LS", NULL),
+    IDLE_FIELD("print_malloc_info", NULL),
 };
 /* clang-format on */
 

@@ -3,9 +3,17 @@
 
 #include "model/codecs.h"
 
+enum usage_collection { COLLECT_DEFAULT, COLLECT_PDC, COLLECT_HYBRID, COLLECT_NOTHING };
+enum keep_active { KEEP_NEVER, KEEP_ALWAYS, KEEP_ON_ERROR };
+enum host_limit { HOST_DESCRIPTORS, HOST_MAXPROC, HOST_MEMORYLOCKED, HOST_LOCKS, HOST_LIMIT_COUNT };
+
 struct execd_params {
-    bool keep_active, enable_addgrp_kill, set_lib_path;
+    bool enable_systemd, vmem_rlimit, enable_binding, enable_addgrp_kill;
+    bool inherit_env, set_lib_path, use_qsub_gid, use_syslog;
+    uint32_t usage_collection, keep_active;
     char *pdc_interval; /* a duration, PER_LOAD_REPORT or NEVER */
     char *notify_kill, *notify_susp;
+    struct amount soft[HOST_LIMIT_COUNT], hard[HOST_LIMIT_COUNT]; /* without a text if unset */
 };
+
 extern const struct codec codec_execd_params;

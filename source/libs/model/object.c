@@ -144,8 +144,9 @@ static bool parse_amount(const struct codec *codec, struct amount *member, const
 
 static int parse_enumeration(const struct codec *codec, uint32_t *member, const char *text, struct error *err)
 {
+    const char *truth = streq(text, "1") ? "true" : streq(text, "0") ? "false" : text;
     for (uint32_t i = 0; codec->words[i]; i++) {
-        if (strcaseeq(text, codec->words[i])) {
+        if (strcaseeq(text, codec->words[i]) || strcaseeq(truth, codec->words[i])) {
             *member = i;
             return 0;
         }

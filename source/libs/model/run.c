@@ -53,6 +53,10 @@ static const struct field launch_fields[] = {
     MEMBER(10, struct launch, cpus,        codec_ids),
     MEMBER(11, struct launch, granted_cpus,   codec_ids),
     MEMBER(12, struct launch, hostfile_cores, codec_string),
+    MEMBER(13, struct launch, slice,          codec_string),
+    MEMBER(14, struct launch, fenced,         codec_bool),
+    MEMBER(15, struct launch, devices,        codec_strings),
+    MEMBER(16, struct launch, inherited,      codec_strings),
 };
 const struct object_type launch_type = OBJECT_TYPE("launch", struct launch, launch_fields);
 
@@ -104,4 +108,11 @@ const struct run_limit *run_order_limit(const struct run_order *order, bool hard
         if (candidate->name && streq(text_after(candidate->name, hard ? "h_" : "s_"), limit_names[limit]))
             return candidate;
     return NULL;
+}
+
+const struct run_limit *run_order_memory_limit(const struct run_order *order, bool hard)
+{
+    const struct run_limit *rss = run_order_limit(order, hard, LIMIT_RSS),
+                           *vmem = run_order_limit(order, hard, LIMIT_VMEM);
+    return !rss || (vmem && vmem->value < rss->value) ? vmem : rss;
 }

@@ -35,6 +35,8 @@ struct run_order {
 DECLARE_OBJECT(run_order)
 
 const struct run_limit *run_order_limit(const struct run_order *order, bool hard, enum limit limit);
+/* The lower of the limits on rss and on vmem. */
+const struct run_limit *run_order_memory_limit(const struct run_order *order, bool hard);
 
 /* execd starts a shepherd in the run's directory, with a listening socket, and talks to it there: a byte of
  * enum run_wish one way, and packed usage the other. */
@@ -54,6 +56,10 @@ struct launch {
     struct strv variables; /* SGE_ROOT and its kin */
     uint32_t tracking_gid; /* from gid_range; 0 for none */
     uint32_t admin_uid, admin_gid;
+    char *slice;             /* the cluster's top slice, without its ending; NULL to do without systemd */
+    bool fenced;             /* it may open only `devices`, and the likes of /dev/null */
+    struct strv devices;     /* path=mode */
+    struct strv inherited;   /* execd's own variables, under INHERIT_ENV */
     struct ids granted_cpus; /* those of the cores that it was granted, whoever is to bind it */
     char *hostfile_cores;    /* under -binding pe: socket,core:... */
     struct ids cpus; /* the processors that the job is bound to, as the kernel numbers them; none if it is unbound */

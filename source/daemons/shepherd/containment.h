@@ -1,0 +1,28 @@
+/* How a job's processes are held together, limited and measured. There are two implementations, and a shepherd
+ * program for each, so that a host without systemd never loads its library: plain/ and systemd/. */
+#pragma once
+
+#include "shepherd.h"
+
+/* What counts against a job's limits. */
+struct charge {
+    double cpu, vmem, rss;
+    bool out_of_memory;  /* the kernel has killed a process for the hard memory limit */
+    bool at_soft_memory; /* the kernel holds the job back at the soft one */
+};
+
+/* Comes before the shepherd starts any process. */
+int containment_open(struct shepherd *shepherd, struct error *err);
+/* Whether vmem limits are limits on each process's address space. */
+bool containment_limits_addresses(const struct shepherd *shepherd);
+/* Like fork(), for the job's first process. The child returns only once it is contained. */
+int containment_fork(struct shepherd *shepherd, pid_t *ret_pid, struct error *err);
+/* A signal that the job may catch. */
+void containment_warn(struct shepherd *shepherd, int number);
+void containment_freeze(struct shepherd *shepherd, bool frozen);
+/* Brings the report's usage up to date. */
+struct charge containment_sample(struct shepherd *shepherd);
+/* Kills what is left of the job, and makes the usage final. Says whether the job ran into its hard memory limit. */
+bool containment_finish(struct shepherd *shepherd);
+/* Removes what a shepherd that died has left. */
+void containment_clean_up(struct shepherd *shepherd);

@@ -1,0 +1,48 @@
+/* Containment by the process tree alone: rlimits, and polling of /proc. */
+#include "../containment.h"
+
+#include <signal.h>
+
+int containment_open(UNUSED struct shepherd *shepherd, UNUSED struct error *err)
+{
+    return 0;
+}
+
+bool containment_limits_addresses(UNUSED const struct shepherd *shepherd)
+{
+    return true;
+}
+
+int containment_fork(UNUSED struct shepherd *shepherd, pid_t *ret_pid, struct error *err)
+{
+    *ret_pid = fork();
+    return *ret_pid < 0 ? error_errno(err, "can't start the job") : 0;
+}
+
+void containment_warn(struct shepherd *shepherd, int number)
+{
+    kill(-shepherd->job, number);
+}
+
+void containment_freeze(struct shepherd *shepherd, bool frozen)
+{
+    tree_signal(&shepherd->tree, frozen ? SIGSTOP : SIGCONT);
+}
+
+struct charge containment_sample(struct shepherd *shepherd)
+{
+    struct usage *usage = &shepherd->report.usage;
+    tree_sample(&shepherd->tree, usage);
+    return (struct charge){ usage->cpu, usage->vmem, usage->rss, false };
+}
+
+bool containment_finish(struct shepherd *shepherd)
+{
+    tree_end_job(&shepherd->tree, &shepherd->report.usage);
+    return false;
+}
+
+/* The orphans are killed in either containment, and there is nothing else. */
+void containment_clean_up(UNUSED struct shepherd *shepherd)
+{
+}

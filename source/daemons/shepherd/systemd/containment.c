@@ -1,0 +1,218 @@
+/* Containment in a systemd scope. The shepherd stays a subreaper too, which is how it kills the job and learns its I/O.
+ *
+ * A control group and its counters vanish with its last process. So each scope also holds a keeper, an idle process
+ * of the shepherd's that goes only once the counters are read. */
+#include "../containment.h"
+
+#include "base/file.h"
+#include "counters.h"
+#include "units.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#define MOST_TRIES 100
+#define RETRY_USEC 20000
+/* The kernel holds a job back just below MemoryHigh, which also has to cover page tables and the like. */
+#define NEAR_SOFT_LIMIT 0.9
+
+static struct {
+    pid_t keeper;
+    struct cgroup cgroup;
+    bool frozen, soft_limit_reached;
+    double most_cache;
+    struct usage polled; /* what /proc says */
+} scope;
+
+/* Whoever comes first makes the scope, and it goes with its last member. */
+int containment_open(struct shepherd *shepherd, struct error *err)
+{
+    AUTO(freep) char *name = xasprintf("%s-shepherds.scope", shepherd->launch.slice);
+    AUTO(freep) char *slice = xasprintf("%s.slice", shepherd->launch.slice);
+    struct unit unit = {
+        name, slice, "Grid Engine shepherds", { &(uint32_t){ (uint32_t)getpid() }, 1 }, .shared = true
+    };
+    for (int tries = 0; tries < MOST_TRIES; tries++, usleep(RETRY_USEC)) {
+        if (unit_attach(name, getpid(), err) == 0)
+            return 0;
+        int rc = unit_start(&unit, err);
+        if (rc != -EEXIST)
+            return rc;
+    }
+    return -EBUSY;
+}
+
+bool containment_limits_addresses(const struct shepherd *shepherd)
+{
+    return shepherd->config.execd.vmem_rlimit;
+}
+
+static char *scope_name(const struct launch *launch)
+{
+    const struct run_order *order = &launch->order;
+    return order->array_step ? xasprintf("%s.%u.%u.scope", launch->slice, order->job, order->task)
+                             : xasprintf("%s.%u.scope", launch->slice, order->job);
+}
+
+static uint64_t memory_limit(const struct shepherd *shepherd, bool hard)
+{
+    const struct run_limit *limit = run_order_memory_limit(&shepherd->launch.order, hard);
+    return limit && limit->value < 1e18 ? MAX((uint64_t)limit->value, 1) : 0;
+}
+
+static void remove_scope(const char *name)
+{
+    struct error ignored; /* if systemd is gone for good, so are its units */
+    if (unit_signal(name, SIGKILL, &ignored) != -ENOENT)
+        unit_stop(name, &ignored);
+}
+
+static int start_scope(struct shepherd *shepherd, pid_t job, struct error *err)
+{
+    const struct launch *launch = &shepherd->launch;
+    AUTO(freep) char *name = scope_name(launch), *slice = xasprintf("%s-jobs.slice", launch->slice);
+    AUTO(freep) char *description =
+        xasprintf("Grid Engine job %u of user id %u", launch->order.job, shepherd->owner.uid);
+    struct unit unit = { name,
+                         slice,
+                         description,
+                         { (uint32_t[]){ (uint32_t)job, (uint32_t)scope.keeper }, 2 },
+                         .memory_high = memory_limit(shepherd, false),
+                         .memory_max = memory_limit(shepherd, true),
+                         .cpus = &launch->cpus,
+                         .devices = launch->fenced ? &launch->devices : NULL };
+    int rc = unit_start(&unit, err);
+    for (int tries = 0; rc == -EEXIST && tries < MOST_TRIES; tries++) { /* an earlier run of the task has left it */
+        remove_scope(name);
+        usleep(RETRY_USEC);
+        rc = unit_start(&unit, err);
+    }
+    return rc < 0 ? rc : cgroup_find(job, name, &scope.cgroup, err);
+}
+
+/* It has the shepherd's signal mask, so only SIGKILL ends it. */
+static int start_keeper(struct shepherd *shepherd, struct error *err)
+{
+    pid_t parent = getpid();
+    scope.keeper = fork();
+    if (scope.keeper < 0)
+        return error_errno(err, "can't start the job");
+    if (scope.keeper == 0) {
+        closefrom(STDERR_FILENO + 1);
+        prctl(PR_SET_NAME, "sge_keeper");
+        if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
+            for (;;)
+                pause();
+        _exit(0);
+    }
+    AUTO(freep) char *path = xasprintf("/proc/%d/oom_score_adj", scope.keeper);
+    file_write(AT_FDCWD, path, 0, "-1000", strlen("-1000")); /* if this fails, it is still the smallest victim */
+    ids_push(&shepherd->tree.spared, (uint32_t)scope.keeper);
+    return 0;
+}
+
+int containment_fork(struct shepherd *shepherd, pid_t *ret_pid, struct error *err)
+{
+    int ends[2];
+    char go = 0;
+    if (start_keeper(shepherd, err) < 0)
+        return -EAGAIN;
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return error_errno(err, "can't start the job");
+    AUTO(closep) int gate = ends[0], opener = ends[1];
+    *ret_pid = fork();
+    if (*ret_pid < 0)
+        return error_errno(err, "can't start the job");
+    if (*ret_pid == 0) {
+        close(take_fd(&opener));
+        if (read(gate, &go, 1) != 1)
+            _exit(1);
+        return 0;
+    }
+    if (start_scope(shepherd, *ret_pid, err) < 0)
+        return -EIO;
+    return write(opener, &go, 1) < 0 ? error_errno(err, "can't start the job") : 0;
+}
+
+void containment_warn(struct shepherd *shepherd, int number)
+{
+    AUTO(freep) char *name = scope_name(&shepherd->launch);
+    if (unit_signal(name, number, &(struct error){ 0 }) < 0)
+        tree_signal(&shepherd->tree, number);
+}
+
+/* cgroup v1 and old systemds cannot freeze. */
+void containment_freeze(struct shepherd *shepherd, bool frozen)
+{
+    AUTO(freep) char *name = scope_name(&shepherd->launch);
+    bool done = (frozen ? scope.cgroup.unified : scope.frozen) && unit_freeze(name, frozen, &(struct error){ 0 }) == 0;
+    scope.frozen = frozen && done;
+    if (!done)
+        containment_warn(shepherd, frozen ? SIGSTOP : SIGCONT);
+}
+
+/* The peak includes the files that the job read and wrote, which are not memory that it needs. */
+static void account(struct shepherd *shepherd, const struct counters *counters)
+{
+    enum usage_collection mode = shepherd->config.execd.usage_collection;
+    struct usage *usage = &shepherd->report.usage, before = *usage;
+    *usage = scope.polled;
+    if (mode == COLLECT_PDC)
+        return;
+    usage->cpu = MAX(MAX(usage->cpu, before.cpu), counters->cpu);
+    if (!counters->has_memory)
+        return;
+    scope.most_cache = MAX(scope.most_cache, counters->cache);
+    usage->rss = counters->own;
+    usage->maxrss = MAX(MAX(before.maxrss, counters->own),
+                        MAX(counters->peak - scope.most_cache, (double)(usage->ru_maxrss_kib * KIB)));
+    if (mode != COLLECT_HYBRID) {
+        usage->vmem = usage->rss;
+        usage->maxvmem = usage->maxrss;
+        usage->mem = before.mem + (usage->cpu - before.cpu) * MAX(usage->rss, before.rss) / (double)(KIB * MIB);
+    }
+}
+
+static bool ran_out(const struct shepherd *shepherd, const struct counters *counters)
+{
+    return counters->oom_killed && counters->hit_limit && memory_limit(shepherd, true);
+}
+
+struct charge containment_sample(struct shepherd *shepherd)
+{
+    enum usage_collection mode = shepherd->config.execd.usage_collection;
+    struct counters counters = cgroup_read(&scope.cgroup, false);
+    if (mode == COLLECT_PDC || mode == COLLECT_HYBRID || !counters.has_cpu || !counters.has_memory)
+        tree_sample(&shepherd->tree, &scope.polled);
+    account(shepherd, &counters);
+
+    double memory = counters.has_memory ? counters.own : scope.polled.rss, soft = (double)memory_limit(shepherd, false);
+    if (soft > 0 && memory > soft * NEAR_SOFT_LIMIT && scope.cgroup.unified && !scope.soft_limit_reached) {
+        /* The job gets its signal now. Held back, it could neither act on that nor reach its hard limit. */
+        AUTO(freep) char *name = scope_name(&shepherd->launch);
+        scope.soft_limit_reached = unit_lift_memory_high(name, &(struct error){ 0 }) == 0;
+        return (struct charge){ shepherd->report.usage.cpu, memory, memory, ran_out(shepherd, &counters),
+                                .at_soft_memory = true };
+    }
+    return (struct charge){ shepherd->report.usage.cpu, memory, memory, ran_out(shepherd, &counters) };
+}
+
+bool containment_finish(struct shepherd *shepherd)
+{
+    AUTO(freep) char *name = scope_name(&shepherd->launch);
+    tree_end_job(&shepherd->tree, &scope.polled);
+    struct counters counters = cgroup_read(&scope.cgroup, false);
+    account(shepherd, &counters);
+    if (scope.frozen)
+        containment_freeze(shepherd, false);
+    remove_scope(name);
+    if (counters.oom_killed && !ran_out(shepherd, &counters) && !shepherd->report.reason)
+        shepherd->report.reason = xstrdup("the host ran out of memory, and the kernel killed a process of the job");
+    return ran_out(shepherd, &counters);
+}
+
+void containment_clean_up(struct shepherd *shepherd)
+{
+    AUTO(freep) char *name = scope_name(&shepherd->launch);
+    remove_scope(name);
+}

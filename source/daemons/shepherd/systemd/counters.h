@@ -1,0 +1,21 @@
+/* A unit's counters, read from its control group. systemd owns that tree, and nothing here writes to it. */
+#pragma once
+
+#include "base/core.h"
+
+struct cgroup {
+    bool unified;
+    char *cpu, *memory; /* directories; NULL where the controller is absent */
+};
+
+struct counters {
+    bool has_cpu, has_memory;
+    double cpu;              /* seconds */
+    double own, cache, peak; /* bytes: what cannot be dropped, swap included; files; and the most of both */
+    bool hit_limit, oom_killed;
+};
+
+/* The group that the process is in. Fails unless that is the unit's. */
+int cgroup_find(pid_t pid, const char *unit, struct cgroup *ret, struct error *err);
+/* With `of_parent`, those of the slice above. */
+struct counters cgroup_read(const struct cgroup *cgroup, bool of_parent);

@@ -1,0 +1,229 @@
+#include "units.h"
+
+#include "base/buf.h"
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <systemd/sd-bus.h>
+
+#define SERVICE "org.freedesktop.systemd1"
+#define OBJECT "/org/freedesktop/systemd1"
+#define MANAGER SERVICE ".Manager"
+#define PATIENCE_USEC (120 * USEC_PER_SEC)
+#define RETRY_USEC 100000
+
+struct call {
+    const char *method, *unit;
+    /* Appends what follows the unit's name. */
+    int (*append)(sd_bus_message *message, const struct call *call);
+    const void *argument;
+    bool queues_job; /* the reply names a job, and the work is done only when that is */
+    bool basic;      /* without the properties that older systemds refuse */
+    bool repeated;   /* an earlier try may have got through */
+    char *job, *result;
+};
+
+/* The private socket is systemd's own, and works while no bus daemon does. */
+static int open_bus(sd_bus **ret)
+{
+    int rc = sd_bus_new(ret);
+    if (rc >= 0 && sd_bus_set_address(*ret, "unix:path=/run/systemd/private") >= 0 && sd_bus_start(*ret) >= 0)
+        return 0;
+    *ret = sd_bus_unref(*ret);
+    return sd_bus_open_system(ret);
+}
+
+static int on_job_removed(sd_bus_message *message, void *context, UNUSED sd_bus_error *error)
+{
+    struct call *call = context;
+    const char *job, *unit, *result;
+    uint32_t id;
+    if (sd_bus_message_read(message, "uoss", &id, &job, &unit, &result) > 0 && streq(job, call->job))
+        text_replace(&call->result, result);
+    return 0;
+}
+
+static int await_job(sd_bus *bus, struct call *call, sd_bus_message *reply, sd_bus_error *error)
+{
+    const char *job;
+    uint64_t end = monotonic_usec() + PATIENCE_USEC;
+    int rc = sd_bus_message_read(reply, "o", &job);
+    text_replace(&call->job, rc > 0 ? job : NULL);
+    while (rc >= 0 && !call->result) {
+        if (monotonic_usec() > end)
+            return -ETIMEDOUT;
+        if ((rc = sd_bus_process(bus, NULL)) == 0)
+            rc = sd_bus_wait(bus, USEC_PER_SEC);
+    }
+    if (rc >= 0 && !streq(call->result, "done"))
+        return sd_bus_error_setf(error, SD_BUS_ERROR_FAILED, "its job ended with \"%s\"", call->result);
+    return rc;
+}
+
+static int call_once(struct call *call, sd_bus_error *error)
+{
+    AUTO(sd_bus_close_unrefp) sd_bus *bus = NULL;
+    AUTO(sd_bus_message_unrefp) sd_bus_message *message = NULL;
+    AUTO(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+    int rc = open_bus(&bus);
+    if (rc >= 0 && call->queues_job)
+        rc = sd_bus_match_signal(bus, NULL, sd_bus_is_bus_client(bus) > 0 ? SERVICE : NULL, OBJECT, MANAGER,
+                                 "JobRemoved", on_job_removed, call);
+    if (rc < 0 || (rc = sd_bus_message_new_method_call(bus, &message, SERVICE, OBJECT, MANAGER, call->method)) < 0 ||
+        (rc = sd_bus_message_append(message, "s", call->unit)) < 0 ||
+        (call->append && (rc = call->append(message, call)) < 0) ||
+        (rc = sd_bus_call(bus, message, PATIENCE_USEC, error, &reply)) < 0)
+        return rc;
+    return call->queues_job ? await_job(bus, call, reply, error) : 0;
+}
+
+static bool is_outage(int rc, const sd_bus_error *error)
+{
+    return !sd_bus_error_is_set(error) || rc == -ECONNRESET || rc == -ENOTCONN || rc == -EPIPE || rc == -EINTR ||
+           sd_bus_error_has_names(error, SD_BUS_ERROR_NO_REPLY, SD_BUS_ERROR_SERVICE_UNKNOWN,
+                                  SD_BUS_ERROR_NAME_HAS_NO_OWNER);
+}
+
+static int perform(struct call *call, struct error *err)
+{
+    for (uint64_t end = monotonic_usec() + PATIENCE_USEC;; call->repeated = true, usleep(RETRY_USEC)) {
+        AUTO(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
+        int rc = call_once(call, &error);
+        text_replace(&call->job, NULL);
+        text_replace(&call->result, NULL);
+        if (rc >= 0)
+            return 0;
+        if (is_outage(rc, &error) && monotonic_usec() < end)
+            continue;
+        rc = sd_bus_error_has_name(&error, SERVICE ".UnitExists")             ? -EEXIST
+             : sd_bus_error_has_name(&error, SERVICE ".NoSuchUnit")           ? -ENOENT
+             : sd_bus_error_has_name(&error, SD_BUS_ERROR_PROPERTY_READ_ONLY) ? -EROFS
+                                                                              : rc;
+        return error_set(err, rc, "systemd refuses %s for %s: %s", call->method, call->unit,
+                         text_or(error.message, strerror(-rc)));
+    }
+}
+
+static int append_array(sd_bus_message *message, const char *name, const char *type, const void *data, size_t size)
+{
+    int rc;
+    if ((rc = sd_bus_message_open_container(message, 'r', "sv")) < 0 ||
+        (rc = sd_bus_message_append(message, "s", name)) < 0 ||
+        (rc = sd_bus_message_open_container(message, 'v', type)) < 0 ||
+        (rc = sd_bus_message_append_array(message, type[1], data, size)) < 0 ||
+        (rc = sd_bus_message_close_container(message)) < 0)
+        return rc;
+    return sd_bus_message_close_container(message);
+}
+
+static int append_cpus(sd_bus_message *message, const struct ids *cpus)
+{
+    size_t size = 1;
+    for (uint32_t i = 0; i < cpus->count; i++)
+        size = MAX(size, cpus->items[i] / 8 + 1);
+    AUTO(freep) unsigned char *mask = xcalloc(size, 1);
+    for (uint32_t i = 0; i < cpus->count; i++)
+        mask[cpus->items[i] / 8] |= (unsigned char)(1U << cpus->items[i] % 8);
+    return append_array(message, "AllowedCPUs", "ay", mask, size);
+}
+
+static int append_devices(sd_bus_message *message, const struct strv *devices)
+{
+    int rc = sd_bus_message_append(message, "(sv)", "DevicePolicy", "s", "closed");
+    EACH (char, device, devices) {
+        AUTO(freep) char *path = pair_name(device);
+        if (rc >= 0)
+            rc = sd_bus_message_append(message, "(sv)", "DeviceAllow", "a(ss)", 1, path, pair_value(device));
+    }
+    return rc;
+}
+
+/* The shepherd decides what an out-of-memory kill means, so systemd is told to let the others be. */
+static int append_scope(sd_bus_message *message, const struct unit *unit, bool basic)
+{
+    int rc = sd_bus_message_append(message, "(sv)(sv)", "Slice", "s", unit->slice, "Delegate", "b", unit->shared);
+    if (rc >= 0 && !basic)
+        rc = sd_bus_message_append(message, "(sv)", "OOMPolicy", "s", "continue");
+    return rc < 0 ? rc
+                  : append_array(message, "PIDs", "au", unit->pids.items, unit->pids.count * sizeof *unit->pids.items);
+}
+
+static int append_unit(sd_bus_message *message, const struct call *call)
+{
+    const struct unit *unit = call->argument;
+    int rc;
+    if ((rc = sd_bus_message_append(message, "s", "fail")) < 0 ||
+        (rc = sd_bus_message_open_container(message, 'a', "(sv)")) < 0 ||
+        (rc = sd_bus_message_append(message, "(sv)(sv)(sv)(sv)(sv)", "Description", "s", unit->description,
+                                    "CollectMode", "s", "inactive-or-failed", "TasksMax", "t", UINT64_MAX,
+                                    "CPUAccounting", "b", true, "MemoryAccounting", "b", true)) < 0 ||
+        (unit->slice && (rc = append_scope(message, unit, call->basic)) < 0) ||
+        (unit->memory_high &&
+         (rc = sd_bus_message_append(message, "(sv)", "MemoryHigh", "t", unit->memory_high)) < 0) ||
+        (unit->memory_max && (rc = sd_bus_message_append(message, "(sv)(sv)", "MemoryMax", "t", unit->memory_max,
+                                                         "MemorySwapMax", "t", UINT64_C(0))) < 0) ||
+        (unit->cpus && unit->cpus->count && !call->basic && (rc = append_cpus(message, unit->cpus)) < 0) ||
+        (unit->devices && (rc = append_devices(message, unit->devices)) < 0) ||
+        (rc = sd_bus_message_close_container(message)) < 0)
+        return rc;
+    return sd_bus_message_append(message, "a(sa(sv))", 0);
+}
+
+static int append_mode(sd_bus_message *message, const struct call *call)
+{
+    return sd_bus_message_append(message, "s", (const char *)call->argument);
+}
+
+int unit_start(const struct unit *unit, struct error *err)
+{
+    struct call call = { "StartTransientUnit", unit->name, append_unit, unit, .queues_job = true };
+    int rc = perform(&call, err);
+    if (rc == -EROFS) {
+        call.basic = true;
+        rc = perform(&call, err);
+    }
+    if (rc == -EEXIST && call.repeated) /* it is ours, and the answer was lost; this waits for it */
+        rc = perform(&(struct call){ "StartUnit", unit->name, append_mode, "replace", .queues_job = true }, err);
+    return rc;
+}
+
+int unit_stop(const char *name, struct error *err)
+{
+    int rc = perform(&(struct call){ "StopUnit", name, append_mode, "replace", .queues_job = true }, err);
+    return rc == -ENOENT ? 0 : rc;
+}
+
+static int append_pid(sd_bus_message *message, const struct call *call)
+{
+    return sd_bus_message_append(message, "sau", "", 1, (uint32_t) * (const pid_t *)call->argument);
+}
+
+int unit_attach(const char *name, pid_t pid, struct error *err)
+{
+    return perform(&(struct call){ "AttachProcessesToUnit", name, append_pid, &pid }, err);
+}
+
+static int append_signal(sd_bus_message *message, const struct call *call)
+{
+    return sd_bus_message_append(message, "si", "all", *(const int *)call->argument);
+}
+
+int unit_signal(const char *name, int number, struct error *err)
+{
+    return perform(&(struct call){ "KillUnit", name, append_signal, &number }, err);
+}
+
+int unit_freeze(const char *name, bool frozen, struct error *err)
+{
+    return perform(&(struct call){ frozen ? "FreezeUnit" : "ThawUnit", name }, err);
+}
+
+static int append_no_memory_high(sd_bus_message *message, UNUSED const struct call *call)
+{
+    return sd_bus_message_append(message, "ba(sv)", true, 1, "MemoryHigh", "t", UINT64_MAX);
+}
+
+int unit_lift_memory_high(const char *name, struct error *err)
+{
+    return perform(&(struct call){ "SetUnitProperties", name, append_no_memory_high }, err);
+}

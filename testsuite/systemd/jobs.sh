@@ -1,0 +1,115 @@
+# shellcheck shell=bash disable=SC2154,SC2016 # `inside` sets the variables, and jobs expand their own
+# A job's life in its scope.
+
+test_job_has_its_scope() {
+  start 'cat /proc/self/cgroup /proc/$PPID/cgroup'
+  has "$(<"$out")" "/ocs8012.slice/ocs8012-jobs.slice/$scope"
+  has "$(<"$out")" /ocs8012.slice/ocs8012-shepherds.scope
+  is "$(property Slice) $(property TasksMax)" 'ocs8012-jobs.slice infinity'
+  finish
+  no_job_units
+  run 'grep -o "ocs8012[.0-9]*scope" /proc/self/cgroup' -t 4-7:3
+  is "$(sort -u "$out" | xargs)" "ocs8012.$job.4.scope ocs8012.$job.7.scope"
+  no_job_units
+}
+
+ticks() { wc -l <"$out.ticks"; }
+ticks_beyond() { (($(ticks) > $1)); }
+is_suspended() {
+  if [[ $cgroup == v2 ]]; then is "$(property FreezerState)" frozen; else has "$(ps -o stat= -p "$(<"$out.pid")")" T; fi
+}
+
+test_suspension_and_deletion_reach_detached_processes() {
+  start 'setsid sh -c "echo \$\$ >$JOB_ID.pid; while sleep 0.1; do echo >>$JOB_ID.ticks; done" &'
+  await ticks_beyond 0
+  qmod -sj "$job"
+  await is_suspended
+  local before
+  before=$(ticks)
+  run true -N meanwhile
+  job=$((job - 1)) && scope=ocs8012.$job.scope out=/home/alice/$job
+  is "$(ticks)" "$before"
+  qmod -usj "$job"
+  await ticks_beyond "$before"
+  qmod -sj "$job"
+  await is_suspended
+  qdel "$job"
+  ended
+  fails kill -0 "$(<"$out.pid")"
+  no_job_units
+}
+
+test_warnings_reach_detached_processes() {
+  start 'trap : USR2; setsid sh -c "trap \"echo warned; exit\" USR2; echo listening; while :; do sleep 0.2; done" &' -notify
+  await grep -q listening "$out"
+  qdel "$job"
+  await grep -q warned "$out"
+  finish
+}
+
+test_lost_shepherd_leaves_nothing() {
+  start 'echo $PPID >$JOB_ID.shepherd; setsid sleep 999 & echo $! >$JOB_ID.pid'
+  kill -KILL "$(<"$out.shepherd")"
+  ended
+  has "$(accounted end_reason)" 'shepherd died'
+  await fails kill -0 "$(<"$out.pid")"
+  no_job_units
+}
+
+test_bus_outage_harms_no_job() {
+  start true
+  local first=$job
+  systemctl daemon-reexec &
+  run 'cat /proc/self/cgroup'
+  has "$(<"$out")" "$scope"
+  wait
+  systemctl stop dbus.socket dbus.service
+  run 'cat /proc/self/cgroup'
+  systemctl start dbus.socket dbus.service
+  has "$(<"$out")" "$scope"
+  job=$first out=/home/alice/$first
+  finish
+  is "$(accounted failed) $(accounted exit_status)" '0 0'
+  no_job_units
+}
+
+test_usage_of_short_and_detached_work() {
+  run 'setsid sh -c "hog cpu 2; hog memory 100; head -c 200M /dev/zero >$JOB_ID.big; echo over" &
+    until grep -q over $JOB_ID; do sleep 0.5; done; rm $JOB_ID.big'
+  within "$(recorded cpu)" 2 1000
+  within "$(recorded maxrss)" 100e6 160e6
+  within "$(recorded io)" 0.38 0.45
+  run '' -b y -shell n /bin/true
+  within "$(recorded cpu)" 1e-6 100
+  within "$(recorded maxrss)" 1e5 50e6
+}
+
+shows_usage() { qstat -j "$job" | grep -E '^usage.*cpu=00:00:0[1-9].*maxvmem=[0-9.]+[MG]'; }
+
+test_usage_collection() {
+  local mode
+  for mode in TRUE PDC HYBRID; do
+    execd_params USAGE_COLLECTION=$mode
+    start 'hog cpu 1; hog space 1024 stay &'
+    await shows_usage
+    [[ $mode == TRUE ]] || await eval 'shows_usage | grep maxvmem=1.0'
+    finish
+    if [[ $mode == TRUE ]]; then within "$(recorded maxvmem)" 1e5 200e6; else within "$(recorded maxvmem)" 1e9 2e9; fi
+  done
+  execd_params USAGE_COLLECTION=FALSE
+  start 'hog cpu 2'
+  fails shows_usage
+  finish
+  execd_params none
+}
+
+test_without_scopes() {
+  execd_params ENABLE_SYSTEMD=false
+  start 'cat /proc/self/cgroup; ulimit -v' -l h_vmem=100M
+  has "$(<"$out")" ocs8012-execd.service
+  has "$(<"$out")" '^102400$'
+  systemctl restart ocs8012-execd
+  finish
+  is "$(accounted failed) $(accounted exit_status)" '0 0'
+  execd_params none
+}

@@ -1,0 +1,65 @@
+# shellcheck shell=bash disable=SC2154,SC2016 # `inside` sets the variables, and jobs expand their own
+# Memory, cores and devices.
+
+test_limits_become_properties() {
+  start 'hog space 900' -pe smp 2 -l h_rss=60M,h_vmem=80M,s_vmem=50M
+  is "$(property MemoryMax) $(property MemoryHigh) $(property MemorySwapMax)" "$((120 << 20)) $((100 << 20)) 0"
+  has "$(<"$out")" 'done'
+  finish
+  execd_params VMEM_RLIMIT=true
+  run 'hog space 900' -l h_vmem=80M
+  is "$(<"$out")" refused
+  execd_params none
+}
+
+test_memory_hog_dies_in_spite_of_swap() {
+  head -c 200M /dev/zero >/swap && chmod 600 /swap && mkswap /swap && swapon /swap
+  run 'python3 -c "import time; b = bytearray(150 << 20); time.sleep(999)"; sleep 999' -l h_rss=50M
+  swapoff /swap
+  has "$(accounted end_reason)" 'h_rss=50M'
+  run 'hog memory 300; exit 0' -l h_vmem=40M
+  has "$(accounted end_reason)" 'h_vmem=40M'
+  has "$(accounted exit_status)" '^137'
+  no_job_units
+}
+
+test_soft_limit_signals_and_does_not_stall() {
+  run 'exec python3 -c "import signal, time
+signal.signal(signal.SIGXCPU, lambda *_: exit(print(\"warned\")))
+b = bytearray(100 << 20); time.sleep(999)"' -l s_rss=40M
+  is "$(<"$out")" warned
+  run 'head -c 150M /dev/zero >$JOB_ID.big; sleep 2; rm $JOB_ID.big; echo files do not count' -l s_rss=40M
+  is "$(<"$out")" 'files do not count'
+}
+
+test_binding() {
+  local show='grep Cpus_allowed_list /proc/self/status' first
+  start "echo \$SGE_BINDING; $show; taskset -c 0-7 $show" -binding linear:1:1,0
+  first=$job
+  is "$(head -2 "$out" | xargs)" '4 5 Cpus_allowed_list: 4-5'
+  is "$(property AllowedCPUs)" 4-5
+  if [[ $cgroup == v2 ]]; then
+    is "$(sed -n 3p "$out" | xargs)" 'Cpus_allowed_list: 4-5'
+  else
+    is "$(execd_log | grep -c 'AllowedCPUs has no effect')" 1
+  fi
+  await eval 'qhost -F m_topology_inuse | grep SCTTCTTScttCTT'
+  run "$show" -binding linear:3
+  has "$(<"$out")" '0-3,6-7$'
+  job=$first out=/home/alice/$first
+  finish
+}
+
+test_devices() {
+  local try='for d in a b secret; do (: </dev/card$d) 2>&- && echo r$d; (true >/dev/card$d) 2>&- && echo w$d; done; : </dev/zero'
+  mknod -m 666 /dev/carda c 10 237 && mknod -m 666 /dev/cardb c 10 235 && mknod -m 600 /dev/cardsecret c 1 5
+  modprobe -a loop autofs4
+  run "$try"
+  is "$(xargs <"$out")" 'ra wa rb wb'
+  start "$try" -v 'SGE_DEBUG_DEVICES_ALLOW=/dev/carda=r;/dev/cardsecret=rw'
+  is "$(xargs <"$out")" 'ra ready'
+  is "$(property DevicePolicy)" closed
+  has "$(property DeviceAllow)" '/dev/carda r$'
+  finish
+  has "$(alice qsub -b y -v SGE_DEBUG_DEVICES_ALLOW=/etc/shadow=r true 2>&1 || :)" '/etc/shadow.*in /dev'
+}

@@ -1,0 +1,51 @@
+# shellcheck shell=bash disable=SC2154,SC2016 # `inside` sets the variables, and jobs expand their own
+# The daemons as services. The last test removes them.
+
+has_new_process() { [[ $(property MainPID "$1") != "$2" ]] && systemctl is-active "$1"; }
+
+test_services_come_back_and_leave_jobs_alone() {
+  local unit old
+  start true
+  for unit in ocs8012-{qmaster,execd}.service; do
+    is "$(systemctl is-enabled $unit) $(property Slice $unit) $(property MemoryAccounting $unit)" 'enabled ocs8012.slice yes'
+    systemctl stop $unit
+    is "$(property ActiveState)" active
+    systemctl start $unit
+    has "$(qstat -f -u alice)" "all.q@node-1.*1/8"
+    old=$(property MainPID $unit)
+    kill -KILL "$old"
+    await has_new_process $unit "$old"
+  done
+  "$SGE_ROOT/default/common/sgeexecd" restart
+  systemctl is-active ocs8012-execd
+  finish
+  is "$(accounted failed) $(accounted exit_status)" '0 0'
+}
+
+test_two_clusters_share_a_host() {
+  printf '%s\n' CELL_NAME=two SGE_QMASTER_PORT=9000 SGE_CLUSTER_NAME=two SLICE_NAME=ocs8012 ADD_TO_RC=true >/tmp/two
+  has "$("$SGE_ROOT/inst_sge" -m -auto /tmp/two 2>&1 || :)" 'belongs to something else'
+  sed -i s/ocs8012/second/ /tmp/two
+  "$SGE_ROOT/inst_sge" -m -x -auto /tmp/two
+  (
+    # shellcheck source=/dev/null
+    . "$SGE_ROOT/two/common/settings.sh"
+    qconf -rattr queue load_thresholds NONE all.q
+    alice qsub -sync y -o two -b y -shell n /bin/cat /proc/self/cgroup
+  )
+  has "$(<two)" /second.slice/second-jobs.slice/second.1.scope
+  "$SGE_ROOT/inst_sge" -ux -um -auto /tmp/two
+  is "$(systemctl list-units --no-legend 'second*')" ''
+  run true
+}
+
+test_uninstall() {
+  start true
+  has "$("$SGE_ROOT/inst_sge" -ux -auto /tmp/answers 2>&1 || :)" "jobs run on node-1: $job"
+  finish
+  "$SGE_ROOT/inst_sge" -ux -auto /tmp/answers
+  fails qconf -se node-1
+  "$SGE_ROOT/inst_sge" -um -auto /tmp/answers
+  is "$(find /etc/systemd -name 'ocs8012*')$(systemctl list-units --no-legend 'ocs8012*')" ''
+  fails pgrep '^sge_'
+}
