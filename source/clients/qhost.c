@@ -1,12 +1,14 @@
 /* qhost: the execution hosts, with their load, and on request their queues, jobs and resources. */
+#include "base/clock.h"
 #include "base/number.h"
+#include "client/markup.h"
 #include "client/status.h"
 #include "model/host.h"
 #include "model/names.h"
 
 struct settings {
     struct query query;
-    struct strv resources;
+    enum format format;
     bool queues, jobs, no_topology;
     bool job_heading_shown;
 };
@@ -26,37 +28,36 @@ static const struct column {
     { "SWAPTO", "swap_total", 7, AS_SIZE, false }, { "SWAPUS", "swap_used", 7, AS_SIZE, false },
 };
 
+static void format_cell(const struct column *column, const char *text, struct buf *out)
+{
+    double number;
+    if (!text || column->style == AS_TEXT || !parse_size(text, &number))
+        buf_puts(out, text_or(text, "-"));
+    else if (column->style == AS_SIZE)
+        format_size(out, number, 1);
+    else
+        buf_printf(out, "%.*f", number < 100 ? 2 : number < 1000 ? 1 : 0, number);
+}
+
 /* NULL gives the headings. */
 static void format_host(const struct settings *settings, const struct host_row *row, struct buf *out)
 {
     buf_printf(out, "%-23s", row ? row->name : "HOSTNAME");
     for (const struct column *column = columns; column < columns + ARRAY_SIZE(columns); column++) {
         AUTO(buf_free) struct buf cell = { 0 };
-        const char *text = row ? pairs_get(&row->load, column->value) : column->heading;
-        double number;
-        if (column->of_topology && settings->no_topology)
-            continue;
-        if (!text || column->style == AS_TEXT || !parse_size(text, &number))
-            buf_puts(&cell, text_or(text, "-"));
-        else if (column->style == AS_SIZE)
-            format_size(&cell, number, 1);
-        else
-            buf_printf(&cell, "%.*f", number < 100 ? 2 : number < 1000 ? 1 : 0, number);
-        buf_printf(out, " %*s", column->width, cell.data);
+        format_cell(column, row ? pairs_get(&row->load, column->value) : column->heading, &cell);
+        if (!column->of_topology || !settings->no_topology)
+            buf_printf(out, " %*s", column->width, cell.data);
     }
     buf_putc(out, '\n');
 }
 
 static void format_resources(const struct settings *settings, const struct host_row *row, struct buf *out)
 {
-    bool all = strv_contains(&settings->resources, "*"), first = true;
-    EACH (char, offer, &row->resources) {
-        AUTO(freep) char *name = pair_name(offer + strlen("hl:"));
-        if (all || strv_contains(&settings->resources, name)) {
-            buf_printf(out, "%s%s\n", first && !all ? "    Host Resource(s):      " : "   ", offer);
-            first = false;
-        }
-    }
+    bool all = strv_contains(&settings->query.shown_resources, "*");
+    EACH (char, offer, &row->resources)
+        buf_printf(out, "%s%s\n", offer == row->resources.items[0] && !all ? "    Host Resource(s):      " : "   ",
+                   offer);
 }
 
 static void format_jobs(struct settings *settings, const struct status *status, const struct queue_row *queue,
@@ -65,9 +66,9 @@ static void format_jobs(struct settings *settings, const struct status *status, 
     static const char heading[] =
         "job-ID  prior   name       user         state submit/start at     queue      master ja-task-ID ";
     AUTO(freep) char *instance = xasprintf("%s@%s", queue->queue, queue->host);
-    EACH (struct job_row, job, &status->running) {
+    EACH (struct job_row, job, status_jobs_in(status, queue)) {
         const struct grant *grant = status_grant_in(job, queue);
-        for (uint32_t slot = 0; grant && slot < grant->slots; slot++) {
+        for (uint32_t slot = 0; slot < status_slot_lines(job, grant); slot++) {
             if (!settings->job_heading_shown) {
                 buf_printf(out, "   %s\n   ", heading);
                 status_format_rule(strlen(heading) - 1, out);
@@ -82,26 +83,144 @@ static void format_jobs(struct settings *settings, const struct status *status, 
     }
 }
 
-static void print(struct settings *settings, const struct status *status)
+static void format_text(struct settings *settings, const struct status *status, const struct host_row *host,
+                        const struct vec *queues, struct buf *out)
+{
+    if (host == status->hosts.items[0]) {
+        format_host(settings, NULL, out);
+        status_format_rule(out->size - 1, out);
+    }
+    format_host(settings, host, out);
+    format_resources(settings, host, out);
+    EACH (struct queue_row, queue, queues) {
+        AUTO(freep) char *slots = xasprintf("%u/%u/%u", queue->reserved, queue->used, queue->total);
+        if (settings->queues)
+            buf_printf(out, "   %-20s %-5s %-13s %s\n", queue->queue, queue->type, slots, queue->states);
+        format_jobs(settings, status, queue, out);
+    }
+}
+
+static void format_xml_job(const struct job_row *job, const struct queue_row *queue, bool is_master, struct buf *out)
+{
+    AUTO(freep) char *priority = xasprintf("'%f'", job->priority),
+                     *instance = xasprintf("%s@%s", queue->queue, queue->host);
+    AUTO(freep) char *start = xasprintf("%" PRIu64, job->time_usec / USEC_PER_SEC);
+    const char *const values[][2] = { { "qinstance_name", instance },
+                                      { "job_name", job->name },
+                                      { "job_owner", job->owner },
+                                      { "job_state", job->state },
+                                      { "start_time", start },
+                                      { "queue_name", instance },
+                                      { "pe_master", is_master ? "MASTER" : "SLAVE" },
+                                      { "taskid", job->tasks } };
+    buf_printf(out, " <job name='%u'>\n   <jobvalue jobid='%u' name='priority'>%s</jobvalue>\n", job->job, job->job,
+               priority);
+    for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+        if (values[i][1])
+            xml_append(out, "   <jobvalue jobid='%u' name='%s'>%s</jobvalue>\n", job->job, values[i][0], values[i][1]);
+    buf_puts(out, " </job>\n");
+}
+
+static void format_xml_queue(const struct queue_row *queue, struct buf *out)
+{
+    const struct {
+        const char *name;
+        uint32_t value;
+    } numbers[] = { { "slots_used", queue->used }, { "slots", queue->total }, { "slots_resv", queue->reserved } };
+    xml_append(out, " <queue name='%s'>\n   <queuevalue qname='%s' name='qtype_string'>%s</queuevalue>\n", queue->queue,
+               queue->queue, queue->type);
+    for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+        xml_append(out, "   <queuevalue qname='%s' name='%s'>%u</queuevalue>\n", queue->queue, numbers[i].name,
+                   numbers[i].value);
+    xml_append(out, "   <queuevalue qname='%s' name='state_string'>%s</queuevalue>\n </queue>\n", queue->queue,
+               queue->states);
+}
+
+static void format_xml(const struct settings *settings, const struct status *status, const struct host_row *host,
+                       const struct vec *queues, struct buf *out)
+{
+    xml_append(out, " <host name='%s'>\n", host->name);
+    for (const struct column *column = columns; column < columns + ARRAY_SIZE(columns); column++) {
+        AUTO(buf_free) struct buf cell = { 0 };
+        format_cell(column, pairs_get(&host->load, column->value), &cell);
+        if (!column->of_topology || !settings->no_topology)
+            xml_append(out, "   <hostvalue name='%s'>%s</hostvalue>\n",
+                       column == columns ? "arch_string" : column->value, cell.data);
+    }
+    EACH (char, offer, &host->resources) {
+        AUTO(freep) char *name = pair_name(offer + strlen("hl:")), *source = xstrndup(offer, 2);
+        xml_append(out, "   <resourcevalue name='%s' dominance='%s'>%s</resourcevalue>\n", name, source,
+                   pair_value(offer));
+    }
+    EACH (struct queue_row, queue, queues) {
+        if (settings->queues)
+            format_xml_queue(queue, out);
+        EACH (struct job_row, job, status_jobs_in(status, queue))
+            for (uint32_t slot = 0; slot < status_slot_lines(job, status_grant_in(job, queue)); slot++)
+                format_xml_job(job, queue, slot == 0 && status_grant_in(job, queue) == job->grants.items[0], out);
+    }
+    buf_puts(out, " </host>\n");
+}
+
+static void format_json(const struct status *status, const struct host_row *host, const struct vec *queues,
+                        struct json_writer *json)
+{
+    json_open(json, NULL, '{');
+    json_put_text(json, "name", host->name);
+    json_put_pairs(json, "load", &host->load, true);
+    status_put_offers(json, &host->resources);
+    json_open(json, "queues", '[');
+    EACH (struct queue_row, queue, queues)
+        status_put_queue(json, queue);
+    json_close(json, ']');
+    json_open(json, "jobs", '[');
+    EACH (struct queue_row, queue, queues) {
+        EACH (struct job_row, job, status_jobs_in(status, queue)) {
+            json_open(json, NULL, '{');
+            status_put_job(json, job);
+            json_close(json, '}');
+        }
+    }
+    status_close_json(json);
+}
+
+static int compare_by_host(const void *a, const void *b)
+{
+    const struct queue_row *x = *(struct queue_row *const *)a, *y = *(struct queue_row *const *)b;
+    int order = strcmp(x->host, y->host);
+    return order ? order : strcmp(x->queue, y->queue);
+}
+
+static void print(struct settings *settings, struct status *status)
 {
     AUTO(buf_free) struct buf out = { 0 };
-    if (status->hosts.count == 0)
-        return;
-    format_host(settings, NULL, &out);
-    status_format_rule(out.size - 1, &out);
+    struct json_writer json = { .out = &out };
+    uint32_t next = 0;
+    vec_sort(&status->queues, compare_by_host);
+    if (settings->format == FORMAT_XML)
+        buf_puts(&out, XML_HEAD "<qhost xmlns:xsd=\"" XML_SCHEMAS "qhost/qhost.xsd\">\n");
+    if (settings->format == FORMAT_JSON)
+        status_open_json(&json, "hosts");
     EACH (struct host_row, host, &status->hosts) {
-        format_host(settings, host, &out);
-        format_resources(settings, host, &out);
-        EACH (struct queue_row, queue, &status->queues) {
-            if (!streq(queue->host, host->name))
-                continue;
-            AUTO(freep) char *slots = xasprintf("0/%u/%u", queue->used, queue->total);
-            if (settings->queues)
-                buf_printf(&out, "   %-20s %-5s %-13s %s\n", queue->queue, queue->type, slots, queue->states);
-            format_jobs(settings, status, queue, &out);
-        }
-        status_flush(&out, true);
+        AUTO(vec_free) struct vec queues = { 0 };
+        for (struct queue_row *queue; !streq(host->name, "global") && next < status->queues.count &&
+                                      strcmp((queue = status->queues.items[next])->host, host->name) <= 0;
+             next++)
+            if (streq(queue->host, host->name))
+                vec_push(&queues, queue);
+        if (settings->format == FORMAT_JSON)
+            format_json(status, host, &queues, &json);
+        else if (settings->format == FORMAT_XML)
+            format_xml(settings, status, host, &queues, &out);
+        else
+            format_text(settings, status, host, &queues, &out);
+        status_flush(&out, false);
     }
+    if (settings->format == FORMAT_XML)
+        buf_puts(&out, "</qhost>\n");
+    if (settings->format == FORMAT_JSON)
+        status_close_json(&json);
+    status_flush(&out, true);
 }
 
 static int run(struct session *session, struct settings *settings, struct error *err)
@@ -109,8 +228,7 @@ static int run(struct session *session, struct settings *settings, struct error 
     AUTO(status_free) struct status status = { 0 };
     struct query *query = &settings->query;
     bool jobs = settings->jobs || query->users.count;
-    query->parts = QUERY_HOSTS | (jobs ? QUERY_JOBS | QUERY_QUEUES : 0) | (settings->queues ? QUERY_QUEUES : 0) |
-                   (settings->resources.count ? QUERY_RESOURCES : 0);
+    query->parts = QUERY_HOSTS | (jobs ? QUERY_JOBS | QUERY_QUEUES : 0) | (settings->queues ? QUERY_QUEUES : 0);
     query->states = SHOW_RUNNING | SHOW_SUSPENDED;
     if (session_open(session, err) < 0)
         return -EIO;
@@ -128,14 +246,14 @@ int main(UNUSED int argc, char **argv)
 {
     /* clang-format off */
     static const struct flag flags[] = {
-        { "-F",   "[names]",   flag_list, offsetof(struct settings, resources),       "show all resources, or these" },
+        { "-F",   "[names]",   flag_list, offsetof(struct settings, query.shown_resources),       "show all resources, or these" },
         { "-h",   "hosts",     flag_list, offsetof(struct settings, query.hosts),     "only these hosts" },
         { "-j",   NULL,        flag_set,  offsetof(struct settings, jobs),            "show the jobs on each host" },
         { "-l",   "resources", flag_list, offsetof(struct settings, query.resources), "only hosts that offer these now" },
         { "-ncb", NULL,        flag_set,  offsetof(struct settings, no_topology),     "leave out sockets, cores and threads" },
         { "-q",   NULL,        flag_set,  offsetof(struct settings, queues),          "show the queues on each host" },
         { "-u",   "users",     flag_list, offsetof(struct settings, query.users),     "show the jobs of these users" },
-        { .name = "-xml" },
+        FORMAT_FLAGS(struct settings),
     };
     /* clang-format on */
     static const struct command command = { "qhost", NULL, flags, ARRAY_SIZE(flags), NULL };
@@ -144,6 +262,6 @@ int main(UNUSED int argc, char **argv)
     struct error err;
     int rc = flags_parse(&command, argv + 1, &settings, &err) < 0 ? -EINVAL : run(&session, &settings, &err);
     query_clear(&settings.query);
-    strv_free(&settings.resources);
+
     return command_finish(&session, rc, &err);
 }

@@ -1,4 +1,5 @@
 /* qconf's options that change something. qmaster decides who may. */
+#include "model/keyfile.h"
 #include "model/names.h"
 #include "qconf.h"
 
@@ -70,27 +71,54 @@ int add_members(const struct call *call, struct error *err)
     return 0;
 }
 
-int change_attribute(const struct call *call, struct error *err)
+static int send_edit(const struct call *call, const char *attribute, const char *value, size_t first_name,
+                     struct error *err)
 {
     static const char *const words[KIND_COUNT] = {
-        [KIND_QUEUE] = "queue", [KIND_HOST] = "exechost", [KIND_HOSTGROUP] = "hostgroup", [KIND_PE] = "pe"
+        [KIND_QUEUE] = "queue", [KIND_HOST] = "exechost",   [KIND_HOSTGROUP] = "hostgroup",
+        [KIND_PE] = "pe",       [KIND_CHECKPOINT] = "ckpt", [KIND_QUOTA] = "resource_quota"
     };
-    bool purging = call->option->variant == EDIT_PURGE;
-    struct edit edit = { .verb = call->option->variant,
-                         .attribute = call->arguments[1],
-                         .value = purging ? NULL : call->arguments[2] };
-    AUTO(strv_free) struct strv names = call_names(call, purging ? 2 : 3);
+    struct edit edit = { .verb = call->option->variant, .attribute = (char *)attribute, .value = (char *)value };
+    AUTO(strv_free) struct strv names = call_names(call, first_name);
     while (edit.kind < KIND_COUNT && !streq(words[edit.kind], call->arguments[0]))
         edit.kind++;
     if (edit.kind == KIND_COUNT)
-        return error_set(err, -EINVAL, "error: \"%s\" is none of queue, exechost, hostgroup and pe",
-                         call->arguments[0]);
+        return error_set(err, -EINVAL, "Modification of object \"%s\" not supported", call->arguments[0]);
     EACH (char, name, &names) {
         edit.name = name;
         if (session_call(call->session, MSG_OBJECT_EDIT, &edit, NULL, NULL, err) < 0)
             return -EIO;
     }
     return 0;
+}
+
+int change_attribute(const struct call *call, struct error *err)
+{
+    bool purging = call->option->variant == EDIT_PURGE;
+    return send_edit(call, call->arguments[1], purging ? NULL : call->arguments[2], purging ? 2 : 3, err);
+}
+
+/* The lines go as one edit, so that all of them count or none. */
+int change_from_file(const struct call *call, struct error *err)
+{
+    AUTO(keylines_free) struct vec lines = { 0 };
+    AUTO(buf_free) struct buf attributes = { 0 }, values = { 0 };
+    if (keylines_read(call->arguments[1], &lines, err) < 0)
+        return -EIO;
+    if (lines.count == 0)
+        return error_set(err, -EINVAL, "error: \"%s\" is empty", call->arguments[1]);
+    EACH (struct keyline, line, &lines) {
+        buf_printf(&attributes, "%s%s", attributes.size ? "\n" : "", line->key);
+        buf_printf(&values, "%s%s", line == lines.items[0] ? "" : "\n", line->value);
+    }
+    return send_edit(call, attributes.data, buf_text(&values), 2, err);
+}
+
+/* The variant is the verb. */
+int ask_master(const struct call *call, struct error *err)
+{
+    AUTO(action_clear) struct action action = { .verb = call->option->variant, .targets = call_names(call, 0) };
+    return session_call(call->session, MSG_ADMIN, &action, NULL, NULL, err);
 }
 
 /* Keeps a failure, and drops qmaster's word of success: -au and -du have their own. */

@@ -37,6 +37,13 @@ static int fetch_table(struct session *session, struct buf *out, struct error *e
 
 int show_complexes(const struct call *call, struct error *err)
 {
+    AUTO(fetched_free) struct fetched all = { 0 };
+    if (call->json) {
+        int rc = fetch(call->session, KIND_COMPLEX, NULL, &all, err);
+        EACH (void, centry, &all.objects)
+            object_to_json(call->json, KIND_COMPLEX, centry, NULL);
+        return rc;
+    }
     AUTO(buf_free) struct buf out = { 0 };
     int rc = fetch_table(call->session, &out, err);
     status_flush(&out, true);

@@ -1,4 +1,5 @@
 /* qconf: shows and changes the cluster's configuration. */
+#include "base/pattern.h"
 #include "client/flags.h"
 #include "qconf.h"
 
@@ -17,7 +18,7 @@
     { "-d" suffix, "names ...", delete_objects, kind, 0, "remove " noun }, \
     { "-s" suffix, NULL,        show_names,     kind, 0, "list the " noun }
 
-#define ABSENT(name_) { .name = (name_) }
+
 
 static const struct qconf_option options[] = {
     { "-sq",    "[queues]", show_objects, KIND_QUEUE,     0, "show queues or queue instances, or the template" },
@@ -73,13 +74,51 @@ static const struct qconf_option options[] = {
     { "-kej", "hosts ...", shut_down, KIND_HOST, true,  "stop them and kill their jobs" },
     { "-km",  NULL,        shut_down, KIND_NONE, false, "stop qmaster" },
 
-    ABSENT("-acal"), ABSENT("-Acal"), ABSENT("-mcal"), ABSENT("-Mcal"), ABSENT("-dcal"), ABSENT("-scal"), ABSENT("-scall"),
-    ABSENT("-ackpt"), ABSENT("-Ackpt"), ABSENT("-mckpt"), ABSENT("-Mckpt"), ABSENT("-dckpt"), ABSENT("-sckpt"), ABSENT("-sckptl"),
-    ABSENT("-arqs"), ABSENT("-Arqs"), ABSENT("-mrqs"), ABSENT("-Mrqs"), ABSENT("-drqs"), ABSENT("-srqs"), ABSENT("-srqsl"),
-    ABSENT("-astree"), ABSENT("-Astree"), ABSENT("-mstree"), ABSENT("-Mstree"), ABSENT("-dstree"), ABSENT("-sstree"), ABSENT("-sst"),
-    ABSENT("-astnode"), ABSENT("-mstnode"), ABSENT("-dstnode"), ABSENT("-sstnode"), ABSENT("-rsstnode"), ABSENT("-clearusage"),
-    ABSENT("-Aattr"), ABSENT("-Mattr"), ABSENT("-Rattr"), ABSENT("-Dattr"), ABSENT("-sobjl"), ABSENT("-sds"), ABSENT("-sep"),
-    ABSENT("-secl"), ABSENT("-kec"), ABSENT("-sss"), ABSENT("-ks"), ABSENT("-at"), ABSENT("-kt"), ABSENT("-tsm"), ABSENT("-cq"),
+    { "-scal",  "names", show_objects, KIND_CALENDAR,   0, "show calendars" },
+    OBJECT_OPTIONS("cal", "-scall", KIND_CALENDAR, "a calendar"),
+    { "-sckpt", "names", show_objects, KIND_CHECKPOINT, 0, "show checkpointing environments" },
+    OBJECT_OPTIONS("ckpt", "-sckptl", KIND_CHECKPOINT, "a checkpointing environment"),
+    { "-sce",   "names", show_objects, KIND_COMPLEX,    0, "show single complexes" },
+    OBJECT_OPTIONS("ce", "-scel", KIND_COMPLEX, "a complex"),
+
+    { "-srqs",  "[names]",      show_quotas,    KIND_QUOTA, 0,          "show resource quota sets" },
+    { "-arqs",  "[names]",      edit_quotas,    KIND_QUOTA, PUT_ADD,    "add some in the editor" },
+    { "-Arqs",  "file",         load_quotas,    KIND_QUOTA, PUT_ADD,    "add some from a file" },
+    { "-mrqs",  "[names]",      edit_quotas,    KIND_QUOTA, PUT_MODIFY, "change these, or all, in the editor" },
+    { "-Mrqs",  "file [names]", load_quotas,    KIND_QUOTA, PUT_MODIFY, "replace these, or all, from a file" },
+    { "-drqs",  "names",        delete_objects, KIND_QUOTA, 0,          "delete them" },
+    { "-srqsl", NULL,           show_names,     KIND_QUOTA, 0,          "list their names" },
+
+    { "-sstree",   NULL,          show_share_tree,    KIND_SHARE_TREE, false,       "show the share tree as a file" },
+    { "-sst",      NULL,          show_share_tree,    KIND_SHARE_TREE, true,        "show it indented" },
+    { "-bonsai",   NULL,          show_share_tree,    KIND_SHARE_TREE, true,        "the same" },
+    { "-astree",   NULL,          edit_share_tree,    KIND_SHARE_TREE, 0,           "make it in the editor" },
+    { "-mstree",   NULL,          edit_share_tree,    KIND_SHARE_TREE, 0,           "change it in the editor" },
+    { "-Astree",   "file",        load_share_tree,    KIND_SHARE_TREE, 0,           "make it from a file" },
+    { "-Mstree",   "file",        load_share_tree,    KIND_SHARE_TREE, 0,           "replace it from a file" },
+    { "-dstree",   NULL,          delete_share_tree,  KIND_SHARE_TREE, 0,           "delete it" },
+    { "-sstnode",  "paths",       show_share_nodes,   KIND_SHARE_TREE, false,       "show the shares of nodes" },
+    { "-rsstnode", "paths",       show_share_nodes,   KIND_SHARE_TREE, true,        "and of those below them" },
+    { "-astnode",  "path=shares", change_share_nodes, KIND_SHARE_TREE, EDIT_ADD,    "add nodes" },
+    { "-mstnode",  "path=shares", change_share_nodes, KIND_SHARE_TREE, EDIT_MODIFY, "change the shares of nodes" },
+    { "-dstnode",  "paths",       change_share_nodes, KIND_SHARE_TREE, EDIT_DELETE, "delete nodes" },
+
+    { "-Aattr", "kind file names ...",    change_from_file, 0, EDIT_ADD,     "like -aattr, with attributes and values from a file" },
+    { "-Mattr", "kind file names ...",    change_from_file, 0, EDIT_MODIFY,  "like -mattr" },
+    { "-Rattr", "kind file names ...",    change_from_file, 0, EDIT_REPLACE, "like -rattr" },
+    { "-Dattr", "kind file names ...",    change_from_file, 0, EDIT_DELETE,  "like -dattr" },
+    { "-sobjl", "kind attribute pattern", show_matching,    0, 0,            "list each queue, queue_domain, queue_instance or exechost with such a value" },
+    { "-sds",   NULL,                     show_detached,    0, 0,            "list queue values for hosts that the queue does not have" },
+
+    { "-clearusage", "[users]",   ask_master, 0, VERB_CLEAR_USAGE,       "forget the past usage of these users, or of all" },
+    { "-cq",         "queues",    ask_master, 0, VERB_CLEAN_QUEUE,       "drop the jobs in these queues, without waiting for their hosts" },
+    { "-secl",       NULL,        ask_master, 0, VERB_LIST_CLIENTS,      "list the clients that wait for jobs" },
+    { "-kec",        "ids|all",   ask_master, 0, VERB_KILL_CLIENTS,      "end their wait" },
+    { "-sss",        NULL,        ask_master, 0, VERB_SHOW_SCHEDULER,    "show where the scheduler runs" },
+    { "-ks",         NULL,        ask_master, 0, VERB_STOP_SCHEDULER,    "start no more jobs" },
+    { "-kt",         "scheduler", ask_master, 0, VERB_STOP_SCHEDULER,    "the same" },
+    { "-at",         "scheduler", ask_master, 0, VERB_START_SCHEDULER,   "start jobs again" },
+    { "-tsm",        NULL,        ask_master, 0, VERB_MONITOR_SCHEDULER, "write why jobs wait to common/schedd_runlog" },
 };
 /* clang-format on */
 
@@ -94,9 +133,9 @@ static const struct qconf_option *find_option(const char *name)
 static void print_help(void)
 {
     help_print_head("qconf", NULL);
+    help_print_line("-fmt", "text|json", "the form in which objects and names are shown");
     for (const struct qconf_option *option = options; option < options + ARRAY_SIZE(options); option++)
-        if (option->verb)
-            help_print_line(option->name, option->arguments, option->help);
+        help_print_line(option->name, option->arguments, option->help);
 }
 
 /* Those that are required may look like options, as a negative number does. */
@@ -116,7 +155,18 @@ static int count_arguments(struct call *call, struct error *err)
     return 0;
 }
 
-static int run(struct session *session, char *const *words, struct error *err)
+/* Where Grid Engine prints its successes, which scripts rely on. */
+static FILE *stream_for(const struct qconf_option *option)
+{
+    bool shows = option->verb == ask_master && text_after(option->name, "-s");
+    bool adds_quotas = option->kind == KIND_QUOTA && option->variant == PUT_ADD && option->verb != delete_objects;
+    return option->verb == change_attribute || option->verb == change_from_file || shows || adds_quotas ||
+                   (option->kind == KIND_USER && option->verb != delete_objects)
+               ? stdout
+               : stderr;
+}
+
+static int run(struct session *session, char *const *words, struct json_writer *json, struct error *err)
 {
     if (!*words)
         return error_set(err, -EINVAL, "error: no option given; see qconf -help");
@@ -126,18 +176,41 @@ static int run(struct session *session, char *const *words, struct error *err)
         const struct qconf_option *option = find_option(*words);
         if (!option)
             return error_set(err, -EINVAL, "error: invalid option argument \"%s\"; see qconf -help", *words);
-        if (!option->verb)
-            return error_set(err, -ENOTSUP, "error: qconf %s is not available in this release", *words);
-        struct call call = { .session = session, .option = option, .kind = option->kind, .arguments = words + 1 };
-        /* Where Grid Engine prints its successes, which scripts rely on. */
-        session->successes =
-            option->verb == change_attribute || (option->kind == KIND_USER && option->verb != delete_objects) ? stdout
-                                                                                                              : stderr;
+        if (json && (option->verb == ask_master || !pattern_match("-s*|-rsstnode|-bonsai", option->name)))
+            return error_set(err, -EINVAL, "error: qconf %s has no form in JSON", *words);
+        struct call call = {
+            .session = session, .option = option, .kind = option->kind, .arguments = words + 1, .json = json
+        };
+        session->successes = stream_for(option);
         if (count_arguments(&call, err) < 0 || option->verb(&call, err) < 0)
             return -EINVAL;
         words += 1 + call.count;
     }
     return 0;
+}
+
+/* -fmt may stand anywhere, and is taken out of the words. */
+static int run_in_format(struct session *session, char **words, struct error *err)
+{
+    AUTO(buf_free) struct buf out = { 0 };
+    struct json_writer json = { .out = &out };
+    enum format format = FORMAT_TEXT;
+    char **kept = words;
+    for (char **word = words; *word; word++) {
+        if (!streq(*word, "-fmt") || !word[1])
+            *kept++ = *word;
+        else if (flag_format(&(struct flag){ 0 }, *++word, &format, err) < 0 || format == FORMAT_XML)
+            return error_set(err, -EINVAL, "error: -fmt takes text or json, not \"%s\"", *word);
+    }
+    *kept = NULL;
+    if (format == FORMAT_TEXT)
+        return run(session, words, NULL, err);
+    status_open_json(&json, "objects");
+    int rc = run(session, words, &json, err);
+    status_close_json(&json);
+    if (rc == 0)
+        status_flush(&out, true);
+    return rc;
 }
 
 int main(int argc, char **argv)
@@ -147,5 +220,5 @@ int main(int argc, char **argv)
     bool help = argc == 2 && (streq(argv[1], "-help") || streq(argv[1], "--help"));
     if (help)
         print_help();
-    return command_finish(&session, help ? 0 : run(&session, argv + 1, &err), &err);
+    return command_finish(&session, help ? 0 : run_in_format(&session, argv + 1, &err), &err);
 }

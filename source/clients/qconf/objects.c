@@ -53,6 +53,8 @@ int fetch_existing(struct session *session, enum kind kind, const char *name, st
         [KIND_USERSET] = { "denied: access list \"", "\" does not exist" },
         [KIND_PROJECT] = { "", " is not known as a project" },
         [KIND_USER] = { "", " is not known as user" },
+        [KIND_CALENDAR] = { "", " is not a calendar" },
+        [KIND_CHECKPOINT] = { "", " is not a checkpointing interface definition" },
         [KIND_CONFIG] = { "configuration ", " not defined" },
     };
     if (fetch(session, kind, name, ret, err) < 0)

@@ -1,7 +1,10 @@
 /* qconf: each option is a verb, applied to a kind of object. */
 #pragma once
 
+#include "base/text.h"
+#include "client/markup.h"
 #include "client/session.h"
+#include "client/status.h"
 #include "model/catalog.h"
 
 struct call {
@@ -10,6 +13,7 @@ struct call {
     enum kind kind;
     char *const *arguments; /* up to the next option */
     size_t count;
+    struct json_writer *json; /* under -fmt json: the list that is open */
 };
 
 typedef int qconf_verb(const struct call *call, struct error *err);
@@ -17,7 +21,7 @@ typedef int qconf_verb(const struct call *call, struct error *err);
 struct qconf_option {
     const char *name;
     const char *arguments; /* a placeholder for each; in brackets if optional; "..." for any more */
-    qconf_verb *verb;      /* NULL for an option that this release lacks */
+    qconf_verb *verb;
     enum kind kind;
     unsigned variant; /* an enum put_mode or enum edit_verb, or a flag of the verb's own */
     const char *help;
@@ -41,6 +45,12 @@ int remove_object(struct session *session, enum kind kind, const char *name, str
 /* The lists among the arguments, from that one on, with host names as the cluster spells them. */
 struct strv call_names(const struct call *call, size_t first);
 
+/* json.c. `host` is that of a queue instance, or NULL. */
+void object_to_json(struct json_writer *json, enum kind kind, const void *object, const char *host);
+/* One entry of a list of names. */
+void show_name(const struct call *call, const char *name);
+void quota_set_format(const void *object, struct buf *out);
+
 /* text.c: objects as files. */
 void object_to_text(enum kind kind, const void *object, struct buf *out);
 /* `name` is for the kinds whose file does not say it. */
@@ -54,3 +64,8 @@ qconf_verb show_objects, show_names, show_group_tree, show_group_hosts; /* show.
 qconf_verb load_file, edit_object, delete_objects, add_members, change_attribute, change_userset,
     shut_down;                                             /* change.c */
 qconf_verb show_complexes, load_complexes, edit_complexes; /* complexes.c */
+qconf_verb change_from_file, ask_master;                   /* change.c */
+qconf_verb show_quotas, load_quotas, edit_quotas;          /* quotas.c */
+qconf_verb show_matching, show_detached;                   /* search.c */
+qconf_verb show_share_tree, show_share_nodes, load_share_tree, edit_share_tree, delete_share_tree,
+    change_share_nodes; /* sharetree.c */

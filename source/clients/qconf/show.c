@@ -45,6 +45,10 @@ static int show_one(const struct call *call, const char *name, bool first, struc
         return -ENOENT;
     for (uint32_t i = 0; i < found.objects.count; i++) {
         const void *object = found.objects.items[i];
+        if (call->json) {
+            object_to_json(call->json, call->kind, object, i < found.hosts.count ? found.hosts.items[i] : NULL);
+            continue;
+        }
         if (call->kind == KIND_CONFIG)
             buf_printf(&out, "#%s:\n", name);
         else if (!first || i)
@@ -68,7 +72,10 @@ int show_objects(const struct call *call, struct error *err)
     if (names.count == 0 && call->kind == KIND_QUEUE) {
         AUTO(queue_freep) struct queue *template = object_new(&queue_type);
         AUTO(buf_free) struct buf out = { 0 };
-        object_to_text(KIND_QUEUE, template, &out);
+        if (call->json)
+            object_to_json(call->json, KIND_QUEUE, template, NULL);
+        else
+            object_to_text(KIND_QUEUE, template, &out);
         status_flush(&out, true);
     } else if (names.count == 0) {
         strv_push(&names, call->kind == KIND_CONFIG ? GLOBAL : SCHED_CONFIG_NAME);
@@ -79,20 +86,32 @@ int show_objects(const struct call *call, struct error *err)
     return 0;
 }
 
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(object_name(*(void *const *)a), object_name(*(void *const *)b));
+}
+
 int show_names(const struct call *call, struct error *err)
 {
     static const char *const nouns[KIND_COUNT] = {
-        [KIND_QUEUE] = "cqueue list",    [KIND_HOST] = "execution host",  [KIND_HOSTGROUP] = "host group list",
-        [KIND_USERSET] = "userset list", [KIND_PROJECT] = "project list", [KIND_USER] = "user list",
+        [KIND_QUEUE] = "cqueue list",
+        [KIND_HOST] = "execution host",
+        [KIND_HOSTGROUP] = "host group list",
+        [KIND_USERSET] = "userset list",
+        [KIND_PROJECT] = "project list",
+        [KIND_USER] = "user list",
         [KIND_CONFIG] = "config",
+        [KIND_CHECKPOINT] = "ckpt interface definition",
+        [KIND_QUOTA] = "resource quota set list",
     };
     AUTO(fetched_free) struct fetched all = { 0 };
-    bool any = false;
+    bool any = call->json != NULL;
     if (fetch(call->session, call->kind, NULL, &all, err) < 0)
         return -EIO;
+    vec_sort(&all.objects, compare_names);
     EACH (void, object, &all.objects) {
         if (!kinds[call->kind].named_by_host || !streq(object_name(object), GLOBAL)) {
-            puts(object_name(object));
+            show_name(call, object_name(object));
             any = true;
         }
     }
@@ -100,33 +119,38 @@ int show_names(const struct call *call, struct error *err)
 }
 
 /* Prints the tree; or, if `hosts` is given, collects its leaves. */
-static int walk_group(struct session *session, const char *name, int depth, struct map *hosts, struct error *err)
+static int walk_group(const struct call *call, const char *name, int depth, struct map *hosts, struct error *err)
 {
     AUTO(fetched_free) struct fetched found = { 0 };
     bool is_group = depth == 0 || *name == '@';
-    if (is_group && fetch_existing(session, KIND_HOSTGROUP, name, &found, err) < 0)
+    if (is_group && fetch_existing(call->session, KIND_HOSTGROUP, name, &found, err) < 0)
         return -ENOENT;
-    if (!hosts)
+    if (call->json && !hosts && is_group)
+        object_to_json(call->json, KIND_HOSTGROUP, found.objects.items[0], NULL);
+    else if (call->json && hosts && !is_group && !map_put(hosts, name, hosts))
+        show_name(call, name);
+    else if (!call->json && !hosts)
         printf("%*s%s\n", 3 * depth, "", name);
-    else if (!is_group && !map_put(hosts, name, hosts))
+    else if (!call->json && !is_group && !map_put(hosts, name, hosts))
         printf("%s%s", map_count(hosts) > 1 ? " " : "", name);
     EACH (struct hostgroup, group, &found.objects)
         EACH (char, member, &group->members)
-            if (walk_group(session, member, depth + 1, hosts, err) < 0)
+            if (walk_group(call, member, depth + 1, hosts, err) < 0)
                 return -ENOENT;
     return 0;
 }
 
 int show_group_tree(const struct call *call, struct error *err)
 {
-    return walk_group(call->session, call->arguments[0], 0, NULL, err);
+    return walk_group(call, call->arguments[0], 0, NULL, err);
 }
 
 int show_group_hosts(const struct call *call, struct error *err)
 {
     AUTO(map_free) struct map hosts = { 0 };
-    if (walk_group(call->session, call->arguments[0], 0, &hosts, err) < 0)
+    if (walk_group(call, call->arguments[0], 0, &hosts, err) < 0)
         return -ENOENT;
-    putchar('\n');
+    if (!call->json)
+        putchar('\n');
     return 0;
 }

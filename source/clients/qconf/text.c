@@ -19,12 +19,20 @@ void object_to_text(enum kind kind, const void *object, struct buf *out)
     keylines_format(&pairs, kinds[kind].type->name_width, out);
 }
 
+static int set_field(enum kind kind, void *object, const struct keyline *line, struct error *err)
+{
+    int rc = object_set(kinds[kind].type, object, line->key, line->value, err);
+    if (rc < 0 && kind == KIND_PE && text_after(err->text, "unknown variable"))
+        error_prefix(err, "error: parameter %s of pe \"%s\": ", line->key, object_name(object));
+    return rc;
+}
+
 static int set_line(enum kind kind, void *object, const struct keyline *line, struct error *err)
 {
     if (kind == KIND_QUEUE)
         return queue_set(object, line->key, line->value, err);
     if (kind != KIND_CONFIG)
-        return object_set(kinds[kind].type, object, line->key, line->value, err);
+        return set_field(kind, object, line, err);
     AUTO(config_freep) struct config *scratch = object_new(&config_type);
     pairs_set(&((struct config_text *)object)->entries, line->key, line->value);
     return object_set(&config_type, scratch, line->key, line->value, err);

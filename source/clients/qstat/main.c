@@ -21,6 +21,7 @@ static int set_states(UNUSED const struct flag *flag, const char *value, void *s
         { "p", SHOW_PENDING },
         { "r", SHOW_RUNNING },
         { "s", SHOW_SUSPENDED },
+        { "z", SHOW_FINISHED },
         { "a", SHOW_PENDING | SHOW_RUNNING | SHOW_SUSPENDED },
     };
     uint32_t states = 0;
@@ -29,10 +30,7 @@ static int set_states(UNUSED const struct flag *flag, const char *value, void *s
         while (i < ARRAY_SIZE(names) && !text_after(at, names[i].letters))
             i++;
         if (i == ARRAY_SIZE(names))
-            return error_set(err, -EINVAL,
-                             *at == 'z' ? "error: qstat -s %s is not available in this release"
-                                        : "error: invalid option argument \"-s %s\"",
-                             value);
+            return error_set(err, -EINVAL, "error: invalid option argument \"-s %s\"", value);
         states |= names[i].states;
         at += strlen(names[i].letters);
     }
@@ -53,8 +51,16 @@ static int set_grouping(UNUSED const struct flag *flag, const char *value, void 
 
 static int set_jobs(const struct flag *flag, const char *value, void *settings, struct error *err)
 {
-    ((struct settings *)settings)->query.parts = QUERY_DETAILS;
+    ((struct settings *)settings)->of_jobs = true;
+    ((struct settings *)settings)->why |= streq(flag->name, "-why");
     return value ? flag_list(flag, value, settings, err) : 0;
+}
+
+static int set_explain(const struct flag *flag, const char *value, void *settings, struct error *err)
+{
+    if (value[strspn(value, "acAE")])
+        return error_set(err, -EINVAL, "error: invalid option argument \"-explain %s\"", value);
+    return flag_text(flag, value, settings, err);
 }
 
 /* `qstat -j 1 2` and `qstat -u a b` go on with the list. */
@@ -73,62 +79,33 @@ static const struct flag flags[] = {
     { "-g",   "c|d|t",  set_grouping, 0,                                      "a line for each cluster queue, array task, or slot" },
     { "-j",   "[jobs]", set_jobs,     offsetof(struct settings, query.jobs),  "all about these jobs, by number, name or pattern" },
     { "-ne",  NULL,     flag_set,     offsetof(struct settings, hide_empty),  "with -f: leave out empty queues" },
-    { "-s",   "states", set_states,   0,                                      "only jobs in these states: p r s h hu ho hs hd hj ha a" },
+    { "-s",   "states", set_states,   0,                                      "only jobs in these states: p r s z h hu ho hs hd hj ha a" },
     { "-u",   "users",  flag_list,    offsetof(struct settings, query.users), "the jobs of these users; '*' for everyone's" },
-    { "-xml", NULL,     flag_set,     offsetof(struct settings, xml),         "print the listing as XML" },
+    { "-explain", "a|c|A|E", set_explain, offsetof(struct settings, explain), "say why queues are in these states" },
+    { "-ext", NULL,      flag_set,     offsetof(struct settings, tickets),     "add projects, usage and tickets" },
+    { "-F",   "[names]", flag_list,    offsetof(struct settings, query.shown_resources), "like -f, with all resources, or these" },
+    { "-ncb", NULL,      flag_set,     offsetof(struct settings, no_binding),  "with -r: leave out the binding" },
+    { "-pri", NULL,      flag_set,     offsetof(struct settings, priority),    "add what makes up the priority" },
+    { "-r",   NULL,      flag_set,     offsetof(struct settings, requests),    "add what each job has requested" },
+    { "-t",   NULL,      flag_set,     offsetof(struct settings, pe_tasks),    "like -g t, with the tasks of parallel jobs" },
+    { "-urg", NULL,      flag_set,     offsetof(struct settings, urgency),     "add what makes up the urgency" },
+    { "-why", "jobs",    set_jobs,     offsetof(struct settings, query.jobs),  "say in plain words why these jobs wait" },
+    FORMAT_FLAGS(struct settings),
     QUEUE_SELECTION_FLAGS(struct settings),
-    { .name = "-explain" }, { .name = "-ext" }, { .name = "-F" }, { .name = "-ncb" }, { .name = "-pri" },
-    { .name = "-r" }, { .name = "-t" }, { .name = "-urg" },
 };
 /* clang-format on */
 static const struct command command = { "qstat", NULL, flags, ARRAY_SIZE(flags), add_operand };
 
-static int take_defaults(const struct words *words, void *settings, struct error *err)
+const struct job_details *row_details(const struct job_row *row)
 {
-    return flags_parse(&command, words->plain.items, settings, err);
+    static const struct job_details none;
+    return row->details.count ? row->details.items[0] : &none;
 }
 
-/* The cluster's file, the user's, and the command line. A later list of users replaces an earlier one. */
-static int read_options(const struct cell *cell, char **arguments, struct settings *settings, struct error *err)
+const struct usage *row_usage(const struct job_row *row)
 {
-    AUTO(freep) char *site = cell_path(cell, "sge_qstat"), *home = home_file(".sge_qstat");
-    AUTO(strv_free) struct strv users = { 0 };
-    const char *paths[] = { site, home };
-    strv_push(&users, "$user");
-    for (size_t i = 0; i <= ARRAY_SIZE(paths); i++) {
-        if (i == ARRAY_SIZE(paths) ? flags_parse(&command, arguments, settings, err) < 0
-                                   : paths[i] && option_file_read(paths[i], false, take_defaults, settings, err) < 0)
-            return -EINVAL;
-        if (settings->query.users.count)
-            strv_move(&users, &settings->query.users);
-    }
-    strv_move(&settings->query.users, &users);
-    return 0;
-}
-
-static bool print_details(unsigned type, void *message, void *count)
-{
-    AUTO(buf_free) struct buf text = { 0 };
-    if (type != MSG_JOB_DETAILS)
-        return false;
-    details_format(message, NULL, &text);
-    printf("==============================================================\n%s", text.data);
-    ++*(unsigned *)count;
-    return true;
-}
-
-static int show_details(struct session *session, const struct settings *settings, struct error *err)
-{
-    AUTO(buf_free) struct buf names = { 0 };
-    unsigned count = 0;
-    if (settings->xml || settings->query.jobs.count == 0)
-        return error_set(err, -ENOTSUP, "error: qstat -j %s is not available in this release",
-                         settings->xml ? "with -xml" : "without a job");
-    if (session_call(session, MSG_QUERY, &settings->query, print_details, &count, err) < 0)
-        return -EIO;
-    strv_join(&settings->query.jobs, ", ", &names);
-    return count || session->status ? 0
-                                    : error_set(err, -ENOENT, "Following jobs do not exist: \n%s", buf_text(&names));
+    const struct vec *running = &row_details(row)->running;
+    return running->count ? &((struct task_details *)running->items[0])->usage : NULL;
 }
 
 struct summary summarize(const struct vec *queues, uint32_t *index)
@@ -138,6 +115,9 @@ struct summary summarize(const struct vec *queues, uint32_t *index)
     for (const struct queue_row *row; (row = queues->items[*index]) && streq(row->queue, sum.name); ++*index) {
         sum.used += row->used;
         sum.total += row->total;
+        sum.reserved += row->reserved;
+        for (size_t i = 0; SUMMARY_STATES[i]; i++)
+            sum.by_state[i] += strchr(row->states, SUMMARY_STATES[i]) ? row->total : 0;
         if (strpbrk(row->states, "cdsuE"))
             sum.needing_care += row->total;
         else if (*row->states)
@@ -178,8 +158,13 @@ static int show_listing(struct session *session, struct settings *settings, stru
 {
     AUTO(status_free) struct status status = { 0 };
     struct query *query = &settings->query;
+    settings->full |= settings->explain || query->shown_resources.count;
+    settings->each_slot |= settings->pe_tasks;
     bool needs_queues = settings->full || settings->by_cluster_queue || query->queues.count;
-    query->parts = (settings->by_cluster_queue ? 0 : QUERY_JOBS) | (needs_queues ? QUERY_QUEUES : 0);
+    bool needs_details =
+        settings->tickets || settings->urgency || settings->priority || settings->requests || settings->pe_tasks;
+    query->parts = (settings->by_cluster_queue ? 0 : QUERY_JOBS) | (needs_queues ? QUERY_QUEUES : 0) |
+                   (needs_details ? QUERY_ROW_DETAILS : 0) | (settings->explain ? QUERY_EXPLANATIONS : 0);
     if (status_fetch(session, query, &status, err) < 0)
         return -EIO;
     if (query->queues.count && status.queues.count == 0) {
@@ -189,21 +174,21 @@ static int show_listing(struct session *session, struct settings *settings, stru
     }
     if (settings->each_task)
         split_into_tasks(&status.waiting);
-    (settings->xml ? xml_print : text_print)(settings, &status);
+    (settings->format == FORMAT_XML    ? xml_print
+     : settings->format == FORMAT_JSON ? json_print
+                                       : text_print)(settings, &status);
     return 0;
 }
 
-int main(int argc, char **argv)
+int main(UNUSED int argc, char **argv)
 {
     struct settings settings = { .query.states = SHOW_PENDING | SHOW_RUNNING | SHOW_SUSPENDED };
     struct session session = { 0 };
     struct error err;
-    if (argc == 2 && streq(argv[1], "-help")) /* it needs no cluster */
-        flags_parse(&command, argv + 1, &settings, &err);
-    int rc = session_open(&session, &err);
-    if (rc == 0 && (rc = read_options(&session.cell, argv + 1, &settings, &err)) == 0)
-        rc = settings.query.parts == QUERY_DETAILS ? show_details(&session, &settings, &err)
-                                                   : show_listing(&session, &settings, &err);
+    int rc = status_read_options(&session, &command, "sge_qstat", argv + 1, &settings, &settings.query, &err);
+    if (rc == 0)
+        rc = (settings.of_jobs ? show_jobs : show_listing)(&session, &settings, &err);
     query_clear(&settings.query);
+    free(settings.explain);
     return command_finish(&session, rc, &err);
 }

@@ -30,35 +30,57 @@ static void format_instance(const char *queue, const char *host, int width, stru
     buf_putc(out, ' ');
 }
 
+/* The script for a master's line, and otherwise the next of the tasks on that host. */
+static void format_pe_task(const struct job_row *row, const struct grant *grant, bool is_master, uint32_t *next,
+                           struct buf *out)
+{
+    const struct vec *tasks = &row_details(row)->pe_tasks;
+    const struct task_details *task = NULL;
+    while (!is_master && !task && *next < tasks->count) {
+        task = tasks->items[(*next)++];
+        task = streq(task->host, grant->host) ? task : NULL;
+    }
+    if (!is_master && !task)
+        return;
+    buf_printf(out, "%*s %-7s %-5s ", (int)(10 - MIN(10, strlen(text_or(row->tasks, NO_TASKS)))), "",
+               task ? task->name : "", row->state);
+    text_format_usage(task ? &task->usage : row_usage(row), out);
+}
+
 /* A job's lines for one grant, or with NULL for a waiting job. A width of 0 leaves out the queue. */
 static void format_job(const struct settings *settings, const struct job_row *row, const struct grant *grant,
                        uint32_t slots, int width, struct buf *out)
 {
-    for (uint32_t line = 0; line < (settings->each_slot && grant ? slots : 1); line++) {
-        if (line == 0)
-            status_format_job(row, out);
-        else
-            buf_printf(out, "%*s", STATUS_JOB_WIDTH, "");
+    size_t start = out->size;
+    uint32_t next_task = 0;
+    text_format_columns(settings, row, out);
+    int indent = (int)(out->size - start);
+    for (uint32_t line = 0; line < (settings->each_slot && grant ? status_slot_lines(row, grant) : 1); line++) {
+        bool is_master = line == 0 && grant && grant == row->grants.items[0];
+        if (line)
+            buf_printf(out, "%*s", indent, "");
         if (width)
             format_instance(grant ? grant->queue : "", grant ? grant->host : "", width, out);
         if (settings->each_slot)
-            buf_printf(out, "%-6s ", !grant ? "" : line == 0 && grant == row->grants.items[0] ? "MASTER" : "SLAVE");
+            buf_printf(out, "%-6s ", !grant ? "" : is_master ? "MASTER" : "SLAVE");
         else
             buf_printf(out, "%5u ", slots);
         buf_puts(out, text_or(row->tasks, NO_TASKS));
+        if (settings->pe_tasks && grant)
+            format_pe_task(row, grant, is_master, &next_task, out);
         buf_putc(out, '\n');
     }
+    if (settings->requests)
+        text_format_requests(settings, row, out);
     status_flush(out, false);
 }
 
 static void print_plain(const struct settings *settings, const struct status *status, struct buf *out)
 {
     int width = queue_width(status);
-    if (status->running.count + status->waiting.count == 0)
+    if (status->running.count + status->waiting.count + status->finished.count == 0)
         return;
-    buf_printf(out, "job-ID  prior   name       user         state submit/start at     %-*s %s ja-task-ID \n", width,
-               "queue", settings->each_slot ? "master" : "slots");
-    status_format_rule(out->size - 2, out);
+    text_format_heading(settings, width, out);
     EACH (struct job_row, row, &status->running) {
         EACH (struct grant, grant, &row->grants) {
             format_job(settings, row, grant, settings->each_slot ? grant->slots : row->slots, width, out);
@@ -68,21 +90,45 @@ static void print_plain(const struct settings *settings, const struct status *st
     }
     EACH (struct job_row, row, &status->waiting)
         format_job(settings, row, NULL, row->slots, width, out);
+    EACH (struct job_row, row, &status->finished)
+        format_job(settings, row, NULL, row->slots, width, out);
 }
 
-static void format_queue(const struct queue_row *queue, int width, struct buf *out)
+/* Under -ext the rules are as long as the lines. */
+static size_t extra_width(const struct settings *settings)
 {
-    AUTO(freep) char *slots = xasprintf("0/%u/%u", queue->used, queue->total);
+    return settings->tickets ? 110 : 0;
+}
+
+static void format_section(const struct settings *settings, const char *title, const struct vec *rows, struct buf *out)
+{
+    AUTO(buf_free) struct buf bar = { 0 };
+    while (bar.size < 76 + extra_width(settings))
+        buf_putc(&bar, '#');
+    if (rows->count)
+        buf_printf(out, "\n%s\n%s\n%s\n", bar.data, title, bar.data);
+    EACH (struct job_row, row, rows)
+        format_job(settings, row, NULL, row->slots, 0, out);
+}
+
+static void format_queue(const struct settings *settings, const struct queue_row *queue, int width, struct buf *out)
+{
+    AUTO(freep) char *slots = xasprintf("%u/%u/%u", queue->reserved, queue->used, queue->total);
     AUTO(freep) char *load = queue->load_avg ? xasprintf("%.2f", strtod(queue->load_avg, NULL)) : xstrdup("-NA-");
-    status_format_rule((size_t)width + 51, out);
+    status_format_rule((size_t)width + 51 + extra_width(settings), out);
     format_instance(queue->queue, queue->host, width, out);
     buf_printf(out, "%-5s %-14s %-8s %-13s %s\n", queue->type, slots, load, text_or(queue->arch, "-NA-"),
                queue->states);
+    EACH (char, entry, &queue->explanations)
+        if (strchr(settings->explain, *entry))
+            buf_printf(out, "\t%s\n", pair_value(entry));
+    EACH (char, offer, &queue->resources)
+        buf_printf(out, "\t%s\n", offer);
 }
 
 static void print_full(const struct settings *settings, const struct status *status, struct buf *out)
 {
-    static const char bar[] = "############################################################################\n";
+
     int width = queue_width(status);
     bool headed = false;
     EACH (struct queue_row, queue, &status->queues) {
@@ -91,31 +137,34 @@ static void print_full(const struct settings *settings, const struct status *sta
         if (!headed)
             buf_printf(out, "%-*s qtype resv/used/tot. load_avg arch          states\n", width, "queuename");
         headed = true;
-        format_queue(queue, width, out);
-        EACH (struct job_row, row, &status->running) {
-            const struct grant *grant = status_grant_in(row, queue);
-            if (grant)
-                format_job(settings, row, grant, grant->slots, 0, out);
-        }
+        format_queue(settings, queue, width, out);
+        EACH (struct job_row, row, status_jobs_in(status, queue))
+            format_job(settings, row, status_grant_in(row, queue), status_grant_in(row, queue)->slots, 0, out);
     }
-    if (status->waiting.count)
-        buf_printf(out, "\n%s - PENDING JOBS - PENDING JOBS - PENDING JOBS - PENDING JOBS - PENDING JOBS\n%s", bar,
-                   bar);
-    EACH (struct job_row, row, &status->waiting)
-        format_job(settings, row, NULL, row->slots, 0, out);
+    format_section(settings, " - PENDING JOBS - PENDING JOBS - PENDING JOBS - PENDING JOBS - PENDING JOBS",
+                   &status->waiting, out);
+    format_section(settings, " --  FINISHED JOBS  -  FINISHED JOBS  -  FINISHED JOBS  -  FINISHED JOBS  --  ",
+                   &status->finished, out);
 }
 
-static void print_summaries(const struct status *status, struct buf *out)
+static void print_summaries(const struct settings *settings, const struct status *status, struct buf *out)
 {
     if (status->queues.count == 0)
         return;
-    buf_puts(out, "CLUSTER QUEUE                   CQLOAD   USED    RES  AVAIL  TOTAL aoACDS  cdsuE  \n");
-    status_format_rule(80, out);
+    buf_puts(out, "CLUSTER QUEUE                   CQLOAD   USED    RES  AVAIL  TOTAL aoACDS  cdsuE ");
+    size_t states = settings->tickets ? strlen(SUMMARY_STATES) : 0;
+    for (size_t i = 0; i < states; i++)
+        buf_printf(out, "%6c", SUMMARY_STATES[i]);
+    buf_puts(out, states ? "\n" : " \n");
+    status_format_rule(80 + 6 * states, out);
     for (uint32_t index = 0; index < status->queues.count;) {
         struct summary sum = summarize(&status->queues, &index);
         AUTO(freep) char *load = isnan(sum.load) ? xstrdup("-NA-") : xasprintf("%.2f", sum.load);
-        buf_printf(out, "%-30.30s %7s %6u %6u %6u %6u %6u %6u \n", sum.name, load, sum.used, 0, sum.available,
+        buf_printf(out, "%-30.30s %7s %6u %6u %6u %6u %6u %6u ", sum.name, load, sum.used, sum.reserved, sum.available,
                    sum.total, sum.unavailable, sum.needing_care);
+        for (size_t i = 0; i < states; i++)
+            buf_printf(out, "%5u ", sum.by_state[i]);
+        buf_putc(out, '\n');
     }
 }
 
@@ -123,7 +172,7 @@ void text_print(const struct settings *settings, const struct status *status)
 {
     AUTO(buf_free) struct buf out = { 0 };
     if (settings->by_cluster_queue)
-        print_summaries(status, &out);
+        print_summaries(settings, status, &out);
     else
         (settings->full ? print_full : print_plain)(settings, status, &out);
     status_flush(&out, true);

@@ -3,133 +3,206 @@
 
 #include <math.h>
 
-#define SCHEMA "http://arc.liv.ac.uk/repos/darcs/sge/source/dist/util/resources/schemas/qstat/qstat.xsd"
-
-/* Well formed whatever bytes the text has. */
-static void text_element(struct buf *out, int indent, const char *name, const char *text)
+static void put_each(struct xml_writer *xml, const char *name, const struct strv *list)
 {
-    AUTO(buf_free) struct buf valid = { 0 };
-    text_append_printable(&valid, text);
-    buf_printf(out, "%*s<%s>", indent, "", name);
-    for (const char *at = buf_text(&valid); *at;) {
-        size_t plain = strcspn(at, "<>&");
-        buf_append(out, at, plain);
-        at += plain;
-        if (*at) {
-            buf_puts(out, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
-            at++;
-        }
-    }
-    buf_printf(out, "</%s>\n", name);
+    EACH (char, item, list)
+        xml_text(xml, name, item);
 }
 
-static void number_element(struct buf *out, int indent, const char *name, double number, int decimals)
+static void put_ids(struct xml_writer *xml, const char *name, const struct ids *ids)
 {
-    buf_printf(out, "%*s<%s>%.*f</%s>\n", indent, "", name, decimals, number, name);
+    for (uint32_t i = 0; i < ids->count; i++)
+        xml_number(xml, name, ids->items[i], 0);
+}
+
+static void put_requests(struct xml_writer *xml, const struct settings *settings, const struct job_row *row)
+{
+    const struct job_details *job = row_details(row);
+    const struct request *request = &job->spec.request;
+    xml_text(xml, "full_job_name", row->name);
+    if (request->pe)
+        xml_line(xml, "<requested_pe name=\"%s\">%s</requested_pe>", request->pe, request->slot_range);
+    EACH (struct task_details, task, &job->running)
+        if (task->pe)
+            xml_line(xml, "<granted_pe name=\"%s\">%u</granted_pe>", task->pe, row->slots);
+    xml_text(xml, "JB_checkpoint_name", request->checkpoint);
+    EACH (struct resource_row, resource, &job->hard) {
+        AUTO(freep) char *urgency = xasprintf("%f", resource->urgency);
+        xml_line(xml, "<hard_request name=\"%s\" resource_contribution=\"%s\">%s</hard_request>", resource->name,
+                 urgency, resource->text);
+    }
+    EACH (struct resource_row, resource, &job->soft)
+        xml_line(xml, "<soft_request name=\"%s\">%s</soft_request>", resource->name, resource->text);
+    put_each(xml, "hard_req_queue", &request->hard_queues);
+    put_each(xml, "soft_req_queue", &request->soft_queues);
+    put_each(xml, "master_hard_req_queue", &request->master_queues);
+    put_each(xml, "predecessor_jobs_req", &job->spec.after_jobs);
+    put_ids(xml, "predecessor_jobs", &job->predecessors);
+    put_each(xml, "ad_predecessor_jobs_req", &job->spec.after_tasks);
+    put_ids(xml, "ad_predecessor_jobs", &job->task_predecessors);
+    xml_text(xml, "binding", settings->no_binding ? NULL : text_or(job->spec.binding, "NONE"));
+}
+
+static void put_ranks(struct xml_writer *xml, const struct settings *settings, const struct job_details *job)
+{
+    const struct rank *rank = &job->rank;
+    if (settings->tickets || settings->priority)
+        xml_number(xml, "JAT_ntix", rank->ntickets, 5);
+    if (settings->priority)
+        xml_number(xml, "JB_nppri", rank->nposix, 5);
+    if (settings->urgency || settings->priority)
+        xml_number(xml, "JB_nurg", rank->nurgency, 5);
+    if (settings->urgency) {
+        xml_number(xml, "JB_rrcontr", rank->resource_urgency, 0);
+        xml_number(xml, "JB_wtcontr", rank->waiting_urgency, 0);
+        xml_number(xml, "JB_dlcontr", rank->deadline_urgency, 0);
+    }
+    if (settings->priority)
+        xml_number(xml, "JB_priority", job->spec.request.priority, 0);
+}
+
+static void put_tickets(struct xml_writer *xml, const struct job_row *row)
+{
+    const struct job_details *job = row_details(row);
+    if (row_usage(row)) {
+        xml_number(xml, "cpu_usage", row_usage(row)->cpu, 5);
+        xml_number(xml, "mem_usage", row_usage(row)->mem, 5);
+        xml_number(xml, "io_usage", row_usage(row)->io, 5);
+    }
+    xml_number(xml, "tickets", whole_tickets(job->rank.tickets), 0);
+    xml_number(xml, "JB_override_tickets", job->spec.request.override_tickets, 0);
+    xml_number(xml, "JB_jobshare", job->spec.request.share, 0);
+    xml_number(xml, "otickets", whole_tickets(job->rank.by_policy[POLICY_OVERRIDE]), 0);
+    xml_number(xml, "ftickets", whole_tickets(job->rank.by_policy[POLICY_FUNCTIONAL]), 0);
+    xml_number(xml, "stickets", whole_tickets(job->rank.by_policy[POLICY_SHARE]), 0);
+    xml_number(xml, "JAT_share", job->rank.share, 5);
 }
 
 /* `role` is MASTER or SLAVE under -g t, and otherwise NULL. */
-static void format_job(const struct settings *settings, const struct job_row *row, const struct grant *grant,
-                       uint32_t slots, const char *role, struct buf *out)
+static void put_job(struct xml_writer *xml, const struct settings *settings, const struct job_row *row,
+                    const struct grant *grant, uint32_t slots, const char *role)
 {
-    int indent = settings->full && grant ? 8 : 6;
-    buf_printf(out, "%*s<job_list state=\"%s\">\n", indent - 2, "", grant ? "running" : "pending");
-    number_element(out, indent, "JB_job_number", row->job, 0);
-    number_element(out, indent, "JAT_prio", row->priority, 5);
-    text_element(out, indent, "JB_name", row->name);
-    text_element(out, indent, "JB_owner", row->owner);
-    text_element(out, indent, "state", row->state);
-    text_element(out, indent, grant ? "JAT_start_time" : "JB_submission_time",
-                 date_format(row->time_usec, DATE_ISO).text);
-    if (!settings->full) {
-        AUTO(freep) char *instance = grant ? xasprintf("%s@%s", grant->queue, grant->host) : NULL;
-        text_element(out, indent, "queue_name", text_or(instance, ""));
+    const struct job_details *job = row_details(row);
+    xml_line(xml, "<job_list state=\"%s\">", grant ? "running" : *row->state == 'z' ? "zombie" : "pending");
+    xml->indent += xml->step;
+    xml_number(xml, "JB_job_number", row->job, 0);
+    xml_number(xml, "JAT_prio", row->priority, 5);
+    put_ranks(xml, settings, job);
+    xml_text(xml, "JB_name", row->name);
+    xml_text(xml, "JB_owner", row->owner);
+    if (settings->tickets) {
+        xml_text(xml, "JB_project", text_or(job->spec.request.project, ""));
+        xml_text(xml, "JB_department", text_or(job->department, ""));
     }
-    if (role)
-        text_element(out, indent, "master", role);
-    number_element(out, indent, "slots", slots, 0);
-    if (row->tasks)
-        text_element(out, indent, "tasks", row->tasks);
-    buf_printf(out, "%*s</job_list>\n", indent - 2, "");
-    status_flush(out, false);
+    xml_text(xml, "state", row->state);
+    if (shows_time(settings))
+        xml_text(xml, grant ? "JAT_start_time" : "JB_submission_time", date_format(row->time_usec, DATE_ISO).text);
+    if (settings->urgency && job->spec.request.deadline_usec)
+        xml_text(xml, "JB_deadline", date_format(job->spec.request.deadline_usec, DATE_ISO).text);
+    if (settings->tickets)
+        put_tickets(xml, row);
+    if (!settings->full)
+        xml_line(xml, "<queue_name>%s%s%s</queue_name>", grant ? grant->queue : "", grant ? "@" : "",
+                 grant ? grant->host : "");
+    xml_text(xml, "master", settings->each_slot ? text_or(role, "") : NULL);
+    xml_number(xml, "slots", slots, 0);
+    xml_text(xml, "tasks", row->tasks);
+    if (settings->requests)
+        put_requests(xml, settings, row);
+    xml_close(xml, "job_list");
+    status_flush(xml->out, false);
 }
 
-static void format_running(const struct settings *settings, const struct job_row *row, const struct grant *grant,
-                           struct buf *out)
+static void put_running(struct xml_writer *xml, const struct settings *settings, const struct job_row *row,
+                        const struct grant *grant)
 {
     bool is_master = grant == row->grants.items[0];
-    for (uint32_t slot = 0; settings->each_slot && slot < grant->slots; slot++)
-        format_job(settings, row, grant, 1, is_master && slot == 0 ? "MASTER" : "SLAVE", out);
+    for (uint32_t slot = 0; settings->each_slot && slot < status_slot_lines(row, grant); slot++)
+        put_job(xml, settings, row, grant, 1, is_master && slot == 0 ? "MASTER" : "SLAVE");
     if (!settings->each_slot && (settings->full || is_master))
-        format_job(settings, row, grant, settings->full ? grant->slots : row->slots, NULL, out);
+        put_job(xml, settings, row, grant, settings->full ? grant->slots : row->slots, NULL);
 }
 
-static void format_queue(const struct settings *settings, const struct status *status, const struct queue_row *queue,
-                         struct buf *out)
+static void put_queue(struct xml_writer *xml, const struct settings *settings, const struct status *status,
+                      const struct queue_row *queue)
 {
-    AUTO(freep) char *name = xasprintf("%s@%s", queue->queue, queue->host);
-    buf_puts(out, "    <Queue-List>\n");
-    text_element(out, 6, "name", name);
-    text_element(out, 6, "qtype", queue->type);
-    number_element(out, 6, "slots_used", queue->used, 0);
-    number_element(out, 6, "slots_resv", 0, 0);
-    number_element(out, 6, "slots_total", queue->total, 0);
+    xml_open(xml, "Queue-List");
+    xml_line(xml, "<name>%s@%s</name>", queue->queue, queue->host);
+    xml_text(xml, "qtype", queue->type);
+    xml_number(xml, "slots_used", queue->used, 0);
+    xml_number(xml, "slots_resv", queue->reserved, 0);
+    xml_number(xml, "slots_total", queue->total, 0);
     if (queue->load_avg)
-        number_element(out, 6, "load_avg", strtod(queue->load_avg, NULL), 5);
-    if (queue->arch)
-        text_element(out, 6, "arch", queue->arch);
-    if (*queue->states)
-        text_element(out, 6, "state", queue->states);
-    EACH (struct job_row, row, &status->running)
-        if (status_grant_in(row, queue))
-            format_running(settings, row, status_grant_in(row, queue), out);
-    buf_puts(out, "    </Queue-List>\n");
+        xml_number(xml, "load_avg", strtod(queue->load_avg, NULL), 5);
+    xml_text(xml, "arch", queue->arch);
+    xml_text(xml, "state", *queue->states ? queue->states : NULL);
+    EACH (char, entry, &queue->explanations)
+        if (strchr(settings->explain, *entry))
+            xml_text(xml,
+                     *entry == 'a'   ? "load-alarm-reason"
+                     : *entry == 'A' ? "suspend-alarm-reason"
+                                     : "message",
+                     pair_value(entry));
+    EACH (char, offer, &queue->resources) {
+        AUTO(freep) char *name = pair_name(offer + strlen("hl:")), *source = xstrndup(offer, 2);
+        xml_line(xml, "<resource name=\"%s\" type=\"%s\">%s</resource>", name, source, pair_value(offer));
+    }
+    EACH (struct job_row, row, status_jobs_in(status, queue))
+        put_running(xml, settings, row, status_grant_in(row, queue));
+    xml_close(xml, "Queue-List");
 }
 
-static void format_listing(const struct settings *settings, const struct status *status, struct buf *out)
+static void put_listing(struct xml_writer *xml, const struct settings *settings, const struct status *status)
 {
-    buf_puts(out, "  <queue_info>\n");
+    xml_open(xml, "queue_info");
     if (settings->full) {
         EACH (struct queue_row, queue, &status->queues)
             if (queue->used || !settings->hide_empty)
-                format_queue(settings, status, queue, out);
+                put_queue(xml, settings, status, queue);
     } else {
         EACH (struct job_row, row, &status->running)
             EACH (struct grant, grant, &row->grants)
-                format_running(settings, row, grant, out);
+                put_running(xml, settings, row, grant);
     }
-    buf_puts(out, "  </queue_info>\n  <job_info>\n");
+    xml_close(xml, "queue_info");
+    xml_open(xml, "job_info");
     EACH (struct job_row, row, &status->waiting)
-        format_job(settings, row, NULL, row->slots, NULL, out);
-    buf_puts(out, "  </job_info>\n");
+        put_job(xml, settings, row, NULL, row->slots, NULL);
+    EACH (struct job_row, row, &status->finished)
+        put_job(xml, settings, row, NULL, row->slots, NULL);
+    xml_close(xml, "job_info");
 }
 
-static void format_summaries(const struct status *status, struct buf *out)
+static void put_summaries(struct xml_writer *xml, const struct settings *settings, const struct status *status)
 {
+    static const char *const states[] = {
+        "suspend_manual", "suspend_threshold", "suspend_on_subordinate", "suspend_calendar", "unknown",
+        "load_alarm",     "disabled_manual",   "disabled_calendar",      "ambiguous",        "orphaned",
+        "error"
+    };
     for (uint32_t index = 0; index < status->queues.count;) {
         struct summary sum = summarize(&status->queues, &index);
-        buf_puts(out, "  <cluster_queue_summary>\n");
-        text_element(out, 4, "name", sum.name);
+        xml_open(xml, "cluster_queue_summary");
+        xml_text(xml, "name", sum.name);
         if (!isnan(sum.load))
-            number_element(out, 4, "load", sum.load, 5);
-        number_element(out, 4, "used", sum.used, 0);
-        number_element(out, 4, "resv", 0, 0);
-        number_element(out, 4, "available", sum.available, 0);
-        number_element(out, 4, "total", sum.total, 0);
-        number_element(out, 4, "temp_disabled", sum.unavailable, 0);
-        number_element(out, 4, "manual_intervention", sum.needing_care, 0);
-        buf_puts(out, "  </cluster_queue_summary>\n");
+            xml_number(xml, "load", sum.load, 5);
+        xml_number(xml, "used", sum.used, 0);
+        xml_number(xml, "resv", sum.reserved, 0);
+        xml_number(xml, "available", sum.available, 0);
+        xml_number(xml, "total", sum.total, 0);
+        xml_number(xml, "temp_disabled", sum.unavailable, 0);
+        xml_number(xml, "manual_intervention", sum.needing_care, 0);
+        for (size_t i = 0; settings->tickets && i < ARRAY_SIZE(states); i++)
+            xml_number(xml, states[i], sum.by_state[i], 0);
+        xml_close(xml, "cluster_queue_summary");
     }
 }
 
 void xml_print(const struct settings *settings, const struct status *status)
 {
     AUTO(buf_free) struct buf out = { 0 };
-    buf_puts(&out, "<?xml version='1.0'?>\n<job_info  xmlns:xsd=\"" SCHEMA "\">\n");
-    if (settings->by_cluster_queue)
-        format_summaries(status, &out);
-    else
-        format_listing(settings, status, &out);
+    buf_puts(&out, XML_HEAD "<job_info  xmlns:xsd=\"" XML_SCHEMAS "qstat/qstat.xsd\">\n");
+    (settings->by_cluster_queue ? put_summaries : put_listing)(&(struct xml_writer){ &out, 2, 2 }, settings, status);
     buf_puts(&out, "</job_info>\n");
     status_flush(&out, true);
 }

@@ -1,6 +1,7 @@
 #include "wait.h"
 
 #include "base/signals.h"
+#include "client/submit.h"
 
 struct waiter {
     struct session *session;
@@ -17,12 +18,6 @@ static void on_signal(UNUSED int number)
 {
     interrupted = true;
     shutdown(*socket_in_use, SHUT_RDWR);
-}
-
-void backoff_sleep(struct backoff *backoff)
-{
-    backoff->usec = MIN(1000000, MAX(10000, backoff->usec * 2));
-    usleep(backoff->usec);
 }
 
 static void report_task(struct waiter *waiter, const struct outcome *outcome, const char *label)

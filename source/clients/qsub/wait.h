@@ -7,9 +7,3 @@
 /* Reports what becomes of the job, and sets session->status. It rides out any outage of qmaster.
  * SIGINT and SIGTERM delete the job. */
 int wait_for_job(struct session *session, const struct submission *submission, uint32_t job, struct error *err);
-
-/* Pauses between attempts to reach qmaster. A zeroed one starts short. */
-struct backoff {
-    unsigned usec;
-};
-void backoff_sleep(struct backoff *backoff);

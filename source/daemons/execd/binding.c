@@ -1,18 +1,17 @@
 /* Choosing a run's cores. As in Grid Engine, -binding is a wish: a run for which none are free goes unbound. */
 #include "execd.h"
 
-void binding_grant(struct execd *execd, struct launch *launch)
+void binding_grant(struct execd *execd, const char *request, struct launch *launch)
 {
     AUTO(binding_free) struct binding binding = { 0 };
     const struct run_order *order = &launch->order;
     uint32_t slots = 0;
-    if (!order->binding || !execd->config->execd.enable_binding ||
-        binding_parse(order->binding, &binding, &(struct error){ 0 }) < 0)
+    if (!request || !execd->config->execd.enable_binding || binding_parse(request, &binding, &(struct error){ 0 }) < 0)
         return;
     EACH (struct grant, grant, &order->grants)
         slots += streq(grant->host, execd->cell.host) ? grant->slots : 0;
     if (!topology_choose(&execd->topology, &binding, slots, &launch->granted_cpus)) {
-        log_warning("job %u.%u runs unbound: no free cores meet \"%s\"", order->job, order->task, order->binding);
+        log_warning("job %u.%u runs unbound: no free cores meet \"%s\"", order->job, order->task, request);
         return;
     }
     AUTO(buf_free) struct buf numbers = { 0 };

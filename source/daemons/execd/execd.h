@@ -46,7 +46,7 @@ void link_send(struct execd *execd, enum message type, const void *message);
 int spool_directory_open(struct execd *execd, struct error *err);
 
 /* binding.c: chooses the cores for a launch; and takes them, or gives them back. */
-void binding_grant(struct execd *execd, struct launch *launch);
+void binding_grant(struct execd *execd, const char *request, struct launch *launch);
 void binding_mark(struct execd *execd, const struct ids *cpus, bool taken);
 
 /* containment.c: looks at the host; and says how a launch is to be contained. */

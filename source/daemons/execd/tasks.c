@@ -318,10 +318,11 @@ void task_start(struct execd *execd, struct run_order *order, const char *script
     *order = (struct run_order){ 0 };
     object_pack(&config_type, execd->config, &launch.config);
     add_cluster_variables(execd, &launch);
-    binding_grant(execd, &launch);
+
     AUTO(job_spec_clear) struct job_spec spec = { 0 };
     int rc = job_spec_unpack_parts(&spec, launch.order.spec.data, launch.order.spec.size, launch.order.environment.data,
                                    launch.order.environment.size, &err);
+    binding_grant(execd, spec.binding, &launch);
     if (rc >= 0)
         rc = containment_choose(execd, &spec, &launch, &err);
     struct task *task = task_new(execd, &launch);

@@ -2,6 +2,7 @@
 #include "actions.h"
 
 #include "execds.h"
+#include "reporting.h"
 #include "watch.h"
 
 static void mail_about(struct master *master, const struct job *job, const char *reason)
@@ -18,6 +19,8 @@ static void delete_waiting(struct master *master, struct job *job, const struct 
     if (waiting->count == 0)
         return;
     watch_report(master, job, OUTCOME_NEVER_RAN, waiting, 0, reason);
+    job->has_failed = true;
+    report_job_event(master, job, waiting->items[0].first, "deleted", "", NULL, NULL, reason);
     if (job->mails_on_abort)
         mail_about(master, job, reason);
     for (uint32_t i = 0; i < waiting->count; i++)
@@ -67,8 +70,10 @@ void action_delete(const struct target *target)
     AUTO(freep) char *by = xasprintf("%s@%s", peer->who.user, peer->who.host), *reason = xasprintf("deleted by %s", by);
     AUTO(vec_free) struct vec runs = target_runs(target);
     AUTO(ranges_free) struct ranges waiting = { 0 };
-    bool force =
-        target->action->force && (peer_is_operator(peer) || master->catalog.config->qmaster.enable_forced_qdel);
+    const struct qmaster_params *params = &master->catalog.config->qmaster;
+    bool force = target->action->force && (peer_is_operator(peer) || params->enable_forced_qdel);
+    EACH (struct run, run, &runs)
+        force |= params->forced_qdel_if_unknown && (run_instance(run)->state & INSTANCE_UNKNOWN);
     bool all_in_deletion = runs.count > 0;
 
     EACH (struct run, run, &runs) {

@@ -2,13 +2,14 @@
 #include "actions.h"
 
 #include "queue_state.h"
+#include "reporting.h"
 #include "submit.h"
 
 #define QHOLD_NOT_PRIVILEGED 10
 #define QRESUB_REFUSED 4
 #define MOST_TASK_NOTES 100000
 
-static bool may_change_holds(struct peer *peer, uint32_t holds, bool setting)
+bool holds_may_change(struct peer *peer, uint32_t holds, bool setting)
 {
     const char *lacking = (holds & TASK_HOLD_SYSTEM) && !peer_is_manager(peer)      ? "manager"
                           : (holds & TASK_HOLD_OPERATOR) && !peer_is_operator(peer) ? "operator"
@@ -24,22 +25,34 @@ static uint32_t holds_of(const struct action *action)
     return action->holds & (TASK_HOLD_USER | TASK_HOLD_OPERATOR | TASK_HOLD_SYSTEM);
 }
 
-void action_hold(const struct target *target)
+void holds_change(const struct target *target, uint32_t set, uint32_t clear)
 {
     struct job *job = target->job;
-    uint32_t holds = holds_of(target->action), notes = 0;
-    bool setting = target->action->verb == VERB_HOLD;
+    uint32_t allowed = TASK_HOLD_USER | TASK_HOLD_OPERATOR | TASK_HOLD_SYSTEM, both = set | clear, notes = 0;
     AUTO(ranges_free) struct ranges changed = { 0 };
-    if (!may_change_holds(target->peer, holds, setting))
-        return;
+
     /* Of an array, the tasks that change are named; a plain job always is. */
-    uint32_t telling = job_is_array(job) && !(holds & (holds - 1)) ? holds : 0;
-    taskmap_select(&job->tasks, target->tasks, setting ? 0 : telling, setting ? telling : 0, &changed);
+    uint32_t telling = job_is_array(job) && !(both & (both - 1)) ? both : 0;
+    taskmap_select(&job->tasks, target->tasks, set ? 0 : telling, set ? telling : 0, &changed);
     for (const struct range *range = changed.items; range < changed.items + changed.count; range++)
         for (uint32_t task = range->first; task <= range->last && notes++ < MOST_TASK_NOTES; task += range->step)
             peer_note(target->peer, 0, "modified hold of %s", task_label(job, task).text);
-    taskmap_change(&job->tasks, target->tasks, setting ? holds : 0, setting ? 0 : holds);
+    taskmap_change(&job->tasks, target->tasks, set & allowed, clear & allowed);
     job_changed(target->peer->master, job);
+}
+
+void action_hold(const struct target *target)
+{
+    uint32_t holds = holds_of(target->action);
+    bool setting = target->action->verb == VERB_HOLD;
+    if (holds_may_change(target->peer, holds, setting))
+        holds_change(target, setting ? holds : 0, setting ? 0 : holds);
+}
+
+static void note_pending(const struct target *target)
+{
+    peer_note(target->peer, 0, "Modify operation can not be applied on job-array task %u.%u in pending/hold state",
+              job_id(target->job), target->job->tasks.spans[0].first);
 }
 
 void action_suspend(const struct target *target)
@@ -49,7 +62,7 @@ void action_suspend(const struct target *target)
     bool suspend = target->action->verb == VERB_SUSPEND_JOB;
     const char *state = suspend ? "suspended" : "unsuspended";
     if (runs.count == 0)
-        peer_note(peer, 1, "Modify operation can not be applied on job %u in pending/hold state", job_id(target->job));
+        note_pending(target);
     EACH (struct run, run, &runs) {
         struct task_label label = task_label(target->job, run->record.task);
         if (run->record.suspended == suspend)
@@ -57,6 +70,8 @@ void action_suspend(const struct target *target)
         else
             peer_note(peer, 0, "%s - %s %s", peer->who.user, state, label.text);
         run->record.suspended = suspend;
+        report_job_event(peer->master, target->job, run->record.task, state, suspend ? "s" : "r", peer->who.user,
+                         peer->who.host, state);
         run_changed(peer->master, run);
     }
 }
@@ -81,37 +96,45 @@ void action_clear_error(const struct target *target)
 }
 
 /* The task goes back in line only when its host reports the run dead, so two copies never overlap. */
+static void reschedule(struct peer *peer, struct run *run, bool force)
+{
+    struct task_label label = task_label(run->job, run->record.task);
+    force &= peer_is_operator(peer);
+    if (run->job->interactive || (!run_may_repeat(run) && !force)) {
+        peer_note(peer, 1, "The %s is not restartable", label.text);
+        return;
+    }
+    free(run->record.requeued_by);
+    run->record.requeued_by = xasprintf("%s@%s", peer->who.user, peer->who.host);
+    run_changed(peer->master, run);
+    peer_note(peer, 0, "%s rescheduling of %s on host %s", force ? "Forced" : "Pushed", label.text, run->execd->host);
+    if (force && !run->execd->peer) /* the operator vouches that it is dead */
+        run_abandon(peer->master, run, FAILED_RESCHEDULED, NULL);
+}
+
 void action_reschedule(const struct target *target)
 {
-    struct peer *peer = target->peer;
     AUTO(vec_free) struct vec runs = target_runs(target);
     if (runs.count == 0)
-        peer_note(peer, 1, "Modify operation can not be applied on job %u in pending/hold state", job_id(target->job));
-    EACH (struct run, run, &runs) {
-        struct task_label label = task_label(target->job, run->record.task);
-        if (!run_may_repeat(run) && !(target->action->force && peer_is_operator(peer))) {
-            peer_note(peer, 1, "The %s is not restartable", label.text);
-            continue;
-        }
-        free(run->record.requeued_by);
-        run->record.requeued_by = xasprintf("%s@%s", peer->who.user, peer->who.host);
-        run_changed(peer->master, run);
-        peer_note(peer, 0, "Pushed rescheduling of %s on host %s", label.text, run_instance(run)->node->name);
-    }
+        note_pending(target);
+    EACH (struct run, run, &runs)
+        reschedule(target->peer, run, target->action->force);
 }
 
 void action_resubmit(const struct target *target)
 {
     struct error err;
     if (!target->whole)
-        peer_note(target->peer, QRESUB_REFUSED, "job %u can be resubmitted only as a whole", job_id(target->job));
-    else if (may_change_holds(target->peer, holds_of(target->action), true) &&
+        peer_note(target->peer, QRESUB_REFUSED, "denied: the selected option works only on jobs and not on tasks");
+    else if (holds_may_change(target->peer, holds_of(target->action), true) &&
              submit_copy(target->peer, target->job, holds_of(target->action), &err) < 0)
         peer_note(target->peer, QRESUB_REFUSED, "%s", err.text);
 }
 
-static void change_queue(struct peer *peer, enum verb verb, struct instance *instance)
+static void change_queue(struct peer *peer, const struct action *action, struct instance *instance,
+                         struct vec *to_reschedule)
 {
+    enum verb verb = action->verb;
     static const struct {
         uint32_t bit;
         bool set;
@@ -125,13 +148,17 @@ static void change_queue(struct peer *peer, enum verb verb, struct instance *ins
     };
     if (!peer_is_operator(peer) && !strv_contains(&instance->values->owners, peer->who.user)) {
         peer_note(peer, 1, "%s - you have no permission to modify queue \"%s\"", peer->who.user, instance->name);
+    } else if (verb == VERB_RESCHEDULE_QUEUE) {
+        EACH (struct allocation, allocation, &instance->node->allocations)
+            if (allocation->shares[0].instance == instance)
+                vec_push(to_reschedule, allocation->owner);
     } else if (((instance->state & changes[verb].bit) != 0) == changes[verb].set) {
         peer_note(peer, 0, "Queue instance \"%s\" is already in the specified state: %s", instance->name,
                   changes[verb].word);
     } else {
         queue_state_set(peer->master, instance, instance->state ^ changes[verb].bit);
-        peer_note(peer, 0, "%s@%s changed state of \"%s\" (%s)", peer->who.user, peer->who.host, instance->name,
-                  changes[verb].word);
+        peer_note(peer, 0, "%s@%s %s of \"%s\" (%s)", peer->who.user, peer->who.host,
+                  action->force ? "forced state change" : "changed state", instance->name, changes[verb].word);
     }
 }
 
@@ -139,15 +166,15 @@ void action_on_queues(struct peer *peer, const struct action *action, const char
 {
     struct master *master = peer->master;
     bool found = false;
+    AUTO(vec_free) struct vec runs = { 0 };
     EACH (struct instance, instance, sched_instances(master->sched)) {
         if (catalog_queue_matches(&master->catalog, pattern, instance->values->name, instance->node->name)) {
-            change_queue(peer, action->verb, instance);
+            change_queue(peer, action, instance, &runs);
             found = true;
         }
     }
     if (!found)
         peer_note(peer, 1, "invalid queue \"%s\"", pattern);
-    if (action->verb == VERB_SUSPEND_QUEUE || action->verb == VERB_RESUME_QUEUE)
-        MAP_EACH (struct run, run, &master->runs)
-            run_send_wish(run);
+    EACH (struct run, run, &runs)
+        reschedule(peer, run, action->force);
 }

@@ -11,6 +11,7 @@
 
 static void (*const job_actions[VERB_COUNT])(const struct target *target) = {
     [VERB_DELETE] = action_delete,
+    [VERB_ALTER] = action_alter,
     [VERB_HOLD] = action_hold,
     [VERB_RELEASE] = action_hold,
     [VERB_SUSPEND_JOB] = action_suspend,
@@ -54,9 +55,9 @@ static void refuse_stranger(const struct target *target)
     uint32_t id = job_id(target->job), verb = target->action->verb;
     if (verb == VERB_DELETE)
         peer_note(peer, 1, "%s - you do not have the necessary privileges to delete the job \"%u\"", user, id);
-    else if (verb == VERB_HOLD || verb == VERB_RELEASE)
-        peer_note(peer, QHOLD_NOT_OWNER, "denied: \"%s\" must be at least owner of job %u to change job attributes",
-                  user, id);
+    else if (verb <= VERB_RELEASE)
+        peer_note(peer, verb == VERB_ALTER ? 1 : QHOLD_NOT_OWNER,
+                  "denied: \"%s\" must be at least owner of job %u to change job attributes", user, id);
     else if (verb == VERB_RESUBMIT)
         peer_note(peer, QRESUB_REFUSED, "job rejected: %s@%s is not allowed to resubmit jobs of user %s", user,
                   peer->who.host, job_owner(target->job));
@@ -72,7 +73,7 @@ static void report_missing(const struct target *target, const char *name)
     else if (verb > VERB_RELEASE)
         peer_note(target->peer, 1, "invalid queue or job \"%s\"", name);
     else
-        peer_note(target->peer, verb == VERB_DELETE ? 1 : QHOLD_NO_JOB, "denied: job \"%s\" does not exist", name);
+        peer_note(target->peer, verb <= VERB_ALTER ? 1 : QHOLD_NO_JOB, "denied: job \"%s\" does not exist", name);
 }
 
 static void act(struct target target, struct job *job)
@@ -132,7 +133,11 @@ static void act_on_reference(struct target target, const char *reference, const 
             act(target, job);
         else if (text_is_number(name))
             report_missing(&target, name);
-        else if (act_on_matching(target, users, name) == 0)
+        else if (act_on_matching(target, users, name) > 0)
+            continue;
+        else if (target.action->verb == VERB_ALTER)
+            report_missing(&target, name);
+        else
             peer_note(target.peer, 1, "The job %s of user(s) %s does not exist", name, buf_text(&user_list));
     }
 }
@@ -142,7 +147,7 @@ int handle_action(struct peer *peer, void *message, UNUSED const struct frame *f
 {
     struct action *action = message;
     struct target target = { .peer = peer, .action = action, .tasks = ALL_TASKS, .whole = true };
-    if (action->verb >= VERB_COUNT)
+    if (action->verb > VERB_RESCHEDULE_QUEUE)
         return error_set(err, -EINVAL, "unknown action %u", action->verb);
     if (strv_contains(&action->users, "*") && !peer_is_manager(peer))
         return error_set(err, -EPERM, "denied: \"%s\" must be manager to modify all jobs", peer->who.user);

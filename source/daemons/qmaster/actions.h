@@ -27,6 +27,10 @@ void action_delete(const struct target *target);
 void job_delete(struct master *master, struct job *job, const char *by, const char *reason);
 
 void action_hold(const struct target *target);
+/* Says why not, if not. */
+bool holds_may_change(struct peer *peer, uint32_t holds, bool setting);
+void holds_change(const struct target *target, uint32_t set, uint32_t clear);
+void action_alter(const struct target *target);
 void action_suspend(const struct target *target);
 void action_clear_error(const struct target *target);
 void action_reschedule(const struct target *target);

@@ -1,8 +1,11 @@
 #include "execds.h"
 
 #include "objects.h"
+#include "parts.h"
+#include "reporting.h"
 #include "requests.h"
 #include "run.h"
+#include "watch.h"
 
 #define MOST_LOAD_VALUES 4096
 
@@ -12,9 +15,15 @@ struct execd *execd_get(struct master *master, const char *host)
     if (!execd) {
         execd = xcalloc(1, sizeof *execd);
         execd->host = xstrdup(host);
+        execd->heard_usec = monotonic_usec();
         map_put(&master->execds, host, execd);
     }
     return execd;
+}
+
+const struct config *execd_config(const struct master *master, const struct execd *execd)
+{
+    return execd->config ? execd->config : master->catalog.config;
 }
 
 void execd_disconnected(struct master *master, struct execd *execd)
@@ -37,6 +46,10 @@ void execd_send_config(struct peer *peer)
     peer_send(peer, MSG_CONFIG, config);
     channel_set_patience(peer->channel,
                          seconds_to_usec(MAX(config->max_unheard.value, 2 * MAX(1, config->load_report_time.value))));
+    if (peer->execd) {
+        object_free(&config_type, peer->execd->config);
+        peer->execd->config = TAKE(config);
+    }
 }
 
 void execd_send_wish(const struct execd *execd, uint64_t run, enum run_wish wish)
@@ -58,20 +71,41 @@ static struct run *run_on(const struct peer *peer, uint64_t id)
     return run && run->execd == peer->execd ? run : NULL;
 }
 
-int handle_load(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
+static struct part *part_on(const struct peer *peer, uint64_t id)
+{
+    struct part *part = part_find(peer->master, id);
+    return part && part->execd == peer->execd ? part : NULL;
+}
+
+int handle_listening(struct peer *peer, void *message, UNUSED const struct frame *frame, UNUSED struct error *err)
+{
+    const struct run_report *report = message;
+    struct run *run = run_on(peer, report->id);
+    struct part *part = run ? NULL : part_on(peer, report->id);
+    if (part)
+        part_report(part, report);
+    if (!run)
+        return 0;
+    run->usage = report->usage;
+    text_replace(&run->binding, report->binding);
+    if (report->port != run->port) {
+        run->port = report->port;
+        watch_send_address(peer->master, run);
+    }
+    return 0;
+}
+
+int handle_load(struct peer *peer, void *message, const struct frame *frame, struct error *err)
 {
     const struct host_report *report = message;
     if (report->load.count > MOST_LOAD_VALUES)
         return error_set(err, -E2BIG, "%s reports more than %d load values", peer->who.host, MOST_LOAD_VALUES);
+    peer->execd->heard_usec = monotonic_usec();
     if (report->load.count)
         sched_report(peer->master->sched, peer->who.host, &report->load);
-    EACH (struct run_report, entry, &report->runs) {
-        struct run *run = run_on(peer, entry->id);
-        if (run) {
-            run->usage = entry->usage;
-            text_replace(&run->binding, entry->binding);
-        }
-    }
+    report_load(peer->master, peer->who.host, &report->load);
+    EACH (struct run_report, entry, &report->runs)
+        handle_listening(peer, entry, frame, err);
     master_wake(peer->master);
     return 0;
 }
@@ -84,13 +118,26 @@ static void reconcile(struct peer *peer, const struct host_report *report)
     AUTO(map_free) struct map known = { 0 };
     EACH (struct run_report, entry, &report->runs) {
         map_put_bytes(&known, &entry->id, sizeof entry->id, entry);
-        if (!run_on(peer, entry->id))
+        if (!run_on(peer, entry->id) && !part_on(peer, entry->id))
             execd_send_wish(execd, entry->id, WISH_TERMINATE);
     }
+    AUTO(buf_free) struct buf missed = { 0 }; /* by id, since the end of one part can take others with it */
+    struct part *part;
+    LIST_FOREACH (part, &execd->parts, of_host) {
+        if (map_get_bytes(&known, &part->record.id, sizeof part->record.id))
+            execd_send_wish(execd, part->record.id, run_wish(part->run));
+        else
+            buf_append(&missed, &part->record.id, sizeof part->record.id);
+    }
+    for (size_t i = 0; i < missed.size / sizeof(uint64_t); i++)
+        if ((part = part_find(peer->master, ((uint64_t *)missed.data)[i])))
+            part_missed(peer->master, part);
     for (struct run *run = LIST_FIRST(&execd->runs), *next; run; run = next) {
         next = LIST_NEXT(run, of_host);
+        if (run->record.simulated || run->result)
+            continue;
         if (map_get_bytes(&known, &run->record.id, sizeof run->record.id))
-            run_send_wish(run);
+            run_send_wish(peer->master, run);
         else if (streq(run->record.incarnation, execd->incarnation))
             run_send_again(peer->master, run);
         else
@@ -110,6 +157,8 @@ int handle_register(struct peer *peer, void *message, const struct frame *frame,
     peer->execd = execd;
     execd->peer = peer;
     text_replace(&execd->incarnation, report->incarnation);
+    text_replace(&execd->address, report->address);
+    execd->started_usec = report->started_usec;
     objects_note_host(master, execd->host);
     execd_send_config(peer); /* it may have changed since the greeting */
     reconcile(peer, report);
@@ -121,8 +170,17 @@ int handle_result(struct peer *peer, void *message, UNUSED const struct frame *f
 {
     const struct run_report *report = message;
     struct run *run = run_on(peer, report->id);
+    struct part *part = run ? NULL : part_on(peer, report->id);
+    if (run && !LIST_EMPTY(&run->parts)) { /* the host keeps the result until they have ended too */
+        object_free(&run_report_type, run->result);
+        run->result = object_copy(&run_report_type, report);
+        run_send_wish(peer->master, run);
+        return 0;
+    }
     if (run)
         run_end(peer->master, run, report);
+    else if (part)
+        part_end(peer->master, part, report);
     execd_send_wish(peer->execd, report->id, WISH_FORGET);
     return 0;
 }

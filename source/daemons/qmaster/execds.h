@@ -6,11 +6,18 @@
 struct execd {
     char *host;
     struct peer *peer; /* NULL while it is not connected */
-    char *incarnation;
+    char *incarnation, *address;
+    struct config *config; /* as it was last sent; NULL before */
+    uint64_t started_usec;
+    uint64_t heard_usec; /* on the monotonic clock */
     LIST_HEAD(, run) runs;
+    LIST_HEAD(, part) parts;
 };
 
 struct execd *execd_get(struct master *master, const char *host);
+const struct config *execd_config(const struct master *master, const struct execd *execd);
+/* In lost_hosts.c; for each second. */
+void lost_hosts_tick(struct master *master);
 void execd_disconnected(struct master *master, struct execd *execd);
 void execd_send_config(struct peer *peer);
 /* Does nothing for a host that is not connected: it hears everything again when it registers. */

@@ -1,16 +1,15 @@
 #include "finished.h"
 
-void finished_add(struct master *master, const struct run *run)
+void finished_add(struct master *master, const struct job *job, uint32_t task, uint32_t slots)
 {
-    const struct job *job = run->job;
     struct finished *entry = xmalloc(sizeof *entry);
     *entry = (struct finished){
         .spec = content_hold(job->spec),
         .name = xstrdup(job->name),
         .owner = xstrdup(job_owner(job)),
         .job = job_id(job),
-        .task = job_is_array(job) ? run->record.task : 0,
-        .slots = run->allocation->slots,
+        .task = job_is_array(job) ? task : 0,
+        .slots = slots,
         .submitted_usec = job->submitted_usec,
     };
     TAILQ_INSERT_TAIL(&master->finished, entry, link);

@@ -11,4 +11,4 @@ struct finished {
     TAILQ_ENTRY(finished) link; /* in master->finished, oldest first */
 };
 
-void finished_add(struct master *master, const struct run *run);
+void finished_add(struct master *master, const struct job *job, uint32_t task, uint32_t slots);

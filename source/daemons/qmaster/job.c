@@ -1,12 +1,14 @@
 #include "job.h"
 
 #include "depend.h"
+#include "verdicts.h"
 #include "watch.h"
 
 struct job_record {
     uint64_t submitted_usec;
     struct buf spec, environment, script; /* digests */
-    struct ids tasks, predecessors, task_predecessors;
+    struct ids tasks, predecessors, task_predecessors, required;
+    bool has_failed;
     struct strv errors;
     struct buf unknown;
 };
@@ -15,6 +17,7 @@ DECLARE_OBJECT(job_record)
 struct counters {
     uint32_t last_job;
     uint64_t last_run;
+    uint32_t last_advance;
 };
 
 /* clang-format off */
@@ -27,11 +30,14 @@ static const struct field job_record_fields[] = {
     MEMBER(6, struct job_record, predecessors,      codec_ids),
     MEMBER(7, struct job_record, task_predecessors, codec_ids),
     MEMBER(8, struct job_record, errors,            codec_strings),
+    MEMBER(9, struct job_record, required,          codec_ids),
+    MEMBER(10, struct job_record, has_failed,       codec_bool),
 };
 
 static const struct field counters_fields[] = {
     MEMBER(1, struct counters, last_job, codec_u32),
     MEMBER(2, struct counters, last_run, codec_u64),
+    MEMBER(3, struct counters, last_advance, codec_u32),
 };
 /* clang-format on */
 
@@ -56,56 +62,83 @@ struct job_extras *job_extras(struct job *job)
     return job->extras;
 }
 
-/* *ret_tasks gets the tasks that were asked for. */
-static struct job *job_new(struct master *master, uint32_t id, const struct job_spec *spec, struct ranges *ret_tasks)
+/* Keeps what listings and scheduling need. */
+static void take_spec(struct master *master, struct job *job, uint32_t id, const struct job_spec *spec)
 {
-    struct job *job = xmalloc(sizeof *job);
-    *job = (struct job){ .name = xstrdup(spec->name),
-                         .start_after_usec = spec->start_after_usec,
-                         .task_concurrency = spec->task_concurrency,
-                         .watched = spec->sync || spec->request.immediate,
-                         .mails_on_abort = spec->mail_events & MAIL_ABORT,
-                         .wants_binding = spec->binding };
+    text_replace(&job->name, spec->name);
+    job->start_after_usec = spec->start_after_usec;
+    job->task_concurrency = spec->task_concurrency;
+    job->interactive = spec->interaction != INTERACTION_NONE;
+    job->watched = spec->sync || spec->request.immediate || job->interactive;
+    job->mails_on_abort = spec->mail_events & MAIL_ABORT;
+    sched_job_init(master->sched, &job->sched, id, &spec->request);
+    heap_remove(&master->start_times, &job->timer);
+    if (job->start_after_usec && job->start_after_usec > now_usec())
+        heap_update(&master->start_times, &job->timer);
+}
+
+/* *ret_tasks gets the tasks that were asked for. */
+static struct job *job_new(struct master *master, uint32_t id, uint64_t submitted_usec, const struct job_spec *spec,
+                           struct ranges *ret_tasks)
+{
+    struct job *job = xcalloc(1, sizeof *job);
+    job->submitted_usec = job->sched.since_usec = submitted_usec;
     if (spec->tasks && ranges_parse(spec->tasks, RANGE_TASKS, ret_tasks, &(struct error){ 0 }) == 0)
         job->array = ranges_hull(ret_tasks);
     else
         ranges_push(ret_tasks, one_task(1));
-    sched_job_init(master->sched, &job->sched, id, &spec->request);
+    take_spec(master, job, id, spec);
     idmap_set(&master->jobs, id, job);
     counter_add(&master->job_counts, job_owner(job), 1);
-    if (job->start_after_usec > now_usec())
-        heap_update(&master->start_times, &job->timer);
     if (spec->request.immediate)
         ids_push(&master->immediate_jobs, id);
     return job;
 }
 
-static struct content *intern_spec(struct master *master, const struct job_spec *part)
+static void replace_content(struct master *master, struct content **content, const struct job_spec *part)
 {
     AUTO(buf_free) struct buf packed = { 0 };
+    struct content *old = *content;
     object_pack(&job_spec_type, part, &packed);
-    return content_intern(master, packed.data, packed.size, false);
+    *content = content_intern(master, packed.data, packed.size, false);
+    content_release(master, old);
 }
 
-struct job *job_create(struct master *master, const struct job_spec *spec, struct content *script)
+/* A user's jobs mostly differ in their requests and agree in their environments, so the two are shared apart. */
+static void intern_spec(struct master *master, struct job *job, const struct job_spec *spec)
 {
-    AUTO(ranges_free) struct ranges tasks = { 0 };
+    struct job_spec request = *spec;
+    request.variables = request.origin = (struct strv){ 0 };
+    replace_content(master, &job->spec, &request);
+    replace_content(master, &job->environment,
+                    &(struct job_spec){ .variables = spec->variables, .origin = spec->origin });
+}
+
+uint32_t job_next_id(struct master *master)
+{
     do
         master->last_job = master->last_job % RANGE_MAX + 1;
     while (job_find(master, master->last_job));
     master->counters_changed = true;
+    return master->last_job;
+}
 
-    struct job *job = job_new(master, master->last_job, spec, &tasks);
-    job->submitted_usec = now_usec();
+struct job *job_create(struct master *master, uint32_t id, const struct job_spec *spec, struct content *script)
+{
+    AUTO(ranges_free) struct ranges tasks = { 0 };
+    struct job *job = job_new(master, id, now_usec(), spec, &tasks);
     taskmap_init(&job->tasks, &tasks, spec->hold ? TASK_HOLD_USER : 0);
-
-    /* A user's jobs mostly differ in their requests and agree in their environments, so the two are shared apart. */
-    struct job_spec request = *spec, environment = { .variables = spec->variables, .origin = spec->origin };
-    request.variables = request.origin = (struct strv){ 0 };
-    job->spec = intern_spec(master, &request);
-    job->environment = intern_spec(master, &environment);
+    intern_spec(master, job, spec);
     job->script = script;
     return job;
+}
+
+void job_replace_spec(struct master *master, struct job *job, const struct job_spec *spec)
+{
+    sched_job_done(master->sched, &job->sched);
+    take_spec(master, job, job_id(job), spec);
+    intern_spec(master, job, spec);
+    sched_invalidate_tickets(master->sched, NULL);
 }
 
 static int unpack_parts(const struct content *spec, const struct content *environment, struct job_spec *ret,
@@ -126,6 +159,7 @@ static void job_free(struct master *master, struct job *job)
 {
     struct spool_key key = number_key(TABLE_JOB, job_id(job));
     store_remove(master, &key);
+    verdict_set(master, job_id(job), job->has_failed ? VERDICT_FAILURE : VERDICT_SUCCESS);
     depend_unlink(master, job);
     idmap_set(&master->jobs, job_id(job), NULL);
     counter_add(&master->job_counts, job_owner(job), -1);
@@ -201,6 +235,8 @@ static void write_job(struct master *master, const struct job *job)
         .predecessors = extras.predecessors,
         .task_predecessors = extras.task_predecessors,
         .errors = extras.errors,
+        .required = extras.required,
+        .has_failed = job->has_failed,
         .unknown = extras.unknown,
     };
     struct spool_key key = number_key(TABLE_JOB, job_id(job));
@@ -219,21 +255,24 @@ void jobs_flush(struct master *master)
         }
     }
     ids_free(&master->changed_jobs);
+    verdicts_flush(master);
     if (master->counters_changed) {
         struct spool_key key = number_key(TABLE_COUNTERS, 0);
-        store_put(master, &key, &counters_type, &(struct counters){ master->last_job, master->last_run });
+        store_put(master, &key, &counters_type,
+                  &(struct counters){ master->last_job, master->last_run, master->last_advance });
         master->counters_changed = false;
     }
 }
 
 static void adopt_extras(struct job *job, struct job_record *record)
 {
-    if (!record->predecessors.count && !record->task_predecessors.count && !record->errors.count &&
-        !record->unknown.size)
+    if (!record->predecessors.count && !record->required.count && !record->task_predecessors.count &&
+        !record->errors.count && !record->unknown.size)
         return;
     struct job_extras *extras = job_extras(job);
     ids_extend(&extras->predecessors, &record->predecessors);
     ids_extend(&extras->task_predecessors, &record->task_predecessors);
+    ids_extend(&extras->required, &record->required);
     strv_move(&extras->errors, &record->errors);
     buf_append(&extras->unknown, record->unknown.data, record->unknown.size);
 }
@@ -257,8 +296,8 @@ static int read_job(const struct spool_key *key, const void *data, size_t size, 
         !spec.name || !spec.request.owner.user || !taskmap_import(&tasks, &record.tasks))
         return error_set(err, -EBADMSG, "job %u is damaged, or has lost its request", id);
 
-    struct job *job = job_new(master, id, &spec, &asked);
-    job->submitted_usec = record.submitted_usec;
+    struct job *job = job_new(master, id, record.submitted_usec, &spec, &asked);
+    job->has_failed = record.has_failed;
     job->spec = packed;
     job->environment = environment;
     job->script = script;
@@ -276,6 +315,7 @@ static int read_counters(UNUSED const struct spool_key *key, const void *data, s
         return -EBADMSG;
     master->last_job = counters.last_job;
     master->last_run = counters.last_run;
+    master->last_advance = counters.last_advance;
     return 0;
 }
 

@@ -8,6 +8,7 @@
 struct job_extras {
     struct ids predecessors, successors;           /* -hold_jid: those that still exist */
     struct ids task_predecessors, task_successors; /* -hold_jid_ad */
+    struct ids required;                           /* -hold_jid_ok: those that have yet to succeed */
     struct strv errors;                            /* task=reason */
     struct buf unknown;
 };
@@ -23,7 +24,7 @@ struct job {
     struct range array; /* all 0 for a job that is no array */
     uint32_t run_count, task_concurrency;
     struct heap_node timer; /* in master->start_times until start_after_usec */
-    bool changed, watched, mails_on_abort, wants_binding;
+    bool changed, watched, mails_on_abort, interactive, has_failed;
 };
 
 static inline struct job *job_find(const struct master *master, uint32_t id)
@@ -53,11 +54,14 @@ static inline bool job_is_array(const struct job *job)
 
 static inline bool job_awaits_jobs(const struct job *job)
 {
-    return job->extras && job->extras->predecessors.count;
+    return job->extras && (job->extras->predecessors.count || job->extras->required.count);
 }
 
+/* Uses up a number. */
+uint32_t job_next_id(struct master *master);
 /* Makes a job of a checked request, and takes the reference to the script. The caller then calls job_changed(). */
-struct job *job_create(struct master *master, const struct job_spec *spec, struct content *script);
+struct job *job_create(struct master *master, uint32_t id, const struct job_spec *spec, struct content *script);
+void job_replace_spec(struct master *master, struct job *job, const struct job_spec *spec);
 /* Unpacks the request into a zeroed spec; with the environment only if asked. */
 void job_unpack(const struct job *job, bool with_environment, struct job_spec *ret);
 struct job_extras *job_extras(struct job *job);

@@ -1,19 +1,25 @@
 /* sge_qmaster: holds the jobs and the configuration, and decides what runs where. */
+#include "accounting.h"
+#include "advances.h"
 #include "base/file.h"
 #include "base/version.h"
 #include "daemon/tls.h"
 #include "daemon/whois.h"
+#include "depend.h"
 #include "model/names.h"
 #include "objects.h"
 #include "peer.h"
 #include "queue_state.h"
 #include "receipt.h"
+#include "reporting.h"
 #include "run.h"
+#include "verdicts.h"
 #include "watch.h"
 
 #include <pwd.h>
 
 #define HOUSEKEEPING_TICKS 60
+#define WATCH_TICKS 5
 
 struct clock {
     struct master *master;
@@ -34,6 +40,7 @@ static void on_settle(UNUSED evutil_socket_t fd, UNUSED short what, void *contex
     struct master *master = context;
     if (master->stopping) /* the spool is closed, so nothing more may be acknowledged */
         return;
+    depend_end_doomed(master);
     runs_dispatch(master);
     if (store_is_busy(master))
         return;
@@ -51,14 +58,18 @@ static void on_tick(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
             monotonic_usec() + seconds_to_usec(MIN(60, catalog_sched_config(&master->catalog)->interval.value - 0.5));
         sched_tick(master->sched, now_usec());
     }
+    sched_clock(master->sched, now_usec());
     jobs_tick(master);
+    advances_tick(master);
+    lost_hosts_tick(master);
+    reporting_tick(master);
     contents_tick(master);
     receipts_expire(master);
     store_tick(master);
-    if (++clock->ticks % HOUSEKEEPING_TICKS == 0) {
+    if (++clock->ticks % WATCH_TICKS == 0)
         watches_expire(master);
+    if (clock->ticks % HOUSEKEEPING_TICKS == 0)
         objects_expire_users(master);
-    }
     timer_start(clock->timer, USEC_PER_SEC - now_usec() % USEC_PER_SEC + 5000);
 }
 
@@ -70,7 +81,10 @@ static int open_state(struct master *master, bool create, struct error *err)
     TAILQ_INIT(&master->receipts);
     TAILQ_INIT(&master->finished);
     catalog_init(&master->catalog);
-    master->sched = sched_new(&master->catalog, queue_state_hooks(master));
+    struct sched_hooks hooks = queue_state_hooks(master);
+    runs_set_hooks(&hooks);
+    master->sched = sched_new(&master->catalog, &master->accounts, hooks);
+    master->started_usec = now_usec();
     return store_open(master, create, err);
 }
 
@@ -99,7 +113,8 @@ static int create_spool(struct master *master, struct error *err)
 static int start(struct master *master, struct error *err)
 {
     static int (*const loaders[])(struct master * master, struct error * err) = {
-        objects_load, queue_states_load, contents_load, jobs_load, runs_load, watches_load, receipts_load,
+        objects_load, queue_states_load, usage_load, verdicts_load, advances_load, contents_load,
+        jobs_load,    runs_load,         parts_load, watches_load,  receipts_load,
     };
     struct cell *cell = &master->cell;
     struct account admin;

@@ -6,8 +6,11 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "daemon/mail.h"
+#include "model/checkpoint.h"
 #include "sched/sched.h"
 #include "wire/messages.h"
+
+#include <math.h>
 
 struct job;
 struct peer;
@@ -21,23 +24,32 @@ struct master {
     struct mailbox *mailbox;
     struct store *store;
     struct event *settle;
-    bool stopping;
+    struct worker *verifier;
+    bool stopping, scheduler_paused;
+    uint64_t started_usec, sharelog_usec;
+    uint32_t peer_count;
 
     struct catalog catalog;
     struct sched *sched;
+    struct sched_params sched_params;
+    struct map accounts; /* past usage */
+    struct idmap advances;
     struct map queue_states; /* by instance name */
     struct map execds;       /* by host */
 
     struct idmap jobs;
     struct map job_counts; /* by owner */
-    struct ids changed_jobs, immediate_jobs;
+    struct ids changed_jobs, immediate_jobs, doomed_jobs;
+    struct idmap verdicts;
+    struct ids changed_verdicts;
     struct heap start_times;
     TAILQ_HEAD(, finished) finished;
     uint32_t finished_count;
 
-    struct map runs; /* by id */
+    struct map runs, parts; /* by id */
+    struct heap simulations;
     TAILQ_HEAD(, run) unsent_runs;
-    uint32_t last_job;
+    uint32_t last_job, last_advance;
     uint64_t last_run;
     bool counters_changed;
 

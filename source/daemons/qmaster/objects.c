@@ -16,6 +16,10 @@ static void after_change(struct master *master, enum kind kind, const char *name
 {
     if (kind != KIND_USER && kind != KIND_CONFIG && kinds[kind].type != &member_type)
         sched_invalidate(master->sched);
+    if (kind == KIND_USER)
+        sched_invalidate_tickets(master->sched, catalog_find(&master->catalog, kind, name));
+    if (kind == KIND_SCHED_CONFIG)
+        master->sched_params = sched_config_params(catalog_sched_config(&master->catalog));
     if (kind == KIND_CONFIG) {
         log_set_level(master->catalog.config->loglevel);
         execds_reconfigure(master, name);
@@ -27,8 +31,11 @@ static void put(struct master *master, enum kind kind, void *object)
 {
     struct spool_key key = key_of(kind, object_name(object));
     uint32_t most_instances = master->catalog.config->max_aj_instances;
+    bool simulated = master->catalog.config->qmaster.simulate_execds;
     store_put(master, &key, kinds[kind].type, object);
     catalog_put(&master->catalog, kind, object);
+    if (simulated != master->catalog.config->qmaster.simulate_execds)
+        sched_invalidate(master->sched);
     after_change(master, kind, object_name(object));
     if (most_instances != master->catalog.config->max_aj_instances)
         jobs_reconsider_all(master);
@@ -74,6 +81,7 @@ void objects_note_user(struct master *master, const char *name)
     text_replace(&user->name, name);
     user->default_project = xstrdup(config->auto_user_default_project);
     user->fshare = config->auto_user_fshare;
+    user->oticket = config->auto_user_oticket;
     user->delete_time = lifetime > 0 && end < UINT32_MAX ? (uint32_t)end : 0;
     put(master, KIND_USER, user);
 }
@@ -82,7 +90,8 @@ void objects_expire_users(struct master *master)
 {
     uint64_t now = now_usec() / USEC_PER_SEC;
     MAP_EACH (struct user, user, &master->catalog.objects[KIND_USER])
-        if (user->delete_time && user->delete_time < now && job_count_of(master, user->name) == 0)
+        if (user->delete_time && user->delete_time < now && job_count_of(master, user->name) == 0 &&
+            catalog_check_remove(&master->catalog, KIND_USER, user->name, &(struct error){ 0 }) == 0)
             remove_named(master, KIND_USER, user->name);
 }
 
@@ -118,6 +127,7 @@ static int read_object(const struct spool_key *key, const void *data, size_t siz
 int objects_load(struct master *master, struct error *err)
 {
     int rc = store_scan(master, TABLE_OBJECT, read_object, err);
+    master->sched_params = sched_config_params(catalog_sched_config(&master->catalog));
     log_set_level(master->catalog.config->loglevel);
     return rc;
 }
@@ -160,6 +170,9 @@ int handle_object_get(struct peer *peer, void *message, UNUSED const struct fram
         const void *object = catalog_find(catalog, request->kind, request->name);
         if (object)
             send_object(peer, request->kind, object, NULL);
+    } else if (request->kind == KIND_QUOTA) { /* in the order in which they were added */
+        MAP_EACH (void, object, &catalog->objects[KIND_QUOTA])
+            send_object(peer, KIND_QUOTA, object, NULL);
     } else {
         AUTO(vec_free) struct vec all = map_sorted(&catalog->objects[request->kind]);
         EACH (void, object, &all)
@@ -177,17 +190,19 @@ static int check_and_put(struct peer *peer, enum kind kind, enum put_mode mode, 
     const char *name = object_name(object);
     bool exists = catalog_find(&master->catalog, kind, name);
     int rc = catalog_check_put(&master->catalog, kind, object, err);
-    if (rc == 0 && exists && mode == PUT_ADD)
+    if (rc == 0 && exists && mode == PUT_ADD && kind != KIND_SHARE_TREE)
         rc = error_set(err, -EEXIST, "%s \"%s\" already exists", kinds[kind].noun, name);
-    if (rc == 0 && !exists && mode == PUT_MODIFY && kind != KIND_CONFIG)
+    if (rc == 0 && !exists && mode == PUT_MODIFY && kind != KIND_CONFIG && kind != KIND_SHARE_TREE)
         rc = error_set(err, -ENOENT, "denied: %s \"%s\" does not exist", kinds[kind].noun, name);
-    if (rc < 0) {
+    if (rc < 0 || mode == PUT_CHECK) {
         object_free(kinds[kind].type, object);
         return rc;
     }
     put(master, kind, object);
     if (kind == KIND_SCHED_CONFIG)
         peer_note(peer, 0, "changed scheduler configuration");
+    else if (kind == KIND_SHARE_TREE)
+        peer_note(peer, 0, "changed sharetree");
     else if (kind == KIND_ADMIN_HOST || kind == KIND_SUBMIT_HOST)
         peer_note(peer, 0, "%s added to %s list", name, kinds[kind].list);
     else
@@ -216,14 +231,16 @@ int handle_object_edit(struct peer *peer, void *message, UNUSED const struct fra
     if (check_may_change(peer, edit->kind, err) < 0)
         return -EPERM;
     const struct kind_info *kind = &kinds[edit->kind];
-    const char *given = text_or(edit->name, ""), *at = edit->kind == KIND_QUEUE ? strchr(given, '@') : NULL;
+    const char *given = text_or(edit->name, ""), *at = edit->kind == KIND_QUEUE   ? strchr(given, '@')
+                                                       : edit->kind == KIND_QUOTA ? strchr(given, '/')
+                                                                                  : NULL;
     AUTO(freep) char *name =
         kind->named_by_host ? host_label(given) : xstrndup(given, at ? (size_t)(at - given) : strlen(given));
     const void *old = catalog_find(&peer->master->catalog, edit->kind, name);
     if (!old)
         return error_set(err, -ENOENT, "denied: %s \"%s\" does not exist", kind->noun, name);
     void *object = object_copy(kind->type, old);
-    if (edit_apply(edit, object, at ? at + 1 : NULL, err) < 0) {
+    if (edit_apply_lines(edit, object, at ? at + 1 : NULL, err) < 0) {
         object_free(kind->type, object);
         return -EINVAL;
     }
@@ -235,7 +252,10 @@ static bool job_needs(const struct job *job, enum kind kind, const char *name)
     const struct request *request = job_request(job);
     if (kind == KIND_COMPLEX)
         return pairs_get(&request->hard, name) || pairs_get(&request->soft, name);
-    return streq(kind == KIND_PE ? request->pe : request->project, name);
+    return streq(kind == KIND_PE           ? request->pe
+                 : kind == KIND_CHECKPOINT ? request->checkpoint
+                                           : request->project,
+                 name);
 }
 
 static int check_unused_by_jobs(struct master *master, enum kind kind, const char *name, struct error *err)
@@ -243,11 +263,11 @@ static int check_unused_by_jobs(struct master *master, enum kind kind, const cha
     const struct job *job;
     if (kind == KIND_QUEUE || kind == KIND_HOST) {
         EACH (struct instance, instance, sched_instances(master->sched))
-            if (instance->level.slots_used &&
+            if ((instance->level.slots_used || sched_is_reserved(master->sched, instance)) &&
                 streq(name, kind == KIND_QUEUE ? instance->values->name : instance->node->name))
-                return error_set(err, -EBUSY, "There are still running jobs in the queue \"%s\". Deletion denied.",
-                                 instance->name);
-    } else if (kind == KIND_PE || kind == KIND_PROJECT || kind == KIND_COMPLEX) {
+                return error_set(err, -EBUSY, "There are still %s in the queue \"%s\". Deletion denied.",
+                                 instance->level.slots_used ? "running jobs" : "advance reservations", instance->name);
+    } else if (kind == KIND_PE || kind == KIND_PROJECT || kind == KIND_COMPLEX || kind == KIND_CHECKPOINT) {
         for (uint32_t id = 0; (job = idmap_next(&master->jobs, &id));)
             if (job_needs(job, kind, name))
                 return error_set(err, -EBUSY, "denied: %s \"%s\" is still referenced in job %u.", kinds[kind].title,
@@ -271,7 +291,10 @@ int handle_object_remove(struct peer *peer, void *message, UNUSED const struct f
         check_unused_by_jobs(master, request->kind, name, err) < 0)
         return -EBUSY;
     remove_named(master, request->kind, name);
-    peer_note(peer, 0, "%s@%s removed \"%s\" from %s list", peer->who.user, peer->who.host, name,
-              kinds[request->kind].removal_list);
+    if (request->kind == KIND_SHARE_TREE)
+        peer_note(peer, 0, "%s@%s removed sharetree list", peer->who.user, peer->who.host);
+    else
+        peer_note(peer, 0, "%s@%s removed \"%s\" from %s list", peer->who.user, peer->who.host, name,
+                  kinds[request->kind].removal_list);
     return 0;
 }

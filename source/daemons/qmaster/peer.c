@@ -55,6 +55,7 @@ static struct peer *peer_new(struct master *master, struct bufferevent *stream, 
     if (!peer->open || !peer->sealed)
         abort(); /* out of memory */
     peer->channel = channel_new(stream, &handlers, peer);
+    master->peer_count++;
     return peer;
 }
 
@@ -100,6 +101,9 @@ void peer_close(struct peer *peer)
         execd_disconnected(peer->master, peer->execd);
     if (peer->watch)
         watch_leave(peer);
+    if (peer->tether)
+        peer_untether(peer->tether);
+    peer->master->peer_count--;
     if (peer->answer)
         peer->answer->free(peer->answer);
     if (peer->holding)
@@ -141,6 +145,19 @@ void peer_finish(struct peer *peer)
 {
     peer_send(peer, MSG_DONE, NULL);
     peer->answered = true;
+}
+
+void peer_tether(struct peer *peer, struct peer **place)
+{
+    *place = peer;
+    peer->tether = place;
+}
+
+struct peer *peer_untether(struct peer **place)
+{
+    if (*place)
+        (*place)->tether = NULL;
+    return TAKE(*place);
 }
 
 void peer_stream(struct peer *peer, struct answer *answer)

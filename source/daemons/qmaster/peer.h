@@ -19,6 +19,7 @@ struct peer {
     struct identity who; /* of an execd, only the host */
     struct execd *execd; /* once it has registered */
     struct watch *watch;
+    struct peer **tether; /* where something that will answer it later keeps it */
     struct answer *answer;
     bool answered; /* MSG_DONE is on its way; the next request waits until it has left */
     bool holding;
@@ -37,6 +38,9 @@ struct evbuffer *peer_send_with_tail(struct peer *peer, enum message type, const
 /* A line for the user; a failure if the status is not 0. */
 void peer_note(struct peer *peer, unsigned status, const char *format, ...) PRINTF(3, 4);
 void peer_finish(struct peer *peer);
+/* Keeps the peer in *place, which becomes NULL if it goes away. The second returns it, or NULL, and lets go. */
+void peer_tether(struct peer *peer, struct peer **place);
+struct peer *peer_untether(struct peer **place);
 /* Takes the answer, and finishes the request after it. */
 void peer_stream(struct peer *peer, struct answer *answer);
 /* Whether an answer has written enough for one slice. */
@@ -49,5 +53,6 @@ void peers_say_goodbye(struct master *master);
 
 /* In requests.c. */
 void request_handle(struct peer *peer, const struct frame *frame, void *message);
+bool peer_is_on_admin_host(const struct peer *peer);
 bool peer_is_manager(const struct peer *peer);
 bool peer_is_operator(const struct peer *peer);

@@ -1,6 +1,7 @@
 /* Listings go out in slices, so that a million jobs hold up nobody else and take no memory. */
 #include "query.h"
 
+#include "advances.h"
 #include "base/number.h"
 #include "base/pattern.h"
 #include "requests.h"
@@ -43,7 +44,7 @@ static bool advance_details(struct answer *answer, struct peer *peer)
         const struct job *job =
             by_number ? job_find(peer->master, id) : idmap_next(&peer->master->jobs, &listing->last_job);
         if (job && (by_number || streq(reference, job->name) || pattern_match(reference, job->name)))
-            query_send_job_details(peer, job);
+            query_send_job_details(peer, &listing->query, job);
         if (by_number || !job) {
             listing->next_reference++;
             listing->last_job = 0;
@@ -70,7 +71,17 @@ int handle_query(struct peer *peer, void *message, UNUSED const struct frame *fr
     if (strv_remove(&query->users, "$user"))
         strv_push(&query->users, peer->who.user);
 
+    if (query->parts & (QUERY_JOBS | QUERY_DETAILS))
+        sched_rank(peer->master->sched);
+    if (query->parts & QUERY_SHARES)
+        query_send_shares(peer);
+    if (query->parts & QUERY_QUOTAS)
+        query_send_quotas(peer, query);
+    if (query->parts & QUERY_RESERVATIONS)
+        advances_send(peer, query);
     int rc = query_queues(peer, query, &listing->selection, err);
+    if (rc == 0 && (query->parts & QUERY_JOBS) && (query->states & SHOW_FINISHED))
+        query_send_finished(peer, query);
     if (rc < 0 || !(query->parts & (QUERY_JOBS | QUERY_DETAILS))) {
         listing_free(&listing->answer);
         return rc;

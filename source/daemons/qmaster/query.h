@@ -15,4 +15,15 @@ int query_queues(struct peer *peer, struct query *query, struct selection *ret, 
 /* In query_jobs.c. */
 void query_send_job_rows(struct peer *peer, const struct query *query, const struct selection *selection,
                          const struct job *job);
-void query_send_job_details(struct peer *peer, const struct job *job);
+void query_send_job_details(struct peer *peer, const struct query *query, const struct job *job);
+void query_send_finished(struct peer *peer, const struct query *query);
+
+/* In query_policies.c. */
+void query_send_shares(struct peer *peer);
+void query_send_quotas(struct peer *peer, const struct query *query);
+
+/* As qstat shows them. Use as instance_letters(...).text within one expression. */
+struct state_letters {
+    char text[16];
+};
+struct state_letters instance_letters(const struct instance *instance);

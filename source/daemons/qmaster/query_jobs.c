@@ -1,7 +1,10 @@
 /* Describing jobs. */
-#include "query.h"
-
+#include "accounting.h"
 #include "actions.h"
+#include "base/pattern.h"
+#include "finished.h"
+#include "query.h"
+#include "sched/describe.h"
 
 /* Waiting tasks get a row for each combination of these. */
 enum { ROW_HELD = 1, ROW_RESTARTED = 2, ROW_ERROR = 4, ROW_KINDS = 8 };
@@ -21,12 +24,92 @@ static bool is_in_selection(const struct selection *selection, const struct run 
     return !selection->narrowed;
 }
 
+static void add_resources(struct master *master, const struct job *job, const struct strv *requests, struct vec *out)
+{
+    EACH (char, pair, requests) {
+        struct resource_row *row = xcalloc(1, sizeof *row);
+        row->name = pair_name(pair);
+        row->text = xstrdup(pair_value(pair));
+        const struct centry *centry = catalog_find(&master->catalog, KIND_COMPLEX, row->name);
+        if (centry && centry_measure(centry, row->text, &row->number, &(struct error){ 0 }) == 0)
+            row->type = centry->type;
+        row->urgency = sched_job_contribution(master->sched, &job->sched, row->name);
+        vec_push(out, row);
+    }
+}
+
+static void describe_job(struct master *master, const struct job *job, bool with_environment,
+                         struct job_details *details)
+{
+    *details = (struct job_details){ .job = job_id(job),
+                                     .submitted_usec = job->submitted_usec,
+                                     .department = xstrdup(sched_job_department(master->sched, &job->sched)) };
+    job_unpack(job, with_environment, &details->spec);
+    buf_free(&details->spec.stream_key); /* a secret between qrsh and its shepherd */
+    add_resources(master, job, &details->spec.request.hard, &details->hard);
+    add_resources(master, job, &details->spec.request.soft, &details->soft);
+    const struct checkpoint *checkpoint =
+        catalog_find(&master->catalog, KIND_CHECKPOINT, details->spec.request.checkpoint);
+    if (checkpoint && !details->spec.checkpoint_occasions)
+        details->spec.checkpoint_occasions = xstrdup(checkpoint->occasions);
+    if (job->extras) {
+        ids_extend(&details->predecessors, &job->extras->predecessors);
+        ids_extend(&details->successors, &job->extras->successors);
+        ids_extend(&details->task_predecessors, &job->extras->task_predecessors);
+        ids_extend(&details->task_successors, &job->extras->task_successors);
+        strv_extend(&details->errors, &job->extras->errors);
+    }
+}
+
+static void describe_run(struct master *master, const struct run *run, struct job_details *details)
+{
+    struct task_details task = { .task = run->record.task,
+                                 .usage = run_usage(run),
+                                 .binding = run->binding,
+                                 .start_usec = run->record.start_usec,
+                                 .pe = run->record.pe,
+                                 .grants = run->record.grants,
+                                 .map_grants = run->allocation->map_grants,
+                                 .rank = sched_job_rank(master->sched, &run->job->sched, run->allocation) };
+    const struct part *part;
+    vec_push(&details->running, object_copy(&task_details_type, &task));
+    LIST_FOREACH (part, &run->parts, of_run) {
+        AUTO(freep) char *name = part_name(part);
+        if (part->record.number)
+            vec_insert(&details->pe_tasks, 0,
+                       object_copy(&task_details_type, &(struct task_details){ .task = task.task,
+                                                                               .usage = part->usage,
+                                                                               .name = name,
+                                                                               .host = part->record.host }));
+    }
+}
+
+/* `run` is NULL for waiting tasks. */
+static void send_row(struct peer *peer, const struct query *query, const struct job *job, const struct run *run,
+                     const struct rank *rank, struct job_row *row)
+{
+    AUTO(job_details_clear) struct job_details details = { 0 };
+    void *list[] = { &details, NULL };
+    row->priority = rank->priority;
+    if (query->parts & QUERY_ROW_DETAILS) {
+        describe_job(peer->master, job, false, &details);
+        details.rank = *rank;
+        if (run)
+            describe_run(peer->master, run, &details);
+        row->details = (struct vec){ list, 1 };
+    }
+    peer_send(peer, MSG_JOB_ROW, row);
+    row->details = (struct vec){ 0 };
+}
+
 static void send_running(struct peer *peer, const struct query *query, const struct selection *selection,
                          const struct run *run, struct job_row row)
 {
     uint32_t task_state = taskmap_find(&run->job->tasks, run->record.task)->state;
     const char *activity = run_activity(run);
-    if (!(query->states & (*activity == 'r' ? SHOW_RUNNING : SHOW_SUSPENDED)) || !is_in_selection(selection, run))
+    uint32_t holds = hold_filters(run->job, task_state) & (SHOW_HOLD_USER | SHOW_HOLD_OPERATOR | SHOW_HOLD_SYSTEM);
+    if (!(query->states & (holds | (strchr("rt", *activity) ? SHOW_RUNNING : SHOW_SUSPENDED))) ||
+        !is_in_selection(selection, run))
         return;
     char state[8], task[16];
     snprintf(state, sizeof state, "%s%s%s%s", run->record.deleted_by ? "d" : "", task_state & TASK_HOLDS ? "h" : "",
@@ -34,11 +117,12 @@ static void send_running(struct peer *peer, const struct query *query, const str
     snprintf(task, sizeof task, "%u", run->record.task);
     row.state = state;
     row.tasks = job_is_array(run->job) ? task : NULL;
-    row.priority = sched_job_rank(peer->master->sched, &run->job->sched, run->allocation).priority;
     row.time_usec = run->record.start_usec;
     row.slots = run->allocation->slots;
     row.grants = run->record.grants;
-    peer_send(peer, MSG_JOB_ROW, &row);
+    row.master_is_extra = run->record.pe && !run->record.job_is_first_task;
+    struct rank rank = sched_job_rank(peer->master->sched, &run->job->sched, run->allocation);
+    send_row(peer, query, run->job, run, &rank, &row);
 }
 
 /* A waiting job belongs to a selection of queues if its -q list allows one of them. */
@@ -55,10 +139,20 @@ static bool could_run_in(struct master *master, const struct selection *selectio
     return false;
 }
 
+static struct rank waiting_rank(struct master *master, const struct job *job)
+{
+    struct rank rank =
+        job->sched.ready || job->run_count ? sched_job_rank(master->sched, &job->sched, NULL) : (struct rank){ 0 };
+    if (!catalog_sched_config(&master->catalog)->report_pjob_tickets) {
+        rank.tickets = rank.ntickets = rank.share = 0;
+        memset(rank.by_policy, 0, sizeof rank.by_policy);
+    }
+    return rank;
+}
+
 static void send_waiting(struct peer *peer, const struct query *query, const struct job *job, struct job_row row)
 {
     static char *const states[ROW_KINDS] = { "qw", "hqw", "Rq", "hRq", "Eqw", "Ehqw", "ERq", "EhRq" };
-    struct sched *sched = peer->master->sched;
     struct ranges tasks[ROW_KINDS] = { 0 };
     for (const struct task_span *span = job->tasks.spans; span < job->tasks.spans + job->tasks.count; span++) {
         bool held = (span->state & TASK_HOLDS) || job_awaits_jobs(job);
@@ -68,18 +162,17 @@ static void send_waiting(struct peer *peer, const struct query *query, const str
             ranges_append(&tasks[kind], (struct range){ span->first, span->last, job->tasks.step });
     }
     for (int kind = 0; kind < ROW_KINDS; kind++) {
-        AUTO(buf_free) struct buf text = { 0 };
         if (tasks[kind].count == 0)
             continue;
+        AUTO(buf_free) struct buf text = { 0 };
+        struct rank rank = waiting_rank(peer->master, job);
         if (job_is_array(job))
             ranges_format_tasks(&tasks[kind], &text);
         row.state = states[kind];
         row.tasks = text.data;
-        row.priority =
-            job->sched.in_line.place || job->run_count ? sched_job_rank(sched, &job->sched, NULL).priority : 0;
         row.time_usec = job->submitted_usec;
-        row.slots = sched_job_slots(sched, &job->sched);
-        peer_send(peer, MSG_JOB_ROW, &row);
+        row.slots = sched_job_slots(peer->master->sched, &job->sched);
+        send_row(peer, query, job, NULL, &rank, &row);
         ranges_free(&tasks[kind]);
     }
 }
@@ -100,42 +193,73 @@ void query_send_job_rows(struct peer *peer, const struct query *query, const str
         send_waiting(peer, query, job, row);
 }
 
-static void explain(struct master *master, const struct job *job, struct strv *reasons)
+void query_send_finished(struct peer *peer, const struct query *query)
+{
+    const struct finished *entry;
+    TAILQ_FOREACH (entry, &peer->master->finished, link) {
+        AUTO(job_details_clear) struct job_details details = { .job = entry->job };
+        AUTO(freep) char *task = entry->task ? xasprintf("%u", entry->task) : NULL;
+        struct job_row row = { .job = entry->job,
+                               .slots = entry->slots,
+                               .name = entry->name,
+                               .owner = entry->owner,
+                               .state = "z",
+                               .tasks = task,
+                               .time_usec = entry->submitted_usec };
+        void *list[] = { &details, NULL };
+        if (query->users.count && !pattern_match_any(&query->users, entry->owner))
+            continue;
+        if ((query->parts & QUERY_ROW_DETAILS) && object_unpack(&job_spec_type, &details.spec, entry->spec->blob->data,
+                                                                entry->spec->blob->size, &(struct error){ 0 }) == 0)
+            row.details = (struct vec){ list, 1 };
+        buf_free(&details.spec.stream_key);
+        peer_send(peer, MSG_JOB_ROW, &row);
+    }
+}
+
+/* For a job that is not in line: in Grid Engine's words, and in plain ones. */
+static const char *standing(const struct job *job, bool plain)
 {
     uint32_t states = 0;
     for (uint32_t i = 0; i < job->tasks.count; i++)
-        states |= job->tasks.spans[i].state;
-    if (!catalog_sched_config(&master->catalog)->job_info)
-        strv_push(reasons, "(Collecting of scheduler job information is turned off)");
-    else if (job->sched.in_line.place)
-        sched_would_fit(master->sched, job_request(job), VIEW_NOW, reasons);
-    else if (job_awaits_jobs(job))
-        strv_push(reasons, "Job dropped because of job dependencies");
-    else if (job->timer.place)
-        strv_push(reasons, "Job dropped because its execution time is not reached");
-    else if (taskmap_first_ready(&job->tasks))
-        strv_push(reasons, "not all array task may be started due to 'max_aj_instances' or -tc");
-    else if (states & (TASK_ERROR | TASK_HOLDS))
-        strv_push(reasons, states & TASK_ERROR ? "Job is in error state" : "Job is in hold state");
+        states |= job->tasks.spans[i].state & TASK_RUNNING ? 0 : job->tasks.spans[i].state;
+    if (job_awaits_jobs(job) || (states & TASK_HOLD_ARRAY && !taskmap_first_ready(&job->tasks)))
+        return plain ? "It waits for other jobs to end." : "Job dropped because of job dependencies";
+    if (job->timer.place)
+        return plain ? "Its start time (-a) has not come." : "Job dropped because its execution time is not reached";
+    if (taskmap_first_ready(&job->tasks))
+        return plain ? "As many of its tasks run as -tc and max_aj_instances allow."
+                     : "not all array task may be started due to 'max_aj_instances' or -tc";
+    if (states & TASK_ERROR)
+        return plain ? "It is in the error state; mend the cause, and clear it with qmod -cj."
+                     : "Job is in error state";
+    if (states & TASK_HOLDS)
+        return plain ? "It is held; qrls releases it." : "Job is in hold state";
+    return plain ? "It is running." : NULL;
 }
 
-void query_send_job_details(struct peer *peer, const struct job *job)
+static void explain(struct master *master, const struct job *job, bool plain, struct strv *reasons)
 {
-    AUTO(job_details_clear) struct job_details details = { .job = job_id(job), .submitted_usec = job->submitted_usec };
+    if (!plain && !sched_config_explains(catalog_sched_config(&master->catalog), job_id(job)))
+        strv_push(reasons, NO_JOB_INFO);
+    else if (!job->sched.ready && standing(job, plain))
+        strv_push(reasons, standing(job, plain));
+    else if (job->sched.ready && master->scheduler_paused)
+        strv_push(reasons, "The scheduler is stopped; qconf -at scheduler starts it.");
+    else if (job->sched.ready && plain)
+        sched_explain_job(master->sched, &job->sched, reasons);
+    else if (job->sched.ready)
+        sched_would_fit(master->sched, job_request(job), VIEW_NOW, reasons);
+}
+
+void query_send_job_details(struct peer *peer, const struct query *query, const struct job *job)
+{
+    AUTO(job_details_clear) struct job_details details = { 0 };
     AUTO(vec_free) struct vec runs = runs_of(job);
-    job_unpack(job, true, &details.spec);
-    if (job->extras) {
-        ids_extend(&details.predecessors, &job->extras->predecessors);
-        ids_extend(&details.successors, &job->extras->successors);
-        ids_extend(&details.task_predecessors, &job->extras->task_predecessors);
-        ids_extend(&details.task_successors, &job->extras->task_successors);
-        strv_extend(&details.errors, &job->extras->errors);
-    }
-    EACH (struct run, run, &runs) {
-        struct task_details *task = xmalloc(sizeof *task);
-        *task = (struct task_details){ run->record.task, run->usage, xstrdup(run->binding) };
-        vec_push(&details.running, task);
-    }
-    explain(peer->master, job, &details.reasons);
+    describe_job(peer->master, job, !(query->parts & QUERY_REASONS), &details);
+    details.rank = waiting_rank(peer->master, job);
+    EACH (struct run, run, &runs)
+        describe_run(peer->master, run, &details);
+    explain(peer->master, job, query->parts & QUERY_WHY, &details.reasons);
     peer_send(peer, MSG_JOB_DETAILS, &details);
 }

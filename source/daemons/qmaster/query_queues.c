@@ -2,28 +2,44 @@
 #include "query.h"
 
 #include "base/pattern.h"
+#include "queue_state.h"
 #include "sched/describe.h"
 #include "submit.h"
 
-static void format_states(const struct instance *instance, struct buf *out)
+struct state_letters instance_letters(const struct instance *instance)
 {
     static const struct {
         uint32_t bit;
         char letter;
     } letters[] = {
-        { INSTANCE_ALARM, 'a' }, { INSTANCE_DISABLED, 'd' },  { INSTANCE_UNKNOWN, 'u' },
-        { INSTANCE_ERROR, 'E' }, { INSTANCE_SUSPENDED, 's' }, { INSTANCE_ORPHANED, 'o' },
+        { INSTANCE_ALARM, 'a' },
+        { INSTANCE_SUSPEND_ALARM, 'A' },
+        { INSTANCE_CALENDAR_SUSPENDED, 'C' },
+        { INSTANCE_CALENDAR_DISABLED, 'D' },
+        { INSTANCE_DISABLED, 'd' },
+        { INSTANCE_UNKNOWN, 'u' },
+        { INSTANCE_ERROR, 'E' },
+        { INSTANCE_SUBORDINATED, 'S' },
+        { INSTANCE_SUSPENDED, 's' },
+        { INSTANCE_AMBIGUOUS, 'c' },
+        { INSTANCE_ORPHANED, 'o' },
     };
-    for (size_t i = 0; i < ARRAY_SIZE(letters); i++)
+    struct state_letters states = { "" };
+    for (size_t i = 0, length = 0; i < ARRAY_SIZE(letters); i++)
         if (instance->state & letters[i].bit)
-            buf_putc(out, letters[i].letter);
+            states.text[length++] = letters[i].letter;
+    return states;
 }
 
 static bool admits_any(const struct master *master, const struct instance *instance, const struct strv *users)
 {
-    EACH (char, user, users)
-        if (catalog_admits_user(&master->catalog, &instance->values->access, &(struct identity){ .user = user }))
+    const struct host *host = instance->node->config;
+    EACH (char, user, users) {
+        struct identity who = { .user = user };
+        if (catalog_admits_user(&master->catalog, &instance->values->access, &who) &&
+            (!host || catalog_admits_user(&master->catalog, &host->access, &who)))
             return true;
+    }
     return users->count == 0;
 }
 
@@ -45,13 +61,29 @@ static char *reported(const struct node *node, const char *name)
     return node->up ? (char *)pairs_get(&node->reported, name) : NULL;
 }
 
-static void send_queue_row(struct peer *peer, const struct instance *instance, char *states)
+static void explain(struct master *master, const struct instance *instance, struct strv *out)
+{
+    for (int of_suspension = 0; of_suspension < 2; of_suspension++) {
+        AUTO(strv_free) struct strv alarms = { 0 };
+        sched_describe_alarms(master->sched, instance, of_suspension, &alarms);
+        EACH (char, alarm, &alarms)
+            strv_push_owned(out, xasprintf("%c=%s", of_suspension ? 'A' : 'a', alarm));
+    }
+    if (queue_state_error(master, instance))
+        strv_push_owned(out, xasprintf("E=%s", queue_state_error(master, instance)));
+    if (instance->ambiguous)
+        strv_push_owned(out, xasprintf("c=warning: \"%s\" has ambiguous value (two host groups of %s set it)",
+                                       instance->ambiguous, instance->node->name));
+}
+
+static void send_queue_row(struct peer *peer, const struct query *query, const struct instance *instance, char *states)
 {
     const struct queue *values = instance->values;
     const struct node *node = instance->node;
-    char type[4];
-    snprintf(type, sizeof type, "%s%s%s", strv_contains(&values->types, "BATCH") ? "B" : "",
-             strv_contains(&values->types, "INTERACTIVE") ? "I" : "", values->pes.count ? "P" : "");
+    char type[5];
+    snprintf(type, sizeof type, "%s%s%s%s", strv_contains(&values->types, "BATCH") ? "B" : "",
+             strv_contains(&values->types, "INTERACTIVE") ? "I" : "", values->pes.count ? "P" : "",
+             values->checkpoints.count ? "C" : "");
     struct queue_row row = {
         .queue = values->name,
         .host = node->name,
@@ -61,9 +93,16 @@ static void send_queue_row(struct peer *peer, const struct instance *instance, c
         .load_avg = reported(node, "load_avg"),
         .np_load_avg = reported(node, "np_load_avg"),
         .used = instance->level.slots_used,
+        .reserved = instance->reserved,
         .total = values->slots,
     };
+    if (query->shown_resources.count && !(query->parts & QUERY_HOSTS))
+        sched_describe_offers(peer->master->sched, node, instance, &query->shown_resources, &row.resources);
+    if (query->parts & QUERY_EXPLANATIONS)
+        explain(peer->master, instance, &row.explanations);
     peer_send(peer, MSG_QUEUE_ROW, &row);
+    strv_free(&row.resources);
+    strv_free(&row.explanations);
 }
 
 /* NULL is the global host. */
@@ -76,8 +115,8 @@ static void send_host_row(struct peer *peer, const struct query *query, const st
         return;
     if (node && node->up)
         row.load = node->reported;
-    if (query->parts & QUERY_RESOURCES)
-        sched_describe_offers(sched, node, NULL, &row.resources);
+    if (query->shown_resources.count)
+        sched_describe_offers(sched, node, NULL, &query->shown_resources, &row.resources);
     peer_send(peer, MSG_HOST_ROW, &row);
     strv_free(&row.resources);
 }
@@ -98,14 +137,13 @@ int query_queues(struct peer *peer, struct query *query, struct selection *ret, 
     if (!ret->narrowed && !(query->parts & QUERY_QUEUES))
         return 0;
     EACH (struct instance, instance, sched_instances(master->sched)) {
-        AUTO(buf_free) struct buf states = { 0 };
-        format_states(instance, &states);
-        if (!is_selected(master, query, instance, buf_text(&states)))
+        struct state_letters states = instance_letters(instance);
+        if (!is_selected(master, query, instance, states.text))
             continue;
         if (ret->narrowed)
             map_put(&ret->instances, instance->name, ret);
         if (query->parts & QUERY_QUEUES)
-            send_queue_row(peer, instance, (char *)buf_text(&states));
+            send_queue_row(peer, query, instance, states.text);
     }
     return 0;
 }

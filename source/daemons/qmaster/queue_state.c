@@ -1,5 +1,6 @@
 #include "queue_state.h"
 
+#include "reporting.h"
 #include "store.h"
 
 struct queue_state {
@@ -61,12 +62,13 @@ static void on_instance_removed(const struct instance *instance, void *context)
 
 struct sched_hooks queue_state_hooks(struct master *master)
 {
-    return (struct sched_hooks){ on_instance_added, on_instance_removed, master };
+    return (struct sched_hooks){ on_instance_added, on_instance_removed, .context = master };
 }
 
 void queue_state_set(struct master *master, struct instance *instance, uint32_t state)
 {
     sched_set_state(master->sched, instance, save(master, instance, state));
+    report_queue_state(master, instance);
 }
 
 void queue_state_fail(struct master *master, struct instance *instance, const char *error)

@@ -8,6 +8,7 @@ enum origin {
     FROM_KEY_HOLDER = 1,
     FROM_EXECD,
     FROM_REGISTERED_EXECD,
+    FROM_ANY_HOST,
     FROM_KNOWN_HOST,
     FROM_SUBMIT_HOST,
     FROM_ADMIN_HOST
@@ -55,6 +56,10 @@ static const struct {
     [MSG_REGISTER]      = { handle_register,      FROM_EXECD },
     [MSG_LOAD]          = { handle_load,          FROM_REGISTERED_EXECD },
     [MSG_RESULT]        = { handle_result,        FROM_REGISTERED_EXECD },
+    [MSG_LISTENING]     = { handle_listening,     FROM_REGISTERED_EXECD },
+    [MSG_TASK]          = { handle_task,          FROM_ANY_HOST },
+    [MSG_ADMIN]         = { handle_admin,         FROM_KNOWN_HOST },
+    [MSG_RESERVE]       = { handle_reserve,       FROM_SUBMIT_HOST },
     [MSG_SUBMIT]        = { handle_submit,        FROM_SUBMIT_HOST },
     [MSG_WATCH]         = { handle_watch,         FROM_KNOWN_HOST },
     [MSG_ACTION]        = { handle_action,        FROM_KNOWN_HOST },
@@ -75,7 +80,7 @@ static bool fits_role(const struct peer *peer, enum origin origin)
     case ROLE_EXECD:
         return origin == (peer->execd ? FROM_REGISTERED_EXECD : FROM_EXECD);
     default:
-        return origin >= FROM_KNOWN_HOST;
+        return origin >= FROM_ANY_HOST;
     }
 }
 
@@ -85,13 +90,13 @@ static int check_client(const struct peer *peer, enum origin origin, struct erro
     const char *host = peer->who.host;
     if (!peer->who.user || !peer->who.group)
         return error_set(err, -EPERM, "denied: your user id has no name on this host");
-    bool is_admin = streq(host, master->cell.host) || catalog_find(&master->catalog, KIND_ADMIN_HOST, host);
+    bool is_admin = peer_is_on_admin_host(peer);
     bool is_submit = catalog_find(&master->catalog, KIND_SUBMIT_HOST, host);
     if (origin == FROM_ADMIN_HOST && !is_admin)
         return error_set(err, -EPERM, "denied: host \"%s\" is not an admin host", host);
     if (origin == FROM_SUBMIT_HOST && !is_submit)
         return error_set(err, -EPERM, "denied: host \"%s\" is not a submit host", host);
-    if (!is_admin && !is_submit)
+    if (origin != FROM_ANY_HOST && !is_admin && !is_submit)
         return error_set(err, -EPERM, "denied: host \"%s\" is neither submit nor admin host", host);
     return 0;
 }
@@ -121,6 +126,12 @@ void request_handle(struct peer *peer, const struct frame *frame, void *message)
         peer_note(peer, (unsigned)err.exit_status, "%s", err.text);
     if (rc != REQUEST_CONTINUES)
         peer_finish(peer);
+}
+
+bool peer_is_on_admin_host(const struct peer *peer)
+{
+    return streq(peer->who.host, peer->master->cell.host) ||
+           catalog_find(&peer->master->catalog, KIND_ADMIN_HOST, peer->who.host);
 }
 
 bool peer_is_manager(const struct peer *peer)

@@ -1,10 +1,15 @@
 #include "run.h"
 
+#include "accounting.h"
 #include "actions.h"
 #include "execds.h"
+#include "reporting.h"
+#include "sched/describe.h"
 #include "watch.h"
 
 #define MOST_STARTS_A_SLICE 256
+
+static const struct codec codec_usage = CODEC_OBJECT(usage_type);
 
 /* clang-format off */
 static const struct field run_record_fields[] = {
@@ -18,6 +23,17 @@ static const struct field run_record_fields[] = {
     MEMBER( 8, struct run_record, deleted_by,  codec_string),
     MEMBER( 9, struct run_record, requeued_by, codec_string),
     MEMBER(10, struct run_record, suspended,   codec_bool),
+    MEMBER(11, struct run_record, abort_reason,       codec_string),
+    MEMBER(12, struct run_record, abort_failure,      codec_u32),
+    MEMBER(13, struct run_record, map_grants,         codec_map_grants),
+    MEMBER(14, struct run_record, tight,              codec_bool),
+    MEMBER(15, struct run_record, job_is_first_task,  codec_bool),
+    MEMBER(16, struct run_record, accounting_summary, codec_bool),
+    MEMBER(17, struct run_record, task_counts,        codec_strings),
+    MEMBER(18, struct run_record, task_usage,         codec_usage),
+    MEMBER(19, struct run_record, cleared_usec,       codec_u64),
+    MEMBER(20, struct run_record, simulated,          codec_bool),
+    MEMBER(21, struct run_record, simulated_seconds,  codec_u32),
 };
 /* clang-format on */
 
@@ -34,42 +50,74 @@ bool run_may_repeat(const struct run *run)
 {
     AUTO(job_spec_clear) struct job_spec spec = { 0 };
     job_unpack(run->job, false, &spec);
-    return spec.rerun == CHOICE_DEFAULT ? run_instance(run)->values->rerun : spec.rerun == CHOICE_YES;
-}
-
-static bool run_queue_is_suspended(const struct run *run)
-{
-    for (uint32_t i = 0; i < run->allocation->count; i++)
-        if (run->allocation->shares[i].instance->state & INSTANCE_SUSPENDED)
-            return true;
-    return false;
+    if (spec.interaction)
+        return false;
+    return spec.rerun == CHOICE_DEFAULT ? run_instance(run)->values->rerun || spec.request.checkpoint
+                                        : spec.rerun == CHOICE_YES;
 }
 
 const char *run_activity(const struct run *run)
 {
-    if (run->record.suspended)
-        return "s";
-    return run_queue_is_suspended(run) ? "S" : "r";
+    static const char *const letters[] = {
+        [SUSPENDED_NOT] = "r", [SUSPENDED_WITH_QUEUE] = "S", [SUSPENDED_BY_THRESHOLD] = "T"
+    };
+    return run->record.suspended ? "s" : simulation_is_in_transfer(run) ? "t" : letters[run->allocation->suspension];
 }
 
-static enum run_wish wish_of(const struct run *run)
+enum run_wish run_wish(const struct run *run)
 {
-    if (run->record.deleted_by || run->record.requeued_by)
+    if (run->record.deleted_by || run->record.requeued_by || run->record.abort_failure || run->result)
         return WISH_TERMINATE;
-    return run->record.suspended || run_queue_is_suspended(run) ? WISH_SUSPEND : WISH_RUN;
+    return run->record.suspended || run->allocation->suspension ? WISH_SUSPEND : WISH_RUN;
 }
 
-void run_send_wish(const struct run *run)
+void run_send_wish(struct master *master, struct run *run)
 {
-    if (!run->unsent)
-        execd_send_wish(run->execd, run->record.id, wish_of(run));
+    const struct part *part;
+    if (run->record.simulated)
+        simulation_update(master, run);
+    if (run->unsent || run->record.simulated)
+        return;
+    execd_send_wish(run->execd, run->record.id, run_wish(run));
+    LIST_FOREACH (part, &run->parts, of_run)
+        execd_send_wish(part->execd, part->record.id, run_wish(run));
+}
+
+void run_save(struct master *master, const struct run *run)
+{
+    struct spool_key key = number_key(TABLE_RUN, run->record.id);
+    store_put(master, &key, &run_record_type, &run->record);
 }
 
 void run_changed(struct master *master, struct run *run)
 {
-    struct spool_key key = number_key(TABLE_RUN, run->record.id);
-    store_put(master, &key, &run_record_type, &run->record);
-    run_send_wish(run);
+    run_save(master, run);
+    run_send_wish(master, run);
+}
+
+void run_abort(struct master *master, struct run *run, enum failure failed, const char *reason)
+{
+    run->record.abort_failure = failed;
+    text_replace(&run->record.abort_reason, reason);
+    run_changed(master, run);
+}
+
+static void on_suspension_changed(const struct allocation *allocation, void *master)
+{
+    run_send_wish(master, allocation->owner);
+}
+
+static void on_reserved(const struct allocation *allocation, void *master)
+{
+    monitor_allocation(master, allocation,
+                       taskmap_first_ready(&CONTAINER_OF(allocation->job, struct job, sched)->tasks), "RESERVING");
+}
+
+void runs_set_hooks(struct sched_hooks *hooks)
+{
+    hooks->suspension_changed = on_suspension_changed;
+    hooks->reserved = on_reserved;
+    hooks->charge = usage_of_allocation;
 }
 
 void run_send_again(struct master *master, struct run *run)
@@ -94,6 +142,7 @@ static struct run *run_new(struct master *master, struct job *job, struct run_re
     struct run *run = xmalloc(sizeof *run);
     *run = (struct run){ .record = *record, .job = job, .allocation = allocation };
     *record = (struct run_record){ 0 };
+    allocation->owner = run;
     run->execd = execd_get(master, run_instance(run)->node->name);
     map_put_bytes(&master->runs, &run->record.id, sizeof run->record.id, run);
     LIST_INSERT_HEAD(&job->runs, run, of_job);
@@ -111,7 +160,10 @@ void run_remove(struct master *master, struct run *run)
     LIST_REMOVE(run, of_job);
     LIST_REMOVE(run, of_host);
     run->job->run_count--;
+    heap_remove(&master->simulations, &run->simulation);
     sched_release(master->sched, run->allocation);
+    report_consumables(master, &run->record.grants);
+    object_free(&run_report_type, run->result);
     run_record_clear(&run->record);
     free(run->binding);
     free(run);
@@ -124,17 +176,26 @@ static void start(struct master *master, struct job *job, struct allocation *all
                                  .job = job_id(job),
                                  .task = taskmap_first_ready(&job->tasks),
                                  .pe = xstrdup(allocation->pe) };
-    for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
-        struct grant *grant = xmalloc(sizeof *grant);
-        *grant = (struct grant){ xstrdup(share->instance->values->name), xstrdup(share->instance->node->name),
-                                 share->slots };
-        vec_push(&record.grants, grant);
-    }
+    const struct pe *pe = catalog_find(&master->catalog, KIND_PE, allocation->pe);
+    record.tight = pe && pe->control_slaves;
+    record.job_is_first_task = pe && pe->job_is_first_task;
+    record.accounting_summary = pe && pe->accounting_summary;
+    allocation_list_grants(allocation, &record.grants);
+    EACH (struct map_grant, grant, &allocation->map_grants)
+        vec_push(&record.map_grants, object_copy(&map_grant_type, grant));
     master->counters_changed = true;
     struct run *run = run_new(master, job, &record, allocation);
-    run->record.incarnation = xstrdup(run->execd->incarnation);
-    run_send_again(master, run);
+    if (master->catalog.config->qmaster.simulate_execds) {
+        simulation_plan(run);
+    } else {
+        run->record.incarnation = xstrdup(run->execd->incarnation);
+        parts_create(master, run);
+        run_send_again(master, run);
+    }
     run_changed(master, run);
+    monitor_allocation(master, allocation, run->record.task, "STARTING");
+    report_job_event(master, job, run->record.task, "sent", "t", NULL, NULL, "sent to execd");
+    report_consumables(master, &run->record.grants);
     taskmap_change(&job->tasks, one_task(run->record.task), TASK_RUNNING, 0);
     job_changed(master, job);
 }
@@ -163,17 +224,27 @@ static void send_orders(struct master *master)
         next = TAILQ_NEXT(run, of_unsent);
         if (!run->execd->peer) { /* it is queued again if the host comes back without it */
             mark_sent(master, run);
-        } else if (wish_of(run) == WISH_TERMINATE) {
+        } else if (run_wish(run) == WISH_TERMINATE) {
             run_abandon(master, run, FAILED_AFTER_JOB, NULL);
         } else if (script && script->lost) {
             run_abandon(master, run, FAILED_TO_OPEN_FILE, "the job's script cannot be read from the spool");
         } else if (!script || content_fetch(master, script)) {
             mark_sent(master, run);
-            run_send_order(master, run);
-            if (wish_of(run) != WISH_RUN)
-                run_send_wish(run);
+            parts_send_leaders(master, run);
+            run_send_order(master, run, NULL, NULL);
+            report_job_event(master, run->job, run->record.task, "delivered", "r", NULL, NULL, "job received by execd");
+            if (run_wish(run) != WISH_RUN)
+                run_send_wish(master, run);
         }
     }
+}
+
+static void log_profile(const struct master *master, unsigned starts, uint64_t usec)
+{
+    struct sched_totals totals = sched_totals(master->sched);
+    log_milestone("PROF: scheduled in %.3f s: %u started, %u H, %u Q, %u QA, %u J(qw), %u J(r), %u C, %u res",
+                  usec_to_seconds(usec), starts, totals.hosts, totals.instances, totals.open_instances, totals.waiting,
+                  totals.running, totals.categories, totals.reservations);
 }
 
 void runs_dispatch(struct master *master)
@@ -181,10 +252,18 @@ void runs_dispatch(struct master *master)
     uint64_t now = now_usec();
     struct allocation *allocation;
     struct sched_job *next;
-    unsigned starts = 0;
-    for (; starts < MOST_STARTS_A_SLICE && (allocation = sched_next(master->sched, now, &next)); starts++)
+    unsigned ends = 0, starts = 0;
+    while (ends < MOST_STARTS_A_SLICE && simulations_end_one(master, now))
+        ends++;
+    for (; !master->scheduler_paused && starts < MOST_STARTS_A_SLICE &&
+           (allocation = sched_next(master->sched, now, &next));
+         starts++)
         start(master, CONTAINER_OF(next, struct job, sched), allocation);
-    if (starts < MOST_STARTS_A_SLICE)
+    if (starts && master->sched_params.profile)
+        log_profile(master, starts, now_usec() - now);
+    if (ends || (!master->scheduler_paused && sched_has_more(master->sched)))
+        master_wake(master);
+    else
         judge_immediate_jobs(master);
     send_orders(master);
 }
@@ -199,10 +278,15 @@ static int read_run(UNUSED const struct spool_key *key, const void *data, size_t
     bool whole = job && record.grants.count && taskmap_find(&job->tasks, record.task);
     EACH (struct grant, grant, &record.grants)
         whole &= grant->queue && grant->host;
+    EACH (struct map_grant, grant, &record.map_grants)
+        whole &= grant->resource && grant->id && grant->host;
     if (!whole)
         return error_set(err, -EBADMSG, "a run of job %u is damaged, or has lost its job", record.job);
-    run_new(master, job, &record,
-            sched_restore(master->sched, &job->sched, record.pe, &record.grants, record.start_usec));
+    struct run *run = run_new(
+        master, job, &record,
+        sched_restore(master->sched, &job->sched, record.pe, &record.grants, &record.map_grants, record.start_usec));
+    if (run->record.simulated)
+        simulation_update(master, run);
     return 0;
 }
 

@@ -1,6 +1,7 @@
 /* Runs: from the scheduler's decision, through the order to the host, to the accounting record. */
 #pragma once
 
+#include "execds.h"
 #include "job.h"
 
 /* What the spool keeps of a run. */
@@ -11,9 +12,20 @@ struct run_record {
     char *pe;
     char *incarnation; /* of the master's host when the run was ordered */
     char *deleted_by, *requeued_by;
+    char *abort_reason; /* qmaster is ending it, with this failure */
+    uint32_t abort_failure;
     bool suspended;
+    struct vec map_grants;
+    bool tight, job_is_first_task, accounting_summary; /* as its PE was */
+    struct strv task_counts;                           /* host=number */
+    struct usage task_usage;                           /* of the tasks that have ended */
+    uint64_t cleared_usec;                             /* of qconf -clearusage */
+    bool simulated;
+    uint32_t simulated_seconds;
     struct buf unknown;
 };
+
+struct part;
 
 struct run {
     struct run_record record;
@@ -21,8 +33,13 @@ struct run {
     struct execd *execd;
     struct allocation *allocation;
     struct usage usage;
-    char *binding; /* as its host reports it */
-    bool unsent;   /* the host does not have it yet */
+    char *binding;             /* as its host reports it */
+    bool unsent;               /* the host does not have it yet */
+    uint32_t port;             /* of an interactive job's streams */
+    struct run_report *result; /* the master's, while parts are left */
+    LIST_HEAD(, part) parts;
+    struct heap_node simulation;
+    uint64_t simulated_end_usec;
     LIST_ENTRY(run) of_job, of_host;
     TAILQ_ENTRY(run) of_unsent;
 };
@@ -36,9 +53,15 @@ struct run *run_find(const struct master *master, uint64_t id);
 bool run_may_repeat(const struct run *run);
 /* As qstat shows it: r or t while it is let run; else s, S or T, as a person, its queue or a threshold suspended it. */
 const char *run_activity(const struct run *run);
-/* To be called after a change to the record: spools it, and tells the host. */
+enum run_wish run_wish(const struct run *run);
+void run_save(struct master *master, const struct run *run);
+void run_send_wish(struct master *master, struct run *run);
+/* Both. */
 void run_changed(struct master *master, struct run *run);
-void run_send_wish(const struct run *run);
+/* Has its hosts kill it. It then ends with this failure. */
+void run_abort(struct master *master, struct run *run, enum failure failed, const char *reason);
+/* Adds those of runs. */
+void runs_set_hooks(struct sched_hooks *hooks);
 /* For a host that turns out never to have got the order. */
 void run_send_again(struct master *master, struct run *run);
 /* Frees the run and its slots, and leaves its task as it is. */
@@ -50,7 +73,18 @@ void run_end(struct master *master, struct run *run, const struct run_report *gi
 void run_abandon(struct master *master, struct run *run, enum failure failed, const char *reason);
 
 /* In run_order.c. */
-void run_send_order(const struct master *master, const struct run *run);
+/* `part` is NULL for the master, and `command` for all but a task. */
+void run_send_order(const struct master *master, const struct run *run, const struct part *part,
+                    const struct job_spec *command);
+/* For one slot. The text is borrowed. */
+struct amount run_limit(const struct master *master, const struct run *run, enum limit limit, bool hard);
+
+/* In simulate.c. */
+void simulation_plan(struct run *run);
+void simulation_update(struct master *master, struct run *run);
+bool simulation_is_in_transfer(const struct run *run);
+/* Returns false if no run is due. */
+bool simulations_end_one(struct master *master, uint64_t now_usec);
 
 /* Starts what fits, within a bounded slice of work, and sends the orders. */
 void runs_dispatch(struct master *master);

@@ -1,9 +1,11 @@
 /* What follows from the end of a run. */
 #include "run.h"
 
+#include "accounting.h"
 #include "acct/record.h"
 #include "finished.h"
 #include "queue_state.h"
+#include "reporting.h"
 #include "watch.h"
 
 enum fate { FATE_OVER, FATE_AGAIN, FATE_JOB_ERROR };
@@ -18,12 +20,13 @@ static enum fate fate_of(const struct run *run, uint32_t failed)
     case FAILED_NO_DIRECTORY:
     case FAILED_TO_START:
     case FAILED_APPLICATION_ERROR:
-        return FATE_JOB_ERROR;
+        return run->job->interactive ? FATE_OVER : FATE_JOB_ERROR;
     case FAILED_BEFORE_JOB:
     case FAILED_IN_PROLOG:
     case FAILED_IN_PE_START:
     case FAILED_RESCHEDULED:
-        return FATE_AGAIN;
+    case FAILED_MIGRATING:
+        return run->job->interactive ? FATE_OVER : FATE_AGAIN;
     case FAILED_NO_EXIT_STATUS:
     case FAILED_UNKNOWN_TO_HOST:
         return run_may_repeat(run) ? FATE_AGAIN : FATE_OVER;
@@ -37,46 +40,6 @@ static bool is_fault_of_queue(uint32_t failed)
 {
     return failed == FAILED_BEFORE_JOB || failed == FAILED_IN_PROLOG || failed == FAILED_IN_PE_START ||
            failed == FAILED_IN_PE_STOP || failed == FAILED_IN_EPILOG;
-}
-
-static void scale_usage(const struct master *master, const char *host_name, struct usage *usage)
-{
-    const struct host *host = catalog_find(&master->catalog, KIND_HOST, host_name);
-    const struct {
-        const char *name;
-        double *value;
-    } scaled[] = { { "cpu", &usage->cpu }, { "mem", &usage->mem }, { "io", &usage->io } };
-    for (size_t i = 0; host && i < ARRAY_SIZE(scaled); i++)
-        *scaled[i].value *= strtod(text_or(pairs_get(&host->usage_scaling, scaled[i].name), "1"), NULL);
-}
-
-static void account(struct master *master, const struct run *run, struct run_report *report)
-{
-    const struct job *job = run->job;
-    const struct instance *instance = run_instance(run);
-    AUTO(job_spec_clear) struct job_spec spec = { 0 };
-    AUTO(buf_free) struct buf classic = { 0 }, json = { 0 };
-    job_unpack(job, false, &spec);
-    scale_usage(master, instance->node->name, &report->usage);
-    struct acct_record record = {
-        .request = job_request(job),
-        .report = report,
-        .queue = instance->values->name,
-        .host = instance->node->name,
-        .name = job->name,
-        .account = spec.account,
-        .department = catalog_department(&master->catalog, &job_request(job)->owner),
-        .pe = run->record.pe,
-        .deleted_by = run->record.deleted_by,
-        .job = job_id(job),
-        .task = job_is_array(job) ? run->record.task : 0,
-        .slots = run->allocation->slots,
-        .nice = instance->values->priority,
-        .submitted_usec = job->submitted_usec,
-    };
-    acct_format_line(&record, &classic);
-    acct_format_json(&record, &json);
-    store_account(master, &classic, &json);
 }
 
 static void report_to_watchers(struct master *master, const struct job *job, uint32_t task, enum fate fate,
@@ -108,39 +71,71 @@ static void report_fault(struct master *master, const struct run *run, const str
     }
 }
 
+/* A job that starts again goes to the end of the line. */
+static void requeue(struct master *master, struct job *job, uint32_t task, const struct run_report *report)
+{
+    const struct qmaster_params *params = &master->catalog.config->qmaster;
+    bool ran = report->start_usec || report->failed == FAILED_RESCHEDULED;
+    taskmap_change(&job->tasks, one_task(task),
+                   (ran ? TASK_RESTARTED : 0) | (report->failed == FAILED_MIGRATING ? TASK_MIGRATED : 0), TASK_RUNNING);
+    if (ran && !(job_is_array(job) ? params->keep_place_of_arrays : params->keep_place)) {
+        sched_job_set_ready(master->sched, &job->sched, false);
+        job->sched.since_usec = now_usec();
+    }
+}
+
+static void log_end(struct master *master, const struct run *run, enum fate fate)
+{
+    const struct job *job = run->job;
+    report_job_event(master, job, run->record.task,
+                     fate == FATE_OVER    ? "finished"
+                     : fate == FATE_AGAIN ? "restart"
+                                          : "error",
+                     "r", "execution daemon", run->execd->host,
+                     fate == FATE_OVER    ? "job exited"
+                     : fate == FATE_AGAIN ? "job will be restarted"
+                                          : "job set to error state");
+    if (fate == FATE_OVER)
+        report_job_event(master, job, run->record.task, "deleted", "T", "scheduler", NULL, "job deleted by scheduler");
+}
+
 void run_end(struct master *master, struct run *run, const struct run_report *given)
 {
     struct job *job = run->job;
     uint32_t task = run->record.task;
     struct run_report report = *given;
     const char *ended_by = text_or(run->record.deleted_by, run->record.requeued_by);
-    AUTO(freep) char *reason =
-        ended_by ? xasprintf("%s by %s", run->record.deleted_by ? "deleted" : "rescheduled", ended_by) : NULL;
-    report.reason = reason ? reason : report.reason;
-    if (run->record.requeued_by && !run->record.deleted_by)
-        report.failed = FAILED_RESCHEDULED;
-
+    AUTO(freep) char *reason = ended_by
+                                   ? xasprintf("%s by %s", run->record.deleted_by ? "deleted" : "rescheduled", ended_by)
+                                   : xstrdup(text_or(run->record.abort_reason, report.reason));
+    report.reason = reason;
+    if (!run->record.deleted_by && (run->record.requeued_by || run->record.abort_failure))
+        report.failed = run->record.requeued_by ? FAILED_RESCHEDULED : run->record.abort_failure;
     enum fate fate = fate_of(run, report.failed);
-    if (master->catalog.config->reporting.accounting)
-        account(master, run, &report);
+
+    parts_drop(master, run);
+    account_run(master, run, &report);
+    log_end(master, run, fate);
     if (fate == FATE_JOB_ERROR || is_fault_of_queue(report.failed))
         report_fault(master, run, &report, is_fault_of_queue(report.failed));
     report_to_watchers(master, job, task, fate, &report, run->record.deleted_by);
+    job->has_failed |= fate == FATE_OVER && (report.failed || report.exit_status || run->record.deleted_by);
     if (fate == FATE_OVER)
-        finished_add(master, run);
+        finished_add(master, job, task, run->allocation->slots);
+    if (run->result)
+        execd_send_wish(run->execd, run->record.id, WISH_FORGET);
     run_remove(master, run);
 
-    if (fate == FATE_OVER)
+    if (fate == FATE_OVER) {
         job_finish_tasks(master, job, one_task(task));
-    else if (fate == FATE_JOB_ERROR)
+    } else if (fate == FATE_AGAIN) {
+        requeue(master, job, task, &report);
+    } else {
         taskmap_change(&job->tasks, one_task(task), TASK_ERROR, TASK_RUNNING);
-    else
-        taskmap_change(&job->tasks, one_task(task),
-                       report.start_usec || report.failed == FAILED_RESCHEDULED ? TASK_RESTARTED : 0, TASK_RUNNING);
-    if (fate == FATE_JOB_ERROR)
         strv_push_owned(&job_extras(job)->errors,
                         xasprintf("%u=%s [%u:%u]: %s", task, date_format(now_usec(), DATE_TABLE).text,
-                                  job_request(job)->owner.uid, job_id(job), text_or(report.reason, "")));
+                                  job_request(job)->owner.uid, job_id(job), text_or(reason, "")));
+    }
     job_changed(master, job);
 }
 

@@ -1,42 +1,65 @@
-/* The order that starts a run on its host. */
-#include "run.h"
-
-#include "execds.h"
-
-#include <math.h>
-
-static uint32_t slots_on_master_host(const struct run *run)
-{
-    uint32_t slots = 0;
-    for (uint32_t i = 0; i < run->allocation->count; i++)
-        if (run->allocation->shares[i].instance->node == run_instance(run)->node)
-            slots += run->allocation->shares[i].slots;
-    return slots;
-}
+/* What a host is told of a run, or of a part of one. */
+#include "model/devices.h"
+#include "model/rsmap.h"
+#include "parts.h"
+#include "peer.h"
 
 /* The job's request, or else a consumable's default, or else the queue's value. */
-static void add_limit(const struct master *master, const struct run *run, enum limit limit, bool hard,
-                      struct vec *limits)
+static struct amount limit_in(const struct master *master, const struct run *run, const struct instance *instance,
+                              enum limit limit, bool hard)
 {
     char name[16];
     snprintf(name, sizeof name, "%c_%s", hard ? 'h' : 's', limit_names[limit]);
     const struct centry *centry = catalog_find(&master->catalog, KIND_COMPLEX, name);
-    const struct queue *queue = run_instance(run)->values;
-    struct amount amount = hard ? queue->hard[limit] : queue->soft[limit];
+    struct amount amount = hard ? instance->values->hard[limit] : instance->values->soft[limit];
     const char *requested = pairs_get(&job_request(run->job)->hard, name);
     const char *text = requested ? requested : centry && centry->consumable ? centry->default_request : NULL;
     double value;
     if (text && centry && centry_measure(centry, text, &value, &(struct error){ 0 }) == 0 && (requested || value > 0) &&
         value < amount.value)
-        amount = (struct amount){ (char *)text, value };
+        return (struct amount){ (char *)text, value };
+    return amount;
+}
+
+struct amount run_limit(const struct master *master, const struct run *run, enum limit limit, bool hard)
+{
+    struct amount least = limit_in(master, run, run_instance(run), limit, hard);
+    for (uint32_t i = 1; limit == LIMIT_RT && i < run->allocation->count;
+         i++) { /* the shortest of its queues ends it */
+        struct amount other = limit_in(master, run, run->allocation->shares[i].instance, limit, hard);
+        least = other.value < least.value ? other : least;
+    }
+    return least;
+}
+
+/* The run's first instance on the host, and its slots there. */
+static struct share share_on(const struct run *run, const char *host)
+{
+    struct share sum = { run_instance(run) };
+    for (const struct share *share = run->allocation->shares; share < run->allocation->shares + run->allocation->count;
+         share++) {
+        if (streq(share->instance->node->name, host)) {
+            sum.instance = sum.slots ? sum.instance : share->instance;
+            sum.slots += share->slots;
+        }
+    }
+    return sum;
+}
+
+static void add_limit(const struct master *master, const struct run *run, struct share share, enum limit limit,
+                      bool hard, struct vec *limits)
+{
+    struct amount amount =
+        limit == LIMIT_RT ? run_limit(master, run, limit, hard) : limit_in(master, run, share.instance, limit, hard);
     if (isinf(amount.value))
         return;
-
-    bool per_slot = limit != LIMIT_RT && limit != LIMIT_FSIZE && limit != LIMIT_CORE &&
-                    !(centry && centry->consumable == CONSUMABLE_PER_JOB);
     struct run_limit *entry = xmalloc(sizeof *entry);
-    *entry = (struct run_limit){ xstrdup(name), xstrdup(amount.text),
-                                 amount.value * (per_slot ? slots_on_master_host(run) : 1) };
+    *entry = (struct run_limit){ xasprintf("%c_%s", hard ? 'h' : 's', limit_names[limit]), xstrdup(amount.text),
+                                 amount.value };
+    const struct centry *centry = catalog_find(&master->catalog, KIND_COMPLEX, entry->name);
+    if (limit != LIMIT_RT && limit != LIMIT_FSIZE && limit != LIMIT_CORE &&
+        !(centry && centry->consumable > CONSUMABLE_PER_SLOT))
+        entry->value *= share.slots;
     vec_push(limits, entry);
 }
 
@@ -45,38 +68,71 @@ static struct buf borrow(const struct content *content)
     return (struct buf){ .data = content->blob->data, .size = content->blob->size };
 }
 
-void run_send_order(const struct master *master, const struct run *run)
+/* Those of the host's resource maps, granted or not: a job is kept from the devices of the others. */
+static void list_mapped_devices(const struct master *master, const struct node *node, struct strv *out)
+{
+    EACH (char, pair, node->config ? &node->config->complex_values : &(struct strv){ 0 }) {
+        AUTO(freep) char *name = strchr(pair, '[') ? pair_name(pair) : NULL;
+        AUTO(rsmap_free) struct vec ids = { 0 };
+        const struct centry *centry = name ? catalog_find_complex(&master->catalog, name) : NULL;
+        if (centry && centry->type == TYPE_RSMAP &&
+            rsmap_parse(name, pair_value(pair), &ids, &(struct error){ 0 }) == 0)
+            EACH (struct rsmap_id, id, &ids)
+                devices_parse(text_or(pairs_get(&id->properties, RSMAP_DEVICES), ""), out,
+                              &(struct error){ 0 }); /* checked when it was set */
+    }
+}
+
+void run_send_order(const struct master *master, const struct run *run, const struct part *part,
+                    const struct job_spec *command)
 {
     const struct job *job = run->job;
-    AUTO(job_spec_clear) struct job_spec spec = { 0 };
-    if (job->wants_binding)
-        job_unpack(job, false, &spec);
-    const struct pe *pe = catalog_find(&master->catalog, KIND_PE, run->record.pe);
-    struct run_order order = {
-        /* borrowed, but for the queue and the limits */
-        .id = run->record.id,
+    const struct execd *execd = part ? part->execd : run->execd;
+    const struct pe *pe = part ? NULL : catalog_find(&master->catalog, KIND_PE, run->record.pe);
+    const struct checkpoint *checkpoint =
+        part ? NULL : catalog_find(&master->catalog, KIND_CHECKPOINT, job_request(job)->checkpoint);
+    struct share share = share_on(run, execd->host);
+    uint32_t state = taskmap_find(&job->tasks, run->record.task)->state;
+    struct run_order own = { 0 }, order = {
+        .id = part ? part->record.id : run->record.id,
         .job = job_id(job),
         .task = run->record.task,
+        .role = !part     ? ROLE_MASTER
+                : command ? ROLE_TASK
+                          : ROLE_LEADER,
+        .number = part ? part->record.number : 0,
+        .run = run->record.id,
+        .tight = run->record.tight,
         .array_first = job->array.first,
         .array_last = job->array.last,
         .array_step = job->array.step,
-        .restarted = taskmap_find(&job->tasks, run->record.task)->state & TASK_RESTARTED,
+        .restarted = state & TASK_MIGRATED ? 2 : (state & TASK_RESTARTED) != 0,
         .spec = borrow(job->spec),
         .environment = borrow(job->environment),
         .grants = run->record.grants,
-        .binding = spec.binding,
+        .map_grants = run->allocation->map_grants,
         .pe = run->record.pe,
         .pe_start = pe ? pe->start_procedure : NULL,
         .pe_stop = pe ? pe->stop_procedure : NULL,
     };
-    object_pack(&queue_type, run_instance(run)->values, &order.queue);
-    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
-        add_limit(master, run, limit, false, &order.limits);
-        add_limit(master, run, limit, true, &order.limits);
+    object_pack(&queue_type, share.instance->values, &own.queue);
+    if (checkpoint)
+        object_pack(&checkpoint_type, checkpoint, &own.checkpoint);
+    if (command)
+        object_pack(&job_spec_type, command, &own.command);
+    for (enum limit limit = part ? LIMIT_CPU : LIMIT_RT; limit < LIMIT_COUNT; limit++) { /* the master keeps the time */
+        add_limit(master, run, share, limit, false, &own.limits);
+        add_limit(master, run, share, limit, true, &own.limits);
     }
-    struct evbuffer *out =
-        peer_send_with_tail(run->execd->peer, MSG_START, &order, job->script ? job->script->blob->size : 0);
-    if (job->script)
+    list_mapped_devices(master, share.instance->node, &own.mapped_devices);
+    order.queue = own.queue;
+    order.checkpoint = own.checkpoint;
+    order.command = own.command;
+    order.limits = own.limits;
+    order.mapped_devices = own.mapped_devices;
+    const struct content *script = part ? NULL : job->script;
+    struct evbuffer *out = peer_send_with_tail(execd->peer, MSG_START, &order, script ? script->blob->size : 0);
+    if (script)
         content_send(job->script, out);
-    run_order_clear(&(struct run_order){ .queue = order.queue, .limits = order.limits });
+    run_order_clear(&own);
 }

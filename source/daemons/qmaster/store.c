@@ -5,15 +5,15 @@
 #include "daemon/worker.h"
 #include "peer.h"
 
-enum { CLASSIC, JSON, LEDGER_COUNT };
-
 struct accounting {
     struct buf text[LEDGER_COUNT];
 };
 
 static const struct field accounting_fields[] = {
-    MEMBER(1, struct accounting, text[CLASSIC], codec_bytes),
-    MEMBER(2, struct accounting, text[JSON], codec_bytes),
+    MEMBER(1, struct accounting, text[LEDGER_CLASSIC], codec_bytes),
+    MEMBER(2, struct accounting, text[LEDGER_JSON], codec_bytes),
+    MEMBER(3, struct accounting, text[LEDGER_REPORTING], codec_bytes),
+    MEMBER(4, struct accounting, text[LEDGER_SCHEDULE], codec_bytes),
 };
 static const struct object_type accounting_type = OBJECT_TYPE("accounting", struct accounting, accounting_fields);
 
@@ -28,7 +28,7 @@ struct batch {
     struct spool_batch changes;
     struct accounting accounting;
     struct vec readings;
-    bool sync_ledgers;
+    bool has_accounting, sync_ledgers;
 };
 
 struct store {
@@ -76,12 +76,16 @@ static int read_accounting(const struct spool_key *key, const void *data, size_t
 int store_open(struct master *master, bool create, struct error *err)
 {
     struct store *store = master->store = xcalloc(1, sizeof *store);
-    AUTO(freep) char *classic = cell_path(&master->cell, ACCOUNTING_FILE),
-                     *json = cell_path(&master->cell, ACCOUNTING_JSON_FILE);
+    static const char *const files[LEDGER_COUNT][2] = { { ACCOUNTING_JSON_FILE },
+                                                        { ACCOUNTING_FILE, ACCOUNTING_HEADER },
+                                                        { "reporting", ACCOUNTING_HEADER },
+                                                        { "schedule" } };
     store->master = master;
     store->worker = worker_new(master->loop);
-    ledger_init(&store->ledgers[CLASSIC], classic, ACCOUNTING_HEADER);
-    ledger_init(&store->ledgers[JSON], json, NULL);
+    for (int i = 0; i < LEDGER_COUNT; i++) {
+        AUTO(freep) char *path = cell_path(&master->cell, files[i][0]);
+        ledger_init(&store->ledgers[i], path, files[i][1]);
+    }
     if (spool_open(master->cell.database_dir, create, &store->spool, err) < 0)
         return -EIO;
 
@@ -118,10 +122,11 @@ void store_remove(struct master *master, const struct spool_key *key)
     master_wake(master);
 }
 
-void store_account(struct master *master, const struct buf *classic, const struct buf *json)
+void store_append(struct master *master, enum ledger_name ledger, const struct buf *lines)
 {
-    buf_append(&master->store->open.accounting.text[CLASSIC], classic->data, classic->size);
-    buf_append(&master->store->open.accounting.text[JSON], json->data, json->size);
+    buf_append(&master->store->open.accounting.text[ledger], lines->data, lines->size);
+    master->store->open.has_accounting = true;
+    master_wake(master);
 }
 
 void store_read(struct master *master, const struct spool_key *key,
@@ -144,8 +149,9 @@ static void note_ledger_state(struct store *store, bool failing, const struct er
 static void retire_accounting(struct store *store, struct spool_batch *changes)
 {
     struct error err;
-    bool failing = ledger_sync(&store->ledgers[JSON], &err) < 0;
-    failing |= ledger_sync(&store->ledgers[CLASSIC], &err) < 0;
+    bool failing = false;
+    for (int i = 0; i < LEDGER_COUNT; i++)
+        failing |= ledger_sync(&store->ledgers[i], &err) < 0;
     note_ledger_state(store, failing, &err);
     while (!failing && store->first_unsynced < store->next_serial) {
         struct spool_key key = number_key(TABLE_ACCOUNTING, store->first_unsynced++);
@@ -157,7 +163,7 @@ static void commit(void *chore)
 {
     struct store *store = chore;
     struct batch *batch = &store->sealed;
-    bool has_accounting = batch->accounting.text[CLASSIC].size > 0;
+    bool has_accounting = batch->has_accounting, failing = false;
     struct error err;
     if (batch->sync_ledgers && store->first_unsynced < store->next_serial)
         retire_accounting(store, &batch->changes);
@@ -172,11 +178,11 @@ static void commit(void *chore)
         log_error("%s; stopping, with nothing lost that was acknowledged", err.text);
         _exit(1);
     }
-    if (has_accounting) { /* JSON first: qacct finds a record in the classic file, and then looks there */
-        bool failing = ledger_append(&store->ledgers[JSON], &batch->accounting.text[JSON], &err) < 0;
-        failing |= ledger_append(&store->ledgers[CLASSIC], &batch->accounting.text[CLASSIC], &err) < 0;
+    for (int i = 0; i < LEDGER_COUNT; i++)
+        if (batch->accounting.text[i].size)
+            failing |= ledger_append(&store->ledgers[i], &batch->accounting.text[i], &err) < 0;
+    if (has_accounting)
         note_ledger_state(store, failing, &err);
-    }
     EACH (struct reading, reading, &batch->readings)
         reading->found = spool_get(store->spool, &reading->key, &reading->data, &err) == 0;
 }
@@ -208,7 +214,8 @@ void store_flush(struct master *master)
     struct store *store = master->store;
     bool ledgers_due = store->open.sync_ledgers && store->first_unsynced < store->next_serial;
     peers_seal(master);
-    if (store->open.changes.changes.size == 0 && store->open.readings.count == 0 && !ledgers_due) {
+    if (store->open.changes.changes.size == 0 && store->open.readings.count == 0 && !store->open.has_accounting &&
+        !ledgers_due) {
         store->open.sync_ledgers = false;
         peers_release(master);
         return;

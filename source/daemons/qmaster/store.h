@@ -13,11 +13,19 @@ enum table {
     TABLE_RECEIPT = 'K',     /* the job id */
     TABLE_COUNTERS = 'N',    /* nothing */
     TABLE_OBJECT = 'O',      /* the kind and the name */
+    TABLE_PART = 'P',        /* the part's id */
     TABLE_QUEUE_STATE = 'Q', /* queue@host */
     TABLE_RUN = 'R',         /* the run id */
     TABLE_SCRIPT = 'S',      /* a digest */
+    TABLE_USAGE = 'U',       /* project/user */
+    TABLE_ADVANCE = 'V',     /* the reservation's id */
     TABLE_OUTCOME = 'W',     /* the job id and an index */
+    TABLE_VERDICT = 'X',     /* the number of a page */
 };
+
+/* The files that get each line exactly once. JSON comes first: qacct finds a record in the classic file, and then
+ * looks there. */
+enum ledger_name { LEDGER_JSON, LEDGER_CLASSIC, LEDGER_REPORTING, LEDGER_SCHEDULE, LEDGER_COUNT };
 
 struct spool_key number_key(enum table table, uint64_t number);
 
@@ -30,8 +38,7 @@ int store_close(struct master *master, struct error *err);
 void store_put(struct master *master, const struct spool_key *key, const struct object_type *type, const void *object);
 void store_put_bytes(struct master *master, const struct spool_key *key, const void *data, size_t size);
 void store_remove(struct master *master, const struct spool_key *key);
-/* A line for each accounting file. */
-void store_account(struct master *master, const struct buf *classic, const struct buf *json);
+void store_append(struct master *master, enum ledger_name ledger, const struct buf *lines);
 /* Calls back after the next commit, with the record, which the callback may take, or with NULL. */
 void store_read(struct master *master, const struct spool_key *key,
                 void (*done)(struct master *master, const struct spool_key *key, struct buf *data));

@@ -1,6 +1,7 @@
 /* What a job must pass to be accepted: a row of named checks. */
 #include "submit.h"
 
+#include "advances.h"
 #include "base/pattern.h"
 #include "model/binding.h"
 #include "model/devices.h"
@@ -15,6 +16,7 @@ struct submission {
     const struct catalog *catalog;
     struct job_spec *spec;
     struct request *request;
+    const struct request *before; /* for qalter */
 };
 
 static int check_owner(const struct submission *job, struct error *err)
@@ -29,6 +31,13 @@ static int check_owner(const struct submission *job, struct error *err)
         return error_set(err, -EPERM,
                          "job rejected: your group id %u is lower than minimum group id %u of cluster configuration",
                          owner->gid, config->min_gid);
+    if (job->spec->interaction && config->qmaster.simulate_execds)
+        return error_set(err, -ENOTSUP,
+                         "job rejected: no interactive job can run while qmaster_params has SIMULATE_EXECDS");
+    if (job->spec->interaction && job->spec->interaction != INTERACTION_XTERM &&
+        (job->spec->stream_key.size != STREAM_KEY_BYTES || job->spec->tasks))
+        return error_set(err, -EINVAL,
+                         "job rejected: an interactive job needs a key for its streams, and cannot be an array");
     if (!catalog_admits_user(job->catalog, &config->access, owner))
         return error_set(err, -EPERM, "job rejected: %s@%s is not allowed to submit jobs", owner->user, owner->host);
     if (config->enforce_user == ENFORCE_USER_TRUE && !catalog_find(job->catalog, KIND_USER, owner->user))
@@ -110,6 +119,8 @@ static int check_resource(const struct catalog *catalog, char **pair, bool for_j
     if (for_job && streq(centry->name, "slots"))
         return error_set(err, -EPERM,
                          "\"job\" denied: use parallel environments instead of requesting slots explicitly");
+    if (centry->type == TYPE_RSMAP && !text_is_number(value))
+        return error_set(err, -EINVAL, "attribute \"%s\" is not a integer value", centry->name);
     if (centry_measure(centry, value, &number, err) < 0 ||
         (!centry_is_numeric(centry) && pattern_check(value, err) < 0))
         return -EINVAL;
@@ -218,9 +229,10 @@ static int check_priority(const struct submission *job, struct error *err)
     const struct userset *allowed = catalog_find(job->catalog, KIND_USERSET, "deadlineusers");
     if (request->priority < JOB_LEAST_PRIORITY || request->priority > JOB_MOST_PRIORITY)
         return error_set(err, -EINVAL, "job rejected: invalid priority %d", request->priority);
-    if (request->priority > 0 && !peer_is_operator(job->peer))
+    if (request->priority > 0 && !job->before && !peer_is_operator(job->peer))
         return error_set(err, -EPERM, "job rejected: positive submission priority requires operator privileges");
-    if (request->deadline_usec && !(allowed && userset_contains(allowed, &request->owner)))
+    if (request->deadline_usec != (job->before ? job->before->deadline_usec : 0) &&
+        !(allowed && userset_contains(allowed, &request->owner)))
         return error_set(err, -EPERM, "job rejected: the user \"%s\" is not a deadline initiation user",
                          request->owner.user);
     return 0;
@@ -263,18 +275,64 @@ static int check_binding(const struct submission *job, struct error *err)
     return job->spec->binding ? binding_parse(job->spec->binding, &binding, err) : 0;
 }
 
-int submit_check(const struct peer *peer, struct job_spec *spec, size_t script_size, struct error *err)
+static int check_checkpoint(const struct submission *job, struct error *err)
+{
+    const char *name = job->request->checkpoint, *occasions = text_or(job->spec->checkpoint_occasions, "");
+    if (name && !catalog_find(job->catalog, KIND_CHECKPOINT, name))
+        return error_set(err, -ENOENT, "job rejected: the requested checkpointing environment \"%s\" does not exist",
+                         name);
+    if (name && strchr(occasions, 'n'))
+        return error_set(err, -EINVAL, "job rejected: checkpointing with \"-c n\" requested");
+    if (!name && ((*occasions && !strchr(occasions, 'n')) || job->spec->checkpoint_seconds))
+        return error_set(err, -EINVAL, "checkpointing denied");
+    return 0;
+}
+
+static int check_reservation(const struct submission *job, struct error *err)
+{
+    const struct request *request = job->request;
+    if (!request->reservation || (job->before && job->before->reservation == request->reservation))
+        return 0;
+    if (advance_check_job(job->master, request, err) < 0)
+        return -EINVAL;
+    return sched_would_fit(job->master->sched, request, VIEW_EMPTY, NULL)
+               ? 0
+               : error_set(err, -EINVAL, "error: no suitable queues");
+}
+
+static int check_all(const struct submission *job, struct error *err)
 {
     static int (*const checks[])(const struct submission *job, struct error *err) = {
-        check_owner, check_names,   check_mail,     check_paths, check_resources, check_queues,
-        check_pe,    check_project, check_priority, check_array, check_binding,   check_devices,
+        check_names,    check_mail,  check_paths,   check_resources, check_queues,     check_pe,          check_project,
+        check_priority, check_array, check_binding, check_devices,   check_checkpoint, check_reservation,
     };
-    struct submission job = { peer, peer->master, &peer->master->catalog, spec, &spec->request };
-    spec->script_size = spec->binary ? 0 : (uint32_t)script_size;
-    if (job_spec_check_sizes(spec, script_size, err) < 0)
+    if (job_spec_check_sizes(job->spec, job->spec->script_size, err) < 0)
         return -E2BIG;
     for (size_t i = 0; i < ARRAY_SIZE(checks); i++)
-        if (checks[i](&job, err) < 0)
+        if (checks[i](job, err) < 0)
             return -EINVAL;
     return 0;
+}
+
+int submit_check_altered(const struct peer *peer, struct job_spec *spec, const struct request *before,
+                         struct error *err)
+{
+    return check_all(&(struct submission){ peer, peer->master, &peer->master->catalog, spec, &spec->request, before },
+                     err);
+}
+
+int submit_check_placement(const struct peer *peer, struct request *request, struct error *err)
+{
+    struct submission job = { peer, peer->master, &peer->master->catalog, .spec = &(struct job_spec){ .name = NULL },
+                              .request = request };
+    return check_resources(&job, err) < 0 || check_queues(&job, err) < 0 || check_pe(&job, err) < 0
+               ? -EINVAL
+               : check_checkpoint(&job, err);
+}
+
+int submit_check(const struct peer *peer, struct job_spec *spec, size_t script_size, struct error *err)
+{
+    struct submission job = { peer, peer->master, &peer->master->catalog, spec, &spec->request };
+    spec->script_size = spec->binary ? 0 : (uint32_t)script_size;
+    return check_owner(&job, err) < 0 ? -EPERM : check_all(&job, err);
 }

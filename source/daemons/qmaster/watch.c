@@ -1,8 +1,10 @@
 #include "watch.h"
 
+#include "actions.h"
 #include "requests.h"
 
 #define KEEP_USEC (600 * USEC_PER_SEC)
+#define ABSENCE_USEC (10 * USEC_PER_SEC) /* of the client of an interactive job that waits */
 
 struct watch {
     uint32_t job;
@@ -74,9 +76,48 @@ void watch_update(struct master *master, const struct job *job)
     vec_free(&watch->peers);
 }
 
+static void send_address(struct peer *peer, const struct run *run)
+{
+    AUTO(job_spec_clear) struct job_spec spec = { 0 };
+    const struct config *config = execd_config(peer->master, run->execd);
+    job_unpack(run->job, false, &spec);
+    peer_send(peer, MSG_STREAM,
+              &(struct stream_address){ run->execd->host, run->execd->address, run->port,
+                                        (char *)config_daemon_for(config, spec.interaction) });
+}
+
+void watch_send_address(struct master *master, const struct run *run)
+{
+    EACH (struct peer, peer, &watch_get(master, run->record.job)->peers)
+        send_address(peer, run);
+}
+
 void watch_leave(struct peer *peer)
 {
     vec_remove(&peer->watch->peers, peer);
+    peer->watch->changed_usec = monotonic_usec();
+}
+
+struct vec watch_list_peers(const struct master *master)
+{
+    struct vec peers = { 0 };
+    MAP_EACH (const struct watch, watch, &master->watches)
+        EACH (struct peer, peer, &watch->peers)
+            vec_push(&peers, peer);
+    return peers;
+}
+
+uint32_t watch_job_of(const struct peer *peer)
+{
+    return peer->watch->job;
+}
+
+void watch_dismiss(struct peer *peer, const char *reason)
+{
+    watch_leave(peer);
+    peer->watch = NULL;
+    peer_note(peer, 1, "%s", reason);
+    peer_finish(peer);
 }
 
 int handle_watch(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
@@ -89,6 +130,8 @@ int handle_watch(struct peer *peer, void *message, UNUSED const struct frame *fr
     struct watch *watch = watch_get(peer->master, request->job);
     for (uint32_t i = request->seen; i < watch->outcomes.count; i++)
         peer_send(peer, MSG_OUTCOME, watch->outcomes.items[i]);
+    if (job && job->run_count && LIST_FIRST(&job->runs)->port)
+        send_address(peer, LIST_FIRST(&job->runs));
     if (is_settled(job))
         return 0;
     peer->watch = watch;
@@ -114,7 +157,11 @@ void watches_expire(struct master *master)
 {
     uint64_t now = monotonic_usec();
     MAP_EACH (struct watch, watch, &master->watches) {
-        if (now < watch->changed_usec + KEEP_USEC || job_find(master, watch->job))
+        struct job *job = job_find(master, watch->job);
+        if (job && job->interactive && job->run_count == 0 && watch->peers.count == 0 &&
+            now > watch->changed_usec + ABSENCE_USEC)
+            job_delete(master, job, "qmaster", "its client has gone");
+        if (job || now < watch->changed_usec + KEEP_USEC)
             continue;
         for (uint32_t i = 0; i < watch->outcomes.count; i++) {
             struct spool_key key = key_of(watch, i);

@@ -155,8 +155,8 @@ static void announce(struct watch *watch, enum alarm alarm, const char *warning)
 {
     struct shepherd *shepherd = watch->shepherd;
     bool notify = shepherd->spec.notify && shepherd->queue.notify.value > 0;
-    if (notify && warning && signal_parse(warning))
-        containment_warn(shepherd, signal_parse(warning));
+    if (notify && warning && signal_parse_short(warning))
+        containment_warn(shepherd, signal_parse_short(warning));
     watch->alarms[alarm] = after(notify ? shepherd->queue.notify.value : 0);
 }
 

@@ -41,6 +41,10 @@ static char *category_text(const struct request *request)
     add_option(&text, "-soft -l", &request->soft);
     if (request->pe)
         buf_printf(&text, "%s-pe %s %s", text.size ? " " : "", request->pe, request->slot_range);
+    if (request->checkpoint)
+        buf_printf(&text, "%s-ckpt %s", text.size ? " " : "", request->checkpoint);
+    if (request->reservation)
+        buf_printf(&text, "%s-ar %u", text.size ? " " : "", request->reservation);
     if (request->immediate)
         buf_printf(&text, "%s-I y", text.size ? " " : "");
     return buf_take(&text);
@@ -77,7 +81,10 @@ void acct_format_line(const struct acct_record *record, struct buf *out)
     add_text(out, record->pe);
     buf_printf(out, "%u:%u:%f:%f:%f:", record->slots, record->task, usage->cpu, usage->mem, usage->io);
     add_text(out, category);
-    buf_printf(out, "%f:NONE:%f:0:0\n", usage->iow, usage->maxvmem);
+    buf_printf(out, "%f:", usage->iow);
+    add_text(out, record->pe_task);
+    buf_printf(out, "%f:%u:%" PRIu64 "\n", usage->maxvmem, record->request->reservation,
+               record->reservation_submitted_usec / USEC_PER_SEC);
 }
 
 static void set_text(json_t *object, const char *key, const char *text)
@@ -110,13 +117,26 @@ static json_t *usage_as_json(const struct run_report *report)
                      usage->maxvmem, "maxrss", usage->maxrss);
 }
 
+static json_t *map_grants_as_json(const struct vec *grants)
+{
+    json_t *list = json_array();
+    EACH (struct map_grant, grant, grants) {
+        json_t *entry = json_object();
+        set_text(entry, "resource", grant->resource);
+        set_text(entry, "host", grant->host);
+        set_text(entry, "id", grant->id);
+        json_array_append_new(list, entry);
+    }
+    return list;
+}
+
 static int append_to_buf(const char *data, size_t size, void *out)
 {
     buf_append(out, data, size);
     return 0;
 }
 
-/* The keys and their order are Open Cluster Scheduler's; end_reason is ours. */
+/* The keys and their order are Open Cluster Scheduler's; end_reason and resource_map are ours. */
 void acct_format_json(const struct acct_record *record, struct buf *out)
 {
     const struct run_report *report = record->report;
@@ -135,15 +155,21 @@ void acct_format_json(const struct acct_record *record, struct buf *out)
     set_text(object, "department", record->department);
     set_text(object, "granted_pe", record->pe);
     set_integer(object, "slots", record->slots);
+    if (record->request->reservation)
+        set_integer(object, "arid", record->request->reservation);
     set_text(object, "job_name", record->name);
     json_object_set_new(object, "priority", json_integer(record->nice));
     set_integer(object, "submission_time", record->submitted_usec);
-    set_text(object, "pe_taskid", "NONE");
+    if (record->request->reservation)
+        set_integer(object, "ar_submission_time", record->reservation_submitted_usec);
+    set_text(object, "pe_taskid", text_or(record->pe_task, "NONE"));
     set_text(object, "category", category);
     set_integer(object, "failed", report->failed);
     set_integer(object, "exit_status", report->exit_status);
     set_text(object, "deleted_by", record->deleted_by);
     set_text(object, "end_reason", report->reason);
+    if (record->map_grants && record->map_grants->count)
+        json_object_set_new(object, "resource_map", map_grants_as_json(record->map_grants));
     json_object_set_new(object, "usage", usage_as_json(report));
     if (json_dump_callback(object, append_to_buf, out, JSON_COMPACT | JSON_REAL_PRECISION(15)) < 0)
         abort(); /* out of memory */

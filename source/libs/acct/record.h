@@ -27,7 +27,9 @@ struct acct_record {
     const char *queue, *host, *name, *account, *department, *pe, *deleted_by;
     uint32_t job, task, slots; /* the task is 0 for a job that is no array */
     int32_t nice;
-    uint64_t submitted_usec;
+    uint64_t submitted_usec, reservation_submitted_usec;
+    const char *pe_task;          /* such as 1.node2; NULL for the job itself */
+    const struct vec *map_grants; /* optional */
 };
 
 void acct_format_line(const struct acct_record *record, struct buf *out);

@@ -137,6 +137,17 @@ void strv_split(struct strv *strv, const char *text, const char *separators)
     }
 }
 
+void strv_split_outside_brackets(struct strv *strv, const char *text, const char *separators)
+{
+    while (*(text += strspn(text, separators))) {
+        size_t length = 0;
+        for (int depth = 0; text[length] && (depth > 0 || !strchr(separators, text[length])); length++)
+            depth += (text[length] == '(' || text[length] == '[') - (text[length] == ')' || text[length] == ']');
+        strv_push_owned(strv, xstrndup(text, length));
+        text += length;
+    }
+}
+
 void strv_join(const struct strv *strv, const char *separator, struct buf *out)
 {
     for (uint32_t i = 0; i < strv->count; i++) {

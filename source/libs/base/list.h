@@ -39,6 +39,8 @@ bool strv_remove(struct strv *strv, const char *text);
 bool strv_contains(const struct strv *strv, const char *text);
 /* Pushes the words between any of the separators; empty ones are dropped. */
 void strv_split(struct strv *strv, const char *text, const char *separators);
+/* The same, but nothing between parentheses or square brackets separates. */
+void strv_split_outside_brackets(struct strv *strv, const char *text, const char *separators);
 void strv_join(const struct strv *strv, const char *separator, struct buf *out);
 
 /* A strv of "name=value" entries is a small ordered dictionary. An entry without '=' has the value "". */

@@ -33,3 +33,9 @@ void signals_reset(void)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
+
+int signal_parse_short(const char *text)
+{
+    AUTO(freep) char *whole = xasprintf("SIG%s", text);
+    return signal_parse(text) ? signal_parse(text) : signal_parse(whole);
+}

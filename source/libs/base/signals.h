@@ -13,5 +13,7 @@ struct signal_name {
 struct signal_name signal_name(int number);
 /* Takes SIGTERM or 15. Returns 0 for anything else. */
 int signal_parse(const char *text);
+/* The same, and also TERM. */
+int signal_parse_short(const char *text);
 /* Gives a new child the dispositions and the mask of a fresh process. Safe after fork(). */
 void signals_reset(void);

@@ -63,7 +63,8 @@ int control_main(const struct command *command, struct action action, char **arg
         rc = error_set(&err, -EINVAL, "ERROR! no option argument; see %s -help", command->name);
     if (rc == 0 && (rc = session_open(&session, &err)) == 0) {
         session.failures = stdout; /* where scripts look for them */
-        rc = session_call(&session, MSG_ACTION, &action, NULL, NULL, &err);
+        rc = session_call(&session, action.verb == VERB_DELETE_ADVANCE ? MSG_ADMIN : MSG_ACTION, &action, NULL, NULL,
+                          &err);
     }
     action_clear(&action);
     return command_finish(&session, rc, &err);

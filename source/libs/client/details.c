@@ -89,6 +89,12 @@ static void format_options(const struct job_spec *spec, struct buf *out)
     text_line(out, "account:", spec->account);
     text_line(out, "cwd:", spec->directory);
     paths_line(out, "stderr_path_list:", &spec->stderr_paths, ":NONE:");
+    text_line(out, "checkpoint_object:", request->checkpoint);
+    if (spec->checkpoint_occasions)
+        buf_printf(out, "%-*s%-5s\n", LABEL_WIDTH, "checkpoint_attr:", spec->checkpoint_occasions);
+    if (spec->checkpoint_seconds)
+        buf_printf(out, "%-*s%u seconds\n", LABEL_WIDTH, "checkpoint_interval:", spec->checkpoint_seconds);
+    text_line(out, "reserve:", request->reserve ? "y" : NULL);
     text_line(out, "merge:", spec->merge ? "y" : NULL);
     pairs_line(out, "hard resource_list:", &request->hard, "=TRUE");
     pairs_line(out, "soft resource_list:", &request->soft, "=TRUE");
@@ -120,12 +126,17 @@ static void format_work(const struct job_details *job, const struct buf *script,
     if (spec->request.pe)
         buf_printf(out, "parallel environment:  %s range: %s\n", spec->request.pe, spec->request.slot_range);
     list_line(out, "jid_predecessor_list (req): ", &spec->after_jobs);
+    list_line(out, "jid_success_list (req): ", &spec->after_success);
     ids_line(out, "jid_predecessor_list:", &job->predecessors);
     ids_line(out, "jid_successor_list:", &job->successors);
+    list_line(out, "ja_ad_predecessor_list (req): ", &spec->after_tasks);
     ids_line(out, "ja_ad_predecessor_list:", &job->task_predecessors);
     ids_line(out, "ja_ad_successor_list:", &job->task_successors);
     number_line(out, "verify_suitable_queues:", spec->validation, false);
+    number_line(out, "version:", spec->version, false);
+    number_line(out, "oticket:", spec->request.override_tickets, false);
     text_line(out, "project:", spec->request.project);
+    number_line(out, "ar_id:", spec->request.reservation, false);
 
     AUTO(ranges_free) struct ranges tasks = { 0 };
     AUTO(buf_free) struct buf text = { 0 };
@@ -154,6 +165,22 @@ static void add_memory(struct buf *out, const char *name, double bytes)
         buf_puts(out, "N/A");
 }
 
+/* gpu=node1=(0 1),gpu=node2=(0) */
+static void format_map_grants(const struct task_details *task, struct buf *out)
+{
+    const struct map_grant *previous = NULL;
+    EACH (struct map_grant, grant, &task->map_grants) {
+        if (!previous)
+            buf_printf(out, "resource_map %4u:          ", task->task);
+        if (previous && streq(previous->resource, grant->resource) && streq(previous->host, grant->host))
+            buf_printf(out, " %s", grant->id);
+        else
+            buf_printf(out, "%s%s=%s=(%s", previous ? ")," : "", grant->resource, grant->host, grant->id);
+        previous = grant;
+    }
+    buf_puts(out, previous ? ")\n" : "");
+}
+
 static void format_state(const struct job_details *job, struct buf *out)
 {
     EACH (struct task_details, task, &job->running) {
@@ -166,6 +193,8 @@ static void format_state(const struct job_details *job, struct buf *out)
     }
     EACH (struct task_details, task, &job->running)
         buf_printf(out, "binding    %4u:            %s\n", task->task, text_or(task->binding, "NONE"));
+    EACH (struct task_details, task, &job->running)
+        format_map_grants(task, out);
     EACH (char, entry, &job->errors)
         buf_printf(out, "error reason       %4lu:      %s\n", strtoul(entry, NULL, 10), pair_value(entry));
     for (uint32_t i = 0; i < job->reasons.count; i++)

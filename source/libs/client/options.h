@@ -4,9 +4,24 @@
 #include "client/words.h"
 #include "model/job.h"
 
+enum submit_command { COMMAND_QSUB, COMMAND_QALTER, COMMAND_QRSH, COMMAND_QRSUB };
+
 /* What options add up to. A zeroed one has no options. */
 struct submission {
+    enum submit_command command;
+    const char *client; /* as a JSV is told it; NULL for the program's name */
     struct job_spec spec;
+    struct strv verifiers;
+    /* qalter's: see struct action. */
+    struct strv changes, edits, users;
+    uint32_t holds, releases;
+    char *tasks;
+    /* qrsh's. */
+    bool inherit, no_stdin, verbose;
+    char *display;
+    /* qrsub's, with `users`. */
+    uint64_t end_usec, length_usec;
+    bool hard_errors;
     char *prefix; /* of directives; NULL for the usual one */
     bool all_variables, terse, verify;
     bool soft;        /* -soft is in force; each source of options starts without it */
@@ -19,4 +34,4 @@ void submission_free(struct submission *submission);
 int options_apply(struct submission *submission, const struct words *words, struct error *err);
 /* For a directive or a line of a file, where every word must belong to an option. The context is a submission. */
 int options_apply_line(const struct words *words, void *submission, struct error *err);
-void options_print_help(void);
+void options_print_help(enum submit_command command);

@@ -1,4 +1,6 @@
 #include "client/status.h"
+#include "client/markup.h"
+#include "client/words.h"
 
 void status_free(struct status *status)
 {
@@ -6,15 +8,31 @@ void status_free(struct status *status)
     messages_free(&status->queues, MSG_QUEUE_ROW);
     messages_free(&status->running, MSG_JOB_ROW);
     messages_free(&status->waiting, MSG_JOB_ROW);
+    messages_free(&status->finished, MSG_JOB_ROW);
+    messages_free(&status->details, MSG_JOB_DETAILS);
+    messages_free(&status->reservations, MSG_RESERVATION);
+    messages_free(&status->quotas, MSG_QUOTA_ROW);
+    messages_free(&status->shares, MSG_SHARE_ROW);
+    MAP_EACH (struct vec, jobs, &status->by_instance) {
+        vec_free(jobs);
+        free(jobs);
+    }
+    map_free(&status->by_instance);
 }
 
 static bool keep_row(unsigned type, void *message, void *context)
 {
     struct status *status = context;
+    struct vec *lists[MSG_COUNT] = { [MSG_QUEUE_ROW] = &status->queues,    [MSG_HOST_ROW] = &status->hosts,
+                                     [MSG_JOB_DETAILS] = &status->details, [MSG_RESERVATION] = &status->reservations,
+                                     [MSG_QUOTA_ROW] = &status->quotas,    [MSG_SHARE_ROW] = &status->shares };
+    const struct job_row *row = message;
     if (type == MSG_JOB_ROW)
-        message_keep(((struct job_row *)message)->grants.count ? &status->running : &status->waiting, type, message);
-    else if (type == MSG_QUEUE_ROW || type == MSG_HOST_ROW)
-        message_keep(type == MSG_QUEUE_ROW ? &status->queues : &status->hosts, type, message);
+        lists[type] = row->grants.count        ? &status->running
+                      : streq(row->state, "z") ? &status->finished
+                                               : &status->waiting;
+    if (lists[type])
+        message_keep(lists[type], type, message);
     return type != MSG_NOTE;
 }
 
@@ -29,6 +47,32 @@ static int compare_waiting(const void *a, const void *b)
     return -strcmp(x->state, y->state);
 }
 
+static void index_running(struct status *status)
+{
+    EACH (struct job_row, row, &status->running) {
+        EACH (struct grant, grant, &row->grants) {
+            AUTO(freep) char *name = xasprintf("%s@%s", grant->queue, grant->host);
+            struct vec *jobs = map_get(&status->by_instance, name);
+            if (!jobs)
+                map_put(&status->by_instance, name, jobs = xcalloc(1, sizeof *jobs));
+            vec_push(jobs, row);
+        }
+    }
+}
+
+const struct vec *status_jobs_in(const struct status *status, const struct queue_row *queue)
+{
+    static const struct vec none;
+    AUTO(freep) char *name = xasprintf("%s@%s", queue->queue, queue->host);
+    const struct vec *jobs = map_get(&status->by_instance, name);
+    return jobs ? jobs : &none;
+}
+
+uint32_t status_slot_lines(const struct job_row *row, const struct grant *grant)
+{
+    return grant->slots + (row->master_is_extra && grant == row->grants.items[0]);
+}
+
 int status_fetch(struct session *session, const struct query *query, struct status *ret, struct error *err)
 {
     if (session_call(session, MSG_QUERY, query, keep_row, ret, err) < 0) {
@@ -36,11 +80,12 @@ int status_fetch(struct session *session, const struct query *query, struct stat
         return -EIO;
     }
     vec_sort(&ret->waiting, compare_waiting);
+    if (ret->queues.count)
+        index_running(ret);
     return session->status ? error_usage(err, session->status, "%s", "") : 0;
 }
 
-/* The bytes of the whole characters that fit into a column. */
-static int fitting(const char *text, size_t width)
+int status_fitting(const char *text, size_t width)
 {
     size_t length = strnlen(text, width);
     while (length && ((unsigned char)text[length] & 0xc0) == 0x80)
@@ -50,8 +95,8 @@ static int fitting(const char *text, size_t width)
 
 void status_format_job(const struct job_row *row, struct buf *out)
 {
-    buf_printf(out, "%7u %7.5f %-10.*s %-12.12s %-5.5s %s ", row->job, row->priority, fitting(row->name, 10), row->name,
-               row->owner, row->state, date_format(row->time_usec, DATE_TABLE).text);
+    buf_printf(out, "%7u %7.5f %-10.*s %-12.12s %-5.5s %s ", row->job, row->priority, status_fitting(row->name, 10),
+               row->name, row->owner, row->state, date_format(row->time_usec, DATE_TABLE).text);
 }
 
 void status_format_rule(size_t length, struct buf *out)
@@ -75,4 +120,102 @@ void status_flush(struct buf *text, bool force)
         return;
     fwrite(text->data, 1, text->size, stdout); /* command_finish() looks for errors */
     buf_resize(text, 0);
+}
+
+void status_open_json(struct json_writer *json, const char *list)
+{
+    json_open(json, NULL, '{');
+    json_open(json, list, '[');
+}
+
+void status_close_json(struct json_writer *json)
+{
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+void status_put_grants(struct json_writer *json, const struct vec *grants)
+{
+    json_open(json, "grants", '[');
+    EACH (struct grant, grant, grants) {
+        json_open(json, NULL, '{');
+        json_put_fields(json, &grant_type, grant);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+void status_put_job(struct json_writer *json, const struct job_row *row)
+{
+    json_put_integer(json, "job", row->job);
+    json_put_text(json, "tasks", row->tasks);
+    json_put_text(json, "name", row->name);
+    json_put_text(json, "owner", row->owner);
+    json_put_text(json, "state", row->state);
+    json_put_number(json, "priority", row->priority);
+    json_put_time(json, row->grants.count ? "start_time" : "submission_time", row->time_usec);
+    json_put_integer(json, "slots", row->slots);
+    status_put_grants(json, &row->grants);
+}
+
+void status_put_offers(struct json_writer *json, const struct strv *offers)
+{
+    AUTO(strv_free) struct strv pairs = { 0 };
+    EACH (char, offer, offers)
+        strv_push(&pairs, offer + strlen("hl:"));
+    json_put_pairs(json, "resources", &pairs, true);
+}
+
+void status_put_queue(struct json_writer *json, const struct queue_row *row)
+{
+    AUTO(strv_free) struct strv explanations = { 0 };
+    EACH (char, entry, &row->explanations)
+        strv_push(&explanations, pair_value(entry));
+    json_open(json, NULL, '{');
+    json_put_text(json, "queue", row->queue);
+    json_put_text(json, "host", row->host);
+    json_put_text(json, "type", row->type);
+    json_put_text(json, "states", row->states);
+    json_put_integer(json, "used", row->used);
+    json_put_integer(json, "reserved", row->reserved);
+    json_put_integer(json, "total", row->total);
+    json_put_number(json, "load_avg", strtod(text_or(row->load_avg, "nan"), NULL));
+    json_put_text(json, "arch", row->arch);
+    status_put_offers(json, &row->resources);
+    json_put_list(json, "explanations", &explanations);
+    json_close(json, '}');
+}
+
+struct defaults {
+    const struct command *command;
+    void *settings;
+};
+
+static int take_defaults(const struct words *words, void *context, struct error *err)
+{
+    const struct defaults *defaults = context;
+    return flags_parse(defaults->command, words->plain.items, defaults->settings, err);
+}
+
+int status_read_options(struct session *session, const struct command *command, const char *file,
+                        char *const *arguments, void *settings, struct query *query, struct error *err)
+{
+    if (streq(*arguments, "-help")) /* it needs no cluster */
+        flags_parse(command, arguments, settings, err);
+    if (session_open(session, err) < 0)
+        return -EIO;
+    AUTO(freep) char *site = cell_path(&session->cell, file), *name = xasprintf(".%s", file), *home = home_file(name);
+    AUTO(strv_free) struct strv users = { 0 };
+    const char *paths[] = { site, home };
+    strv_push(&users, "$user");
+    for (size_t i = 0; i <= ARRAY_SIZE(paths); i++) {
+        if (i == ARRAY_SIZE(paths) ? flags_parse(command, arguments, settings, err) < 0
+                                   : paths[i] && option_file_read(paths[i], false, take_defaults,
+                                                                  &(struct defaults){ command, settings }, err) < 0)
+            return -EINVAL;
+        if (query->users.count)
+            strv_move(&users, &query->users);
+    }
+    strv_move(&query->users, &users);
+    return 0;
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "client/session.h"
+#include "model/keyfile.h"
 #include "model/names.h"
 
 enum { BAD_SYNTAX = 2, UNREADABLE_SCRIPT = 4, NO_SCRIPT = 14 };
@@ -84,7 +85,7 @@ static int name_command(struct error *err)
     return -EINVAL;
 }
 
-static int apply_request_files(const struct cell *cell, struct submission *submission, struct error *err)
+int submission_read_defaults(const struct cell *cell, struct submission *submission, struct error *err)
 {
     AUTO(freep) char *site = cell_path(cell, "sge_request"), *home = home_file(".sge_request");
     const char *paths[] = { site, home, ".sge_request" };
@@ -108,7 +109,39 @@ static void add_environment(struct submission *submission)
     strv_move(&submission->spec.variables, &variables);
 }
 
-static int add_origin(const struct cell *cell, struct strv *origin, struct error *err)
+/* A line is "from submit_host execution_host to". Those for this submit host go with the job. */
+static int add_path_aliases(const struct cell *cell, const char *path, struct strv *aliases, struct error *err)
+{
+    AUTO(keylines_free) struct vec lines = { 0 };
+    if (!path || access(path, F_OK) < 0)
+        return 0;
+    if (keylines_read(path, &lines, err) < 0)
+        return -EIO;
+    EACH (struct keyline, line, &lines) {
+        AUTO(strv_free) struct strv words = { 0 };
+        strv_split(&words, line->value, BLANKS);
+        if (words.count < 3)
+            return error_set(err, -EINVAL, "%s:%u: a path alias needs a path, two hosts and a replacement", path,
+                             line->number);
+        AUTO(freep) char *from = host_label(words.items[0]), *on = host_label(words.items[1]);
+        if (streq(from, "*") || streq(from, cell->host))
+            strv_push_owned(aliases, xasprintf("%s %s %s", line->key, on, words.items[2]));
+    }
+    return 0;
+}
+
+int submission_complete(const struct cell *cell, struct submission *submission, struct error *err)
+{
+    add_environment(submission);
+    if (!submission->spec.directory)
+        return 0;
+    AUTO(freep) char *site = cell_path(cell, "sge_aliases"), *home = home_file(".sge_aliases");
+    return add_path_aliases(cell, site, &submission->spec.path_aliases, err) < 0
+               ? -EINVAL
+               : add_path_aliases(cell, home, &submission->spec.path_aliases, err);
+}
+
+int submission_add_origin(const struct cell *cell, struct strv *origin, struct error *err)
 {
     static const char *const names[] = { "HOME", "LOGNAME", "PATH", "MAIL", "SHELL", "TZ" };
     AUTO(freep) char *here = getcwd(NULL, 0);
@@ -126,14 +159,12 @@ int submission_build(const struct cell *cell, char *const *arguments, struct sub
                      struct error *err)
 {
     AUTO(words_free) struct words line = { 0 };
-    AUTO(submission_free) struct submission first = { 0 };
-    for (char *const *word = arguments; *word; word++) {
-        strv_push(&line.plain, *word);
-        strv_push(&line.quoted, *word);
-    }
+    AUTO(submission_free) struct submission first = { .command = ret->command };
+    words_from_arguments(arguments, &line);
     /* The command line comes last, but says whether there is a script, and what starts its directives. So it is read
      * twice. */
-    if (apply_request_files(cell, ret, err) < 0)
+    bool interactive = ret->command == COMMAND_QRSH;
+    if (submission_read_defaults(cell, ret, err) < 0)
         return name_command(err);
     first.spec.binary = ret->spec.binary;
     first.prefix = xstrdup(ret->prefix);
@@ -147,7 +178,9 @@ int submission_build(const struct cell *cell, char *const *arguments, struct sub
     bool binary = first.spec.binary,
          from_stdin = !*operands || streq(*operands, "-") || (streq(*operands, "--") && !binary);
     operands += binary && streq(*operands, "--");
-    if (binary && (from_stdin || !*operands))
+    if (interactive && !*operands)
+        binary = from_stdin = true;
+    else if (binary && (from_stdin || !*operands))
         return error_usage(err, BAD_SYNTAX, "%s: command required for a binary job", program_invocation_short_name);
     const char *command = from_stdin ? "STDIN" : *operands;
     if (!binary && read_script(from_stdin ? NULL : command, ret_script, err) < 0)
@@ -166,6 +199,6 @@ int submission_build(const struct cell *cell, char *const *arguments, struct sub
         spec->name = name_from_command(command, binary);
     for (operands += *operands != NULL; *operands; operands++)
         strv_push(&spec->arguments, *operands);
-    add_environment(ret);
-    return add_origin(cell, &spec->origin, err);
+    return submission_complete(cell, ret, err) < 0 ? name_command(err)
+                                                   : submission_add_origin(cell, &spec->origin, err);
 }

@@ -96,3 +96,11 @@ char *home_file(const char *name)
     const struct passwd *entry = getpwuid(getuid());
     return entry ? xasprintf("%s/%s", entry->pw_dir, name) : NULL;
 }
+
+void words_from_arguments(char *const *arguments, struct words *ret)
+{
+    for (; *arguments; arguments++) {
+        strv_push(&ret->plain, *arguments);
+        strv_push(&ret->quoted, *arguments);
+    }
+}

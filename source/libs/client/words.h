@@ -11,6 +11,8 @@ struct words {
 void words_free(struct words *words);
 /* Either kind of quote groups, and # starts a comment at the start of a word. */
 int words_split(const char *line, struct words *ret, struct error *err);
+/* From a command line, which ends with NULL. */
+void words_from_arguments(char *const *arguments, struct words *ret);
 /* Splits NAME[=VALUE],... A value wholly in quotes may hold commas, and loses the quotes. */
 void words_split_assignments(const char *text, struct strv *ret);
 

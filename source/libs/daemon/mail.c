@@ -174,6 +174,12 @@ void mail_job_deleted(struct mailbox *mailbox, const struct config *config, cons
     post_about_job(mailbox, config, topic, "Killed", body.data);
 }
 
+void mail_plain(struct mailbox *mailbox, const struct config *config, const struct strv *recipients,
+                const char *subject, const char *body)
+{
+    post(mailbox, config, recipients, subject, body);
+}
+
 void mail_administrator(struct mailbox *mailbox, const struct config *config, const char *subject, const char *body)
 {
     AUTO(strv_free) struct strv recipients = { 0 };

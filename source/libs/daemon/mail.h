@@ -21,6 +21,8 @@ void mail_job_ended(struct mailbox *mailbox, const struct config *config, const 
                     const struct run_report *report);
 void mail_job_deleted(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic,
                       const char *reason);
+void mail_plain(struct mailbox *mailbox, const struct config *config, const struct strv *recipients,
+                const char *subject, const char *body);
 /* Sends something only if administrator_mail is set. */
 void mail_administrator(struct mailbox *mailbox, const struct config *config, const char *subject, const char *body);
 /* Blocks until all is sent. */

@@ -109,6 +109,19 @@ struct queue *catalog_queue_on_host(const struct catalog *catalog, const struct 
     return values;
 }
 
+const char *catalog_queue_ambiguity(const struct catalog *catalog, const struct queue *queue, const char *host)
+{
+    AUTO(map_free) struct map values = { 0 };
+    EACH (struct override, override, &queue->overrides) {
+        if (*override->target != '@' || !catalog_group_has_host(catalog, override->target, host))
+            continue;
+        const char *other = map_put(&values, override->attribute, override->value);
+        if (other && !streq(other, override->value) && !queue_find_override(queue, override->attribute, host))
+            return override->attribute;
+    }
+    return NULL;
+}
+
 bool catalog_queue_matches(const struct catalog *catalog, const char *pattern, const char *queue, const char *host)
 {
     const char *at = strchr(pattern, '@');

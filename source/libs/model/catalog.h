@@ -43,6 +43,8 @@ int catalog_check_remove(const struct catalog *catalog, enum kind kind, const ch
 const struct centry *catalog_find_complex(const struct catalog *catalog, const char *name);
 /* Adds the hosts of a list of hosts and groups to a set, whose values are the names. */
 void catalog_resolve_hosts(const struct catalog *catalog, const struct strv *list, struct map *set);
+/* The attribute to which two host groups of this host give different values, if there is one. */
+const char *catalog_queue_ambiguity(const struct catalog *catalog, const struct queue *queue, const char *host);
 /* The values that hold for one host of a queue. The caller frees them. */
 struct queue *catalog_queue_on_host(const struct catalog *catalog, const struct queue *queue, const char *host);
 bool catalog_group_has_host(const struct catalog *catalog, const char *group, const char *host);

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 #include "model/names.h"
+#include "model/policy_check.h"
+#include "model/rsmap.h"
 
 struct reference {
     enum kind from, to;
@@ -83,6 +85,27 @@ static int visit_everything(const struct visit *visit, struct error *err)
     return 0;
 }
 
+static int check_map(const struct catalog *catalog, const struct reference *reference, struct error *err)
+{
+    AUTO(rsmap_free) struct vec ids = { 0 };
+    if (reference->from == KIND_QUEUE)
+        return error_set(err, -EINVAL, "RSMAP complex \"%s\" belongs to hosts, not to queues", reference->name);
+    if (rsmap_parse(reference->name, reference->value, &ids, err) < 0)
+        return -EINVAL;
+    EACH (struct rsmap_id, id, &ids) {
+        EACH (char, property, &id->properties) {
+            AUTO(freep) char *name = pair_name(property);
+            const struct centry *centry = catalog_find(catalog, KIND_COMPLEX, name);
+            if (!centry && !rsmap_is_own_property(name))
+                return error_set(err, -ENOENT, "denied: the property \"%s\" of \"%s\" is not a complex attribute", name,
+                                 id->name);
+            if (centry && centry_measure(centry, pair_value(property), &(double){ 0 }, err) < 0)
+                return -EINVAL;
+        }
+    }
+    return 0;
+}
+
 static int check_exists(const struct visit *visit, const struct reference *reference, struct error *err)
 {
     const char *name = reference->name;
@@ -91,6 +114,8 @@ static int check_exists(const struct visit *visit, const struct reference *refer
     if (reference->to == KIND_COMPLEX) {
         const struct centry *centry = catalog_find_complex(visit->catalog, name);
         double ignored;
+        if (centry && centry->type == TYPE_RSMAP)
+            return check_map(visit->catalog, reference, err);
         if (centry)
             return centry_measure(centry, reference->value, &ignored, err);
         if (reference->from == KIND_HOST)
@@ -129,6 +154,8 @@ static int check_unused(const struct visit *visit, const struct reference *refer
     case KIND_USERSET:
         return error_set(err, -EBUSY, "denied: userset \"%s\" is still referenced in user list of %s \"%s\"", name,
                          from, holder);
+    case KIND_CALENDAR:
+        return error_set(err, -EBUSY, "denied: Calendar \"%s\" is still referenced in %s \"%s\"", name, from, holder);
     case KIND_PROJECT:
         return error_set(err, -EBUSY, "project \"%s\" is still referenced by %s \"%s\"", name, from, holder);
     default:
@@ -191,14 +218,17 @@ static int check_hostgroup(const struct catalog *catalog, const void *object, st
     return 0;
 }
 
-static int check_queue(UNUSED const struct catalog *catalog, const void *object, struct error *err)
+static int check_queue(const struct catalog *catalog, const void *object, struct error *err)
 {
     const struct queue *queue = object;
     if (queue->priority < -20 || queue->priority > 20)
         return error_set(err, -EINVAL, "priority not in range -20 to +20");
     if (!queue->tmpdir || !queue->shell)
         return error_set(err, -EINVAL, "a queue needs a tmpdir and a shell");
-    return 0;
+    EACH (char, name, &queue->access.user_lists)
+        if (strv_contains(&queue->access.xuser_lists, name))
+            return error_set(err, -EINVAL, "denied: userset \"%s\" is in both user_lists and xuser_lists", name);
+    return check_subordinates(catalog, queue, err);
 }
 
 static int check_pe(UNUSED const struct catalog *catalog, const void *object, struct error *err)
@@ -235,7 +265,7 @@ static int check_sched_config(const struct catalog *catalog, const void *object,
     EACH (char, term, &terms) {
         AUTO(freep) char *name = pair_name(term);
         const struct centry *centry = catalog_find_complex(catalog, name);
-        if (!centry || !centry_is_numeric(centry))
+        if (*name && (!centry || !centry_is_numeric(centry)))
             return error_set(err, -EINVAL, "\"%s\" in load_formula is not a numeric complex attribute", name);
     }
     return 0;
@@ -244,8 +274,9 @@ static int check_sched_config(const struct catalog *catalog, const void *object,
 int catalog_check_put(const struct catalog *catalog, enum kind kind, const void *object, struct error *err)
 {
     static int (*const checks[KIND_COUNT])(const struct catalog *, const void *, struct error *) = {
-        [KIND_QUEUE] = check_queue,     [KIND_HOSTGROUP] = check_hostgroup, [KIND_PE] = check_pe,
-        [KIND_COMPLEX] = check_complex, [KIND_USERSET] = check_userset,     [KIND_SCHED_CONFIG] = check_sched_config,
+        [KIND_QUEUE] = check_queue,       [KIND_HOSTGROUP] = check_hostgroup, [KIND_PE] = check_pe,
+        [KIND_COMPLEX] = check_complex,   [KIND_USERSET] = check_userset,     [KIND_SCHED_CONFIG] = check_sched_config,
+        [KIND_CALENDAR] = check_calendar, [KIND_QUOTA] = check_quota_set,     [KIND_SHARE_TREE] = check_share_tree,
     };
     const char *name = text_or(object_name(object), "NONE");
     bool like_host = kinds[kind].named_by_host || kind == KIND_HOSTGROUP;
@@ -285,7 +316,8 @@ int catalog_check_remove(const struct catalog *catalog, enum kind kind, const ch
     if (kind == KIND_SCHED_CONFIG || (kind == KIND_CONFIG && streq(name, GLOBAL)) ||
         (kind == KIND_COMPLEX && centry_is_builtin(name)) || (kind == KIND_USERSET && streq(name, DEFAULT_DEPARTMENT)))
         return error_set(err, -EPERM, "denied: the built-in %s \"%s\" may not be deleted", kinds[kind].noun, name);
-    if (kind == KIND_HOST && check_host_in_no_queue(catalog, name, err) < 0)
+    if ((kind == KIND_HOST && check_host_in_no_queue(catalog, name, err) < 0) ||
+        check_unused_by_policies(catalog, kind, name, err) < 0)
         return -EBUSY;
     return visit_everything(&(struct visit){ check_unused, catalog, kind, object }, err);
 }

@@ -59,9 +59,9 @@ static int accept_path(UNUSED const struct codec *codec, char **text, struct err
 static bool note_unknown_variable(const char *name, UNUSED struct buf *out, const void *context)
 {
     static const char *const known[] = {
-        "host",       "job_owner", "job_id",     "ja_task_id",  "job_name",    "job_pid",
-        "processors", "queue",     "stdin_path", "stdout_path", "stderr_path", "merge_stderr",
-        "sge_root",   "sge_cell",  "pe",         "pe_hostfile", "pe_slots",
+        "host",  "job_owner",   "job_id",      "ja_task_id",  "job_name",     "job_pid",  "processors",
+        "queue", "stdin_path",  "stdout_path", "stderr_path", "merge_stderr", "sge_root", "sge_cell",
+        "pe",    "pe_hostfile", "pe_slots",    "ckpt_dir",    "ckpt_signal",
     };
     for (size_t i = 0; i < ARRAY_SIZE(known); i++)
         if (streq(name, known[i]))
@@ -88,6 +88,12 @@ static int accept_method(const struct codec *codec, char **text, struct error *e
     return signal_parse(*text) ? 0 : accept_procedure(codec, text, err);
 }
 
+static int accept_signal(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    return signal_parse_short(*text) ? 0 : error_set(err, -EINVAL, "denied: \"%s\" is not a valid signal", *text);
+}
+
+const struct codec codec_signal = { .storage = STORE_STRING, .accept = accept_signal };
 const struct codec codec_name = { .storage = STORE_STRING, .accept = accept_name };
 const struct codec codec_names = { .storage = STORE_STRINGS, .separator = " " };
 const struct codec codec_comma_names = { .storage = STORE_STRINGS, .separator = "," };

@@ -10,6 +10,7 @@ extern const struct codec codec_name, /* of an object */
     codec_factors,                    /* name=number,... */
     codec_size, codec_duration, codec_path, codec_shell_mode,
     codec_procedure, /* [user@]path with arguments and $variables */
+    codec_signal,    /* with or without its SIG */
     codec_method;    /* a procedure, or a signal */
 
 enum shell_mode { SHELL_POSIX_COMPLIANT, SHELL_UNIX_BEHAVIOR, SHELL_SCRIPT_FROM_STDIN };

@@ -4,12 +4,13 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "model/codecs.h"
+#include "model/rsmap.h"
 
 static const struct codec codec_type =
-    CODEC_ENUM("type", "INT", "DOUBLE", "TIME", "MEMORY", "BOOL", "STRING", "CSTRING", "RESTRING", "HOST");
+    CODEC_ENUM("type", "INT", "DOUBLE", "TIME", "MEMORY", "BOOL", "STRING", "CSTRING", "RESTRING", "HOST", "RSMAP");
 static const struct codec codec_relation = CODEC_ENUM("relation", "==", "!=", "<", "<=", ">", ">=", "EXCL");
 static const struct codec codec_requestable = CODEC_ENUM("requestable", "NO", "YES", "FORCED");
-static const struct codec codec_consumable = CODEC_ENUM("consumable", "NO", "YES", "JOB");
+static const struct codec codec_consumable = CODEC_ENUM("consumable", "NO", "YES", "JOB", "HOST");
 
 /* clang-format off */
 static const struct field centry_fields[] = {
@@ -109,8 +110,10 @@ int centry_check(const struct centry *centry, struct error *err)
 {
     const char *name = centry->name;
     double number;
-    if (!name || !centry->shortcut || centry->type > TYPE_HOST)
+    if (!name || !centry->shortcut || centry->type > TYPE_RSMAP)
         return error_set(err, -EINVAL, "a complex needs a name, a shortcut and a type");
+    if (centry->type == TYPE_RSMAP && !centry->consumable)
+        return error_set(err, -EINVAL, "RSMAP complex \"%s\" needs to be a consumable", name);
     if (centry->consumable && !centry_is_numeric(centry))
         return error_set(err, -EINVAL, "Complex \"%s\" of type \"%s\" cannot be a consumable", name,
                          codec_type.words[centry->type]);
@@ -138,6 +141,16 @@ static bool measure_bool(const char *text, double *ret)
     return valid;
 }
 
+static int measure_map(const struct centry *centry, const char *text, double *ret, struct error *err)
+{
+    AUTO(rsmap_free) struct vec ids = { 0 };
+    uint32_t count;
+    if (!parse_u32(text, &count) && rsmap_parse(centry->name, text, &ids, err) < 0)
+        return -EINVAL;
+    *ret = strtod(text, NULL);
+    return 0;
+}
+
 int centry_measure(const struct centry *centry, const char *text, double *ret, struct error *err)
 {
     static const struct {
@@ -151,6 +164,8 @@ int centry_measure(const struct centry *centry, const char *text, double *ret, s
     *ret = 0;
     if (!centry_is_numeric(centry))
         return 0;
+    if (centry->type == TYPE_RSMAP)
+        return measure_map(centry, text, ret, err);
     if (!types[centry->type].measure(text, ret) || (centry->type == TYPE_MEMORY && *ret < 0))
         return error_set(err, -EINVAL, "attribute \"%s\" is not a %s value", centry->name, types[centry->type].noun);
     if (centry->consumable && *ret < 0)
@@ -189,5 +204,5 @@ void centry_format(const struct centry *centry, double value, struct buf *out)
     else if (centry->type == TYPE_TIME)
         format_duration(out, value);
     else
-        buf_printf(out, centry->type == TYPE_INT ? "%.0f" : "%f", value);
+        buf_printf(out, centry->type == TYPE_INT || centry->type == TYPE_RSMAP ? "%.0f" : "%f", value);
 }

@@ -13,11 +13,12 @@ enum value_type {
     TYPE_STRING,
     TYPE_CSTRING,
     TYPE_RESTRING,
-    TYPE_HOST
+    TYPE_HOST,
+    TYPE_RSMAP
 };
 enum relation { RELATION_EQ, RELATION_NE, RELATION_LT, RELATION_LE, RELATION_GT, RELATION_GE, RELATION_EXCL };
 enum requestable { REQUESTABLE_NO, REQUESTABLE_YES, REQUESTABLE_FORCED };
-enum consumable { CONSUMABLE_NO, CONSUMABLE_PER_SLOT, CONSUMABLE_PER_JOB };
+enum consumable { CONSUMABLE_NO, CONSUMABLE_PER_SLOT, CONSUMABLE_PER_JOB, CONSUMABLE_PER_HOST };
 
 struct centry {
     char *name, *shortcut;
@@ -40,7 +41,7 @@ int centry_check(const struct centry *centry, struct error *err);
 
 static inline bool centry_is_numeric(const struct centry *centry)
 {
-    return centry->type <= TYPE_BOOL;
+    return centry->type <= TYPE_BOOL || centry->type == TYPE_RSMAP;
 }
 
 /* Checks a value against the type. *ret gets the number, or 0 for a text. */

@@ -17,24 +17,51 @@ static int accept_gid_range(UNUSED const struct codec *codec, char **text, struc
     return 0;
 }
 
+static int accept_port_range(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    AUTO(ranges_free) struct ranges ranges = { 0 };
+    if (ranges_parse(*text, RANGE_TASKS, &ranges, err) < 0)
+        return -EINVAL;
+    return ranges_hull(&ranges).last > UINT16_MAX ? error_set(err, -EINVAL, "a port is at most 65535") : 0;
+}
+
+static const struct codec codec_port_range = { .storage = STORE_STRING, .accept = accept_port_range };
 static const struct codec codec_gid_range = { .storage = STORE_STRING, .accept = accept_gid_range };
 static const struct codec codec_enforce_user = CODEC_ENUM("enforce_user", "false", "true", "auto");
 static const struct codec codec_loglevel = CODEC_ENUM("loglevel", "log_err", "log_warning", "log_info");
 
 /* clang-format off */
+#define PARAM(tag, name, member, ...) FIELD(tag, name, struct qmaster_params, member, __VA_ARGS__)
 static const struct field qmaster_param_fields[] = {
     FIELD(1, "FORBID_RESCHEDULE",  struct qmaster_params, forbid_reschedule,  codec_bool, "false"),
     FIELD(2, "FORBID_APPERROR",    struct qmaster_params, forbid_apperror,    codec_bool, "false"),
     FIELD(3, "ENABLE_FORCED_QDEL", struct qmaster_params, enable_forced_qdel, codec_bool, "false"),
+    PARAM( 4, "ENABLE_FORCED_QDEL_IF_UNKNOWN",     forced_qdel_if_unknown, codec_bool, "false"),
+    PARAM( 5, "ENABLE_ENFORCE_MASTER_LIMIT",       enforce_master_limit,   codec_bool, "false"),
+    PARAM( 6, "DISABLE_AUTO_RESCHEDULING",         no_auto_rescheduling,   codec_bool, "false"),
+    PARAM( 7, "ENABLE_RESCHEDULE_KILL",            reschedule_kill,        codec_bool, "false"),
+    PARAM( 8, "ENABLE_RESCHEDULE_SLAVE",           reschedule_slave,       codec_bool, "false"),
+    PARAM( 9, "OLD_RESCHEDULE_BEHAVIOR",           keep_place,             codec_bool, "false"),
+    PARAM(10, "OLD_RESCHEDULE_BEHAVIOR_ARRAY_JOB", keep_place_of_arrays,   codec_bool, "false"),
+    PARAM(11, "SIMULATE_EXECDS",                   simulate_execds,        codec_bool, "false"),
+    PARAM(12, "jsv_timeout",                       jsv_timeout_seconds,    codec_u32,  "10"),
+    PARAM(13, "jsv_threshold",                     jsv_threshold_msec,     codec_u32,  "5000"),
+    IDLE_FIELD("MONITOR_TIME", NULL), IDLE_FIELD("LOG_MONITOR_MESSAGE", NULL), IDLE_FIELD("STREE_SPOOL_INTERVAL", NULL),
+    IDLE_FIELD("PROF_SIGNAL", NULL), IDLE_FIELD("PROF_WORKER", NULL), IDLE_FIELD("PROF_LISTENER", NULL),
+    IDLE_FIELD("PROF_DELIVER", NULL), IDLE_FIELD("PROF_TEVENT", NULL), IDLE_FIELD("PROF_SCHEDULER", NULL),
+    IDLE_FIELD("NO_AUTHENTICATION", NULL), IDLE_FIELD("NO_SECURITY", NULL), IDLE_FIELD("ENABLE_MTRACE", NULL),
+    IDLE_FIELD("print_malloc_info", NULL),
     IDLE_FIELD("MAX_DYN_EC", NULL), IDLE_FIELD("GDI_TIMEOUT", NULL), IDLE_FIELD("GDI_RETRIES", NULL), IDLE_FIELD("CL_PING", NULL),
     IDLE_FIELD("SCHEDULER_TIMEOUT", NULL), IDLE_FIELD("MAX_JOB_DELETION_TIME", NULL),
 };
 
 static const struct field reporting_param_fields[] = {
     FIELD(1, "accounting", struct reporting_params, accounting, codec_bool,     "true"),
-    FIELD(2, "reporting",  struct reporting_params, reporting,  codec_bool,     "false",    .flags = FIELD_DEFAULT_ONLY),
-    FIELD(3, "joblog",     struct reporting_params, joblog,     codec_bool,     "false",    .flags = FIELD_DEFAULT_ONLY),
-    FIELD(4, "sharelog",   struct reporting_params, sharelog,   codec_duration, "00:00:00", .flags = FIELD_DEFAULT_ONLY),
+    FIELD(2, "reporting",  struct reporting_params, reporting,  codec_bool,     "false"),
+    FIELD(3, "joblog",     struct reporting_params, joblog,     codec_bool,     "false"),
+    FIELD(4, "sharelog",   struct reporting_params, sharelog,   codec_duration, "00:00:00"),
+    FIELD(5, "log_consumables", struct reporting_params, log_consumables, codec_bool, "false"),
+    IDLE_FIELD("old_accounting", NULL), IDLE_FIELD("old_reporting", NULL), IDLE_FIELD("sync_write", NULL),
     IDLE_FIELD("flush_time", NULL), IDLE_FIELD("accounting_flush_time", NULL),
 };
 /* clang-format on */
@@ -53,8 +80,8 @@ static const struct codec codec_reporting_params = CODEC_OBJECT(reporting_params
 static const struct field config_fields[] = {
     ROW( 1, execd_spool_dir,           codec_path,         "/var/spool/sge"),
     ROW( 2, mailer,                    codec_path,         "/usr/bin/mail"),
-    IDLE_FIELD("xterm", "/usr/bin/xterm"),
-    ROW( 3, load_sensor,               codec_string,       "none", .flags = FIELD_DEFAULT_ONLY),
+    ROW(39, xterm,                     codec_path,         "/usr/bin/xterm"),
+    ROW( 3, load_sensor,               codec_string,       "none"),
     ROW( 4, prolog,                    codec_procedure,    "none"),
     ROW( 5, epilog,                    codec_procedure,    "none"),
     IDLE_FIELD("shell_start_mode", "posix_compliant"),
@@ -67,7 +94,7 @@ static const struct field config_fields[] = {
     ROW(14, enforce_user,              codec_enforce_user, "auto"),
     ROW(15, load_report_time,          codec_duration,     "00:00:40"),
     ROW(16, max_unheard,               codec_duration,     "00:05:00"),
-    ROW(17, reschedule_unknown,        codec_duration,     "00:00:00", .flags = FIELD_DEFAULT_ONLY),
+    ROW(17, reschedule_unknown,        codec_duration,     "00:00:00"),
     ROW(18, loglevel,                  codec_loglevel,     "log_warning"),
     ROW(19, administrator_mail,        codec_string,       "none"),
     ROW(20, set_token_cmd,             codec_string,       "none", .flags = FIELD_DEFAULT_ONLY),
@@ -80,22 +107,28 @@ static const struct field config_fields[] = {
           "accounting=true reporting=false flush_time=00:00:15 joblog=false sharelog=00:00:00"),
     ROW(38, finished_jobs,             codec_u32,          "100"),
     ROW(26, gid_range,                 codec_gid_range,    "20000-20500"),
-    IDLE_FIELD("qlogin_command", "builtin"), IDLE_FIELD("qlogin_daemon", "builtin"),
-    IDLE_FIELD("rlogin_command", "builtin"), IDLE_FIELD("rlogin_daemon", "builtin"),
-    IDLE_FIELD("rsh_command", "builtin"),    IDLE_FIELD("rsh_daemon", "builtin"),
+    ROW(40, qlogin_command,            codec_string,       "builtin"),
+    ROW(41, qlogin_daemon,             codec_string,       "builtin"),
+    ROW(42, rlogin_command,            codec_string,       "builtin"),
+    ROW(43, rlogin_daemon,             codec_string,       "builtin"),
+    ROW(44, rsh_command,               codec_string,       "builtin"),
+    ROW(45, rsh_daemon,                codec_string,       "builtin"),
+    ROW(46, port_range,                codec_port_range,   NULL),
     ROW(27, max_aj_instances,          codec_u32,          "2000"),
     ROW(28, max_aj_tasks,              codec_u32,          "75000"),
     ROW(29, max_u_jobs,                codec_u32,          "0"),
     ROW(30, max_jobs,                  codec_u32,          "0"),
-    ROW(31, auto_user_oticket,         codec_u32,          "0", .flags = FIELD_DEFAULT_ONLY),
+    ROW(31, auto_user_oticket,         codec_u32,          "0"),
     ROW(32, auto_user_fshare,          codec_u32,          "0"),
     ROW(33, auto_user_default_project, codec_name,         "none", .refers = KIND_PROJECT),
     ROW(34, auto_user_delete_time,     codec_duration,     "86400"),
     ROW(35, delegated_file_staging,    codec_bool,         "false", .flags = FIELD_DEFAULT_ONLY),
-    IDLE_FIELD("max_advance_reservations", "0"),
+    ROW(47, max_advance_reservations,  codec_u32,          "0"),
     ROW(36, reprioritize,              codec_bool,         "0", .flags = FIELD_DEFAULT_ONLY),
-    ROW(37, jsv_url,                   codec_string,       "none", .flags = FIELD_DEFAULT_ONLY),
-    IDLE_FIELD("jsv_allowed_mod", "ac,h,i,e,o,j,M,N,p,w"),
+    ROW(37, jsv_url,                   codec_string,       "none"),
+    ROW(48, jsv_allowed_mod,           codec_comma_names,  "ac,h,i,e,o,j,M,N,p,w"),
+    IDLE_FIELD("binding_params", NULL), IDLE_FIELD("gdi_request_limits", NULL), IDLE_FIELD("jsv_params", NULL),
+    IDLE_FIELD("mail_tag", NULL), IDLE_FIELD("topology_file", NULL), IDLE_FIELD("conf_version", NULL),
     IDLE_FIELD("libjvm_path", NULL), IDLE_FIELD("additional_jvm_args", NULL),
 };
 
@@ -133,6 +166,25 @@ int config_build(const struct config_text *global, const struct config_text *loc
     }
     *ret = TAKE(config);
     return 0;
+}
+
+static const char *unless_builtin(const char *program)
+{
+    return program && !strcaseeq(program, "builtin") ? program : NULL;
+}
+
+const char *config_daemon_for(const struct config *config, enum interaction interaction)
+{
+    return unless_builtin(interaction == INTERACTION_LOGIN    ? config->qlogin_daemon
+                          : interaction == INTERACTION_RLOGIN ? config->rlogin_daemon
+                                                              : config->rsh_daemon);
+}
+
+const char *config_command_for(const struct config *config, enum interaction interaction)
+{
+    return unless_builtin(interaction == INTERACTION_LOGIN    ? config->qlogin_command
+                          : interaction == INTERACTION_RLOGIN ? config->rlogin_command
+                                                              : config->rsh_command);
 }
 
 uint64_t config_poll_interval_usec(const struct config *config)

@@ -3,6 +3,7 @@
 
 #include "model/access.h"
 #include "model/execd_params.h"
+#include "model/job.h"
 
 /* The global or a local configuration as it was written: only some keys, and their values verbatim. */
 struct config_text {
@@ -13,11 +14,13 @@ struct config_text {
 DECLARE_OBJECT(config_text)
 
 struct qmaster_params {
-    bool forbid_reschedule, forbid_apperror, enable_forced_qdel;
+    bool forbid_reschedule, forbid_apperror, enable_forced_qdel, forced_qdel_if_unknown, enforce_master_limit;
+    bool no_auto_rescheduling, reschedule_kill, reschedule_slave, keep_place, keep_place_of_arrays, simulate_execds;
+    uint32_t jsv_timeout_seconds, jsv_threshold_msec;
 };
 
 struct reporting_params {
-    bool accounting, reporting, joblog;
+    bool accounting, reporting, joblog, log_consumables;
     struct amount sharelog;
 };
 
@@ -27,7 +30,10 @@ enum enforce_user { ENFORCE_USER_FALSE, ENFORCE_USER_TRUE, ENFORCE_USER_AUTO };
 struct config {
     char *execd_spool_dir, *mailer, *load_sensor, *prolog, *epilog, *administrator_mail, *gid_range, *jsv_url;
     char *set_token_cmd, *pag_cmd, *shepherd_cmd, *auto_user_default_project;
-    struct strv login_shells;
+    char *xterm, *qlogin_command, *qlogin_daemon, *rlogin_command, *rlogin_daemon, *rsh_command, *rsh_daemon,
+        *port_range;
+    struct strv login_shells, jsv_allowed_mod;
+    uint32_t max_advance_reservations;
     struct access access;
     bool enforce_project, delegated_file_staging, reprioritize;
     uint32_t finished_jobs, min_uid, min_gid, enforce_user, loglevel;
@@ -44,6 +50,9 @@ struct config_text *config_text_default(void);
 /* `local` may be NULL. */
 int config_build(const struct config_text *global, const struct config_text *local, struct config **ret,
                  struct error *err);
+/* rsh_daemon or its like, and rsh_command or its like; NULL for builtin. */
+const char *config_daemon_for(const struct config *config, enum interaction interaction);
+const char *config_command_for(const struct config *config, enum interaction interaction);
 /* How often a job's usage is sampled; 0 for never. */
 uint64_t config_poll_interval_usec(const struct config *config);
 
@@ -53,10 +62,10 @@ enum queue_sort { SORT_BY_LOAD, SORT_BY_SEQNO };
 
 struct sched_config {
     char *name;
-    char *algorithm, *load_formula, *params, *halflife_decay_list, *policy_hierarchy;
+    char *algorithm, *load_formula, *params, *halflife_decay_list, *policy_hierarchy, *job_info;
     struct amount interval, load_adjustment_decay_time, reprioritize_interval, default_duration;
     struct strv job_load_adjustments, usage_weights;
-    uint32_t maxujobs, queue_sort, job_info, flush_submit_sec, flush_finish_sec, halftime, max_reservation;
+    uint32_t maxujobs, queue_sort, flush_submit_sec, flush_finish_sec, halftime, max_reservation;
     uint32_t tickets_functional, tickets_share, max_functional_jobs, max_pending_tasks;
     double compensation_factor, weight_user, weight_project, weight_department, weight_job;
     double weight_ticket, weight_waiting_time, weight_deadline, weight_urgency, weight_priority;
@@ -65,5 +74,14 @@ struct sched_config {
 };
 DECLARE_OBJECT(sched_config)
 
-/* Turns a load_formula, a sum of [$]name[*weight] and constants, into "name=weight" pairs without the constants. */
+struct sched_params {
+    struct amount duration_offset;
+    bool profile, monitor;
+};
+/* What `params` says; the duration has no text. */
+struct sched_params sched_config_params(const struct sched_config *config);
+/* Whether schedd_job_info covers the job. */
+bool sched_config_explains(const struct sched_config *config, uint32_t job);
+
+/* Turns a load_formula, a sum of [$]name[*weight] and constants, into "name=weight" pairs; a constant has no name. */
 int load_formula_parse(const char *formula, struct strv *ret_terms, struct error *err);

@@ -1,8 +1,10 @@
 #include "model/edit.h"
 
+#include "base/number.h"
 #include "base/text.h"
 #include "model/names.h"
 #include "model/queue.h"
+#include "model/quota.h"
 
 static const struct field edit_fields[] = {
     MEMBER(1, struct edit, kind, codec_u32),     MEMBER(2, struct edit, verb, codec_u32),
@@ -88,14 +90,39 @@ static int purge(const struct edit *edit, struct queue *queue, const char *where
                                edit->name);
 }
 
+/* `target` is a rule's name or number. */
+static int edit_limits(const struct edit *edit, struct quota_set *set, const char *target, struct error *err)
+{
+    AUTO(strv_free) struct strv limits = { 0 };
+    uint32_t number = 0;
+    parse_u32(text_or(target, ""), &number);
+    strv_split(&limits, edit->value, LIST_SEPARATORS);
+    for (uint32_t i = 0; target && i < set->rules.count; i++) {
+        AUTO(quota_rule_free) struct quota_rule rule = { 0 };
+        if (quota_rule_parse(set->rules.items[i], &rule, err) < 0 || (number != i + 1 && !streq(rule.name, target)))
+            continue;
+        if (edit->verb == EDIT_REPLACE)
+            strv_free(&rule.limits);
+        if (edit_list(edit, &(struct field){ .name = "limit", .codec = &codec_pairs }, &rule.limits, &limits, err) < 0)
+            return -EINVAL;
+        free(set->rules.items[i]);
+        set->rules.items[i] = quota_rule_format(&rule);
+        return 0;
+    }
+    return error_set(err, -ENOENT, "error: \"%s\" does not name a rule, as in set/name or set/number", edit->name);
+}
+
 int edit_apply(const struct edit *edit, void *object, const char *target, struct error *err)
 {
     if (!edit->attribute || (edit->verb != EDIT_PURGE && !edit->value))
         return error_set(err, -EINVAL, "error: an attribute and a value are needed");
+    if (edit->kind == KIND_QUOTA && edit->verb != EDIT_PURGE && streq(edit->attribute, "limit"))
+        return edit_limits(edit, object, target, err);
     if (edit->verb == EDIT_PURGE)
-        return target ? purge(edit, object, target, err)
-                      : error_set(err, -EINVAL, "error: \"%s\" is neither a queue instance nor a queue domain",
-                                  edit->name);
+        return target && edit->kind == KIND_QUEUE
+                   ? purge(edit, object, target, err)
+                   : error_set(err, -EINVAL, "error: \"%s\" is neither a queue instance nor a queue domain",
+                               edit->name);
     if (edit->kind != KIND_QUEUE)
         return edit_field(edit, kinds[edit->kind].type, object, edit->value, err);
     if (target)
@@ -114,5 +141,19 @@ int edit_apply(const struct edit *edit, void *object, const char *target, struct
         if (edit_override(edit, object, where, pair_value(pair), err) < 0)
             return -EINVAL;
     }
+    return 0;
+}
+
+int edit_apply_lines(const struct edit *edit, void *object, const char *target, struct error *err)
+{
+    AUTO(freep) char *attributes = xstrdup(edit->attribute), *values = xstrdup(edit->value);
+    char *more_attributes = attributes, *more_values = values;
+    do {
+        struct edit line = *edit;
+        line.attribute = strsep(&more_attributes, "\n");
+        line.value = more_attributes ? strsep(&more_values, "\n") : more_values;
+        if (edit_apply(&line, object, target, err) < 0)
+            return -EINVAL;
+    } while (more_attributes);
     return 0;
 }

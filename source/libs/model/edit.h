@@ -15,3 +15,5 @@ DECLARE_OBJECT(edit)
 
 /* `target` is the host or group of a queue's override, or NULL. After a failure the object may be half changed. */
 int edit_apply(const struct edit *edit, void *object, const char *target, struct error *err);
+/* The same, where attribute and value may each have several lines. */
+int edit_apply_lines(const struct edit *edit, void *object, const char *target, struct error *err);

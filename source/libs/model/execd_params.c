@@ -1,7 +1,7 @@
 #include "model/execd_params.h"
 
 #include "base/number.h"
-#include "base/signals.h"
+
 #include "base/text.h"
 
 static int accept_pdc_interval(UNUSED const struct codec *codec, char **text, struct error *err)
@@ -16,19 +16,6 @@ static const struct codec codec_pdc_interval = { .storage = STORE_STRING, .accep
 
 static const struct codec codec_usage_collection = CODEC_ENUM("USAGE_COLLECTION", "TRUE", "PDC", "HYBRID", "FALSE");
 static const struct codec codec_keep_active = CODEC_ENUM("KEEP_ACTIVE", "false", "true", "error");
-
-/* Signals may be written without their SIG here. */
-static int accept_signal(UNUSED const struct codec *codec, char **text, struct error *err)
-{
-    if (!signal_parse(*text)) {
-        AUTO(freep) char *whole = xasprintf("SIG%s", *text);
-        if (!signal_parse(whole))
-            return error_set(err, -EINVAL, "error: \"%s\" is no signal", *text);
-        text_replace(text, whole);
-    }
-    return 0;
-}
-static const struct codec codec_signal = { .storage = STORE_STRING, .accept = accept_signal };
 
 /* clang-format off */
 #define ROW(tag, name, member, ...) FIELD(tag, name, struct execd_params, member, __VA_ARGS__)
@@ -48,6 +35,10 @@ static const struct field execd_param_fields[] = {
     ROW(11, "INHERIT_ENV",        inherit_env,        codec_bool,             "false"),
     ROW(12, "USE_QSUB_GID",       use_qsub_gid,       codec_bool,             "false"),
     ROW(13, "USE_SYSLOG",         use_syslog,         codec_bool,             "false"),
+    ROW(22, "USE_PAM",                   use_pam,                   codec_bool, "false"),
+    ROW(23, "ACCT_RESERVED_USAGE",       acct_reserved_usage,       codec_bool, "false"),
+    ROW(24, "SHARETREE_RESERVED_USAGE",  sharetree_reserved_usage,  codec_bool, "false"),
+    ROW(25, "SHARETREE_REQUESTED_USAGE", sharetree_requested_usage, codec_bool, "false"),
     LIMIT(14, DESCRIPTORS), LIMIT(16, MAXPROC), LIMIT(18, MEMORYLOCKED), LIMIT(20, LOCKS),
     IDLE_FIELD("IGNORE_NGROUPS_MAX_LIMIT", NULL), IDLE_FIELD("ENABLE_WINDOMACC", NULL), IDLE_FIELD("ENABLE_HWLOC", NULL),
     IDLE_FIELD("PTF_MIN_PRIORITY", NULL), IDLE_FIELD("PTF_MAX_PRIORITY", NULL), IDLE_FIELD("PROF_EXECD", NULL),

@@ -63,6 +63,11 @@ static const struct field job_spec_fields[] = {
     MEMBER(32, struct job_spec, after_success,    codec_strings),
     MEMBER(33, struct job_spec, checkpoint_occasions, codec_string),
     MEMBER(34, struct job_spec, checkpoint_seconds,   codec_u32),
+    MEMBER(35, struct job_spec, path_aliases,     codec_strings),
+    MEMBER(36, struct job_spec, interaction,      codec_u32),
+    MEMBER(37, struct job_spec, terminal,         codec_u32),
+    MEMBER(38, struct job_spec, stream_key,       codec_bytes),
+    MEMBER(39, struct job_spec, session,          codec_string),
 };
 /* clang-format on */
 const struct object_type job_spec_type =

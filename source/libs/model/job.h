@@ -16,6 +16,10 @@ enum mail_event { MAIL_ABORT = 1, MAIL_BEGIN = 2, MAIL_END = 4, MAIL_NEVER = 8, 
 enum choice { CHOICE_DEFAULT, CHOICE_YES, CHOICE_NO };
 enum validation { VALIDATE_NONE, VALIDATE_WARN, VALIDATE_ERROR, VALIDATE_JUST_VERIFY, VALIDATE_POKE };
 
+/* What qrsh, qlogin and qsh ask for. The numbers reach the disk. */
+enum interaction { INTERACTION_NONE, INTERACTION_COMMAND, INTERACTION_RLOGIN, INTERACTION_LOGIN, INTERACTION_XTERM };
+#define STREAM_KEY_BYTES 32
+
 /* All that the scheduler looks at. Jobs with equal requests form one category. */
 struct request {
     struct identity owner; /* set by qmaster; its host is where the job was submitted */
@@ -49,7 +53,11 @@ struct job_spec {
     char *checkpoint_occasions;          /* -c: letters, or NULL for those of the environment */
     uint32_t checkpoint_seconds;         /* -c with a time */
     uint32_t mail_events, rerun, validation, task_concurrency, script_size;
-    uint32_t version; /* counts the changes by qalter */
+    struct strv path_aliases;       /* "from host to", for the directory */
+    uint32_t interaction, terminal; /* the second is an enum choice: -pty */
+    struct buf stream_key;          /* for the streams of an interactive job or a task */
+    char *session;                  /* of DRMAA */
+    uint32_t version;               /* counts the changes by qalter */
     uint64_t start_after_usec;
     bool binary, no_shell, merge, notify, hold, sync;
     struct buf unknown;

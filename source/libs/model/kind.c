@@ -1,11 +1,15 @@
 #include "model/kind.h"
 
+#include "model/calendar.h"
+#include "model/checkpoint.h"
 #include "model/complex.h"
 #include "model/config.h"
 #include "model/host.h"
 #include "model/pe.h"
 #include "model/people.h"
 #include "model/queue.h"
+#include "model/quota.h"
+#include "model/sharetree.h"
 
 static const struct field member_fields[] = { MEMBER(1, struct member, name, codec_string) };
 const struct object_type member_type =
@@ -28,5 +32,10 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_SUBMIT_HOST]  = { &member_type, "submit host", "submit host", "submit host", NULL, true },
     [KIND_MANAGER]      = { &member_type, "manager", "manager", "manager", NULL, false },
     [KIND_OPERATOR]     = { &member_type, "operator", "operator", "operator", NULL, false },
+    [KIND_CALENDAR]     = { &calendar_type, "calendar", "calendar", "calendar", "Calendar", false },
+    [KIND_CHECKPOINT]   = { &checkpoint_type, "checkpointing environment", "checkpoint interface",
+                            "checkpointing environment", "Ckpt", false },
+    [KIND_QUOTA]        = { &quota_set_type, "resource quota set", "resource quota set", "resource quota set", NULL, false },
+    [KIND_SHARE_TREE]   = { &share_tree_type, "sharetree", "sharetree", "sharetree", NULL, false },
 };
 /* clang-format on */

@@ -1,5 +1,6 @@
 #include "model/names.h"
 
+#include "base/map.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -113,7 +114,26 @@ void host_rules_set(bool ignore_fqdn, const char *default_domain)
     text_replace(&host_rules.default_domain, default_domain);
 }
 
+static struct map host_aliases;
+
+void host_alias_add(const char *alias, const char *name)
+{
+    AUTO(freep) char *key = host_label(alias);
+    free(map_put(&host_aliases, key, host_label(name)));
+}
+
+static char *plain_label(const char *name);
+
 char *host_label(const char *name)
+{
+    char *label = plain_label(name);
+    const char *primary = map_get(&host_aliases, label);
+    if (primary)
+        text_replace(&label, primary);
+    return label;
+}
+
+static char *plain_label(const char *name)
 {
     bool is_address = name[strspn(name, DIGITS ".")] == '\0';
     if (*name == '@' || is_address || streq(name, "global") || streq(name, "template"))

@@ -17,5 +17,7 @@ char *name_from_command(const char *command, bool binary);
 
 /* The bootstrap file's rules for comparing host names hold for the whole process. */
 void host_rules_set(bool ignore_fqdn, const char *default_domain);
+/* From now on the alias has the label of `name`. */
+void host_alias_add(const char *alias, const char *name);
 /* The one spelling under which the cluster knows a host. No resolver is asked. An @group stays as it is. */
 char *host_label(const char *name);

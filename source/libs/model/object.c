@@ -123,7 +123,7 @@ static int parse_strings(const struct codec *codec, struct strv *member, const c
 {
     AUTO(strv_free) struct strv items = { 0 };
     if (!strcaseeq(text, "NONE"))
-        strv_split(&items, text, LIST_SEPARATORS);
+        (codec->pairs ? strv_split_outside_brackets : strv_split)(&items, text, LIST_SEPARATORS);
     for (uint32_t i = 0; i < items.count; i++)
         if (codec->accept && codec->accept(codec, &items.items[i], err) < 0)
             return -EINVAL;

@@ -37,6 +37,7 @@ static const struct field pe_fields[] = {
     FIELD(10, "urgency_slots",      struct pe, urgency_slots,      codec_urgency_slots,   "min"),
     FIELD(11, "accounting_summary", struct pe, accounting_summary, codec_bool,            "FALSE"),
     FIELD(12, "qsort_args",         struct pe, qsort_args,         codec_string,          NULL, .flags = FIELD_DEFAULT_ONLY),
+    IDLE_FIELD("ign_sreq_on_mhost", NULL), IDLE_FIELD("master_forks_slaves", NULL), IDLE_FIELD("daemon_forks_slaves", NULL),
 };
 /* clang-format on */
 

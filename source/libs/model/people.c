@@ -9,13 +9,13 @@ static const struct field userset_fields[] = {
     FIELD(1, "name",    struct userset, name,    codec_name,          "template"),
     FIELD(2, "type",    struct userset, types,   codec_userset_types, "ACL"),
     FIELD(3, "fshare",  struct userset, fshare,  codec_u32,           "0"),
-    FIELD(4, "oticket", struct userset, oticket, codec_u32,           "0", .flags = FIELD_DEFAULT_ONLY),
+    FIELD(4, "oticket", struct userset, oticket, codec_u32,           "0"),
     FIELD(5, "entries", struct userset, entries, codec_comma_names,   NULL),
 };
 
 static const struct field project_fields[] = {
     FIELD(1, "name",    struct project, name,               codec_name,  "template"),
-    FIELD(2, "oticket", struct project, oticket,            codec_u32,   "0", .flags = FIELD_DEFAULT_ONLY),
+    FIELD(2, "oticket", struct project, oticket,            codec_u32,   "0"),
     FIELD(3, "fshare",  struct project, fshare,             codec_u32,   "0"),
     FIELD(4, "acl",     struct project, access.user_lists,  codec_names, NULL, .refers = KIND_USERSET),
     FIELD(5, "xacl",    struct project, access.xuser_lists, codec_names, NULL, .refers = KIND_USERSET),
@@ -23,7 +23,7 @@ static const struct field project_fields[] = {
 
 static const struct field user_fields[] = {
     FIELD(1, "name",            struct user, name,            codec_string, "template"),
-    FIELD(2, "oticket",         struct user, oticket,         codec_u32,    "0", .flags = FIELD_DEFAULT_ONLY),
+    FIELD(2, "oticket",         struct user, oticket,         codec_u32,    "0"),
     FIELD(3, "fshare",          struct user, fshare,          codec_u32,    "0"),
     FIELD(4, "delete_time",     struct user, delete_time,     codec_u32,    "0"),
     FIELD(5, "default_project", struct user, default_project, codec_name,   NULL, .refers = KIND_PROJECT),

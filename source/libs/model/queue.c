@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/names.h"
+#include "model/subordination.h"
 
 const char *const limit_names[LIMIT_COUNT] = { "rt", "cpu", "fsize", "data", "stack", "core", "rss", "vmem" };
 
@@ -26,14 +27,14 @@ static const struct field queue_fields[] = {
     ROW( 2, "hostlist",           hosts,              codec_hosts,         NULL, .refers = KIND_HOSTGROUP),
     ROW( 3, "seq_no",             seq_no,             codec_u32,           "0"),
     ROW( 4, "load_thresholds",    load_thresholds,    codec_pairs,         "np_load_avg=1.75", .refers = KIND_COMPLEX),
-    ROW( 5, "suspend_thresholds", suspend_thresholds, codec_pairs,         NULL, .flags = FIELD_DEFAULT_ONLY),
+    ROW( 5, "suspend_thresholds", suspend_thresholds, codec_pairs,         NULL, .refers = KIND_COMPLEX),
     ROW( 6, "nsuspend",           nsuspend,           codec_u32,           "1"),
     ROW( 7, "suspend_interval",   suspend_interval,   codec_duration,      "00:05:00"),
     ROW( 8, "priority",           priority,           codec_i32,           "0"),
     ROW( 9, "min_cpu_interval",   min_cpu_interval,   codec_duration,      "00:05:00"),
     ROW(10, "processors",         processors,         codec_string,        "UNDEFINED", .flags = FIELD_DEFAULT_ONLY),
     ROW(11, "qtype",              types,              codec_queue_types,   "BATCH INTERACTIVE"),
-    ROW(12, "ckpt_list",          checkpoints,        codec_names,         NULL, .flags = FIELD_DEFAULT_ONLY),
+    ROW(12, "ckpt_list",          checkpoints,        codec_names,         NULL, .refers = KIND_CHECKPOINT),
     ROW(13, "pe_list",            pes,                codec_names,         NULL, .refers = KIND_PE),
     ROW(14, "rerun",              rerun,              codec_bool,          "FALSE"),
     ROW(15, "slots",              slots,              codec_u32,           "1"),
@@ -49,10 +50,10 @@ static const struct field queue_fields[] = {
     ROW(25, "notify",             notify,             codec_duration,      "00:00:60"),
     ROW(26, "owner_list",         owners,             codec_comma_names,   NULL),
     USER_LIST_FIELDS(27, struct queue, codec_names, NULL),
-    ROW(29, "subordinate_list",   subordinates,       codec_names,         NULL, .flags = FIELD_DEFAULT_ONLY),
+    ROW(29, "subordinate_list",   subordinates,       codec_subordinates,  NULL),
     ROW(30, "complex_values",     complex_values,     codec_pairs,         NULL, .refers = KIND_COMPLEX),
     PROJECT_LIST_FIELDS(31, struct queue, codec_names, NULL),
-    ROW(33, "calendar",           calendar,           codec_string,        NULL, .flags = FIELD_DEFAULT_ONLY),
+    ROW(33, "calendar",           calendar,           codec_string,        NULL, .refers = KIND_CALENDAR),
     ROW(34, "initial_state",      initial_state,      codec_initial_state, "default"),
     LIMIT_ROWS(35, "rt",    LIMIT_RT,    codec_duration),
     LIMIT_ROWS(37, "cpu",   LIMIT_CPU,   codec_duration),

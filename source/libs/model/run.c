@@ -11,6 +11,16 @@ static const struct field grant_fields[] = {
 const struct object_type grant_type = OBJECT_TYPE("grant", struct grant, grant_fields);
 const struct codec codec_grants = CODEC_OBJECTS(grant_type);
 
+static const struct field map_grant_fields[] = {
+    MEMBER(1, struct map_grant, resource,   codec_string),
+    MEMBER(2, struct map_grant, id,         codec_string),
+    MEMBER(3, struct map_grant, host,       codec_string),
+    MEMBER(4, struct map_grant, global,     codec_bool),
+    MEMBER(5, struct map_grant, properties, codec_strings),
+};
+const struct object_type map_grant_type = OBJECT_TYPE("map grant", struct map_grant, map_grant_fields);
+const struct codec codec_map_grants = CODEC_OBJECTS(map_grant_type);
+
 static const struct field run_limit_fields[] = {
     MEMBER(1, struct run_limit, name,      codec_string),
     MEMBER(2, struct run_limit, requested, codec_string),
@@ -26,7 +36,7 @@ static const struct field run_order_fields[] = {
     MEMBER( 4, struct run_order, array_first, codec_u32),
     MEMBER( 5, struct run_order, array_last,  codec_u32),
     MEMBER( 6, struct run_order, array_step,  codec_u32),
-    MEMBER( 7, struct run_order, restarted,   codec_bool),
+    MEMBER( 7, struct run_order, restarted,   codec_u32),
     MEMBER( 8, struct run_order, spec,        codec_bytes),
     MEMBER( 9, struct run_order, environment, codec_bytes),
     MEMBER(10, struct run_order, queue,       codec_bytes),
@@ -35,7 +45,14 @@ static const struct field run_order_fields[] = {
     MEMBER(13, struct run_order, pe,          codec_string),
     MEMBER(14, struct run_order, pe_start,    codec_string),
     MEMBER(15, struct run_order, pe_stop,     codec_string),
-    MEMBER(16, struct run_order, binding,     codec_string),
+    MEMBER(16, struct run_order, run,         codec_u64),
+    MEMBER(17, struct run_order, role,        codec_u32),
+    MEMBER(18, struct run_order, number,      codec_u32),
+    MEMBER(19, struct run_order, tight,       codec_bool),
+    MEMBER(20, struct run_order, command,     codec_bytes),
+    MEMBER(21, struct run_order, checkpoint,  codec_bytes),
+    MEMBER(22, struct run_order, map_grants,  codec_map_grants),
+    MEMBER(23, struct run_order, mapped_devices, codec_strings),
 };
 const struct object_type run_order_type = OBJECT_TYPE("start order", struct run_order, run_order_fields);
 static const struct codec codec_run_order = CODEC_OBJECT(run_order_type);
@@ -92,6 +109,7 @@ static const struct field run_report_fields[] = {
     MEMBER(7, struct run_report, reason,      codec_string),
     MEMBER(8, struct run_report, usage,       codec_usage),
     MEMBER(9, struct run_report, binding,     codec_string),
+    MEMBER(10, struct run_report, port,       codec_u32),
 };
 const struct object_type run_report_type = OBJECT_TYPE("report", struct run_report, run_report_fields);
 

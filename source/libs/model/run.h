@@ -14,6 +14,16 @@ struct grant {
 DECLARE_OBJECT(grant)
 extern const struct codec codec_grants;
 
+/* One id of a resource map that a run holds. */
+struct map_grant {
+    char *resource, *id;
+    char *host; /* where it is used */
+    bool global;
+    struct strv properties;
+};
+DECLARE_OBJECT(map_grant)
+extern const struct codec codec_map_grants;
+
 /* A finite limit of a run, such as h_vmem. */
 struct run_limit {
     char *name;
@@ -22,15 +32,25 @@ struct run_limit {
 };
 DECLARE_OBJECT(run_limit)
 
+/* A parallel run also has a leader on each other host, which only holds its place there, and may have tasks. */
+enum run_role { ROLE_MASTER, ROLE_LEADER, ROLE_TASK };
+
 struct run_order {
-    uint64_t id; /* never used twice */
+    uint64_t id;           /* never used twice */
+    uint64_t run;          /* the id of the master */
+    uint32_t role, number; /* the second counts a host's tasks */
+    bool tight;            /* control_slaves */
     uint32_t job, task;
     uint32_t array_first, array_last, array_step; /* 0 for a job that is no array */
-    bool restarted;
+    uint32_t restarted;                           /* 2 after a migration */
+    struct buf command;                           /* of a task: a packed job_spec with what qrsh adds */
+    struct buf checkpoint;                        /* packed, if there is one */
+    struct vec map_grants;
+    struct strv mapped_devices;   /* path=mode of all ids on the host */
     struct buf spec, environment; /* two packed parts of one job_spec */
     struct buf queue;             /* the packed values of the master's queue instance */
     struct vec grants, limits;
-    char *pe, *pe_start, *pe_stop, *binding;
+    char *pe, *pe_start, *pe_stop;
 };
 DECLARE_OBJECT(run_order)
 
@@ -77,6 +97,7 @@ enum failure {
     FAILED_IN_EPILOG = 15,
     FAILED_NO_EXIT_STATUS = 19,
     FAILED_UNKNOWN_TO_HOST = 21,
+    FAILED_MIGRATING = 24,
     FAILED_RESCHEDULED = 25,
     FAILED_TO_OPEN_FILE = 26,
     FAILED_NO_SHELL = 27,
@@ -94,11 +115,12 @@ struct usage {
 };
 DECLARE_OBJECT(usage)
 
-/* While a run lasts, only `id`, `usage` and `binding` are set. */
+/* While a run lasts, only `id`, `usage`, `binding` and `port` are set. */
 struct run_report {
     uint64_t id;
     uint64_t start_usec, end_usec; /* 0 if the job itself never started */
     uint32_t failed, exit_status, signal;
+    uint32_t port; /* where its streams are served */
     char *reason;  /* why it could not start, or what ended it */
     char *binding; /* the host's topology, with the run's cores in lower case */
     struct usage usage;
@@ -106,7 +128,7 @@ struct run_report {
 DECLARE_OBJECT(run_report)
 
 /* The state that a run should be in. Saying it twice does no harm. */
-enum run_wish { WISH_RUN, WISH_SUSPEND, WISH_TERMINATE, WISH_FORGET };
+enum run_wish { WISH_RUN, WISH_SUSPEND, WISH_TERMINATE, WISH_FORGET, WISH_MIGRATE };
 
 struct run_control {
     uint64_t id;

@@ -2,6 +2,8 @@
 #include "model/config.h"
 
 #include "base/number.h"
+#include "base/pattern.h"
+#include "base/range.h"
 #include "base/text.h"
 
 int load_formula_parse(const char *formula, struct strv *ret_terms, struct error *err)
@@ -26,14 +28,86 @@ int load_formula_parse(const char *formula, struct strv *ret_terms, struct error
         }
         if (!valid)
             return error_set(err, -EINVAL, "error: load_formula \"%s\" is not a sum of weighted values", formula);
-        if (name)
-            strv_push_owned(ret_terms, xasprintf("%s=%.17g", name, weight));
+        strv_push_owned(ret_terms, xasprintf("%s=%.17g", text_or(name, ""), weight));
     }
     return 0;
 }
 
 static const struct codec codec_queue_sort = CODEC_ENUM("queue_sort_method", "load", "seqno");
-static const struct codec codec_job_info = CODEC_ENUM("schedd_job_info", "false", "true");
+
+static const struct field param_fields[] = {
+    FIELD(1, "DURATION_OFFSET", struct sched_params, duration_offset, codec_duration, "60"),
+    FIELD(2, "PROFILE", struct sched_params, profile, codec_bool, "false"),
+    FIELD(3, "MONITOR", struct sched_params, monitor, codec_bool, "false"),
+    IDLE_FIELD("JC_FILTER", NULL),
+    IDLE_FIELD("PE_RANGE_ALG", NULL),
+};
+static const struct object_type params_type = OBJECT_TYPE("params", struct sched_params, param_fields);
+
+static int parse_params(const char *text, struct sched_params *ret, struct error *err)
+{
+    static const struct codec codec = CODEC_OBJECT(params_type);
+    int rc = field_parse(&(struct field){ .codec = &codec }, ret, text_or(text, "none"), err);
+    text_replace(&ret->duration_offset.text, NULL);
+    return rc;
+}
+
+static int accept_params(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    return parse_params(*text, &(struct sched_params){ 0 }, err);
+}
+
+struct sched_params sched_config_params(const struct sched_config *config)
+{
+    struct sched_params params = { 0 };
+    parse_params(config->params, &params, &(struct error){ 0 }); /* checked when it was set */
+    return params;
+}
+
+static int accept_job_info(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    AUTO(ranges_free) struct ranges jobs = { 0 };
+    bool all;
+    if (parse_bool(*text, &all))
+        text_replace(text, all ? "true" : "false");
+    else if (!text_after(*text, "job_list ") || ranges_parse(*text + strlen("job_list "), RANGE_TASKS, &jobs, err) < 0)
+        return error_set(err, -EINVAL, "Invalid value \"%s\" as schedd_job_info", *text);
+    return 0;
+}
+
+bool sched_config_explains(const struct sched_config *config, uint32_t job)
+{
+    AUTO(ranges_free) struct ranges jobs = { 0 };
+    const char *list = text_after(text_or(config->job_info, ""), "job_list ");
+    return list ? ranges_parse(list, RANGE_TASKS, &jobs, &(struct error){ 0 }) == 0 && ranges_contain(&jobs, job)
+                : streq(config->job_info, "true");
+}
+
+static int accept_hierarchy(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    for (const char *at = *text; *at; at++)
+        if (!strchr("OFS", *at) || strchr(at + 1, *at))
+            return error_set(err, -EINVAL,
+                             "Invalid policy hierarchy string \"%s\": it takes each of O, F and S at most once", *text);
+    return 0;
+}
+
+static int accept_halflives(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    AUTO(strv_free) struct strv items = { 0 };
+    strv_split(&items, *text, ":");
+    EACH (char, item, &items)
+        if (!pattern_match("cpu=*|mem=*|io=*|finished_jobs=*", item) || !parse_double(pair_value(item), &(double){ 0 }))
+            return error_set(err, -EINVAL,
+                             "error: \"%s\" in halflife_decay_list is not cpu, mem or io with a number of minutes",
+                             item);
+    return 0;
+}
+
+static const struct codec codec_params = { .storage = STORE_STRING, .accept = accept_params };
+static const struct codec codec_job_info = { .storage = STORE_STRING, .accept = accept_job_info };
+static const struct codec codec_hierarchy = { .storage = STORE_STRING, .accept = accept_hierarchy };
+static const struct codec codec_halflives = { .storage = STORE_STRING, .accept = accept_halflives };
 
 /* clang-format off */
 #define ROW(tag, name, member, ...) FIELD(tag, name, struct sched_config, member, __VA_ARGS__)
@@ -51,7 +125,7 @@ static const struct field sched_config_fields[] = {
     ROW( 9, "schedd_job_info",            job_info,                   codec_job_info,   "false"),
     ROW(10, "flush_submit_sec",           flush_submit_sec,           codec_u32,        "0"),
     ROW(11, "flush_finish_sec",           flush_finish_sec,           codec_u32,        "0"),
-    ROW(12, "params",                     params,                     codec_string,     "none", ABSENT),
+    ROW(12, "params",                     params,                     codec_params,     "none"),
     ROW(13, "reprioritize_interval",      reprioritize_interval,      codec_duration,   "0:0:0", ABSENT),
     ROW(14, "halftime",                   halftime,                   codec_u32,        "168"),
     ROW(15, "usage_weight_list",          usage_weights,              codec_factors,    "cpu=1,mem=0,io=0"),
@@ -60,21 +134,21 @@ static const struct field sched_config_fields[] = {
     ROW(18, "weight_project",             weight_project,             codec_double,     "0.25"),
     ROW(19, "weight_department",          weight_department,          codec_double,     "0.25"),
     ROW(20, "weight_job",                 weight_job,                 codec_double,     "0.25"),
-    ROW(21, "weight_tickets_functional",  tickets_functional,         codec_u32,        "0", ABSENT),
-    ROW(22, "weight_tickets_share",       tickets_share,              codec_u32,        "0", ABSENT),
+    ROW(21, "weight_tickets_functional",  tickets_functional,         codec_u32,        "0"),
+    ROW(22, "weight_tickets_share",       tickets_share,              codec_u32,        "0"),
     ROW(23, "share_override_tickets",     share_override_tickets,     codec_bool,       "TRUE"),
     ROW(24, "share_functional_shares",    share_functional_shares,    codec_bool,       "TRUE"),
     ROW(25, "max_functional_jobs_to_schedule", max_functional_jobs,   codec_u32,        "200"),
     ROW(26, "report_pjob_tickets",        report_pjob_tickets,        codec_bool,       "TRUE"),
     ROW(27, "max_pending_tasks_per_job",  max_pending_tasks,          codec_u32,        "50"),
-    ROW(28, "halflife_decay_list",        halflife_decay_list,        codec_string,     "none"),
-    ROW(29, "policy_hierarchy",           policy_hierarchy,           codec_string,     "OFS"),
+    ROW(28, "halflife_decay_list",        halflife_decay_list,        codec_halflives,      "none"),
+    ROW(29, "policy_hierarchy",           policy_hierarchy,           codec_hierarchy,      "OFS"),
     ROW(30, "weight_ticket",              weight_ticket,              codec_double,     "0.01"),
-    ROW(31, "weight_waiting_time",        weight_waiting_time,        codec_double,     "0", ABSENT),
+    ROW(31, "weight_waiting_time",        weight_waiting_time,        codec_double,     "0"),
     ROW(32, "weight_deadline",            weight_deadline,            codec_double,     "3600000"),
     ROW(33, "weight_urgency",             weight_urgency,             codec_double,     "0.1"),
     ROW(34, "weight_priority",            weight_priority,            codec_double,     "1"),
-    ROW(35, "max_reservation",            max_reservation,            codec_u32,        "0", ABSENT),
+    ROW(35, "max_reservation",            max_reservation,            codec_u32,        "0"),
     ROW(36, "default_duration",           default_duration,           codec_duration,   "INFINITY"),
     { .name = "weight_tickets_override", .flags = FIELD_OBSOLETE },
 };

@@ -14,6 +14,7 @@ enum task_state {
     TASK_ERROR = 16,
     TASK_RESTARTED = 32,
     TASK_RUNNING = 64,
+    TASK_MIGRATED = 128, /* restarted from a checkpoint */
 };
 #define TASK_HOLDS (TASK_HOLD_USER | TASK_HOLD_OPERATOR | TASK_HOLD_SYSTEM | TASK_HOLD_ARRAY)
 #define TASK_NOT_READY (TASK_HOLDS | TASK_ERROR | TASK_RUNNING)

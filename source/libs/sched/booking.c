@@ -1,21 +1,38 @@
 /* Who holds what: making decisions, booking them, and giving them back. */
 #include "sched/internal.h"
 
-#include "base/clock.h"
+#define MOST_WORK_A_CALL 20000
+#define FREE_RANKING 64 /* jobs; see struct allowance */
+#define FREE_REPLANNING 2000
 
-#include <math.h>
-
-struct sched *sched_new(const struct catalog *catalog, struct sched_hooks hooks)
+struct sched *sched_new(const struct catalog *catalog, const struct map *accounts, struct sched_hooks hooks)
 {
     struct sched *sched = xmalloc(sizeof *sched);
-    *sched = (struct sched){ .catalog = catalog, .hooks = hooks, .stale = true, .awake.before = category_before };
+    *sched = (struct sched){
+        .catalog = catalog, .accounts = accounts, .hooks = hooks, .stale = true, .awake.before = category_before
+    };
     return sched;
+}
+
+static void pe_meters_free(struct sched *sched)
+{
+    MAP_EACH (struct meter, meter, &sched->pe_meters) {
+        meter_free(meter);
+        free(meter);
+    }
+    map_free(&sched->pe_meters);
 }
 
 void sched_free(struct sched *sched)
 {
     cluster_free(sched);
+    quotas_free(sched);
+    holders_free(sched);
+    pe_meters_free(sched);
     heap_free(&sched->awake);
+    vec_free(&sched->stirred);
+    vec_free(&sched->claims);
+    free(sched->entries);
     free(sched);
 }
 
@@ -24,69 +41,87 @@ void sched_invalidate(struct sched *sched)
     sched->stale = true;
 }
 
-void booking_add_share(struct sched *sched, const struct category *category, struct share share, bool is_master,
-                       int sign, bool trial)
+struct meter *pe_meter(struct sched *sched, const char *pe)
 {
-    struct level *levels[] = { &sched->global, &share.instance->node->level, &share.instance->level };
-    for (const struct want *want = category->hard.items; want < category->hard.items + category->hard.count; want++) {
-        uint32_t consumable = want->resource ? want->resource->centry->consumable : CONSUMABLE_NO;
-        if (consumable == CONSUMABLE_NO || !isfinite(want->value.number))
-            continue;
-        double amount = sign * want->value.number * (consumable == CONSUMABLE_PER_JOB ? is_master : share.slots);
-        for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
-            double *sum = &(trial ? levels[i]->trial : levels[i]->used)[want->resource->index];
-            *sum += amount;
-            if (*sum < want->value.number * 1e-9 && sign < 0) /* what rounding left behind */
-                *sum = 0;
-        }
-    }
+    struct meter *meter = map_get(&sched->pe_meters, pe);
+    if (!meter)
+        map_put(&sched->pe_meters, pe, meter = xcalloc(1, sizeof *meter));
+    return meter;
 }
 
-/* How much of a run's load has yet to show in its host's reports, as of the last tick. */
-static double freshness(const struct sched *sched, const struct allocation *allocation)
+/* A run in an advance reservation takes from that, which has taken from the levels already. */
+void booking_add_share(struct sched *sched, const struct allocation *holder, const struct share *share,
+                       enum booking booking, int sign)
+{
+    struct level *levels[] = { &sched->global, &share->instance->node->level, &share->instance->level };
+    const struct wants *wants = &holder->category->hard;
+    for (const struct want *want = wants->items; want < wants->items + wants->count; want++) {
+        double amount = sign * want_amount(want, share);
+        for (size_t i = 0; i < ARRAY_SIZE(levels) && amount != 0; i++) {
+            struct pool *pool = holder->advance ? advance_pool(holder->advance, levels[i], want->resource) : NULL;
+            bool idle = i == 0 && booking == BOOK_HOLD && !levels[0]->fixed[want->resource->index].text &&
+                        !(want->resource == sched->slots && sched->globally_exclusive);
+            if (pool || (!holder->advance && !idle))
+                meter_book(sched, pool ? &pool->meter : &levels[i]->meters[want->resource->index], holder, booking,
+                           amount);
+        }
+    }
+    if (!holder->advance && holder->holding != HELD_IN_ADVANCE && holder->category->quota_rules.count)
+        quotas_book(sched, holder, share, booking, sign);
+}
+
+void booking_add(struct sched *sched, const struct allocation *allocation, int sign)
+{
+    for (uint32_t i = 0; i < allocation->count; i++)
+        booking_add_share(sched, allocation, &allocation->shares[i], BOOK_HOLD, sign);
+    if (allocation->pe && !allocation->advance)
+        meter_book(sched, pe_meter(sched, allocation->pe), allocation, BOOK_HOLD, sign * (double)allocation->slots);
+    maps_book(sched, allocation, sign);
+}
+
+/* Adds how much of a run's load has yet to show in its hosts' reports, as of the last tick. */
+static void add_recent_slots(const struct sched *sched, const struct allocation *allocation, int sign)
 {
     double decay = sched->config->load_adjustment_decay_time.value;
     double age = usec_to_seconds(sched->tick_usec) - usec_to_seconds(allocation->start_usec);
-    return decay <= 0 || age >= decay ? 0 : age <= 0 ? 1 : 1 - age / decay;
-}
-
-static void book_resources(struct sched *sched, const struct allocation *allocation, int sign)
-{
+    double freshness = decay <= 0 || age >= decay ? 0 : age <= 0 ? 1 : 1 - age / decay;
     for (uint32_t i = 0; i < allocation->count; i++) {
         struct node *node = allocation->shares[i].instance->node;
-        booking_add_share(sched, allocation->category, allocation->shares[i], i == 0, sign, false);
-        node->recent_slots += sign * freshness(sched, allocation) * allocation->shares[i].slots;
-        if (node->recent_slots < 1e-9)
+        node->recent_slots += sign * freshness * allocation->shares[i].slots;
+        if (node->recent_slots < ROUNDING)
             node->recent_slots = 0;
     }
 }
 
-/* These counts go by name, and so outlast a refresh. */
-static void book_slots(struct sched *sched, const struct allocation *allocation, int sign)
+/* These counts outlast a refresh. */
+static void book_slots(struct sched *sched, struct allocation *allocation, int sign)
 {
     for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
+        struct node *node = share->instance->node;
         uint32_t change = (uint32_t)sign * share->slots;
         share->instance->level.slots_used += change;
-        share->instance->node->level.slots_used += change;
-        sched->global.slots_used += change;
+        node->level.slots_used += change;
+        if (share->first_on_host && sign > 0)
+            vec_push(&node->allocations, allocation);
+        else if (share->first_on_host)
+            vec_remove(&node->allocations, allocation);
     }
-    if (allocation->pe)
-        counter_add(&sched->pe_slots, allocation->pe, (int64_t)sign * allocation->slots);
-    counter_add(&sched->user_runs, allocation->category->request.owner.user, sign);
+    allocation->category->holders[HOLDER_USER]->runs += (uint32_t)sign;
+    sched->running += (uint32_t)sign;
     category_set_active(sched, allocation->category, sign);
 }
 
-static void book(struct sched *sched, struct allocation *allocation, uint64_t start_usec)
+static void book(struct sched *sched, struct allocation *allocation)
 {
-    allocation->start_usec = start_usec;
     allocation->category->references++;
     LIST_INSERT_HEAD(&sched->allocations, allocation, link);
     book_slots(sched, allocation, 1);
     if (sched->stale)
         return;
-    book_resources(sched, allocation, 1);
+    booking_add(sched, allocation, 1);
+    add_recent_slots(sched, allocation, 1);
     for (uint32_t i = 0; i < allocation->count; i++)
-        cluster_update_node(sched, allocation->shares[i].instance->node);
+        node_update(sched, allocation->shares[i].instance->node);
 }
 
 static void refade(struct sched *sched)
@@ -95,57 +130,121 @@ static void refade(struct sched *sched)
     EACH (struct node, node, &sched->nodes)
         node->recent_slots = 0;
     LIST_FOREACH (allocation, &sched->allocations, link)
-        for (uint32_t i = 0; i < allocation->count; i++)
-            allocation->shares[i].instance->node->recent_slots +=
-                freshness(sched, allocation) * allocation->shares[i].slots;
+        add_recent_slots(sched, allocation, 1);
     EACH (struct node, node, &sched->nodes)
-        if (cluster_update_node(sched, node))
-            categories_wake(sched, node);
+        if (node_update(sched, node))
+            categories_stir(sched, node);
 }
 
 void booking_redo_all(struct sched *sched)
 {
     const struct allocation *allocation;
+    pe_meters_free(sched);
+    advances_rebook(sched);
     LIST_FOREACH (allocation, &sched->allocations, link)
-        book_resources(sched, allocation, 1);
+        booking_add(sched, allocation, 1);
     refade(sched);
+}
+
+void sched_clock(struct sched *sched, uint64_t now_usec)
+{
+    sched->now_usec = now_usec;
+    cluster_refresh(sched);
+    advances_update(sched);
+    if (!calendars_update(sched))
+        return;
+    EACH (struct node, node, &sched->nodes)
+        node_update(sched, node);
+    categories_stir(sched, NULL);
 }
 
 void sched_tick(struct sched *sched, uint64_t now_usec)
 {
-    cluster_refresh(sched);
+    sched_clock(sched, now_usec);
     sched->tick_usec = now_usec;
     refade(sched);
+    EACH (struct node, node, &sched->nodes)
+        thresholds_apply(sched, node);
     MAP_EACH (struct category, category, &sched->categories)
         if (category->request.deadline_usec)
             category_compile(sched, category);
+    sched->ranking.due = sched->replanning.due = true;
+}
+
+/* A job that overtakes a reservation may have taken what that counted on. */
+static struct allocation *start(struct sched *sched, struct allocation *allocation, struct sched_job *job)
+{
+    const double *tickets = tickets_of(sched, job);
+    memcpy(allocation->tickets, tickets, sizeof allocation->tickets);
+    claims_drop(sched, job, true);
+    EACH (struct allocation, claim, &sched->claims)
+        sched->replanning.due |= ranks_before(allocation->priority, job, claim->priority, claim->job);
+    maps_choose(sched, allocation);
+    book(sched, allocation);
+    /* The tickets of waiting jobs are those that they would get if they started in turn, so a round needs no new ones.
+     * Only a job that stays in line, for its next task, does. */
+    sched->last_started = job;
+    sched->started_since_ranking = true;
+    return allocation;
+}
+
+static void prepare_round(struct sched *sched)
+{
+    sched->ranking.due |= sched->last_started != NULL;
+    sched->last_started = NULL;
+    ranks_refresh(sched, FREE_RANKING);
+    if (sched->claims.count && allowance_take(&sched->replanning, sched->now_usec, FREE_REPLANNING)) {
+        claims_drop(sched, NULL, true);
+        sched->replanning.cost = 0;
+    }
+    categories_wake(sched);
+}
+
+bool sched_has_more(const struct sched *sched)
+{
+    return sched->open.count &&
+           (heap_first(&sched->awake) || ((sched->all_stirred || sched->stirred.count) && !LIST_EMPTY(&sched->asleep)));
 }
 
 struct allocation *sched_next(struct sched *sched, uint64_t now_usec, struct sched_job **ret_job)
 {
-    if (!heap_first(&sched->awake) && LIST_EMPTY(&sched->asleep))
+    sched->now_usec = now_usec;
+    if (sched->waiting == 0)
         return NULL;
     cluster_refresh(sched);
-    categories_rank(sched);
-    for (struct heap_node *first; sched->open.count && (first = heap_first(&sched->awake));) {
+    if (sched->open.count == 0)
+        return NULL;
+    prepare_round(sched);
+    uint64_t end = sched->work + MOST_WORK_A_CALL;
+    for (struct heap_node *first; sched->work < end && (first = heap_first(&sched->awake)); sched->work += 8) {
         struct category *category = CONTAINER_OF(first, struct category, awake);
-        struct allocation *allocation = place(sched, category, VIEW_NOW, NULL);
-        if (allocation) {
-            book(sched, allocation, now_usec);
-            *ret_job = CONTAINER_OF(heap_first(&category->line), struct sched_job, in_line);
-            return allocation;
-        }
+        *ret_job = TAILQ_FIRST(&category->line);
+        struct allocation *allocation = place(sched, category, outlook_of(sched, category, *ret_job, VIEW_NOW), NULL);
+        if (allocation)
+            return start(sched, allocation, *ret_job);
+        claims_make(sched, category);
         category_sleep(sched, category);
     }
+    sched->ranking.due |= sched->started_since_ranking;
     return NULL;
 }
 
 struct allocation *sched_restore(struct sched *sched, const struct sched_job *job, const char *pe,
-                                 const struct vec *grants, uint64_t start_usec)
+                                 const struct vec *grants, const struct vec *map_grants, uint64_t start_usec)
 {
     cluster_refresh(sched);
     struct allocation *allocation = allocation_of_grants(sched, job->category, pe, grants);
-    book(sched, allocation, start_usec);
+    struct outlook outlook = outlook_of(sched, job->category, job, VIEW_NOW);
+    allocation->job = job;
+    allocation->advance = outlook.advance;
+    allocation->start_usec = outlook.start_usec = start_usec;
+    allocation->end_usec = NEVER;
+    for (uint32_t i = 0; i < allocation->count; i++)
+        allocation->end_usec = MIN(allocation->end_usec, outlook_end(sched, &outlook, allocation->shares[i].instance));
+    EACH (struct map_grant, grant, map_grants)
+        vec_push(&allocation->map_grants, object_copy(&map_grant_type, grant));
+    book(sched, allocation);
+    sched->ranking.due = true;
     return allocation;
 }
 
@@ -154,26 +253,41 @@ void sched_release(struct sched *sched, struct allocation *allocation)
     bool orphan_emptied = false;
     cluster_refresh(sched);
     LIST_REMOVE(allocation, link);
-    book_resources(sched, allocation, -1);
+    booking_add(sched, allocation, -1);
+    add_recent_slots(sched, allocation, -1);
     book_slots(sched, allocation, -1);
     for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
-        cluster_update_node(sched, share->instance->node);
-        categories_wake(sched, share->instance->node);
+        node_update(sched, share->instance->node);
+        categories_stir(sched, share->instance->node);
         orphan_emptied |= (share->instance->state & INSTANCE_ORPHANED) && share->instance->level.slots_used == 0;
     }
     category_put(sched, allocation->category);
     allocation_free(allocation);
+    sched->ranking.due = sched->replanning.due = true;
+    sched->replanning.events++;
     sched->stale = orphan_emptied;
 }
 
 bool sched_would_fit(struct sched *sched, const struct request *request, enum sched_view view, struct strv *why)
 {
     struct category *category = category_get(sched, request);
-    struct allocation *allocation = place(sched, category, view, why);
+    struct allocation *allocation =
+        place(sched, category, outlook_of(sched, category, TAILQ_FIRST(&category->line), view), why);
     bool fits = allocation != NULL;
     if (fits && why)
         strv_free(why);
     allocation_free(allocation);
     category_put(sched, category);
     return fits;
+}
+
+struct sched_totals sched_totals(const struct sched *sched)
+{
+    return (struct sched_totals){ map_count(&sched->categories),
+                                  sched->nodes.count,
+                                  sched->instances.count,
+                                  sched->open.count,
+                                  sched->waiting,
+                                  sched->running,
+                                  sched->claims.count };
 }

@@ -6,6 +6,8 @@
 #include "base/pattern.h"
 #include "base/text.h"
 
+#define MOST_STIRRED_TO_TEST 64
+
 static void wants_push(struct wants *wants, struct want want)
 {
     wants->items = xreallocarray(wants->items, wants->count + 1, sizeof want);
@@ -65,20 +67,47 @@ static uint32_t typical_slots(const struct category *category)
                                                             : slots;
 }
 
-static double urgency_of(const struct sched *sched, const struct category *category)
+double want_urgency(const struct category *category, const struct want *want)
 {
-    double urgency = 0;
-    for (const struct want *want = category->hard.items; want < category->hard.items + category->hard.count; want++) {
-        const struct centry *centry = want->resource ? want->resource->centry : NULL;
-        double weight = centry && (want->requested || streq(centry->name, "slots")) ? strtod(centry->urgency, NULL) : 0;
-        if (centry && weight != 0 && isfinite(want->value.number))
-            urgency += centry_is_numeric(centry) ? weight * want->value.number * category->typical_slots : weight;
+    const struct centry *centry = want->resource ? want->resource->centry : NULL;
+    double weight = centry && (want->requested || streq(centry->name, "slots")) ? strtod(centry->urgency, NULL) : 0;
+    if (!centry || weight == 0 || !isfinite(want->value.number))
+        return 0;
+    return centry_is_numeric(centry) ? weight * want->value.number * category->typical_slots : weight;
+}
+
+static void compile_urgency(const struct sched *sched, struct category *category)
+{
+    double left = usec_to_seconds(category->request.deadline_usec) - floor(usec_to_seconds(sched->now_usec));
+    category->resource_urgency = 0;
+    for (uint32_t i = 0; i < category->hard.count; i++)
+        category->resource_urgency += want_urgency(category, &category->hard.items[i]);
+    category->deadline_urgency = category->request.deadline_usec ? sched->config->weight_deadline / MAX(1, left) : 0;
+}
+
+static void compile_length(const struct sched *sched, struct category *category)
+{
+    double seconds = INFINITY;
+    for (const struct want *want = category->hard.items; want < category->hard.items + category->hard.count; want++)
+        if (want->resource && pattern_match("[hs]_rt", want->resource->centry->name))
+            seconds = MIN(seconds, want->value.number);
+    category->has_run_time = isfinite(seconds);
+    seconds = category->has_run_time ? seconds : sched->config->default_duration.value;
+    category->length_usec = isfinite(seconds) ? seconds_to_usec(seconds) + sched->offset_usec : NEVER;
+}
+
+/* Beside a request for a resource map, one for a property of its ids chooses among them. */
+static void separate_id_filters(struct category *category)
+{
+    struct wants *hard = &category->hard;
+    category->id_filters.count = 0;
+    for (uint32_t i = hard->count; i-- > 0;) {
+        const struct resource *map = hard->items[i].resource ? hard->items[i].resource->property_of : NULL;
+        if (map && is_wanted(hard, map)) {
+            wants_push(&category->id_filters, hard->items[i]);
+            memmove(&hard->items[i], &hard->items[i + 1], (--hard->count - i) * sizeof *hard->items);
+        }
     }
-    if (category->request.deadline_usec) {
-        double left = usec_to_seconds(category->request.deadline_usec) - usec_to_seconds(sched->tick_usec);
-        urgency += sched->config->weight_deadline / MAX(1, left);
-    }
-    return urgency;
 }
 
 static void compile(struct sched *sched, struct category *category)
@@ -87,36 +116,33 @@ static void compile(struct sched *sched, struct category *category)
     wants_compile(sched, &request->hard, &category->hard);
     wants_compile(sched, &request->soft, &category->soft);
     add_defaults(sched, &category->hard);
+    separate_id_filters(category);
+    quotas_compile(sched, category);
+    category->holders[HOLDER_USER] = holder_get(sched, HOLDER_USER, text_or(request->owner.user, ""));
+    category->holders[HOLDER_PROJECT] = holder_get(sched, HOLDER_PROJECT, request->project);
+    category->holders[HOLDER_DEPARTMENT] =
+        holder_get(sched, HOLDER_DEPARTMENT, catalog_department(sched->catalog, &request->owner));
+    sched->has_override_tickets |= request->override_tickets > 0;
 
     vec_truncate(&category->pes, 0);
     MAP_EACH (struct pe, pe, &sched->catalog->objects[KIND_PE])
         if (request->pe && pattern_match(request->pe, pe->name))
             vec_push(&category->pes, pe);
-    category->needs_shared = request->pe || sched->config->maxujobs;
+    category->needs_shared = request->pe || request->reserve || request->reservation || category->quota_rules.count ||
+                             sched->config->maxujobs;
     for (uint32_t i = 0; i < category->hard.count; i++) {
         const struct resource *resource = category->hard.items[i].resource;
         category->needs_shared |= resource && resource->centry->consumable && sched->global.fixed[resource->index].text;
     }
     category->typical_slots = typical_slots(category);
-    category->urgency = urgency_of(sched, category);
+    compile_urgency(sched, category);
+    compile_length(sched, category);
 }
 
 void category_compile(struct sched *sched, struct category *category)
 {
     compile(sched, category);
     sched->ranks_stale = true;
-}
-
-static bool job_before(const struct heap_node *a, const struct heap_node *b)
-{
-    return CONTAINER_OF(a, struct sched_job, in_line)->id < CONTAINER_OF(b, struct sched_job, in_line)->id;
-}
-
-bool category_before(const struct heap_node *a, const struct heap_node *b)
-{
-    const struct category *x = CONTAINER_OF(a, struct category, awake), *y = CONTAINER_OF(b, struct category, awake);
-    return x->priority != y->priority ? x->priority > y->priority
-                                      : job_before(heap_first(&x->line), heap_first(&y->line));
 }
 
 struct category *category_get(struct sched *sched, const struct request *request)
@@ -132,7 +158,7 @@ struct category *category_get(struct sched *sched, const struct request *request
             abort();     /* we read what we write */
         if (request->pe) /* an unreadable range stays empty, and never fits */
             ranges_parse(text_or(request->slot_range, ""), RANGE_SLOTS, &category->slot_range, &err);
-        category->line.before = job_before;
+        TAILQ_INIT(&category->line);
         buf_append(&category->key, key.data, key.size);
         map_put_bytes(&sched->categories, key.data, key.size, category);
         compile(sched, category);
@@ -148,63 +174,14 @@ void category_put(struct sched *sched, struct category *category)
     map_remove_bytes(&sched->categories, category->key.data, category->key.size);
     request_clear(&category->request);
     buf_free(&category->key);
-    heap_free(&category->line);
+    vec_free(&category->quota_rules);
+    free(category->id_filters.items);
     ranges_free(&category->slot_range);
     vec_free(&category->pes);
     free(category->hard.items);
     free(category->soft.items);
     free(category->candidates);
     free(category);
-}
-
-/* No ticket policy is in force, so every job has the middle value for tickets. */
-static double priority_of(const struct sched *sched, const struct category *category)
-{
-    double span = sched->most_urgency.value - sched->least_urgency.value;
-    double urgency = span > 0 ? (category->urgency - sched->least_urgency.value) / span : 0.5;
-    return sched->config->weight_priority * (category->request.priority + 1024) / 2048 +
-           sched->config->weight_urgency * urgency + sched->config->weight_ticket * 0.5;
-}
-
-/* Returns whether the extreme moved, or lost its last holder. */
-static bool track_extreme(struct extreme *extreme, double value, double direction, int change)
-{
-    if (change > 0 && (extreme->holders == 0 || (value - extreme->value) * direction > 0)) {
-        *extreme = (struct extreme){ value, 1 };
-        return true;
-    }
-    if (value == extreme->value)
-        extreme->holders += (uint32_t)change;
-    return extreme->holders == 0;
-}
-
-static bool track_urgency(struct sched *sched, const struct category *category, int change)
-{
-    bool least_moved = track_extreme(&sched->least_urgency, category->urgency, -1, change);
-    return track_extreme(&sched->most_urgency, category->urgency, 1, change) || least_moved;
-}
-
-void category_set_active(struct sched *sched, struct category *category, int change)
-{
-    category->active += (uint32_t)change;
-    if (sched->ranks_stale || category->active != (change > 0))
-        return;
-    sched->ranks_stale = track_urgency(sched, category, change);
-    category->priority = priority_of(sched, category);
-}
-
-void categories_rank(struct sched *sched)
-{
-    if (!sched->ranks_stale)
-        return;
-    sched->ranks_stale = false;
-    sched->least_urgency = sched->most_urgency = (struct extreme){ 0 };
-    MAP_EACH (struct category, category, &sched->categories)
-        if (category->active)
-            track_urgency(sched, category, 1);
-    MAP_EACH (struct category, category, &sched->categories)
-        category->priority = priority_of(sched, category);
-    heap_reorder(&sched->awake);
 }
 
 void category_sleep(struct sched *sched, struct category *category)
@@ -220,30 +197,52 @@ static void stop_sleeping(struct category *category)
     LIST_REMOVE(category, sleepers);
 }
 
-static bool could_use(const struct sched *sched, struct category *category, const struct node *node)
+void categories_stir(struct sched *sched, struct node *node)
 {
-    if (category->needs_shared || category->candidates_epoch != sched->epoch)
+    if (!node) {
+        sched->all_stirred = true;
+    } else if (!node->stirred) {
+        node->stirred = true;
+        vec_push(&sched->stirred, node);
+    }
+}
+
+static bool could_use_stirred(const struct sched *sched, struct category *category)
+{
+    if (sched->all_stirred || category->needs_shared || sched->stirred.count > MOST_STIRRED_TO_TEST)
         return true;
-    EACH (struct instance, instance, &node->instances)
-        if (instance->open && match_is_candidate(sched, category, instance))
-            return true;
+    EACH (struct node, node, &sched->stirred)
+        EACH (struct instance, instance, &node->instances)
+            if (instance->open && match_is_candidate(sched, category, instance))
+                return true;
     return false;
 }
 
-void categories_wake(struct sched *sched, const struct node *node)
+void categories_wake(struct sched *sched)
 {
+    if (!sched->all_stirred && sched->stirred.count == 0)
+        return;
     for (struct category *category = LIST_FIRST(&sched->asleep), *next; category; category = next) {
         next = LIST_NEXT(category, sleepers);
-        if (!node || could_use(sched, category, node)) {
+        if (could_use_stirred(sched, category)) {
             stop_sleeping(category);
             heap_update(&sched->awake, &category->awake);
         }
     }
+    categories_calm(sched);
+}
+
+void categories_calm(struct sched *sched)
+{
+    EACH (struct node, node, &sched->stirred)
+        node->stirred = false;
+    vec_truncate(&sched->stirred, 0);
+    sched->all_stirred = false;
 }
 
 void sched_job_init(struct sched *sched, struct sched_job *job, uint32_t id, const struct request *request)
 {
-    *job = (struct sched_job){ .category = category_get(sched, request), .id = id };
+    *job = (struct sched_job){ .category = category_get(sched, request), .since_usec = job->since_usec, .id = id };
 }
 
 void sched_job_done(struct sched *sched, struct sched_job *job)
@@ -252,18 +251,56 @@ void sched_job_done(struct sched *sched, struct sched_job *job)
     category_put(sched, TAKE(job->category));
 }
 
+/* A job that comes back belongs near one of the ends, so the search comes from both. */
+static void join_line(struct category *category, struct sched_job *job)
+{
+    struct sched_job *early = TAILQ_FIRST(&category->line), *late = TAILQ_LAST(&category->line, line);
+    while (early && !job_before(job, early) && job_before(job, late)) {
+        early = TAILQ_NEXT(early, in_line);
+        late = TAILQ_PREV(late, line, in_line);
+    }
+    if (!early)
+        TAILQ_INSERT_TAIL(&category->line, job, in_line);
+    else if (job_before(job, early))
+        TAILQ_INSERT_BEFORE(early, job, in_line);
+    else
+        TAILQ_INSERT_AFTER(&category->line, late, job, in_line);
+}
+
+static void leave_line(struct sched *sched, struct sched_job *job)
+{
+    TAILQ_REMOVE(&job->category->line, job, in_line);
+    claims_drop(sched, job, true);
+    if (job->entry < sched->entry_count && sched->entries[job->entry].job == job)
+        sched->entries[job->entry].job = NULL;
+    sched->ranking.due |= sched->last_started != job;
+    sched->last_started = NULL;
+}
+
 void sched_job_set_ready(struct sched *sched, struct sched_job *job, bool ready)
 {
     struct category *category = job->category;
-    if (ready == (job->in_line.place != 0))
+    if (ready == job->ready)
         return;
     cluster_refresh(sched);
     heap_remove(&sched->awake, &category->awake); /* its place depends on its first job */
-    (ready ? heap_update : heap_remove)(&category->line, &job->in_line);
+    if (ready)
+        join_line(category, job);
+    else
+        leave_line(sched, job);
+    job->ready = ready;
+    category->waiting += ready ? 1 : -1U;
+    sched->waiting += ready ? 1 : -1U;
+    sched->ranking.due |= ready;
     category_set_active(sched, category, ready ? 1 : -1);
-    if (category->asleep && category->line.nodes.count == 0)
+    /* A new job may be owed a reservation, or rank ahead of one that held the others back. */
+    if (category->asleep &&
+        (category->waiting == 0 || (ready && sched->config->max_reservation &&
+                                    (category->request.reserve || job == TAILQ_FIRST(&category->line)))))
         stop_sleeping(category);
-    if (!category->asleep && category->line.nodes.count)
+    if (category->waiting)
+        category->priority = rank_of(sched, TAILQ_FIRST(&category->line), NULL).priority;
+    if (!category->asleep && category->waiting)
         heap_update(&sched->awake, &category->awake);
 }
 
@@ -272,18 +309,10 @@ const struct request *sched_job_request(const struct sched_job *job)
     return &job->category->request;
 }
 
-struct rank sched_job_rank(struct sched *sched, const struct sched_job *job, UNUSED const struct allocation *allocation)
+const char *sched_job_department(struct sched *sched, const struct sched_job *job)
 {
-    const struct category *category = job->category;
     cluster_refresh(sched);
-    categories_rank(sched);
-    double span = sched->most_urgency.value - sched->least_urgency.value;
-    return (struct rank){ .priority = category->priority,
-                          .nposix = (category->request.priority + 1024) / 2048.0,
-                          .nurgency = span > 0 ? (category->urgency - sched->least_urgency.value) / span : 0.5,
-                          .ntickets = 0.5,
-                          .urgency = category->urgency,
-                          .resource_urgency = category->urgency };
+    return job->category->holders[HOLDER_DEPARTMENT]->name;
 }
 
 uint32_t sched_job_slots(struct sched *sched, const struct sched_job *job)

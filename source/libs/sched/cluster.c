@@ -14,8 +14,7 @@ static bool is_steady(const struct centry *centry)
     return !centry_is_numeric(centry) && !streq(centry->name, "m_topology_inuse");
 }
 
-/* Finds the resource of "name=value" and measures the value; NULL if either fails. */
-static struct resource *read_pair(const struct sched *sched, const char *pair, struct value *ret)
+struct resource *resource_of_pair(const struct sched *sched, const char *pair, struct value *ret)
 {
     struct resource *resource = map_get_bytes(&sched->resource_names, pair, strcspn(pair, "="));
     struct error ignored;
@@ -41,64 +40,96 @@ static void build_resources(struct sched *sched)
     struct resource *resource;
     struct value value;
     EACH (char, pair, &sched->config->job_load_adjustments)
-        if ((resource = read_pair(sched, pair, &value)))
+        if ((resource = resource_of_pair(sched, pair, &value)))
             resource->adjustment = value.number;
     load_formula_parse(text_or(sched->config->load_formula, ""), &terms,
                        &(struct error){ 0 }); /* checked when it was set */
     EACH (char, term, &terms)
         if ((resource = map_get_bytes(&sched->resource_names, term, strcspn(term, "="))))
             resource->sort_weight += strtod(pair_value(term), NULL);
+    vec_truncate(&sched->sort_terms, 0);
+    for (uint32_t i = 0; i < sched->resource_count; i++)
+        if (sched->resources[i].sort_weight != 0)
+            vec_push(&sched->sort_terms, &sched->resources[i]);
+    sched->slots = map_get(&sched->resource_names, "slots");
 }
 
 static void level_free(struct level *level)
 {
     free(level->fixed);
     free(level->load);
-    free(level->used);
-    free(level->trial);
+    for (uint32_t i = 0; i < level->size; i++)
+        meter_free(&level->meters[i]);
+    free(level->meters);
+    maps_free(level);
 }
 
 static void set_values(const struct sched *sched, struct value *values, const struct strv *pairs)
 {
     EACH (char, pair, pairs) {
         struct value value;
-        const struct resource *resource = read_pair(sched, pair, &value);
+        const struct resource *resource = resource_of_pair(sched, pair, &value);
         if (resource)
             values[resource->index] = value;
     }
 }
 
-static void level_build(const struct sched *sched, struct level *level, const struct strv *complex_values)
+static void level_build(struct sched *sched, struct level *level, const struct strv *complex_values)
 {
     level_free(level);
-    size_t count = sched->resource_count;
+    uint32_t count = sched->resource_count;
     *level = (struct level){ .fixed = xcalloc(count, sizeof(struct value)),
-                             .used = xcalloc(count, sizeof(double)),
-                             .trial = xcalloc(count, sizeof(double)),
+                             .meters = xcalloc(count, sizeof(struct meter)),
+                             .size = count,
                              .slots_used = level->slots_used };
-    if (complex_values)
+    if (complex_values && complex_values->count) {
         set_values(sched, level->fixed, complex_values);
-}
-
-static void node_read_load(const struct sched *sched, struct node *node)
-{
-    free(node->level.load);
-    node->level.load = xcalloc(sched->resource_count, sizeof(struct value));
-    set_values(sched, node->level.load, &node->reported);
-    if (!node->config)
-        return;
-    EACH (char, pair, &node->config->load_scaling) {
-        const struct resource *resource = map_get_bytes(&sched->resource_names, pair, strcspn(pair, "="));
-        if (resource)
-            node->level.load[resource->index].number *= strtod(pair_value(pair), NULL);
+        maps_build(sched, level);
     }
 }
 
-static void node_build(const struct sched *sched, struct node *node)
+void level_read_load(const struct sched *sched, struct level *level, const struct host *config,
+                     const struct strv *first, const struct strv *second)
+{
+    free(level->load);
+    level->load = xcalloc(sched->resource_count, sizeof(struct value));
+    set_values(sched, level->load, first);
+    if (second)
+        set_values(sched, level->load, second);
+    if (!config)
+        return;
+    EACH (char, pair, &config->load_scaling) {
+        const struct resource *resource = map_get_bytes(&sched->resource_names, pair, strcspn(pair, "="));
+        if (resource)
+            level->load[resource->index].number *= strtod(pair_value(pair), NULL);
+    }
+}
+
+static void node_build(struct sched *sched, struct node *node)
 {
     node->config = catalog_find(sched->catalog, KIND_HOST, node->name);
     level_build(sched, &node->level, node->config ? &node->config->complex_values : NULL);
-    node_read_load(sched, node);
+    level_read_load(sched, &node->level, node->config, &node->borrowed, &node->reported);
+}
+
+static void calendars_free(struct sched *sched)
+{
+    MAP_EACH (struct opening_hours, hours, &sched->calendars) {
+        timetable_free(&hours->timetable);
+        free(hours);
+    }
+    map_free(&sched->calendars);
+}
+
+static void build_calendars(struct sched *sched)
+{
+    calendars_free(sched);
+    MAP_EACH (const struct calendar, calendar, &sched->catalog->objects[KIND_CALENDAR]) {
+        struct opening_hours *hours = xcalloc(1, sizeof *hours);
+        timetable_parse(calendar, &hours->timetable, &(struct error){ 0 }); /* checked when it was set */
+        map_put(&sched->calendars, calendar->name, hours);
+    }
+    calendars_update(sched);
 }
 
 static struct node *node_get(struct sched *sched, const char *name)
@@ -117,6 +148,8 @@ static void node_free(struct sched *sched, struct node *node)
     map_remove(&sched->node_names, node->name);
     level_free(&node->level);
     vec_free(&node->instances);
+    vec_free(&node->allocations);
+    strv_free(&node->borrowed);
     strv_free(&node->reported);
     free(node->name);
     free(node);
@@ -131,9 +164,13 @@ static void offer_attribute(const struct sched *sched, struct instance *instance
         instance->level.fixed[resource->index] = (struct value){ text_or(text, ""), number };
 }
 
-static void instance_build(const struct sched *sched, struct instance *instance)
+static void instance_build(struct sched *sched, struct instance *instance)
 {
     const struct queue *values = instance->values;
+    instance->hours = values->calendar ? map_get(&sched->calendars, values->calendar) : NULL;
+    subordination_free(&instance->subordination);
+    subordination_parse(&values->subordinates, &instance->subordination,
+                        &(struct error){ 0 }); /* checked when it was set */
     level_build(sched, &instance->level, &values->complex_values);
     offer_attribute(sched, instance, "qname", values->name, 0);
     offer_attribute(sched, instance, "hostname", instance->node->name, 0);
@@ -179,6 +216,8 @@ static void instance_free(struct sched *sched, struct instance *instance)
     vec_remove(&instance->node->instances, instance);
     level_free(&instance->level);
     object_free(&queue_type, instance->values);
+    subordination_free(&instance->subordination);
+    free(instance->ambiguous);
     free(instance->name);
     free(instance);
 }
@@ -192,11 +231,15 @@ static void build_instances(struct sched *sched)
     MAP_EACH (const struct queue, queue, &sched->catalog->objects[KIND_QUEUE]) {
         AUTO(map_free) struct map hosts = { 0 };
         catalog_resolve_hosts(sched->catalog, &queue->hosts, &hosts);
-        MAP_EACH (const char, host, &hosts)
-            instance_put(sched, catalog_queue_on_host(sched->catalog, queue, host), host);
+        MAP_EACH (const char, host, &hosts) {
+            struct instance *instance = instance_put(sched, catalog_queue_on_host(sched->catalog, queue, host), host);
+            text_replace(&instance->ambiguous, catalog_queue_ambiguity(sched->catalog, queue, host));
+            instance->state |= instance->ambiguous ? INSTANCE_AMBIGUOUS : 0;
+        }
     }
     MAP_EACH (struct instance, instance, &sched->instance_names) {
-        if (!(instance->state & INSTANCE_ORPHANED) || instance->level.slots_used) {
+        if (!(instance->state & INSTANCE_ORPHANED) || instance->level.slots_used ||
+            sched_is_reserved(sched, instance)) {
             instance_build(sched, instance);
             continue;
         }
@@ -213,11 +256,17 @@ static void build_instances(struct sched *sched)
 static void build_nodes(struct sched *sched)
 {
     MAP_EACH (const struct host, host, &sched->catalog->objects[KIND_HOST]) {
-        if (streq(host->name, GLOBAL))
+        if (streq(host->name, GLOBAL)) {
             level_build(sched, &sched->global, &host->complex_values);
-        else
+            level_read_load(sched, &sched->global, host, &sched->global_reported, NULL);
+        } else {
             node_get(sched, host->name);
+        }
     }
+    sched->globally_exclusive = false;
+    for (uint32_t i = 0; i < sched->resource_count; i++)
+        sched->globally_exclusive |=
+            sched->global.fixed[i].text && sched->resources[i].centry->relation == RELATION_EXCL;
     MAP_EACH (struct node, node, &sched->node_names) {
         node_build(sched, node);
         if (!node->config && node->instances.count == 0)
@@ -234,13 +283,21 @@ void cluster_refresh(struct sched *sched)
     sched->stale = false;
     sched->epoch++;
     sched->config = catalog_sched_config(sched->catalog);
+    sched->offset_usec = seconds_to_usec(sched_config_params(sched->config).duration_offset.value);
+    sched->planning = sched->planning || sched->config->max_reservation;
+    claims_drop(sched, NULL, false);
+    categories_calm(sched);
     vec_truncate(&sched->open, 0);
     build_resources(sched);
+    build_calendars(sched);
     build_instances(sched);
     build_nodes(sched);
+    quotas_build(sched);
+    tickets_notice_overrides(sched);
+    sched->ranks_stale = true;
     MAP_EACH (struct category, category, &sched->categories)
         category_compile(sched, category);
-    categories_wake(sched, NULL);
+    categories_stir(sched, NULL);
     booking_redo_all(sched);
 }
 
@@ -256,6 +313,9 @@ void cluster_free(struct sched *sched)
     vec_free(&sched->open);
     map_free(&sched->resource_names);
     free(sched->resources);
+    vec_free(&sched->sort_terms);
+    strv_free(&sched->global_reported);
+    calendars_free(sched);
 }
 
 struct instance *cluster_instance(struct sched *sched, const char *queue, const char *host)
@@ -268,119 +328,6 @@ struct instance *cluster_instance(struct sched *sched, const char *queue, const 
     text_replace(&values->name, queue);
     sched->stale = true; /* the next refresh builds it, as an orphan */
     return instance_put(sched, values, host);
-}
-
-static int compare_doubles(double a, double b)
-{
-    return (a > b) - (a < b);
-}
-
-static int compare_instances(const struct sched *sched, const struct instance *a, const struct instance *b)
-{
-    int by_load = compare_doubles(a->node->sort_load, b->node->sort_load);
-    int by_seq_no = compare_doubles(a->values->seq_no, b->values->seq_no);
-    int first = sched->config->queue_sort == SORT_BY_SEQNO && by_seq_no ? by_seq_no : by_load ? by_load : by_seq_no;
-    int by_slots = compare_doubles(a->node->sort_slots, b->node->sort_slots);
-    return first ? first : by_slots ? by_slots : compare_doubles(a->index, b->index);
-}
-
-static uint32_t place_in_order(const struct sched *sched, const struct instance *instance)
-{
-    uint32_t low = 0, high = sched->open.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (compare_instances(sched, sched->open.items[middle], instance) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static bool is_in_alarm(const struct sched *sched, const struct instance *instance)
-{
-    struct site site = { instance->node, instance, VIEW_NOW };
-    EACH (char, pair, &instance->values->load_thresholds) {
-        struct value threshold;
-        struct offer offer;
-        const struct resource *resource = read_pair(sched, pair, &threshold);
-        if (!resource || !match_offer(sched, &site, resource, &offer))
-            continue;
-        if (centry_is_numeric(resource->centry)
-                ? centry_number_fits(resource->centry, offer.value.number, threshold.number)
-                : centry_text_fits(resource->centry, threshold.text, offer.value.text))
-            return true;
-    }
-    return false;
-}
-
-static double weigh_load(const struct sched *sched, const struct node *node)
-{
-    struct site site = { node, NULL, VIEW_NOW };
-    struct offer offer;
-    double load = 0;
-    for (const struct resource *resource = sched->resources; resource < sched->resources + sched->resource_count;
-         resource++)
-        if (resource->sort_weight != 0 && match_offer(sched, &site, resource, &offer) && isfinite(offer.value.number))
-            load += resource->sort_weight * offer.value.number;
-    return load;
-}
-
-bool cluster_update_node(struct sched *sched, struct node *node)
-{
-    bool opened = false;
-    EACH (struct instance, instance, &node->instances)
-        if (instance->open)
-            vec_remove_at(&sched->open, place_in_order(sched, instance));
-    node->sort_load = weigh_load(sched, node);
-    node->sort_slots = node->level.slots_used;
-    EACH (struct instance, instance, &node->instances) {
-        bool was_open = instance->open;
-        instance->state &= ~(uint32_t)(INSTANCE_UNKNOWN | INSTANCE_ALARM);
-        if (!node->up)
-            instance->state |= INSTANCE_UNKNOWN | (instance->values->load_thresholds.count ? INSTANCE_ALARM : 0);
-        else if (is_in_alarm(sched, instance))
-            instance->state |= INSTANCE_ALARM;
-        instance->open = !instance->state && instance->level.slots_used < instance->values->slots;
-        if (instance->open)
-            vec_insert(&sched->open, place_in_order(sched, instance), instance);
-        opened |= instance->open && !was_open;
-    }
-    return opened;
-}
-
-static bool steady_values_differ(const struct sched *sched, const struct value *old, const struct value *new)
-{
-    for (uint32_t i = 0; i < sched->resource_count; i++)
-        if (sched->resources[i].steady ? !streq(old[i].text, new[i].text) : !old[i].text != !new[i].text)
-            return true;
-    return false;
-}
-
-void sched_report(struct sched *sched, const char *host, const struct strv *load)
-{
-    struct node *node = sched_node(sched, host);
-    if (!node)
-        return;
-    node->up = load != NULL;
-    if (load) { /* a host that is down keeps its last values, for qsub -w */
-        struct strv old_texts = node->reported;
-        AUTO(freep) struct value *old = TAKE(node->level.load);
-        node->reported = (struct strv){ 0 };
-        strv_extend(&node->reported, load);
-        node_read_load(sched, node);
-        sched->epoch += steady_values_differ(sched, old, node->level.load);
-        strv_free(&old_texts);
-    }
-    cluster_update_node(sched, node);
-    categories_wake(sched, node);
-}
-
-void sched_set_state(struct sched *sched, struct instance *instance, uint32_t set_states)
-{
-    instance->state = (instance->state & ~(uint32_t)INSTANCE_SET_STATES) | set_states;
-    if (!sched->stale && cluster_update_node(sched, instance->node))
-        categories_wake(sched, instance->node);
 }
 
 const struct vec *sched_instances(struct sched *sched)

@@ -1,11 +1,11 @@
-#include "sched/describe.h"
-
+/* What hosts and queue instances offer. */
 #include "sched/internal.h"
 
 bool sched_offers(struct sched *sched, const struct node *node, const struct instance *instance,
                   const struct strv *resources)
 {
-    struct site site = { node, instance, VIEW_NOW };
+    struct outlook outlook = outlook_at_present(sched, VIEW_NOW);
+    struct site site = { node, instance, &outlook };
     struct wants wants = { 0 };
     struct offer offer;
     bool offered = true;
@@ -20,17 +20,91 @@ bool sched_offers(struct sched *sched, const struct node *node, const struct ins
     return offered;
 }
 
-void sched_describe_offers(struct sched *sched, const struct node *node, const struct instance *instance,
-                           struct strv *out)
+/* From the cluster down to the queue, load before settings: the order in which Grid Engine lists them. */
+static void list_names(const struct sched *sched, const struct node *node, const struct instance *instance,
+                       struct strv *out)
 {
-    struct site site = { node, instance, VIEW_NOW };
-    for (const struct resource *resource = sched->resources; resource < sched->resources + sched->resource_count;
-         resource++) {
+    strv_extend(out, &sched->global_reported);
+    strv_extend(out, &((const struct host *)catalog_find(sched->catalog, KIND_HOST, GLOBAL))->complex_values);
+    if (node) {
+        strv_extend(out, &node->reported);
+        strv_extend(out, &node->borrowed);
+    }
+    if (node && node->config)
+        strv_extend(out, &node->config->complex_values);
+    if (!instance)
+        return;
+    strv_extend(out, &instance->values->complex_values);
+    strv_split(out, "qname hostname slots tmpdir seq_no rerun calendar", " ");
+    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        strv_push_owned(out, xasprintf("s_%s", limit_names[limit]));
+        strv_push_owned(out, xasprintf("h_%s", limit_names[limit]));
+    }
+    strv_push(out, "min_cpu_interval");
+}
+
+static bool is_named(const struct strv *names, const struct centry *centry)
+{
+    return !names || strv_contains(names, "*") || strv_contains(names, centry->name) ||
+           strv_contains(names, centry->shortcut);
+}
+
+void sched_describe_offers(struct sched *sched, const struct node *node, const struct instance *instance,
+                           const struct strv *names, struct strv *out)
+{
+    struct outlook outlook = outlook_at_present(sched, VIEW_NOW);
+    AUTO(strv_free) struct strv order = { 0 };
+    AUTO(ids_free) struct ids seen = { 0 };
+    list_names(sched, node, instance, &order);
+    EACH (char, pair, &order) {
+        const struct resource *resource = map_get_bytes(&sched->resource_names, pair, strcspn(pair, "="));
         struct offer offer;
         struct buf text = { 0 };
-        if (match_offer(sched, &site, resource, &offer)) {
-            match_format_offer(resource->centry, &offer, &text);
+        if (resource && is_named(names, resource->centry) && ids_add(&seen, resource->index) &&
+            match_offer(sched, &(struct site){ node, instance, &outlook }, resource, &offer) &&
+            !(node && !node->up && offer.level == 'h' && offer.source == 'l')) {
+            offer_format(resource->centry, &offer, false, &text);
             strv_push_owned(out, buf_take(&text));
         }
     }
+}
+
+void sched_describe_consumables(struct sched *sched, const struct node *node, const struct instance *instance,
+                                const struct strv *names, struct buf *out)
+{
+    cluster_refresh(sched);
+    const struct level *level = instance ? &instance->level : node ? &node->level : &sched->global;
+    for (uint32_t i = 0; i < sched->resource_count; i++) {
+        const struct centry *centry = sched->resources[i].centry;
+        if (centry->consumable && level->fixed[i].text && isfinite(level->fixed[i].number) && is_named(names, centry))
+            buf_printf(out, "%s%s=%f=%f", out->size ? "," : "", centry->name, level->meters[i].used,
+                       level->fixed[i].number);
+    }
+}
+
+void sched_describe_alarms(struct sched *sched, const struct instance *instance, bool of_suspension, struct strv *out)
+{
+    EACH (char, threshold, of_suspension ? &instance->values->suspend_thresholds : &instance->values->load_thresholds) {
+        AUTO(freep) char *name = pair_name(threshold);
+        AUTO(buf_free) struct buf text = { 0 };
+        struct offer offer;
+        const struct resource *resource = match_threshold(sched, instance, threshold, !of_suspension, &offer);
+        if (instance->state & INSTANCE_UNKNOWN) {
+            strv_push_owned(out, xasprintf("error: no value for \"%s\" because execd is in unknown state", name));
+        } else if (resource) {
+            offer_format(resource->centry, &offer, false, &text);
+            strv_push_owned(out, xasprintf("alarm %s %s-threshold=%s", text.data, of_suspension ? "suspend" : "load",
+                                           pair_value(threshold)));
+        }
+    }
+}
+
+double sched_job_contribution(struct sched *sched, const struct sched_job *job, const char *resource)
+{
+    cluster_refresh(sched);
+    const struct wants *wants = &job->category->hard;
+    for (const struct want *want = wants->items; want < wants->items + wants->count; want++)
+        if (want->resource && streq(want->resource->centry->name, resource))
+            return want_urgency(job->category, want);
+    return 0;
 }

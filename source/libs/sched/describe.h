@@ -1,12 +1,42 @@
-/* What hosts and queue instances offer, for the status commands. */
+/* What the status commands ask of the scheduler. None of it costs anything until it is asked. */
 #pragma once
 
+#include "model/quota.h"
 #include "sched/sched.h"
 
 /* Whether an instance offers these resources now; or, if that is NULL, the host does. */
 bool sched_offers(struct sched *sched, const struct node *node, const struct instance *instance,
                   const struct strv *resources);
-/* Appends what is on offer, in the form hl:arch=lx-amd64. The instance may be NULL, and for the cluster the node too.
- */
+/* Appends what is on offer, in the form hl:arch=lx-amd64: of the named resources, or with "*" of all. The instance may
+ * be NULL, and for the cluster the node too. */
 void sched_describe_offers(struct sched *sched, const struct node *node, const struct instance *instance,
-                           struct strv *out);
+                           const struct strv *names, struct strv *out);
+/* name=used=capacity,... for the innermost of those levels; `names` may be NULL for all. */
+void sched_describe_consumables(struct sched *sched, const struct node *node, const struct instance *instance,
+                                const struct strv *names, struct buf *out);
+/* Appends a line for each load threshold that is crossed, or each suspend threshold. */
+void sched_describe_alarms(struct sched *sched, const struct instance *instance, bool of_suspension, struct strv *out);
+/* What a hard request adds to the job's urgency. */
+double sched_job_contribution(struct sched *sched, const struct sched_job *job, const char *resource);
+/* qstat -why, for a job that is in line: its place, and what stops it on each group of hosts. */
+void sched_explain_job(struct sched *sched, const struct sched_job *job, struct strv *out);
+/* Appends a struct share_row for each branch. Returns false if there is no share tree. */
+bool sched_describe_shares(struct sched *sched, uint64_t now_usec, struct vec *rows);
+
+/* One limit of a rule, as it stands for one holder. */
+struct quota_use {
+    const char *rule_label; /* set/name or set/number */
+    const struct quota_rule *rule;
+    const char *holders[FILTER_COUNT]; /* for the filters in braces; NULL for a limit that is not consumed */
+    const char *resource, *limit, *used;
+};
+void sched_describe_quotas(struct sched *sched, void (*visit)(const struct quota_use *use, void *context),
+                           void *context);
+/* Whether a filter lets this name through. For users, the groups count if `who` is given. */
+bool quota_filter_admits(const struct catalog *catalog, const struct quota_rule *rule, enum quota_filter filter,
+                         const char *name, const struct identity *who);
+
+struct sched_totals {
+    uint32_t categories, hosts, instances, open_instances, waiting, running, reservations;
+};
+struct sched_totals sched_totals(const struct sched *sched);

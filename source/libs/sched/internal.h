@@ -1,9 +1,16 @@
 /* What the scheduler's files share. */
 #pragma once
 
-#include "sched/sched.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "model/calendar.h"
+#include "sched/describe.h"
+
+#include <math.h>
 
 #define UNLIMITED UINT32_MAX
+#define MOST_ENTRIES 20000U /* waiting jobs whose tickets are calculated, if there are fewer categories */
+#define ROUNDING 1e-9       /* so that ten requests of 0.1 fill a capacity of 1 */
 
 /* A complex, with its place in the arrays of a level. */
 struct resource {
@@ -12,6 +19,7 @@ struct resource {
     bool steady;       /* as a load value it describes the machine, not how busy it is */
     double adjustment; /* added to its load for each recent slot */
     double sort_weight;
+    const struct resource *property_of; /* the resource map whose ids it describes */
 };
 
 /* A request for a resource, or a consumable's default. */
@@ -26,26 +34,46 @@ struct wants {
     uint32_t count;
 };
 
+enum holder_kind { HOLDER_USER, HOLDER_PROJECT, HOLDER_DEPARTMENT, HOLDER_KINDS };
+
+/* A user, a project or a department. */
+struct holder {
+    char *name;
+    uint32_t runs; /* of a user */
+    /* For the calculation of tickets. */
+    double shares, tickets;
+    uint32_t running, placed;
+};
+
 struct category {
     struct request request;
     struct buf key;
     uint32_t references;
     uint32_t active; /* jobs in line, and allocations */
-    struct heap line;
+    uint32_t waiting;
+    TAILQ_HEAD(line, sched_job) line; /* oldest first */
     struct heap_node awake;
     bool asleep;
     LIST_ENTRY(category) sleepers;
 
     /* Compiled from the request and the catalog. */
     struct wants hard, soft;
+    struct wants id_filters; /* hard requests for properties of a resource map's ids */
     struct ranges slot_range;
     struct vec pes;
+    struct vec quota_rules; /* those that its owner and its project match */
+    struct holder *holders[HOLDER_KINDS];
     uint32_t typical_slots;
-    bool needs_shared; /* something that any host may free: a global consumable, or a PE's slots */
-    double urgency, priority;
-
-    uint64_t *candidates; /* a bit for each instance where it could ever run */
-    uint64_t candidates_epoch;
+    bool needs_shared;    /* something that any host may free, such as a global consumable or a quota */
+    bool has_run_time;    /* it asks for one */
+    uint64_t length_usec; /* how long it is expected to run, or NEVER */
+    double resource_urgency, deadline_urgency;
+    double priority;                   /* of its first job */
+    double last_tickets[POLICY_COUNT]; /* of the last job for which they were calculated */
+    uint64_t *candidates;              /* two bits an instance: whether it was looked at, and could ever run it */
+    uint64_t candidates_epoch, hopeless_epoch;
+    struct branch *leaf; /* while share tree tickets are calculated */
+    bool leaf_known;
 };
 
 struct extreme {
@@ -53,50 +81,175 @@ struct extreme {
     uint32_t holders;
 };
 
+/* Work that grows with the backlog is done at once while it is small, and else once time or events have paid for it. */
+struct allowance {
+    bool due;
+    uint64_t cost, events, last_usec;
+};
+
+struct opening_hours {
+    struct timetable timetable;
+    enum calendar_state state;
+    uint64_t closes_usec;
+};
+
+struct advance {
+    const struct reservation *reservation;
+    struct allocation *allocation;
+    struct vec instances;
+    struct map pools; /* of struct pool, by level and resource */
+    bool begun;
+};
+
+/* What an advance reservation has of one consumable at one level. */
+struct pool {
+    double capacity;
+    struct meter meter;
+};
+
 struct sched {
     const struct catalog *catalog;
+    const struct map *accounts;
     const struct sched_config *config;
     struct sched_hooks hooks;
     bool stale;
     uint64_t epoch; /* counts the changes that outdate candidates */
-    uint64_t tick_usec;
+    uint64_t now_usec, tick_usec, ranked_usec, offset_usec;
+    uint64_t work; /* counts the instances that were tried */
 
     struct resource *resources;
     uint32_t resource_count;
     struct map resource_names; /* and shortcuts */
+    const struct resource *slots;
+    struct vec sort_terms; /* the resources of the load formula */
+    bool globally_exclusive;
     struct level global;
-    struct map node_names, instance_names;
+    struct strv global_reported;
+    struct map node_names, instance_names, calendars;
     struct vec nodes, instances;
     struct vec open; /* the instances that take more jobs, best first */
 
     struct map categories;
     struct heap awake;
     LIST_HEAD(, category) asleep;
-    struct extreme least_urgency, most_urgency;
-    bool ranks_stale;
-
+    struct vec stirred; /* nodes where something was freed since the sleepers were last looked at */
+    bool all_stirred;
+    uint32_t waiting, running;
     LIST_HEAD(, allocation) allocations;
-    struct map pe_slots, user_runs; /* counters by name */
+    struct map pe_meters;
+    struct vec quota_rules;
+
+    struct extreme least_urgency, most_urgency;
+    bool ranks_stale, has_override_tickets, started_since_ranking;
+    struct allowance ranking;
+    const struct sched_job *last_started; /* while it stays in line */
+    struct map holders[HOLDER_KINDS];
+    struct entry *entries;
+    uint32_t entry_count;
+    double most_tickets, running_tickets, waiting_tickets;
+
+    bool planning;     /* meters keep timelines */
+    struct vec claims; /* allocations for jobs with -R y */
+    struct allowance replanning;
+    struct map advances; /* by id */
 };
 
-/* cluster.c: hosts and queue instances. */
+/* The circumstances in which a request is tried. */
+struct outlook {
+    enum sched_view view;
+    uint64_t start_usec, length_usec;
+    const struct sched_job *job; /* with `priority`, decides which reservations stand in its way; NULL for none */
+    double priority;
+    bool in_advance; /* it is for an advance reservation */
+    struct advance *advance;
+    const struct pe *pe;
+};
+
+struct site {
+    const struct node *node;
+    const struct instance *instance;
+    const struct outlook *outlook;
+};
+
+static inline uint64_t time_after(uint64_t usec, uint64_t length_usec)
+{
+    return length_usec > NEVER - usec ? NEVER : usec + length_usec;
+}
+
+static inline struct outlook outlook_at_present(const struct sched *sched, enum sched_view view)
+{
+    return (struct outlook){ .view = view, .start_usec = sched->now_usec, .length_usec = 1 };
+}
+
+/* cluster.c: hosts and queue instances, built from the catalog. */
 void cluster_refresh(struct sched *sched);
 void cluster_free(struct sched *sched);
 struct instance *cluster_instance(struct sched *sched, const char *queue, const char *host);
-/* Recomputes the node's alarms and its place in the order. Returns whether an instance opened. */
-bool cluster_update_node(struct sched *sched, struct node *node);
+/* Finds the resource of "name=value" and measures the value; NULL if either fails. */
+struct resource *resource_of_pair(const struct sched *sched, const char *pair, struct value *ret);
+void level_read_load(const struct sched *sched, struct level *level, const struct host *config,
+                     const struct strv *first, const struct strv *second);
 
-/* category.c: requests, and their order. */
+/* node.c: the state of a host's instances. */
+/* Recomputes that, and the host's place in the order. Returns whether an instance opened. */
+bool node_update(struct sched *sched, struct node *node);
+/* Returns whether a calendar changed its state. */
+bool calendars_update(struct sched *sched);
+
+/* suspension.c */
+void subordinate_instances(struct node *node);
+/* Tells the hook of the runs that are now to be suspended or resumed. */
+void suspensions_update(struct sched *sched, struct node *node);
+void thresholds_apply(struct sched *sched, struct node *node);
+
+/* category.c: requests, and which are worth trying. */
 struct category *category_get(struct sched *sched, const struct request *request);
 void category_put(struct sched *sched, struct category *category);
 void category_compile(struct sched *sched, struct category *category);
-void category_set_active(struct sched *sched, struct category *category, int change);
 void category_sleep(struct sched *sched, struct category *category);
-/* Wakes those that could use the node; all, if it is NULL. */
-void categories_wake(struct sched *sched, const struct node *node);
-void categories_rank(struct sched *sched);
-bool category_before(const struct heap_node *a, const struct heap_node *b);
+/* Those that could use the node are to be tried again; all, if it is NULL. */
+void categories_stir(struct sched *sched, struct node *node);
+void categories_wake(struct sched *sched);
+/* Forgets what was stirred. */
+void categories_calm(struct sched *sched);
 void wants_compile(const struct sched *sched, const struct strv *requests, struct wants *wants);
+double want_urgency(const struct category *category, const struct want *want);
+
+/* rank.c: priorities. */
+bool job_before(const struct sched_job *a, const struct sched_job *b);
+bool ranks_before(double priority, const struct sched_job *job, double other_priority, const struct sched_job *other);
+bool category_before(const struct heap_node *a, const struct heap_node *b);
+void category_set_active(struct sched *sched, struct category *category, int change);
+struct rank rank_of(const struct sched *sched, const struct sched_job *job, const struct allocation *allocation);
+void ranks_refresh(struct sched *sched, uint64_t free_cost);
+bool allowance_take(struct allowance *allowance, uint64_t now_usec, uint64_t free_cost);
+
+/* tickets.c and tickets_share.c */
+struct entry {
+    struct sched_job *job;
+    double tickets[POLICY_COUNT];
+    double earlier; /* from the policies before the present one in the hierarchy */
+    double value;
+};
+bool tickets_are_in_force(const struct sched *sched);
+void tickets_notice_overrides(struct sched *sched);
+void tickets_calculate(struct sched *sched);
+const double *tickets_of(const struct sched *sched, const struct sched_job *job);
+struct holder *holder_get(struct sched *sched, enum holder_kind kind, const char *name);
+void holders_free(struct sched *sched);
+/* For vec_sort(): by `earlier`, and then by age. */
+int entries_compare(const void *a, const void *b);
+void tickets_by_shares(struct sched *sched, const struct vec *line);
+
+/* meter.c */
+enum booking { BOOK_TRIAL, BOOK_HOLD };
+void meter_book(const struct sched *sched, struct meter *meter, const struct allocation *holder, enum booking booking,
+                double amount);
+/* The most that is taken while the request would run there, the trial included. */
+double meter_peak(const struct sched *sched, const struct meter *meter, const struct site *site);
+void meter_free(struct meter *meter);
+/* When a job that starts as the outlook says would have to leave the instance, which may be NULL. */
+uint64_t outlook_end(const struct sched *sched, const struct outlook *outlook, const struct instance *instance);
 
 /* match.c: one request against one instance. */
 struct offer {
@@ -104,36 +257,90 @@ struct offer {
     char level, source; /* g, h or q; and l for load, f for fixed or c for consumable */
 };
 
-struct site {
-    const struct node *node;
-    const struct instance *instance;
-    enum sched_view view;
+/* Why an instance gives no slot. */
+struct obstacle {
+    enum { OBSTACLE_NONE, OBSTACLE_RULE, OBSTACLE_FORCED, OBSTACLE_RESOURCE, OBSTACLE_QUOTA } kind;
+    const char *text; /* the rule in words, the forced resource, or the quota rule's label */
+    const struct want *want;
+    struct offer offer; /* with level 0 if nothing is on offer */
+    const char *holders[FILTER_COUNT];
+    bool everywhere; /* no other instance would do better */
 };
 
 /* The tightest value of a resource at the site; false if there is none. */
 bool match_offer(const struct sched *sched, const struct site *site, const struct resource *resource,
                  struct offer *ret);
-/* Such as hl:arch=lx-amd64. */
-void match_format_offer(const struct centry *centry, const struct offer *offer, struct buf *out);
-/* How many more slots the want allows. *ret_offer gets what says no, with level 0 if nothing is on offer. */
+/* How many more slots the want allows. */
 uint32_t match_want(const struct sched *sched, const struct site *site, const struct want *want,
                     struct offer *ret_offer);
+uint32_t want_slots_in(const struct want *want, double left);
+/* How much of the want a share takes. */
+double want_amount(const struct want *want, const struct share *share);
+/* How many more slots the instance gives, for a share with these roles. */
 uint32_t match_slots(const struct sched *sched, const struct category *category, const struct site *site,
-                     bool as_master, struct strv *why);
+                     const struct share *roles, struct obstacle *ret);
 uint32_t match_soft_misses(const struct sched *sched, const struct category *category, const struct site *site);
 bool match_queue_list(const struct sched *sched, const struct strv *patterns, const struct instance *instance);
 /* Whether the category could ever run there. */
 bool match_static(const struct sched *sched, const struct category *category, const struct instance *instance,
-                  struct strv *why);
+                  struct obstacle *ret);
 bool match_is_candidate(const struct sched *sched, struct category *category, const struct instance *instance);
+/* Whether "name=value" is crossed; then *ret says by what. */
+const struct resource *match_threshold(const struct sched *sched, const struct instance *instance,
+                                       const char *threshold, bool adjusted, struct offer *ret);
+
+/* quota.c */
+void quotas_build(struct sched *sched);
+void quotas_free(struct sched *sched);
+void quotas_compile(const struct sched *sched, struct category *category);
+uint32_t quotas_allow(const struct sched *sched, const struct category *category, const struct site *site,
+                      const struct share *roles, struct obstacle *ret);
+void quotas_book(struct sched *sched, const struct allocation *holder, const struct share *share, enum booking booking,
+                 int sign);
+
+/* maps.c: the ids of resource maps. */
+void maps_build(struct sched *sched, struct level *level);
+void maps_free(struct level *level);
+/* How many ids that meet the category's filters are free. */
+double maps_count(const struct sched *sched, const struct category *category, const struct site *site,
+                  const struct resource *resource);
+void maps_choose(struct sched *sched, struct allocation *allocation);
+void maps_book(struct sched *sched, const struct allocation *allocation, int sign);
 
 /* place.c: a whole request against the cluster. The allocation is not booked. */
-struct allocation *place(struct sched *sched, struct category *category, enum sched_view view, struct strv *why);
+struct allocation *place(struct sched *sched, struct category *category, struct outlook outlook, struct strv *why);
+/* The instances that are worth a look, and whether one of them may be used. */
+const struct vec *outlook_instances(const struct sched *sched, const struct outlook *outlook);
+bool outlook_admits(const struct outlook *outlook, const struct instance *instance);
+struct outlook outlook_of(struct sched *sched, const struct category *category, const struct sched_job *job,
+                          enum sched_view view);
+/* What keeps the whole category from starting, wherever; or NULL. */
+const char *outlook_obstacle(const struct sched *sched, const struct category *category, const struct outlook *outlook);
 struct allocation *allocation_of_grants(struct sched *sched, struct category *category, const char *pe,
                                         const struct vec *grants);
 void allocation_free(struct allocation *allocation);
 
+/* explain.c */
+void explain_instances(struct sched *sched, const struct category *category, const struct outlook *outlook,
+                       struct strv *why);
+/* Such as hl:arch=lx-amd64. */
+void offer_format(const struct centry *centry, const struct offer *offer, bool as_reason, struct buf *out);
+
 /* booking.c */
-void booking_add_share(struct sched *sched, const struct category *category, struct share share, bool is_master,
-                       int sign, bool trial);
+void booking_add_share(struct sched *sched, const struct allocation *holder, const struct share *share,
+                       enum booking booking, int sign);
+void booking_add(struct sched *sched, const struct allocation *allocation, int sign);
 void booking_redo_all(struct sched *sched);
+struct meter *pe_meter(struct sched *sched, const char *pe);
+
+/* reserve.c: reservations for jobs with -R y. */
+void claims_make(struct sched *sched, struct category *category);
+/* With NULL, all. `booked` is false while the meters are being rebuilt. */
+void claims_drop(struct sched *sched, const struct sched_job *job, bool booked);
+const struct allocation *claim_of(const struct sched *sched, const struct sched_job *job);
+
+/* advance.c */
+struct advance *advance_find(const struct sched *sched, uint32_t id);
+struct pool *advance_pool(const struct advance *advance, const struct level *level, const struct resource *resource);
+void advances_rebook(struct sched *sched);
+void advances_update(struct sched *sched);

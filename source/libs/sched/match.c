@@ -1,14 +1,16 @@
-/* One request against one queue instance, with the reasons in Grid Engine's words. */
+/* One request against one queue instance. */
 #include "sched/internal.h"
 
-#include "base/number.h"
-#include "base/text.h"
+#define MOST_OFFERS 5
 
-#define ROUNDING 1e-9 /* so that ten requests of 0.1 fill a capacity of 1 */
-#define MOST_OFFERS 4
+/* An offer, and the level that makes it. */
+struct bid {
+    struct offer offer;
+    const struct level *level;
+};
 
 /* Recent jobs count as load before the host reports it. */
-static double adjusted_load(const struct sched *sched, const struct node *node, const struct resource *resource)
+static double load_adjustment(const struct sched *sched, const struct node *node, const struct resource *resource)
 {
     double change = resource->adjustment * node->recent_slots;
     if (change != 0 && text_after(resource->centry->name, "np_")) {
@@ -16,11 +18,22 @@ static double adjusted_load(const struct sched *sched, const struct node *node, 
         change /= processors ? MAX(1, node->level.load[processors->index].number) : 1;
     }
     bool more_is_worse = resource->centry->relation == RELATION_GE || resource->centry->relation == RELATION_GT;
-    return node->level.load[resource->index].number + (more_is_worse ? change : -change);
+    return more_is_worse ? change : -change;
 }
 
-static size_t collect_offers(const struct sched *sched, const struct site *site, const struct resource *resource,
-                             struct offer offers[MOST_OFFERS], const struct level *from[MOST_OFFERS])
+static double left_at(const struct sched *sched, const struct site *site, const struct level *level,
+                      const struct resource *resource)
+{
+    if (!site->outlook->advance)
+        return level->fixed[resource->index].number - meter_peak(sched, &level->meters[resource->index], site);
+    const struct pool *pool = advance_pool(site->outlook->advance, level, resource);
+    return isinf(level->fixed[resource->index].number) ? INFINITY
+           : pool                                      ? pool->capacity - meter_peak(sched, &pool->meter, site)
+                                                       : 0;
+}
+
+static size_t collect_bids(const struct sched *sched, const struct site *site, const struct resource *resource,
+                           struct bid bids[MOST_OFFERS])
 {
     const struct level *levels[] = { &sched->global, site->node ? &site->node->level : NULL,
                                      site->instance ? &site->instance->level : NULL };
@@ -29,19 +42,18 @@ static size_t collect_offers(const struct sched *sched, const struct site *site,
     size_t count = 0;
     for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
         const struct level *level = levels[i];
-        if (level && level->fixed[index].text) {
-            from[count] = level;
-            offers[count] = (struct offer){ level->fixed[index], "ghq"[i], consumable ? 'c' : 'f' };
+        if (!level)
+            continue;
+        if (level->fixed[index].text) {
+            bids[count] = (struct bid){ { level->fixed[index], "ghq"[i], consumable ? 'c' : 'f' }, level };
             if (consumable && resource->centry->relation != RELATION_EXCL)
-                offers[count].value.number -= level->trial[index] + (site->view == VIEW_NOW ? level->used[index] : 0);
+                bids[count].offer.value.number = left_at(sched, site, level, resource);
             count++;
         }
         /* A value that the administrator set for the host replaces a steady one that it reports. */
-        if (site->node && level == &site->node->level && level->load && level->load[index].text &&
-            !(level->fixed[index].text && resource->steady && !consumable)) {
-            from[count] = level;
-            offers[count++] =
-                (struct offer){ { level->load[index].text, adjusted_load(sched, site->node, resource) }, 'h', 'l' };
+        if (level->load && level->load[index].text && !(level->fixed[index].text && resource->steady && !consumable)) {
+            bids[count] = (struct bid){ { level->load[index], "ghq"[i], 'l' }, level };
+            bids[count++].offer.value.number += i == 1 && site->node ? load_adjustment(sched, site->node, resource) : 0;
         }
     }
     return count;
@@ -49,44 +61,84 @@ static size_t collect_offers(const struct sched *sched, const struct site *site,
 
 bool match_offer(const struct sched *sched, const struct site *site, const struct resource *resource, struct offer *ret)
 {
-    struct offer offers[MOST_OFFERS];
-    const struct level *from[MOST_OFFERS];
-    size_t count = collect_offers(sched, site, resource, offers, from);
+    struct bid bids[MOST_OFFERS];
+    size_t count = collect_bids(sched, site, resource, bids);
     for (size_t i = 0; i < count; i++)
         if (i == 0 || resource->centry->relation <= RELATION_NE ||
-            centry_number_fits(resource->centry, offers[i].value.number, ret->value.number))
-            *ret = offers[i];
+            centry_number_fits(resource->centry, bids[i].offer.value.number, ret->value.number))
+            *ret = bids[i].offer;
     return count > 0;
 }
 
-static uint32_t slots_under(const struct site *site, const struct want *want, const struct offer *offer,
-                            const struct level *level)
+const struct resource *match_threshold(const struct sched *sched, const struct instance *instance,
+                                       const char *threshold, bool adjusted, struct offer *ret)
+{
+    struct outlook outlook = outlook_at_present(sched, VIEW_NOW);
+    struct value limit;
+    const struct resource *resource = resource_of_pair(sched, threshold, &limit);
+    if (!resource || !match_offer(sched, &(struct site){ instance->node, instance, &outlook }, resource, ret))
+        return NULL;
+    if (!adjusted && ret->source == 'l' && ret->level == 'h')
+        ret->value.number -= load_adjustment(sched, instance->node, resource);
+    bool crossed = centry_is_numeric(resource->centry)
+                       ? centry_number_fits(resource->centry, ret->value.number, limit.number)
+                       : centry_text_fits(resource->centry, limit.text, ret->value.text);
+    return crossed ? resource : NULL;
+}
+
+double want_amount(const struct want *want, const struct share *share)
+{
+    uint32_t consumable = want->resource ? want->resource->centry->consumable : CONSUMABLE_NO;
+    if (consumable == CONSUMABLE_NO || !isfinite(want->value.number))
+        return 0;
+    return want->value.number * (consumable == CONSUMABLE_PER_JOB    ? share->is_master
+                                 : consumable == CONSUMABLE_PER_HOST ? share->first_on_host
+                                                                     : share->slots);
+}
+
+uint32_t want_slots_in(const struct want *want, double left)
+{
+    if (want->value.number == 0 || isinf(left))
+        return UNLIMITED;
+    double slots = left / want->value.number + ROUNDING;
+    return slots < 1                                                                         ? 0
+           : want->resource->centry->consumable != CONSUMABLE_PER_SLOT || slots >= UNLIMITED ? UNLIMITED
+                                                                                             : (uint32_t)slots;
+}
+
+/* An exclusive job needs the level empty, and any other needs it free of exclusive jobs. Its own trial does not count.
+ */
+static bool is_excluded(const struct sched *sched, const struct site *site, const struct want *want,
+                        const struct level *level)
+{
+    const struct meter *meter = &level->meters[(want->value.number > 0 ? sched->slots : want->resource)->index];
+    if (site->outlook->advance)
+        return false;
+    return meter_peak(sched, meter, site) - meter->trial > 0.5;
+}
+
+static uint32_t slots_under(const struct sched *sched, const struct site *site, const struct want *want,
+                            const struct bid *bid)
 {
     const struct centry *centry = want->resource->centry;
-    double amount = want->value.number, left = offer->value.number;
-    if (offer->source == 'l' && site->view == VIEW_EMPTY && !want->resource->steady)
+    double amount = want->value.number, left = bid->offer.value.number;
+    if (bid->offer.source == 'l' && site->outlook->view != VIEW_NOW && !want->resource->steady)
         return UNLIMITED;
-    if (centry->relation == RELATION_EXCL) {
-        bool taken =
-            site->view == VIEW_NOW && (amount > 0 ? level->slots_used > 0 : level->used[want->resource->index] > 0);
-        return taken || amount > left ? 0 : UNLIMITED;
-    }
+    if (centry->relation == RELATION_EXCL)
+        return is_excluded(sched, site, want, bid->level) || amount > left ? 0 : UNLIMITED;
     if (!centry_is_numeric(centry))
-        return centry_text_fits(centry, want->value.text, offer->value.text) ? UNLIMITED : 0;
+        return centry_text_fits(centry, want->value.text, bid->offer.value.text) ? UNLIMITED : 0;
     if (!centry->consumable)
         return centry_number_fits(centry, amount, left) ? UNLIMITED : 0;
-    if (amount == 0 || isinf(left))
-        return UNLIMITED;
-    double slots = left / amount + ROUNDING;
-    return slots < 1 ? 0 : centry->consumable == CONSUMABLE_PER_JOB || slots >= UNLIMITED ? UNLIMITED : (uint32_t)slots;
+    return want_slots_in(want,
+                         bid->offer.source == 'l' ? left - bid->level->meters[want->resource->index].trial : left);
 }
 
 uint32_t match_want(const struct sched *sched, const struct site *site, const struct want *want,
                     struct offer *ret_offer)
 {
-    struct offer offers[MOST_OFFERS];
-    const struct level *from[MOST_OFFERS];
-    size_t count = want->resource ? collect_offers(sched, site, want->resource, offers, from) : 0;
+    struct bid bids[MOST_OFFERS];
+    size_t count = want->resource ? collect_bids(sched, site, want->resource, bids) : 0;
     uint32_t slots = UNLIMITED;
     ret_offer->level = 0;
     if (count == 0) {
@@ -94,62 +146,62 @@ uint32_t match_want(const struct sched *sched, const struct site *site, const st
         return want->requested && !asks_nothing ? 0 : UNLIMITED;
     }
     for (size_t i = 0; i < count && slots; i++) {
-        uint32_t here = slots_under(site, want, &offers[i], from[i]);
+        uint32_t here = slots_under(sched, site, want, &bids[i]);
         slots = MIN(slots, here);
-        *ret_offer = offers[i];
+        *ret_offer = bids[i].offer;
     }
     return slots;
 }
 
-void match_format_offer(const struct centry *centry, const struct offer *offer, struct buf *out)
+/* With reservations on, a job whose length is known does not start into a time when its queue is closed. */
+static bool meets_calendar(const struct sched *sched, const struct category *category, const struct site *site)
 {
-    buf_printf(out, "%c%c:%s=", offer->level, offer->source, centry->name);
-    if (!centry_is_numeric(centry))
-        buf_puts(out, offer->value.text);
-    else if (offer->source == 'l' && centry->type == TYPE_INT)
-        buf_printf(out, "%f", offer->value.number);
-    else
-        centry_format(centry, offer->value.number, out);
+    const struct opening_hours *hours = site->instance->hours;
+    const struct outlook *outlook = site->outlook;
+    if (!hours || outlook->view == VIEW_EMPTY || outlook->advance)
+        return true;
+    uint64_t end = outlook_end(sched, outlook, site->instance);
+    if (outlook->view == VIEW_NOW)
+        return !sched->config->max_reservation || !category->has_run_time || end <= hours->closes_usec;
+    end = end == NEVER ? outlook->start_usec + USEC_PER_SEC : end;
+    return timetable_next_closing(&hours->timetable, outlook->start_usec, end) == end;
 }
 
-static void explain_want(const struct category *category, const struct site *site, const struct want *want,
-                         const struct offer *offer, struct strv *why)
-{
-    AUTO(buf_free) struct buf text = { 0 };
-    buf_puts(&text, category->request.hard.count ? "(-l " : "(-l NONE");
-    strv_join(&category->request.hard, ",", &text);
-    if (offer->level == 'g')
-        buf_puts(&text, ") cannot run globally");
-    else if (offer->level == 'h')
-        buf_printf(&text, ") cannot run at host \"%s\"", site->node->name);
-    else
-        buf_printf(&text, ") cannot run in queue \"%s\"", site->instance->name);
-    if (!want->resource) {
-        buf_puts(&text, " because job requests unknown resource");
-    } else if (!offer->level) {
-        buf_printf(&text, " because job requests unknown resource (%s)", want->resource->centry->name);
-    } else if (want->resource->centry->relation == RELATION_EXCL) {
-        buf_printf(&text, " because exclusive resource (%s) is already in use", want->resource->centry->name);
-    } else {
-        buf_puts(&text, " because it offers only ");
-        match_format_offer(want->resource->centry, offer, &text);
-    }
-    strv_push(why, text.data);
-}
-
-uint32_t match_slots(const struct sched *sched, const struct category *category, const struct site *site,
-                     bool as_master, struct strv *why)
+static uint32_t match_wants(const struct sched *sched, const struct category *category, const struct site *site,
+                            const struct share *roles, struct obstacle *ret)
 {
     uint32_t slots = UNLIMITED;
     for (const struct want *want = category->hard.items; want < category->hard.items + category->hard.count && slots;
          want++) {
-        struct offer offer;
-        if (!as_master && want->resource && want->resource->centry->consumable == CONSUMABLE_PER_JOB)
+        uint32_t consumable = want->resource ? want->resource->centry->consumable : CONSUMABLE_NO;
+        bool exclusive = consumable && want->resource->centry->relation == RELATION_EXCL;
+        if ((consumable == CONSUMABLE_PER_JOB && !roles->is_master && !(exclusive && !want->requested)) ||
+            (consumable == CONSUMABLE_PER_HOST && !roles->first_on_host))
             continue;
-        uint32_t here = match_want(sched, site, want, &offer);
+        uint32_t here = match_want(sched, site, want, &ret->offer);
+        if (here && category->id_filters.count && want->resource && want->resource->centry->type == TYPE_RSMAP) {
+            ret->offer.value.number = maps_count(sched, category, site, want->resource);
+            here = MIN(here, want_slots_in(want, ret->offer.value.number));
+        }
         slots = MIN(slots, here);
-        if (slots == 0 && why)
-            explain_want(category, site, want, &offer, why);
+        ret->want = want;
+    }
+    ret->kind = slots ? OBSTACLE_NONE : OBSTACLE_RESOURCE;
+    ret->everywhere = !slots && ret->offer.level == 'g' && !sched->planning && !category->id_filters.count;
+    return slots;
+}
+
+uint32_t match_slots(const struct sched *sched, const struct category *category, const struct site *site,
+                     const struct share *roles, struct obstacle *ret)
+{
+    uint32_t slots = match_wants(sched, category, site, roles, ret);
+    if (slots && category->quota_rules.count && !site->outlook->advance && !site->outlook->in_advance) {
+        uint32_t allowed = quotas_allow(sched, category, site, roles, ret);
+        slots = MIN(slots, allowed);
+    }
+    if (slots && !meets_calendar(sched, category, site)) {
+        *ret = (struct obstacle){ OBSTACLE_RULE, "its calendar closes it before the job would end" };
+        return 0;
     }
     return slots;
 }
@@ -197,8 +249,8 @@ static bool admits(const struct sched *sched, const struct access *access, const
            access_admits_project(access, request->project);
 }
 
-static const char *static_obstacle(const struct sched *sched, const struct category *category,
-                                   const struct instance *instance)
+static const char *broken_rule(const struct sched *sched, const struct category *category,
+                               const struct instance *instance)
 {
     const struct request *request = &category->request;
     const struct queue *values = instance->values;
@@ -214,35 +266,38 @@ static const char *static_obstacle(const struct sched *sched, const struct categ
         return "its owner or its project has no permission for the host";
     if (request->pe && !offers_pe(category, instance))
         return "PE is not in pe list";
+    if (request->checkpoint && !strv_contains(&values->checkpoints, request->checkpoint))
+        return "ckpt object is not in ckpt list";
     if (request->immediate ? !strv_contains(&values->types, "INTERACTIVE")
-                           : !request->pe && !strv_contains(&values->types, "BATCH"))
+                           : !request->pe && !request->checkpoint && !strv_contains(&values->types, "BATCH"))
         return request->immediate ? "it is not an interactive queue" : "it is not a batch queue";
     return NULL;
 }
 
 bool match_static(const struct sched *sched, const struct category *category, const struct instance *instance,
-                  struct strv *why)
+                  struct obstacle *ret)
 {
-    const char *obstacle = static_obstacle(sched, category, instance);
-    const char *forced = obstacle ? NULL : unrequested_forced(sched, &category->request, instance);
-    if (obstacle && why)
-        strv_push_owned(why, xasprintf("cannot run in queue \"%s\" because %s", instance->name, obstacle));
-    if (forced && why)
-        strv_push_owned(
-            why, xasprintf("does not request 'forced' resource \"%s\" of queue instance %s", forced, instance->name));
-    struct site site = { instance->node, instance, VIEW_EMPTY };
-    return !obstacle && !forced && match_slots(sched, category, &site, !category->request.pe, why) > 0;
+    struct outlook outlook = outlook_at_present(sched, VIEW_EMPTY);
+    struct share roles = { .is_master = !category->request.pe, .first_on_host = true };
+    *ret = (struct obstacle){ OBSTACLE_RULE, broken_rule(sched, category, instance) };
+    if (!ret->text)
+        *ret = (struct obstacle){ OBSTACLE_FORCED, unrequested_forced(sched, &category->request, instance) };
+    return !ret->text &&
+           match_wants(sched, category, &(struct site){ instance->node, instance, &outlook }, &roles, ret) > 0;
 }
 
 bool match_is_candidate(const struct sched *sched, struct category *category, const struct instance *instance)
 {
+    enum { KNOWN = 1, SUITS = 2, A_WORD = 32 };
     if (category->candidates_epoch != sched->epoch) {
         free(category->candidates);
-        category->candidates = xcalloc(sched->instances.count / 64 + 1, sizeof(uint64_t));
+        category->candidates = xcalloc(sched->instances.count / A_WORD + 1, sizeof(uint64_t));
         category->candidates_epoch = sched->epoch;
-        EACH (struct instance, other, &sched->instances)
-            if (match_static(sched, category, other, NULL))
-                category->candidates[other->index / 64] |= UINT64_C(1) << other->index % 64;
     }
-    return category->candidates[instance->index / 64] >> instance->index % 64 & 1;
+    uint64_t *word = &category->candidates[instance->index / A_WORD];
+    unsigned shift = instance->index % A_WORD * 2;
+    if (!(*word >> shift & KNOWN))
+        *word |= (uint64_t)(match_static(sched, category, instance, &(struct obstacle){ 0 }) ? KNOWN | SUITS : KNOWN)
+                 << shift;
+    return *word >> shift & SUITS;
 }

@@ -5,24 +5,18 @@
 #include "base/number.h"
 #include "base/text.h"
 
-#define MOST_REASONS 1000
-
 struct plan {
     struct sched *sched;
     struct category *category;
-    enum sched_view view;
-    const struct pe *pe;
-    struct vec choices; /* instances, best first */
-    struct vec hosts;   /* the first choice on each host */
-    uint32_t *taken;    /* slots, by instance index; UNLIMITED for one that is no choice */
-    struct vec used;    /* the instances that gave some, the master's first */
+    struct outlook outlook;
+    struct allocation *trial; /* says who books */
+    struct vec choices;       /* instances, best first */
+    struct vec hosts;         /* the first choice on each host */
+    uint32_t *taken;          /* slots, by instance index; UNLIMITED for one that is no choice */
+    bool *leads;              /* by instance index: it gave the first slot on its host */
+    struct vec used;          /* the instances that gave some, the master's first */
     uint32_t slots;
 };
-
-static struct site site_of(const struct instance *instance, enum sched_view view)
-{
-    return (struct site){ instance->node, instance, view };
-}
 
 static struct allocation *allocation_new(struct category *category, const struct pe *pe, uint32_t count)
 {
@@ -34,23 +28,77 @@ static struct allocation *allocation_new(struct category *category, const struct
 
 static void allocation_add(struct allocation *allocation, struct instance *instance, uint32_t slots)
 {
-    allocation->shares[allocation->count++] = (struct share){ instance, slots };
+    bool first_on_host = true;
+    for (uint32_t i = 0; i < allocation->count && instance->node->instances.count > 1; i++)
+        first_on_host &= allocation->shares[i].instance->node != instance->node;
+    allocation->shares[allocation->count] = (struct share){ instance, slots, allocation->count == 0, first_on_host };
+    allocation->count++;
     allocation->slots += slots;
 }
 
-static const struct vec *instances_in_view(const struct sched *sched, enum sched_view view)
+struct outlook outlook_of(struct sched *sched, const struct category *category, const struct sched_job *job,
+                          enum sched_view view)
 {
-    return view == VIEW_NOW ? &sched->open : &sched->instances;
+    return (struct outlook){ view,
+                             sched->now_usec,
+                             category->length_usec,
+                             job,
+                             job ? rank_of(sched, job, NULL).priority : 0,
+                             .advance = advance_find(sched, category->request.reservation) };
 }
 
-static struct allocation *place_serial(struct sched *sched, struct category *category, enum sched_view view)
+const struct vec *outlook_instances(const struct sched *sched, const struct outlook *outlook)
 {
+    return outlook->advance            ? &outlook->advance->instances
+           : outlook->view == VIEW_NOW ? &sched->open
+                                       : &sched->instances;
+}
+
+bool outlook_admits(const struct outlook *outlook, const struct instance *instance)
+{
+    uint32_t lasting = INSTANCE_SET_STATES | INSTANCE_UNKNOWN | INSTANCE_ORPHANED | INSTANCE_AMBIGUOUS;
+    if (outlook->view == VIEW_NOW)
+        return !(instance->state & ~(uint32_t)(INSTANCE_ALARM | INSTANCE_SUSPEND_ALARM));
+    return outlook->view == VIEW_EMPTY || !(instance->state & lasting);
+}
+
+const char *outlook_obstacle(const struct sched *sched, const struct category *category, const struct outlook *outlook)
+{
+    const struct advance *advance = outlook->advance;
+    uint32_t most_runs = outlook->view == VIEW_NOW ? sched->config->maxujobs : 0;
+    if (most_runs && category->holders[HOLDER_USER]->runs >= most_runs)
+        return "job dropped because of user limitations";
+    if (category->request.reservation && (!advance || advance->reservation->deleted))
+        return "Job's advance reservation is gone";
+    if (!advance || outlook->view != VIEW_NOW)
+        return NULL;
+    if (!advance->begun)
+        return "Job's advance reservation has not begun";
+    if (time_after(outlook->start_usec, category->has_run_time ? outlook->length_usec : 0) >
+        advance->reservation->end_usec)
+        return "Job would not end before its advance reservation does";
+    EACH (struct instance, instance, &advance->instances)
+        if (advance->reservation->hard_errors && !outlook_admits(outlook, instance))
+            return "Job's advance reservation is in error state";
+    return NULL;
+}
+
+static struct allocation *place_serial(struct sched *sched, struct category *category, const struct outlook *outlook)
+{
+    static const struct share roles = { .is_master = true, .first_on_host = true };
     struct instance *best = NULL;
     uint32_t fewest_misses = UNLIMITED;
-    EACH (struct instance, instance, instances_in_view(sched, view)) {
-        struct site site = site_of(instance, view);
-        if (!match_is_candidate(sched, category, instance) || match_slots(sched, category, &site, true, NULL) == 0)
+    EACH (struct instance, instance, outlook_instances(sched, outlook)) {
+        struct site site = { instance->node, instance, outlook };
+        struct obstacle obstacle;
+        sched->work++;
+        if (!match_is_candidate(sched, category, instance) || !outlook_admits(outlook, instance))
             continue;
+        if (match_slots(sched, category, &site, &roles, &obstacle) == 0) {
+            if (obstacle.everywhere)
+                break;
+            continue;
+        }
         uint32_t misses = match_soft_misses(sched, category, &site);
         if (misses < fewest_misses) {
             best = instance;
@@ -68,16 +116,27 @@ static struct allocation *place_serial(struct sched *sched, struct category *cat
 
 static void book_trial(struct plan *plan, struct instance *instance, int sign)
 {
-    struct share share = { instance, plan->taken[instance->index] };
+    struct share share = { instance, plan->taken[instance->index], instance == plan->used.items[0],
+                           plan->leads[instance->index] };
     if (share.slots)
-        booking_add_share(plan->sched, plan->category, share, instance == plan->used.items[0], sign, true);
+        booking_add_share(plan->sched, plan->trial, &share, BOOK_TRIAL, sign);
+}
+
+static bool is_untouched(const struct plan *plan, const struct node *node)
+{
+    EACH (struct instance, instance, &node->instances)
+        if (plan->taken[instance->index] && plan->taken[instance->index] != UNLIMITED)
+            return false;
+    return true;
 }
 
 static void set_taken(struct plan *plan, struct instance *instance, uint32_t slots)
 {
     uint32_t *taken = &plan->taken[instance->index];
-    if (*taken == 0)
+    if (*taken == 0) {
         vec_push(&plan->used, instance);
+        plan->leads[instance->index] = is_untouched(plan, instance->node);
+    }
     book_trial(plan, instance, -1);
     plan->slots += slots - *taken;
     *taken = slots;
@@ -96,7 +155,7 @@ static void undo(struct plan *plan, uint32_t keep)
 static uint32_t take(struct plan *plan, struct instance *instance, uint32_t most)
 {
     const struct request *request = &plan->category->request;
-    struct site site = site_of(instance, plan->view);
+    struct site site = { instance->node, instance, &plan->outlook };
     bool as_master = plan->used.count == 0;
     if (plan->taken[instance->index] == UNLIMITED || most == 0)
         return 0;
@@ -106,7 +165,9 @@ static uint32_t take(struct plan *plan, struct instance *instance, uint32_t most
         if (!match_queue_list(plan->sched, &request->hard_queues, instance))
             most = as_master;
     }
-    uint32_t slots = match_slots(plan->sched, plan->category, &site, as_master, NULL);
+    struct share roles = { .is_master = as_master, .first_on_host = is_untouched(plan, instance->node) };
+    uint32_t slots = match_slots(plan->sched, plan->category, &site, &roles, &(struct obstacle){ 0 });
+    plan->sched->work++;
     slots = MIN(slots, most);
     if (slots)
         set_taken(plan, instance, plan->taken[instance->index] + slots);
@@ -185,9 +246,12 @@ static uint32_t fill_one_host(struct plan *plan, uint32_t target)
 
 static uint32_t fill(struct plan *plan)
 {
-    const char *rule = plan->pe->allocation_rule;
-    uint32_t per_host = 1, in_use = plan->view == VIEW_NOW ? counter_get(&plan->sched->pe_slots, plan->pe->name) : 0;
-    uint32_t pe_left = plan->pe->slots > in_use ? plan->pe->slots - in_use : 0;
+    const struct pe *pe = plan->outlook.pe;
+    const char *rule = pe->allocation_rule;
+    double in_use = plan->outlook.advance ? 0
+                                          : meter_peak(plan->sched, pe_meter(plan->sched, pe->name),
+                                                       &(struct site){ .outlook = &plan->outlook });
+    uint32_t per_host = 1, pe_left = pe->slots > in_use ? pe->slots - (uint32_t)in_use : 0;
     uint32_t target = MIN(pe_left, ranges_hull(&plan->category->slot_range).last);
     bool exact = parse_u32(rule, &per_host);
     if (streq(rule, "$pe_slots"))
@@ -211,10 +275,11 @@ static void list_choices(struct plan *plan)
     const struct request *request = &plan->category->request;
     AUTO(ids_free) struct ids misses = { 0 };
     memset(plan->taken, 0xff, sched->instances.count * sizeof *plan->taken);
-    EACH (struct instance, instance, instances_in_view(sched, plan->view)) {
-        struct site site = site_of(instance, plan->view);
-        if (match_is_candidate(sched, plan->category, instance) &&
-            strv_contains(&instance->values->pes, plan->pe->name)) {
+    EACH (struct instance, instance, outlook_instances(sched, &plan->outlook)) {
+        struct site site = { instance->node, instance, &plan->outlook };
+        sched->work++;
+        if (match_is_candidate(sched, plan->category, instance) && outlook_admits(&plan->outlook, instance) &&
+            strv_contains(&instance->values->pes, plan->outlook.pe->name)) {
             vec_push(&plan->choices, instance);
             ids_push(&misses, match_soft_misses(sched, plan->category, &site));
         }
@@ -234,9 +299,13 @@ static void list_choices(struct plan *plan)
     }
 }
 
-static struct allocation *place_in_pe(struct sched *sched, struct category *category, enum sched_view view,
-                                      const struct pe *pe, struct strv *why)
+static struct allocation *place_in_pe(struct sched *sched, struct category *category, struct outlook outlook,
+                                      struct strv *why)
 {
+    const struct pe *pe = outlook.pe;
+    const char *reserved = outlook.advance ? outlook.advance->reservation->pe : NULL;
+    if (reserved && !streq(reserved, pe->name))
+        return NULL;
     if (!catalog_admits_user(sched->catalog, &pe->access, &category->request.owner)) {
         if (why)
             strv_push_owned(why, xasprintf("has no access to parallel environment \"%s\"", pe->name));
@@ -244,9 +313,12 @@ static struct allocation *place_in_pe(struct sched *sched, struct category *cate
     }
     struct plan plan = { .sched = sched,
                          .category = category,
-                         .view = view,
-                         .pe = pe,
-                         .taken = xcalloc(sched->instances.count, sizeof(uint32_t)) };
+                         .outlook = outlook,
+                         .trial = allocation_new(category, pe, 0),
+                         .taken = xcalloc(sched->instances.count, sizeof(uint32_t)),
+                         .leads = xcalloc(sched->instances.count, sizeof(bool)) };
+    plan.trial->advance = outlook.advance;
+    plan.trial->holding = outlook.in_advance ? HELD_IN_ADVANCE : HELD_BY_RUN;
     struct allocation *allocation = NULL;
     list_choices(&plan);
     uint32_t offered = fill(&plan);
@@ -262,64 +334,60 @@ static struct allocation *place_in_pe(struct sched *sched, struct category *cate
     vec_free(&plan.hosts);
     vec_free(&plan.used);
     free(plan.taken);
+    free(plan.leads);
+    allocation_free(plan.trial);
     return allocation;
 }
 
-static const char *closed_because(const struct instance *instance)
+struct allocation *place(struct sched *sched, struct category *category, struct outlook outlook, struct strv *why)
 {
-    if (instance->state & (INSTANCE_DISABLED | INSTANCE_ORPHANED))
-        return "disabled";
-    if (instance->state & (INSTANCE_UNKNOWN | INSTANCE_ERROR | INSTANCE_SUSPENDED))
-        return "temporarily not available";
-    return instance->state & INSTANCE_ALARM ? "overloaded" : "full";
-}
-
-static void explain(struct sched *sched, const struct category *category, enum sched_view view, struct strv *why)
-{
-    EACH (struct instance, instance, &sched->instances) {
-        AUTO(strv_free) struct strv reason = { 0 };
-        struct site site = site_of(instance, view);
-        if (view == VIEW_NOW && !instance->open)
-            strv_push_owned(&reason, xasprintf("queue instance \"%s\" dropped because it is %s", instance->name,
-                                               closed_because(instance)));
-        else if (match_static(sched, category, instance, &reason))
-            match_slots(sched, category, &site, !category->request.pe, &reason);
-        if (reason.count && why->count < MOST_REASONS)
-            strv_add(why, reason.items[0]);
-    }
-    if (view == VIEW_NOW && sched->open.count == 0)
-        strv_push(why, "All queues dropped because of overload or full");
-}
-
-struct allocation *place(struct sched *sched, struct category *category, enum sched_view view, struct strv *why)
-{
-    uint32_t most_runs = view == VIEW_NOW ? sched->config->maxujobs : 0;
-    if (most_runs && counter_get(&sched->user_runs, category->request.owner.user) >= most_runs) {
-        if (why)
-            strv_push(why, "job dropped because of user limitations");
+    const char *obstacle = outlook_obstacle(sched, category, &outlook);
+    if (obstacle && why)
+        strv_push(why, obstacle);
+    if (obstacle)
         return NULL;
-    }
     if (why)
-        explain(sched, category, view, why);
-    if (!category->request.pe)
-        return place_serial(sched, category, view);
-
-    struct allocation *best = NULL;
+        explain_instances(sched, category, &outlook, why);
+    struct allocation *best = category->request.pe ? NULL : place_serial(sched, category, &outlook);
     for (uint32_t i = 0; i < category->pes.count && category->slot_range.count; i++) {
-        struct allocation *allocation = place_in_pe(sched, category, view, category->pes.items[i], why);
+        outlook.pe = category->pes.items[i];
+        struct allocation *allocation = place_in_pe(sched, category, outlook, why);
         if (allocation && (!best || allocation->slots > best->slots)) {
             allocation_free(best);
             best = TAKE(allocation);
         }
         allocation_free(allocation);
     }
+    if (!best)
+        return NULL;
+    best->job = outlook.job;
+    best->priority = outlook.priority;
+    best->advance = outlook.advance;
+    best->start_usec = outlook.start_usec;
+    best->end_usec = NEVER;
+    for (uint32_t i = 0; i < best->count; i++)
+        best->end_usec = MIN(best->end_usec, outlook_end(sched, &outlook, best->shares[i].instance));
     return best;
+}
+
+void allocation_list_grants(const struct allocation *allocation, struct vec *grants)
+{
+    for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
+        struct grant *grant = xmalloc(sizeof *grant);
+        *grant = (struct grant){ xstrdup(share->instance->values->name), xstrdup(share->instance->node->name),
+                                 share->slots };
+        vec_push(grants, grant);
+    }
 }
 
 void allocation_free(struct allocation *allocation)
 {
-    if (allocation)
-        free(allocation->pe);
+    if (!allocation)
+        return;
+    EACH (struct map_grant, grant, &allocation->map_grants)
+        object_free(&map_grant_type, grant);
+    vec_free(&allocation->map_grants);
+    free(allocation->pe);
     free(allocation);
 }
 

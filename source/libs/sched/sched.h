@@ -1,39 +1,52 @@
 /* The scheduler: configuration, load and a time go in, and decisions come out. It does no I/O.
  *
- * Jobs with equal requests share a category. Only the first job of each category is ever looked at, and a category
+ * Jobs with equal requests share a category. Only the first job of each category is ever tried, and a category
  * that does not fit sleeps until something that it can use is freed. So a backlog costs nothing. */
 #pragma once
 
 #include "base/heap.h"
 #include "model/catalog.h"
-#include "model/run.h"
+#include "model/rank.h"
+#include "model/reservation.h"
+#include "model/subordination.h"
+#include "shares/tree.h"
 
 #include <sys/queue.h>
 
+#define NEVER UINT64_MAX
+
 struct sched;
 struct category;
+struct advance;
 
 struct value {
     const char *text; /* NULL if there is none */
     double number;
 };
 
+/* How much of one consumable is taken: now, in the placement that is being tried, and later. */
+struct meter {
+    double used, trial;
+    struct timeline *timeline;
+};
+
 /* What the cluster, a host or a queue instance offers. The arrays have an entry for each complex. */
 struct level {
     struct value *fixed, *load;
-    double *used;
-    double *trial; /* what the placement that is being tried would use */
-    uint32_t slots_used;
+    struct meter *meters;
+    struct vec maps; /* the ids of its resource maps */
+    uint32_t size, slots_used;
 };
 
 /* An execution host. */
 struct node {
     char *name;
     const struct host *config; /* NULL if it was deleted while in use */
-    struct strv reported;      /* name=value */
-    bool up;
+    struct strv reported;      /* name=value; host:name=value for what its sensors say of other hosts */
+    struct strv borrowed;      /* what other hosts say of it */
+    bool up, stirred, suspending;
     struct level level;
-    struct vec instances;
+    struct vec instances, allocations;
     double recent_slots; /* those whose load is still to show, each fading from 1 to 0 */
     double sort_load;
     uint32_t sort_slots;
@@ -54,6 +67,7 @@ enum instance_state {
     INSTANCE_SUBORDINATED = 1024,
 };
 #define INSTANCE_SET_STATES (INSTANCE_DISABLED | INSTANCE_SUSPENDED | INSTANCE_ERROR)
+#define INSTANCE_SUSPENSIONS (INSTANCE_SUSPENDED | INSTANCE_CALENDAR_SUSPENDED | INSTANCE_SUBORDINATED)
 
 /* A queue on a host. */
 struct instance {
@@ -64,44 +78,74 @@ struct instance {
     uint32_t reserved; /* slots that advance reservations hold now */
     char *ambiguous;   /* under INSTANCE_AMBIGUOUS, the attribute */
     bool open;         /* takes more jobs */
+    bool crowded_out;  /* slot-wise subordination would suspend a new job at once */
     struct level level;
+    struct subordination subordination;
+    struct opening_hours *hours; /* NULL without a calendar */
+    uint64_t next_threshold_usec;
 };
 
-/* Part of every job. The members belong to the scheduler. */
+/* Part of every job. The owner sets `since_usec` while the job is not ready; the rest belongs to the scheduler. */
 struct sched_job {
     struct category *category;
-    struct heap_node in_line;
+    TAILQ_ENTRY(sched_job) in_line;
+    uint64_t since_usec;
     uint32_t id;
+    uint32_t entry : 31; /* in the last calculation of tickets */
+    bool ready : 1;
 };
 
 struct share {
     struct instance *instance;
     uint32_t slots;
+    bool is_master, first_on_host;
+    bool preempted; /* by slot-wise subordination */
 };
 
-/* What one run holds. The first share is its master's. */
+enum holding { HELD_BY_RUN, HELD_FOR_JOB, HELD_IN_ADVANCE };
+enum suspension { SUSPENDED_NOT, SUSPENDED_WITH_QUEUE, SUSPENDED_BY_THRESHOLD };
+
+/* What one run holds, or a reservation will. The first share is its master's. */
 struct allocation {
     struct category *category;
+    const struct sched_job *job; /* NULL for an advance reservation */
+    struct advance *advance;     /* the one that it runs in */
+    void *owner;                 /* for the caller */
     char *pe;
-    uint64_t start_usec;
+    struct vec map_grants;
+    uint64_t start_usec, end_usec; /* the second as expected, or NEVER */
+    enum holding holding;
+    enum suspension suspension;
+    bool over_threshold;
+    double priority, tickets[POLICY_COUNT];
     uint32_t slots, count;
     LIST_ENTRY(allocation) link;
     struct share shares[];
 };
 
-/* Lets the owner keep the state of queue instances. Both are optional. */
+/* All are optional, and none may call the scheduler. */
 struct sched_hooks {
     uint32_t (*instance_added)(const struct instance *instance, void *context); /* returns its set states */
     void (*instance_removed)(const struct instance *instance, void *context);
+    void (*suspension_changed)(const struct allocation *allocation, void *context);
+    void (*reserved)(const struct allocation *allocation, void *context); /* for a job with -R y */
+    /* What a run is charged so far, and since when. */
+    struct consumption (*charge)(const struct allocation *allocation, uint64_t now_usec, uint64_t *ret_since_usec,
+                                 void *context);
     void *context;
 };
 
-struct sched *sched_new(const struct catalog *catalog, struct sched_hooks hooks);
-/* All jobs and allocations must be gone. */
+/* `accounts` is past usage; see usage.h. */
+struct sched *sched_new(const struct catalog *catalog, const struct map *accounts, struct sched_hooks hooks);
+/* All jobs, allocations and advance reservations must be gone. */
 void sched_free(struct sched *sched);
 /* To be called after any change to the catalog. It is cheap: the work is done on the next use. */
 void sched_invalidate(struct sched *sched);
-/* Brings what depends on time up to date: fading load adjustments, and deadlines. */
+/* Enough after a change to past usage, or to a user; `changed` may be NULL. */
+void sched_invalidate_tickets(struct sched *sched, const struct user *changed);
+/* For each second: calendars and advance reservations. */
+void sched_clock(struct sched *sched, uint64_t now_usec);
+/* For each schedule_interval: load adjustments, suspend thresholds, deadlines, waiting times, decay. */
 void sched_tick(struct sched *sched, uint64_t now_usec);
 
 /* These are sorted by name, and last until the catalog changes or an allocation is released. */
@@ -113,36 +157,44 @@ void sched_report(struct sched *sched, const char *host, const struct strv *load
 void sched_set_state(struct sched *sched, struct instance *instance, uint32_t set_states);
 
 void sched_job_init(struct sched *sched, struct sched_job *job, uint32_t id, const struct request *request);
+/* Takes the job out of line. Its allocations keep the request that they were made for. */
 void sched_job_done(struct sched *sched, struct sched_job *job);
 /* Whether the job has a task that may start. It stays in line until this says otherwise. */
 void sched_job_set_ready(struct sched *sched, struct sched_job *job, bool ready);
 const struct request *sched_job_request(const struct sched_job *job);
+const char *sched_job_department(struct sched *sched, const struct sched_job *job);
 
-/* A task's priority, and all that goes into it. Members that start with n are normalised to lie between 0 and 1. */
-struct rank {
-    double priority;
-    double nposix, nurgency, ntickets;
-    double urgency, resource_urgency, waiting_urgency, deadline_urgency;
-    double tickets, override_tickets, functional_tickets, share_tickets;
-    double share; /* of the tickets of all running tasks */
-};
-
+/* Brings the ranks up to date, as far as that is worth its cost. */
+void sched_rank(struct sched *sched);
 /* Of the task that has the allocation; with NULL, of the job's first waiting task. */
 struct rank sched_job_rank(struct sched *sched, const struct sched_job *job, const struct allocation *allocation);
 /* The slots that a waiting job counts as. */
 uint32_t sched_job_slots(struct sched *sched, const struct sched_job *job);
 
-/* Books the next task that should start, or returns NULL if nothing fits now. */
+/* Books the next task that should start. Returns NULL if nothing fits now, or after a bounded amount of work. */
 struct allocation *sched_next(struct sched *sched, uint64_t now_usec, struct sched_job **ret_job);
+/* After NULL: whether there are more jobs to try. */
+bool sched_has_more(const struct sched *sched);
 /* Books what a run was granted before a restart. */
 struct allocation *sched_restore(struct sched *sched, const struct sched_job *job, const char *pe,
-                                 const struct vec *grants, uint64_t start_usec);
+                                 const struct vec *grants, const struct vec *map_grants, uint64_t start_usec);
 void sched_release(struct sched *sched, struct allocation *allocation);
+/* Appends a new struct grant for each share. */
+void allocation_list_grants(const struct allocation *allocation, struct vec *grants);
+
+/* Finds room for an advance reservation, and sets its grants and PE. Nothing is booked. */
+bool sched_plan_advance(struct sched *sched, struct reservation *reservation, uint64_t now_usec);
+/* Books those grants. The reservation is borrowed until it is removed, which its runs must not outlast. */
+void sched_add_advance(struct sched *sched, const struct reservation *reservation);
+void sched_remove_advance(struct sched *sched, uint32_t id);
+bool sched_is_reserved(const struct sched *sched, const struct instance *instance);
+/* The time between a job's limit and the reuse of its slots. */
+uint64_t sched_duration_offset(struct sched *sched);
 
 enum sched_view {
     VIEW_NOW,
     VIEW_EMPTY, /* as if nothing ran, every queue were enabled, and no host had any load */
+    VIEW_LATER, /* for reservations: runs end as expected, and load does not count */
 };
-
 /* Whether the request could start. If not, and `why` is given, it gets the reasons. */
 bool sched_would_fit(struct sched *sched, const struct request *request, enum sched_view view, struct strv *why);

@@ -54,6 +54,23 @@ static int read_bootstrap(struct cell *cell, struct error *err)
     return 0;
 }
 
+/* Each line has the name that the cluster uses, and then others for the same host. */
+static int read_host_aliases(const struct cell *cell, struct error *err)
+{
+    AUTO(freep) char *path = cell_path(cell, "host_aliases");
+    AUTO(keylines_free) struct vec lines = { 0 };
+    if (access(path, F_OK) == 0 && keylines_read(path, &lines, err) < 0)
+        return -EIO;
+    EACH (struct keyline, line, &lines) {
+        AUTO(strv_free) struct strv names = { 0 };
+        strv_split(&names, line->key, ",;");
+        strv_split(&names, line->value, ";" LIST_SEPARATORS);
+        for (uint32_t i = 1; i < names.count && *names.items[i] != '#'; i++)
+            host_alias_add(names.items[i], names.items[0]);
+    }
+    return 0;
+}
+
 int cell_load(struct cell *cell, struct error *err)
 {
     const char *root = getenv("SGE_ROOT"), *name = getenv("SGE_CELL"), *port = getenv("SGE_QMASTER_PORT");
@@ -71,6 +88,8 @@ int cell_load(struct cell *cell, struct error *err)
     if (gethostname(host, sizeof host - 1) < 0)
         return error_errno(err, "error: cannot get the host name");
     host_rules_set(cell->ignore_fqdn, cell->default_domain);
+    if (read_host_aliases(cell, err) < 0)
+        return -EIO;
     cell->host = host_label(host);
     return 0;
 }

@@ -30,7 +30,23 @@ MESSAGE(action,
     MEMBER(2, struct action, targets, codec_strings),
     MEMBER(3, struct action, users,   codec_strings),
     MEMBER(4, struct action, holds,   codec_u32),
-    MEMBER(5, struct action, force,   codec_bool))
+    MEMBER(5, struct action, force,   codec_bool),
+    MEMBER(6, struct action, releases, codec_u32),
+    MEMBER(7, struct action, changes, codec_strings),
+    MEMBER(8, struct action, spec,    codec_job_spec),
+    MEMBER(9, struct action, edits,   codec_strings))
+MESSAGE(task_request,
+    MEMBER(1, struct task_request, job,     codec_u32),
+    MEMBER(2, struct task_request, task,    codec_u32),
+    MEMBER(3, struct task_request, host,    codec_string),
+    MEMBER(4, struct task_request, command, codec_job_spec))
+MESSAGE(stream_address,
+    MEMBER(1, struct stream_address, host,           codec_string),
+    MEMBER(2, struct stream_address, address,        codec_string),
+    MEMBER(3, struct stream_address, port,           codec_u32),
+    MEMBER(4, struct stream_address, daemon_command, codec_string),
+    MEMBER(5, struct stream_address, refusal,        codec_string),
+    MEMBER(6, struct stream_address, try_again,      codec_bool))
 
 MESSAGE(object_request,
     MEMBER(1, struct object_request, kind, codec_u32),
@@ -47,7 +63,9 @@ MESSAGE(host_report,
     MEMBER(1, struct host_report, host,        codec_string),
     MEMBER(2, struct host_report, incarnation, codec_string),
     MEMBER(3, struct host_report, load,        codec_strings),
-    MEMBER(4, struct host_report, runs,        codec_reports))
+    MEMBER(4, struct host_report, runs,        codec_reports),
+    MEMBER(5, struct host_report, address,     codec_string),
+    MEMBER(6, struct host_report, started_usec, codec_u64))
 
 const struct object_type *const message_types[MSG_COUNT] = {
     [MSG_DONE]          = &note_type,
@@ -77,5 +95,13 @@ const struct object_type *const message_types[MSG_COUNT] = {
     [MSG_START]         = &run_order_type,
     [MSG_CONTROL]       = &run_control_type,
     [MSG_RESULT]        = &run_report_type,
+    [MSG_ADMIN]         = &action_type,
+    [MSG_RESERVE]       = &reservation_type,
+    [MSG_RESERVATION]   = &reservation_type,
+    [MSG_SHARE_ROW]     = &share_row_type,
+    [MSG_QUOTA_ROW]     = &quota_row_type,
+    [MSG_TASK]          = &task_request_type,
+    [MSG_STREAM]        = &stream_address_type,
+    [MSG_LISTENING]     = &run_report_type,
 };
 /* clang-format on */

@@ -4,7 +4,9 @@
 
 #include "base/clock.h"
 #include "model/edit.h"
+#include "model/reservation.h"
 #include "model/run.h"
+#include "shares/tree.h"
 #include "wire/rows.h"
 
 /* The numbers are on the wire: only append. */
@@ -36,6 +38,14 @@ enum message {
     MSG_START,         /* run_order, with the script as the tail */
     MSG_CONTROL,       /* run_control */
     MSG_RESULT,        /* run_report; repeated until WISH_FORGET */
+    MSG_ADMIN,         /* action, on qmaster itself */
+    MSG_RESERVE,       /* reservation */
+    MSG_RESERVATION,   /* reservation: one of the rows that answer a query, like the next two */
+    MSG_SHARE_ROW,     /* share_row */
+    MSG_QUOTA_ROW,     /* quota_row */
+    MSG_TASK,          /* task_request; answered by MSG_STREAM */
+    MSG_STREAM,        /* stream_address; also among the outcomes of an interactive job */
+    MSG_LISTENING,     /* run_report, with the port of a run's streams */
     MSG_COUNT
 };
 
@@ -87,8 +97,27 @@ struct outcome {
 };
 DECLARE_OBJECT(outcome)
 
+struct task_request {
+    uint32_t job, task;
+    char *host;
+    struct job_spec command; /* with its variables, directory and stream key */
+};
+DECLARE_OBJECT(task_request)
+
+#define TASK_SLOTS_BUSY "all its slots on that host are in use"
+
+struct stream_address {
+    char *host, *address; /* the second as qmaster sees the host */
+    uint32_t port;
+    char *daemon_command; /* the host's rsh_daemon or its like */
+    char *refusal;
+    bool try_again;
+};
+DECLARE_OBJECT(stream_address)
+
 enum verb {
     VERB_DELETE,
+    VERB_ALTER,
     VERB_HOLD,
     VERB_RELEASE,
     VERB_SUSPEND_JOB,
@@ -101,6 +130,18 @@ enum verb {
     VERB_SUSPEND_QUEUE,
     VERB_RESUME_QUEUE,
     VERB_CLEAR_QUEUE,
+    VERB_RESCHEDULE_QUEUE,
+    /* For MSG_ADMIN. */
+    VERB_CLEAR_USAGE,
+    VERB_START_SCHEDULER,
+    VERB_STOP_SCHEDULER,
+    VERB_MONITOR_SCHEDULER,
+    VERB_SHOW_SCHEDULER,
+    VERB_LIST_CLIENTS,
+    VERB_KILL_CLIENTS,
+    VERB_CLEAN_QUEUE,
+    VERB_PING,
+    VERB_DELETE_ADVANCE,
     VERB_COUNT
 };
 
@@ -108,12 +149,16 @@ struct action {
     uint32_t verb;
     struct strv targets; /* JOB[/TASKS], by number or name, or queues; with wildcards */
     struct strv users;
-    uint32_t holds; /* enum task_state */
+    uint32_t holds, releases; /* enum task_state */
     bool force;
+    /* For qalter: the keys of the options that were given, their values, and changes to single entries of lists. */
+    struct strv changes;
+    struct job_spec spec;
+    struct strv edits;
 };
 DECLARE_OBJECT(action)
 
-enum put_mode { PUT_ADD, PUT_MODIFY };
+enum put_mode { PUT_ADD, PUT_MODIFY, PUT_CHECK /* only says whether it would be taken */ };
 
 struct object_request {
     uint32_t kind, mode;
@@ -131,6 +176,8 @@ DECLARE_OBJECT(shutdown_request)
 struct host_report {
     char *host;
     char *incarnation; /* changes when the host reboots or loses its spool, and so forgets runs */
+    char *address;     /* its own, on the way to qmaster */
+    uint64_t started_usec;
     struct strv load;
     struct vec runs; /* of run_report */
 };

@@ -1,7 +1,9 @@
 #include "wire/rows.h"
 
 static const struct codec codec_job_spec = CODEC_OBJECT(job_spec_type), codec_usage = CODEC_OBJECT(usage_type),
-                          codec_tasks = CODEC_OBJECTS(task_details_type);
+                          codec_tasks = CODEC_OBJECTS(task_details_type),
+                          codec_details = CODEC_OBJECTS(job_details_type), codec_rank = CODEC_OBJECT(rank_type),
+                          codec_resources = CODEC_OBJECTS(resource_row_type);
 
 /* clang-format off */
 MESSAGE(query,
@@ -14,7 +16,9 @@ MESSAGE(query,
     MEMBER( 7, struct query, resources,    codec_strings),
     MEMBER( 8, struct query, pes,          codec_strings),
     MEMBER( 9, struct query, access_users, codec_strings),
-    MEMBER(10, struct query, queue_states, codec_string))
+    MEMBER(10, struct query, queue_states, codec_string),
+    MEMBER(11, struct query, shown_resources, codec_strings),
+    MEMBER(12, struct query, projects,     codec_strings))
 
 MESSAGE(job_row,
     MEMBER(1, struct job_row, job,       codec_u32),
@@ -25,7 +29,9 @@ MESSAGE(job_row,
     MEMBER(6, struct job_row, state,     codec_string),
     MEMBER(7, struct job_row, tasks,     codec_string),
     MEMBER(8, struct job_row, time_usec, codec_u64),
-    MEMBER(9, struct job_row, grants,    codec_grants))
+    MEMBER(9, struct job_row, grants,    codec_grants),
+    MEMBER(10, struct job_row, master_is_extra, codec_bool),
+    MEMBER(11, struct job_row, details,  codec_details))
 
 MESSAGE(queue_row,
     MEMBER(1, struct queue_row, queue,       codec_string),
@@ -36,7 +42,10 @@ MESSAGE(queue_row,
     MEMBER(6, struct queue_row, load_avg,    codec_string),
     MEMBER(7, struct queue_row, np_load_avg, codec_string),
     MEMBER(8, struct queue_row, used,        codec_u32),
-    MEMBER(9, struct queue_row, total,       codec_u32))
+    MEMBER(9, struct queue_row, total,       codec_u32),
+    MEMBER(10, struct queue_row, reserved,   codec_u32),
+    MEMBER(11, struct queue_row, resources,  codec_strings),
+    MEMBER(12, struct queue_row, explanations, codec_strings))
 
 MESSAGE(host_row,
     MEMBER(1, struct host_row, name,      codec_string),
@@ -46,7 +55,26 @@ MESSAGE(host_row,
 MESSAGE(task_details,
     MEMBER(1, struct task_details, task,  codec_u32),
     MEMBER(2, struct task_details, usage, codec_usage),
-    MEMBER(3, struct task_details, binding, codec_string))
+    MEMBER(3, struct task_details, binding, codec_string),
+    MEMBER(4, struct task_details, start_usec, codec_u64),
+    MEMBER(5, struct task_details, pe,         codec_string),
+    MEMBER(6, struct task_details, grants,     codec_grants),
+    MEMBER(7, struct task_details, map_grants, codec_map_grants),
+    MEMBER(8, struct task_details, rank,       codec_rank),
+    MEMBER(9, struct task_details, name,       codec_string),
+    MEMBER(10, struct task_details, host,      codec_string))
+MESSAGE(resource_row,
+    MEMBER(1, struct resource_row, name,    codec_string),
+    MEMBER(2, struct resource_row, text,    codec_string),
+    MEMBER(3, struct resource_row, type,    codec_u32),
+    MEMBER(4, struct resource_row, number,  codec_double),
+    MEMBER(5, struct resource_row, urgency, codec_double))
+MESSAGE(quota_row,
+    MEMBER(1, struct quota_row, rule,     codec_string),
+    MEMBER(2, struct quota_row, resource, codec_string),
+    MEMBER(3, struct quota_row, limit,    codec_string),
+    MEMBER(4, struct quota_row, used,     codec_string),
+    MEMBER(5, struct quota_row, filters,  codec_strings))
 
 MESSAGE(job_details,
     MEMBER( 1, struct job_details, job,               codec_u32),
@@ -58,5 +86,10 @@ MESSAGE(job_details,
     MEMBER( 7, struct job_details, task_successors,   codec_ids),
     MEMBER( 8, struct job_details, running,           codec_tasks),
     MEMBER( 9, struct job_details, errors,            codec_strings),
-    MEMBER(10, struct job_details, reasons,           codec_strings))
+    MEMBER(10, struct job_details, reasons,           codec_strings),
+    MEMBER(11, struct job_details, pe_tasks,          codec_tasks),
+    MEMBER(12, struct job_details, hard,              codec_resources),
+    MEMBER(13, struct job_details, soft,              codec_resources),
+    MEMBER(14, struct job_details, department,        codec_string),
+    MEMBER(15, struct job_details, rank,              codec_rank))
 /* clang-format on */

@@ -1,9 +1,24 @@
 /* What qstat, qhost and qselect ask of qmaster, and the rows of its answer. */
 #pragma once
 
+#include "model/rank.h"
 #include "model/run.h"
 
-enum query_part { QUERY_JOBS = 1, QUERY_QUEUES = 2, QUERY_HOSTS = 4, QUERY_DETAILS = 8, QUERY_RESOURCES = 16 };
+enum query_part {
+    QUERY_JOBS = 1,
+    QUERY_QUEUES = 2,
+    QUERY_HOSTS = 4,
+    QUERY_DETAILS = 8,
+    QUERY_ROW_DETAILS = 16,  /* each job row has details, without the environment */
+    QUERY_EXPLANATIONS = 32, /* of the states of queue instances */
+    QUERY_WHY = 64,          /* with QUERY_DETAILS: the reasons are in plain words, and always given */
+    QUERY_REASONS = 128,     /* with QUERY_DETAILS: only they matter */
+    QUERY_SHARES = 256,
+    QUERY_QUOTAS = 512,
+    QUERY_RESERVATIONS = 1024,
+};
+
+#define NO_JOB_INFO "(Collecting of scheduler job information is turned off)"
 
 enum job_filter {
     SHOW_PENDING = 1,
@@ -15,6 +30,7 @@ enum job_filter {
     SHOW_HOLD_ARRAY = 64,
     SHOW_HOLD_JOB = 128,
     SHOW_HOLD_TIME = 256,
+    SHOW_FINISHED = 512,
 };
 
 struct query {
@@ -24,6 +40,8 @@ struct query {
     /* These narrow the queue instances, and with them the running jobs and the hosts. */
     struct strv queues, hosts, resources, pes, access_users;
     char *queue_states;
+    struct strv shown_resources; /* in the rows of hosts and queues; * for all */
+    struct strv projects;        /* for quotas */
 };
 DECLARE_OBJECT(query)
 
@@ -33,14 +51,18 @@ struct job_row {
     char *name, *owner, *state;
     char *tasks; /* NULL for a job that is no array */
     uint64_t time_usec;
-    struct vec grants; /* empty while it waits */
+    struct vec grants;    /* empty while it waits */
+    bool master_is_extra; /* the script of a parallel job takes none of its slots */
+    struct vec details;   /* one job_details, if they were asked for */
 };
 DECLARE_OBJECT(job_row)
 
 struct queue_row {
     char *queue, *host, *type, *states, *arch;
     char *load_avg, *np_load_avg; /* NULL if unknown */
-    uint32_t used, total;
+    uint32_t used, reserved, total;
+    struct strv resources;
+    struct strv explanations; /* state letter=text */
 };
 DECLARE_OBJECT(queue_row)
 
@@ -55,16 +77,40 @@ struct task_details {
     uint32_t task;
     struct usage usage;
     char *binding; /* NULL if it is unbound */
+    uint64_t start_usec;
+    char *pe;
+    struct vec grants, map_grants;
+    struct rank rank;
+    char *name, *host; /* of a task that qrsh -inherit started */
 };
 DECLARE_OBJECT(task_details)
+
+/* A request of a job. */
+struct resource_row {
+    char *name, *text;
+    uint32_t type;
+    double number, urgency;
+};
+DECLARE_OBJECT(resource_row)
+
+struct quota_row {
+    char *rule, *resource, *limit;
+    char *used;          /* NULL for what is not consumed */
+    struct strv filters; /* users=alice and the like */
+};
+DECLARE_OBJECT(quota_row)
 
 struct job_details {
     uint32_t job;
     uint64_t submitted_usec;
     struct job_spec spec;
     struct ids predecessors, successors, task_predecessors, task_successors;
-    struct vec running;  /* of task_details */
-    struct strv errors;  /* task=reason */
-    struct strv reasons; /* why it waits */
+    struct vec running;    /* of task_details */
+    struct strv errors;    /* task=reason */
+    struct strv reasons;   /* why it waits */
+    struct vec pe_tasks;   /* of task_details */
+    struct vec hard, soft; /* of resource_row */
+    char *department;
+    struct rank rank;
 };
 DECLARE_OBJECT(job_details)

@@ -1,0 +1,160 @@
+/* qstat -j and -why: single jobs in full, or the reasons of all that wait. */
+#include "base/map.h"
+#include "base/pattern.h"
+#include "client/details.h"
+#include "qstat.h"
+
+const char *reason_class(const char *reason, uint32_t *ret_number)
+{
+    static const struct {
+        const char *part;
+        uint32_t number;
+        const char *heading;
+    } classes[] = {
+        { "turned off", 83, NO_JOB_INFO },
+        { "hold state", 33, "Jobs dropped because of hold state" },
+        { "error state", 32, "Jobs dropped because of error state" },
+        { "dependencies", 35, "Jobs dropped because of job dependencies" },
+        { "execution time", 34, "Jobs dropped because the execution time is not reached" },
+        { "(-l ", 17, "Jobs can not run because the resource requirements can not be satisfied" },
+        { "in PE", 24, "Jobs can not run because available slots combined under PE are not in range of job" },
+        { "exceeds limit", 86, "Jobs can not run because they exceed a limit in resource quota sets" },
+        { "cannot run in queue", 6, "Jobs can not run because a queue does not take them" },
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {
+        if (strstr(reason, classes[i].part)) {
+            *ret_number = classes[i].number;
+            return classes[i].heading;
+        }
+    }
+    *ret_number = 0;
+    return reason;
+}
+
+struct reason_group {
+    const char *heading;
+    uint32_t number;
+    struct ids jobs;
+};
+
+static void format_group(enum format format, const struct reason_group *group, struct buf *out)
+{
+    struct xml_writer xml = { out, 6, 2 };
+    if (format == FORMAT_TEXT) {
+        buf_printf(out, "%s%s", out->size ? "\n" : "", group->heading);
+        for (uint32_t i = 0; i < group->jobs.count; i++)
+            buf_printf(out, "%s%u", i == 0 ? "\n\t" : i % 8 ? ",\t" : ",\n\t", group->jobs.items[i]);
+        buf_putc(out, '\n');
+        return;
+    }
+    xml_open(&xml, "element");
+    xml_open(&xml, "MES_job_number_list");
+    for (uint32_t i = 0; i < group->jobs.count; i++)
+        xml_line(&xml, "<ulong_sublist><ULNG_value>%u</ULNG_value></ulong_sublist>", group->jobs.items[i]);
+    xml_close(&xml, "MES_job_number_list");
+    xml_number(&xml, "MES_message_number", group->number, 0);
+    xml_text(&xml, "MES_message", group->heading);
+    xml_close(&xml, "element");
+}
+
+static void format_reasons(enum format format, const struct vec *jobs, struct buf *out)
+{
+    AUTO(map_free) struct map groups = { 0 };
+    EACH (struct job_details, job, jobs) {
+        EACH (char, reason, &job->reasons) {
+            struct reason_group like = { 0 }, *group;
+            like.heading = reason_class(reason, &like.number);
+            if (!(group = map_get(&groups, like.heading)))
+                map_put(&groups, like.heading, group = memcpy(xmalloc(sizeof like), &like, sizeof like));
+            if (!streq(reason, NO_JOB_INFO))
+                ids_add(&group->jobs, job->job);
+        }
+    }
+    if (format == FORMAT_XML)
+        buf_puts(out, XML_HEAD "<message  xmlns:xsd=\"" XML_SCHEMAS
+                               "qstat/message.xsd\">\n  <element>\n    <SME_message_list>\n");
+    MAP_EACH (struct reason_group, group, &groups) {
+        if (format == FORMAT_TEXT && streq(group->heading, NO_JOB_INFO))
+            buf_puts(out, "scheduling info:            " NO_JOB_INFO "\n");
+        else
+            format_group(format, group, out);
+        ids_free(&group->jobs);
+        free(group);
+    }
+    if (format == FORMAT_XML)
+        buf_puts(out, "    </SME_message_list>\n  </element>\n</message>\n");
+}
+
+static void format_text(const struct settings *settings, const struct job_details *job, struct buf *out)
+{
+    if (!settings->why) {
+        buf_puts(out, "==============================================================\n");
+        details_format(job, NULL, out);
+        return;
+    }
+    buf_printf(out, "Job %u (%s) of %s\n", job->job, job->spec.name, job->spec.request.owner.user);
+    EACH (char, reason, &job->reasons)
+        buf_printf(out, "  %s\n", reason);
+    for (uint32_t i = 0; i < job->predecessors.count; i++)
+        buf_printf(out, "  Job %u has yet to end.\n", job->predecessors.items[i]);
+    EACH (char, error, &job->errors)
+        buf_printf(out, "  %s\n", pair_value(error));
+}
+
+static void list_missing(const struct strv *references, const struct vec *jobs, struct strv *ret)
+{
+    EACH (char, reference, references) {
+        bool found = false;
+        EACH (struct job_details, job, jobs)
+            found |= text_is_number(reference)
+                         ? strtoul(reference, NULL, 10) == job->job
+                         : streq(reference, job->spec.name) || pattern_match(reference, job->spec.name);
+        if (!found)
+            strv_push(ret, reference);
+    }
+}
+
+/* As in Grid Engine, the status is 0 if any of the jobs exists, and always for XML. */
+static int print(const struct settings *settings, const struct vec *jobs, struct error *err)
+{
+    AUTO(buf_free) struct buf out = { 0 }, names = { 0 };
+    AUTO(strv_free) struct strv missing = { 0 };
+    struct json_writer json = { .out = &out };
+    list_missing(&settings->query.jobs, jobs, &missing);
+    strv_join(&missing, ", ", &names);
+    if (settings->format == FORMAT_JSON) {
+        status_open_json(&json, "jobs");
+        EACH (struct job_details, job, jobs)
+            json_put_details(&json, job);
+        status_close_json(&json);
+    } else if (settings->query.parts & QUERY_REASONS) {
+        format_reasons(settings->format, jobs, &out);
+    } else if (settings->format == FORMAT_TEXT) {
+        EACH (struct job_details, job, jobs)
+            format_text(settings, job, &out);
+    } else if (jobs->count) {
+        xml_format_details(jobs, &out);
+    } else {
+        buf_puts(&out, XML_HEAD "<unknown_jobs >\n");
+        EACH (char, name, &missing)
+            xml_append(&out, "    <ST_name>%s</ST_name>\n", name);
+        buf_puts(&out, "</unknown_jobs>\n");
+    }
+    status_flush(&out, true);
+    if (missing.count == 0 || settings->format == FORMAT_XML || (settings->query.parts & QUERY_REASONS))
+        return 0;
+    if (jobs->count == 0)
+        return error_set(err, -ENOENT, "Following jobs do not exist: \n%s", names.data);
+    advise("these jobs do not exist: %s", names.data);
+    return 0;
+}
+
+int show_jobs(struct session *session, struct settings *settings, struct error *err)
+{
+    AUTO(status_free) struct status status = { 0 };
+    struct query *query = &settings->query;
+    query->parts = QUERY_DETAILS | (settings->why ? QUERY_WHY : 0) | (query->jobs.count ? 0 : QUERY_REASONS);
+    if (query->jobs.count == 0)
+        strv_push(&query->jobs, "*");
+    return status_fetch(session, query, &status, err) < 0 ? -EIO : print(settings, &status.details, err);
+}

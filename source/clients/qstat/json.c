@@ -1,0 +1,147 @@
+/* qstat's output as JSON. doc/json.md has the schema. */
+#include "model/complex.h"
+#include "qstat.h"
+
+static void put_ids(struct json_writer *json, const char *key, const struct ids *ids)
+{
+    json_open(json, key, '[');
+    for (uint32_t i = 0; i < ids->count; i++)
+        json_put_integer(json, NULL, ids->items[i]);
+    json_close(json, ']');
+}
+
+static void put_object(struct json_writer *json, const char *key, const struct object_type *type, const void *object)
+{
+    json_open(json, key, '{');
+    json_put_fields(json, type, object);
+    json_close(json, '}');
+}
+
+static void put_resources(struct json_writer *json, const char *key, const struct vec *rows)
+{
+    json_open(json, key, '{');
+    EACH (struct resource_row, row, rows) {
+        if (centry_is_numeric(&(struct centry){ .type = row->type }))
+            json_put_number(json, row->name, row->number);
+        else
+            json_put_text(json, row->name, row->text);
+    }
+    json_close(json, '}');
+}
+
+static void put_requests(struct json_writer *json, const struct job_details *job)
+{
+    const struct request *request = &job->spec.request;
+    json_put_text(json, "project", request->project);
+    json_put_text(json, "department", job->department);
+    json_put_text(json, "account", job->spec.account);
+    json_put_integer(json, "posix_priority", request->priority);
+    put_resources(json, "hard_resources", &job->hard);
+    put_resources(json, "soft_resources", &job->soft);
+    json_put_list(json, "hard_queues", &request->hard_queues);
+    json_put_list(json, "soft_queues", &request->soft_queues);
+    json_put_list(json, "master_queues", &request->master_queues);
+    json_put_text(json, "pe", request->pe);
+    json_put_text(json, "slot_range", request->slot_range);
+    json_put_text(json, "binding", job->spec.binding);
+    put_ids(json, "predecessors", &job->predecessors);
+    put_object(json, "rank", &rank_type, &job->rank);
+}
+
+static void put_task(struct json_writer *json, const struct task_details *task)
+{
+    json_open(json, NULL, '{');
+    json_put_integer(json, "task", task->task);
+    json_put_time(json, "start_time", task->start_usec);
+    json_put_text(json, "granted_pe", task->pe);
+    json_put_text(json, "binding", task->binding);
+    status_put_grants(json, &task->grants);
+    json_open(json, "resource_map", '[');
+    EACH (struct map_grant, grant, &task->map_grants)
+        put_object(json, NULL, &map_grant_type, grant);
+    json_close(json, ']');
+    put_object(json, "usage", &usage_type, &task->usage);
+    json_close(json, '}');
+}
+
+void json_put_details(struct json_writer *json, const struct job_details *job)
+{
+    const struct job_spec *spec = &job->spec;
+    json_open(json, NULL, '{');
+    json_put_integer(json, "job", job->job);
+    json_put_text(json, "name", spec->name);
+    json_put_text(json, "owner", spec->request.owner.user);
+    json_put_text(json, "group", spec->request.owner.group);
+    json_put_time(json, "submission_time", job->submitted_usec);
+    json_put_time(json, "execution_time", spec->start_after_usec);
+    json_put_time(json, "deadline", spec->request.deadline_usec);
+    json_put_text(json, "tasks", spec->tasks);
+    json_put_text(json, "command", spec->command);
+    json_put_list(json, "arguments", &spec->arguments);
+    json_put_text(json, "directory", spec->directory);
+    json_put_text(json, "stdout", path_for_host(&spec->stdout_paths, ""));
+    json_put_text(json, "stderr", path_for_host(&spec->stderr_paths, ""));
+    json_put_pairs(json, "environment", &spec->variables, false);
+    json_put_pairs(json, "context", &spec->context, false);
+    put_requests(json, job);
+    put_ids(json, "successors", &job->successors);
+    json_open(json, "running", '[');
+    EACH (struct task_details, task, &job->running)
+        put_task(json, task);
+    json_close(json, ']');
+    json_put_pairs(json, "errors", &job->errors, false);
+    json_put_list(json, "reasons", &job->reasons);
+    json_close(json, '}');
+}
+
+static void put_rows(struct json_writer *json, const struct vec *rows)
+{
+    EACH (struct job_row, row, rows) {
+        json_open(json, NULL, '{');
+        status_put_job(json, row);
+        if (row->details.count)
+            put_requests(json, row_details(row));
+        if (row_usage(row))
+            put_object(json, "usage", &usage_type, row_usage(row));
+        json_close(json, '}');
+        status_flush(json->out, false);
+    }
+}
+
+static void put_summaries(struct json_writer *json, const struct vec *queues)
+{
+    for (uint32_t index = 0; index < queues->count;) {
+        struct summary sum = summarize(queues, &index);
+        json_open(json, NULL, '{');
+        json_put_text(json, "name", sum.name);
+        json_put_number(json, "load", sum.load);
+        json_put_integer(json, "used", sum.used);
+        json_put_integer(json, "reserved", sum.reserved);
+        json_put_integer(json, "available", sum.available);
+        json_put_integer(json, "total", sum.total);
+        json_put_integer(json, "unavailable", sum.unavailable);
+        json_put_integer(json, "needing_care", sum.needing_care);
+        json_close(json, '}');
+    }
+}
+
+void json_print(const struct settings *settings, const struct status *status)
+{
+    AUTO(buf_free) struct buf out = { 0 };
+    struct json_writer json = { .out = &out };
+    status_open_json(&json, settings->by_cluster_queue ? "cluster_queues" : "jobs");
+    if (settings->by_cluster_queue)
+        put_summaries(&json, &status->queues);
+    put_rows(&json, &status->running);
+    put_rows(&json, &status->waiting);
+    put_rows(&json, &status->finished);
+    if (settings->full && !settings->by_cluster_queue) {
+        json_close(&json, ']');
+        json_open(&json, "queues", '[');
+        EACH (struct queue_row, queue, &status->queues)
+            if (queue->used || !settings->hide_empty)
+                status_put_queue(&json, queue);
+    }
+    status_close_json(&json);
+    status_flush(&out, true);
+}

@@ -1,0 +1,64 @@
+/* Answers to qquota and sge_share_mon. */
+#include "base/pattern.h"
+#include "query.h"
+#include "sched/describe.h"
+
+void query_send_shares(struct peer *peer)
+{
+    AUTO(vec_free) struct vec rows = { 0 };
+    sched_describe_shares(peer->master->sched, now_usec(), &rows);
+    EACH (struct share_row, row, &rows) {
+        peer_send(peer, MSG_SHARE_ROW, row);
+        object_free(&share_row_type, row);
+    }
+}
+
+struct asking {
+    struct peer *peer;
+    const struct query *query;
+};
+
+/* A holder must be one of those asked for; a shared limit must apply to one of them. */
+static bool is_wanted(const struct catalog *catalog, const struct quota_use *use, enum quota_filter filter,
+                      const struct strv *asked)
+{
+    const char *holder = use->holders[filter];
+    EACH (char, name, asked) {
+        if (holder ? pattern_match(name, holder) || catalog_group_has_host(catalog, name, holder)
+                   : !pattern_is_literal(name) || *name == '@' ||
+                         quota_filter_admits(catalog, use->rule, filter, name, NULL))
+            return true;
+    }
+    return asked->count == 0;
+}
+
+static void send_use(const struct quota_use *use, void *context)
+{
+    const struct asking *asking = context;
+    const struct query *query = asking->query;
+    const struct catalog *catalog = &asking->peer->master->catalog;
+    const struct strv *asked[FILTER_COUNT] = { &query->users, &query->projects, &query->pes, &query->queues,
+                                               &query->hosts };
+    struct quota_row row = { .rule = (char *)use->rule_label,
+                             .resource = (char *)use->resource,
+                             .limit = (char *)use->limit,
+                             .used = (char *)use->used };
+    bool wanted = query->shown_resources.count == 0;
+    EACH (char, name, &query->shown_resources)
+        wanted |= catalog_find_complex(catalog, name) == catalog_find_complex(catalog, use->resource);
+    for (enum quota_filter filter = 0; filter < FILTER_COUNT; filter++) {
+        AUTO(buf_free) struct buf list = { 0 };
+        wanted &= is_wanted(catalog, use, filter, asked[filter]);
+        quota_filter_format(use->rule, filter, &list);
+        if (use->rule->filters[filter].count)
+            pairs_set(&row.filters, quota_filter_names[filter], text_or(use->holders[filter], list.data));
+    }
+    if (wanted)
+        peer_send(asking->peer, MSG_QUOTA_ROW, &row);
+    strv_free(&row.filters);
+}
+
+void query_send_quotas(struct peer *peer, const struct query *query)
+{
+    sched_describe_quotas(peer->master->sched, send_use, &(struct asking){ peer, query });
+}

@@ -1,0 +1,32 @@
+/* Job submission verifiers: programs that see a job's parameters, and accept, correct or reject it. */
+#pragma once
+
+#include "model/job.h"
+
+#define JSV_TRY_AGAIN_LATER 25 /* qsub's exit status */
+
+/* A running verifier. A zeroed one is none. */
+struct jsv {
+    char *url;
+    pid_t pid;
+    int fd;
+    struct timespec modified; /* of its file, when it was started */
+    struct buf input;
+};
+
+struct jsv_call {
+    const char *url; /* [script:][user@]path */
+    const char *context, *client;
+    uint32_t job; /* 0 in a client */
+    uint32_t timeout_seconds;
+    void (*log)(const char *level, const char *text);
+};
+
+/* Starts the verifier, unless it runs and its file is unchanged. Fails if the job is rejected; the job may then be
+ * half changed. It blocks, but no longer than twice the timeout. */
+int jsv_verify(struct jsv *jsv, const struct jsv_call *call, struct job_spec *spec, struct error *err);
+void jsv_stop(struct jsv *jsv);
+
+/* jsv_params.c: a job as "name=value" pairs, and the job with those that differ from `before`. */
+void jsv_params_describe(const struct job_spec *spec, struct strv *out);
+int jsv_params_apply(struct job_spec *spec, const struct strv *before, const struct strv *after, struct error *err);

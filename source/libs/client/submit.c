@@ -1,0 +1,114 @@
+#include "client/submit.h"
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "client/jsv.h"
+
+#include <grp.h>
+#include <pwd.h>
+
+#define USUAL_JSV_SECONDS 10
+
+struct answer {
+    uint32_t job;
+    struct buf refusal;
+    int status;
+};
+
+void backoff_sleep(struct backoff *backoff)
+{
+    backoff->usec = MIN(1000000, MAX(10000, backoff->usec * 2));
+    usleep(backoff->usec);
+}
+
+void submit_guess_owner(const struct cell *cell, struct job_spec *spec)
+{
+    struct identity *owner = &spec->request.owner;
+    const struct passwd *user = getpwuid(owner->uid = getuid());
+    const struct group *group = getgrgid(owner->gid = getgid());
+    text_replace(&owner->user, user ? user->pw_name : "");
+    text_replace(&owner->group, group ? group->gr_name : "");
+    text_replace(&owner->host, cell->host);
+}
+
+static void print_from_jsv(UNUSED const char *level, const char *text)
+{
+    puts(text);
+}
+
+/* The last to be named runs first. */
+static int run_verifiers(const struct cell *cell, struct submission *submission, struct error *err)
+{
+    struct jsv_call call = {
+        .context = "client", .client = submission->client, .timeout_seconds = USUAL_JSV_SECONDS, .log = print_from_jsv
+    };
+    call.client = text_or(call.client, program_invocation_short_name);
+    parse_u32(text_or(getenv("SGE_JSV_TIMEOUT"), ""), &call.timeout_seconds);
+    for (uint32_t i = submission->verifiers.count; i-- > 0;) {
+        AUTO(jsv_stop) struct jsv jsv = { 0 };
+        submit_guess_owner(cell, &submission->spec);
+        call.url = submission->verifiers.items[i];
+        int rc = jsv_verify(&jsv, &call, &submission->spec, err);
+        if (rc < 0)
+            return rc == -ENOEXEC ? rc : -EPERM;
+    }
+    return 0;
+}
+
+static bool on_reply(unsigned type, void *message, void *context)
+{
+    struct answer *answer = context;
+    const struct note *note = message;
+    if (type == MSG_ACCEPTED)
+        answer->job = ((struct job_ticket *)message)->job;
+    if (type != MSG_NOTE || note->status == 0)
+        return false;
+    buf_separate(&answer->refusal, "\n");
+    buf_puts(&answer->refusal, note->text);
+    answer->status = (int)note->status;
+    return true;
+}
+
+/* If the answer was lost, the job may exist. The key makes it safe to ask again until qmaster is back. */
+static int send_job(struct session *session, struct submit_request *request, const struct buf *script,
+                    struct answer *answer, struct error *err)
+{
+    uint64_t end = monotonic_usec() + SUBMIT_RETRY_USEC;
+    for (struct backoff backoff = { 0 };; backoff_sleep(&backoff)) {
+        int rc = session_call_with_tail(session, MSG_SUBMIT, request, script, on_reply, answer, err);
+        if (rc == 0 || answer->job)
+            return 0;
+        if (rc == -ECONNRESET && !request->retry)
+            advise("lost the connection to qmaster; asking again");
+        request->retry |= rc == -ECONNRESET || rc == -EINTR;
+        if (!request->retry || (rc != -ECONNRESET && rc != -ECONNREFUSED && rc != -EINTR) || monotonic_usec() > end)
+            return rc;
+    }
+}
+
+int submit_job(struct session *session, struct submission *submission, const struct buf *script, uint32_t *ret_job,
+               struct error *err)
+{
+    char key[SUBMIT_KEY_BYTES];
+    struct answer answer = { 0 };
+    int rc = run_verifiers(&session->cell, submission, err);
+    if (rc < 0)
+        return rc;
+    if (job_spec_check_sizes(&submission->spec, script->size, err) < 0)
+        return -EPERM;
+    random_fill(key, sizeof key);
+    rc = send_job(session,
+                  &(struct submit_request){ .spec = submission->spec, .key = { .data = key, .size = sizeof key } },
+                  script, &answer, err);
+    if (rc == 0 && answer.refusal.size) {
+        size_t extra =
+            answer.refusal.size - MIN(answer.refusal.size, sizeof err->text - 1); /* the verdict comes last */
+        const char *start = extra ? strchr(answer.refusal.data + extra, '\n') : NULL;
+        error_format(err, answer.status, "%s", start ? start + 1 : answer.refusal.data);
+        rc = -EPERM;
+    }
+    buf_free(&answer.refusal);
+    *ret_job = answer.job;
+    return rc;
+}

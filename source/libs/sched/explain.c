@@ -1,0 +1,248 @@
+/* Why a job waits: in Grid Engine's words, and in plain ones for qstat -why. */
+#include "sched/internal.h"
+
+#define MOST_REASONS 1000
+#define MOST_NAMES 3
+
+void offer_format(const struct centry *centry, const struct offer *offer, bool as_reason, struct buf *out)
+{
+    buf_printf(out, "%c%c:%s=", offer->level, offer->source, centry->name);
+    if (!centry_is_numeric(centry))
+        buf_puts(out, offer->value.text);
+    else if (as_reason && centry->type != TYPE_TIME)
+        buf_printf(out, "%f", offer->value.number);
+    else
+        centry_format(centry, offer->value.number, out);
+}
+
+static char *word_resource(const struct category *category, const struct instance *instance,
+                           const struct obstacle *obstacle)
+{
+    const struct resource *resource = obstacle->want->resource;
+    struct buf text = { 0 };
+    buf_puts(&text, category->request.hard.count ? "(-l " : "(-l NONE");
+    strv_join(&category->request.hard, ",", &text);
+    if (obstacle->offer.level == 'g')
+        buf_puts(&text, ") cannot run globally");
+    else if (obstacle->offer.level == 'h')
+        buf_printf(&text, ") cannot run at host \"%s\"", instance->node->name);
+    else
+        buf_printf(&text, ") cannot run in queue \"%s\"", instance->name);
+    if (!resource) {
+        buf_puts(&text, " because job requests unknown resource");
+    } else if (!obstacle->offer.level) {
+        buf_printf(&text, " because job requests unknown resource (%s)", resource->centry->name);
+    } else if (resource->centry->relation == RELATION_EXCL) {
+        buf_printf(&text, " because exclusive resource (%s) is already in use", resource->centry->name);
+    } else {
+        buf_puts(&text, " because it offers only ");
+        offer_format(resource->centry, &obstacle->offer, true, &text);
+    }
+    return buf_take(&text);
+}
+
+static char *word_classic(const struct category *category, const struct instance *instance,
+                          const struct obstacle *obstacle)
+{
+    const char *const *holders = obstacle->holders;
+    switch (obstacle->kind) {
+    case OBSTACLE_RULE:
+        return xasprintf("cannot run in queue \"%s\" because %s", instance->name, obstacle->text);
+    case OBSTACLE_FORCED:
+        return xasprintf("does not request 'forced' resource \"%s\" of queue instance %s", obstacle->text,
+                         instance->name);
+    case OBSTACLE_QUOTA:
+        return xasprintf("cannot run because it exceeds limit \"%s/%s/%s/%s/%s/\" in rule \"%s\"",
+                         text_or(holders[0], ""), text_or(holders[1], ""), text_or(holders[2], ""),
+                         text_or(holders[3], ""), text_or(holders[4], ""), obstacle->text);
+    default:
+        return word_resource(category, instance, obstacle);
+    }
+}
+
+static char *word_plain(const struct obstacle *obstacle)
+{
+    const struct centry *centry = obstacle->want && obstacle->want->resource ? obstacle->want->resource->centry : NULL;
+    const struct offer *offer = &obstacle->offer;
+    struct buf text = { 0 };
+    if (obstacle->kind == OBSTACLE_RULE)
+        return xstrdup(obstacle->text);
+    if (obstacle->kind == OBSTACLE_FORCED)
+        return xasprintf("only for jobs that request %s", obstacle->text);
+    if (!centry)
+        return xstrdup("it requests a resource that no longer exists");
+    if (centry->relation == RELATION_EXCL && offer->level)
+        return xasprintf("%s: %s", centry->name,
+                         obstacle->want->value.number > 0 ? "other jobs run there" : "another job has it exclusively");
+    buf_printf(&text, "%s: asks %s, ", centry->name, obstacle->want->value.text);
+    if (!offer->level) {
+        buf_puts(&text, "but there is none");
+        return buf_take(&text);
+    }
+    if (obstacle->kind == OBSTACLE_QUOTA)
+        buf_printf(&text, "and the quota %s %s ", obstacle->text, centry->consumable ? "has free" : "allows");
+    else
+        buf_printf(&text, "and the %s has %s",
+                   offer->level == 'g'   ? "cluster"
+                   : offer->level == 'h' ? "host"
+                                         : "queue",
+                   centry->consumable ? "free " : "");
+    if (centry_is_numeric(centry))
+        centry_format(centry, centry->consumable ? MAX(0, offer->value.number) : offer->value.number, &text);
+    else
+        buf_puts(&text, offer->value.text);
+    return buf_take(&text);
+}
+
+static bool find_obstacle(const struct sched *sched, const struct category *category, const struct instance *instance,
+                          struct outlook outlook, struct obstacle *ret)
+{
+    struct share roles = { .is_master = !category->request.pe, .first_on_host = true };
+    outlook.pe = category->pes.count ? category->pes.items[0] : NULL;
+    return !match_static(sched, category, instance, ret) ||
+           match_slots(sched, category, &(struct site){ instance->node, instance, &outlook }, &roles, ret) == 0;
+}
+
+static const char *closed_because(const struct instance *instance)
+{
+    if (instance->state & (INSTANCE_DISABLED | INSTANCE_CALENDAR_DISABLED | INSTANCE_ORPHANED))
+        return "disabled";
+    if (instance->state & ~(uint32_t)(INSTANCE_ALARM | INSTANCE_SUSPEND_ALARM))
+        return "temporarily not available";
+    return instance->state & INSTANCE_ALARM ? "overloaded" : instance->state ? "in suspend alarm" : "full";
+}
+
+void explain_instances(struct sched *sched, const struct category *category, const struct outlook *outlook,
+                       struct strv *why)
+{
+    EACH (struct instance, instance, outlook->advance ? &outlook->advance->instances : &sched->instances) {
+        AUTO(freep) char *reason = NULL;
+        struct obstacle obstacle;
+        if (outlook->view == VIEW_NOW && !(outlook->advance ? outlook_admits(outlook, instance) : instance->open))
+            reason =
+                xasprintf("queue instance \"%s\" dropped because it is %s", instance->name, closed_because(instance));
+        else if (find_obstacle(sched, category, instance, *outlook, &obstacle))
+            reason = word_classic(category, instance, &obstacle);
+        if (reason && why->count < MOST_REASONS)
+            strv_add(why, reason);
+    }
+    if (outlook->view == VIEW_NOW && sched->open.count == 0)
+        strv_push(why, "All queues dropped because of overload or full");
+}
+
+static const char *state_in_words(const struct instance *instance)
+{
+    static const struct {
+        uint32_t bits;
+        const char *words;
+    } states[] = {
+        { INSTANCE_UNKNOWN, "the host does not answer" },
+        { INSTANCE_ERROR, "in the error state" },
+        { INSTANCE_DISABLED | INSTANCE_ORPHANED, "disabled" },
+        { INSTANCE_AMBIGUOUS, "its configuration is ambiguous" },
+        { INSTANCE_CALENDAR_DISABLED | INSTANCE_CALENDAR_SUSPENDED, "closed by its calendar" },
+        { INSTANCE_SUSPENDED, "suspended" },
+        { INSTANCE_SUBORDINATED, "suspended for another queue" },
+        { INSTANCE_ALARM | INSTANCE_SUSPEND_ALARM, "over a load threshold" },
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(states); i++)
+        if (instance->state & states[i].bits)
+            return states[i].words;
+    return instance->crowded_out ? "its slots are taken by a higher queue" : NULL;
+}
+
+static char *word_instance(struct sched *sched, const struct category *category, const struct instance *instance,
+                           struct outlook outlook)
+{
+    struct obstacle obstacle;
+    if (!match_static(sched, category, instance, &obstacle))
+        return word_plain(&obstacle);
+    if (state_in_words(instance))
+        return xstrdup(state_in_words(instance));
+    if (find_obstacle(sched, category, instance, outlook, &obstacle)) {
+        AUTO(freep) char *words = word_plain(&obstacle);
+        outlook.job = NULL;
+        return find_obstacle(sched, category, instance, outlook, &obstacle)
+                   ? TAKE(words)
+                   : xasprintf("%s, as jobs ahead of it have reserved the rest", words);
+    }
+    struct share roles = { .first_on_host = true };
+    outlook.pe = category->pes.count ? category->pes.items[0] : NULL;
+    uint32_t slots =
+        match_slots(sched, category, &(struct site){ instance->node, instance, &outlook }, &roles, &obstacle);
+    return category->request.pe
+               ? xasprintf("slots: asks %s in all, and there is room for %u here", category->request.slot_range, slots)
+               : xstrdup("it fits, and is about to start");
+}
+
+/* The instances with one reason. */
+struct crowd {
+    char *reason;
+    struct buf names;
+    uint32_t count;
+};
+
+static void explain_crowds(struct sched *sched, const struct category *category, const struct outlook *outlook,
+                           struct strv *out)
+{
+    AUTO(map_free) struct map crowds = { 0 };
+    EACH (struct instance, instance, outlook->advance ? &outlook->advance->instances : &sched->instances) {
+        AUTO(freep) char *reason = word_instance(sched, category, instance, *outlook);
+        struct crowd *crowd = map_get(&crowds, reason);
+        if (!crowd) {
+            map_put(&crowds, reason, crowd = xcalloc(1, sizeof *crowd));
+            crowd->reason = TAKE(reason);
+        }
+        if (crowd->count++ < MOST_NAMES)
+            buf_printf(&crowd->names, "%s%s", crowd->count > 1 ? ", " : "", instance->name);
+    }
+    MAP_EACH (struct crowd, crowd, &crowds) {
+        if (crowd->count > MOST_NAMES)
+            buf_printf(&crowd->names, " and %u more", crowd->count - MOST_NAMES);
+        if (out->count < MOST_REASONS)
+            strv_push_owned(out, xasprintf("%s: %s", crowd->names.data, crowd->reason));
+        buf_free(&crowd->names);
+        free(crowd->reason);
+        free(crowd);
+    }
+}
+
+static uint32_t count_ahead(const struct sched *sched, const struct sched_job *job, double priority)
+{
+    uint32_t ahead = 0;
+    MAP_EACH (const struct category, category, &sched->categories)
+        for (const struct sched_job *other = TAILQ_FIRST(&category->line);
+             other && other != job && ranks_before(rank_of(sched, other, NULL).priority, other, priority, job);
+             other = TAILQ_NEXT(other, in_line))
+            ahead++;
+    return ahead;
+}
+
+void sched_explain_job(struct sched *sched, const struct sched_job *job, struct strv *out)
+{
+    AUTO(strv_free) struct strv classic = { 0 };
+    sched_rank(sched);
+    const struct category *category = job->category;
+    const struct allocation *claim = claim_of(sched, job);
+    struct outlook outlook = outlook_of(sched, category, job, VIEW_NOW);
+    const char *obstacle = outlook_obstacle(sched, category, &outlook);
+    strv_push_owned(out, xasprintf("It is number %u of %u in line, with priority %.5f.",
+                                   count_ahead(sched, job, outlook.priority) + 1, sched->waiting, outlook.priority));
+    bool possible = sched_would_fit(sched, &category->request, VIEW_EMPTY, &classic);
+    if (!possible)
+        strv_push(out, "It can never start as the cluster is configured, even if nothing else runs.");
+    else
+        sched_would_fit(sched, &category->request, VIEW_NOW, &classic);
+    if (claim)
+        strv_push_owned(out,
+                        xasprintf("It has a reservation for %s in %s.", date_format(claim->start_usec, DATE_TABLE).text,
+                                  claim->shares[0].instance->name));
+    if (obstacle)
+        strv_push(out, obstacle);
+    EACH (char, line, &classic)
+        if (strstr(line, "in PE \"") || strstr(line, "parallel environment"))
+            strv_push_owned(out, xasprintf("It asks for %s slots, and %s.", category->request.slot_range, line));
+    if (!possible)
+        outlook.view = VIEW_EMPTY;
+    explain_crowds(sched, category, &outlook, out);
+}

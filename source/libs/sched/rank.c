@@ -1,0 +1,147 @@
+/* Priorities: POSIX priority, urgency and tickets, each normalised over all waiting and running jobs, and weighted. */
+#include "sched/internal.h"
+
+/* A unit of cost is about a microsecond. So a tenth of the time may go into it, and some more for each event. */
+#define USEC_A_UNIT 10
+#define UNITS_AN_EVENT 16
+#define FREE_FOR_A_QUERY 5000
+
+bool allowance_take(struct allowance *allowance, uint64_t now_usec, uint64_t free_cost)
+{
+    uint64_t passed = now_usec >= allowance->last_usec ? now_usec - allowance->last_usec : NEVER;
+    if (!allowance->due || allowance->cost > free_cost + allowance->events * UNITS_AN_EVENT + passed / USEC_A_UNIT)
+        return false;
+    *allowance = (struct allowance){ .cost = allowance->cost, .last_usec = now_usec };
+    return true;
+}
+
+bool job_before(const struct sched_job *a, const struct sched_job *b)
+{
+    return a->since_usec != b->since_usec ? a->since_usec < b->since_usec : a->id < b->id;
+}
+
+bool ranks_before(double priority, const struct sched_job *job, double other_priority, const struct sched_job *other)
+{
+    return priority != other_priority ? priority > other_priority : job_before(job, other);
+}
+
+bool category_before(const struct heap_node *a, const struct heap_node *b)
+{
+    const struct category *x = CONTAINER_OF(a, struct category, awake), *y = CONTAINER_OF(b, struct category, awake);
+    return ranks_before(x->priority, TAILQ_FIRST(&x->line), y->priority, TAILQ_FIRST(&y->line));
+}
+
+/* Then a job's rank depends on the other jobs, or on its age; otherwise on its category alone. */
+static bool is_dynamic(const struct sched *sched)
+{
+    return sched->config->weight_waiting_time != 0 || tickets_are_in_force(sched);
+}
+
+static double waiting_urgency(const struct sched *sched, const struct sched_job *job)
+{
+    uint64_t now = sched->ranked_usec / USEC_PER_SEC, since = job->since_usec / USEC_PER_SEC;
+    return sched->config->weight_waiting_time * (double)(now - MIN(now, since));
+}
+
+static double urgency_of(const struct category *category)
+{
+    return category->resource_urgency + category->deadline_urgency;
+}
+
+struct rank rank_of(const struct sched *sched, const struct sched_job *job, const struct allocation *allocation)
+{
+    const struct sched_config *config = sched->config;
+    const struct category *category = job->category;
+    const double *tickets = allocation ? allocation->tickets : tickets_of(sched, job);
+    double span = sched->most_urgency.value - sched->least_urgency.value;
+    struct rank rank = { .nposix = (category->request.priority + 1024) / 2048.0,
+                         .resource_urgency = category->resource_urgency,
+                         .waiting_urgency = waiting_urgency(sched, job),
+                         .deadline_urgency = category->deadline_urgency };
+    for (enum policy policy = 0; policy < POLICY_COUNT; policy++)
+        rank.tickets += rank.by_policy[policy] = tickets[policy];
+    rank.urgency = urgency_of(category) + rank.waiting_urgency;
+    rank.nurgency = span > 0 ? MAX(0, MIN(1, (rank.urgency - sched->least_urgency.value) / span)) : 0.5;
+    rank.ntickets = sched->most_tickets > 0 ? MIN(1, rank.tickets / sched->most_tickets) : 0.5;
+    double all = allocation ? sched->running_tickets : sched->running_tickets + sched->waiting_tickets;
+    rank.share = all > 0 ? rank.tickets / all : 0;
+    rank.priority = config->weight_priority * rank.nposix + config->weight_urgency * rank.nurgency +
+                    config->weight_ticket * rank.ntickets;
+    return rank;
+}
+
+/* Returns whether the extreme moved, or lost its last holder. */
+static bool track_extreme(struct extreme *extreme, double value, double direction, int change)
+{
+    if (change > 0 && (extreme->holders == 0 || (value - extreme->value) * direction > 0)) {
+        *extreme = (struct extreme){ value, 1 };
+        return true;
+    }
+    if (value == extreme->value)
+        extreme->holders += (uint32_t)change;
+    return extreme->holders == 0;
+}
+
+static bool track_urgency(struct sched *sched, double urgency, int change)
+{
+    bool least_moved = track_extreme(&sched->least_urgency, urgency, -1, change);
+    return track_extreme(&sched->most_urgency, urgency, 1, change) || least_moved;
+}
+
+void category_set_active(struct sched *sched, struct category *category, int change)
+{
+    category->active += (uint32_t)change;
+    sched->ranking.events++;
+    if (!sched->stale && !sched->ranks_stale && category->active == (change > 0) && !is_dynamic(sched))
+        sched->ranks_stale = track_urgency(sched, urgency_of(category), change);
+}
+
+static void find_extremes(struct sched *sched)
+{
+    const struct allocation *run;
+    bool ages = sched->config->weight_waiting_time != 0;
+    sched->least_urgency = sched->most_urgency = (struct extreme){ 0 };
+    MAP_EACH (struct category, category, &sched->categories) {
+        if (category->active && !ages) {
+            track_urgency(sched, urgency_of(category), 1);
+        } else if (category->waiting) {
+            track_urgency(sched, urgency_of(category) + waiting_urgency(sched, TAILQ_FIRST(&category->line)), 1);
+            track_urgency(sched, urgency_of(category) + waiting_urgency(sched, TAILQ_LAST(&category->line, line)), 1);
+        }
+    }
+    if (ages)
+        LIST_FOREACH (run, &sched->allocations, link)
+            track_urgency(sched, urgency_of(run->category) + waiting_urgency(sched, run->job), 1);
+}
+
+void ranks_refresh(struct sched *sched, uint64_t free_cost)
+{
+    sched->ranking.cost = map_count(&sched->categories) + sched->running + MIN(sched->waiting, MOST_ENTRIES);
+    if (!(is_dynamic(sched) && allowance_take(&sched->ranking, sched->now_usec, free_cost)) && !sched->ranks_stale)
+        return;
+    sched->ranks_stale = sched->started_since_ranking = false;
+    sched->ranked_usec = sched->now_usec;
+    tickets_calculate(sched);
+    find_extremes(sched);
+    MAP_EACH (struct category, category, &sched->categories)
+        if (category->waiting)
+            category->priority = rank_of(sched, TAILQ_FIRST(&category->line), NULL).priority;
+    EACH (struct allocation, claim, &sched->claims)
+        claim->priority = rank_of(sched, claim->job, NULL).priority;
+    heap_reorder(&sched->awake);
+    if (sched->claims.count && is_dynamic(sched)) /* a job may have overtaken the claim that held it back */
+        sched->replanning.due = true;
+}
+
+void sched_rank(struct sched *sched)
+{
+    cluster_refresh(sched);
+    sched->ranking.due |= sched->started_since_ranking;
+    ranks_refresh(sched, FREE_FOR_A_QUERY);
+}
+
+struct rank sched_job_rank(struct sched *sched, const struct sched_job *job, const struct allocation *allocation)
+{
+    cluster_refresh(sched);
+    return rank_of(sched, job, allocation);
+}

@@ -1,0 +1,179 @@
+/* Which runs are suspended: with their queue, by subordination, or by a suspend threshold. All of it follows from
+ * the present state, so it holds again after a restart. */
+#include "sched/internal.h"
+
+/* A share in the tree below a queue with a slot-wise list. */
+struct victim {
+    struct share *share;
+    uint64_t start_usec;
+    uint32_t depth, rank;
+    bool longest_first;
+};
+
+/* An instance of that tree. */
+struct member_queue {
+    struct instance *instance;
+    struct victim order;
+};
+
+struct family {
+    struct member_queue members[64];
+    size_t count;
+};
+
+static struct instance *neighbour(const struct node *node, const char *queue)
+{
+    EACH (struct instance, instance, &node->instances)
+        if (streq(instance->values->name, queue))
+            return instance;
+    return NULL;
+}
+
+static const struct member_queue *find_member(const struct family *family, const struct instance *instance)
+{
+    for (size_t i = 0; i < family->count; i++)
+        if (family->members[i].instance == instance)
+            return &family->members[i];
+    return NULL;
+}
+
+static void gather(struct instance *head, struct family *family)
+{
+    family->members[0] = (struct member_queue){ head };
+    family->count = 1;
+    for (size_t i = 0; i < family->count; i++) {
+        const struct subordination *list = &family->members[i].instance->subordination;
+        EACH (struct subordinate, subordinate, &list->queues) {
+            struct instance *instance = neighbour(head->node, subordinate->queue);
+            if (list->slots && instance && !find_member(family, instance) &&
+                family->count < ARRAY_SIZE(family->members))
+                family->members[family->count++] =
+                    (struct member_queue){ instance,
+                                           { .depth = family->members[i].order.depth + 1,
+                                             .rank = subordinate->rank,
+                                             .longest_first = subordinate->longest_first } };
+        }
+    }
+}
+
+static bool is_lower(const struct victim *a, const struct victim *b)
+{
+    return a->depth != b->depth ? a->depth > b->depth : a->rank > b->rank;
+}
+
+/* Returns the slots that run in the family, and the share that is next to be suspended. */
+static uint32_t survey(const struct family *family, struct victim *ret)
+{
+    uint32_t slots = 0;
+    *ret = (struct victim){ 0 };
+    EACH (struct allocation, run, &family->members[0].instance->node->allocations) {
+        for (struct share *share = run->shares; share < run->shares + run->count; share++) {
+            const struct member_queue *member = find_member(family, share->instance);
+            if (!member || share->preempted || (share->instance->state & INSTANCE_SUSPENSIONS))
+                continue;
+            struct victim candidate = member->order;
+            candidate.share = share;
+            candidate.start_usec = run->start_usec;
+            slots += share->slots;
+            bool by_age = candidate.longest_first ? candidate.start_usec < ret->start_usec
+                                                  : candidate.start_usec >= ret->start_usec;
+            if (candidate.depth && (!ret->share || is_lower(&candidate, ret) || (!is_lower(ret, &candidate) && by_age)))
+                *ret = candidate;
+        }
+    }
+    return slots;
+}
+
+static void preempt(struct instance *head)
+{
+    struct family family;
+    struct victim victim;
+    gather(head, &family);
+    while (survey(&family, &victim) > head->subordination.slots && victim.share)
+        victim.share->preempted = true;
+    for (size_t i = 1; i < family.count; i++) {
+        uint32_t ahead = 0;
+        for (size_t k = 0; k < family.count; k++)
+            ahead += is_lower(&family.members[k].order, &family.members[i].order)
+                         ? 0
+                         : family.members[k].instance->level.slots_used;
+        family.members[i].instance->crowded_out |= ahead >= head->subordination.slots;
+    }
+}
+
+void subordinate_instances(struct node *node)
+{
+    bool slotwise = false;
+    EACH (struct instance, instance, &node->instances) {
+        instance->state &= ~(uint32_t)INSTANCE_SUBORDINATED;
+        instance->crowded_out = false;
+        slotwise |= instance->subordination.slots > 0;
+    }
+    EACH (struct instance, instance, &node->instances) {
+        EACH (struct subordinate, subordinate, &instance->subordination.queues) {
+            struct instance *lower = instance->subordination.slots ? NULL : neighbour(node, subordinate->queue);
+            if (lower && instance->level.slots_used >=
+                             (subordinate->threshold ? subordinate->threshold : MAX(1, instance->values->slots)))
+                lower->state |= INSTANCE_SUBORDINATED;
+        }
+    }
+    if (slotwise || node->suspending)
+        EACH (struct allocation, run, &node->allocations)
+            for (struct share *share = run->shares; share < run->shares + run->count; share++)
+                share->preempted &= share->instance->node != node;
+    EACH (struct instance, instance, &node->instances)
+        if (instance->subordination.slots)
+            preempt(instance);
+}
+
+static enum suspension suspension_of(const struct allocation *run)
+{
+    for (uint32_t i = 0; i < run->count; i++)
+        if (run->shares[i].preempted || (run->shares[i].instance->state & INSTANCE_SUSPENSIONS))
+            return SUSPENDED_WITH_QUEUE;
+    return run->over_threshold ? SUSPENDED_BY_THRESHOLD : SUSPENDED_NOT;
+}
+
+void suspensions_update(struct sched *sched, struct node *node)
+{
+    bool possible = node->suspending;
+    EACH (struct instance, instance, &node->instances)
+        possible |= (instance->state & INSTANCE_SUSPENSIONS) || instance->subordination.slots;
+    if (!possible)
+        return;
+    node->suspending = false;
+    EACH (struct allocation, run, &node->allocations) {
+        enum suspension before = run->suspension;
+        run->suspension = suspension_of(run);
+        node->suspending |= run->suspension != SUSPENDED_NOT;
+        if (run->suspension != before && run->owner && sched->hooks.suspension_changed)
+            sched->hooks.suspension_changed(run, sched->hooks.context);
+    }
+}
+
+/* The youngest run that is not yet suspended, or the oldest that is. */
+static struct allocation *next_for_threshold(const struct instance *instance, bool to_suspend)
+{
+    struct allocation *next = NULL;
+    EACH (struct allocation, run, &instance->node->allocations)
+        if (run->shares[0].instance == instance && run->over_threshold != to_suspend &&
+            (!next || (run->start_usec >= next->start_usec) == to_suspend))
+            next = run;
+    return next;
+}
+
+void thresholds_apply(struct sched *sched, struct node *node)
+{
+    EACH (struct instance, instance, &node->instances) {
+        bool alarm = instance->state & INSTANCE_SUSPEND_ALARM;
+        struct allocation *run;
+        if ((!alarm && !node->suspending) || sched->now_usec < instance->next_threshold_usec)
+            continue;
+        for (uint32_t i = 0; i < instance->values->nsuspend && (run = next_for_threshold(instance, alarm)); i++) {
+            run->over_threshold = alarm;
+            node->suspending = true;
+            instance->next_threshold_usec = sched->now_usec + seconds_to_usec(instance->values->suspend_interval.value);
+        }
+    }
+    suspensions_update(sched, node);
+}

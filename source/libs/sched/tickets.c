@@ -1,0 +1,313 @@
+/* Override and functional tickets, and the order of the policies. doc/scheduling.md has the arithmetic.
+ *
+ * Waiting jobs get the tickets that they would have if they started in turn. In a large backlog only the first jobs
+ * of each category are calculated, and those behind them repeat the last one's. */
+#include "sched/internal.h"
+
+#define SHARE_KINDS (HOLDER_KINDS + 1) /* and the job's own */
+
+struct holder *holder_get(struct sched *sched, enum holder_kind kind, const char *name)
+{
+    struct holder *holder = name ? map_get(&sched->holders[kind], name) : NULL;
+    if (name && !holder) {
+        holder = xcalloc(1, sizeof *holder);
+        holder->name = xstrdup(name);
+        map_put(&sched->holders[kind], name, holder);
+    }
+    return holder;
+}
+
+void holders_free(struct sched *sched)
+{
+    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++) {
+        MAP_EACH (struct holder, holder, &sched->holders[kind]) {
+            free(holder->name);
+            free(holder);
+        }
+        map_free(&sched->holders[kind]);
+    }
+}
+
+static void read_holder(const struct catalog *catalog, enum holder_kind kind, struct holder *holder)
+{
+    const struct user *user = kind == HOLDER_USER ? catalog_find(catalog, KIND_USER, holder->name) : NULL;
+    const struct project *project = kind == HOLDER_PROJECT ? catalog_find(catalog, KIND_PROJECT, holder->name) : NULL;
+    const struct userset *department =
+        kind == HOLDER_DEPARTMENT ? catalog_find(catalog, KIND_USERSET, holder->name) : NULL;
+    holder->shares = user ? user->fshare : project ? project->fshare : department ? department->fshare : 0;
+    holder->tickets = user ? user->oticket : project ? project->oticket : department ? department->oticket : 0;
+    holder->running = holder->placed = 0;
+}
+
+/* Once there are override tickets they are looked for until the next restart, which costs little. */
+void sched_invalidate_tickets(struct sched *sched, const struct user *changed)
+{
+    sched->has_override_tickets |= changed && changed->oticket;
+    sched->ranking.due = true;
+}
+
+void tickets_notice_overrides(struct sched *sched)
+{
+    const struct map *objects = sched->catalog->objects;
+    MAP_EACH (const struct user, user, &objects[KIND_USER])
+        sched->has_override_tickets |= user->oticket > 0;
+    MAP_EACH (const struct project, project, &objects[KIND_PROJECT])
+        sched->has_override_tickets |= project->oticket > 0;
+    MAP_EACH (const struct userset, userset, &objects[KIND_USERSET])
+        sched->has_override_tickets |= userset->oticket > 0;
+}
+
+bool tickets_are_in_force(const struct sched *sched)
+{
+    return sched->has_override_tickets || sched->config->tickets_functional || sched->config->tickets_share;
+}
+
+const double *tickets_of(const struct sched *sched, const struct sched_job *job)
+{
+    return job->entry < sched->entry_count && sched->entries[job->entry].job == job ? sched->entries[job->entry].tickets
+                                                                                    : job->category->last_tickets;
+}
+
+int entries_compare(const void *a, const void *b)
+{
+    const struct entry *x = *(struct entry *const *)a, *y = *(struct entry *const *)b;
+    return ranks_before(x->earlier, x->job, y->earlier, y->job) ? -1 : 1;
+}
+
+static void by_override(struct sched *sched, const struct vec *line)
+{
+    bool shared = sched->config->share_override_tickets;
+    struct allocation *run;
+    LIST_FOREACH (run, &sched->allocations, link) {
+        struct holder *const *holders = run->job->category->holders;
+        run->tickets[POLICY_OVERRIDE] = run->job->category->request.override_tickets;
+        for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
+            run->tickets[POLICY_OVERRIDE] +=
+                holders[kind] ? holders[kind]->tickets / (shared ? holders[kind]->running : 1) : 0;
+    }
+    EACH (struct entry, entry, line) {
+        struct holder *const *holders = entry->job->category->holders;
+        entry->tickets[POLICY_OVERRIDE] = entry->job->category->request.override_tickets;
+        for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
+            entry->tickets[POLICY_OVERRIDE] +=
+                holders[kind] ? holders[kind]->tickets / (shared ? holders[kind]->running + ++holders[kind]->placed : 1)
+                              : 0;
+    }
+}
+
+/* What one job of the category has of each kind, with `more` jobs beside those that run or are placed. */
+static void shares_of(const struct sched *sched, const struct category *category, uint32_t more,
+                      double shares[SHARE_KINDS])
+{
+    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++) {
+        const struct holder *holder = category->holders[kind];
+        shares[kind] = !holder
+                           ? 0
+                           : holder->shares /
+                                 (sched->config->share_functional_shares ? holder->running + holder->placed + more : 1);
+    }
+    shares[HOLDER_KINDS] = category->request.share;
+}
+
+static double weigh(const struct sched *sched, const struct category *category, uint32_t more,
+                    const double sums[SHARE_KINDS], double margin)
+{
+    const struct sched_config *config = sched->config;
+    const double weights[SHARE_KINDS] = { config->weight_user, config->weight_project, config->weight_department,
+                                          config->weight_job };
+    double shares[SHARE_KINDS], part = 0, whole = 0;
+    shares_of(sched, category, more, shares);
+    for (size_t kind = 0; kind < SHARE_KINDS; kind++) {
+        part += sums[kind] + margin > 0 ? weights[kind] * shares[kind] / (sums[kind] + margin) : 0;
+        whole += more || sums[kind] > 0 ? weights[kind] : 0; /* running jobs hold all the tickets between them */
+    }
+    return whole > 0 ? config->tickets_functional * part / whole : 0;
+}
+
+/* Waiting jobs with the same holders and the same -js, in the order in which they are to be placed. */
+struct group {
+    const struct category *category;
+    struct vec entries;
+    uint32_t placed;
+    double value; /* of its next job, when that was last worked out; it can only have fallen since */
+    struct heap_node node;
+};
+
+static struct entry *next_of(const struct group *group)
+{
+    return group->entries.items[group->placed];
+}
+
+static bool group_before(const struct heap_node *a, const struct heap_node *b)
+{
+    const struct group *x = CONTAINER_OF(a, struct group, node), *y = CONTAINER_OF(b, struct group, node);
+    return ranks_before(x->value, next_of(x)->job, y->value, next_of(y)->job);
+}
+
+static void form_groups(const struct vec *line, struct map *groups)
+{
+    EACH (struct entry, entry, line) {
+        const struct category *category = entry->job->category;
+        uintptr_t key[] = { (uintptr_t)category->holders[0], (uintptr_t)category->holders[1],
+                            (uintptr_t)category->holders[2], category->request.share };
+        struct group *group = map_get_bytes(groups, key, sizeof key);
+        if (!group) {
+            group = xcalloc(1, sizeof *group);
+            group->category = category;
+            map_put_bytes(groups, key, sizeof key, group);
+        }
+        vec_push(&group->entries, entry);
+    }
+}
+
+static void place_next(struct sched *sched, struct group *group, double sums[SHARE_KINDS])
+{
+    struct holder *const *holders = group->category->holders;
+    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
+        if (holders[kind] &&
+            (!sched->config->share_functional_shares || holders[kind]->running + holders[kind]->placed == 0))
+            sums[kind] += holders[kind]->shares;
+    sums[HOLDER_KINDS] += group->category->request.share;
+    next_of(group)->tickets[POLICY_FUNCTIONAL] = weigh(sched, group->category, 1, sums, 0);
+    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
+        if (holders[kind])
+            holders[kind]->placed++;
+    group->placed++;
+}
+
+static void place_waiting(struct sched *sched, const struct vec *line, double sums[SHARE_KINDS])
+{
+    static const double margin = 0.001; /* so that a first job has something to be weighed against */
+    AUTO(map_free) struct map groups = { 0 };
+    AUTO(heap_free) struct heap best = { .before = group_before };
+    form_groups(line, &groups);
+    MAP_EACH (struct group, group, &groups) {
+        group->value = weigh(sched, group->category, 1, sums, margin);
+        heap_update(&best, &group->node);
+    }
+    for (uint32_t placed = 0; placed < sched->config->max_functional_jobs && heap_first(&best);) {
+        struct group *group = CONTAINER_OF(heap_first(&best), struct group, node);
+        double value = weigh(sched, group->category, 1, sums, margin);
+        heap_remove(&best, &group->node);
+        if (value == group->value) {
+            place_next(sched, group, sums);
+            placed++;
+        }
+        group->value = value;
+        if (group->placed < group->entries.count)
+            heap_update(&best, &group->node);
+    }
+    heap_free(&best);
+    MAP_EACH (struct group, group, &groups) {
+        for (; group->placed && group->placed < group->entries.count; group->placed++)
+            next_of(group)->tickets[POLICY_FUNCTIONAL] =
+                ((struct entry *)group->entries.items[group->placed - 1])->tickets[POLICY_FUNCTIONAL];
+        vec_free(&group->entries);
+        free(group);
+    }
+}
+
+static void by_function(struct sched *sched, const struct vec *line)
+{
+    double sums[SHARE_KINDS] = { 0 }, shares[SHARE_KINDS];
+    struct allocation *run;
+    LIST_FOREACH (run, &sched->allocations, link) {
+        shares_of(sched, run->job->category, 0, shares);
+        for (size_t kind = 0; kind < SHARE_KINDS; kind++)
+            sums[kind] += shares[kind];
+    }
+    LIST_FOREACH (run, &sched->allocations, link)
+        run->tickets[POLICY_FUNCTIONAL] = weigh(sched, run->job->category, 0, sums, 0);
+    place_waiting(sched, line, sums);
+}
+
+static void list_entries(struct sched *sched, struct vec *line)
+{
+    uint32_t depth =
+                 sched->waiting <= MOST_ENTRIES ? MOST_ENTRIES : MAX(1, MOST_ENTRIES / map_count(&sched->categories)),
+             count = 0;
+    MAP_EACH (struct category, category, &sched->categories)
+        count += MIN(category->waiting, depth);
+    sched->entries = xreallocarray(sched->entries, count + 1, sizeof *sched->entries);
+    MAP_EACH (struct category, category, &sched->categories) {
+        struct sched_job *job = TAILQ_FIRST(&category->line);
+        for (uint32_t i = 0; job && i < depth; i++, job = TAILQ_NEXT(job, in_line)) {
+            job->entry = sched->entry_count & RANGE_MAX;
+            sched->entries[sched->entry_count] = (struct entry){ .job = job };
+            vec_push(line, &sched->entries[sched->entry_count++]);
+        }
+    }
+}
+
+/* A policy lines jobs up by the tickets of those before it in the hierarchy; one that is not in it, by age alone. */
+static void apply(struct sched *sched, enum policy policy, struct vec *line)
+{
+    static const char letters[] = "OFS";
+    const char *hierarchy = text_or(sched->config->policy_hierarchy, ""), *place = strchr(hierarchy, letters[policy]);
+    const bool in_force[POLICY_COUNT] = { sched->has_override_tickets, sched->config->tickets_functional,
+                                          sched->config->tickets_share };
+    if (!in_force[policy])
+        return;
+    EACH (struct entry, entry, line) {
+        entry->earlier = 0;
+        for (const char *at = hierarchy; place && at < place; at++)
+            entry->earlier += entry->tickets[strchr(letters, *at) - letters];
+    }
+    vec_sort(line, entries_compare);
+    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
+        MAP_EACH (struct holder, holder, &sched->holders[kind])
+            holder->placed = 0;
+    (policy == POLICY_OVERRIDE     ? by_override
+     : policy == POLICY_FUNCTIONAL ? by_function
+                                   : tickets_by_shares)(sched, line);
+}
+
+static double sum_of(const double tickets[POLICY_COUNT])
+{
+    return tickets[POLICY_OVERRIDE] + tickets[POLICY_FUNCTIONAL] + tickets[POLICY_SHARE];
+}
+
+static void start_over(struct sched *sched)
+{
+    struct allocation *run;
+    sched->entry_count = 0;
+    sched->most_tickets = sched->running_tickets = sched->waiting_tickets = 0;
+    MAP_EACH (struct category, category, &sched->categories)
+        memset(category->last_tickets, 0, sizeof category->last_tickets);
+    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
+        MAP_EACH (struct holder, holder, &sched->holders[kind])
+            read_holder(sched->catalog, kind, holder);
+    LIST_FOREACH (run, &sched->allocations, link) {
+        memset(run->tickets, 0, sizeof run->tickets);
+        for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
+            if (run->job->category->holders[kind])
+                run->job->category->holders[kind]->running++;
+    }
+}
+
+void tickets_calculate(struct sched *sched)
+{
+    AUTO(vec_free) struct vec line = { 0 };
+    const char *hierarchy = text_or(sched->config->policy_hierarchy, "");
+    const struct allocation *run;
+    if (sched->most_tickets > 0 || tickets_are_in_force(sched))
+        start_over(sched);
+    if (!tickets_are_in_force(sched))
+        return;
+    list_entries(sched, &line);
+    for (const char *at = hierarchy; *at; at++)
+        apply(sched, *at == 'O' ? POLICY_OVERRIDE : *at == 'F' ? POLICY_FUNCTIONAL : POLICY_SHARE, &line);
+    for (enum policy policy = 0; policy < POLICY_COUNT; policy++)
+        if (!strchr(hierarchy, "OFS"[policy]))
+            apply(sched, policy, &line);
+
+    for (const struct entry *entry = sched->entries; entry < sched->entries + sched->entry_count; entry++) {
+        memcpy(entry->job->category->last_tickets, entry->tickets, sizeof entry->tickets);
+        sched->most_tickets = MAX(sched->most_tickets, sum_of(entry->tickets));
+        sched->waiting_tickets += sum_of(entry->tickets);
+    }
+    LIST_FOREACH (run, &sched->allocations, link) {
+        sched->running_tickets += sum_of(run->tickets);
+        sched->most_tickets = MAX(sched->most_tickets, sum_of(run->tickets));
+    }
+}

@@ -1,0 +1,125 @@
+/* Share tree tickets. */
+#include "sched/internal.h"
+
+/* What one calculation keeps for each branch. */
+struct branch_work {
+    struct vec line;
+    double job_shares; /* the sum of -js of its running jobs */
+};
+
+static struct branch *leaf_of(struct live_tree *tree, struct category *category)
+{
+    if (!category->leaf_known)
+        category->leaf = live_tree_leaf(tree, category->request.owner.user, category->request.project);
+    category->leaf_known = true;
+    return category->leaf;
+}
+
+/* With past usage, what running jobs have used so far, and the jobs. */
+static bool build_tree(struct sched *sched, uint64_t now_usec, struct live_tree *tree)
+{
+    const struct share_tree *configured = catalog_find(sched->catalog, KIND_SHARE_TREE, SHARE_TREE_NAME);
+    const struct allocation *run;
+    if (!configured)
+        return false;
+    live_tree_build(tree, configured, sched->config, &sched->catalog->objects[KIND_PROJECT], sched->accounts, now_usec);
+    MAP_EACH (struct category, category, &sched->categories) {
+        category->leaf_known = false;
+        if (category->waiting)
+            branch_add(tree, leaf_of(tree, category), 0, category->waiting, NULL, NULL);
+    }
+    LIST_FOREACH (run, &sched->allocations, link) {
+        uint64_t since = run->start_usec;
+        struct consumption used = sched->hooks.charge ? sched->hooks.charge(run, now_usec, &since, sched->hooks.context)
+                                                      : (struct consumption){ 0 };
+        struct consumption left = usage_decay(&tree->policy, used, since, now_usec, now_usec);
+        branch_add(tree, leaf_of(tree, run->job->category), 1, 0, &left, &used);
+    }
+    return true;
+}
+
+bool sched_describe_shares(struct sched *sched, uint64_t now_usec, struct vec *rows)
+{
+    AUTO(live_tree_free) struct live_tree tree = { 0 };
+    cluster_refresh(sched);
+    if (!build_tree(sched, now_usec, &tree))
+        return false;
+    live_tree_describe(&tree, now_usec, rows);
+    return true;
+}
+
+static void share_among_running(struct sched *sched, struct live_tree *tree, struct branch_work *work)
+{
+    struct allocation *run;
+    live_tree_aim(tree, false);
+    LIST_FOREACH (run, &sched->allocations, link)
+        if (run->job->category->leaf)
+            work[run->job->category->leaf->index].job_shares += run->job->category->request.share;
+    LIST_FOREACH (run, &sched->allocations, link) {
+        const struct category *category = run->job->category;
+        const struct branch *leaf = category->leaf;
+        double shares = leaf ? work[leaf->index].job_shares : 0;
+        if (leaf)
+            run->tickets[POLICY_SHARE] = sched->config->tickets_share * leaf->short_target *
+                                         (shares > 0 ? category->request.share / shares : 1.0 / leaf->running);
+    }
+}
+
+static int compare_in_leaf(const void *a, const void *b)
+{
+    const struct entry *x = *(struct entry *const *)a, *y = *(struct entry *const *)b;
+    uint32_t first = x->job->category->request.share, second = y->job->category->request.share;
+    return x->earlier != y->earlier || first == second ? entries_compare(a, b) : first > second ? -1 : 1;
+}
+
+static int compare_by_value(const void *a, const void *b)
+{
+    const struct entry *x = *(struct entry *const *)a, *y = *(struct entry *const *)b;
+    return ranks_before(x->earlier + x->value, x->job, y->earlier + y->value, y->job) ? -1 : 1;
+}
+
+/* Where all that waits is below one inner node, that node acts as the root. */
+static const struct branch *acting_root(const struct branch *root)
+{
+    const struct branch *only = NULL;
+    EACH (struct branch, child, &root->children) {
+        if (child->waiting && only)
+            return root;
+        only = child->waiting ? child : only;
+    }
+    return only && only->children.count ? acting_root(only) : root;
+}
+
+/* The k-th job below a node gets the node's part, divided by k and its running jobs. The levels below set the order. */
+static void line_up(const struct sched *sched, const struct branch *branch, struct branch_work *work)
+{
+    struct vec *line = &work[branch->index].line;
+    EACH (struct branch, child, &branch->children) {
+        line_up(sched, child, work);
+        EACH (struct entry, entry, &work[child->index].line)
+            vec_push(line, entry);
+    }
+    vec_sort(line, branch->children.count ? compare_by_value : compare_in_leaf);
+    for (uint32_t i = 0; i < line->count; i++) {
+        struct entry *entry = line->items[i];
+        entry->tickets[POLICY_SHARE] = entry->value =
+            sched->config->tickets_share * branch->among_siblings / (branch->running + i + 1);
+    }
+}
+
+void tickets_by_shares(struct sched *sched, const struct vec *line)
+{
+    AUTO(live_tree_free) struct live_tree tree = { 0 };
+    if (!build_tree(sched, sched->now_usec, &tree))
+        return;
+    AUTO(freep) struct branch_work *work = xcalloc(tree.branches.count, sizeof *work);
+    share_among_running(sched, &tree, work);
+    live_tree_aim(&tree, true);
+    EACH (struct entry, entry, line)
+        if (entry->job->category->leaf)
+            vec_push(&work[entry->job->category->leaf->index].line, entry);
+    EACH (struct branch, child, &acting_root(tree.branches.items[0])->children)
+        line_up(sched, child, work);
+    for (uint32_t i = 0; i < tree.branches.count; i++)
+        vec_free(&work[i].line);
+}
