@@ -55,5 +55,16 @@ foreach(name verb IN ZIP_LISTS names verbs)
   target_compile_definitions(${name} PRIVATE COMMAND_NAME="${name}" COMMAND_VERB=${verb})
 endforeach()
 
-sge_program(gethostname utilbin ../utilbin/gethostname.c sge_wire)
-sge_program(freeport utilbin ../utilbin/freeport.c sge_base)
+# So is a small program of utilbin/. Each loads only the libraries that it calls.
+file(GLOB utilities CONFIGURE_DEPENDS ../utilbin/*)
+foreach(path ${utilities})
+  get_filename_component(name ${path} NAME_WE)
+  sge_program(${name} utilbin "../utilbin/${name}.c;../utilbin/${name}/*.c" sge_client sge_acct sge_topology sge_spool)
+endforeach()
+
+# What needs more than a line has a list of its own.
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
+foreach(path ${lists})
+  get_filename_component(directory ${path} DIRECTORY)
+  add_subdirectory(${directory})
+endforeach()
