@@ -59,6 +59,17 @@ MESSAGE(shutdown_request,
     MEMBER(2, struct shutdown_request, kill_jobs, codec_bool),
     MEMBER(3, struct shutdown_request, hosts,     codec_strings))
 
+MESSAGE(epoch_notice,
+    MEMBER(1, struct epoch_notice, epoch, codec_u64))
+
+MESSAGE(snapshot_request,
+    MEMBER(1, struct snapshot_request, id, codec_u64))
+
+static const struct codec codec_guest = CODEC_OBJECT(identity_type);
+MESSAGE(guest_hello,
+    MEMBER(1, struct guest_hello, credential, codec_string),
+    MEMBER(2, struct guest_hello, who,        codec_guest))
+
 MESSAGE(host_report,
     MEMBER(1, struct host_report, host,        codec_string),
     MEMBER(2, struct host_report, incarnation, codec_string),
@@ -103,5 +114,8 @@ const struct object_type *const message_types[MSG_COUNT] = {
     [MSG_TASK]          = &task_request_type,
     [MSG_STREAM]        = &stream_address_type,
     [MSG_LISTENING]     = &run_report_type,
+    [MSG_EPOCH]         = &epoch_notice_type,
+    [MSG_SNAPSHOT]      = &snapshot_request_type,
+    [MSG_HELLO_GUEST]   = &guest_hello_type,
 };
 /* clang-format on */

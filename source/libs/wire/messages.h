@@ -46,6 +46,9 @@ enum message {
     MSG_TASK,          /* task_request; answered by MSG_STREAM */
     MSG_STREAM,        /* stream_address; also among the outcomes of an interactive job */
     MSG_LISTENING,     /* run_report, with the port of a run's streams */
+    MSG_EPOCH,         /* epoch_notice: to an execd, ahead of its first MSG_CONFIG */
+    MSG_SNAPSHOT,      /* snapshot_request */
+    MSG_HELLO_GUEST,   /* guest_hello: ahead of TLS, from a host without the key; answered by MSG_DONE */
     MSG_COUNT
 };
 
@@ -172,6 +175,22 @@ struct shutdown_request {
     struct strv hosts;
 };
 DECLARE_OBJECT(shutdown_request)
+
+struct epoch_notice {
+    uint64_t epoch;
+};
+DECLARE_OBJECT(epoch_notice)
+
+struct snapshot_request {
+    uint64_t id; /* of the directory, beside the spool, that is to get the copy */
+};
+DECLARE_OBJECT(snapshot_request)
+
+struct guest_hello {
+    char *credential;    /* under security_mode munge */
+    struct identity who; /* under security_mode none */
+};
+DECLARE_OBJECT(guest_hello)
 
 struct host_report {
     char *host;
