@@ -5,17 +5,6 @@
 #include "client/submit.h"
 #include "wait.h"
 
-static int verify(const struct session *session, struct job_spec *spec, const struct buf *script)
-{
-    AUTO(buf_free) struct buf text = { 0 };
-    submit_guess_owner(&session->cell, spec);
-    if (spec->mail_list.count == 0)
-        strv_push_owned(&spec->mail_list, xasprintf("%s@%s", spec->request.owner.user, session->cell.host));
-    details_format(&(struct job_details){ .spec = *spec }, script, &text);
-    fputs(text.data, stdout);
-    return 0;
-}
-
 static int submit(struct session *session, struct submission *submission, const struct buf *script, struct error *err)
 {
     const struct job_spec *spec = &submission->spec;
@@ -49,8 +38,9 @@ int main(int argc, char **argv)
     if (argc == 2 && streq(argv[1], "-help")) /* it needs no cluster */
         options_print_help(COMMAND_QSUB);
     else if ((rc = session_open(&session, &err)) == 0 &&
-             (rc = submission_build(&session.cell, argv + 1, &submission, &script, &err)) == 0)
-        rc = submission.verify ? verify(&session, &submission.spec, &script)
-                               : submit(&session, &submission, &script, &err);
+             (rc = submission_build(&session.cell, argv + 1, &submission, &script, &err)) == 0 && !submission.verify)
+        rc = submit(&session, &submission, &script, &err);
+    else if (rc == 0)
+        details_print_unsent(&session.cell, &submission.spec, &script);
     return command_finish(&session, rc, &err);
 }

@@ -1,27 +1,30 @@
 /* Choosing a run's cores. As in Grid Engine, -binding is a wish: a run for which none are free goes unbound. */
 #include "execd.h"
 
-void binding_grant(struct execd *execd, const char *request, struct launch *launch)
+void binding_grant(struct execd *execd, const char *request, const struct ids *held, struct launch *launch)
 {
     AUTO(binding_free) struct binding binding = { 0 };
     const struct run_order *order = &launch->order;
+    const struct ids *cpus = held ? held : &launch->granted_cpus;
     uint32_t slots = 0;
     if (!request || !execd->config->execd.enable_binding || binding_parse(request, &binding, &(struct error){ 0 }) < 0)
         return;
     EACH (struct grant, grant, &order->grants)
         slots += streq(grant->host, execd->cell.host) ? grant->slots : 0;
-    if (!topology_choose(&execd->topology, &binding, slots, &launch->granted_cpus)) {
+    if (held && held->count == 0)
+        return;
+    if (!held && !topology_choose(&execd->topology, &binding, slots, &launch->granted_cpus)) {
         log_warning("job %u.%u runs unbound: no free cores meet \"%s\"", order->job, order->task, request);
         return;
     }
     AUTO(buf_free) struct buf numbers = { 0 };
-    for (uint32_t i = 0; i < launch->granted_cpus.count; i++)
-        buf_printf(&numbers, "%s%u", i ? " " : "", launch->granted_cpus.items[i]);
+    for (uint32_t i = 0; i < cpus->count; i++)
+        buf_printf(&numbers, "%s%u", i ? " " : "", cpus->items[i]);
     pairs_set(&launch->variables, "SGE_BINDING", buf_text(&numbers));
     if (binding.instance == BINDING_SET)
-        ids_extend(&launch->cpus, &launch->granted_cpus);
+        ids_extend(&launch->cpus, cpus);
     else if (binding.instance == BINDING_PE)
-        launch->hostfile_cores = topology_name_cores(&execd->topology, &launch->granted_cpus);
+        launch->hostfile_cores = topology_name_cores(&execd->topology, cpus);
 }
 
 void binding_mark(struct execd *execd, const struct ids *cpus, bool taken)

@@ -1,7 +1,6 @@
 /* Whether a run gets a systemd scope, and saying once what this host cannot enforce. */
 #include "base/file.h"
 #include "execd.h"
-#include "model/devices.h"
 
 #include <systemd/sd-daemon.h>
 
@@ -42,13 +41,14 @@ static bool has_controller(const char *name)
 
 int containment_choose(struct execd *execd, const struct job_spec *spec, struct launch *launch, struct error *err)
 {
-    const char *devices = pairs_get(&spec->variables, DEVICES_VARIABLE);
-    launch->slice = execd->config->execd.enable_systemd ? xstrdup(execd->slice) : NULL;
-    if (devices && devices_parse(devices, &launch->devices, err) < 0)
-        return -EINVAL;
-    launch->fenced = launch->devices.count > 0;
 
-    if (launch->fenced && !(launch->slice && has_controller("devices")))
+    launch->slice = execd->config->execd.enable_systemd ? xstrdup(execd->slice) : NULL;
+    if (devices_fence(spec, launch, err) < 0)
+        return -EINVAL;
+    bool fenced = launch->fenced && launch->slice && has_controller("devices");
+    devices_announce(launch, fenced);
+
+    if (launch->fenced && !fenced)
         warn_once(execd, "jobs are not kept from devices on this host: that needs systemd and its device controller");
     if (launch->slice && launch->cpus.count && !has_controller("cpuset"))
         warn_once(execd, "AllowedCPUs has no effect on this host: jobs get an affinity, which they can change");

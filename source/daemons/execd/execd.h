@@ -26,6 +26,10 @@ struct execd {
     uint64_t redial_usec;
     struct topology topology;
     struct sensor sensor;
+    struct map sensors; /* the site's, by command */
+    struct ids ended_sensors;
+    struct event *sensors_due;
+    uint64_t started_usec;
     char *slice;          /* NULL on a host without systemd */
     struct strv warnings; /* those that are logged only once */
 
@@ -45,8 +49,34 @@ void link_send(struct execd *execd, enum message type, const void *message);
 /* spool.c: makes and locks the directory that the configuration names. */
 int spool_directory_open(struct execd *execd, struct error *err);
 
-/* binding.c: chooses the cores for a launch; and takes them, or gives them back. */
-void binding_grant(struct execd *execd, const char *request, struct launch *launch);
+/* sensors.c: the first also follows the configuration. */
+void sensors_ask(struct execd *execd);
+void sensors_add_values(const struct execd *execd, struct strv *load);
+void sensors_stop(struct execd *execd);
+
+/* launch.c: completes a launch that has its order. `held` are the cores of a task's job on this host.
+ * Returns 1 if it has streams, and else 0. */
+int launch_prepare(struct execd *execd, const struct ids *held, struct launch *launch, struct error *err);
+void cluster_variables(const struct execd *execd, struct strv *out);
+
+/* devices.c */
+int devices_fence(const struct job_spec *spec, struct launch *launch, struct error *err);
+/* `fenced` says whether the fence takes effect on this host. */
+void devices_announce(struct launch *launch, bool fenced);
+
+/* shepherds.c: these return a socket. */
+struct shepherd_call {
+    const char *directory, *job;
+    const char *mode; /* its argument, or NULL */
+    bool scoped, is_successor;
+    int streams; /* -1 for none */
+};
+int shepherd_spawn(const struct execd *execd, const struct shepherd_call *call, pid_t *ret_pid, struct error *err);
+int shepherd_connect(const struct execd *execd, const char *directory);
+int shepherd_listen_for_qrsh(const struct execd *execd, uint32_t *ret_port, struct error *err);
+
+/* binding.c: chooses the cores for a launch, unless its job holds some; and takes them, or gives them back. */
+void binding_grant(struct execd *execd, const char *request, const struct ids *held, struct launch *launch);
 void binding_mark(struct execd *execd, const struct ids *cpus, bool taken);
 
 /* containment.c: looks at the host; and says how a launch is to be contained. */
@@ -58,6 +88,8 @@ int tasks_adopt(struct execd *execd, struct error *err);
 void task_start(struct execd *execd, struct run_order *order, const char *script, size_t script_size);
 void task_control(struct execd *execd, const struct run_control *control);
 void tasks_terminate_all(struct execd *execd);
+/* Those whose checkpointing environment asks for it when execd shuts down. */
+void tasks_migrate(struct execd *execd);
 /* At shutdown: gives the runs that are being killed a few seconds to end. */
 void tasks_await_terminated(struct execd *execd);
 /* Appends a run_report with the usage of each run. */

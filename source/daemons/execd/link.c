@@ -14,8 +14,12 @@ void link_send(struct execd *execd, enum message type, const void *message)
 
 static void send_report(struct execd *execd, enum message type)
 {
-    AUTO(host_report_clear) struct host_report report = { .incarnation = xstrdup(execd->incarnation) };
+    AUTO(host_report_clear) struct host_report report = { .incarnation = xstrdup(execd->incarnation),
+                                                          .started_usec = execd->started_usec };
+    if (type == MSG_REGISTER)
+        report.address = channel_own_address(execd->channel);
     sensor_read(&execd->sensor, &execd->topology, &report.load);
+    sensors_add_values(execd, &report.load);
     tasks_report(execd, &report.runs);
     link_send(execd, type, &report);
     timer_start(execd->report_due, seconds_to_usec(MAX(1, execd->config->load_report_time.value)));
@@ -24,6 +28,13 @@ static void send_report(struct execd *execd, enum message type)
 static void on_report_due(UNUSED evutil_socket_t fd, UNUSED short what, void *execd)
 {
     send_report(execd, MSG_LOAD);
+}
+
+static void on_sensors_due(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
+{
+    struct execd *execd = context;
+    sensors_ask(execd);
+    timer_start(execd->sensors_due, seconds_to_usec(MAX(1, execd->config->load_report_time.value)));
 }
 
 static void configure(struct execd *execd, const struct config *config)
@@ -42,6 +53,7 @@ static void configure(struct execd *execd, const struct config *config)
     }
     if (first)
         log_milestone("starting up %s, with %u runs", PRODUCT_BANNER, map_count(&execd->tasks));
+    timer_start(execd->sensors_due, 0);
     bool registering = !execd->registered;
     execd->registered = true;
     send_report(execd, registering ? MSG_REGISTER : MSG_LOAD);
@@ -67,6 +79,8 @@ static void on_received(void *context, const struct frame *frame, void *message)
     } else if (frame->type == MSG_SHUTDOWN) {
         if (((struct shutdown_request *)message)->kill_jobs)
             tasks_terminate_all(execd);
+        else
+            tasks_migrate(execd);
         channel_pause(execd->channel, true);
         event_base_loopbreak(execd->loop);
     }
@@ -110,5 +124,6 @@ void link_start(struct execd *execd)
 {
     execd->redial = timer_new(execd->loop, on_redial, execd);
     execd->report_due = timer_new(execd->loop, on_report_due, execd);
+    execd->sensors_due = timer_new(execd->loop, on_sensors_due, execd);
     on_redial(-1, 0, execd);
 }

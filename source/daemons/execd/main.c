@@ -38,6 +38,7 @@ static int start(struct execd *execd, struct error *err)
 int main(int argc, char **argv)
 {
     static struct execd execd;
+    execd.started_usec = now_usec();
     struct error err;
     if (argc > 1) {
         printf("%s\nusage: sge_execd [-help]\n", PRODUCT_BANNER);
@@ -46,6 +47,7 @@ int main(int argc, char **argv)
     if (start(&execd, &err) < 0)
         return service_fail(&err);
     event_base_dispatch(execd.loop);
+    sensors_stop(&execd);
     tasks_await_terminated(&execd);
     mailbox_finish(execd.mailbox);
     if (log_is_open())

@@ -1,12 +1,11 @@
 /* The runs on this host. Each has a directory in active_jobs, which is all that a new execd needs to take it over. */
 #include "base/file.h"
-#include "base/pattern.h"
-#include "base/version.h"
 #include "execd.h"
+#include "model/checkpoint.h"
+#include "model/program.h"
 
 #include <poll.h>
-#include <signal.h>
-#include <spawn.h>
+
 #include <sys/wait.h>
 
 #define MOST_LAUNCH_BYTES (2 * FRAME_MOST_BODY_BYTES)
@@ -18,7 +17,8 @@ struct task {
     uint32_t tracking_gid, wish;
     pid_t shepherd;        /* 0 if it is not our child */
     struct event *control; /* on the connection to the shepherd, while that lives */
-    bool finished, replaced, before_reboot, scoped;
+    bool finished, replaced, before_reboot, scoped, moves_at_shutdown;
+    uint64_t holds;  /* the run whose master or leader this is; 0 for a task of qrsh -inherit */
     struct ids cpus; /* of the cores that it holds */
     struct run_report report;
     struct mail_topic topic; /* its spec is NULL for a job that wants no mail */
@@ -29,6 +29,15 @@ static char *path_in(const struct task *task, const char *file)
     return xasprintf("%s/%s", task->name, file);
 }
 
+static bool moves_at_shutdown(const struct run_order *order, const struct job_spec *spec)
+{
+    AUTO(checkpoint_clear) struct checkpoint checkpoint = { 0 };
+    return order->checkpoint.size &&
+           object_unpack(&checkpoint_type, &checkpoint, order->checkpoint.data, order->checkpoint.size,
+                         &(struct error){ 0 }) == 0 &&
+           strchr(checkpoint_occasions(&checkpoint, spec), 's');
+}
+
 static struct task *task_new(struct execd *execd, const struct launch *launch)
 {
     const struct run_order *order = &launch->order;
@@ -37,7 +46,8 @@ static struct task *task_new(struct execd *execd, const struct launch *launch)
     *task = (struct task){ .execd = execd,
                            .job = xasprintf("%u", order->job),
                            .tracking_gid = launch->tracking_gid,
-                           .report.id = order->id,
+                           .report = { .id = order->id, .port = launch->port },
+                           .holds = order->role == ROLE_TASK ? 0 : order->run,
                            .scoped = launch->slice != NULL,
                            .before_reboot = !streq(launch->incarnation, execd->incarnation) };
     map_put_bytes(&execd->tasks, &order->id, sizeof order->id, task);
@@ -45,9 +55,11 @@ static struct task *task_new(struct execd *execd, const struct launch *launch)
     counter_add(&execd->scripts, task->job, 1);
     ids_extend(&task->cpus, &launch->granted_cpus);
     binding_mark(execd, &task->cpus, true);
-    if (order->grants.count &&
-        object_unpack(&job_spec_type, spec, order->spec.data, order->spec.size, &(struct error){ 0 }) == 0 &&
-        spec->mail_events)
+    if (order->role != ROLE_MASTER || !order->grants.count ||
+        object_unpack(&job_spec_type, spec, order->spec.data, order->spec.size, &(struct error){ 0 }) < 0)
+        return task;
+    task->moves_at_shutdown = moves_at_shutdown(order, spec);
+    if (spec->mail_events)
         task->topic = (struct mail_topic){ TAKE(spec), order->job, order->array_step ? order->task : 0,
                                            xstrdup(((struct grant *)order->grants.items[0])->queue), execd->cell.host };
     return task;
@@ -128,7 +140,7 @@ static bool read_result(struct task *task)
     return true;
 }
 
-static int spawn_shepherd(struct task *task, const char *mode, struct error *err);
+static int spawn_shepherd(struct task *task, int streams, struct error *err);
 
 /* Without a result, a second shepherd takes over: it starts the job if the first never did, and else cleans up. */
 static void after_shepherd(struct task *task)
@@ -141,7 +153,7 @@ static void after_shepherd(struct task *task)
         fail(task, FAILED_NO_EXIT_STATUS, &err);
     } else {
         task->replaced = true;
-        if (spawn_shepherd(task, task->before_reboot ? SHEPHERD_AFTER_REBOOT : NULL, &err) < 0)
+        if (spawn_shepherd(task, -1, &err) < 0)
             fail(task, FAILED_NO_EXIT_STATUS, &err);
     }
 }
@@ -165,22 +177,6 @@ static void on_shepherd(evutil_socket_t fd, UNUSED short what, void *context)
     }
 }
 
-/* By way of a descriptor, since the path may be too long for a socket's address. */
-static struct sockaddr_un control_address(const struct task *task)
-{
-    struct sockaddr_un address = { .sun_family = AF_UNIX };
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%.60s/" SHEPHERD_CONTROL,
-             task->execd->active_jobs, task->name);
-    return address;
-}
-
-static int connect_to_shepherd(const struct task *task)
-{
-    struct sockaddr_un address = control_address(task);
-    AUTO(closep) int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    return fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof address) < 0 ? -errno : take_fd(&fd);
-}
-
 static void send_wish(const struct task *task)
 {
     char wish = (char)task->wish;
@@ -195,81 +191,17 @@ static void watch_shepherd(struct task *task, int fd)
         abort(); /* out of memory; the next execd takes over */
 }
 
-static int spawn(struct task *task, const char *mode, int listener)
+static int spawn_shepherd(struct task *task, int streams, struct error *err)
 {
-    AUTO(freep) char *program = xasprintf("%s/bin/" PRODUCT_ARCH "/sge_shepherd%s", task->execd->cell.root,
-                                          task->scoped ? "_systemd" : ""),
-                     *title = xasprintf("sge_shepherd-%s", task->job);
-    AUTO(freep) char *directory = xasprintf("%s/active_jobs/%s", task->execd->directory, task->name);
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t
-        all; /* blocked from the start: stopping execd's service must not hit a shepherd that has yet to leave it */
-    sigfillset(&all);
-    int code = posix_spawn_file_actions_init(&actions);
-    if (code || (code = posix_spawnattr_init(&attributes)))
-        return code;
-    if (!(code = posix_spawn_file_actions_addchdir_np(&actions, directory)) &&
-        !(code = posix_spawn_file_actions_adddup2(&actions, listener, SHEPHERD_LISTENER_FD)) &&
-        !(code = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0)) &&
-        !(code = posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDOUT_FILENO)) &&
-        !(code = posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDERR_FILENO)) &&
-        !(code = posix_spawnattr_setsigmask(&attributes, &all)) &&
-        !(code = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK)))
-        code = posix_spawn(&task->shepherd, program, &actions, &attributes, (char *[]){ title, (char *)mode, NULL },
-                           (char *[]){ NULL });
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return code;
-}
-
-/* The socket is made here and handed down, so it answers for exactly as long as the shepherd lives. */
-static int spawn_shepherd(struct task *task, const char *mode, struct error *err)
-{
-    struct sockaddr_un address = control_address(task);
-    AUTO(closep) int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), connection = -1;
-    if (task->replaced)
-        unlink(address.sun_path);
-    if (listener < 0 || fchmod(listener, 0600) < 0 || bind(listener, (struct sockaddr *)&address, sizeof address) < 0 ||
-        listen(listener, 8) < 0 || (connection = connect_to_shepherd(task)) < 0)
-        return error_errno(err, "cannot make a socket in active_jobs/%s", task->name);
-    if ((errno = spawn(task, mode, listener)))
-        return error_errno(err, "cannot start sge_shepherd");
-    watch_shepherd(task, take_fd(&connection));
+    struct shepherd_call call = { task->name,   task->job,      task->before_reboot ? SHEPHERD_AFTER_REBOOT : NULL,
+                                  task->scoped, task->replaced, streams };
+    int connection = shepherd_spawn(task->execd, &call, &task->shepherd, err);
+    if (connection < 0)
+        return connection;
+    watch_shepherd(task, connection);
     if (task->wish != WISH_RUN)
         send_wish(task);
     return 0;
-}
-
-static uint32_t free_tracking_gid(const struct execd *execd)
-{
-    AUTO(ranges_free) struct ranges ranges = { 0 };
-    if (geteuid() != 0 || !execd->config->gid_range ||
-        ranges_parse(execd->config->gid_range, RANGE_TASKS, &ranges, &(struct error){ 0 }) < 0)
-        return 0;
-    for (const struct range *range = ranges.items; range < ranges.items + ranges.count; range++)
-        for (uint32_t gid = range->first; gid <= range->last; gid += range->step)
-            if (!map_get_bytes(&execd->gids, &gid, sizeof gid))
-                return gid;
-    log_warning(
-        "gid_range has no free group id; if this job's shepherd is killed, its detached processes may be missed");
-    return 0;
-}
-
-static void add_cluster_variables(const struct execd *execd, struct launch *launch)
-{
-    struct strv *variables = &launch->variables;
-    static const char *const inherited[] = { "SGE_CLUSTER_NAME", "SGE_EXECD_PORT" };
-    strv_push_owned(variables, xasprintf("SGE_ROOT=%s", execd->cell.root));
-    strv_push_owned(variables, xasprintf("SGE_CELL=%s", execd->cell.name));
-    strv_push_owned(variables, xasprintf("SGE_QMASTER_PORT=%u", execd->cell.qmaster_port));
-    strv_push_owned(variables, xasprintf("SGE_BINARY_PATH=%s/bin/" PRODUCT_ARCH, execd->cell.root));
-    for (size_t i = 0; i < ARRAY_SIZE(inherited); i++)
-        if (getenv(inherited[i]))
-            pairs_set(variables, inherited[i], getenv(inherited[i]));
-    for (char **entry = environ; execd->config->execd.inherit_env && *entry; entry++)
-        if (!pattern_match("SGE_ND=*|NOTIFY_SOCKET=*|INVOCATION_ID=*|JOURNAL_STREAM=*", *entry))
-            strv_push(&launch->inherited, *entry);
 }
 
 static int write_files(struct task *task, struct launch *launch, const char *script, size_t script_size,
@@ -278,7 +210,8 @@ static int write_files(struct task *task, struct launch *launch, const char *scr
     struct execd *execd = task->execd;
     const struct run_order *order = &launch->order;
     AUTO(buf_free) struct buf packed = { 0 };
-    AUTO(freep) char *name = xasprintf("%u.%u", order->job, order->task);
+    AUTO(freep) char *name = order->role == ROLE_TASK ? xasprintf("%u.%u-%u", order->job, order->task, order->number)
+                                                      : xasprintf("%u.%u", order->job, order->task);
     int made = mkdirat(execd->active_jobs, name, 0755);
     if (made < 0 && errno == EEXIST) { /* an earlier run of the task has it */
         free(name);
@@ -302,36 +235,42 @@ static int write_files(struct task *task, struct launch *launch, const char *scr
     return 0;
 }
 
+static const struct task *find_holder(const struct execd *execd, const struct run_order *order)
+{
+    MAP_EACH (struct task, task, &execd->tasks)
+        if (task->holds == order->run && !task->finished)
+            return task;
+    return NULL;
+}
+
 void task_start(struct execd *execd, struct run_order *order, const char *script, size_t script_size)
 {
     if (map_get_bytes(&execd->tasks, &order->id, sizeof order->id))
         return;
-    AUTO(launch_clear) struct launch launch = {
-        .order = *order,
-        .host = xstrdup(execd->cell.host),
-        .incarnation = xstrdup(execd->incarnation),
-        .tracking_gid = free_tracking_gid(execd),
-        .admin_uid = execd->admin.uid,
-        .admin_gid = execd->admin.gid,
-    };
+    bool is_task = order->role == ROLE_TASK;
+    const struct task *holder = is_task ? find_holder(execd, order) : NULL;
+    AUTO(launch_clear) struct launch launch = { .order = *order, .holder = holder ? xstrdup(holder->name) : NULL };
     struct error err;
     *order = (struct run_order){ 0 };
-    object_pack(&config_type, execd->config, &launch.config);
-    add_cluster_variables(execd, &launch);
-
-    AUTO(job_spec_clear) struct job_spec spec = { 0 };
-    int rc = job_spec_unpack_parts(&spec, launch.order.spec.data, launch.order.spec.size, launch.order.environment.data,
-                                   launch.order.environment.size, &err);
-    binding_grant(execd, spec.binding, &launch);
-    if (rc >= 0)
-        rc = containment_choose(execd, &spec, &launch, &err);
+    int wants_port = launch_prepare(execd, holder ? &holder->cpus : is_task ? &(struct ids){ 0 } : NULL, &launch, &err);
+    if (is_task && !holder)
+        wants_port = error_set(&err, -ESRCH, "its job has ended on this host");
+    AUTO(closep) int streams = wants_port > 0 ? shepherd_listen_for_qrsh(execd, &launch.port, &err) : -1;
+    if (launch.port) {
+        AUTO(freep) char *directory = cell_run_directory(&execd->cell);
+        launch.program_file = program_file(directory, launch.port);
+    }
     struct task *task = task_new(execd, &launch);
-    if (rc < 0)
+    if (wants_port < 0 || (wants_port && streams < 0)) {
         fail(task, FAILED_TO_OPEN_FILE, &err); /* the job's fault, not the queue's */
-    else if (write_files(task, &launch, script, script_size, &err) < 0 || spawn_shepherd(task, NULL, &err) < 0)
+    } else if (write_files(task, &launch, script, script_size, &err) < 0 || spawn_shepherd(task, streams, &err) < 0) {
         fail(task, FAILED_BEFORE_JOB, &err);
-    else if (task->topic.spec)
-        mail_job_started(execd->mailbox, execd->config, &task->topic);
+    } else {
+        if (launch.port)
+            link_send(execd, MSG_LISTENING, &task->report);
+        if (task->topic.spec)
+            mail_job_started(execd->mailbox, execd->config, &task->topic);
+    }
 }
 
 void task_control(struct execd *execd, const struct run_control *control)
@@ -345,7 +284,7 @@ void task_control(struct execd *execd, const struct run_control *control)
         forget(task);
         return;
     }
-    if (task->topic.spec && control->wish != task->wish && control->wish != WISH_TERMINATE)
+    if (task->topic.spec && control->wish != task->wish && control->wish <= WISH_SUSPEND)
         mail_job_suspended(execd->mailbox, execd->config, &task->topic, control->wish == WISH_SUSPEND);
     task->wish = control->wish;
     send_wish(task);
@@ -354,7 +293,15 @@ void task_control(struct execd *execd, const struct run_control *control)
 void tasks_terminate_all(struct execd *execd)
 {
     MAP_EACH (struct task, task, &execd->tasks)
-        task_control(execd, &(struct run_control){ task->report.id, WISH_TERMINATE });
+        task_control(execd,
+                     &(struct run_control){ task->report.id, task->moves_at_shutdown ? WISH_MIGRATE : WISH_TERMINATE });
+}
+
+void tasks_migrate(struct execd *execd)
+{
+    MAP_EACH (struct task, task, &execd->tasks)
+        if (task->moves_at_shutdown)
+            task_control(execd, &(struct run_control){ task->report.id, WISH_MIGRATE });
 }
 
 void tasks_await_terminated(struct execd *execd)
@@ -371,7 +318,7 @@ void tasks_report(const struct execd *execd, struct vec *out)
 {
     MAP_EACH (struct task, task, &execd->tasks) {
         struct run_report *report = xmalloc(sizeof *report);
-        *report = (struct run_report){ .id = task->report.id, .usage = task->report.usage };
+        *report = (struct run_report){ .id = task->report.id, .usage = task->report.usage, .port = task->report.port };
         if (task->cpus.count)
             report->binding = topology_describe(&execd->topology, &task->cpus);
         vec_push(out, report);
@@ -400,7 +347,7 @@ static int adopt(struct execd *execd, const char *name, struct error *err)
     }
     struct task *task = task_new(execd, &launch);
     task->name = xstrdup(name);
-    int fd = connect_to_shepherd(task);
+    int fd = shepherd_connect(execd, name);
     if (fd >= 0)
         watch_shepherd(task, fd);
     else if (fd == -ECONNREFUSED || fd == -ENOENT)

@@ -123,8 +123,13 @@ void part_end(struct master *master, struct part *part, const struct run_report 
         part->record.number == 0 && run->record.tight && run_wish(run) != WISH_TERMINATE
             ? xasprintf("it lost its host %s: %s", part->record.host, text_or(report->reason, "no reason is known"))
             : NULL;
-    if (part->record.number)
+    if (part->record.number || report->usage.cpu > 0) /* a leader uses something only if it has adopted a login */
         account_task(master, part, report);
+    struct peer *caller = report->reason ? peer_untether(&part->caller) : NULL;
+    if (caller) {
+        peer_send(caller, MSG_STREAM, &(struct stream_address){ .refusal = report->reason });
+        peer_finish(caller);
+    }
     remove_part(master, part);
     if (loss)
         run_abort(master, run, FAILED_UNKNOWN_TO_HOST, loss);

@@ -23,6 +23,7 @@ static bool look_up(const char *name, struct buf *out, const void *context)
         { "pe", "PE" },
         { "pe_hostfile", "PE_HOSTFILE" },
         { "pe_slots", "NSLOTS" },
+        { "ckpt_dir", "SGE_CKPT_DIR" },
     };
     const struct expansion *expansion = context;
     const struct shepherd *shepherd = expansion->shepherd;
@@ -33,6 +34,8 @@ static bool look_up(const char *name, struct buf *out, const void *context)
         buf_printf(out, "%u", shepherd->launch.order.array_step ? shepherd->launch.order.task : 0);
     else if (streq(name, "job_pid"))
         buf_printf(out, "%d", shepherd->job);
+    else if (streq(name, "ckpt_signal"))
+        buf_puts(out, text_or(shepherd->checkpoint.signal, "NONE"));
     else if (streq(name, "merge_stderr"))
         buf_printf(out, "%d", shepherd->spec.merge);
     else if (streq(name, "processors"))
@@ -46,100 +49,125 @@ char *procedure_user(const char *procedure)
     return procedure[length] == '@' ? xstrndup(procedure, length) : NULL;
 }
 
+static bool reads_script_from_stdin(const struct shepherd *shepherd)
+{
+    return !shepherd->spec.binary && !shepherd->launch.port && shepherd->queue.shell_mode == SHELL_SCRIPT_FROM_STDIN;
+}
+
 /* Words are split before variables are filled in, and no shell sees them: a job's name stays one argument. */
-static void add_procedure(struct strv *words, const char *procedure, const struct expansion *expansion)
+static void add_procedure(struct program *program, const char *procedure, const struct shepherd *shepherd)
 {
     AUTO(freep) char *user = procedure_user(procedure);
     AUTO(strv_free) struct strv raw = { 0 };
     strv_split(&raw, procedure + (user ? strlen(user) + 1 : 0), BLANKS);
     EACH (char, word, &raw)
-        strv_push_owned(words, text_expand(word, look_up, expansion));
+        strv_push_owned(&program->words,
+                        text_expand(word, look_up, &(struct expansion){ shepherd, &program->environment }));
 }
 
-/* A file without a #! line goes to `shell`. */
-static void exec_words(const char *program, const struct strv *words, const struct strv *environment, const char *shell)
-{
-    environ = environment->items; /* for the search along the job's own PATH */
-    if (strchr(program, '/'))
-        execv(program, words->items);
-    else
-        execvp(program, words->items);
-    if (errno != ENOEXEC)
-        return;
-    AUTO(strv_free) struct strv through_shell = { 0 };
-    strv_push(&through_shell, shell);
-    strv_extend(&through_shell, words);
-    execv(shell, through_shell.items);
-}
-
-enum failure command_exec_hook(const struct shepherd *shepherd, const struct step *step, const struct strv *environment,
+enum failure command_exec_hook(const struct shepherd *shepherd, const struct step *step, struct program *program,
                                struct error *err)
 {
-    AUTO(strv_free) struct strv words = { 0 };
     AUTO(closep) int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    add_procedure(&words, step->procedure, &(struct expansion){ shepherd, environment });
-    if (words.count && null >= 0 && dup2(null, STDIN_FILENO) >= 0)
-        exec_words(words.items[0], &words, environment, "/bin/sh");
+    add_procedure(program, step->procedure, shepherd);
+    if (program->words.count && null >= 0 && dup2(null, STDIN_FILENO) >= 0) {
+        program->path = xstrdup(program->words.items[0]);
+        program_exec(program);
+    }
     error_from_errno(err, "unable to start the %s \"%s\"", step->name, step->procedure);
     return step->failure;
 }
 
-static bool is_login_shell(const struct shepherd *shepherd, const char *shell)
+static bool is_login_shell(const struct shepherd *shepherd)
 {
-    return strv_contains(&shepherd->config.login_shells, basename(shell));
+    enum interaction interaction = shepherd->spec.interaction;
+    return interaction ? interaction == INTERACTION_LOGIN || interaction == INTERACTION_RLOGIN
+                       : strv_contains(&shepherd->config.login_shells, basename(job_shell(shepherd)));
 }
 
-/* Returns the program, and leaves its arguments in *words. */
-static const char *through_shell(const struct shepherd *shepherd, struct strv *words)
+static void through_shell(const struct shepherd *shepherd, struct program *program)
 {
-    const char *shell = job_shell(shepherd);
-    strv_push_owned(words, xasprintf("%s%s", is_login_shell(shepherd, shell) ? "-" : "", basename(shell)));
-    if (shepherd->spec.binary) {
+    const struct job_spec *spec = &shepherd->spec;
+    struct strv *words = &program->words;
+    program->path = xstrdup(job_shell(shepherd));
+    strv_push_owned(words, xasprintf("%s%s", is_login_shell(shepherd) ? "-" : "", basename(program->path)));
+    if (spec->interaction > INTERACTION_COMMAND)
+        return;
+    if (spec->binary) {
         strv_push(words, "-c");
-        strv_push_owned(words, job_spec_command_line(&shepherd->spec));
-        return shell;
+        strv_push_owned(words, job_spec_command_line(spec));
+        return;
     }
-    strv_push(words, shepherd->queue.shell_mode == SHELL_SCRIPT_FROM_STDIN ? "-s" : shepherd->launch.script_path);
-    strv_extend(words, &shepherd->spec.arguments);
-    return shell;
+    strv_push(words, reads_script_from_stdin(shepherd) ? "-s" : shepherd->launch.script_path);
+    strv_extend(words, &spec->arguments);
 }
 
-static void add_starter(const struct expansion *expansion, struct strv *words, struct strv *environment)
+static void add_starter(const struct shepherd *shepherd, struct program *program)
 {
-    const struct shepherd *shepherd = expansion->shepherd;
+    struct strv *environment = &program->environment;
     pairs_set(environment, "SGE_STARTER_SHELL_PATH", job_shell(shepherd));
     pairs_set(environment, "SGE_STARTER_SHELL_START_MODE",
               codec_shell_mode.words[MIN(shepherd->queue.shell_mode, SHELL_SCRIPT_FROM_STDIN)]);
-    pairs_set(environment, "SGE_STARTER_USE_LOGIN_SHELL",
-              is_login_shell(shepherd, job_shell(shepherd)) ? "true" : "false");
-    add_procedure(words, shepherd->queue.starter_method, expansion);
+    pairs_set(environment, "SGE_STARTER_USE_LOGIN_SHELL", is_login_shell(shepherd) ? "true" : "false");
+    add_procedure(program, shepherd->queue.starter_method, shepherd);
 }
 
-enum failure command_exec_job(const struct shepherd *shepherd, struct strv *environment, struct error *err)
+static void add_xterm(const struct shepherd *shepherd, struct program *program)
+{
+    struct strv *words = &program->words;
+    strv_push(words, text_or(shepherd->config.xterm, "xterm"));
+    strv_push(words, "-display");
+    strv_push(words, text_or(pairs_get(&program->environment, "DISPLAY"), ""));
+    strv_push(words, "-n");
+    strv_push_owned(words, xasprintf("SGE Interactive Job %u on %s in Queue %s", shepherd->launch.order.job,
+                                     shepherd->launch.host, shepherd->queue.name));
+    strv_extend(words, &shepherd->spec.arguments);
+    strv_push(words, "-e");
+    strv_push(words, job_shell(shepherd));
+}
+
+/* Adds the words of a job that needs no shell, and otherwise none. */
+static void add_direct(const struct shepherd *shepherd, struct program *program)
 {
     const struct job_spec *spec = &shepherd->spec;
-    AUTO(strv_free) struct strv words = { 0 };
     bool direct = spec->binary ? spec->no_shell : shepherd->queue.shell_mode == SHELL_UNIX_BEHAVIOR;
-    if (shepherd->queue.starter_method)
-        add_starter(&(struct expansion){ shepherd, environment }, &words, environment);
-    if (direct || words.count) {
-        strv_push(&words, spec->binary ? spec->command : shepherd->launch.script_path);
-        strv_extend(&words, &spec->arguments);
-        exec_words(words.items[0], &words, environment, job_shell(shepherd));
-        bool is_script = !spec->binary && !shepherd->queue.starter_method;
-        error_from_errno(err, "unable to start \"%s\"%s", is_script ? spec->command : words.items[0],
-                         is_script ? " or the interpreter of its #! line" : "");
+    if (spec->interaction == INTERACTION_XTERM) {
+        add_xterm(shepherd, program);
+    } else if (checkpoint_restart_command(shepherd)) {
+        add_procedure(program, checkpoint_restart_command(shepherd), shepherd);
+    } else if (spec->interaction <= INTERACTION_COMMAND && (direct || shepherd->queue.starter_method)) {
+        if (shepherd->queue.starter_method)
+            add_starter(shepherd, program);
+        strv_push(&program->words, spec->binary ? spec->command : shepherd->launch.script_path);
+        strv_extend(&program->words, &spec->arguments);
+    }
+}
+
+enum failure command_exec_job(const struct shepherd *shepherd, struct program *program, struct error *err)
+{
+    add_direct(shepherd, program);
+    bool direct = program->words.count > 0;
+    if (direct) {
+        program->path = xstrdup(program->words.items[0]);
+        text_replace(&program->shell, job_shell(shepherd));
+    } else {
+        through_shell(shepherd, program);
+    }
+    if (shepherd->launch.port) {
+        interactive_exec(shepherd, program, err);
         return FAILED_NO_SHELL;
     }
-    if (!spec->binary && shepherd->queue.shell_mode == SHELL_SCRIPT_FROM_STDIN) {
+    if (!direct && reads_script_from_stdin(shepherd)) {
         AUTO(closep) int script = open(shepherd->launch.script_path, O_RDONLY | O_CLOEXEC);
         if (script < 0 || dup2(script, STDIN_FILENO) < 0) {
             error_from_errno(err, "error: can't open the job's script");
             return FAILED_TO_OPEN_FILE;
         }
     }
-    const char *shell = through_shell(shepherd, &words);
-    exec_words(shell, &words, environment, "/bin/sh");
-    error_from_errno(err, "unable to find shell \"%s\"", shell);
+    program_exec(program);
+    if (streq(program->path, shepherd->launch.script_path))
+        error_from_errno(err, "unable to start \"%s\" or the interpreter of its #! line", shepherd->spec.command);
+    else
+        error_from_errno(err, "unable to %s \"%s\"", direct ? "start" : "find shell", program->path);
     return FAILED_NO_SHELL;
 }

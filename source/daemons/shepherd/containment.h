@@ -17,6 +17,8 @@ int containment_open(struct shepherd *shepherd, struct error *err);
 bool containment_limits_addresses(const struct shepherd *shepherd);
 /* Like fork(), for the job's first process. The child returns only once it is contained. */
 int containment_fork(struct shepherd *shepherd, pid_t *ret_pid, struct error *err);
+/* Takes in a login. */
+int containment_adopt(struct shepherd *shepherd, pid_t pid, struct error *err);
 /* A signal that the job may catch. */
 void containment_warn(struct shepherd *shepherd, int number);
 void containment_freeze(struct shepherd *shepherd, bool frozen);
@@ -24,5 +26,7 @@ void containment_freeze(struct shepherd *shepherd, bool frozen);
 struct charge containment_sample(struct shepherd *shepherd);
 /* Kills what is left of the job, and makes the usage final. Says whether the job ran into its hard memory limit. */
 bool containment_finish(struct shepherd *shepherd);
+/* Removes what the job's tasks on this host shared, once they have ended. */
+void containment_close(struct shepherd *shepherd);
 /* Removes what a shepherd that died has left. */
 void containment_clean_up(struct shepherd *shepherd);

@@ -1,4 +1,5 @@
 /* The variables of a job and of its hooks. Nothing comes from the environment of a daemon. */
+#include "base/file.h"
 #include "base/map.h"
 #include "base/pattern.h"
 #include "base/version.h"
@@ -19,7 +20,10 @@ PRINTF(2, 3) static void add(struct strv *environment, const char *format, ...)
 
 const char *job_shell(const struct shepherd *shepherd)
 {
-    return text_or(path_for_host(&shepherd->spec.shells, shepherd->launch.host), shepherd->queue.shell);
+    if (shepherd->launch.order.role == ROLE_TASK) /* -S names the script's interpreter, which may be no shell */
+        return shepherd->owner.shell;
+    return text_or(path_for_host(&shepherd->spec.shells, shepherd->launch.host),
+                   shepherd->spec.interaction ? shepherd->owner.shell : shepherd->queue.shell);
 }
 
 static void add_task(const struct run_order *order, struct strv *environment)
@@ -45,7 +49,7 @@ static void add_allocation(const struct launch *launch, struct strv *environment
     uint32_t slots = 0;
     EACH (struct grant, grant, &launch->order.grants) {
         map_put(&hosts, grant->host, grant);
-        slots += grant->slots;
+        slots += launch->order.role == ROLE_MASTER || streq(grant->host, launch->host) ? grant->slots : 0;
     }
     add(environment, "NSLOTS=%u", slots);
     add(environment, "NHOSTS=%u", map_count(&hosts));
@@ -56,6 +60,28 @@ static void add_allocation(const struct launch *launch, struct strv *environment
     }
 }
 
+static void add_from_hooks(const struct launch *launch, struct strv *environment)
+{
+    AUTO(freep) char *path = xasprintf("%s/" SHEPHERD_ENVIRONMENT, pairs_get(&launch->variables, "SGE_JOB_SPOOL_DIR"));
+    AUTO(buf_free) struct buf text = { 0 };
+    AUTO(strv_free) struct strv lines = { 0 };
+    if (file_read(AT_FDCWD, path, JOB_MOST_ENVIRONMENT_BYTES, &text) == 0) /* it is there only if the run has hooks */
+        strv_split(&lines, buf_text(&text), "\n");
+    EACH (char, line, &lines)
+        if (*line != '=' && strchr(line, '='))
+            strv_push(environment, line);
+}
+
+void environment_of_login(const struct shepherd *shepherd, struct strv *ret)
+{
+    strv_extend(ret, &shepherd->launch.variables);
+    add(ret, "JOB_ID=%u", shepherd->launch.order.job);
+    add(ret, "QUEUE=%s", shepherd->queue.name);
+    add(ret, "TMPDIR=%s", shepherd->tmpdir);
+    add_task(&shepherd->launch.order, ret);
+    add_allocation(&shepherd->launch, ret);
+}
+
 void environment_build(const struct shepherd *shepherd, const struct job_files *files, struct strv *ret)
 {
     const struct job_spec *spec = &shepherd->spec;
@@ -63,7 +89,7 @@ void environment_build(const struct shepherd *shepherd, const struct job_files *
     const char *const texts[][2] = {
         { "ARC", PRODUCT_ARCH },
         { "SGE_ARCH", PRODUCT_ARCH },
-        { "ENVIRONMENT", "BATCH" },
+        { "ENVIRONMENT", spec->interaction == INTERACTION_XTERM ? "INTERACTIVE" : "BATCH" },
         { "HOME", shepherd->owner.home },
         { "USER", shepherd->owner.name },
         { "LOGNAME", shepherd->owner.name },
@@ -74,7 +100,7 @@ void environment_build(const struct shepherd *shepherd, const struct job_files *
         { "REQUEST", spec->name },
         { "JOB_SCRIPT", text_or(launch->script_path, spec->command) },
         { "QUEUE", shepherd->queue.name },
-        { "RESTARTED", launch->order.restarted ? "1" : "0" },
+
         { "SGE_ACCOUNT", spec->account },
         { "TMPDIR", shepherd->tmpdir },
         { "TMP", shepherd->tmpdir },
@@ -87,15 +113,21 @@ void environment_build(const struct shepherd *shepherd, const struct job_files *
     /* Of two entries with one name the later counts, so the job's own variables beat those of a parent job under -V. */
     strv_extend(ret, &launch->inherited);
     strv_extend(ret, &spec->variables);
-    pairs_remove(ret, "PE");
-    pairs_remove(ret, "PE_HOSTFILE");
-    pairs_remove(ret, "SGE_BINDING");
+    for (uint32_t i = ret->count; i-- > 0;)
+        if (strchr("PS", *ret->items[i]) &&
+            pattern_match("PE=*|PE_HOSTFILE=*|SGE_BINDING=*|SGE_HGR_*|SGE_CKPT_*", ret->items[i]))
+            strv_remove_at(ret, i);
     EACH (char, entry, &spec->origin)
         if (text_after(entry, "SGE_O_") && strchr(entry, '='))
             strv_push(ret, entry);
     strv_extend(ret, &launch->variables);
     for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
         add(ret, "%s=%s", texts[i][0], texts[i][1]);
+    add(ret, "RESTARTED=%u", launch->order.restarted);
+    if (shepherd->checkpoint.name) {
+        add(ret, "SGE_CKPT_ENV=%s", shepherd->checkpoint.name);
+        add(ret, "SGE_CKPT_DIR=%s", text_or(shepherd->checkpoint.directory, "NONE"));
+    }
     add(ret, "JOB_ID=%u", launch->order.job);
     add(ret, "PATH=%s:%s", shepherd->tmpdir, text_or(pairs_get(&spec->variables, "PATH"), DEFAULT_PATH));
     if (shepherd->config.execd.set_lib_path) {
@@ -108,6 +140,7 @@ void environment_build(const struct shepherd *shepherd, const struct job_files *
     add_allocation(launch, ret);
     if (shepherd->report.end_usec)
         add(ret, "SGE_JOBEXIT_STAT=%u", shepherd->report.exit_status);
+    add_from_hooks(launch, ret);
     pairs_fold(ret);
 }
 
@@ -126,7 +159,7 @@ void environment_make_safe(struct strv *environment, const struct person *runner
         if (!pattern_match(steering, name) && !text_after(pair_value(entry), "() {"))
             strv_push(&safe, entry);
     }
-    pairs_set(&safe, "PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
+    pairs_set(&safe, "PATH", SYSTEM_PATH);
     pairs_set(&safe, "SHELL", "/bin/sh");
     pairs_set(&safe, "HOME", runner->home);
     strv_move(environment, &safe);

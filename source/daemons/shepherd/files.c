@@ -48,6 +48,8 @@ static char *output_path(const struct shepherd *shepherd, const struct strv *pat
 {
     const struct run_order *order = &shepherd->launch.order;
     const char *given = path_for_host(paths, shepherd->launch.host);
+    if (shepherd->spec.interaction && !given)
+        return xstrdup("/dev/null");
     AUTO(freep) char *path = given ? resolve(shepherd, given, directory) : xstrdup(directory);
     struct stat status;
     if (given && (stat(path, &status) < 0 || !S_ISDIR(status.st_mode)))
@@ -79,10 +81,29 @@ static int open_streams(const struct job_files *files, struct error *err)
     return 0;
 }
 
+/* Each alias that fits works on the result of the one before. */
+static char *apply_aliases(const struct shepherd *shepherd, const char *directory)
+{
+    char *path = xasprintf("%s/", directory);
+    EACH (char, alias, &shepherd->spec.path_aliases) {
+        AUTO(strv_free) struct strv words = { 0 };
+        strv_split(&words, alias, " ");
+        const char *rest = words.count == 3 ? text_after(path, words.items[0]) : NULL;
+        if (rest && (streq(words.items[1], "*") || streq(words.items[1], shepherd->launch.host))) {
+            AUTO(freep) char *before = path;
+            path = xasprintf("%s%s", words.items[2], rest);
+        }
+    }
+    if (strlen(path) > 1 && path[strlen(path) - 1] == '/')
+        path[strlen(path) - 1] = '\0';
+    return path;
+}
+
 enum failure files_open(const struct shepherd *shepherd, bool of_pe, struct job_files *ret, struct error *err)
 {
     const struct job_spec *spec = &shepherd->spec;
-    ret->directory = resolve(shepherd, text_or(spec->directory, "~"), shepherd->owner.home);
+    AUTO(freep) char *directory = apply_aliases(shepherd, text_or(spec->directory, "~"));
+    ret->directory = resolve(shepherd, directory, shepherd->owner.home);
     if (chdir(ret->directory) < 0) {
         error_from_errno(err, "error: can't chdir to %s", ret->directory);
         return FAILED_NO_DIRECTORY;

@@ -10,6 +10,31 @@
 #define EXIT_RESCHEDULE 99
 #define EXIT_APPLICATION_ERROR 100
 
+/* A task is the job's, but for what qrsh -inherit gave. */
+static int read_task(struct job_spec *spec, const struct buf *packed, struct error *err)
+{
+    AUTO(job_spec_clear) struct job_spec task = { 0 };
+    if (object_unpack(&job_spec_type, &task, packed->data, packed->size, err) < 0)
+        return -EBADMSG;
+    text_replace(&spec->command, task.command);
+    if (task.directory)
+        text_replace(&spec->directory, task.directory);
+    strv_move(&spec->arguments, &task.arguments);
+    strv_extend(&spec->variables, &task.variables);
+    pairs_fold(&spec->variables);
+    strv_free(&spec->stdin_paths);
+    strv_free(&spec->stdout_paths);
+    strv_free(&spec->stderr_paths);
+    buf_resize(&spec->stream_key, 0);
+    buf_append(&spec->stream_key, task.stream_key.data, task.stream_key.size);
+    spec->interaction = INTERACTION_COMMAND;
+    spec->binary = true;
+    spec->no_shell = task.no_shell;
+    spec->merge = task.merge;
+    spec->terminal = task.terminal;
+    return 0;
+}
+
 static int read_launch(struct shepherd *shepherd, struct error *err)
 {
     const struct run_order *order = &shepherd->launch.order;
@@ -28,7 +53,10 @@ static int read_launch(struct shepherd *shepherd, struct error *err)
                               order->environment.size, err) < 0 ||
         object_unpack(&queue_type, &shepherd->queue, order->queue.data, order->queue.size, err) < 0 ||
         object_unpack(&config_type, &shepherd->config, shepherd->launch.config.data, shepherd->launch.config.size,
-                      err) < 0)
+                      err) < 0 ||
+        (order->checkpoint.size && object_unpack(&checkpoint_type, &shepherd->checkpoint, order->checkpoint.data,
+                                                 order->checkpoint.size, err) < 0) ||
+        (order->role == ROLE_TASK && read_task(&shepherd->spec, &order->command, err) < 0))
         return -EBADMSG;
     shepherd->report.id = order->id;
     shepherd->tmpdir = xasprintf("%s/%u.%u.%s", shepherd->queue.tmpdir, order->job, order->task, shepherd->queue.name);
@@ -105,6 +133,17 @@ static int write_hostfile(const struct shepherd *shepherd, struct error *err)
     return rc < 0 ? error_set(err, rc, "cannot write pe_hostfile: %s", strerror(-rc)) : 0;
 }
 
+/* Hooks that run as the owner may write to it, where root can give files away. */
+static int offer_environment(const struct shepherd *shepherd, struct error *err)
+{
+    if (!shepherd->queue.prolog && !shepherd->config.prolog && !shepherd->launch.order.pe_start)
+        return 0;
+    if (shepherd_write(shepherd, SHEPHERD_ENVIRONMENT, "", 0) < 0 ||
+        (lchown(SHEPHERD_ENVIRONMENT, shepherd->owner.uid, shepherd->owner.gid) < 0 && errno != EPERM))
+        return error_errno(err, "cannot write " SHEPHERD_ENVIRONMENT);
+    return 0;
+}
+
 /* Two exit statuses ask something of the scheduler. */
 static bool obey_exit_status(struct shepherd *shepherd, const char *who, int status)
 {
@@ -130,32 +169,72 @@ static bool run_hook(struct shepherd *shepherd, struct step step)
     return status == 0;
 }
 
-static void run_job(struct shepherd *shepherd)
+static void judge_job(struct shepherd *shepherd, int status)
 {
     struct run_report *report = &shepherd->report;
+    if (report->failed == FAILED_LIMIT && WIFEXITED(status)) /* its shell outran the verdict */
+        status = SIGKILL;
+    report->signal = WIFSIGNALED(status) ? (uint32_t)WTERMSIG(status) : 0;
+    report->exit_status = report->signal ? 128 + report->signal : (uint32_t)WEXITSTATUS(status);
+    if (shepherd->migrating && shepherd->wish != WISH_TERMINATE)
+        shepherd_fail(shepherd, FAILED_MIGRATING, "it moves to another host");
+    else if (report->signal)
+        shepherd_fail(shepherd, FAILED_AFTER_JOB, NULL);
+    else if (!shepherd->spec.interaction)
+        obey_exit_status(shepherd, "job", WEXITSTATUS(status));
+}
+
+static void run_job(struct shepherd *shepherd)
+{
+    struct error err;
     tree_begin_job(&shepherd->tree);
+    if (interactive_open(shepherd, &err) < 0) {
+        shepherd_fail(shepherd, FAILED_AFTER_JOB, err.text);
+        interactive_close(shepherd);
+        return;
+    }
     uint64_t start = now_usec();
+    shepherd->job_in_progress = true;
     int status = supervise(shepherd, &(struct step){ .name = "job", .failure = FAILED_TO_START });
+    shepherd->job_in_progress = false;
     uint64_t end = now_usec();
     if (containment_finish(shepherd))
         shepherd_fail_limit(shepherd, run_order_memory_limit(&shepherd->launch.order, true));
-    if (status < 0)
+    if (status >= 0) {
+        shepherd->report.start_usec = start;
+        shepherd->report.end_usec = end;
+        judge_job(shepherd, interactive_status(shepherd, status));
+    }
+    interactive_close(shepherd);
+    checkpoint_finish(shepherd);
+}
+
+static void run_with_hooks(struct shepherd *shepherd)
+{
+    const struct run_order *order = &shepherd->launch.order;
+    if (!run_hook(shepherd, (struct step){ text_or(shepherd->queue.prolog, shepherd->config.prolog), "prolog",
+                                           FAILED_IN_PROLOG, false }))
         return;
-    if (report->failed == FAILED_LIMIT && WIFEXITED(status)) /* its shell outran the verdict */
-        status = SIGKILL;
-    report->start_usec = start;
-    report->end_usec = end;
-    report->signal = WIFSIGNALED(status) ? (uint32_t)WTERMSIG(status) : 0;
-    report->exit_status = report->signal ? 128 + report->signal : (uint32_t)WEXITSTATUS(status);
-    if (report->signal)
-        shepherd_fail(shepherd, FAILED_AFTER_JOB, NULL);
-    else
-        obey_exit_status(shepherd, "job", WEXITSTATUS(status));
+    if (run_hook(shepherd, (struct step){ order->pe_start, "pe_start", FAILED_IN_PE_START, true }))
+        run_job(shepherd);
+    run_hook(shepherd, (struct step){ order->pe_stop, "pe_stop", FAILED_IN_PE_STOP, true });
+    callers_dismiss_tasks(shepherd);
+    run_hook(shepherd, (struct step){ text_or(shepherd->queue.epilog, shepherd->config.epilog), "epilog",
+                                      FAILED_IN_EPILOG, false });
+}
+
+static int prepare(struct shepherd *shepherd, struct error *err)
+{
+    if (containment_open(shepherd, err) < 0 || tree_open(&shepherd->tree, err) < 0 || write_hostfile(shepherd, err) < 0)
+        return -EIO;
+    if (shepherd->launch.holder)
+        return callers_join_holder(shepherd, err);
+    return hand_over_script(shepherd, err) < 0 || offer_environment(shepherd, err) < 0 ? -EIO
+                                                                                       : make_tmpdir(shepherd, err);
 }
 
 static void run(struct shepherd *shepherd)
 {
-    const struct run_order *order = &shepherd->launch.order;
     struct error err;
     if (person_find(shepherd->spec.request.owner.user, &shepherd->owner, &err) < 0) {
         shepherd_fail(shepherd, FAILED_TO_START, err.text);
@@ -163,20 +242,18 @@ static void run(struct shepherd *shepherd)
     }
     if (shepherd->config.execd.use_qsub_gid && geteuid() == 0)
         shepherd->owner.gid = shepherd->spec.request.owner.gid;
-    if (containment_open(shepherd, &err) < 0 || tree_open(&shepherd->tree, &err) < 0 ||
-        hand_over_script(shepherd, &err) < 0 || write_hostfile(shepherd, &err) < 0 || make_tmpdir(shepherd, &err) < 0) {
+    if (prepare(shepherd, &err) < 0)
         shepherd_fail(shepherd, FAILED_BEFORE_JOB, err.text);
-        return;
-    }
-    if (run_hook(shepherd, (struct step){ text_or(shepherd->queue.prolog, shepherd->config.prolog), "prolog",
-                                          FAILED_IN_PROLOG, false })) {
-        if (run_hook(shepherd, (struct step){ order->pe_start, "pe_start", FAILED_IN_PE_START, true }))
-            run_job(shepherd);
-        run_hook(shepherd, (struct step){ order->pe_stop, "pe_stop", FAILED_IN_PE_STOP, true });
-        run_hook(shepherd, (struct step){ text_or(shepherd->queue.epilog, shepherd->config.epilog), "epilog",
-                                          FAILED_IN_EPILOG, false });
-    }
+    else if (shepherd->launch.order.role != ROLE_LEADER && pam_session_open(shepherd, &err) < 0)
+        shepherd_fail(shepherd, FAILED_TO_OPEN_FILE, err.text); /* the job's fault, not the queue's */
+    else if (shepherd->launch.order.role == ROLE_MASTER)
+        run_with_hooks(shepherd);
+    else
+        run_job(shepherd);
+    callers_dismiss_tasks(shepherd);
     tree_end(&shepherd->tree);
+    pam_session_close();
+    containment_close(shepherd);
 }
 
 /* In the place of a shepherd that died: its orphans are known by their group, or else by their session. */
@@ -203,6 +280,7 @@ static int listen_to_children(struct shepherd *shepherd)
     sigfillset(&set); /* a stray signal must not orphan the job */
     if (sigprocmask(SIG_BLOCK, &set, NULL) < 0 || fcntl(SHEPHERD_LISTENER_FD, F_SETFD, FD_CLOEXEC) < 0)
         return -errno;
+    shepherd->has_listener = fcntl(SHEPHERD_STREAM_FD, F_SETFD, FD_CLOEXEC) == 0;
     sigemptyset(&set);
     sigaddset(&set, SIGCHLD);
     shepherd->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
@@ -211,7 +289,7 @@ static int listen_to_children(struct shepherd *shepherd)
 
 int main(int argc, char **argv)
 {
-    static struct shepherd shepherd = { .control = -1 };
+    static struct shepherd shepherd = { .control = -1, .holder = -1, .client = -1, .streams = { -1, -1, -1 } };
     AUTO(buf_free) struct buf text = { 0 };
     struct error err = { 1, "it is started by sge_execd, not by hand" };
     if (listen_to_children(&shepherd) < 0 || read_launch(&shepherd, &err) < 0) {
@@ -229,7 +307,7 @@ int main(int argc, char **argv)
         else
             run(&shepherd);
     }
-    if (remove_tmpdir(&shepherd) < 0 && !shepherd.report.reason)
+    if (!shepherd.launch.holder && remove_tmpdir(&shepherd) < 0 && !shepherd.report.reason)
         shepherd.report.reason = xasprintf("%s could not be removed afterwards", shepherd.tmpdir);
 
     buf_resize(&text, 0);

@@ -7,8 +7,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#define NEVER UINT64_MAX
-
 enum alarm {
     ALARM_SAMPLE,
     ALARM_SOFT_RT,
@@ -16,6 +14,8 @@ enum alarm {
     ALARM_AFTER_SOFT_RT,
     ALARM_SUSPEND,
     ALARM_TERMINATE,
+    ALARM_CHECKPOINT,
+    ALARM_MIGRATE,
     ALARM_COUNT
 };
 
@@ -62,7 +62,7 @@ static void apply_method(struct shepherd *shepherd, const char *method, int usua
     struct step step = { .procedure = method, .name = "method", .failure = FAILED_AFTER_JOB };
     if (number)
         containment_warn(shepherd, number);
-    else if (method && step_start(shepherd, &step, &helper, &complaints, &(struct error){ 0 }) == 0)
+    else if (method && shepherd->job && step_start(shepherd, &step, &helper, &complaints, &(struct error){ 0 }) == 0)
         return;
     else if (usual == SIGKILL)
         tree_signal(&shepherd->tree, SIGKILL);
@@ -145,6 +145,14 @@ static void ring(struct watch *watch, enum alarm alarm)
     case ALARM_TERMINATE:
         apply_method(shepherd, shepherd->queue.terminate_method, SIGKILL);
         break;
+    case ALARM_CHECKPOINT:
+        if (watch->granted == WISH_RUN)
+            checkpoint_take(shepherd);
+        watch->alarms[alarm] = monotonic_usec() + checkpoint_interval_usec(shepherd);
+        break;
+    case ALARM_MIGRATE:
+        tree_signal(&shepherd->tree, SIGKILL);
+        break;
     default:
         kill_for_limit(shepherd, run_time);
     }
@@ -163,57 +171,64 @@ static void announce(struct watch *watch, enum alarm alarm, const char *warning)
 static void grant_wish(struct watch *watch)
 {
     struct shepherd *shepherd = watch->shepherd;
-    if (shepherd->wish == watch->granted)
+    if (shepherd->wish == watch->granted || (shepherd->migrating && shepherd->wish != WISH_TERMINATE))
         return;
     bool stopped = watch->granted == WISH_SUSPEND && watch->alarms[ALARM_SUSPEND] == NEVER;
-    bool needs_to_run = shepherd->wish == WISH_RUN || shepherd->spec.notify || shepherd->queue.terminate_method;
+    bool needs_to_run = shepherd->wish != WISH_TERMINATE || shepherd->spec.notify || shepherd->queue.terminate_method;
     watch->alarms[ALARM_SUSPEND] = NEVER;
-    watch->granted = shepherd->wish;
+    watch->granted = checkpoint_migrates(shepherd) ? WISH_MIGRATE : shepherd->wish;
     if (stopped && needs_to_run)
         apply_method(shepherd, shepherd->queue.resume_method, SIGCONT);
-    if (shepherd->wish == WISH_SUSPEND)
+    if (watch->granted == WISH_MIGRATE)
+        watch->alarms[ALARM_MIGRATE] = after(checkpoint_migrate(shepherd));
+    else if (shepherd->wish == WISH_SUSPEND)
         announce(watch, ALARM_SUSPEND, shepherd->config.execd.notify_susp);
     else if (shepherd->wish == WISH_TERMINATE)
         announce(watch, ALARM_TERMINATE, shepherd->config.execd.notify_kill);
 }
 
-/* The socket's mode admits only execd. The newest connection is the living one. */
-static void hear_execd(struct shepherd *shepherd)
+/* Returns whether `fd` can be read. */
+static bool wait_for_news(struct shepherd *shepherd, int fd, uint64_t until)
 {
-    for (;;) {
-        char wish;
-        ssize_t size = shepherd->control < 0 ? 0 : recv(shepherd->control, &wish, 1, MSG_DONTWAIT);
-        if (size == 1) {
-            if (shepherd->wish != WISH_TERMINATE)
-                shepherd->wish = (enum run_wish)wish;
-            continue;
-        }
-        if (size < 0 && errno == EAGAIN)
-            return;
-        closep(&shepherd->control);
-        shepherd->control = accept4(SHEPHERD_LISTENER_FD, NULL, NULL, SOCK_CLOEXEC);
-        if (shepherd->control < 0)
-            return;
-    }
+    enum { AWAITED, SIGNALS, HOLDER, LISTENER, CONTROL };
+    struct pollfd sources[] = { [AWAITED] = { fd, POLLIN, 0 },
+                                [SIGNALS] = { shepherd->signals, POLLIN, 0 },
+                                [HOLDER] = { shepherd->wish == WISH_TERMINATE ? -1 : shepherd->holder, POLLIN, 0 },
+                                [LISTENER] = { SHEPHERD_LISTENER_FD, POLLIN, 0 },
+                                [CONTROL] = { shepherd->control, POLLIN, 0 } };
+    struct signalfd_siginfo signal;
+    uint64_t now = monotonic_usec();
+    poll(sources, ARRAY_SIZE(sources),
+         until == NEVER ? -1
+         : until <= now ? 0
+                        : (int)MIN((until - now) / 1000 + 1, INT32_MAX));
+    if (sources[SIGNALS].revents && read(shepherd->signals, &signal, sizeof signal) < 0)
+        return false;
+    if (sources[LISTENER].revents || sources[CONTROL].revents)
+        callers_hear(shepherd);
+    if (sources[HOLDER].revents)
+        shepherd->wish = WISH_TERMINATE;
+    return sources[AWAITED].revents != 0;
 }
 
-static void wait_for_news(struct watch *watch)
+bool supervise_await(struct shepherd *shepherd, int fd, uint64_t patience_usec, uint64_t grace_usec)
 {
-    struct shepherd *shepherd = watch->shepherd;
-    struct pollfd sources[] = { { shepherd->signals, POLLIN, 0 },
-                                { shepherd->control < 0 ? SHEPHERD_LISTENER_FD : shepherd->control, POLLIN, 0 } };
-    struct signalfd_siginfo signal;
-    uint64_t next = NEVER, now = monotonic_usec();
-    for (enum alarm alarm = 0; alarm < ALARM_COUNT; alarm++)
-        next = MIN(next, watch->alarms[alarm]);
-    poll(sources, ARRAY_SIZE(sources),
-         next == NEVER ? -1
-         : next <= now ? 0
-                       : (int)MIN((next - now) / 1000 + 1, INT32_MAX));
-    if (sources[0].revents && read(shepherd->signals, &signal, sizeof signal) < 0)
-        return;
-    if (sources[1].revents)
-        hear_execd(shepherd);
+    uint64_t until = patience_usec == NEVER ? NEVER : monotonic_usec() + patience_usec;
+    do {
+        if (shepherd->wish == WISH_TERMINATE)
+            until = MIN(until, monotonic_usec() + grace_usec);
+        if (wait_for_news(shepherd, fd, until))
+            return true;
+    } while (monotonic_usec() < until);
+    return false;
+}
+
+void supervise_await_helper(struct shepherd *shepherd)
+{
+    int status;
+    while (shepherd->tree.helper && !tree_reap(&shepherd->tree, shepherd->tree.helper, &status) &&
+           shepherd->wish != WISH_TERMINATE)
+        wait_for_news(shepherd, -1, NEVER);
 }
 
 static void set_alarms(struct watch *watch)
@@ -225,6 +240,8 @@ static void set_alarms(struct watch *watch)
         watch->alarms[alarm] = NEVER;
     if (!watch->is_job)
         return;
+    if (checkpoint_interval_usec(shepherd))
+        watch->alarms[ALARM_CHECKPOINT] = monotonic_usec() + checkpoint_interval_usec(shepherd);
     watch->alarms[ALARM_SAMPLE] = next_sample(shepherd);
     watch->alarms[ALARM_SOFT_RT] = soft ? after(soft->value) : NEVER;
     watch->alarms[ALARM_HARD_RT] = hard ? after(hard->value) : NEVER;
@@ -243,25 +260,38 @@ static void blame_limit(struct shepherd *shepherd, int status)
         name_limit(shepherd, size);
 }
 
+/* Returns when the next is due. */
+static uint64_t ring_alarms(struct watch *watch)
+{
+    uint64_t next = NEVER;
+    for (enum alarm alarm = 0; alarm < ALARM_COUNT; alarm++) {
+        if (watch->alarms[alarm] != NEVER && watch->alarms[alarm] <= monotonic_usec()) {
+            watch->alarms[alarm] = NEVER;
+            ring(watch, alarm);
+        }
+    }
+    for (enum alarm alarm = 0; alarm < ALARM_COUNT; alarm++)
+        next = MIN(next, watch->alarms[alarm]);
+    return next;
+}
+
+/* A leader has no child, and waits for the wish to end. */
 static int await_step(struct watch *watch, const struct step *step, pid_t child)
 {
     struct shepherd *shepherd = watch->shepherd;
     bool comes_before_job = step->failure == FAILED_IN_PROLOG || step->failure == FAILED_IN_PE_START;
-    int status;
+    int status = 0;
     set_alarms(watch);
-    do {
+    while (child || shepherd->wish != WISH_TERMINATE) {
         if (watch->is_job)
             grant_wish(watch);
         else if (comes_before_job && shepherd->wish == WISH_TERMINATE)
             tree_signal(&shepherd->tree, SIGKILL);
-        for (enum alarm alarm = 0; alarm < ALARM_COUNT; alarm++) {
-            if (watch->alarms[alarm] != NEVER && watch->alarms[alarm] <= monotonic_usec()) {
-                watch->alarms[alarm] = NEVER;
-                ring(watch, alarm);
-            }
-        }
-        wait_for_news(watch);
-    } while (!tree_reap(&shepherd->tree, child, &status));
+        if (wait_for_news(shepherd, shepherd->client, ring_alarms(watch)))
+            interactive_hear(shepherd);
+        if (tree_reap(&shepherd->tree, child, &status))
+            break;
+    }
     return status;
 }
 
@@ -271,7 +301,9 @@ int supervise(struct shepherd *shepherd, const struct step *step)
     AUTO(closep) int complaints = -1;
     struct error err;
     pid_t child;
-    hear_execd(shepherd);
+    callers_hear(shepherd);
+    if (shepherd->launch.order.role == ROLE_LEADER)
+        return await_step(&watch, step, 0);
     if (watch.is_job && shepherd->wish == WISH_TERMINATE) {
         shepherd_fail(shepherd, FAILED_AFTER_JOB, "it was ended before it began");
         return -1;
@@ -283,6 +315,7 @@ int supervise(struct shepherd *shepherd, const struct step *step)
     if (watch.is_job) {
         AUTO(freep) char *pid = xasprintf("%d\n", child);
         shepherd->job = child;
+        interactive_release(shepherd);
         shepherd_write(shepherd, SHEPHERD_JOB_PID, pid, strlen(pid)); /* only a successor needs it */
     }
     int status = await_step(&watch, step, child);

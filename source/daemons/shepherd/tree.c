@@ -3,9 +3,11 @@
 #include "base/file.h"
 #include "base/text.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #define GIB 1073741824.0
@@ -92,6 +94,63 @@ static bool have_children(void)
     return waitid(P_ALL, 0, &(siginfo_t){ 0 }, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
 }
 
+static bool status_line_has(const struct buf *status, const char *label, uint32_t number)
+{
+    char *at = strstr(buf_text(status), label);
+    for (at = at ? at + strlen(label) : "\n"; *(at += strspn(at, " \t")) && strchr(DIGITS, *at);)
+        if (strtoul(at, &at, 10) == number)
+            return true;
+    return false;
+}
+
+/* Logins are others' children, so their zombies are not ours to wait for. */
+static void add_adopted(const struct tree *tree, struct ids *members)
+{
+    AUTO(ids_free) struct ids found = { 0 }, all = { 0 }, known = { 0 };
+    struct process process;
+    for (uint32_t i = 0; i < tree->adopted.count; i += 2)
+        if (poll(&(struct pollfd){ (int)tree->adopted.items[i + 1], POLLIN, 0 }, 1, 0) == 0)
+            ids_push(&found, tree->adopted.items[i]);
+    if (tree->adopted_gid)
+        list_all(&all);
+    for (uint32_t i = 0; i < all.count; i++) {
+        AUTO(buf_free) struct buf status = { 0 };
+        if (read_proc(all.items[i], "status", &status) == 0 && status_line_has(&status, "\nGroups:", tree->adopted_gid))
+            ids_push(&found, all.items[i]);
+    }
+    for (uint32_t i = 0; i < members->count; i++)
+        ids_add(&known, members->items[i]);
+    for (uint32_t i = 0; i < tree->spared.count; i++)
+        ids_add(&known, tree->spared.items[i]);
+    for (uint32_t i = 0; i < found.count; i++) {
+        if (ids_add(&known, found.items[i]) && read_process(found.items[i], &process) && !process.zombie) {
+            ids_push(members, found.items[i]);
+            list_children(found.items[i], &found);
+        }
+    }
+}
+
+int tree_adopt(struct tree *tree, pid_t pid, gid_t gid)
+{
+    int fd = (int)syscall(SYS_pidfd_open, pid, 0);
+    if (fd < 0)
+        return -errno;
+    struct ids *adopted = &tree->adopted;
+    uint32_t at = 0;
+    while (at < adopted->count && poll(&(struct pollfd){ (int)adopted->items[at + 1], POLLIN, 0 }, 1, 0) == 0)
+        at += 2;
+    if (at == adopted->count) {
+        ids_push(adopted, 0);
+        ids_push(adopted, 0);
+    } else { /* that login has ended */
+        close((int)adopted->items[at + 1]);
+    }
+    adopted->items[at] = (uint32_t)pid;
+    adopted->items[at + 1] = (uint32_t)fd;
+    tree->adopted_gid = gid;
+    return 0;
+}
+
 /* Parents come before their children. */
 static void list_members(const struct tree *tree, struct ids *members)
 {
@@ -107,6 +166,8 @@ static void list_members(const struct tree *tree, struct ids *members)
     }
     for (uint32_t i = 0; i < members->count; i++)
         list_children(members->items[i], members);
+    if (tree->adopted.count)
+        add_adopted(tree, members);
 }
 
 static double read_io(const char *path)
@@ -171,6 +232,7 @@ bool tree_reap(struct tree *tree, pid_t awaited, int *ret_status)
     bool found = false;
     int status;
     for (pid_t child; (child = wait4(-1, &status, WNOHANG | __WALL, &used)) > 0;) {
+        tree->helper = child == tree->helper ? 0 : tree->helper;
         if (child == awaited) {
             found = true;
             *ret_status = status;
@@ -246,15 +308,6 @@ void tree_end(struct tree *tree)
 {
     ids_free(&tree->spared);
     kill_and_reap(tree);
-}
-
-static bool status_line_has(const struct buf *status, const char *label, uint32_t number)
-{
-    char *at = strstr(buf_text(status), label);
-    for (at = at ? at + strlen(label) : "\n"; *(at += strspn(at, " \t")) && strchr(DIGITS, *at);)
-        if (strtoul(at, &at, 10) == number)
-            return true;
-    return false;
 }
 
 void orphans_kill(gid_t gid, pid_t session, uid_t uid)

@@ -8,10 +8,14 @@ struct tree {
     struct ids spared;   /* what the hooks before the job left running; it is not the job's */
     struct usage reaped; /* of the job's processes that have ended */
     double io_before;
+    pid_t helper;       /* a checkpoint command, while it lives */
+    struct ids adopted; /* logins: each one's pid, and a descriptor that shows whether that is still it */
+    gid_t adopted_gid;  /* marks what they start */
 };
 
 int tree_open(struct tree *tree, struct error *err);
 void tree_begin_job(struct tree *tree);
+int tree_adopt(struct tree *tree, pid_t pid, gid_t gid);
 void tree_signal(const struct tree *tree, int number);
 /* Collects the children that have ended. Returns whether `awaited` was among them, and then its status. */
 bool tree_reap(struct tree *tree, pid_t awaited, int *ret_status);

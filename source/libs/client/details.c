@@ -1,4 +1,5 @@
 #include "client/details.h"
+#include "client/submit.h"
 
 #include "base/number.h"
 #include "base/text.h"
@@ -209,4 +210,14 @@ void details_format(const struct job_details *job, const struct buf *script, str
     text_line(out, "binding:", script ? NULL : text_or(job->spec.binding, "NONE"));
     format_type(&job->spec, out);
     format_state(job, out);
+}
+
+void details_print_unsent(const struct cell *cell, struct job_spec *spec, const struct buf *script)
+{
+    AUTO(buf_free) struct buf text = { 0 };
+    submit_guess_owner(cell, spec);
+    if (spec->mail_list.count == 0)
+        strv_push_owned(&spec->mail_list, xasprintf("%s@%s", spec->request.owner.user, cell->host));
+    details_format(&(struct job_details){ .spec = *spec }, script, &text);
+    fputs(text.data, stdout);
 }

@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "daemon/tls.h"
 
+#include <netdb.h>
+
 #define SMALL_FRAME_BYTES (64 * KIB)
 /* All the larger frames that are still arriving may take this much together; a further one loses its connection. */
 #define MOST_ARRIVING_BYTES (2048 * MIB)
@@ -119,6 +121,17 @@ void channel_pause(struct channel *channel, bool paused)
     channel->paused = paused;
     if (!paused && evbuffer_get_length(bufferevent_get_input(channel->stream)))
         bufferevent_trigger(channel->stream, EV_READ, BEV_TRIG_DEFER_CALLBACKS);
+}
+
+char *channel_own_address(const struct channel *channel)
+{
+    struct sockaddr_storage address;
+    socklen_t size = sizeof address;
+    char text[NI_MAXHOST];
+    if (getsockname(bufferevent_getfd(channel->stream), (struct sockaddr *)&address, &size) < 0 ||
+        getnameinfo((struct sockaddr *)&address, size, text, sizeof text, NULL, 0, NI_NUMERICHOST) != 0)
+        return NULL;
+    return xstrdup(text);
 }
 
 struct evbuffer *channel_output(struct channel *channel)

@@ -25,6 +25,8 @@ void channel_free(struct channel *channel);
 void channel_set_patience(struct channel *channel, uint64_t usec);
 /* While paused, no message is delivered and little is read, but a close is still noticed. */
 void channel_pause(struct channel *channel, bool paused);
+/* The numeric address of this end, which the caller frees; NULL if it is not known. */
+char *channel_own_address(const struct channel *channel);
 struct evbuffer *channel_output(struct channel *channel);
 void channel_send(struct channel *channel, unsigned type, const void *message);
 

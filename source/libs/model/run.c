@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 
+#include <fcntl.h>
+#include <sys/socket.h>
+
 /* clang-format off */
 static const struct field grant_fields[] = {
     MEMBER(1, struct grant, queue, codec_string),
@@ -74,8 +77,18 @@ static const struct field launch_fields[] = {
     MEMBER(14, struct launch, fenced,         codec_bool),
     MEMBER(15, struct launch, devices,        codec_strings),
     MEMBER(16, struct launch, inherited,      codec_strings),
+    MEMBER(17, struct launch, holder,         codec_string),
+    MEMBER(18, struct launch, port,           codec_u32),
+    MEMBER(19, struct launch, program_file,   codec_string),
 };
 const struct object_type launch_type = OBJECT_TYPE("launch", struct launch, launch_fields);
+
+MESSAGE(visit,
+    MEMBER(1, struct visit, user,      codec_string),
+    MEMBER(2, struct visit, adopt,     codec_bool),
+    MEMBER(3, struct visit, job,       codec_u32),
+    MEMBER(4, struct visit, gid,       codec_u32),
+    MEMBER(5, struct visit, variables, codec_strings))
 
 static const struct field usage_fields[] = {
     MEMBER( 1, struct usage, cpu,           codec_double),
@@ -133,4 +146,22 @@ const struct run_limit *run_order_memory_limit(const struct run_order *order, bo
     const struct run_limit *rss = run_order_limit(order, hard, LIMIT_RSS),
                            *vmem = run_order_limit(order, hard, LIMIT_VMEM);
     return !rss || (vmem && vmem->value < rss->value) ? vmem : rss;
+}
+
+struct sockaddr_un shepherd_address(int parent, const char *directory)
+{
+    struct sockaddr_un address = { .sun_family = AF_UNIX };
+    if (parent == AT_FDCWD)
+        snprintf(address.sun_path, sizeof address.sun_path, "%.80s/" SHEPHERD_CONTROL, directory);
+    else
+        snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%.70s/" SHEPHERD_CONTROL, parent,
+                 directory);
+    return address;
+}
+
+int shepherd_dial(int parent, const char *directory, int flags)
+{
+    struct sockaddr_un address = shepherd_address(parent, directory);
+    AUTO(closep) int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | flags, 0);
+    return fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof address) < 0 ? -errno : take_fd(&fd);
 }

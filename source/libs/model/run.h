@@ -6,6 +6,8 @@
 #include "model/job.h"
 #include "model/queue.h"
 
+#include <sys/un.h>
+
 /* Slots in one queue instance. A run's first grant is its master's. */
 struct grant {
     char *queue, *host;
@@ -65,8 +67,27 @@ const struct run_limit *run_order_memory_limit(const struct run_order *order, bo
 #define SHEPHERD_CONTROL "control"
 #define SHEPHERD_PID "pid"
 #define SHEPHERD_JOB_PID "job_pid"
+#define SHEPHERD_ENVIRONMENT "environment" /* where hooks add NAME=value lines for the job */
 #define SHEPHERD_LISTENER_FD 3
+#define SHEPHERD_STREAM_FD 4 /* listens for qrsh, if the launch has a port */
 #define SHEPHERD_AFTER_REBOOT "-rebooted"
+
+/* The first message at a shepherd's socket is one of these bytes, or a packed visit. */
+enum greeting { GREETING_EXECD = 'E', GREETING_TASK = 'T' };
+
+/* Connects to the socket in a run's directory, which is relative to `parent`. `flags` are those of socket(). */
+int shepherd_dial(int parent, const char *directory, int flags);
+/* By way of a descriptor, since the path may be too long for a socket's address. */
+struct sockaddr_un shepherd_address(int parent, const char *directory);
+
+/* A PAM module asks whether the run is the user's, and may ask it to adopt the caller. Only a yes is answered. */
+struct visit {
+    char *user;
+    bool adopt;
+    uint32_t job, gid;
+    struct strv variables;
+};
+DECLARE_OBJECT(visit)
 
 struct launch {
     struct run_order order;
@@ -82,7 +103,10 @@ struct launch {
     struct strv inherited;   /* execd's own variables, under INHERIT_ENV */
     struct ids granted_cpus; /* those of the cores that it was granted, whoever is to bind it */
     char *hostfile_cores;    /* under -binding pe: socket,core:... */
-    struct ids cpus; /* the processors that the job is bound to, as the kernel numbers them; none if it is unbound */
+    struct ids cpus;    /* the processors that the job is bound to, as the kernel numbers them; none if it is unbound */
+    char *holder;       /* of a task: the directory of its job's master or leader on this host */
+    uint32_t port;      /* for qrsh; 0 for a run without streams */
+    char *program_file; /* see program.h */
 };
 DECLARE_OBJECT(launch)
 

@@ -19,9 +19,16 @@ int containment_fork(UNUSED struct shepherd *shepherd, pid_t *ret_pid, struct er
     return *ret_pid < 0 ? error_errno(err, "can't start the job") : 0;
 }
 
+/* The tree takes it in by itself. */
+int containment_adopt(UNUSED struct shepherd *shepherd, UNUSED pid_t pid, UNUSED struct error *err)
+{
+    return 0;
+}
+
 void containment_warn(struct shepherd *shepherd, int number)
 {
-    kill(-shepherd->job, number);
+    if (shepherd->job)
+        kill(-shepherd->job, number);
 }
 
 void containment_freeze(struct shepherd *shepherd, bool frozen)
@@ -40,6 +47,10 @@ bool containment_finish(struct shepherd *shepherd)
 {
     tree_end_job(&shepherd->tree, &shepherd->report.usage);
     return false;
+}
+
+void containment_close(UNUSED struct shepherd *shepherd)
+{
 }
 
 /* The orphans are killed in either containment, and there is nothing else. */

@@ -25,13 +25,11 @@ static struct {
 } scope;
 
 /* Whoever comes first makes the scope, and it goes with its last member. */
-int containment_open(struct shepherd *shepherd, struct error *err)
+static int join_shepherds(struct shepherd *shepherd, struct error *err)
 {
     AUTO(freep) char *name = xasprintf("%s-shepherds.scope", shepherd->launch.slice);
     AUTO(freep) char *slice = xasprintf("%s.slice", shepherd->launch.slice);
-    struct unit unit = {
-        name, slice, "Grid Engine shepherds", { &(uint32_t){ (uint32_t)getpid() }, 1 }, .shared = true
-    };
+    struct unit unit = { name, slice, "Grid Engine shepherds", { &(uint32_t){ (uint32_t)getpid() }, 1 } };
     for (int tries = 0; tries < MOST_TRIES; tries++, usleep(RETRY_USEC)) {
         if (unit_attach(name, getpid(), err) == 0)
             return 0;
@@ -47,11 +45,34 @@ bool containment_limits_addresses(const struct shepherd *shepherd)
     return shepherd->config.execd.vmem_rlimit;
 }
 
+static char *job_name(const struct run_order *order)
+{
+    return order->array_step ? xasprintf("%u.%u", order->job, order->task) : xasprintf("%u", order->job);
+}
+
 static char *scope_name(const struct launch *launch)
 {
     const struct run_order *order = &launch->order;
-    return order->array_step ? xasprintf("%s.%u.%u.scope", launch->slice, order->job, order->task)
-                             : xasprintf("%s.%u.scope", launch->slice, order->job);
+    AUTO(freep) char *job = job_name(order);
+    if (order->role == ROLE_TASK)
+        return xasprintf("%s.%s%c%u.%s.scope", launch->slice, job, order->array_step ? '.' : '-', order->number,
+                         launch->host);
+    return xasprintf("%s.%s%s.scope", launch->slice, job,
+                     !order->tight                ? ""
+                     : order->role == ROLE_MASTER ? ".master"
+                                                  : ".logins");
+}
+
+static char *slice_name(const struct launch *launch)
+{
+    AUTO(freep) char *job = job_name(&launch->order);
+    return launch->order.tight ? xasprintf("%s-jobs-%s.slice", launch->slice, job)
+                               : xasprintf("%s-jobs.slice", launch->slice);
+}
+
+static bool holds_slice(const struct launch *launch)
+{
+    return launch->order.tight && launch->order.role != ROLE_TASK;
 }
 
 static uint64_t memory_limit(const struct shepherd *shepherd, bool hard)
@@ -60,34 +81,49 @@ static uint64_t memory_limit(const struct shepherd *shepherd, bool hard)
     return limit && limit->value < 1e18 ? MAX((uint64_t)limit->value, 1) : 0;
 }
 
-static void remove_scope(const char *name)
+static void remove_unit(const char *name)
 {
     struct error ignored; /* if systemd is gone for good, so are its units */
     if (unit_signal(name, SIGKILL, &ignored) != -ENOENT)
         unit_stop(name, &ignored);
 }
 
-static int start_scope(struct shepherd *shepherd, pid_t job, struct error *err)
+/* The memory and the cores of a tightly integrated job are set on its slice, so that its tasks share them. */
+static int start_unit(const struct shepherd *shepherd, struct unit unit, struct error *err)
 {
     const struct launch *launch = &shepherd->launch;
-    AUTO(freep) char *name = scope_name(launch), *slice = xasprintf("%s-jobs.slice", launch->slice);
     AUTO(freep) char *description =
         xasprintf("Grid Engine job %u of user id %u", launch->order.job, shepherd->owner.uid);
-    struct unit unit = { name,
-                         slice,
-                         description,
-                         { (uint32_t[]){ (uint32_t)job, (uint32_t)scope.keeper }, 2 },
-                         .memory_high = memory_limit(shepherd, false),
-                         .memory_max = memory_limit(shepherd, true),
-                         .cpus = &launch->cpus,
-                         .devices = launch->fenced ? &launch->devices : NULL };
+    unit.description = description;
+    if (!unit.slice || !launch->order.tight) {
+        unit.memory_high = memory_limit(shepherd, false);
+        unit.memory_max = memory_limit(shepherd, true);
+        unit.cpus = &launch->cpus;
+    }
     int rc = unit_start(&unit, err);
     for (int tries = 0; rc == -EEXIST && tries < MOST_TRIES; tries++) { /* an earlier run of the task has left it */
-        remove_scope(name);
+        remove_unit(unit.name);
         usleep(RETRY_USEC);
         rc = unit_start(&unit, err);
     }
-    return rc < 0 ? rc : cgroup_find(job, name, &scope.cgroup, err);
+    return rc;
+}
+
+int containment_open(struct shepherd *shepherd, struct error *err)
+{
+    AUTO(freep) char *slice = slice_name(&shepherd->launch);
+    if (join_shepherds(shepherd, err) < 0)
+        return -EIO;
+    return holds_slice(&shepherd->launch) ? start_unit(shepherd, (struct unit){ slice }, err) : 0;
+}
+
+static int start_scope(struct shepherd *shepherd, pid_t job, struct error *err)
+{
+    const struct launch *launch = &shepherd->launch;
+    AUTO(freep) char *name = scope_name(launch), *slice = slice_name(launch);
+    struct unit unit = { name, slice, .pids = { (uint32_t[]){ (uint32_t)job, (uint32_t)scope.keeper }, 2 },
+                         .devices = launch->fenced ? &launch->devices : NULL };
+    return start_unit(shepherd, unit, err) < 0 ? -EIO : cgroup_find(job, name, &scope.cgroup, err);
 }
 
 /* It has the shepherd's signal mask, so only SIGKILL ends it. */
@@ -134,6 +170,15 @@ int containment_fork(struct shepherd *shepherd, pid_t *ret_pid, struct error *er
     return write(opener, &go, 1) < 0 ? error_errno(err, "can't start the job") : 0;
 }
 
+/* A leader has no scope until its first login. */
+int containment_adopt(struct shepherd *shepherd, pid_t pid, struct error *err)
+{
+    AUTO(freep) char *name = scope_name(&shepherd->launch);
+    if (scope.keeper)
+        return unit_attach(name, pid, err);
+    return start_keeper(shepherd, err) < 0 ? -EAGAIN : start_scope(shepherd, pid, err);
+}
+
 void containment_warn(struct shepherd *shepherd, int number)
 {
     AUTO(freep) char *name = scope_name(&shepherd->launch);
@@ -173,9 +218,15 @@ static void account(struct shepherd *shepherd, const struct counters *counters)
     }
 }
 
-static bool ran_out(const struct shepherd *shepherd, const struct counters *counters)
+/* Those of the unit that has the limits. */
+static struct counters read_limited(const struct shepherd *shepherd, const struct counters *own)
 {
-    return counters->oom_killed && counters->hit_limit && memory_limit(shepherd, true);
+    return shepherd->launch.order.tight ? cgroup_read(&scope.cgroup, true) : *own;
+}
+
+static bool ran_out(const struct shepherd *shepherd, const struct counters *own)
+{
+    return own->oom_killed && memory_limit(shepherd, true) && read_limited(shepherd, own).hit_limit;
 }
 
 struct charge containment_sample(struct shepherd *shepherd)
@@ -186,10 +237,12 @@ struct charge containment_sample(struct shepherd *shepherd)
         tree_sample(&shepherd->tree, &scope.polled);
     account(shepherd, &counters);
 
-    double memory = counters.has_memory ? counters.own : scope.polled.rss, soft = (double)memory_limit(shepherd, false);
+    double memory = counters.has_memory ? read_limited(shepherd, &counters).own : scope.polled.rss,
+           soft = (double)memory_limit(shepherd, false);
     if (soft > 0 && memory > soft * NEAR_SOFT_LIMIT && scope.cgroup.unified && !scope.soft_limit_reached) {
         /* The job gets its signal now. Held back, it could neither act on that nor reach its hard limit. */
-        AUTO(freep) char *name = scope_name(&shepherd->launch);
+        AUTO(freep) char *name =
+            shepherd->launch.order.tight ? slice_name(&shepherd->launch) : scope_name(&shepherd->launch);
         scope.soft_limit_reached = unit_lift_memory_high(name, &(struct error){ 0 }) == 0;
         return (struct charge){ shepherd->report.usage.cpu, memory, memory, ran_out(shepherd, &counters),
                                 .at_soft_memory = true };
@@ -202,17 +255,27 @@ bool containment_finish(struct shepherd *shepherd)
     AUTO(freep) char *name = scope_name(&shepherd->launch);
     tree_end_job(&shepherd->tree, &scope.polled);
     struct counters counters = cgroup_read(&scope.cgroup, false);
+    bool out_of_memory = ran_out(shepherd, &counters);
     account(shepherd, &counters);
     if (scope.frozen)
         containment_freeze(shepherd, false);
-    remove_scope(name);
-    if (counters.oom_killed && !ran_out(shepherd, &counters) && !shepherd->report.reason)
+    if (scope.keeper)
+        remove_unit(name);
+    if (counters.oom_killed && !out_of_memory && !shepherd->report.reason)
         shepherd->report.reason = xstrdup("the host ran out of memory, and the kernel killed a process of the job");
-    return ran_out(shepherd, &counters);
+    return out_of_memory;
+}
+
+void containment_close(struct shepherd *shepherd)
+{
+    AUTO(freep) char *slice = slice_name(&shepherd->launch);
+    if (holds_slice(&shepherd->launch))
+        remove_unit(slice);
 }
 
 void containment_clean_up(struct shepherd *shepherd)
 {
     AUTO(freep) char *name = scope_name(&shepherd->launch);
-    remove_scope(name);
+    remove_unit(name);
+    containment_close(shepherd);
 }

@@ -138,10 +138,11 @@ static int append_devices(sd_bus_message *message, const struct strv *devices)
     return rc;
 }
 
-/* The shepherd decides what an out-of-memory kill means, so systemd is told to let the others be. */
+/* The shepherd decides what an out-of-memory kill means, so systemd is told to let the others be. Only a delegated
+ * scope takes more processes later; its files stay root's. */
 static int append_scope(sd_bus_message *message, const struct unit *unit, bool basic)
 {
-    int rc = sd_bus_message_append(message, "(sv)(sv)", "Slice", "s", unit->slice, "Delegate", "b", unit->shared);
+    int rc = sd_bus_message_append(message, "(sv)(sv)", "Slice", "s", unit->slice, "Delegate", "b", true);
     if (rc >= 0 && !basic)
         rc = sd_bus_message_append(message, "(sv)", "OOMPolicy", "s", "continue");
     return rc < 0 ? rc

@@ -7,7 +7,7 @@
 struct unit {
     const char *name, *slice, *description; /* a slice has no `slice`: its name says where it is */
     struct ids pids;
-    bool shared;                      /* others will be attached to it */
+
     uint64_t memory_high, memory_max; /* 0 for no limit */
     const struct ids *cpus;           /* NULL or empty for all */
     const struct strv *devices;       /* path=mode; NULL for no fence */

@@ -1,0 +1,112 @@
+/* Reaching the command's shepherd: directly, or through the site's rsh_command and its kin. */
+#include "base/version.h"
+#include "model/kind.h"
+#include "model/program.h"
+#include "qrsh.h"
+
+#include <netdb.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#define CONNECT_SECONDS 10
+
+static int dial(const char *host, uint32_t port, struct error *err)
+{
+    AUTO(freep) char *service = xasprintf("%u", port);
+    struct addrinfo *all;
+    int code = getaddrinfo(host, service, &(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &all), rc = -ENOENT;
+    if (code)
+        return error_set(err, -EHOSTUNREACH, "error: cannot find host %s: %s", host, gai_strerror(code));
+    for (const struct addrinfo *each = all; each && rc < 0; each = each->ai_next) {
+        AUTO(closep) int fd = socket(each->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        rc = fd < 0 ||
+                     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ CONNECT_SECONDS, 0 },
+                                sizeof(struct timeval)) < 0 ||
+                     connect(fd, each->ai_addr, each->ai_addrlen) < 0
+                 ? error_errno(err, "error: cannot connect to port %u of host %s", port, host)
+                 : take_fd(&fd);
+    }
+    freeaddrinfo(all);
+    return rc == -ECONNREFUSED ? -ECONNRESET : rc; /* the command has ended without us */
+}
+
+static bool on_config(unsigned type, void *message, void *text)
+{
+    const struct object_request *reply = message;
+    if (type == MSG_OBJECT)
+        object_unpack(&config_text_type, text, reply->data.data, reply->data.size, &(struct error){ 0 });
+    return true; /* most hosts have no configuration of their own */
+}
+
+static int find_command(struct qrsh *qrsh, struct strv *ret, struct error *err)
+{
+    AUTO(config_text_clear) struct config_text global = { 0 }, local = { 0 };
+    AUTO(config_freep) struct config *config = NULL;
+    struct session *session = &qrsh->session;
+    if (session_call(session, MSG_OBJECT_GET, &(struct object_request){ KIND_CONFIG, .name = "global" }, on_config,
+                     &global, err) < 0 ||
+        session_call(session, MSG_OBJECT_GET, &(struct object_request){ KIND_CONFIG, .name = session->cell.host },
+                     on_config, &local, err) < 0 ||
+        config_build(&global, &local, &config, err) < 0)
+        return -EIO;
+    strv_split(ret, text_or(config_command_for(config, qrsh->submission.spec.interaction), ""), BLANKS);
+    if (ret->count == 0)
+        return error_set(err, -EINVAL, "error: host %s starts \"%s\", but this host's command for it is builtin",
+                         qrsh->address.host, qrsh->address.daemon_command);
+    return 0;
+}
+
+static void add_arguments(const struct qrsh *qrsh, struct strv *words)
+{
+    const struct submission *submission = &qrsh->submission;
+    AUTO(freep) char *port = xasprintf("%u", qrsh->address.port), *directory = cell_run_directory(&qrsh->session.cell),
+                     *file = program_file(directory, qrsh->address.port);
+    if (submission->spec.interaction == INTERACTION_LOGIN) { /* as telnet takes them */
+        strv_push(words, qrsh->address.host);
+        strv_push(words, port);
+        return;
+    }
+    if (submission->no_stdin)
+        strv_push(words, "-n");
+    strv_push(words, "-p");
+    strv_push(words, port);
+    strv_push(words, qrsh->address.host);
+    if (submission->spec.interaction == INTERACTION_COMMAND)
+        strv_push_owned(
+            words, xasprintf("exec '%s/utilbin/" PRODUCT_ARCH "/qrsh_starter' '%s'", qrsh->session.cell.root, file));
+}
+
+static int run_site_command(struct qrsh *qrsh, struct error *err)
+{
+    AUTO(strv_free) struct strv words = { 0 };
+    pid_t child;
+    int status;
+    if (find_command(qrsh, &words, err) < 0)
+        return -EINVAL;
+    session_disconnect(&qrsh->session);
+    add_arguments(qrsh, &words);
+    if ((errno = posix_spawnp(&child, words.items[0], NULL, NULL, words.items, environ)) ||
+        waitpid(child, &status, 0) < 0)
+        return error_errno(err, "error: cannot run %s", words.items[0]);
+    status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    return status == STATUS_LOST ? error_usage(err, STATUS_LOST, "error: %s has failed", words.items[0]) : status;
+}
+
+static bool is_loopback(const char *address)
+{
+    return text_after(address, "127.") || streq(address, "::1");
+}
+
+/* The address that qmaster knows needs no resolver; but it may be on a network that this host cannot reach. */
+int attend(struct qrsh *qrsh, struct error *err)
+{
+    const struct stream_address *to = &qrsh->address;
+    if (to->daemon_command)
+        return run_site_command(qrsh, err);
+    session_disconnect(&qrsh->session);
+    bool has_address = to->address && (!is_loopback(to->address) || streq(to->host, qrsh->session.cell.host));
+    int fd = has_address ? dial(to->address, to->port, err) : -EHOSTUNREACH;
+    if (fd < 0 && fd != -ECONNRESET)
+        fd = dial(to->host, to->port, err);
+    return fd < 0 ? fd : carry_streams(&qrsh->submission, fd, err);
+}
