@@ -3,6 +3,7 @@
 
 #include "execds.h"
 #include "reporting.h"
+#include "sessions.h"
 #include "watch.h"
 
 static void mail_about(struct master *master, const struct job *job, const char *reason)
@@ -19,6 +20,7 @@ static void delete_waiting(struct master *master, struct job *job, const struct 
     if (waiting->count == 0)
         return;
     watch_report(master, job, OUTCOME_NEVER_RAN, waiting, 0, reason);
+    sessions_note_end(master, job, waiting, &(struct run_report){ .reason = (char *)reason }, true);
     job->has_failed = true;
     report_job_event(master, job, waiting->items[0].first, "deleted", "", NULL, NULL, reason);
     if (job->mails_on_abort)

@@ -1,6 +1,8 @@
 #include "job.h"
 
 #include "depend.h"
+#include "events.h"
+#include "sessions.h"
 #include "verdicts.h"
 #include "watch.h"
 
@@ -90,6 +92,7 @@ static struct job *job_new(struct master *master, uint32_t id, uint64_t submitte
     take_spec(master, job, id, spec);
     idmap_set(&master->jobs, id, job);
     counter_add(&master->job_counts, job_owner(job), 1);
+    sessions_add_job(master, job, spec->session);
     if (spec->request.immediate)
         ids_push(&master->immediate_jobs, id);
     return job;
@@ -130,6 +133,7 @@ struct job *job_create(struct master *master, uint32_t id, const struct job_spec
     taskmap_init(&job->tasks, &tasks, spec->hold ? TASK_HOLD_USER : 0);
     intern_spec(master, job, spec);
     job->script = script;
+    events_post(master, EVENT_JOB_ADD, job, job->array);
     return job;
 }
 
@@ -161,6 +165,7 @@ static void job_free(struct master *master, struct job *job)
     store_remove(master, &key);
     verdict_set(master, job_id(job), job->has_failed ? VERDICT_FAILURE : VERDICT_SUCCESS);
     depend_unlink(master, job);
+    sessions_remove_job(master, job);
     idmap_set(&master->jobs, job_id(job), NULL);
     counter_add(&master->job_counts, job_owner(job), -1);
     heap_remove(&master->start_times, &job->timer);
@@ -212,6 +217,7 @@ void job_clear_error(struct job *job, uint32_t task)
 void job_finish_tasks(struct master *master, struct job *job, struct range tasks)
 {
     taskmap_remove(&job->tasks, tasks);
+    events_post(master, job->tasks.count ? EVENT_TASK_END : EVENT_JOB_END, job, tasks);
     for (uint32_t i = job->extras ? job->extras->errors.count : 0; i-- > 0;)
         if (range_contains(tasks, (uint32_t)strtoul(job->extras->errors.items[i], NULL, 10)))
             strv_remove_at(&job->extras->errors, i);

@@ -13,6 +13,7 @@
 #include "receipt.h"
 #include "reporting.h"
 #include "run.h"
+#include "sessions.h"
 #include "verdicts.h"
 #include "watch.h"
 
@@ -65,6 +66,7 @@ static void on_tick(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
     reporting_tick(master);
     contents_tick(master);
     receipts_expire(master);
+    sessions_expire(master);
     store_tick(master);
     if (++clock->ticks % WATCH_TICKS == 0)
         watches_expire(master);
@@ -114,7 +116,7 @@ static int start(struct master *master, struct error *err)
 {
     static int (*const loaders[])(struct master * master, struct error * err) = {
         objects_load, queue_states_load, usage_load, verdicts_load, advances_load, contents_load,
-        jobs_load,    runs_load,         parts_load, watches_load,  receipts_load,
+        jobs_load,    runs_load,         parts_load, watches_load,  receipts_load, sessions_load,
     };
     struct cell *cell = &master->cell;
     struct account admin;

@@ -55,7 +55,10 @@ struct master {
 
     struct map contents; /* by digest */
     struct vec cached_scripts;
-    struct map watches; /* by job id */
+    struct map watches;       /* by job id */
+    struct map session_users; /* by name */
+    struct idmap job_sessions;
+    struct vec subscribers;
     TAILQ_HEAD(, receipt) receipts;
 
     LIST_HEAD(, peer) holding_peers; /* with output that waits for a commit */

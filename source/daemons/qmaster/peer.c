@@ -2,7 +2,9 @@
 
 #include "daemon/tls.h"
 #include "daemon/whois.h"
+#include "events.h"
 #include "execds.h"
+#include "sessions.h"
 #include "watch.h"
 
 #include <stdarg.h>
@@ -101,6 +103,10 @@ void peer_close(struct peer *peer)
         execd_disconnected(peer->master, peer->execd);
     if (peer->watch)
         watch_leave(peer);
+    if (peer->listener)
+        sessions_leave(peer);
+    if (peer->subscriber)
+        events_leave(peer);
     if (peer->tether)
         peer_untether(peer->tether);
     peer->master->peer_count--;

@@ -19,6 +19,8 @@ struct peer {
     struct identity who; /* of an execd, only the host */
     struct execd *execd; /* once it has registered */
     struct watch *watch;
+    struct listener *listener;
+    struct subscriber *subscriber;
     struct peer **tether; /* where something that will answer it later keeps it */
     struct answer *answer;
     bool answered; /* MSG_DONE is on its way; the next request waits until it has left */

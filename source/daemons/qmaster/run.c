@@ -2,6 +2,7 @@
 
 #include "accounting.h"
 #include "actions.h"
+#include "events.h"
 #include "execds.h"
 #include "reporting.h"
 #include "sched/describe.h"
@@ -194,6 +195,7 @@ static void start(struct master *master, struct job *job, struct allocation *all
     }
     run_changed(master, run);
     monitor_allocation(master, allocation, run->record.task, "STARTING");
+    events_post(master, EVENT_TASK_START, job, one_task(run->record.task));
     report_job_event(master, job, run->record.task, "sent", "t", NULL, NULL, "sent to execd");
     report_consumables(master, &run->record.grants);
     taskmap_change(&job->tasks, one_task(run->record.task), TASK_RUNNING, 0);

@@ -6,6 +6,7 @@
 #include "finished.h"
 #include "queue_state.h"
 #include "reporting.h"
+#include "sessions.h"
 #include "watch.h"
 
 enum fate { FATE_OVER, FATE_AGAIN, FATE_JOB_ERROR };
@@ -112,6 +113,8 @@ void run_end(struct master *master, struct run *run, const struct run_report *gi
     if (!run->record.deleted_by && (run->record.requeued_by || run->record.abort_failure))
         report.failed = run->record.requeued_by ? FAILED_RESCHEDULED : run->record.abort_failure;
     enum fate fate = fate_of(run, report.failed);
+    if (fate == FATE_JOB_ERROR && sessions_have_job(master, job)) /* DRMAA has no error state: the job is aborted */
+        fate = FATE_OVER;
 
     parts_drop(master, run);
     account_run(master, run, &report);
@@ -120,8 +123,11 @@ void run_end(struct master *master, struct run *run, const struct run_report *gi
         report_fault(master, run, &report, is_fault_of_queue(report.failed));
     report_to_watchers(master, job, task, fate, &report, run->record.deleted_by);
     job->has_failed |= fate == FATE_OVER && (report.failed || report.exit_status || run->record.deleted_by);
-    if (fate == FATE_OVER)
+    if (fate == FATE_OVER) {
+        struct range one = one_task(task);
         finished_add(master, job, task, run->allocation->slots);
+        sessions_note_end(master, job, &(struct ranges){ &one, 1 }, &report, run->record.deleted_by);
+    }
     if (run->result)
         execd_send_wish(run->execd, run->record.id, WISH_FORGET);
     run_remove(master, run);

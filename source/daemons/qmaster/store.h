@@ -9,6 +9,7 @@
 enum table {
     TABLE_ACCOUNTING = 'A',  /* a serial number: records that may be missing from the files */
     TABLE_CONTENT = 'C',     /* a digest: a packed request or environment */
+    TABLE_ENDING = 'D',      /* a time, the job id and a task: for DRMAA sessions */
     TABLE_JOB = 'J',         /* the job id */
     TABLE_RECEIPT = 'K',     /* the job id */
     TABLE_COUNTERS = 'N',    /* nothing */

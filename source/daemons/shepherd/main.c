@@ -175,6 +175,7 @@ static void judge_job(struct shepherd *shepherd, int status)
     if (report->failed == FAILED_LIMIT && WIFEXITED(status)) /* its shell outran the verdict */
         status = SIGKILL;
     report->signal = WIFSIGNALED(status) ? (uint32_t)WTERMSIG(status) : 0;
+    report->core_dumped = WIFSIGNALED(status) && WCOREDUMP(status);
     report->exit_status = report->signal ? 128 + report->signal : (uint32_t)WEXITSTATUS(status);
     if (shepherd->migrating && shepherd->wish != WISH_TERMINATE)
         shepherd_fail(shepherd, FAILED_MIGRATING, "it moves to another host");

@@ -395,8 +395,10 @@ static int read_file(const struct use *use, struct error *err)
     return rc;
 }
 
-static int show_help(const struct use *use, UNUSED struct error *err)
+static int show_help(const struct use *use, struct error *err)
 {
+    if (streq(use->submission->client, DRMAA_CLIENT)) /* a library must neither print nor exit */
+        return error_usage(err, UNKNOWN_OPTION, "-help is not an option of a job");
     options_print_help(use->submission->command);
     exit(fflush(stdout) != 0);
 }

@@ -6,6 +6,8 @@
 
 enum submit_command { COMMAND_QSUB, COMMAND_QALTER, COMMAND_QRSH, COMMAND_QRSUB };
 
+#define DRMAA_CLIENT "drmaa"
+
 /* What options add up to. A zeroed one has no options. */
 struct submission {
     enum submit_command command;

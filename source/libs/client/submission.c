@@ -45,7 +45,7 @@ int directives_apply(struct submission *submission, const char *path, const stru
     return 0;
 }
 
-static int read_script(const char *path, struct buf *script, struct error *err)
+int submission_read_script(const char *path, struct buf *script, struct error *err)
 {
     AUTO(closep) int file = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     struct stat status;
@@ -183,7 +183,7 @@ int submission_build(const struct cell *cell, char *const *arguments, struct sub
     else if (binary && (from_stdin || !*operands))
         return error_usage(err, BAD_SYNTAX, "%s: command required for a binary job", program_invocation_short_name);
     const char *command = from_stdin ? "STDIN" : *operands;
-    if (!binary && read_script(from_stdin ? NULL : command, ret_script, err) < 0)
+    if (!binary && submission_read_script(from_stdin ? NULL : command, ret_script, err) < 0)
         return -EIO;
     if (directives_apply(ret, command, ret_script, text_or(first.prefix, "#$"), err) < 0)
         return name_command(err);

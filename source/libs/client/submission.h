@@ -14,6 +14,8 @@ int submission_complete(const struct cell *cell, struct submission *submission, 
 int submission_read_defaults(const struct cell *cell, struct submission *submission, struct error *err);
 /* SGE_O_HOME and its kin. */
 int submission_add_origin(const struct cell *cell, struct strv *origin, struct error *err);
+/* Reads and normalises a script; with a NULL path, from standard input. */
+int submission_read_script(const char *path, struct buf *script, struct error *err);
 /* Applies the directives of a script that is normalised. `path` is for errors. */
 int directives_apply(struct submission *submission, const char *path, const struct buf *script, const char *prefix,
                      struct error *err);

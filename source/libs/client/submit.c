@@ -9,6 +9,7 @@
 #include <pwd.h>
 
 #define USUAL_JSV_SECONDS 10
+#define MOST_ENTRY_BYTES (4 * MIB) /* of a group, with the names of its members */
 
 struct answer {
     uint32_t job;
@@ -25,9 +26,12 @@ void backoff_sleep(struct backoff *backoff)
 void submit_guess_owner(const struct cell *cell, struct job_spec *spec)
 {
     struct identity *owner = &spec->request.owner;
-    const struct passwd *user = getpwuid(owner->uid = getuid());
-    const struct group *group = getgrgid(owner->gid = getgid());
+    AUTO(freep) char *texts = xmalloc(MOST_ENTRY_BYTES);
+    struct passwd user_entry, *user = NULL;
+    struct group group_entry, *group = NULL;
+    getpwuid_r(owner->uid = getuid(), &user_entry, texts, MOST_ENTRY_BYTES, &user);
     text_replace(&owner->user, user ? user->pw_name : "");
+    getgrgid_r(owner->gid = getgid(), &group_entry, texts, MOST_ENTRY_BYTES, &group);
     text_replace(&owner->group, group ? group->gr_name : "");
     text_replace(&owner->host, cell->host);
 }
@@ -37,12 +41,18 @@ static void print_from_jsv(UNUSED const char *level, const char *text)
     puts(text);
 }
 
+static void drop_from_jsv(UNUSED const char *level, UNUSED const char *text)
+{
+}
+
 /* The last to be named runs first. */
 static int run_verifiers(const struct cell *cell, struct submission *submission, struct error *err)
 {
     struct jsv_call call = {
         .context = "client", .client = submission->client, .timeout_seconds = USUAL_JSV_SECONDS, .log = print_from_jsv
     };
+    if (streq(call.client, DRMAA_CLIENT))
+        call.log = drop_from_jsv;
     call.client = text_or(call.client, program_invocation_short_name);
     parse_u32(text_or(getenv("SGE_JSV_TIMEOUT"), ""), &call.timeout_seconds);
     for (uint32_t i = submission->verifiers.count; i-- > 0;) {
@@ -72,9 +82,9 @@ static bool on_reply(unsigned type, void *message, void *context)
 
 /* If the answer was lost, the job may exist. The key makes it safe to ask again until qmaster is back. */
 static int send_job(struct session *session, struct submit_request *request, const struct buf *script,
-                    struct answer *answer, struct error *err)
+                    uint64_t patience_usec, struct answer *answer, struct error *err)
 {
-    uint64_t end = monotonic_usec() + SUBMIT_RETRY_USEC;
+    uint64_t start = monotonic_usec();
     for (struct backoff backoff = { 0 };; backoff_sleep(&backoff)) {
         int rc = session_call_with_tail(session, MSG_SUBMIT, request, script, on_reply, answer, err);
         if (rc == 0 || answer->job)
@@ -82,13 +92,13 @@ static int send_job(struct session *session, struct submit_request *request, con
         if (rc == -ECONNRESET && !request->retry)
             advise("lost the connection to qmaster; asking again");
         request->retry |= rc == -ECONNRESET || rc == -EINTR;
-        if (!request->retry || (rc != -ECONNRESET && rc != -ECONNREFUSED && rc != -EINTR) || monotonic_usec() > end)
+        if (!is_outage(rc) || monotonic_usec() - start >= (request->retry ? SUBMIT_RETRY_USEC : patience_usec))
             return rc;
     }
 }
 
-int submit_job(struct session *session, struct submission *submission, const struct buf *script, uint32_t *ret_job,
-               struct error *err)
+int submit_job_patiently(struct session *session, struct submission *submission, const struct buf *script,
+                         uint64_t patience_usec, uint32_t *ret_job, struct error *err)
 {
     char key[SUBMIT_KEY_BYTES];
     struct answer answer = { 0 };
@@ -100,7 +110,7 @@ int submit_job(struct session *session, struct submission *submission, const str
     random_fill(key, sizeof key);
     rc = send_job(session,
                   &(struct submit_request){ .spec = submission->spec, .key = { .data = key, .size = sizeof key } },
-                  script, &answer, err);
+                  script, patience_usec, &answer, err);
     if (rc == 0 && answer.refusal.size) {
         size_t extra =
             answer.refusal.size - MIN(answer.refusal.size, sizeof err->text - 1); /* the verdict comes last */
@@ -111,4 +121,10 @@ int submit_job(struct session *session, struct submission *submission, const str
     buf_free(&answer.refusal);
     *ret_job = answer.job;
     return rc;
+}
+
+int submit_job(struct session *session, struct submission *submission, const struct buf *script, uint32_t *ret_job,
+               struct error *err)
+{
+    return submit_job_patiently(session, submission, script, 0, ret_job, err);
 }

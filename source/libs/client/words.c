@@ -93,8 +93,10 @@ int option_file_read(const char *path, bool required, int (*take)(const struct w
 
 char *home_file(const char *name)
 {
-    const struct passwd *entry = getpwuid(getuid());
-    return entry ? xasprintf("%s/%s", entry->pw_dir, name) : NULL;
+    struct passwd entry, *found = NULL;
+    char texts[16 * KIB];
+    getpwuid_r(getuid(), &entry, texts, sizeof texts, &found);
+    return found ? xasprintf("%s/%s", found->pw_dir, name) : NULL;
 }
 
 void words_from_arguments(char *const *arguments, struct words *ret)

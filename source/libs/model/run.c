@@ -123,6 +123,7 @@ static const struct field run_report_fields[] = {
     MEMBER(8, struct run_report, usage,       codec_usage),
     MEMBER(9, struct run_report, binding,     codec_string),
     MEMBER(10, struct run_report, port,       codec_u32),
+    MEMBER(11, struct run_report, core_dumped, codec_bool),
 };
 const struct object_type run_report_type = OBJECT_TYPE("report", struct run_report, run_report_fields);
 

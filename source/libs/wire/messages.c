@@ -78,6 +78,47 @@ MESSAGE(host_report,
     MEMBER(5, struct host_report, address,     codec_string),
     MEMBER(6, struct host_report, started_usec, codec_u64))
 
+static const struct codec codec_report = CODEC_OBJECT(run_report_type);
+
+MESSAGE(session_request,
+    MEMBER(1, struct session_request, name,   codec_string),
+    MEMBER(2, struct session_request, forget, codec_ids),
+    MEMBER(3, struct session_request, listen, codec_bool))
+
+MESSAGE(ending,
+    MEMBER(1, struct ending, job,            codec_u32),
+    MEMBER(2, struct ending, kind,           codec_u32),
+    MEMBER(3, struct ending, tasks,          codec_string),
+    MEMBER(4, struct ending, owner,          codec_string),
+    MEMBER(5, struct ending, session,        codec_string),
+    MEMBER(6, struct ending, submitted_usec, codec_u64),
+    MEMBER(7, struct ending, priority,       codec_i32),
+    MEMBER(8, struct ending, report,         codec_report))
+
+MESSAGE(presence,
+    MEMBER(1, struct presence, job,   codec_u32),
+    MEMBER(2, struct presence, tasks, codec_string))
+
+MESSAGE(standing,
+    MEMBER(1, struct standing, job,                  codec_u32),
+    MEMBER(2, struct standing, task,                 codec_u32),
+    MEMBER(3, struct standing, state,                codec_u32),
+    MEMBER(4, struct standing, whole_array,          codec_bool),
+    MEMBER(5, struct standing, waits,                codec_bool),
+    MEMBER(6, struct standing, suspended,            codec_bool),
+    MEMBER(7, struct standing, suspended_with_queue, codec_bool))
+
+MESSAGE(job_event,
+    MEMBER(1, struct job_event, kind,      codec_u32),
+    MEMBER(2, struct job_event, job,       codec_u32),
+    MEMBER(3, struct job_event, first,     codec_u32),
+    MEMBER(4, struct job_event, last,      codec_u32),
+    MEMBER(5, struct job_event, step,      codec_u32),
+    MEMBER(6, struct job_event, run_count, codec_u32),
+    MEMBER(7, struct job_event, job_count, codec_u32),
+    MEMBER(8, struct job_event, usec,      codec_u64),
+    MEMBER(9, struct job_event, project,   codec_string))
+
 const struct object_type *const message_types[MSG_COUNT] = {
     [MSG_DONE]          = &note_type,
     [MSG_NOTE]          = &note_type,
@@ -117,5 +158,11 @@ const struct object_type *const message_types[MSG_COUNT] = {
     [MSG_EPOCH]         = &epoch_notice_type,
     [MSG_SNAPSHOT]      = &snapshot_request_type,
     [MSG_HELLO_GUEST]   = &guest_hello_type,
+    [MSG_SESSION]       = &session_request_type,
+    [MSG_ENDING]        = &ending_type,
+    [MSG_PRESENT]       = &presence_type,
+    [MSG_STANDING]      = &standing_type,
+    [MSG_SUBSCRIBE]     = &note_type,
+    [MSG_EVENT]         = &job_event_type,
 };
 /* clang-format on */

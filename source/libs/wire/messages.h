@@ -49,6 +49,12 @@ enum message {
     MSG_EPOCH,         /* epoch_notice: to an execd, ahead of its first MSG_CONFIG */
     MSG_SNAPSHOT,      /* snapshot_request */
     MSG_HELLO_GUEST,   /* guest_hello: ahead of TLS, from a host without the key; answered by MSG_DONE */
+    MSG_SESSION,       /* session_request; answered by the next two */
+    MSG_ENDING,        /* ending */
+    MSG_PRESENT,       /* presence */
+    MSG_STANDING,      /* standing, with job and task alone; answered by the same in full, if there is such a task */
+    MSG_SUBSCRIBE,     /* nothing; answered by the events since the last request, as soon as there is one */
+    MSG_EVENT,         /* job_event */
     MSG_COUNT
 };
 
@@ -201,3 +207,53 @@ struct host_report {
     struct vec runs; /* of run_report */
 };
 DECLARE_OBJECT(host_report)
+
+#define SESSION_MOST_NAME_BYTES 255
+
+/* A DRMAA session is the jobs of one user that carry its name. A connection that listens gets each ending that is kept,
+ * then a roll call, and from then on the new endings as soon as there is one. */
+struct session_request {
+    char *name;
+    struct ids forget; /* of endings that nobody needs any more: the job, and the first task or 0 */
+    bool listen;
+};
+DECLARE_OBJECT(session_request)
+
+/* How a task of a session ended, or several that never ran. These reach the disk. */
+struct ending {
+    uint32_t job, kind; /* the second is an enum outcome_kind */
+    char *tasks;        /* NULL for a job that is no array */
+    char *owner, *session;
+    uint64_t submitted_usec;
+    int32_t priority;
+    struct run_report report;
+};
+DECLARE_OBJECT(ending)
+
+/* A roll call has one for each job that is left, and ends with one for job 0. */
+struct presence {
+    uint32_t job;
+    char *tasks;
+};
+DECLARE_OBJECT(presence)
+
+struct standing {
+    uint32_t job, task; /* the task is 0 for a job that is no array, or for a whole one */
+    uint32_t state;     /* enum task_state */
+    bool whole_array;   /* which has no single state */
+    bool waits;         /* for other jobs, or for its start time */
+    bool suspended, suspended_with_queue;
+};
+DECLARE_OBJECT(standing)
+
+/* EVENT_NONE brings only the counts. EVENT_JOB_END stands for the end of a job's last task. */
+enum job_event_kind { EVENT_NONE, EVENT_JOB_ADD, EVENT_TASK_START, EVENT_TASK_END, EVENT_JOB_END, EVENT_OVERFLOW };
+
+struct job_event {
+    uint32_t kind, job;
+    uint32_t first, last, step; /* its tasks */
+    uint32_t run_count, job_count;
+    uint64_t usec;
+    char *project; /* of a new job */
+};
+DECLARE_OBJECT(job_event)

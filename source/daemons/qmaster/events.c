@@ -1,0 +1,70 @@
+#include "events.h"
+
+#include "requests.h"
+
+#define MOST_BACKLOG_BYTES (8 * MIB) /* of one subscriber: about 150,000 events */
+
+struct subscriber {
+    struct peer *peer;
+    struct buf backlog; /* frames */
+    bool waiting, overflowed;
+};
+
+static struct job_event event_now(const struct master *master, enum job_event_kind kind)
+{
+    return (struct job_event){
+        .kind = kind, .run_count = map_count(&master->runs), .job_count = master->jobs.count, .usec = now_usec()
+    };
+}
+
+void events_post(struct master *master, enum job_event_kind kind, const struct job *job, struct range tasks)
+{
+    if (master->subscribers.count == 0)
+        return;
+    struct job_event event = event_now(master, kind);
+    event.job = job_id(job);
+    event.first = tasks.first;
+    event.last = tasks.last;
+    event.step = tasks.step;
+    event.job_count -= kind == EVENT_JOB_END;
+    event.project = kind == EVENT_JOB_ADD ? job_request(job)->project : NULL;
+    EACH (struct subscriber, subscriber, &master->subscribers) {
+        if (subscriber->waiting) {
+            subscriber->waiting = false;
+            peer_send(subscriber->peer, MSG_EVENT, &event);
+            peer_finish(subscriber->peer);
+        } else if (subscriber->backlog.size < MOST_BACKLOG_BYTES) {
+            frame_encode(&subscriber->backlog, MSG_EVENT, &event, 0);
+        } else {
+            subscriber->overflowed = true;
+        }
+    }
+}
+
+void events_leave(struct peer *peer)
+{
+    AUTO(freep) struct subscriber *subscriber = TAKE(peer->subscriber);
+    vec_remove(&peer->master->subscribers, subscriber);
+    buf_free(&subscriber->backlog);
+}
+
+int handle_subscribe(struct peer *peer, UNUSED void *message, UNUSED const struct frame *frame,
+                     UNUSED struct error *err)
+{
+    struct subscriber *subscriber = peer->subscriber;
+    struct job_event last = event_now(peer->master, subscriber && subscriber->overflowed ? EVENT_OVERFLOW : EVENT_NONE);
+    if (!subscriber) {
+        subscriber = peer->subscriber = xcalloc(1, sizeof *subscriber);
+        subscriber->peer = peer;
+        vec_push(&peer->master->subscribers, subscriber);
+    } else if (subscriber->backlog.size == 0) {
+        subscriber->waiting = true;
+        return REQUEST_CONTINUES;
+    } else if (evbuffer_add(peer->open, subscriber->backlog.data, subscriber->backlog.size) < 0) {
+        abort(); /* out of memory */
+    }
+    buf_free(&subscriber->backlog);
+    subscriber->overflowed = false;
+    peer_send(peer, MSG_EVENT, &last);
+    return 0;
+}
