@@ -25,5 +25,5 @@ add_subdirectory(source)
 add_subdirectory(testsuite/unit)
 
 install(DIRECTORY dist/ DESTINATION . USE_SOURCE_PERMISSIONS)
-install(DIRECTORY examples doc DESTINATION . USE_SOURCE_PERMISSIONS)
+install(DIRECTORY examples doc mpi DESTINATION . USE_SOURCE_PERMISSIONS)
 install(FILES INSTALL README.md DESTINATION .)

@@ -153,7 +153,8 @@ static int check_change(const struct target *target, struct job_spec *spec, stru
     if (new->priority > old->priority && !peer_is_operator(peer))
         return error_set(err, -EPERM, "denied: \"%s\" must be operator to increase job priority", peer->who.user);
     if (new->override_tickets != old->override_tickets && !peer_is_operator(peer))
-        return error_set(err, -EPERM, "denied: \"%s\" must be operator to change override tickets", peer->who.user);
+        return error_set(err, -EPERM, "denied: \"%s\" must be operator to change amount of override tickets",
+                         peer->who.user);
     if (new->pe && pattern_is_literal(new->pe) && !catalog_find(catalog, KIND_PE, new->pe))
         return error_set(err, -ENOENT, "denied: parallel environment \"%s\" does not exist", new->pe);
     if (new->checkpoint && !catalog_find(catalog, KIND_CHECKPOINT, new->checkpoint))

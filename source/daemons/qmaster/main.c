@@ -26,7 +26,7 @@ struct clock {
     struct master *master;
     struct event *timer;
     unsigned ticks;
-    uint64_t next_sched_usec;
+    uint64_t last_sched_usec;
 };
 
 void master_wake(struct master *master)
@@ -54,9 +54,9 @@ static void on_tick(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
 {
     struct clock *clock = context;
     struct master *master = clock->master;
-    if (monotonic_usec() >= clock->next_sched_usec) {
-        clock->next_sched_usec =
-            monotonic_usec() + seconds_to_usec(MIN(60, catalog_sched_config(&master->catalog)->interval.value - 0.5));
+    double interval = catalog_sched_config(&master->catalog)->interval.value;
+    if (monotonic_usec() >= clock->last_sched_usec + seconds_to_usec(MAX(0, MIN(60, interval - 0.5)))) {
+        clock->last_sched_usec = monotonic_usec();
         sched_tick(master->sched, now_usec());
     }
     sched_clock(master->sched, now_usec());

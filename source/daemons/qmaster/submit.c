@@ -16,10 +16,7 @@ int submit_validate(struct peer *peer, const struct job_spec *spec, uint32_t id,
     enum sched_view view = spec->validation == VALIDATE_POKE ? VIEW_NOW : VIEW_EMPTY;
     if (sched_would_fit(peer->master->sched, &spec->request, view, only_verify ? &why : NULL)) {
         if (only_verify)
-            peer_note(peer, 0,
-                      view == VIEW_NOW ? "verification: found possible assignment with %u slots"
-                                       : "verification: found suitable queue(s)",
-                      spec->request.pe ? (unsigned)strtoul(spec->request.slot_range, NULL, 10) : 1);
+            peer_note(peer, 0, "verification: found suitable queue(s)");
         return only_verify;
     }
     if (spec->validation == VALIDATE_WARN) {

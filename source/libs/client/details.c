@@ -130,7 +130,7 @@ static void format_work(const struct job_details *job, const struct buf *script,
     list_line(out, "jid_success_list (req): ", &spec->after_success);
     ids_line(out, "jid_predecessor_list:", &job->predecessors);
     ids_line(out, "jid_successor_list:", &job->successors);
-    list_line(out, "ja_ad_predecessor_list (req): ", &spec->after_tasks);
+
     ids_line(out, "ja_ad_predecessor_list:", &job->task_predecessors);
     ids_line(out, "ja_ad_successor_list:", &job->task_successors);
     number_line(out, "verify_suitable_queues:", spec->validation, false);
