@@ -51,6 +51,7 @@ ExecStart=/bin/sh "$(echo "$common/$(script_of "$1")" | sed 's/%/%%/g; s/"/\\"/g
 Slice=$slice.slice
 Restart=on-failure
 RestartSec=1
+RestartPreventExitStatus=6
 TimeoutStartSec=600
 # Without scopes, the jobs are below sge_execd, and must outlive it.
 KillMode=process

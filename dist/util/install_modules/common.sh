@@ -82,6 +82,12 @@ enter_cell() {
   host=$("$SGE_ROOT/utilbin/$arch/gethostname" -aname)
 }
 
+# For work on the files of a cell that is installed.
+enter_cell_as_admin() {
+  enter_cell
+  ADMIN_USER=$(stat -c %U "$common/bootstrap")
+}
+
 # quietly COMMAND...: shows its output only if it fails, and then ends the installation.
 quietly() {
   output=$("$@" 2>&1) || die "$* failed: $output"

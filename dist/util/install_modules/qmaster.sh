@@ -44,10 +44,11 @@ ask_about_cell() {
     berkeleydb | Please*) ;;
     *) echo "SPOOLING_METHOD=$SPOOLING_METHOD: the spool is kept in Berkeley DB, the only method there is." ;;
   esac
-  case ${SHADOW_HOST:-none} in
-    none | Please*) ;;
-    *) echo "SHADOW_HOST=$SHADOW_HOST is not set up: this release has no shadow master." ;;
-  esac
+  : "${SECURITY_MODE:=key}"
+  problem=$(fits "$SECURITY_MODE" 'key|munge|none' 'the answer is key, munge or none') ||
+    die "SECURITY_MODE=\"$SECURITY_MODE\": $problem"
+  case ${SHADOW_HOST:-none} in none | Please*) SHADOW_HOST='' ;; esac
+  problem=$(are_hosts "$SHADOW_HOST") || die "SHADOW_HOST=\"$SHADOW_HOST\": $problem"
   if [ -n "$(ls -A "$DB_SPOOLING_DIR" 2>/dev/null)" ] && [ ! -e "$common/bootstrap" ]; then
     die "$DB_SPOOLING_DIR is not empty, and may be another cell's spool; choose another directory"
   fi
@@ -86,6 +87,13 @@ write_file() {
     sh "$common/$1" "$2"
 }
 
+# replace_file NAME MODE <TEXT
+replace_file() {
+  as_admin rm -f "$common/$1.next"
+  write_file "$1.next" "$2"
+  as_admin mv "$common/$1.next" "$common/$1"
+}
+
 random_hex() {
   od -An -vN"$1" -tx1 /dev/urandom | tr -d ' \n'
 }
@@ -113,7 +121,7 @@ make_cell() {
   for directory in "$cell" "$common" "$cell/spool" "$QMASTER_SPOOL_DIR"; do make_directory "$directory" 755; done
   make_directory "$DB_SPOOLING_DIR" 700
   write_file installing 644 </dev/null
-  random_hex 32 | write_file cluster_key 600
+  { random_hex 32 && echo; } | write_file cluster_key 600
   echo "$SGE_CLUSTER_NAME" | write_file cluster_name 644
   "$SGE_ROOT/utilbin/$arch/gethostname" -name | write_file act_qmaster 644
   write_file bootstrap 644 <<END
@@ -124,7 +132,7 @@ spooling_method    berkeleydb
 spooling_params    $DB_SPOOLING_DIR
 binary_path        $SGE_ROOT/bin
 qmaster_spool_dir  $QMASTER_SPOOL_DIR
-security_mode      key
+security_mode      $SECURITY_MODE
 cluster_id         $(random_hex 8)
 qmaster_port       $SGE_QMASTER_PORT
 listen_address     ${LISTEN_ADDRESS:-none}
@@ -164,7 +172,7 @@ configure_cluster() {
     quietly qconf -Msconf "$work/scheduler"
   fi
   # shellcheck disable=SC2046
-  add_hosts h $(host_names "$ADMIN_HOST_LIST $EXEC_HOST_LIST")
+  add_hosts h $(host_names "$ADMIN_HOST_LIST $EXEC_HOST_LIST $SHADOW_HOST")
   # shellcheck disable=SC2046
   add_hosts s "$host" $(host_names "$SUBMIT_HOST_LIST")
 

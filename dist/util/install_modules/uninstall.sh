@@ -23,12 +23,11 @@ leave_cluster() {
   quietly "$common/sgeexecd" softstop
   ! qconf -sel 2>/dev/null | grep -qxF "$host" || quietly qconf -de "$host"
   ! qconf -sconfl 2>/dev/null | grep -qxF "$host" || quietly qconf -dconf "$host"
-  ADMIN_USER=$(stat -c %U "$common/bootstrap")
   as_admin rm -f "$spool/$host/installed"
 }
 
 uninstall_execd() {
-  enter_cell
+  enter_cell_as_admin
   "$common/sgerelayd" start
   if qconf -sh >/dev/null 2>&1; then
     refuse_while_jobs_run

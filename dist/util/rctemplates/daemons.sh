@@ -47,10 +47,10 @@ launch() {
   if is_service "$1"; then systemctl start "$unit"; else "sge_$1"; fi
 }
 
-# serve DAEMON: becomes it, in the foreground, for a service manager.
+# serve DAEMON [OPTION]: becomes it, in the foreground, for a service manager.
 serve() {
   export SGE_ND=1
-  exec "sge_$1"
+  exec "sge_$1" ${2:+"$2"}
 }
 
 start_relay() {
@@ -61,7 +61,7 @@ stop_relay() {
   ! sge_relayd -status 2>/dev/null || sge_relayd -stop
 }
 
-# Where this host's execd and relay leave their pid files for these scripts.
+# Where this host's daemons leave their pid files for these scripts.
 run_directory() {
   if [ "$(id -u)" -eq 0 ]; then
     echo "/run/sge/$(sed -n 's/^cluster_id  *//p' "$SGE_ROOT/$SGE_CELL/common/bootstrap")"

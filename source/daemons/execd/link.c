@@ -1,10 +1,17 @@
 /* The connection to qmaster: greeting, configuration, registration, and then orders one way and reports the other. */
 #include "base/version.h"
+#include "daemon/follow.h"
 #include "daemon/tls.h"
 #include "execd.h"
 
 #define FIRST_REDIAL_USEC 20000
 #define LAST_REDIAL_USEC (2 * USEC_PER_SEC)
+
+static struct {
+    char *host;
+    uint64_t epoch;      /* the latest that any master has told us */
+    bool refusal_logged; /* of a master with an older one: it has been replaced, and may not know it yet */
+} master;
 
 void link_send(struct execd *execd, enum message type, const void *message)
 {
@@ -61,10 +68,26 @@ static void configure(struct execd *execd, const struct config *config)
         tasks_repeat_results(execd);
 }
 
+static void on_closed(void *context, const char *reason);
+
+static void check_epoch(struct execd *execd, uint64_t epoch)
+{
+    bool stale = epoch < master.epoch;
+    if (stale && !master.refusal_logged)
+        log_error("the qmaster on %s is of epoch %" PRIu64 ", and we know of %" PRIu64 "; its orders are refused",
+                  master.host, epoch, master.epoch);
+    master.refusal_logged = stale;
+    master.epoch = MAX(master.epoch, epoch);
+    if (stale)
+        on_closed(execd, "that qmaster has been replaced");
+}
+
 static void on_received(void *context, const struct frame *frame, void *message)
 {
     struct execd *execd = context;
-    if (frame->type == MSG_CONFIG) {
+    if (frame->type == MSG_EPOCH) {
+        check_epoch(execd, ((struct epoch_notice *)message)->epoch);
+    } else if (frame->type == MSG_CONFIG) {
         configure(execd, message);
     } else if (!execd->registered) {
         log_error("qmaster sent message %u before the configuration", frame->type);
@@ -102,7 +125,7 @@ static void on_closed(void *context, const char *reason)
     timer_start(execd->redial, execd->redial_usec / 2 + chance % (execd->redial_usec / 2));
 }
 
-static void on_dialled(struct bufferevent *stream, const char *failure, void *context)
+static void on_dialled(struct bufferevent *stream, const char *host, const char *failure, void *context)
 {
     static const struct channel_handlers handlers = { .received = on_received, .closed = on_closed };
     struct execd *execd = context;
@@ -110,6 +133,7 @@ static void on_dialled(struct bufferevent *stream, const char *failure, void *co
         on_closed(execd, failure);
         return;
     }
+    text_replace(&master.host, host);
     execd->channel = channel_new(stream, &handlers, execd);
     channel_send(execd->channel, MSG_HELLO_EXECD, &(struct host_report){ .host = execd->cell.host });
 }
@@ -120,8 +144,16 @@ static void on_redial(UNUSED evutil_socket_t fd, UNUSED short what, void *contex
     tls_dial_master(execd->tls, execd->loop, execd->resolver, on_dialled, execd);
 }
 
+static void on_master_named(const char *host, void *context)
+{
+    struct execd *execd = context;
+    if (execd->channel && !streq(host, master.host))
+        on_closed(execd, "act_qmaster names another host");
+}
+
 void link_start(struct execd *execd)
 {
+    master_follow(&execd->cell, execd->loop, execd->resolver, on_master_named, execd);
     execd->redial = timer_new(execd->loop, on_redial, execd);
     execd->report_due = timer_new(execd->loop, on_report_due, execd);
     execd->sensors_due = timer_new(execd->loop, on_sensors_due, execd);

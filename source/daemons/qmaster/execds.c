@@ -5,6 +5,7 @@
 #include "reporting.h"
 #include "requests.h"
 #include "run.h"
+#include "store.h"
 #include "watch.h"
 
 #define MOST_LOAD_VALUES 4096
@@ -161,6 +162,7 @@ int handle_register(struct peer *peer, void *message, const struct frame *frame,
     execd->started_usec = report->started_usec;
     objects_note_host(master, execd->host);
     execd_send_config(peer); /* it may have changed since the greeting */
+    store_confirm(master);   /* orders that are sent again change nothing, so no commit would check the epoch */
     reconcile(peer, report);
     peer_send(peer, MSG_DONE, NULL);
     return handle_load(peer, message, frame, err);

@@ -6,8 +6,9 @@
 #include "daemon/tls.h"
 #include "daemon/whois.h"
 #include "depend.h"
-#include "model/names.h"
+#include "guests.h"
 #include "objects.h"
+#include "office.h"
 #include "peer.h"
 #include "queue_state.h"
 #include "receipt.h"
@@ -68,6 +69,7 @@ static void on_tick(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
     receipts_expire(master);
     sessions_expire(master);
     store_tick(master);
+    office_tick(master);
     if (++clock->ticks % WATCH_TICKS == 0)
         watches_expire(master);
     if (clock->ticks % HOUSEKEEPING_TICKS == 0)
@@ -75,19 +77,19 @@ static void on_tick(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
     timer_start(clock->timer, USEC_PER_SEC - now_usec() % USEC_PER_SEC + 5000);
 }
 
-static int open_state(struct master *master, bool create, struct error *err)
+static void init_state(struct master *master)
 {
     master->loop = service_loop_new();
     master->settle = timer_new(master->loop, on_settle, master);
     TAILQ_INIT(&master->unsent_runs);
     TAILQ_INIT(&master->receipts);
+    TAILQ_INIT(&master->strangers);
     TAILQ_INIT(&master->finished);
     catalog_init(&master->catalog);
     struct sched_hooks hooks = queue_state_hooks(master);
     runs_set_hooks(&hooks);
     master->sched = sched_new(&master->catalog, &master->accounts, hooks);
     master->started_usec = now_usec();
-    return store_open(master, create, err);
 }
 
 static int become_admin(const struct master *master, struct account *ret, struct error *err)
@@ -101,8 +103,13 @@ static int become_admin(const struct master *master, struct account *ret, struct
 static int create_spool(struct master *master, struct error *err)
 {
     struct account admin;
-    if (cell_load(&master->cell, err) < 0 || become_admin(master, &admin, err) < 0 ||
-        open_state(master, true, err) < 0 || objects_load(master, err) < 0)
+    if (cell_load(&master->cell, err) < 0 || become_admin(master, &admin, err) < 0)
+        return -EIO;
+    init_state(master);
+    if (directory_make(master->cell.database_dir, 0700) < 0)
+        return error_errno(err, "cannot make %s", master->cell.database_dir);
+    if (store_open(master, &(struct epoch_claim){ .host = master->cell.host }, true, err) < 0 ||
+        objects_load(master, err) < 0)
         return -EIO;
     const struct passwd *entry = getpwuid(admin.uid);
     if (!entry)
@@ -112,39 +119,58 @@ static int create_spool(struct master *master, struct error *err)
     return store_close(master, err);
 }
 
-static int start(struct master *master, struct error *err)
+/* A run that its host does not know may have come and gone since the dump was made, so it must not be sent again. */
+static void distrust_runs(struct master *master)
+{
+    MAP_EACH (struct run, run, &master->runs) {
+        text_replace(&run->record.incarnation, "before the dump");
+        run_save(master, run);
+    }
+    master->last_run = MAX(master->last_run, now_usec());
+    master->counters_changed = true;
+}
+
+static int load(struct master *master, const struct epoch_claim *claim, struct error *err)
 {
     static int (*const loaders[])(struct master * master, struct error * err) = {
         objects_load, queue_states_load, usage_load, verdicts_load, advances_load, contents_load,
         jobs_load,    runs_load,         parts_load, watches_load,  receipts_load, sessions_load,
     };
-    struct cell *cell = &master->cell;
-    struct account admin;
-    if (cell_load(cell, err) < 0 || service_start(err) < 0)
-        return -EIO;
-    AUTO(freep) char *pid_path = xasprintf("%s/qmaster.pid", cell->qmaster_dir),
-                     *log_path = xasprintf("%s/messages", cell->qmaster_dir);
-    int local = service_listen_local(cell, "qmaster", err),
-        remote = local < 0 ? local : service_listen_tcp(cell->listen_address, cell->qmaster_port, err);
-    if (remote < 0 || become_admin(master, &admin, err) < 0 || service_lock(pid_path, err) < 0)
-        return -EIO;
-    log_open(log_path, cell->host);
-    if (tls_open(cell, &master->tls, err) < 0 || open_state(master, false, err) < 0)
+    if (store_open(master, claim, false, err) < 0)
         return -EIO;
     for (size_t i = 0; i < ARRAY_SIZE(loaders); i++)
         if (loaders[i](master, err) < 0)
             return -EIO;
-
     contents_sweep(master);
+    if (store_was_loaded(master))
+        distrust_runs(master);
+    return 0;
+}
 
-    AUTO(freep) char *named = NULL, *path = cell_path(cell, "act_qmaster"), *line = xasprintf("%s\n", cell->host);
-    AUTO(freep) char *label = cell_master_host(cell, &named, err) == 0 ? host_label(named) : NULL;
-    if (!streq(label, cell->host) && file_replace(AT_FDCWD, path, 0644, line, strlen(line)) < 0)
-        return error_errno(err, "cannot write %s", path);
+/* Whatever else can fail comes before the spool, since a takeover cannot be undone. */
+static int start(struct master *master, bool takeover, const char *epoch, struct error *err)
+{
+    struct cell *cell = &master->cell;
+    struct account admin;
+    if (cell_load(cell, err) < 0 || service_start(err) < 0)
+        return -EIO;
+    AUTO(freep) char *log_path = xasprintf("%s/messages", cell->qmaster_dir);
+    struct epoch_claim claim = { cell->host, takeover, epoch ? strtoull(epoch, NULL, 10) : 0 };
+    int local = service_listen_local(cell, "qmaster", err),
+        remote = local < 0 ? local : service_listen_tcp(cell->listen_address, cell->qmaster_port, err);
+    if (remote < 0 || service_lock_host(cell, "qmaster", err) < 0 || become_admin(master, &admin, err) < 0)
+        return -EIO;
+    log_open(log_path, cell->host);
+    init_state(master);
+    office_prepare(master);
+    if (tls_open(cell, &master->tls, err) < 0 || (cell->security != SECURITY_KEY && guests_open(master, err) < 0) ||
+        (takeover && !epoch && epoch_latest(cell->database_dir, &claim.observed, err) < 0) ||
+        load(master, &claim, err) < 0 || office_take(master, err) < 0)
+        return -EIO;
     master->whois = whois_new(master->loop, cell->host);
     master->mailbox = mailbox_new(master->loop, admin);
     service_accept(master->loop, local, peer_accept_local, master);
-    service_accept(master->loop, remote, peer_accept_remote, master);
+    service_accept(master->loop, remote, master->guests ? guest_accept : peer_accept_remote, master);
     return 0;
 }
 
@@ -153,6 +179,8 @@ static int stop(struct master *master, struct error *err)
     master->stopping = true;
     jobs_flush(master);
     int rc = store_close(master, err);
+    if (rc == 0)
+        rc = office_leave(master, err);
     peers_say_goodbye(master);
     mailbox_finish(master->mailbox);
     log_milestone("controlled shutdown");
@@ -165,18 +193,22 @@ int main(int argc, char **argv)
     struct error err;
     if (argc == 2 && streq(argv[1], "-init"))
         return create_spool(&master, &err) < 0 ? service_fail(&err) : 0;
-    if (argc > 1) {
-        printf("%s\nusage: sge_qmaster [-help] [-init]\n   -init   create the spool of a new cell, and exit\n",
+    bool takeover = (argc == 2 || (argc == 3 && text_is_number(argv[2]))) && streq(argv[1], "-takeover");
+    if (argc > 1 && !takeover) {
+        printf("%s\nusage: sge_qmaster [-help] [-init] [-takeover [EPOCH]]\n"
+               "   -init       create the spool of a new cell, and exit\n"
+               "   -takeover   replace the acting master, even if it still runs\n",
                PRODUCT_BANNER);
         return !streq(argv[1], "-help");
     }
-    if (start(&master, &err) < 0)
+    if (start(&master, takeover, takeover ? argv[2] : NULL, &err) < 0)
         return service_fail(&err);
 
     struct clock clock = { .master = &master };
     clock.timer = timer_new(master.loop, on_tick, &clock);
     on_tick(-1, 0, &clock);
-    log_milestone("starting up %s, with %u jobs", PRODUCT_BANNER, master.jobs.count);
+    log_milestone("starting up %s, with %u jobs, in epoch %" PRIu64, PRODUCT_BANNER, master.jobs.count,
+                  store_epoch(&master));
     service_ready();
     event_base_dispatch(master.loop);
     return stop(&master, &err) < 0 ? service_fail(&err) : 0;

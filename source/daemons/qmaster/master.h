@@ -23,6 +23,8 @@ struct master {
     struct whois *whois;
     struct mailbox *mailbox;
     struct store *store;
+    struct office *office;
+    struct guests *guests;
     struct event *settle;
     struct worker *verifier;
     bool stopping, scheduler_paused;
@@ -62,7 +64,9 @@ struct master {
     TAILQ_HEAD(, receipt) receipts;
 
     LIST_HEAD(, peer) holding_peers; /* with output that waits for a commit */
-    uint32_t stranger_count;         /* connections that have yet to prove the key */
+    TAILQ_HEAD(, peer) strangers;    /* that have yet to prove the key, or are being sent away; the oldest first */
+    uint32_t stranger_count;
+    struct map allowances; /* by user */
 };
 
 /* Has the loop schedule and commit, once the present events are handled. */

@@ -4,27 +4,117 @@
 #include "daemon/whois.h"
 #include "events.h"
 #include "execds.h"
+#include "model/names.h"
 #include "sessions.h"
 #include "watch.h"
 
 #include <stdarg.h>
 
 #define SLICE_BYTES (128 * KIB)
-#define STRANGER_PATIENCE_USEC (30 * USEC_PER_SEC)
 #define GOODBYE_TURNS 4
 #define MOST_STRANGERS 4096
+/* Closing at once could reset the connection before the reason has been read. */
+#define DISMISSAL_USEC (2 * USEC_PER_SEC)
+#define MOST_ARRIVING_BYTES_A_USER (256 * MIB)
+#define MOST_UNREAD_BYTES_A_USER (64 * MIB)
+/* One user's connections, and the strangers, may each take this part of our descriptors. */
+#define FILES_DIVISOR 4
+
+/* What one user's connections take together. */
+struct allowance {
+    unsigned connections;
+    size_t arriving_bytes, unread_bytes;
+};
+
+unsigned peers_most_strangers(void)
+{
+    return service_share_of_files(MOST_STRANGERS, 2 * FILES_DIVISOR); /* guests.c has as many */
+}
+
+static void on_deadline(UNUSED evutil_socket_t fd, UNUSED short what, void *peer)
+{
+    peer_close(peer);
+}
+
+static void lift_deadline(struct peer *peer)
+{
+    if (!peer->deadline)
+        return;
+    event_free(TAKE(peer->deadline));
+    TAILQ_REMOVE(&peer->master->strangers, peer, strangers);
+    peer->master->stranger_count--;
+}
+
+/* Turning new ones away instead would let anybody on the network lock the daemons out. */
+static void set_deadline(struct peer *peer, uint64_t usec)
+{
+    struct master *master = peer->master;
+    lift_deadline(peer);
+    if (master->stranger_count >= peers_most_strangers())
+        peer_close(TAILQ_FIRST(&master->strangers));
+    peer->deadline = timer_new(master->loop, on_deadline, peer);
+    timer_start(peer->deadline, usec);
+    TAILQ_INSERT_TAIL(&master->strangers, peer, strangers);
+    master->stranger_count++;
+}
+
+void peer_dismiss(struct peer *peer, const char *format, ...)
+{
+    struct error reason;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason.text, sizeof reason.text, format, arguments);
+    va_end(arguments);
+    channel_send(peer->channel, MSG_UNREACHABLE, &(struct note){ reason.text, 1 });
+    channel_pause(peer->channel, true);
+    set_deadline(peer, DISMISSAL_USEC);
+}
+
+static void count_bytes(struct peer *peer, size_t arriving, size_t unread)
+{
+    if (!peer->allowance)
+        return;
+    peer->allowance->arriving_bytes += arriving - peer->arriving_bytes;
+    peer->allowance->unread_bytes += unread - peer->unread_bytes;
+    peer->arriving_bytes = arriving;
+    peer->unread_bytes = unread;
+}
+
+static int on_announced(void *context, const struct frame *frame, struct error *err)
+{
+    struct peer *peer = context;
+    if (!request_is_in_place(peer, frame->type))
+        return error_set(err, -EPROTO, "message %u is out of place", frame->type);
+    if (!peer->allowance)
+        return 0;
+    count_bytes(peer, frame_size(frame) > SMALL_FRAME_BYTES ? frame_size(frame) : 0, peer->unread_bytes);
+    if (peer->arriving_bytes && peer->allowance->arriving_bytes > MOST_ARRIVING_BYTES_A_USER)
+        return error_set(err, -ENOBUFS, "more than %zu MiB of your requests are on their way to qmaster",
+                         MOST_ARRIVING_BYTES_A_USER / MIB);
+    if (peer->allowance->unread_bytes > MOST_UNREAD_BYTES_A_USER)
+        return error_set(err, -ENOBUFS, "your commands have left more than %zu MiB of qmaster's answers unread",
+                         MOST_UNREAD_BYTES_A_USER / MIB);
+    return 0;
+}
 
 static void on_received(void *context, const struct frame *frame, void *message)
 {
-    request_handle(context, frame, message);
+    struct peer *peer = context;
+    count_bytes(peer, 0, peer->unread_bytes);
+    request_handle(peer, frame, message);
 }
 
 static void on_closed(void *context, const char *reason)
 {
     struct peer *peer = context;
     if (reason)
-        log_warning("dropped a connection from %s: %s", text_or(peer->who.host, "an unknown host"), reason);
-    peer_close(peer);
+        log_warning("dropped a connection from %s@%s: %s", text_or(peer->who.user, "-"),
+                    text_or(peer->who.host, "an unknown host"), reason);
+    count_bytes(peer, 0, peer->unread_bytes);
+    if (reason && peer->role == ROLE_CLIENT && !peer->deadline)
+        peer_dismiss(peer, "denied: %s", reason);
+    else
+        peer_close(peer);
 }
 
 static void advance(struct peer *peer)
@@ -39,7 +129,8 @@ static void advance(struct peer *peer)
 static void on_drained(void *context)
 {
     struct peer *peer = context;
-    if (peer->holding)
+    count_bytes(peer, peer->arriving_bytes, 0);
+    if (peer->holding || peer->deadline)
         return;
     if (peer->answer) {
         advance(peer);
@@ -49,16 +140,67 @@ static void on_drained(void *context)
     }
 }
 
-static struct peer *peer_new(struct master *master, struct bufferevent *stream, enum role role)
+static struct peer *peer_new(struct master *master, struct bufferevent *stream)
 {
-    static const struct channel_handlers handlers = { on_received, on_closed, on_drained };
+    static const struct channel_handlers handlers = { on_received, on_closed, on_drained, on_announced };
     struct peer *peer = xmalloc(sizeof *peer);
-    *peer = (struct peer){ .master = master, .role = role, .open = evbuffer_new(), .sealed = evbuffer_new() };
+    *peer = (struct peer){ .master = master, .role = ROLE_STRANGER, .open = evbuffer_new(), .sealed = evbuffer_new() };
     if (!peer->open || !peer->sealed)
         abort(); /* out of memory */
     peer->channel = channel_new(stream, &handlers, peer);
     master->peer_count++;
     return peer;
+}
+
+static int introduce(struct peer *peer, enum role role, const char *host, struct error *err)
+{
+    if (name_check_host(text_or(host, ""), err) < 0)
+        return -EINVAL;
+    if (streq(host, GLOBAL) || streq(host, "template"))
+        return error_set(err, -EINVAL, "a host cannot be called \"%s\"", host);
+    char *label = host_label(host);
+    free(peer->who.host);
+    peer->who.host = label;
+    peer->role = role;
+    lift_deadline(peer);
+    return 0;
+}
+
+int peer_introduce_execd(struct peer *peer, const char *host, struct error *err)
+{
+    return introduce(peer, ROLE_EXECD, host, err);
+}
+
+static int take_allowance(struct peer *peer, struct error *err)
+{
+    struct master *master = peer->master;
+    unsigned most = service_share_of_files(master->cell.max_user_connections, FILES_DIVISOR);
+    struct allowance *allowance = map_get(&master->allowances, peer->who.user);
+    if (allowance && allowance->connections >= most)
+        return error_set(err, -EMFILE, "you have %u connections to qmaster, the limit (max_user_connections)", most);
+    if (!allowance) {
+        allowance = xcalloc(1, sizeof *allowance);
+        map_put(&master->allowances, peer->who.user, allowance);
+    }
+    allowance->connections++;
+    peer->allowance = allowance;
+    return 0;
+}
+
+void peer_introduce_client(struct peer *peer, const struct identity *who)
+{
+    AUTO(freep) struct identity *copy = object_copy(&identity_type, who);
+    struct error err;
+    peer->who = *copy;
+    if (!who->user || !who->group || strlen(who->user) > LOGIN_NAME_MAX)
+        peer_dismiss(peer, "denied: your user id has no usable name on this host");
+    else if (introduce(peer, ROLE_CLIENT, who->host, &err) < 0 || take_allowance(peer, &err) < 0)
+        peer_dismiss(peer, "denied: %s", err.text);
+}
+
+void peer_accept_client(struct master *master, struct bufferevent *stream, const struct identity *who)
+{
+    peer_introduce_client(peer_new(master, stream), who);
 }
 
 struct arrival {
@@ -69,13 +211,12 @@ struct arrival {
 static void on_identified(const struct identity *who, const char *failure, void *context)
 {
     AUTO(freep) struct arrival *arrival = context;
-    struct peer *peer = peer_new(arrival->master, stream_from_socket(arrival->master->loop, arrival->fd), ROLE_CLIENT);
-    if (!who) { /* its requests are refused */
+    if (who) {
+        peer_accept_client(arrival->master, stream_from_socket(arrival->master->loop, arrival->fd), who);
+    } else {
         log_warning("%s", failure);
-        return;
+        socket_refuse(arrival->fd, "denied: %s", failure);
     }
-    AUTO(freep) struct identity *copy = object_copy(&identity_type, who);
-    peer->who = *copy;
 }
 
 void peer_accept_local(int fd, void *context)
@@ -88,13 +229,7 @@ void peer_accept_local(int fd, void *context)
 void peer_accept_remote(int fd, void *context)
 {
     struct master *master = context;
-    if (master->stranger_count >= MOST_STRANGERS) {
-        close(fd);
-        return;
-    }
-    master->stranger_count++;
-    channel_set_patience(peer_new(master, tls_accept(master->tls, master->loop, fd), ROLE_STRANGER)->channel,
-                         STRANGER_PATIENCE_USEC);
+    set_deadline(peer_new(master, tls_accept(master->tls, master->loop, fd)), STRANGER_SECONDS * USEC_PER_SEC);
 }
 
 void peer_close(struct peer *peer)
@@ -114,7 +249,10 @@ void peer_close(struct peer *peer)
         peer->answer->free(peer->answer);
     if (peer->holding)
         LIST_REMOVE(peer, holders);
-    peer->master->stranger_count -= peer->role == ROLE_STRANGER;
+    lift_deadline(peer);
+    count_bytes(peer, 0, 0);
+    if (peer->allowance && --peer->allowance->connections == 0)
+        free(map_remove(&peer->master->allowances, peer->who.user));
     channel_free(peer->channel);
     evbuffer_free(peer->open);
     evbuffer_free(peer->sealed);
@@ -188,7 +326,13 @@ void peers_release(struct master *master)
 {
     for (struct peer *peer = LIST_FIRST(&master->holding_peers), *next; peer; peer = next) {
         next = LIST_NEXT(peer, holders);
+        bool behind = peer->unread_bytes > SLICE_BYTES;
         evbuffer_add_buffer(channel_output(peer->channel), peer->sealed);
+        count_bytes(peer, peer->arriving_bytes, evbuffer_get_length(channel_output(peer->channel)));
+        if (behind && peer->watch && peer->allowance->unread_bytes > MOST_UNREAD_BYTES_A_USER) {
+            peer_close(peer); /* only a watcher is sent more unasked. It calls again, and misses nothing */
+            continue;
+        }
         peer->holding = evbuffer_get_length(peer->open) > 0;
         if (!peer->holding)
             LIST_REMOVE(peer, holders);

@@ -10,6 +10,8 @@ struct answer {
     void (*free)(struct answer *answer);
 };
 
+#define STRANGER_SECONDS 30
+
 enum role { ROLE_STRANGER, ROLE_CLIENT, ROLE_EXECD };
 
 struct peer {
@@ -27,12 +29,25 @@ struct peer {
     bool holding;
     struct evbuffer *open, *sealed; /* output that waits for the open batch, and for the one being committed */
     LIST_ENTRY(peer) holders;
+    struct allowance *allowance;         /* of a client's user */
+    size_t arriving_bytes, unread_bytes; /* its part of that */
+    struct event *deadline;              /* while it is among the master's strangers */
+    TAILQ_ENTRY(peer) strangers;
 };
 
 /* The context is the master. */
 void peer_accept_local(int fd, void *context);
 void peer_accept_remote(int fd, void *context);
+/* Takes the stream of a client whose identity is settled. */
+void peer_accept_client(struct master *master, struct bufferevent *stream, const struct identity *who);
+/* These say who a stranger is. A client that is unacceptable, or over its limit, is dismissed. */
+void peer_introduce_client(struct peer *peer, const struct identity *who);
+int peer_introduce_execd(struct peer *peer, const char *host, struct error *err);
+/* Tells a client why, without waiting for a commit, and closes the connection soon after. */
+void peer_dismiss(struct peer *peer, const char *format, ...) PRINTF(2, 3);
 void peer_close(struct peer *peer);
+/* How many connections may be unidentified at once. Beyond that the oldest goes. */
+unsigned peers_most_strangers(void);
 
 void peer_send(struct peer *peer, enum message type, const void *message);
 /* Sends a frame with a tail, and returns the buffer to which the caller adds that. */
@@ -54,6 +69,7 @@ void peers_release(struct master *master);
 void peers_say_goodbye(struct master *master);
 
 /* In requests.c. */
+bool request_is_in_place(const struct peer *peer, unsigned type);
 void request_handle(struct peer *peer, const struct frame *frame, void *message);
 bool peer_is_on_admin_host(const struct peer *peer);
 bool peer_is_manager(const struct peer *peer);

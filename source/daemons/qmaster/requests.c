@@ -2,7 +2,8 @@
 #include "requests.h"
 
 #include "execds.h"
-#include "model/names.h"
+#include "office.h"
+#include "store.h"
 
 enum origin {
     FROM_KEY_HOLDER = 1,
@@ -14,34 +15,19 @@ enum origin {
     FROM_ADMIN_HOST
 };
 
-static int introduce(struct peer *peer, enum role role, const char *host, struct error *err)
-{
-    if (name_check_host(text_or(host, ""), err) < 0)
-        return -EINVAL;
-    if (streq(host, GLOBAL) || streq(host, "template"))
-        return error_set(err, -EINVAL, "a host cannot be called \"%s\"", host);
-    char *label = host_label(host);
-    free(peer->who.host);
-    peer->who.host = label;
-    peer->role = role;
-    peer->master->stranger_count--;
-    return REQUEST_CONTINUES;
-}
-
 /* A relay has the cluster key, so its word on who is asking counts. */
-static int handle_hello_client(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
+static int handle_hello_client(struct peer *peer, void *message, UNUSED const struct frame *frame,
+                               UNUSED struct error *err)
 {
-    struct identity *who = message;
-    peer->who = *who;
-    *who = (struct identity){ 0 };
-    channel_set_patience(peer->channel, 0);
-    return introduce(peer, ROLE_CLIENT, peer->who.host, err);
+    peer_introduce_client(peer, message);
+    return REQUEST_CONTINUES;
 }
 
 static int handle_hello_execd(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
 {
-    if (introduce(peer, ROLE_EXECD, ((struct host_report *)message)->host, err) < 0)
+    if (peer_introduce_execd(peer, ((struct host_report *)message)->host, err) < 0)
         return -EINVAL;
+    peer_send(peer, MSG_EPOCH, &(struct epoch_notice){ store_epoch(peer->master) });
     execd_send_config(peer);
     return REQUEST_CONTINUES;
 }
@@ -72,6 +58,7 @@ static const struct {
     [MSG_OBJECT_REMOVE] = { handle_object_remove, FROM_ADMIN_HOST },
     [MSG_OBJECT_EDIT]   = { handle_object_edit,   FROM_ADMIN_HOST },
     [MSG_SHUTDOWN]      = { handle_shutdown,      FROM_ADMIN_HOST },
+    [MSG_SNAPSHOT]      = { handle_snapshot,      FROM_ADMIN_HOST },
 };
 /* clang-format on */
 
@@ -91,8 +78,6 @@ static int check_client(const struct peer *peer, enum origin origin, struct erro
 {
     const struct master *master = peer->master;
     const char *host = peer->who.host;
-    if (!peer->who.user || !peer->who.group)
-        return error_set(err, -EPERM, "denied: your user id has no name on this host");
     bool is_admin = peer_is_on_admin_host(peer);
     bool is_submit = catalog_find(&master->catalog, KIND_SUBMIT_HOST, host);
     if (origin == FROM_ADMIN_HOST && !is_admin)
@@ -104,16 +89,21 @@ static int check_client(const struct peer *peer, enum origin origin, struct erro
     return 0;
 }
 
+bool request_is_in_place(const struct peer *peer, unsigned type)
+{
+    return fits_role(peer, requests[type].origin);
+}
+
+/* A retry may be for a job that exists, and must not hear that it was refused. */
+static bool adds_to_spool(unsigned type, const void *message)
+{
+    return type == MSG_RESERVE || (type == MSG_SUBMIT && !((const struct submit_request *)message)->retry);
+}
+
 void request_handle(struct peer *peer, const struct frame *frame, void *message)
 {
     enum origin origin = requests[frame->type].origin;
     struct error err;
-    if (!fits_role(peer, origin)) {
-        log_warning("dropped a connection from %s: message %u is out of place",
-                    text_or(peer->who.host, "an unknown host"), frame->type);
-        peer_close(peer);
-        return;
-    }
     if (peer->role != ROLE_CLIENT) {
         if (requests[frame->type].handle(peer, message, frame, &err) < 0) {
             log_error("dropped a daemon's connection: %s", err.text);
@@ -121,8 +111,14 @@ void request_handle(struct peer *peer, const struct frame *frame, void *message)
         }
         return;
     }
+    if (store_failure(peer->master)) { /* an ordinary answer would wait for the commit */
+        peer_dismiss(peer, "qmaster takes no requests at present: %s", store_failure(peer->master));
+        return;
+    }
     channel_pause(peer->channel, true);
     int rc = check_client(peer, origin, &err);
+    if (rc == 0 && adds_to_spool(frame->type, message))
+        rc = office_reserve_room(peer->master, frame_size(frame), &err);
     if (rc == 0)
         rc = requests[frame->type].handle(peer, message, frame, &err);
     if (rc < 0)

@@ -3,7 +3,7 @@
 #include "acct/ledger.h"
 #include "acct/record.h"
 #include "daemon/worker.h"
-#include "peer.h"
+#include "requests.h"
 
 struct accounting {
     struct buf text[LEDGER_COUNT];
@@ -24,11 +24,19 @@ struct reading {
     void (*done)(struct master *master, const struct spool_key *key, struct buf *data);
 };
 
+struct snapshot {
+    struct peer *peer;
+    char *path;
+    struct error err;
+    int rc;
+};
+
 struct batch {
     struct spool_batch changes;
     struct accounting accounting;
-    struct vec readings;
-    bool has_accounting, sync_ledgers;
+    struct vec readings, snapshots;
+    bool has_accounting, sync_ledgers, confirm;
+    bool composed; /* `changes` has the accounting too */
 };
 
 struct store {
@@ -36,6 +44,8 @@ struct store {
     struct worker *worker;
     struct batch open;
     bool busy;
+    struct epoch epoch;
+    char *failure; /* of the sealed batch, which stays busy */
 
     /* The worker's, while busy. */
     struct batch sealed;
@@ -43,6 +53,8 @@ struct store {
     struct ledger ledgers[LEDGER_COUNT];
     uint64_t first_unsynced, next_serial; /* the keys in TABLE_ACCOUNTING */
     bool ledgers_failing;
+    struct error err;
+    int rc;
 };
 
 struct spool_key number_key(enum table table, uint64_t number)
@@ -73,7 +85,7 @@ static int read_accounting(const struct spool_key *key, const void *data, size_t
     return rc;
 }
 
-int store_open(struct master *master, bool create, struct error *err)
+int store_open(struct master *master, const struct epoch_claim *claim, bool create, struct error *err)
 {
     struct store *store = master->store = xcalloc(1, sizeof *store);
     static const char *const files[LEDGER_COUNT][2] = { { ACCOUNTING_JSON_FILE },
@@ -86,8 +98,10 @@ int store_open(struct master *master, bool create, struct error *err)
         AUTO(freep) char *path = cell_path(&master->cell, files[i][0]);
         ledger_init(&store->ledgers[i], path, files[i][1]);
     }
-    if (spool_open(master->cell.database_dir, create, &store->spool, err) < 0)
+    if (epoch_enter(master->cell.database_dir, claim, &store->epoch, err) < 0 ||
+        spool_open(store->epoch.directory, create, &store->spool, err) < 0)
         return -EIO;
+    snapshots_sweep(master->cell.database_dir);
 
     struct recovery recovery = { .store = store };
     int rc = spool_scan(store->spool, TABLE_ACCOUNTING, read_accounting, &recovery, err);
@@ -96,6 +110,56 @@ int store_open(struct master *master, bool create, struct error *err)
     object_clear(&accounting_type, &recovery.unsynced);
     store_tick(master);
     return rc;
+}
+
+uint64_t store_epoch(const struct master *master)
+{
+    return master->store->epoch.number;
+}
+
+int store_check_epoch(const struct master *master, struct error *err)
+{
+    int rc = epoch_check(&master->store->epoch, err);
+    if (rc == -ESTALE) {
+        log_error("%s; stopping", err->text);
+        _exit(1);
+    }
+    return rc;
+}
+
+void store_confirm(struct master *master)
+{
+    master->store->open.confirm = true;
+    master_wake(master);
+}
+
+const char *store_failure(const struct master *master)
+{
+    return master->store->failure;
+}
+
+bool store_was_loaded(struct master *master)
+{
+    AUTO(buf_free) struct buf nothing = { 0 };
+    struct spool_key key;
+    spool_key_init(&key, SPOOL_TABLE_LOADED);
+    if (spool_get(master->store->spool, &key, &nothing, &(struct error){ 0 }) < 0)
+        return false;
+    store_remove(master, &key);
+    return true;
+}
+
+int handle_snapshot(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
+{
+    struct master *master = peer->master;
+    if (!peer_is_manager(peer))
+        return error_set(err, -EPERM, "denied: \"%s\" must be manager for this operation", peer->who.user);
+    struct snapshot *snapshot = xcalloc(1, sizeof *snapshot);
+    snapshot->path = snapshot_path(master->cell.database_dir, ((struct snapshot_request *)message)->id);
+    peer_tether(peer, &snapshot->peer);
+    vec_push(&master->store->open.snapshots, snapshot);
+    store_confirm(master);
+    return REQUEST_CONTINUES;
 }
 
 int store_scan(struct master *master, enum table table, spool_reader *reader, struct error *err)
@@ -159,38 +223,84 @@ static void retire_accounting(struct store *store, struct spool_batch *changes)
     }
 }
 
-static void commit(void *chore)
+static void compose(struct store *store, struct batch *batch)
 {
-    struct store *store = chore;
-    struct batch *batch = &store->sealed;
-    bool has_accounting = batch->has_accounting, failing = false;
-    struct error err;
     if (batch->sync_ledgers && store->first_unsynced < store->next_serial)
         retire_accounting(store, &batch->changes);
-    if (has_accounting) {
+    if (batch->has_accounting) {
         AUTO(buf_free) struct buf packed = { 0 };
         struct spool_key key = number_key(TABLE_ACCOUNTING, store->next_serial++);
         object_pack(&accounting_type, &batch->accounting, &packed);
         spool_batch_put(&batch->changes, &key, packed.data, packed.size);
     }
-    if (spool_commit(store->spool, &batch->changes, &err) < 0) {
-        /* Memory is ahead of the disk now, and nobody has heard of the difference: a restart is right. */
-        log_error("%s; stopping, with nothing lost that was acknowledged", err.text);
-        _exit(1);
-    }
+    batch->composed = true;
+}
+
+/* After a failure only recovery can tell what the files hold. A batch may be committed twice, to the same effect. */
+static int write_changes(struct store *store, const struct spool_batch *changes, struct error *err)
+{
+    int rc = store->spool ? 0 : spool_open(store->epoch.directory, false, &store->spool, err);
+    if (rc == 0 && (rc = spool_commit(store->spool, changes, err)) < 0)
+        spool_close(TAKE(store->spool), &(struct error){ 0 });
+    return store_check_epoch(store->master, err) < 0 ? -EIO : rc;
+}
+
+/* Accounting records that are in the files leave the spool first, or a restore would write them again. */
+static void take_snapshot(struct store *store, struct snapshot *snapshot)
+{
+    AUTO(spool_batch_free) struct spool_batch changes = { 0 };
+    uint64_t first_unsynced = store->first_unsynced;
+    retire_accounting(store, &changes);
+    snapshot->rc = write_changes(store, &changes, &snapshot->err);
+    if (snapshot->rc < 0)
+        store->first_unsynced = first_unsynced;
+    else
+        snapshot->rc = snapshot_take(&store->epoch, snapshot->path, &snapshot->err);
+}
+
+static void commit(void *chore)
+{
+    struct store *store = chore;
+    struct batch *batch = &store->sealed;
+    bool failing = false;
+    struct error err;
+    if (!batch->composed)
+        compose(store, batch);
+    if ((store->rc = write_changes(store, &batch->changes, &store->err)) < 0)
+        return;
     for (int i = 0; i < LEDGER_COUNT; i++)
         if (batch->accounting.text[i].size)
             failing |= ledger_append(&store->ledgers[i], &batch->accounting.text[i], &err) < 0;
-    if (has_accounting)
+    if (batch->has_accounting)
         note_ledger_state(store, failing, &err);
     EACH (struct reading, reading, &batch->readings)
         reading->found = spool_get(store->spool, &reading->key, &reading->data, &err) == 0;
+    EACH (struct snapshot, snapshot, &batch->snapshots)
+        take_snapshot(store, snapshot);
+}
+
+static void answer_snapshot(struct snapshot *snapshot)
+{
+    struct peer *peer = peer_untether(&snapshot->peer);
+    if (peer && snapshot->rc < 0)
+        peer_note(peer, 1, "%s", snapshot->err.text);
+    if (peer)
+        peer_finish(peer);
+    free(snapshot->path);
+    free(snapshot);
 }
 
 static void committed(void *chore)
 {
     struct store *store = chore;
     struct batch *batch = &store->sealed;
+    if (store->rc < 0 && !store->failure)
+        log_error("%s; nothing is acknowledged until it can be written", store->err.text);
+    if (store->rc == 0 && store->failure)
+        log_milestone("the spool can be written again");
+    text_replace(&store->failure, store->rc < 0 ? store->err.text : NULL);
+    if (store->failure)
+        return;
     store->busy = false;
     peers_release(store->master);
     EACH (struct reading, reading, &batch->readings) {
@@ -198,7 +308,10 @@ static void committed(void *chore)
         buf_free(&reading->data);
         free(reading);
     }
+    EACH (struct snapshot, snapshot, &batch->snapshots)
+        answer_snapshot(snapshot);
     vec_free(&batch->readings);
+    vec_free(&batch->snapshots);
     spool_batch_free(&batch->changes);
     object_clear(&accounting_type, &batch->accounting);
     master_wake(store->master);
@@ -215,7 +328,7 @@ void store_flush(struct master *master)
     bool ledgers_due = store->open.sync_ledgers && store->first_unsynced < store->next_serial;
     peers_seal(master);
     if (store->open.changes.changes.size == 0 && store->open.readings.count == 0 && !store->open.has_accounting &&
-        !ledgers_due) {
+        !store->open.confirm && !ledgers_due) {
         store->open.sync_ledgers = false;
         peers_release(master);
         return;
@@ -228,7 +341,10 @@ void store_flush(struct master *master)
 
 void store_tick(struct master *master)
 {
-    master->store->open.sync_ledgers = true;
+    struct store *store = master->store;
+    if (store->failure && worker_backlog(store->worker) == 0)
+        worker_post(store->worker, commit, committed, store);
+    store->open.sync_ledgers = true;
     master_wake(master);
 }
 
@@ -236,10 +352,14 @@ int store_close(struct master *master, struct error *err)
 {
     struct store *store = master->store;
     for (int round = 0; round < 2; round++) { /* the second retires the accounting of the first */
-        worker_finish(store->worker);
         store_tick(master);
-        store_flush(master);
+        worker_finish(store->worker);
+        store_confirm(master);
+        if (!store->failure)
+            store_flush(master);
+        worker_finish(store->worker);
     }
-    worker_finish(store->worker);
+    if (store->failure)
+        return error_set(err, -EIO, "%s; stopping, with nothing lost that was acknowledged", store->failure);
     return spool_close(TAKE(store->spool), err);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "master.h"
+#include "spool/epoch.h"
 #include "spool/spool.h"
 
 /* The spool's tables, with what follows the letter in a key. */
@@ -30,7 +31,16 @@ enum ledger_name { LEDGER_JSON, LEDGER_CLASSIC, LEDGER_REPORTING, LEDGER_SCHEDUL
 
 struct spool_key number_key(enum table table, uint64_t number);
 
-int store_open(struct master *master, bool create, struct error *err);
+int store_open(struct master *master, const struct epoch_claim *claim, bool create, struct error *err);
+uint64_t store_epoch(const struct master *master);
+/* Ends the process if another master has taken over. Any thread may ask. */
+int store_check_epoch(const struct master *master, struct error *err);
+/* Holds back what is sent next until the epoch has been checked, even if nothing changes. */
+void store_confirm(struct master *master);
+/* Why the last commit failed, or NULL. It is tried again each second, and nothing is acknowledged meanwhile. */
+const char *store_failure(const struct master *master);
+/* Whether the spool has just been made from a dump. Only before the first store_flush(). */
+bool store_was_loaded(struct master *master);
 /* Only before the first store_flush(). */
 int store_scan(struct master *master, enum table table, spool_reader *reader, struct error *err);
 /* Commits what is left. */

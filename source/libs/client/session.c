@@ -1,6 +1,11 @@
 #include "client/session.h"
 
+#include "base/version.h"
+
+#include <poll.h>
+#include <spawn.h>
 #include <stdarg.h>
+#include <sys/wait.h>
 
 int session_open(struct session *session, struct error *err)
 {
@@ -23,36 +28,83 @@ void session_close(struct session *session)
     cell_free(&session->cell);
 }
 
-/* Programs take a message that mentions qmaster for a passing outage. */
+/* Starts a relay for this connection alone. It goes into the background, and ends when we hang up. */
+static int connect_as_guest(const struct cell *cell, struct error *err)
+{
+    AUTO(freep) char *program = xasprintf("%s/bin/" PRODUCT_ARCH "/sge_relayd", cell->root);
+    posix_spawn_file_actions_t actions;
+    pid_t child = 0;
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_errno(err, "cannot make a socket");
+    AUTO(closep) int ours = ends[0], theirs = ends[1];
+    int code = posix_spawn_file_actions_init(&actions);
+    if (code == 0) {
+        if ((code = posix_spawn_file_actions_adddup2(&actions, theirs, STDIN_FILENO)) == 0)
+            code = posix_spawn(&child, program, &actions, NULL, (char *[]){ program, "-guest", NULL }, environ);
+        posix_spawn_file_actions_destroy(&actions);
+    }
+    if (code)
+        return error_set(err, -code, "cannot start %s: %s", program, strerror(code));
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    return take_fd(&ours);
+}
+
+static bool has_shadows(const struct cell *cell)
+{
+    AUTO(freep) char *path = cell_path(cell, CELL_SHADOWS);
+    return access(path, F_OK) == 0;
+}
+
+/* A qmaster that was replaced while it was stopped still has its socket. */
 static int connect_to_master(struct session *session, struct error *err)
 {
     const struct cell *cell = &session->cell;
     AUTO(freep) char *master = NULL;
+    struct error direct = { .exit_status = 1 };
     struct ucred peer;
-    session->fd = cell_connect(cell, "qmaster", &peer, err);
-    if (session->fd < 0) {
-        struct error direct = *err;
-        bool squatted = session->fd == -EPERM;
-        session->fd = cell_connect(cell, "relayd", &peer, err);
-        if (session->fd >= 0)
-            return 0;
-        if (cell_master_host(cell, &master, &(struct error){ 0 }) == 0 && (squatted || streq(master, cell->host)))
-            *err = direct;
-        else if (session->fd != -EPERM)
-            error_format(err, 1, "no sge_relayd runs on host \"%s\"; root starts one with %s/inst_sge -relay",
-                         cell->host, cell->root);
-        error_prefix(err, "unable to send message to qmaster using port %u on host \"%s\": ", cell->qmaster_port,
-                     text_or(master, "?"));
-        return -ECONNREFUSED;
-    }
-    return 0;
+    bool shadowed = has_shadows(cell);
+    session->fd = shadowed && !cell_is_master_host(cell) ? -1 : cell_connect(cell, "qmaster", &peer, &direct);
+    session->may_fail_over = shadowed && session->fd >= 0;
+    bool squatted = session->fd == -EPERM && *direct.text;
+    if (session->fd >= 0 || (session->fd = cell_connect(cell, "relayd", &peer, err)) >= 0)
+        return 0;
+    if (*direct.text && (squatted || cell_is_master_host(cell)))
+        *err = direct;
+    else if (cell->security != SECURITY_KEY)
+        session->fd = connect_as_guest(cell, err);
+    else if (session->fd != -EPERM)
+        error_format(err, 1, "no sge_relayd runs on host \"%s\"; root starts one with %s/inst_sge -relay", cell->host,
+                     cell->root);
+    if (session->fd >= 0)
+        return 0;
+    cell_master_host(cell, &master, &(struct error){ 0 }); /* it is only for the message */
+    cell_explain_unreachable(cell, master, err);
+    return -ECONNREFUSED;
 }
 
-static bool send_all(int fd, const struct buf *data)
+/* Nor does such a qmaster hang up. Elsewhere the relay watches for that. */
+static int await_socket(const struct session *session, short events)
+{
+    int ready = !session->may_fail_over;
+    while (ready == 0) {
+        ready = poll(&(struct pollfd){ session->fd, events, 0 }, 1, 1000 * CELL_FOLLOW_SECONDS);
+        if (ready == 0 && !cell_is_master_host(&session->cell)) {
+            errno = ECONNRESET;
+            return -1;
+        }
+    }
+    return ready;
+}
+
+static bool send_all(const struct session *session, const struct buf *data)
 {
     for (size_t done = 0; done < data->size;) {
-        ssize_t sent = send(fd, data->data + done, data->size - done, MSG_NOSIGNAL);
-        if (sent < 0 && errno != EINTR)
+        int flags = MSG_NOSIGNAL | (session->may_fail_over ? MSG_DONTWAIT : 0);
+        ssize_t sent =
+            await_socket(session, POLLOUT) < 0 ? -1 : send(session->fd, data->data + done, data->size - done, flags);
+        if (sent < 0 && errno != EINTR && errno != EAGAIN)
             return false;
         done += (size_t)MAX(sent, 0);
     }
@@ -70,7 +122,7 @@ static int fill(struct session *session, size_t needed, struct error *err)
     session->consumed = 0;
     while (input->size < needed) {
         size_t room = MAX(needed - input->size, 64 * KIB);
-        ssize_t size = recv(session->fd, buf_reserve(input, room), room, 0);
+        ssize_t size = await_socket(session, POLLIN) < 0 ? -1 : recv(session->fd, buf_reserve(input, room), room, 0);
         if (size < 0 && errno == EINTR)
             return error_set(err, -EINTR, "Interrupted!");
         if (size <= 0)
@@ -129,7 +181,7 @@ int session_call_with_tail(struct session *session, unsigned type, const void *r
     if (session->fd < 0 && connect_to_master(session, err) < 0)
         return -ECONNREFUSED;
     /* If sending fails, reading says why. */
-    if (!send_all(session->fd, &frame) || !send_all(session->fd, tail))
+    if (!send_all(session, &frame) || !send_all(session, tail))
         shutdown(session->fd, SHUT_WR);
     int rc = read_answer(session, handler, context, err);
     if (rc < 0)

@@ -9,6 +9,7 @@
 struct session {
     struct cell cell;
     int fd;
+    bool may_fail_over; /* the connection is straight to a qmaster that has shadows */
     struct buf input;
     size_t consumed;
     /* By default notes are printed to these; and `status` keeps the exit status of the first that is a failure. */

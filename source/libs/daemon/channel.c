@@ -5,7 +5,10 @@
 
 #include <netdb.h>
 
-#define SMALL_FRAME_BYTES (64 * KIB)
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <stdarg.h>
+
 /* All the larger frames that are still arriving may take this much together; a further one loses its connection. */
 #define MOST_ARRIVING_BYTES (2048 * MIB)
 
@@ -39,10 +42,12 @@ static int deliver_one(struct channel *channel, struct error *err)
     struct frame frame;
     if (evbuffer_get_length(input) < FRAME_HEADER_BYTES)
         return 0;
-    if (frame_parse_header((char *)evbuffer_pullup(input, FRAME_HEADER_BYTES), &frame, err) < 0)
+    if (frame_parse_header((char *)evbuffer_pullup(input, FRAME_HEADER_BYTES), &frame, err) < 0 ||
+        (channel->handlers->announced && channel->handlers->announced(channel->context, &frame, err) < 0))
         return -EPROTO;
     if (!reserve(channel, frame_size(&frame)))
-        return error_set(err, -ENOBUFS, "too many large messages are arriving at once");
+        return error_set(err, -ENOBUFS, "more than %zu MiB of large messages are arriving at once",
+                         MOST_ARRIVING_BYTES / MIB);
     if (evbuffer_get_length(input) < frame_size(&frame))
         return 0;
 
@@ -142,6 +147,34 @@ struct evbuffer *channel_output(struct channel *channel)
 void channel_send(struct channel *channel, unsigned type, const void *message)
 {
     evbuffer_add_frame(channel_output(channel), type, message, 0);
+}
+
+int socket_send(int fd, unsigned type, const void *message)
+{
+    AUTO(buf_free) struct buf frame = { 0 };
+    frame_encode(&frame, type, message, 0);
+    return send(fd, frame.data, frame.size, MSG_NOSIGNAL) == (ssize_t)frame.size ? 0 : -EIO;
+}
+
+void socket_refuse(int fd, const char *format, ...)
+{
+    struct error reason;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason.text, sizeof reason.text, format, arguments);
+    va_end(arguments);
+    socket_send(fd, MSG_UNREACHABLE, &(struct note){ reason.text, 1 }); /* it fails only if the client has left */
+    close(fd);
+}
+
+void socket_tune(int fd)
+{
+    static const int options[][3] = {
+        { IPPROTO_TCP, TCP_NODELAY, 1 },    { SOL_SOCKET, SO_KEEPALIVE, 1 }, { IPPROTO_TCP, TCP_KEEPIDLE, 60 },
+        { IPPROTO_TCP, TCP_KEEPINTVL, 10 }, { IPPROTO_TCP, TCP_KEEPCNT, 6 },
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+        setsockopt(fd, options[i][0], options[i][1], &options[i][2], sizeof(int)); /* these only tune */
 }
 
 struct bufferevent *stream_from_socket(struct event_base *loop, int fd)

@@ -15,7 +15,13 @@ struct channel_handlers {
     /* The owner must free the channel. `reason` is NULL if the peer simply left. */
     void (*closed)(void *context, const char *reason);
     void (*drained)(void *context); /* all output has left; optional */
+    /* Sees the header of each frame, perhaps more than once, before the rest is read. A failure closes the channel.
+     * Optional. */
+    int (*announced)(void *context, const struct frame *frame, struct error *err);
 };
+
+/* A channel reads this much ahead; a larger frame takes memory as it arrives. */
+#define SMALL_FRAME_BYTES (64 * KIB)
 
 /* Takes the stream. */
 struct channel *channel_new(struct bufferevent *stream, const struct channel_handlers *handlers, void *context);
@@ -29,6 +35,13 @@ void channel_pause(struct channel *channel, bool paused);
 char *channel_own_address(const struct channel *channel);
 struct evbuffer *channel_output(struct channel *channel);
 void channel_send(struct channel *channel, unsigned type, const void *message);
+
+/* For a connection that is new, and so has room for a short message. */
+int socket_send(int fd, unsigned type, const void *message);
+/* Says why to a client, and closes the socket. */
+void socket_refuse(int fd, const char *format, ...) PRINTF(2, 3);
+/* Small messages leave at once, and a peer that vanished is noticed within two minutes. */
+void socket_tune(int fd);
 
 /* A plain stream, which takes the socket. */
 struct bufferevent *stream_from_socket(struct event_base *loop, int fd);

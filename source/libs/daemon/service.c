@@ -9,8 +9,10 @@
 #include <grp.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <pwd.h>
 #include <sys/file.h>
+#include <sys/pidfd.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
@@ -98,6 +100,32 @@ int service_lock_host(const struct cell *cell, const char *name, struct error *e
     AUTO(freep) char *directory = cell_host_directory(cell), *path = xasprintf("%s/%s.pid", directory, name);
     return directory_make(directory, 0755) < 0 ? error_errno(err, "cannot make %s", directory)
                                                : service_lock(path, err);
+}
+
+pid_t service_find(const struct cell *cell, const char *name)
+{
+    AUTO(freep) char *directory = cell_host_directory(cell), *path = xasprintf("%s/%s.pid", directory, name);
+    AUTO(closep) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct flock lock = { .l_type = F_RDLCK };
+    return fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK ? lock.l_pid : 0;
+}
+
+int service_stop(pid_t pid, int seconds, struct error *err)
+{
+    AUTO(closep) int process = pidfd_open(pid, 0);
+    if (kill(pid, SIGTERM) < 0)
+        return error_errno(err, "cannot stop process %d", pid);
+    if (process >= 0 && poll(&(struct pollfd){ .fd = process, .events = POLLIN }, 1, 1000 * seconds) <= 0)
+        return error_set(err, -ETIMEDOUT, "process %d does not stop", pid);
+    return 0;
+}
+
+unsigned service_share_of_files(unsigned wanted, unsigned divisor)
+{
+    static struct rlimit files;
+    if (files.rlim_cur == 0 && getrlimit(RLIMIT_NOFILE, &files) < 0)
+        return wanted;
+    return (unsigned)MIN(wanted, files.rlim_cur / divisor);
 }
 
 int service_admin_account(const struct cell *cell, struct account *ret, struct error *err)

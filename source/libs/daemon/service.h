@@ -20,6 +20,12 @@ int service_fail(const struct error *err);
 int service_lock(const char *pid_path, struct error *err);
 /* The same for NAME.pid in cell_host_directory(), where the start-up scripts find it without asking qmaster. */
 int service_lock_host(const struct cell *cell, const char *name, struct error *err);
+/* The process that holds that lock; 0 or less if there is none. */
+pid_t service_find(const struct cell *cell, const char *name);
+/* Sends SIGTERM, and waits for the end. */
+int service_stop(pid_t pid, int seconds, struct error *err);
+/* `wanted`, but no more than that part of the descriptors that this process may have. */
+unsigned service_share_of_files(unsigned wanted, unsigned divisor);
 
 /* The cell's admin user; the calling user if that is not root. */
 int service_admin_account(const struct cell *cell, struct account *ret, struct error *err);

@@ -2,65 +2,106 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "daemon/channel.h"
 #include "model/names.h"
 
 #include <event2/bufferevent_ssl.h>
 #include <netdb.h>
-#include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
-#define KEY_BYTES 32
-#define KEY_IDENTITY "sge-cluster-key"
+#define MOST_KEYS 4
 #define DIAL_SECONDS 10
+
+struct key {
+    char identity[32]; /* sent in the clear */
+    unsigned char secret[TLS_KEY_BYTES];
+};
 
 struct tls {
     const struct cell *cell;
     SSL_CTX *context;
-    unsigned char key[KEY_BYTES];
+    struct key keys[MOST_KEYS];
+    unsigned key_count;
+    int own_key; /* the index under which a session keeps one */
 };
 
-static unsigned find_key(SSL *session, const char *identity, unsigned char *key, unsigned room)
+/* Without an identity, the first. */
+static const struct key *key_of(SSL *session, const char *identity)
 {
     const struct tls *tls = SSL_CTX_get_app_data(SSL_get_SSL_CTX(session));
-    if (room < KEY_BYTES || !streq(identity, KEY_IDENTITY))
+    const struct key *own = SSL_get_ex_data(session, tls->own_key), *keys = own ? own : tls->keys;
+    for (unsigned i = 0; i < (own ? 1 : tls->key_count); i++)
+        if (!identity || streq(identity, keys[i].identity))
+            return &keys[i];
+    return NULL;
+}
+
+static unsigned find_key(SSL *session, const char *identity, unsigned char *secret, unsigned room)
+{
+    const struct key *key = key_of(session, text_or(identity, ""));
+    if (!key || room < TLS_KEY_BYTES)
         return 0;
-    memcpy(key, tls->key, KEY_BYTES);
-    return KEY_BYTES;
+    memcpy(secret, key->secret, TLS_KEY_BYTES);
+    return TLS_KEY_BYTES;
 }
 
 static unsigned offer_key(SSL *session, UNUSED const char *hint, char *identity, unsigned identity_room,
-                          unsigned char *key, unsigned room)
+                          unsigned char *secret, unsigned room)
 {
-    snprintf(identity, identity_room, KEY_IDENTITY);
-    return find_key(session, identity, key, room);
+    const struct key *key = key_of(session, NULL);
+    snprintf(identity, identity_room, "%s", key ? key->identity : "");
+    return find_key(session, identity, secret, room);
 }
 
-static int read_key(struct tls *tls, struct error *err)
+static bool parse_key(const char *digits, struct key *key)
+{
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    size_t size = 0;
+    if (!OPENSSL_hexstr2buf_ex(key->secret, TLS_KEY_BYTES, &size, digits, '\0') || size != TLS_KEY_BYTES ||
+        !SHA256(key->secret, TLS_KEY_BYTES, digest))
+        return false;
+    snprintf(key->identity, sizeof key->identity, "sge-cluster-key-%02x%02x%02x%02x", digest[0], digest[1], digest[2],
+             digest[3]);
+    return true;
+}
+
+static int read_keys(struct tls *tls, struct error *err)
 {
     AUTO(freep) char *path = cell_path(tls->cell, "cluster_key");
     AUTO(closep) int fd = open(path, O_RDONLY | O_CLOEXEC);
     AUTO(buf_free) struct buf text = { 0 };
+    AUTO(strv_free) struct strv lines = { 0 };
     struct stat status;
-    size_t size = 0;
     if (fd < 0 || fstat(fd, &status) < 0 || fd_read_all(fd, KIB, &text) < 0)
         return error_errno(err, "cannot read the cluster key %s", path);
     if (status.st_mode & 077)
         return error_set(err, -EPERM, "the cluster key %s is open to other users; give it mode 600", path);
-    if (!OPENSSL_hexstr2buf_ex(tls->key, KEY_BYTES, &size, text_trim(text.data), '\0') || size != KEY_BYTES)
-        return error_set(err, -EINVAL, "the cluster key %s is not %d hexadecimal digits", path, 2 * KEY_BYTES);
+    strv_split(&lines, buf_text(&text), BLANKS);
+    while (tls->key_count < MIN(lines.count, MOST_KEYS) &&
+           parse_key(lines.items[tls->key_count], &tls->keys[tls->key_count]))
+        tls->key_count++;
+    if (tls->key_count == 0 || tls->key_count < lines.count)
+        return error_set(err, -EINVAL, "the cluster key %s is not 1 to %d lines of %d hexadecimal digits", path,
+                         MOST_KEYS, 2 * TLS_KEY_BYTES);
     return 0;
 }
 
-int tls_open(const struct cell *cell, struct tls **ret, struct error *err)
+static void free_own_key(UNUSED void *session, void *key, UNUSED CRYPTO_EX_DATA *all, UNUSED int index,
+                         UNUSED long number, UNUSED void *argument)
+{
+    free(key);
+}
+
+int tls_open_keyless(const struct cell *cell, struct tls **ret, struct error *err)
 {
     AUTO(freep) struct tls *tls = xcalloc(1, sizeof *tls);
     tls->cell = cell;
-    if (read_key(tls, err) < 0)
-        return -EINVAL;
+    tls->own_key = SSL_get_ex_new_index(0, NULL, NULL, NULL, free_own_key);
     SSL_CTX *context = tls->context = SSL_CTX_new(TLS_method());
-    if (!context || !SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) || !SSL_CTX_set_num_tickets(context, 0) ||
-        !SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256") || !SSL_CTX_set_app_data(context, tls))
+    if (!context || tls->own_key < 0 || !SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) ||
+        !SSL_CTX_set_num_tickets(context, 0) || !SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256") ||
+        !SSL_CTX_set_app_data(context, tls))
         return error_set(err, -EIO, "cannot set up TLS");
     SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF); /* frames carry their own length */
     SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
@@ -70,36 +111,41 @@ int tls_open(const struct cell *cell, struct tls **ret, struct error *err)
     return 0;
 }
 
-/* Small messages leave at once, and a peer that vanished is noticed within two minutes. These only tune. */
-static void tune(int fd)
+int tls_open(const struct cell *cell, struct tls **ret, struct error *err)
 {
-    static const int options[][3] = {
-        { IPPROTO_TCP, TCP_NODELAY, 1 },    { SOL_SOCKET, SO_KEEPALIVE, 1 }, { IPPROTO_TCP, TCP_KEEPIDLE, 60 },
-        { IPPROTO_TCP, TCP_KEEPINTVL, 10 }, { IPPROTO_TCP, TCP_KEEPCNT, 6 },
-    };
-    for (size_t i = 0; i < ARRAY_SIZE(options); i++)
-        setsockopt(fd, options[i][0], options[i][1], &options[i][2], sizeof(int));
+    return tls_open_keyless(cell, ret, err) < 0 ? -EIO : read_keys(*ret, err);
 }
 
-static struct bufferevent *stream_new(struct tls *tls, struct event_base *loop, int fd, enum bufferevent_ssl_state role)
+/* Takes `own_key`, which is NULL for the cluster's. */
+static struct bufferevent *stream_new(struct tls *tls, struct event_base *loop, int fd, enum bufferevent_ssl_state role,
+                                      struct key *own_key)
 {
     SSL *session = SSL_new(tls->context);
-    struct bufferevent *stream =
-        session
-            ? bufferevent_openssl_socket_new(loop, fd, session, role, BEV_OPT_CLOSE_ON_FREE | BEV_OPT_DEFER_CALLBACKS)
-            : NULL;
-    if (!stream)
+    if (!session || (own_key && !SSL_set_ex_data(session, tls->own_key, own_key)))
         abort(); /* out of memory */
     /* We have no certificate and trust none, so only the key completes a handshake. */
     if (role == BUFFEREVENT_SSL_CONNECTING)
         SSL_set_verify(session, SSL_VERIFY_PEER, NULL);
-    tune(fd);
+    struct bufferevent *stream =
+        bufferevent_openssl_socket_new(loop, fd, session, role, BEV_OPT_CLOSE_ON_FREE | BEV_OPT_DEFER_CALLBACKS);
+    if (!stream)
+        abort(); /* out of memory */
+    socket_tune(fd);
     return stream;
 }
 
 struct bufferevent *tls_accept(struct tls *tls, struct event_base *loop, int fd)
 {
-    return stream_new(tls, loop, fd, BUFFEREVENT_SSL_ACCEPTING);
+    return stream_new(tls, loop, fd, BUFFEREVENT_SSL_ACCEPTING, NULL);
+}
+
+struct bufferevent *tls_stream_with_key(struct tls *tls, struct event_base *loop, int fd,
+                                        const unsigned char key[TLS_KEY_BYTES], bool accepting)
+{
+    struct key *own = xmalloc(sizeof *own);
+    *own = (struct key){ .identity = "sge-guest-key" };
+    memcpy(own->secret, key, TLS_KEY_BYTES);
+    return stream_new(tls, loop, fd, accepting ? BUFFEREVENT_SSL_ACCEPTING : BUFFEREVENT_SSL_CONNECTING, own);
 }
 
 const char *tls_failure(struct bufferevent *stream, short what)
@@ -116,7 +162,7 @@ const char *tls_failure(struct bufferevent *stream, short what)
 struct dial {
     struct tls *tls;
     struct event_base *loop;
-    void (*done)(struct bufferevent *stream, const char *failure, void *context);
+    dial_done *done;
     void *context;
     char *host;
     struct addrinfo *addresses, *next;
@@ -140,10 +186,8 @@ static void resolve(void *chore)
 static void hang_up(struct dial *dial, struct bufferevent *stream)
 {
     if (!stream)
-        error_prefix(&dial->err,
-                     "unable to send message to qmaster using port %u on host \"%s\": ", dial->tls->cell->qmaster_port,
-                     text_or(dial->host, "?"));
-    dial->done(stream, dial->err.text, dial->context);
+        cell_explain_unreachable(dial->tls->cell, dial->host, &dial->err);
+    dial->done(stream, dial->host, dial->err.text, dial->context);
     if (dial->addresses)
         freeaddrinfo(dial->addresses);
     free(dial->host);
@@ -179,7 +223,7 @@ static void on_connected(evutil_socket_t fd, short what, void *context)
         return;
     }
     struct timeval patience = { .tv_sec = DIAL_SECONDS };
-    struct bufferevent *stream = stream_new(dial->tls, dial->loop, fd, BUFFEREVENT_SSL_CONNECTING);
+    struct bufferevent *stream = stream_new(dial->tls, dial->loop, fd, BUFFEREVENT_SSL_CONNECTING, NULL);
     bufferevent_setcb(stream, NULL, NULL, on_handshake, dial);
     bufferevent_set_timeouts(stream, &patience, &patience);
 }
@@ -202,8 +246,7 @@ static void try_next_address(void *chore)
     hang_up(dial, NULL);
 }
 
-void tls_dial_master(struct tls *tls, struct event_base *loop, struct worker *worker,
-                     void (*done)(struct bufferevent *stream, const char *failure, void *context), void *context)
+void tls_dial_master(struct tls *tls, struct event_base *loop, struct worker *worker, dial_done *done, void *context)
 {
     struct dial *dial = xmalloc(sizeof *dial);
     *dial = (struct dial){ .tls = tls, .loop = loop, .done = done, .context = context };

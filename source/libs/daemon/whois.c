@@ -23,7 +23,7 @@ struct question {
     struct whois *whois;
     struct ids numbers;
     struct identity *who;
-    void (*done)(const struct identity *who, const char *failure, void *context);
+    whois_answer *done;
     void *context;
 };
 
@@ -91,22 +91,26 @@ static void expire(struct whois *whois)
     whois->cache_usec = now;
 }
 
-void whois_ask(struct whois *whois, int fd,
-               void (*done)(const struct identity *who, const char *failure, void *context), void *context)
+void whois_ask(struct whois *whois, int fd, whois_answer *done, void *context)
 {
-    struct ids numbers = { 0 };
-    if (read_numbers(fd, &numbers) < 0) {
+    AUTO(ids_free) struct ids numbers = { 0 };
+    if (read_numbers(fd, &numbers) < 0)
         done(NULL, "the kernel does not say who is asking", context);
-        return;
-    }
+    else
+        whois_ask_numbers(whois, &numbers, done, context);
+}
+
+void whois_ask_numbers(struct whois *whois, const struct ids *numbers, whois_answer *done, void *context)
+{
     expire(whois);
-    const struct identity *known = map_get_bytes(&whois->cache, numbers.items, numbers.count * sizeof(uint32_t));
+    const struct identity *known = map_get_bytes(&whois->cache, numbers->items, numbers->count * sizeof(uint32_t));
     if (known) {
-        ids_free(&numbers);
         done(known, NULL, context);
         return;
     }
     struct question *question = xmalloc(sizeof *question);
-    *question = (struct question){ .whois = whois, .numbers = numbers, .done = done, .context = context };
+    *question = (struct question){ .whois = whois, .done = done, .context = context };
+    for (uint32_t i = 0; i < numbers->count; i++)
+        ids_push(&question->numbers, numbers->items[i]);
     worker_post(whois->worker, look_up, answer, question);
 }

@@ -7,6 +7,9 @@
 struct whois;
 
 struct whois *whois_new(struct event_base *loop, const char *host);
-/* Calls back once, perhaps before it returns, with an identity that lasts for the call, or with NULL and the reason. */
-void whois_ask(struct whois *whois, int fd,
-               void (*done)(const struct identity *who, const char *failure, void *context), void *context);
+/* Gets an identity that lasts for the call, or NULL and the reason. */
+typedef void whois_answer(const struct identity *who, const char *failure, void *context);
+/* These call back once, perhaps before they return. */
+void whois_ask(struct whois *whois, int fd, whois_answer *done, void *context);
+/* The numbers are the uid, the gid and the other groups. */
+void whois_ask_numbers(struct whois *whois, const struct ids *numbers, whois_answer *done, void *context);

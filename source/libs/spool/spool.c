@@ -7,9 +7,6 @@
 #include <db.h>
 #include <sys/file.h>
 
-#define DATABASE_FILE "sge.db"
-#define TABLE_FORMAT '#'
-#define TABLE_SET_ASIDE '!'
 #define CACHE_BYTES (2 * MIB)
 #define LOG_FILE_BYTES (8 * MIB)
 #define CHECKPOINT_KIB 8192
@@ -103,7 +100,7 @@ static int open_database(struct spool *spool, const char *directory, bool create
                                   0600)) ||
         (code = db_create(&spool->database, environment, 0)))
         return code;
-    return spool->database->open(spool->database, NULL, DATABASE_FILE, NULL, DB_BTREE,
+    return spool->database->open(spool->database, NULL, SPOOL_FILE, NULL, DB_BTREE,
                                  DB_AUTO_COMMIT | (create ? DB_CREATE : 0), 0600);
 }
 
@@ -112,7 +109,7 @@ static int check_format(struct spool *spool, bool create, struct error *err)
     AUTO(buf_free) struct buf text = { 0 };
     struct spool_key key;
     uint32_t format;
-    spool_key_init(&key, TABLE_FORMAT);
+    spool_key_init(&key, SPOOL_TABLE_FORMAT);
     int rc = spool_get(spool, &key, &text, err);
     if (rc == -ENOENT && create) {
         AUTO(spool_batch_free) struct spool_batch batch = { 0 };
@@ -128,7 +125,7 @@ static int check_format(struct spool *spool, bool create, struct error *err)
 
 static int open_locked(struct spool *spool, const char *directory, bool create, struct error *err)
 {
-    AUTO(freep) char *lock_path = xasprintf("%s/lock", directory), *path = xasprintf("%s/" DATABASE_FILE, directory);
+    AUTO(freep) char *lock_path = xasprintf("%s/lock", directory), *path = xasprintf("%s/" SPOOL_FILE, directory);
     if (create ? directory_make(directory, 0700) < 0 : access(path, F_OK) < 0)
         return error_errno(err, "no spool in %s", directory);
     spool->lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
@@ -209,35 +206,60 @@ int spool_get(struct spool *spool, const struct spool_key *key, struct buf *out,
     return 0;
 }
 
-static void set_aside(struct spool_batch *batch, const struct spool_key *key, const DBT *data,
-                      const struct error *reason)
+/* A table of -1 stands for all. */
+static int walk(struct spool *spool, int table, spool_reader *reader, void *context, struct error *err)
 {
+    struct spool_key key;
+    DBC *cursor;
+    spool_key_init(&key, (unsigned)MAX(table, 0));
+    DBT found = { .data = key.bytes, .size = key.size, .ulen = sizeof key.bytes, .flags = DB_DBT_USERMEM },
+        data = { 0 };
+    int rc = 0, code = spool->database->cursor(spool->database, NULL, &cursor, 0);
+    if (code)
+        return failure(err, code, "read");
+    for (code = cursor->get(cursor, &found, &data, DB_SET_RANGE);
+         rc >= 0 && code == 0 && (table < 0 || key.bytes[0] == table);
+         code = cursor->get(cursor, &found, &data, DB_NEXT)) {
+        key.size = found.size;
+        rc = reader(&key, data.data, data.size, context, err);
+    }
+    int closing = cursor->close(cursor);
+    code = code && code != DB_NOTFOUND ? code : closing;
+    return code ? failure(err, code, "read") : MIN(rc, 0);
+}
+
+int spool_visit(struct spool *spool, spool_reader *reader, void *context, struct error *err)
+{
+    return walk(spool, -1, reader, context, err);
+}
+
+struct scan {
+    spool_reader *reader;
+    void *context;
+    struct spool_batch unreadable;
+};
+
+static int read_or_set_aside(const struct spool_key *key, const void *data, size_t size, void *context,
+                             struct error *err)
+{
+    struct scan *scan = context;
     struct spool_key aside;
-    log_error("a record of the spool's table %c is set aside: %s", key->bytes[0], reason->text);
-    spool_key_init(&aside, TABLE_SET_ASIDE);
+    if (scan->reader(key, data, size, scan->context, err) >= 0)
+        return 0;
+    log_error("a record of the spool's table %c is set aside: %s", key->bytes[0], err->text);
+    spool_key_init(&aside, SPOOL_TABLE_SET_ASIDE);
     spool_key_add(&aside, key->bytes, MIN(key->size, sizeof aside.bytes - 1));
-    spool_batch_put(batch, &aside, data->data, data->size);
-    spool_batch_remove(batch, key);
+    spool_batch_put(&scan->unreadable, &aside, data, size);
+    spool_batch_remove(&scan->unreadable, key);
+    return 0;
 }
 
 int spool_scan(struct spool *spool, unsigned table, spool_reader *reader, void *context, struct error *err)
 {
-    AUTO(spool_batch_free) struct spool_batch unreadable = { 0 };
-    struct spool_key key;
-    DBC *cursor;
-    spool_key_init(&key, table);
-    DBT found = { .data = key.bytes, .size = key.size, .ulen = sizeof key.bytes, .flags = DB_DBT_USERMEM },
-        data = { 0 };
-    int code = spool->database->cursor(spool->database, NULL, &cursor, 0);
-    if (code)
-        return failure(err, code, "read");
-    for (code = cursor->get(cursor, &found, &data, DB_SET_RANGE); code == 0 && key.bytes[0] == table;
-         code = cursor->get(cursor, &found, &data, DB_NEXT)) {
-        key.size = found.size;
-        if (reader(&key, data.data, data.size, context, err) < 0)
-            set_aside(&unreadable, &key, &data, err);
-    }
-    int closing = cursor->close(cursor);
-    code = code && code != DB_NOTFOUND ? code : closing;
-    return code ? failure(err, code, "read") : spool_commit(spool, &unreadable, err);
+    struct scan scan = { .reader = reader, .context = context };
+    int rc = walk(spool, (int)table, read_or_set_aside, &scan, err);
+    if (rc == 0)
+        rc = spool_commit(spool, &scan.unreadable, err);
+    spool_batch_free(&scan.unreadable);
+    return rc;
 }

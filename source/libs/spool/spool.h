@@ -6,6 +6,12 @@
 
 #define SPOOL_FORMAT 1
 #define SPOOL_MOST_KEY_BYTES 1024
+#define SPOOL_FILE "sge.db"
+
+/* The tables that are not qmaster's own. */
+#define SPOOL_TABLE_FORMAT '#'
+#define SPOOL_TABLE_SET_ASIDE '!'
+#define SPOOL_TABLE_LOADED '@' /* has one record if the spool came from a dump, until qmaster has seen that */
 
 /* A key is the letter of a table, then numbers and names. Keys sort by their bytes. */
 struct spool_key {
@@ -33,6 +39,7 @@ struct spool;
 /* Recovers from a crash. Without `create`, a missing spool is an error, never a fresh start. */
 int spool_open(const char *directory, bool create, struct spool **ret, struct error *err);
 int spool_close(struct spool *spool, struct error *err);
+/* After a failure the batch may or may not be there. Reopen the spool, and commit it again. */
 int spool_commit(struct spool *spool, const struct spool_batch *batch, struct error *err);
 /* Appends the record to *out; -ENOENT if there is none. */
 int spool_get(struct spool *spool, const struct spool_key *key, struct buf *out, struct error *err);
@@ -41,3 +48,5 @@ typedef int spool_reader(const struct spool_key *key, const void *data, size_t s
 /* Calls the reader for each record of a table, in order. A record that it fails on is logged, and moved to the table
  * '!'. */
 int spool_scan(struct spool *spool, unsigned table, spool_reader *reader, void *context, struct error *err);
+/* Calls the reader for every record, and stops at its first failure. */
+int spool_visit(struct spool *spool, spool_reader *reader, void *context, struct error *err);

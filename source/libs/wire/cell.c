@@ -17,16 +17,27 @@ static const struct field bootstrap_fields[] = {
     FIELD(4, "spooling_method",   struct cell, spooling_method, codec_string, "berkeleydb", .flags = FIELD_DEFAULT_ONLY),
     FIELD(5, "spooling_params",   struct cell, database_dir,    codec_path,   NULL),
     FIELD(6, "qmaster_spool_dir", struct cell, qmaster_dir,     codec_path,   NULL),
-    FIELD(7, "security_mode",     struct cell, security_mode,   codec_string, "key", .flags = FIELD_DEFAULT_ONLY),
+    FIELD(7, "security_mode",     struct cell, security_mode,   codec_string, "key"),
     FIELD(8, "cluster_id",        struct cell, cluster_id,      codec_name,   NULL),
     FIELD(9, "qmaster_port",      struct cell, qmaster_port,    codec_u32,    "6444"),
     FIELD(10, "listen_address",   struct cell, listen_address,  codec_string, NULL),
+    FIELD(11, "max_user_connections", struct cell, max_user_connections, codec_u32, "2048"),
     IDLE("Version:"), IDLE("spooling_lib"), IDLE("binary_path"), IDLE("listener_threads"), IDLE("worker_threads"),
     IDLE("reader_threads"), IDLE("scheduler_threads"), IDLE("jvm_threads"),
 };
 /* clang-format on */
 
 static const struct object_type bootstrap_type = OBJECT_TYPE("bootstrap file", struct cell, bootstrap_fields);
+
+static int read_security(struct cell *cell, const char *path, struct error *err)
+{
+    static const char *const names[] = { [SECURITY_KEY] = "key", [SECURITY_MUNGE] = "munge", [SECURITY_NONE] = "none" };
+    for (cell->security = 0; cell->security < ARRAY_SIZE(names); cell->security++)
+        if (strcaseeq(text_or(cell->security_mode, "none"), names[cell->security]))
+            return 0;
+    return error_set(err, -EINVAL, "error: %s: security_mode is \"%s\", and not key, munge or none", path,
+                     cell->security_mode);
+}
 
 static int read_bootstrap(struct cell *cell, struct error *err)
 {
@@ -44,6 +55,8 @@ static int read_bootstrap(struct cell *cell, struct error *err)
     if (keylines_read(path, &lines, err) < 0)
         return -EIO;
     EACH (struct keyline, line, &lines) {
+        if (!*line->value && streq(line->key, "security_mode")) /* which would read as none */
+            return error_set(err, -EINVAL, "error: %s:%u: security_mode has no value", path, line->number);
         if (object_set(&bootstrap_type, cell, line->key, line->value, err) < 0) {
             error_prefix(err, "%s:%u: ", path, line->number);
             return -EINVAL;
@@ -51,7 +64,9 @@ static int read_bootstrap(struct cell *cell, struct error *err)
     }
     if (!cell->cluster_id || strlen(cell->cluster_id) > 32 || !cell->database_dir || !cell->qmaster_dir)
         return error_set(err, -EINVAL, "error: %s needs cluster_id, spooling_params and qmaster_spool_dir", path);
-    return 0;
+    if (cell->max_user_connections == 0)
+        return error_set(err, -EINVAL, "error: %s: max_user_connections must be at least 1", path);
+    return read_security(cell, path, err);
 }
 
 /* Each line has the name that the cluster uses, and then others for the same host. */
@@ -118,6 +133,19 @@ int cell_master_host(const struct cell *cell, char **ret, struct error *err)
         return error_set(err, -EINVAL, "error: %s names no host", path);
     *ret = xstrdup(((struct keyline *)lines.items[0])->key);
     return 0;
+}
+
+bool cell_is_master_host(const struct cell *cell)
+{
+    AUTO(freep) char *named = NULL;
+    AUTO(freep) char *label = cell_master_host(cell, &named, &(struct error){ 0 }) == 0 ? host_label(named) : NULL;
+    return streq(label, cell->host);
+}
+
+void cell_explain_unreachable(const struct cell *cell, const char *master, struct error *err)
+{
+    error_prefix(err, "unable to send message to qmaster using port %u on host \"%s\": ", cell->qmaster_port,
+                 text_or(master, "?"));
 }
 
 char *cell_run_directory(const struct cell *cell)

@@ -6,6 +6,16 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+/* Files of failover: one in `common`, and two in qmaster_spool_dir. */
+#define CELL_SHADOWS "shadow_masters"
+#define CELL_HEARTBEAT "heartbeat"
+#define CELL_STOPPED "lock" /* qmaster was stopped on purpose, so no shadow takes over */
+/* How often whoever has a connection to qmaster reads act_qmaster again. */
+#define CELL_FOLLOW_SECONDS 2
+
+/* What a client on a host without a relay must show. Daemons always need the key. */
+enum security { SECURITY_KEY, SECURITY_MUNGE, SECURITY_NONE };
+
 struct cell {
     char *root, *name, *common;
     char *host;  /* this machine's label */
@@ -15,7 +25,8 @@ struct cell {
     char *cluster_id; /* random; tells apart the sockets of clusters that share a host */
     char *listen_address;
     bool ignore_fqdn;
-    uint32_t qmaster_port;
+    uint32_t qmaster_port, max_user_connections;
+    enum security security;
 };
 
 /* Also sets the rules for host names. *cell must be zeroed, and is to be freed after a failure too. */
@@ -25,6 +36,9 @@ void cell_free(struct cell *cell);
 char *cell_path(const struct cell *cell, const char *file);
 /* The host that act_qmaster names. */
 int cell_master_host(const struct cell *cell, char **ret, struct error *err);
+bool cell_is_master_host(const struct cell *cell);
+/* Puts the words in front that programs take for a passing outage. `master` may be NULL. */
+void cell_explain_unreachable(const struct cell *cell, const char *master, struct error *err);
 
 /* Root's daemons keep their sockets in this directory, where nobody else can take their place. */
 char *cell_run_directory(const struct cell *cell);

@@ -1,0 +1,15 @@
+/* Being the master: the heartbeat that shadows watch, act_qmaster, and the room that is left for the spool. */
+#pragma once
+
+#include "master.h"
+
+/* Keeps the heartbeat going while the spool is copied and read, however long that takes. */
+void office_prepare(struct master *master);
+/* Names this host in act_qmaster. */
+int office_take(struct master *master, struct error *err);
+/* For each second. It ends the process if another master has taken over. */
+void office_tick(struct master *master);
+/* Tells the shadows that this stop is meant. */
+int office_leave(struct master *master, struct error *err);
+/* Sets aside room for a request of that size, or refuses it. */
+int office_reserve_room(struct master *master, size_t bytes, struct error *err);

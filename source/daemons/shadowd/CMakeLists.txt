@@ -1,0 +1,1 @@
+sge_program(sge_shadowd bin *.c sge_daemon sge_spool)

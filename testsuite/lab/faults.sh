@@ -1,0 +1,48 @@
+# shellcheck shell=bash disable=SC2016
+# Steps for the cases that break things. A case that needs them sources this file.
+
+common=$SGE_ROOT/default/common
+qmaster_log=$SGE_ROOT/default/spool/qmaster/messages
+PATH=$PATH:$SGE_ROOT/utilbin/$SGE_ARCH
+
+# pid_on HOST DAEMON
+pid_on() { on_host "$1" sh -c "cat /run/sge/*/$2.pid"; }
+has_ended() { [[ $(ps -o state= -p "$1") != [!Z] ]]; }
+# kill_on HOST DAEMON: with SIGKILL, and returns when it is gone.
+kill_on() {
+  local pid
+  pid=$(pid_on "$@") && kill -KILL "$pid" && await "has_ended $pid"
+}
+
+# installer HOST OPTION [ANSWER...]
+installer() {
+  printf '%s\n' ADD_TO_RC=false "${@:3}" >/srv/lab/answers
+  on_host "$1" "$SGE_ROOT/inst_sge" "$2" -auto /srv/lab/answers
+}
+add_shadow() { SGE_CHECK_INTERVAL=1 SGE_GET_ACTIVE_INTERVAL=${2:-3} quietly installer "$1" -sm; }
+acting_master() { cat "$common/act_qmaster"; }
+
+# set_bootstrap KEY VALUE...: and restarts qmaster.
+set_bootstrap() { set_keys "$common/bootstrap" "$@" && quietly "$common/sgemaster" restart; }
+
+# cut_off HOST, reconnect HOST: its packets vanish, and its files stay.
+cut_off() {
+  on_host "$1" nft 'table inet cut {
+    chain i { type filter hook input priority 0; iif != lo drop; }
+    chain o { type filter hook output priority 0; oif != lo drop; }; }'
+}
+reconnect() { on_host "$1" nft delete table inet cut; }
+
+records_of() { awk -F: -v job="$1" '$6 == job' "$common/accounting" | wc -l; }
+queued_jobs() { qstat -u '*' | awk 'NR > 2 { print $1 }' | sort -nu | xargs; }
+all_hosts_report() { qselect >/dev/null && ! qselect -qs u | grep -q @; }
+
+# write_counted_script: like wait.sh, and each start adds the job and its host to the file `starts`.
+write_counted_script() {
+  file counted.sh <<'END'
+#!/bin/sh
+#$ -cwd -j y -o /dev/null
+echo "$JOB_ID $(hostname)" >>starts
+until [ -e release ] || [ -e "release.$JOB_ID" ]; do sleep 0.2; done
+END
+}
