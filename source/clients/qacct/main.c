@@ -1,128 +1,230 @@
-/* qacct: shows the records of jobs that have ended. It reads files, and needs no qmaster. */
+/* qacct: records, totals and reports of the jobs that have ended. It reads files, and needs no qmaster. */
+#include "acct/index.h"
+#include "base/clock.h"
 #include "base/number.h"
-#include "base/pattern.h"
 #include "client/flags.h"
-#include "client/session.h"
-#include "reasons.h"
-#include "show.h"
+#include "qacct.h"
 
-struct settings {
-    char *file, *job;
-    char *patterns[ACCT_FIELD_COUNT];
-    struct ranges tasks;
-    uint64_t begin_usec, end_usec;
-    uint32_t job_number;
-};
+#define AT(member) offsetof(struct settings, member)
 
 static int set_tasks(UNUSED const struct flag *flag, const char *value, void *settings, struct error *err)
 {
-    return ranges_parse(value, RANGE_TASKS, &((struct settings *)settings)->tasks, err);
+    struct ranges *tasks = &((struct settings *)settings)->selection.tasks;
+    ranges_free(tasks);
+    return ranges_parse(value, RANGE_TASKS, tasks, err);
 }
 
 static int set_date(const struct flag *flag, const char *value, void *settings, struct error *err)
 {
-    return date_parse(value, (uint64_t *)((char *)settings + flag->parameter), err);
+    if (date_parse(value, (uint64_t *)((char *)settings + flag->parameter), err) == 0)
+        return 0;
+    error_prefix(err, "error: %s %s is not [[CC]YY]MMDDhhmm[.SS]: ", flag->name, value);
+    return -EINVAL;
+}
+
+static int set_criterion(const struct flag *flag, const char *value, void *settings, UNUSED struct error *err)
+{
+    struct criterion *criterion = (struct criterion *)((char *)settings + flag->parameter);
+    criterion->given = true;
+    if (value)
+        text_replace(&criterion->value, value);
+    return 0;
+}
+
+static int add_queue(UNUSED const struct flag *flag, const char *value, void *settings, UNUSED struct error *err)
+{
+    struct selection *selection = &((struct settings *)settings)->selection;
+    selection->criteria[BY_QUEUE].given = true;
+    strv_split(&selection->queues, text_or(value, ""), ",");
+    return 0;
+}
+
+static int add_file(const char *path, void *settings, UNUSED struct error *err)
+{
+    strv_push(&((struct settings *)settings)->files, path);
+    return 0;
+}
+
+static int add_named_file(UNUSED const struct flag *flag, const char *value, void *settings, struct error *err)
+{
+    return add_file(value, settings, err);
+}
+
+static int set_report(UNUSED const struct flag *flag, const char *value, void *settings, UNUSED struct error *err)
+{
+    text_replace(&((struct settings *)settings)->report, text_or(value, ""));
+    return 0;
+}
+
+static int set_format(UNUSED const struct flag *flag, const char *value, void *settings, struct error *err)
+{
+    static const char *const words[] = {
+        [TABLE_TEXT] = "text", [TABLE_CSV] = "csv", [TABLE_JSON] = "json", [TABLE_HTML] = "html"
+    };
+    for (enum table_format format = 0; format < ARRAY_SIZE(words); format++) {
+        if (streq(value, words[format])) {
+            ((struct settings *)settings)->format = format;
+            return 0;
+        }
+    }
+    return error_set(err, -EINVAL, "error: -fmt takes text, csv, json or html, and not \"%s\"", value);
 }
 
 /* clang-format off */
-#define FIELD_FLAG(name, field, help) { name, "[pattern]", flag_text, offsetof(struct settings, patterns[field]), help }
+#define CRITERION(name, argument, category, noun) \
+    { name, argument, set_criterion, AT(selection.criteria[category]), "totals for each " noun ", or for this one" }
 
 static const struct flag flags[] = {
-    { "-j", "[job]",     flag_text, offsetof(struct settings, job),        "the records of all jobs, or by number, name or pattern" },
-    { "-t", "tasks",     set_tasks, 0,                                     "only these tasks" },
-    { "-f", "file",      flag_text, offsetof(struct settings, file),       "read this file, or with - standard input" },
-    { "-b", "date_time", set_date,  offsetof(struct settings, begin_usec), "only jobs that started then or later" },
-    { "-e", "date_time", set_date,  offsetof(struct settings, end_usec),   "only jobs that started then or earlier" },
-    FIELD_FLAG("-A",  ACCT_ACCOUNT,    "only this account"),
-    FIELD_FLAG("-D",  ACCT_DEPARTMENT, "only this department"),
-    FIELD_FLAG("-g",  ACCT_GROUP,      "only this group"),
-    FIELD_FLAG("-h",  ACCT_HOSTNAME,   "only this host"),
-    FIELD_FLAG("-o",  ACCT_OWNER,      "only this owner"),
-    FIELD_FLAG("-P",  ACCT_PROJECT,    "only this project"),
-    FIELD_FLAG("-pe", ACCT_GRANTED_PE, "only this parallel environment"),
-    FIELD_FLAG("-q",  ACCT_QNAME,      "only this cluster queue"),
-    { .name = "-ar" }, { .name = "-d" }, { .name = "-E" }, { .name = "-l" }, { .name = "-m" }, { .name = "-slots" },
+    { "-j",       "[job]",     set_criterion,  AT(selection.job),          "the records of all jobs, or by number, name or pattern" },
+    { "-t",       "tasks",     set_tasks,      0,                          "with -j job: only these tasks of an array" },
+    { "-report",  "[keys]",    set_report,     0,                          "a report by owner, group, project, department, account, queue, host, pe, name, day or month" },
+    { "-gpu",     "name[/slot]", flag_text,    AT(gpu),                    "the resource that a report counts as GPUs" },
+    { "-fmt",     "text|csv|json|html", set_format, 0,                     "the form of the output; html is a report with charts" },
+    { "-f",       "file",      add_named_file, 0,                          "read this file, or with - standard input" },
+    { "-b",       "date_time", set_date,       AT(begin_usec),             "only jobs that started then or later" },
+    { "-e",       "date_time", set_date,       AT(end_usec),               "only jobs that started then or earlier" },
+    { "-d",       "days",      flag_text,      AT(days),                   "this many days: after -b, before -e, or until now" },
+    { "-E",       NULL,        flag_set,       AT(by_end),                 "-b, -e and -d go by the time at which a job ended" },
+    CRITERION("-A",     "[account]",    BY_ACCOUNT,     "account"),
+    CRITERION("-ar",    "[id]",         BY_RESERVATION, "advance reservation"),
+    CRITERION("-D",     "[department]", BY_DEPARTMENT,  "department"),
+    CRITERION("-g",     "[group]",      BY_GROUP,       "group"),
+    CRITERION("-h",     "[host]",       BY_HOST,        "host"),
+    CRITERION("-o",     "[owner]",      BY_OWNER,       "owner"),
+    CRITERION("-u",     "[owner]",      BY_OWNER,       "owner"),
+    CRITERION("-P",     "[project]",    BY_PROJECT,     "project"),
+    CRITERION("-pe",    "[name]",       BY_PE,          "parallel environment"),
+    CRITERION("-slots", "[count]",      BY_SLOTS,       "number of slots"),
+    { "-q",       "[queues]",  add_queue,      0,                          "totals for each queue, or for the instances of queue[@host|@@group]" },
+    { "-l",       "resources", flag_list,      AT(selection.resources),    "only jobs in queue instances that offer these" },
+    { "-m",       NULL,        flag_set,       AT(selection.masters_only), "leave out the tasks of parallel jobs" },
+    { "-index",   NULL,        flag_set,       AT(make_index),             "bring the index of each file up to date, and print nothing" },
+    { "-noindex", NULL,        flag_set,       AT(no_index),               "neither use nor write an index" },
 };
 /* clang-format on */
 
-static bool is_selected(const struct settings *settings, char *const fields[ACCT_FIELD_COUNT])
+struct acct_scan scan_for(const struct settings *settings, void *context)
 {
-    const char *name = fields[ACCT_JOB_NAME];
-    if (settings->job_number ? strtoul(fields[ACCT_JOB_NUMBER], NULL, 10) != settings->job_number
-                             : !streq(settings->job, name) && !pattern_match(settings->job, name))
-        return false;
-    for (size_t i = 0; i < ACCT_FIELD_COUNT; i++)
-        if (settings->patterns[i] && !pattern_match(settings->patterns[i], fields[i]))
-            return false;
-    uint64_t start = seconds_to_usec(strtod(fields[ACCT_START_TIME], NULL));
-    return start >= settings->begin_usec && (!settings->end_usec || start <= settings->end_usec) &&
-           (settings->tasks.count == 0 ||
-            ranges_contain(&settings->tasks, (uint32_t)strtoul(fields[ACCT_TASK_NUMBER], NULL, 10)));
+    return (struct acct_scan){ .bounds = settings->selection.bounds,
+                               .index = settings->no_index  ? INDEX_NEVER
+                                        : settings->of_cell ? INDEX_ALWAYS
+                                                            : INDEX_AS_NEEDED,
+                               .progress = true,
+                               .context = context };
 }
 
-/* Returns how many records it showed. The reasons are read at the first of them, and so are at least as new. */
-static int scan(const struct settings *settings, FILE *file, const char *path, struct error *err)
+int scan_one(const struct settings *settings, struct acct_scan *scan, const char *path, struct error *err)
 {
-    AUTO(reasons_free) struct reasons reasons = { 0 };
-    AUTO(freep) char *line = NULL, *json_path = xasprintf("%s.jsonl", path);
-    char *fields[ACCT_FIELD_COUNT];
-    size_t room = 0, number = 0;
-    bool found = false;
-    for (ssize_t length; (length = getline(&line, &room, file)) > 0;) {
-        bool complete = line[length - 1] == '\n';
-        char *text = text_trim(line);
-        number++;
-        if (*text == '#' || !*text)
-            continue;
-        if (!acct_split_line(text, fields)) {
-            if (complete) /* or else qmaster is just writing it */
-                fprintf(stderr, "qacct: %s: line %zu is damaged, and passed over\n", path, number);
-        } else if (is_selected(settings, fields)) {
-            if (!found && reasons_load(&reasons, json_path, settings->job_number, err) < 0)
-                advise("%s", err->text);
-            AUTO(freep) char *reason = reasons_take(&reasons, fields);
-            show_record(fields, reason);
-            found = true;
-        }
+    int rc = acct_scan_file(scan, path, err);
+    if (rc == 0 && scan->damage.count) {
+        fflush(stdout); /* a failure shows at the end */
+        acct_print_damage(&scan->damage, path, settings->of_cell);
     }
-    return ferror(file) ? error_errno(err, "%s", path) : found;
+    return rc;
 }
 
-static int not_found(const struct settings *settings, struct error *err)
+int scan_all(const struct settings *settings, struct acct_scan *scan, struct error *err)
 {
-    if (streq(settings->job, "*"))
-        return 0;
-    if (settings->job_number && settings->tasks.count) {
-        struct range tasks = ranges_hull(&settings->tasks);
-        return error_set(err, -ENOENT, "error: Job-array tasks %s.%u-%u:%u not found", settings->job, tasks.first,
-                         tasks.last, tasks.step);
+    EACH (char, path, &settings->files) {
+        int rc = scan_one(settings, scan, path, err);
+        if (rc == -ENOENT && settings->of_cell && settings->format == TABLE_TEXT)
+            puts("no jobs running since startup");
+        if (rc < 0)
+            return rc;
     }
-    return error_set(err, -ENOENT, "error: job %s %s not found", text_is_number(settings->job) ? "id" : "name",
-                     settings->job);
+    return 0;
 }
 
-static int run(struct session *session, struct settings *settings, struct error *err)
+static int check_combination(const struct settings *settings, struct error *err)
 {
-    if (!settings->job)
-        return error_set(err, -ENOTSUP, "error: qacct needs -j: totals are not available in this release");
-    if (!settings->file && session_open(session, err) < 0)
+    const struct selection *selection = &settings->selection;
+    const struct {
+        bool wrong;
+        const char *text;
+    } rules[] = {
+        { selection->tasks.count && !selection->job.value, "-t option requires -j option with an argument" },
+        { settings->report && selection->job.given && !selection->job.value,
+          "in a report -j selects jobs, and needs an argument; -report name groups by their names" },
+        { settings->report && settings->by_end, "-E does not go with a report, which splits jobs at -b and -e" },
+        { settings->gpu && !settings->report, "-gpu needs -report" },
+        { settings->make_index && settings->no_index, "-index and -noindex contradict each other" },
+        { settings->make_index && (settings->report || selection->job.given), "-index prints no jobs and no report" },
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
+        if (rules[i].wrong)
+            return error_set(err, -EINVAL, "error: %s", rules[i].text);
+    return 0;
+}
+
+/* An end that is given is never 0, which would leave it open. */
+static uint32_t bound_of(int64_t seconds)
+{
+    return (uint32_t)MAX(1, MIN(seconds, (int64_t)UINT32_MAX));
+}
+
+static int set_period(struct settings *settings, struct error *err)
+{
+    struct acct_bounds *bounds = &settings->selection.bounds;
+    uint32_t begin = settings->begin_usec ? bound_of((int64_t)(settings->begin_usec / USEC_PER_SEC)) : 0,
+             end = settings->end_usec ? bound_of((int64_t)(settings->end_usec / USEC_PER_SEC)) : 0, days = 0;
+    if (settings->days && !parse_u32(settings->days, &days))
+        return error_set(err, -EINVAL, "error: -d takes a whole number of days, and not \"%s\"", settings->days);
+    if (settings->days && begin && end)
+        advise("qacct: -b and -e settle the period, so -d has no say");
+    else if (settings->days && begin)
+        end = bound_of(begin + (int64_t)days * 86400);
+    else if (settings->days)
+        begin = bound_of((end ? end : (int64_t)(now_usec() / USEC_PER_SEC)) - (int64_t)days * 86400);
+    if (settings->report)
+        *bounds = (struct acct_bounds){ .least_end = begin, .most_start = end };
+    else if (settings->by_end)
+        *bounds = (struct acct_bounds){ .least_end = begin, .most_end = end, .of_fields = true };
+    else
+        *bounds = (struct acct_bounds){ .least_start = begin, .most_start = end, .of_fields = true };
+    return 0;
+}
+
+static int make_indexes(const struct settings *settings, struct error *err)
+{
+    EACH (char, path, &settings->files) {
+        AUTO(freep) char *companion = companion_path(path);
+        if (acct_index_update(path, 0, true, err) < 0 || (companion && acct_index_update(companion, 0, true, err) < 0))
+            return -EIO;
+    }
+    return 0;
+}
+
+static int run(struct settings *settings, struct error *err)
+{
+    if (settings->format == TABLE_HTML && !settings->report)
+        settings->report = xstrdup("");
+    if (check_combination(settings, err) < 0 || set_period(settings, err) < 0)
+        return -EINVAL;
+    /* Named files need no cell; if there is one, its rules for host names hold. */
+    settings->has_cell = session_open(&settings->session, err) == 0;
+    settings->of_cell = settings->files.count == 0;
+    if (settings->of_cell && !settings->has_cell)
         return -ENOENT;
-    parse_u32(settings->job, &settings->job_number);
-    AUTO(freep) char *path = settings->file ? xstrdup(settings->file) : cell_path(&session->cell, ACCOUNTING_FILE);
-    AUTO(fclosep) FILE *file = fopen(streq(path, "-") ? "/dev/stdin" : path, "re");
-    if (!file && (settings->file || errno != ENOENT))
-        return error_errno(err, "%s", path);
-    int rc = file ? scan(settings, file, path, err) : 0;
-    return rc == 0 ? not_found(settings, err) : MIN(rc, 0);
+    if (settings->of_cell)
+        strv_push_owned(&settings->files, cell_path(&settings->session.cell, ACCOUNTING_FILE));
+    if (settings->make_index)
+        return make_indexes(settings, err);
+    if (selection_prepare(settings, err) < 0)
+        return -EINVAL;
+    int rc = settings->report                ? print_report(settings, err)
+             : settings->selection.job.given ? print_jobs(settings, err)
+                                             : print_totals(settings, err);
+    if (rc == 0 && settings->selection.homeless)
+        fprintf(stderr, "%" PRIu64 " jobs ignored for accounting. Jobs' master queue no longer exists.\n",
+                (uint64_t)settings->selection.homeless);
+    return rc;
 }
 
 int main(UNUSED int argc, char **argv)
 {
-    static const struct command command = { "qacct", NULL, flags, ARRAY_SIZE(flags), NULL };
-    static struct settings settings;
-    struct session session = { 0 };
+    static const struct command command = { "qacct", "[file...]", flags, ARRAY_SIZE(flags), add_file };
+    static struct settings settings = { .session.fd = -1 };
     struct error err;
-    return command_finish(
-        &session, flags_parse(&command, argv + 1, &settings, &err) < 0 ? -EINVAL : run(&session, &settings, &err),
-        &err);
+    int rc = flags_parse(&command, argv + 1, &settings, &err) < 0 ? -EINVAL : run(&settings, &err);
+    return command_finish(&settings.session, rc, &err);
 }

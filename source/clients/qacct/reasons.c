@@ -1,54 +1,93 @@
-#include "reasons.h"
+/* Why runs ended, and what else the JSON file beside a classic accounting file adds. */
+#include "qacct.h"
 
-#include "base/clock.h"
+#include <math.h>
 
-#include <jansson.h>
-
-static void add(struct reasons *reasons, const char *line)
+static char *copy_of(const struct acct_line *line, enum acct_field field)
 {
-    json_auto_t *record = json_loads(line, 0, NULL);
-    json_int_t job, task, start, end, failed;
-    const char *reason;
-    if (json_unpack(record, "{sI sI sI sI sI ss}", "job_number", &job, "task_number", &task, "start_time", &start,
-                    "end_time", &end, "failed", &failed, "end_reason", &reason) < 0)
-        return;
-    AUTO(freep) char *key = xasprintf("%lld:%lld:%lld:%lld:%lld", job, task, start / (json_int_t)USEC_PER_SEC,
-                                      end / (json_int_t)USEC_PER_SEC, failed);
-    struct strv *list = map_get(&reasons->by_run, key);
+    struct slice text = acct_field(line, field);
+    return text.size ? xstrndup(text.data, text.size) : NULL;
+}
+
+struct extras extras_of(const struct acct_line *line)
+{
+    return (struct extras){ copy_of(line, ACCT_END_REASON), copy_of(line, ACCT_DELETED_BY), copy_of(line, ACCT_GRANTS),
+                            acct_field(line, ACCT_PEAK_RSS).size ? acct_number(line, ACCT_PEAK_RSS) : NAN };
+}
+
+void extras_clear(struct extras *extras)
+{
+    free(extras->end_reason);
+    free(extras->deleted_by);
+    free(extras->grants);
+}
+
+/* FILE.jsonl; or for a rotated accounting.1.gz, accounting.jsonl.1.gz. */
+char *companion_path(const char *path)
+{
+    const char *suffix = text_after(basename(path), ACCOUNTING_FILE);
+    AUTO(freep) char *appended = xasprintf("%s.jsonl", path),
+                     *inserted = suffix ? xasprintf("%.*s.jsonl%s", (int)(suffix - path), path, suffix) : NULL;
+    if (!streq(path, "-") && access(appended, F_OK) == 0)
+        return TAKE(appended);
+    return inserted && access(inserted, F_OK) == 0 ? TAKE(inserted) : NULL;
+}
+
+static char *run_key(const struct acct_line *line)
+{
+    struct slice part = acct_field(line, ACCT_PE_TASKID);
+    return xasprintf("%u:%u:%u:%u:%u:%.*s", line->job, acct_count(line, ACCT_TASK_NUMBER), line->start, line->end,
+                     acct_count(line, ACCT_FAILED), (int)part.size, part.data);
+}
+
+static bool is_wanted(const struct acct_line *line, struct acct_worker *worker, void *context)
+{
+    struct reasons *reasons = context;
+    return (reasons->all || acct_field(line, ACCT_END_REASON).size) &&
+           selection_judge(reasons->selection, line, worker) == ADMITTED;
+}
+
+static void keep(const struct acct_line *line, void *context)
+{
+    struct reasons *reasons = context;
+    AUTO(freep) char *key = run_key(line);
+    struct vec *list = map_get(&reasons->by_run, key);
+    struct extras *extras = xmalloc(sizeof *extras);
     if (!list)
         map_put(&reasons->by_run, key, list = xcalloc(1, sizeof *list));
-    strv_push(list, reason);
+    *extras = extras_of(line);
+    vec_push(list, extras);
 }
 
-int reasons_load(struct reasons *reasons, const char *path, uint32_t job, struct error *err)
+int reasons_load(struct reasons *reasons, struct settings *settings, const char *path, struct error *err)
 {
-    AUTO(fclosep) FILE *file = fopen(path, "re");
-    AUTO(freep) char *line = NULL, *start = job ? xasprintf("{\"job_number\":%u,", job) : xstrdup("{");
-    size_t room = 0;
-    if (!file)
-        return errno == ENOENT ? 0 : error_errno(err, "%s", path);
-    while (getline(&line, &room, file) > 0)
-        if (strncmp(line, start, strlen(start)) == 0 && strstr(line, "\"end_reason\":"))
-            add(reasons, line);
-    return ferror(file) ? error_errno(err, "%s", path) : 0;
+    AUTO(freep) char *companion = companion_path(path);
+    struct acct_scan scan = scan_for(settings, reasons);
+    scan.visit = is_wanted;
+    scan.emit = keep;
+    reasons->selection = &settings->selection;
+    return companion ? acct_scan_file(&scan, companion, err) : 0;
 }
 
-char *reasons_take(struct reasons *reasons, char *const fields[ACCT_FIELD_COUNT])
+struct extras reasons_take(struct reasons *reasons, const struct acct_line *line)
 {
-    AUTO(freep) char *key = xasprintf("%s:%s:%s:%s:%s", fields[ACCT_JOB_NUMBER], fields[ACCT_TASK_NUMBER],
-                                      fields[ACCT_START_TIME], fields[ACCT_END_TIME], fields[ACCT_FAILED]);
-    struct strv *list = map_get(&reasons->by_run, key);
+    AUTO(freep) char *key = run_key(line);
+    struct vec *list = map_get(&reasons->by_run, key);
     if (!list || list->count == 0)
-        return NULL;
-    char *reason = xstrdup(list->items[0]);
-    strv_remove_at(list, 0);
-    return reason;
+        return extras_of(line);
+    AUTO(freep) struct extras *first = list->items[0];
+    vec_remove_at(list, 0);
+    return *first;
 }
 
 void reasons_free(struct reasons *reasons)
 {
-    MAP_EACH (struct strv, list, &reasons->by_run) {
-        strv_free(list);
+    MAP_EACH (struct vec, list, &reasons->by_run) {
+        EACH (struct extras, extras, list) {
+            extras_clear(extras);
+            free(extras);
+        }
+        vec_free(list);
         free(list);
     }
     map_free(&reasons->by_run);

@@ -1,8 +1,7 @@
-#include "show.h"
-
+/* One accounting record, as qacct -j prints it. */
 #include "base/clock.h"
 #include "base/number.h"
-#include "base/text.h"
+#include "qacct.h"
 
 #include <signal.h>
 
@@ -60,14 +59,16 @@ static void format_outcome(enum style style, double number, struct buf *out)
         buf_printf(out, " (%s)", signal);
 }
 
-static void format_value(enum style style, const char *text, struct buf *out)
+static void format_value(enum style style, const struct acct_line *record, enum acct_field field, struct buf *out)
 {
     static const double bytes_in[] = {
         [BYTES] = 1, [KIBIBYTES] = 0x1p10, [GIBIBYTES] = 0x1p30, [GIBIBYTE_SECONDS] = 0x1p30
     };
-    double number = strtod(text, NULL);
+    struct slice text = acct_field(record, field);
+    double number =
+        style == DATE || style == OPTIONAL_DATE ? (double)acct_time(record, field) : acct_number(record, field);
     if (style == PADDED || style == PLAIN) {
-        buf_printf(out, "%-*s", style == PADDED ? 20 : 0, text);
+        buf_printf(out, "%-*.*s", style == PADDED ? 20 : 0, (int)text.size, text.data);
     } else if ((style == OPTIONAL || style == OPTIONAL_DATE) && number == 0) {
         buf_puts(out, "undefined");
     } else if (style == WHOLE || style == OPTIONAL) {
@@ -84,20 +85,100 @@ static void format_value(enum style style, const char *text, struct buf *out)
     }
 }
 
-void show_record(char *const fields[ACCT_FIELD_COUNT], const char *end_reason)
+void show_record(const struct acct_line *record, const struct extras *extras)
 {
     AUTO(buf_free) struct buf out = { 0 };
     buf_puts(&out, "==============================================================\n");
     for (const struct line *line = lines; line < lines + ARRAY_SIZE(lines); line++) {
         buf_printf(&out, "%-12s ", line->label);
-        format_value(line->style, fields[line->field], &out);
+        format_value(line->style, record, line->field, &out);
         buf_putc(&out, '\n');
     }
-    if (end_reason) {
-        buf_puts(&out, "end_reason   ");
-        for (; *end_reason; end_reason++)
-            buf_putc(&out, (char)((unsigned char)*end_reason < ' ' ? ' ' : *end_reason));
-        buf_putc(&out, '\n');
-    }
+    if (extras->end_reason)
+        buf_printf(&out, "end_reason   %s\n", extras->end_reason);
     fputs(out.data, stdout);
+}
+
+static bool is_text(const struct line *line)
+{
+    return line->style == PADDED || line->style == PLAIN;
+}
+
+/* Programs get the names of accounting(5). */
+static const char *key_of(const struct line *line)
+{
+    static const char *const renamed[ACCT_FIELD_COUNT] = {
+        [ACCT_JOB_NAME] = "job_name",
+        [ACCT_JOB_NUMBER] = "job_number",
+        [ACCT_TASK_NUMBER] = "task_number",
+        [ACCT_SUBMISSION_TIME] = "submission_time",
+        [ACCT_AR_SUBMISSION_TIME] = "ar_submission_time",
+    };
+    return text_or(renamed[line->field], line->label);
+}
+
+void show_columns(struct table *table)
+{
+    for (const struct line *line = lines; line < lines + ARRAY_SIZE(lines); line++)
+        table_add_column(table, key_of(line), is_text(line));
+    table_add_column(table, "pe_taskid", true);
+    table_add_column(table, "failure", true);
+    table_add_column(table, "end_reason", true);
+    table_add_column(table, "deleted_by", true);
+    table_add_column(table, "maxrss", false);
+    table_add_column(table, "resource_map", true);
+}
+
+static void put_text(struct table *table, const struct acct_line *record, enum acct_field field)
+{
+    AUTO(buf_free) struct buf copy = { 0 };
+    const char *text = slice_text(acct_field(record, field), &copy);
+    bool optional =
+        field == ACCT_PROJECT || field == ACCT_GRANTED_PE || field == ACCT_CATEGORY || field == ACCT_PE_TASKID;
+    table_text(table, optional && streq(text, "NONE") ? NULL : text);
+}
+
+static void put_grants(struct table *table, const char *grants)
+{
+    AUTO(freep) char *copy = xstrdup(grants);
+    AUTO(buf_free) struct buf words = { 0 };
+    struct json_writer *json = table->format == TABLE_JSON ? &table->json : NULL;
+    if (json)
+        json_open(json, "resource_map", '[');
+    for (char *rest = copy; rest && *rest;) {
+        char *grant = strsep(&rest, "\n"), *resource = strsep(&grant, "\t"), *host = strsep(&grant, "\t");
+        buf_printf(&words, "%s%s=%s@%s", words.size ? " " : "", resource, text_or(grant, ""), text_or(host, ""));
+        if (json) {
+            json_open(json, NULL, '{');
+            json_put_text(json, "resource", resource);
+            json_put_text(json, "host", host);
+            json_put_text(json, "id", grant);
+            json_close(json, '}');
+        }
+    }
+    if (json)
+        json_close(json, ']');
+    else
+        table_text(table, words.data);
+}
+
+void show_row(struct table *table, const struct acct_line *record, const struct extras *extras)
+{
+    for (const struct line *line = lines; line < lines + ARRAY_SIZE(lines); line++) {
+        if (is_text(line)) {
+            put_text(table, record, line->field);
+            continue;
+        }
+        bool is_date = line->style == DATE || line->style == OPTIONAL_DATE;
+        double number = is_date ? (double)acct_time(record, line->field) : acct_number(record, line->field);
+        table_number(table, number == 0 && (is_date || line->style == OPTIONAL) ? NAN : number,
+                     number == floor(number) ? 0 : 6);
+    }
+    put_text(table, record, ACCT_PE_TASKID);
+    table_text(table, acct_failure_text(acct_count(record, ACCT_FAILED)));
+    table_text(table, extras->end_reason);
+    table_text(table, extras->deleted_by);
+    table_number(table, extras->peak_rss, 0);
+    put_grants(table, extras->grants);
+    table_end_row(table);
 }

@@ -2,6 +2,7 @@
 
 #include "query.h"
 #include "sched/describe.h"
+#include "upkeep.h"
 
 static bool is_on(const struct master *master)
 {
@@ -135,10 +136,9 @@ void report_new_advance(struct master *master, const struct reservation *reserva
         return;
     strv_join(&reservation->request.hard, ",", &resources);
     record(master, "new_ar", "tus", reservation->submitted_usec, reservation->id, reservation->request.owner.user);
-    record(master, "ar_attribute", "ttussttss", now_usec(), reservation->submitted_usec, reservation->id,
-           reservation->name, reservation->account, reservation->start_usec, reservation->end_usec, reservation->pe,
-           resources.data);
-    report_advance_event(master, reservation, "w", "CREATED", "advance reservation created");
+    record(master, "ar_attr", "ttussttss", now_usec(), reservation->submitted_usec, reservation->id, reservation->name,
+           reservation->account, reservation->start_usec, reservation->end_usec, reservation->pe,
+           text_or(resources.data, "NONE"));
 }
 
 void report_advance_event(struct master *master, const struct reservation *reservation, const char *state,
@@ -152,14 +152,15 @@ void report_advance_event(struct master *master, const struct reservation *reser
 void report_advance_end(struct master *master, const struct reservation *reservation)
 {
     report_advance_event(master, reservation, reservation->deleted ? "d" : "x",
-                         reservation->deleted ? "DELETED" : "TERMINATED", "advance reservation ended");
+                         reservation->deleted ? "DELETED" : "TERMINATED",
+                         reservation->deleted ? "AR deleted" : "end time of AR reached");
     EACH (struct grant, grant, &reservation->grants)
         if (is_on(master))
             record(master, "ar_acct", "ttussu", now_usec(), reservation->submitted_usec, reservation->id, grant->queue,
                    grant->host, grant->slots);
 }
 
-void reporting_tick(struct master *master)
+static void log_shares(struct master *master)
 {
     AUTO(vec_free) struct vec rows = { 0 };
     double interval = master->catalog.config->reporting.sharelog.value;
@@ -175,6 +176,12 @@ void reporting_tick(struct master *master)
                row->usage, used[0], used[1], used[2], ever[0], ever[1], ever[2]);
         object_free(&share_row_type, row);
     }
+}
+
+void reporting_tick(struct master *master)
+{
+    log_shares(master);
+    upkeep_tick(master);
 }
 
 void monitor_allocation(struct master *master, const struct allocation *allocation, uint32_t task, const char *action)

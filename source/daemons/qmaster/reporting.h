@@ -17,7 +17,7 @@ void report_new_advance(struct master *master, const struct reservation *reserva
 void report_advance_event(struct master *master, const struct reservation *reservation, const char *state,
                           const char *event, const char *message);
 void report_advance_end(struct master *master, const struct reservation *reservation);
-/* For each second: writes the share log when that is due. */
+/* For each second: writes the share log when that is due, and keeps up the files beside the accounting file. */
 void reporting_tick(struct master *master);
 /* `action` is STARTING or RESERVING. */
 void monitor_allocation(struct master *master, const struct allocation *allocation, uint32_t task, const char *action);

@@ -176,19 +176,6 @@ void acct_format_json(const struct acct_record *record, struct buf *out)
     buf_putc(out, '\n');
 }
 
-bool acct_split_line(char *line, char *fields[ACCT_FIELD_COUNT])
-{
-    static const enum acct_field numbers[] = { ACCT_JOB_NUMBER, ACCT_SUBMISSION_TIME, ACCT_START_TIME, ACCT_END_TIME,
-                                               ACCT_FAILED,     ACCT_SLOTS,           ACCT_TASK_NUMBER };
-    for (size_t i = 0; i < ACCT_FIELD_COUNT; i++)
-        if (!(fields[i] = strsep(&line, ":")))
-            return false;
-    for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-        if (!text_is_number(fields[numbers[i]]))
-            return false;
-    return true;
-}
-
 const char *acct_failure_text(uint32_t failed)
 {
     static const char *const texts[] = {

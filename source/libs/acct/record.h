@@ -16,7 +16,9 @@ enum acct_field {
     ACCT_STIME, ACCT_MAXRSS, ACCT_IXRSS, ACCT_ISMRSS, ACCT_IDRSS, ACCT_ISRSS, ACCT_MINFLT, ACCT_MAJFLT, ACCT_NSWAP,
     ACCT_INBLOCK, ACCT_OUBLOCK, ACCT_MSGSND, ACCT_MSGRCV, ACCT_NSIGNALS, ACCT_NVCSW, ACCT_NIVCSW, ACCT_PROJECT,
     ACCT_DEPARTMENT, ACCT_GRANTED_PE, ACCT_SLOTS, ACCT_TASK_NUMBER, ACCT_CPU, ACCT_MEM, ACCT_IO, ACCT_CATEGORY, ACCT_IOW,
-    ACCT_PE_TASKID, ACCT_MAXVMEM, ACCT_ARID, ACCT_AR_SUBMISSION_TIME, ACCT_FIELD_COUNT
+    ACCT_PE_TASKID, ACCT_MAXVMEM, ACCT_ARID, ACCT_AR_SUBMISSION_TIME, ACCT_FIELD_COUNT,
+    /* Only JSON has these. Each grant of a resource map is "resource\thost\tid\n". */
+    ACCT_END_REASON = ACCT_FIELD_COUNT, ACCT_DELETED_BY, ACCT_PEAK_RSS, ACCT_GRANTS, ACCT_JSON_FIELD_COUNT
 };
 /* clang-format on */
 
@@ -34,7 +36,5 @@ struct acct_record {
 
 void acct_format_line(const struct acct_record *record, struct buf *out);
 void acct_format_json(const struct acct_record *record, struct buf *out);
-/* Splits a line in place. Returns false if it does not have the fields, or the numbers in the places of numbers. */
-bool acct_split_line(char *line, char *fields[ACCT_FIELD_COUNT]);
 /* The words for a code of the `failed` field; NULL for none. */
 const char *acct_failure_text(uint32_t failed);

@@ -1,0 +1,75 @@
+/* qacct -j: the records themselves, in the order of the files. */
+#include "qacct.h"
+
+struct listing {
+    struct settings *settings;
+    const char *path;
+    struct reasons reasons;
+    bool has_reasons, found;
+    struct table table;
+};
+
+static bool is_selected(const struct acct_line *line, struct acct_worker *worker, void *context)
+{
+    return selection_admits(&((struct listing *)context)->settings->selection, line, worker);
+}
+
+static void start_table(struct listing *listing)
+{
+    if (listing->table.format != TABLE_TEXT && !listing->found) {
+        show_columns(&listing->table);
+        table_start(&listing->table, "jobs");
+    }
+}
+
+/* The reasons are read at the first record, and so are at least as new as any. */
+static void show(const struct acct_line *line, void *context)
+{
+    struct listing *listing = context;
+    struct error err;
+    if (!listing->has_reasons && reasons_load(&listing->reasons, listing->settings, listing->path, &err) < 0)
+        advise("%s", err.text);
+    listing->has_reasons = true;
+    start_table(listing);
+    listing->found = true;
+    AUTO(extras_clear) struct extras extras = reasons_take(&listing->reasons, line);
+    if (listing->table.format == TABLE_TEXT)
+        show_record(line, &extras);
+    else
+        show_row(&listing->table, line, &extras);
+}
+
+static int not_found(const struct selection *selection, struct error *err)
+{
+    const char *job = selection->job.value, *quote = text_is_number(job) ? "" : "\"";
+    if (selection->tasks.count == 0)
+        return error_set(err, -ENOENT, "error: job %s %s not found", text_is_number(job) ? "id" : "name", job);
+    struct range tasks = ranges_hull(&selection->tasks);
+    return error_set(err, -ENOENT, "error: Job-array tasks %s%s%s.%u-%u:%u not found", quote, job, quote, tasks.first,
+                     tasks.last, tasks.step);
+}
+
+int print_jobs(struct settings *settings, struct error *err)
+{
+    struct listing listing = { settings, .reasons.all = settings->format != TABLE_TEXT,
+                               .table.format = settings->format };
+    struct acct_scan scan = scan_for(settings, &listing);
+    scan.visit = is_selected;
+    scan.emit = show;
+    EACH (char, path, &settings->files) {
+        listing.path = path;
+        listing.has_reasons = false;
+        int rc = scan_one(settings, &scan, path, err);
+        reasons_free(&listing.reasons);
+        if (rc < 0 && !(rc == -ENOENT && settings->of_cell)) /* in a new cluster no job has ended */
+            return rc;
+    }
+    if (!listing.found && settings->selection.job.value)
+        return not_found(&settings->selection, err);
+    start_table(&listing);
+    if (settings->format != TABLE_TEXT) {
+        table_end_rows(&listing.table);
+        table_finish(&listing.table);
+    }
+    return 0;
+}

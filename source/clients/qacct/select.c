@@ -1,0 +1,216 @@
+/* Which records the options choose. */
+#include "base/number.h"
+#include "base/pattern.h"
+#include "client/policies.h"
+#include "client/status.h"
+#include "model/names.h"
+#include "qacct.h"
+
+#include <grp.h>
+
+const struct category_info categories[CATEGORY_COUNT] = {
+    [BY_HOST] = { ACCT_HOSTNAME, "HOST", "host" },
+    [BY_QUEUE] = { ACCT_QNAME, "CLUSTER QUEUE", "queue" },
+    [BY_GROUP] = { ACCT_GROUP, "GROUP", "group" },
+    [BY_OWNER] = { ACCT_OWNER, "OWNER", "owner" },
+    [BY_PROJECT] = { ACCT_PROJECT, "PROJECT", "project" },
+    [BY_DEPARTMENT] = { ACCT_DEPARTMENT, "DEPARTMENT", "department" },
+    [BY_PE] = { ACCT_GRANTED_PE, "PE", "pe" },
+    [BY_SLOTS] = { ACCT_SLOTS, "SLOTS", "slots", true },
+    [BY_RESERVATION] = { ACCT_ARID, "AR", "ar", true },
+    [BY_ACCOUNT] = { ACCT_ACCOUNT, "ACCOUNT", "account" },
+};
+
+/* Whether the values that are configured at each level would satisfy a request, were nothing in use. */
+static bool has_capacity(const struct catalog *catalog, const struct queue_row *row, const struct centry *centry,
+                         double requested)
+{
+    const struct queue *queue = catalog_find(catalog, KIND_QUEUE, row->queue);
+    const struct host *hosts[] = { catalog_find(catalog, KIND_HOST, GLOBAL),
+                                   catalog_find(catalog, KIND_HOST, row->host) };
+    struct queue *values = queue ? catalog_queue_on_host(catalog, queue, row->host) : NULL;
+    const struct strv *levels[] = { hosts[0] ? &hosts[0]->complex_values : NULL,
+                                    hosts[1] ? &hosts[1]->complex_values : NULL,
+                                    values ? &values->complex_values : NULL };
+    bool defined = streq(centry->name, "slots"), fits = !defined || requested <= row->total;
+    for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
+        const char *text = levels[i] ? pairs_get(levels[i], centry->name) : NULL;
+        double capacity;
+        if (text && centry_measure(centry, text, &capacity, &(struct error){ 0 }) == 0) {
+            defined = true;
+            fits &= centry_number_fits(centry, requested, capacity);
+        }
+    }
+    object_free(&queue_type, values);
+    return defined && fits;
+}
+
+static char *instance_name(const struct queue_row *row)
+{
+    return xasprintf("%s@%s", row->queue, row->host);
+}
+
+/* Drops the instances that do not offer the resource. What running jobs hold of a consumable makes no difference. */
+static int require(struct settings *settings, const struct vec *instances, const char *request, struct error *err)
+{
+    struct selection *selection = &settings->selection;
+    AUTO(query_clear) struct query query = { .parts = QUERY_QUEUES };
+    AUTO(status_free) struct status now = { 0 };
+    AUTO(map_free) struct map offering = { 0 };
+    AUTO(freep) char *resource = pair_name(request);
+    const struct centry *centry = catalog_find_complex(&selection->catalog, resource);
+    double amount;
+    if (!centry)
+        return error_set(err, -ENOENT, "error: unknown resource \"%s\"", resource);
+    bool consumable = centry->consumable && centry_measure(centry, pair_value(request), &amount, err) == 0;
+    strv_push(&query.resources, request);
+    if (status_fetch(&settings->session, &query, &now, err) < 0)
+        return -EIO;
+    EACH (struct queue_row, row, &now.queues) {
+        AUTO(freep) char *name = instance_name(row);
+        map_put(&offering, name, row);
+    }
+    EACH (struct queue_row, row, instances) {
+        AUTO(freep) char *name = instance_name(row);
+        if (!map_get(&offering, name) && !(consumable && has_capacity(&selection->catalog, row, centry, amount)))
+            map_remove(&selection->offering, name);
+    }
+    return 0;
+}
+
+static int find_offering(struct settings *settings, struct error *err)
+{
+    static const enum kind needed[] = { KIND_COMPLEX, KIND_HOST, KIND_HOSTGROUP, KIND_QUEUE };
+    struct selection *selection = &settings->selection;
+    AUTO(status_free) struct status all = { 0 };
+    if (status_fetch(&settings->session, &(struct query){ .parts = QUERY_QUEUES }, &all, err) < 0)
+        return -EIO;
+    for (size_t i = 0; i < ARRAY_SIZE(needed); i++)
+        if (catalog_fetch(&settings->session, needed[i], NULL, &selection->catalog, err) < 0)
+            return -EIO;
+    EACH (struct queue_row, row, &all.queues) {
+        AUTO(freep) char *name = instance_name(row);
+        map_put(&selection->instances, name, selection);
+        map_put(&selection->offering, name, selection);
+    }
+    EACH (char, request, &selection->resources)
+        if (require(settings, &all.queues, request, err) < 0)
+            return -EINVAL;
+    return 0;
+}
+
+static int prepare_criterion(enum category category, struct criterion *criterion, struct error *err)
+{
+    bool is_number = parse_u32(criterion->value, &criterion->number);
+    const struct group *group = category == BY_GROUP && is_number ? getgrgid(criterion->number) : NULL;
+    if (categories[category].is_number && !is_number)
+        return error_set(err, -EINVAL, "error: -%s takes a number, and not \"%s\"", categories[category].key,
+                         criterion->value);
+    criterion->is_pattern = !pattern_is_literal(criterion->value);
+    if (group)
+        text_replace(&criterion->value, group->gr_name);
+    if (category == BY_HOST && !criterion->is_pattern) {
+        AUTO(freep) char *given = criterion->value;
+        criterion->value = host_label(given);
+    }
+    return 0;
+}
+
+int selection_prepare(struct settings *settings, struct error *err)
+{
+    struct selection *selection = &settings->selection;
+    struct criterion **narrowing = selection->narrowing, *job = &selection->job;
+    bool has_groups = false;
+    for (enum category category = 0; category < CATEGORY_COUNT; category++) {
+        struct criterion *criterion = &selection->criteria[category];
+        if (criterion->value && prepare_criterion(category, criterion, err) < 0)
+            return -EINVAL;
+        if (criterion->value && category != BY_HOST)
+            *narrowing++ = criterion;
+    }
+    selection->bounds.has_job =
+        job->value && text_is_number(job->value) && parse_u32(job->value, &selection->bounds.job);
+    job->is_pattern = job->value && !pattern_is_literal(job->value);
+    EACH (char, pattern, &selection->queues)
+        has_groups |= strstr(pattern, "@@") != NULL;
+    if (!has_groups && selection->resources.count == 0)
+        return 0;
+    if (!settings->has_cell)
+        return error_set(err, -ENOENT, "error: host groups and -l need a cluster: set SGE_ROOT and SGE_CELL");
+    return selection->resources.count ? find_offering(settings, err)
+                                      : catalog_load_policies(&settings->session, &selection->catalog, err);
+}
+
+static enum verdict judge_instance(const struct selection *selection, const char *queue, const char *host)
+{
+    const struct criterion *wanted = &selection->criteria[BY_HOST];
+    AUTO(freep) char *label = host_label(host), *name = xasprintf("%s@%s", queue, label);
+    bool named = selection->queues.count == 0;
+    EACH (char, pattern, &selection->queues)
+        named |= catalog_queue_matches(&selection->catalog, pattern, queue, label);
+    if (!named ||
+        (wanted->value && !pattern_match_nocase(wanted->value, label) && !pattern_match_nocase(wanted->value, host)))
+        return REFUSED;
+    if (selection->resources.count == 0 || map_get(&selection->offering, name))
+        return ADMITTED;
+    return map_get(&selection->instances, name) ? REFUSED : HOMELESS;
+}
+
+static enum verdict verdict_on_instance(const struct selection *selection, const struct acct_line *line,
+                                        struct acct_worker *worker)
+{
+    struct buf *key = &worker->text;
+    if (!selection->criteria[BY_HOST].value && selection->queues.count == 0 && selection->resources.count == 0)
+        return ADMITTED;
+    key->size = 0;
+    acct_key_add(key, acct_field(line, ACCT_QNAME));
+    acct_key_add(key, acct_field(line, ACCT_HOSTNAME));
+    enum verdict *verdict = map_get_bytes(&worker->memo, key->data, key->size);
+    if (!verdict) {
+        verdict = xmalloc(sizeof *verdict);
+        *verdict = judge_instance(selection, key->data, key->data + strlen(key->data) + 1);
+        map_put_bytes(&worker->memo, key->data, key->size, verdict);
+    }
+    return *verdict;
+}
+
+/* A name may hold the characters of a pattern, and then matches itself too. */
+static bool matches(const struct criterion *criterion, struct slice text, struct acct_worker *worker)
+{
+    return slice_is(text, criterion->value) ||
+           (criterion->is_pattern && pattern_match(criterion->value, slice_text(text, &worker->text)));
+}
+
+static bool is_within(uint32_t time, uint32_t least, uint32_t most)
+{
+    return time >= least && (!most || time <= most);
+}
+
+enum verdict selection_judge(const struct selection *selection, const struct acct_line *line,
+                             struct acct_worker *worker)
+{
+    const struct acct_bounds *bounds = &selection->bounds;
+    if (bounds->of_fields && !(is_within(line->start, bounds->least_start, bounds->most_start) &&
+                               is_within(line->end, bounds->least_end, bounds->most_end)))
+        return REFUSED;
+    if (selection->job.value && !bounds->has_job && !matches(&selection->job, acct_field(line, ACCT_JOB_NAME), worker))
+        return REFUSED;
+    if ((selection->tasks.count && !ranges_contain(&selection->tasks, acct_count(line, ACCT_TASK_NUMBER))) ||
+        (selection->masters_only && acct_is_pe_task(line)))
+        return REFUSED;
+    for (struct criterion *const *criterion = selection->narrowing; *criterion; criterion++) {
+        const struct category_info *category = &categories[*criterion - selection->criteria];
+        if (category->is_number ? acct_count(line, category->field) != (*criterion)->number
+                                : !matches(*criterion, acct_field(line, category->field), worker))
+            return REFUSED;
+    }
+    return verdict_on_instance(selection, line, worker);
+}
+
+bool selection_admits(struct selection *selection, const struct acct_line *line, struct acct_worker *worker)
+{
+    enum verdict verdict = selection_judge(selection, line, worker);
+    if (verdict == HOMELESS)
+        selection->homeless++;
+    return verdict == ADMITTED;
+}

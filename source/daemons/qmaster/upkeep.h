@@ -1,0 +1,7 @@
+/* The derived files that ordinary users read and cannot write: the accounting indexes, and the policy snapshot. */
+#pragma once
+
+#include "master.h"
+
+/* For each second. The files are written on threads of their own, which nothing waits for. */
+void upkeep_tick(struct master *master);

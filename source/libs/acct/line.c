@@ -1,0 +1,249 @@
+#include "acct/line.h"
+
+#include "base/number.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+/* No file has seconds this large, nor milliseconds this small. */
+#define LEAST_MILLISECONDS UINT64_C(100000000000)
+/* Older releases write a request such as "-binding linear:1" into the category as it is. */
+#define MOST_COLONS_IN_CATEGORY 8
+#define MOST_EDGES (ACCT_FIELD_COUNT + MOST_COLONS_IN_CATEGORY + 1)
+
+typedef unsigned char bytes16 __attribute__((vector_size(16)));
+
+static bytes16 load(const char *text)
+{
+    bytes16 bytes;
+    memcpy(&bytes, text, sizeof bytes);
+    return bytes;
+}
+
+/* One bit for each byte of the result of a comparison. */
+static uint64_t bits_of(bytes16 flags)
+{
+#ifdef __SSE2__
+    return (uint32_t)_mm_movemask_epi8((__m128i)flags);
+#else
+    uint64_t bits = 0;
+    for (int i = 0; i < 16; i++)
+        bits |= (uint64_t)(flags[i] & 1) << i;
+    return bits;
+#endif
+}
+
+static uint64_t colons_in(const char *text)
+{
+    return bits_of((bytes16)(load(text) == ':'));
+}
+
+/* Returns the number of fields, or at least MOST_EDGES if there are more. */
+static size_t split(const char *text, uint32_t size, uint32_t *edges)
+{
+    uint32_t *edge = edges;
+    *edge++ = 0;
+    for (uint32_t at = 0; at < size && edge <= edges + MOST_EDGES; at += 64) {
+        const char *part = text + at;
+        uint64_t colons =
+            colons_in(part) | colons_in(part + 16) << 16 | colons_in(part + 32) << 32 | colons_in(part + 48) << 48;
+        if (size - at < 64)
+            colons &= (UINT64_C(1) << (size - at)) - 1;
+        for (; colons; colons &= colons - 1)
+            *edge++ = at + 1 + (uint32_t)__builtin_ctzll(colons);
+    }
+    *edge = size + 1;
+    return (size_t)(edge - edges);
+}
+
+/* The slow way, for signs, exponents and very large values. */
+static bool read_any_number(struct slice field, double *ret)
+{
+    char text[64];
+    if (field.size >= sizeof text)
+        return false;
+    memcpy(text, field.data, field.size);
+    text[field.size] = '\0';
+    *ret = 0;
+    return field.size == 0 || (parse_double(text, ret) && fabs(*ret) < 1e24);
+}
+
+static bool are_numbers_slowly(const char *base, const uint32_t *first, const uint32_t *last)
+{
+    double number;
+    for (const uint32_t *edge = first; edge <= last; edge++)
+        if (!read_any_number((struct slice){ base + edge[0], edge[1] - edge[0] - 1 }, &number))
+            return false;
+    return true;
+}
+
+static inline bool are_numbers(const char *base, const uint32_t *first, const uint32_t *last)
+{
+    uint64_t others = 0;
+    uint32_t at = *first, end = last[1] - 1;
+    for (; at < end && !others; at += 16) {
+        bytes16 bytes = load(base + at);
+        others = bits_of((bytes16)((bytes16)(bytes - '0') > ':' - '0') & (bytes16)(bytes != '.'));
+        if (end - at < 16)
+            others &= (UINT64_C(1) << (end - at)) - 1;
+    }
+    return !others || are_numbers_slowly(base, first, last);
+}
+
+/* The fields after the category, if they are `shift` places later than they should be. */
+static bool is_tail(const struct acct_line *line, size_t shift)
+{
+    const uint32_t *edges = line->edges + shift;
+    return are_numbers(line->base, edges + ACCT_IOW, edges + ACCT_IOW) &&
+           are_numbers(line->base, edges + ACCT_MAXVMEM, edges + ACCT_AR_SUBMISSION_TIME);
+}
+
+static bool find_tail(struct acct_line *line, size_t fields)
+{
+    for (size_t shift = 0; ACCT_FIELD_COUNT + shift <= fields && shift <= MOST_COLONS_IN_CATEGORY; shift++) {
+        if (!is_tail(line, shift))
+            continue;
+        if (shift)
+            memmove(line->edges + ACCT_IOW, line->edges + ACCT_IOW + shift,
+                    (ACCT_FIELD_COUNT + 1 - ACCT_IOW) * sizeof *line->edges);
+        return true;
+    }
+    return false;
+}
+
+/* The value of the first `count` bytes, at most 8, if they are all digits; else UINT64_MAX. */
+static inline uint64_t eight_digits(const char *text, size_t count)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    word = (le64toh(word) ^ ones * '0') << (32 - 4 * count) << (32 - 4 * count);
+    if (((word + ones * (0x7f - 9)) | word) & ones * 0x80)
+        return UINT64_MAX;
+    word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    return (word * 10000 + (word >> 32)) & UINT32_MAX;
+}
+
+/* UINT64_MAX unless it is at most 16 digits. */
+static inline uint64_t plain_digits(const char *text, size_t count)
+{
+    if (count <= 8)
+        return eight_digits(text, count);
+    if (count > 16)
+        return UINT64_MAX;
+    uint64_t high = eight_digits(text, count - 8), low = eight_digits(text + count - 8, 8);
+    return high == UINT64_MAX || low == UINT64_MAX ? UINT64_MAX : high * 100000000 + low;
+}
+
+millionths acct_millionths(const struct acct_line *line, enum acct_field name)
+{
+    struct slice field = acct_field(line, name);
+    double number;
+    if (field.size == 0)
+        return 0;
+    bool six_decimals = field.size >= 7 && field.data[field.size - 7] == '.';
+    uint64_t whole = plain_digits(field.data, six_decimals ? field.size - 7 : field.size),
+             fraction = six_decimals ? eight_digits(field.data + field.size - 6, 6) : 0;
+    if (whole != UINT64_MAX && fraction != UINT64_MAX)
+        return (millionths)whole * MILLION + fraction;
+    return read_any_number(field, &number) ? (millionths)round(number * MILLION) : 0;
+}
+
+double acct_number(const struct acct_line *line, enum acct_field field)
+{
+    return from_millionths(acct_millionths(line, field));
+}
+
+static inline uint64_t whole_number(const struct acct_line *line, enum acct_field name)
+{
+    struct slice field = acct_field(line, name);
+    uint64_t value = field.size ? plain_digits(field.data, field.size) : 0;
+    if (value != UINT64_MAX)
+        return value;
+    millionths whole = acct_millionths(line, name) / MILLION;
+    return whole < 0 ? 0 : (uint64_t)MIN(whole, UINT64_MAX);
+}
+
+uint32_t acct_count(const struct acct_line *line, enum acct_field field)
+{
+    uint64_t value = whole_number(line, field);
+    return (uint32_t)MIN(value, UINT32_MAX);
+}
+
+uint64_t acct_time(const struct acct_line *line, enum acct_field field)
+{
+    uint64_t value = whole_number(line, field);
+    return line->is_json ? value / MILLION : value >= LEAST_MILLISECONDS ? value / 1000 : value;
+}
+
+bool acct_line_parse(struct acct_line *line, const char *text, size_t size)
+{
+    const uint32_t *edges = line->edges;
+    line->is_json = *text == '{';
+    line->base = text;
+    if (line->is_json ? !acct_line_decode_json(line, text, size)
+                      : !find_tail(line, split(text, (uint32_t)size, line->edges)))
+        return false;
+    if (!are_numbers(line->base, edges + ACCT_PRIORITY, edges + ACCT_NIVCSW) ||
+        !are_numbers(line->base, edges + ACCT_SLOTS, edges + ACCT_IO))
+        return false;
+
+    struct slice number = acct_field(line, ACCT_JOB_NUMBER);
+    uint64_t job = number.size ? plain_digits(number.data, number.size) : UINT64_MAX,
+             submitted = acct_time(line, ACCT_SUBMISSION_TIME), start = acct_time(line, ACCT_START_TIME),
+             end = acct_time(line, ACCT_END_TIME);
+    line->job = (uint32_t)job;
+    line->submitted = (uint32_t)submitted;
+    line->start = (uint32_t)start;
+    line->end = (uint32_t)end;
+    return (job | submitted | start | end) <= UINT32_MAX;
+}
+
+void acct_line_free(struct acct_line *line)
+{
+    buf_free(&line->decoded);
+    buf_free(&line->grants);
+}
+
+const char *slice_text(struct slice slice, struct buf *buffer)
+{
+    buffer->size = 0;
+    buf_append(buffer, slice.data, slice.size);
+    return slice.size ? buffer->data : "";
+}
+
+bool acct_is_pe_task(const struct acct_line *line)
+{
+    struct slice name = acct_field(line, ACCT_PE_TASKID);
+    return name.size && !slice_is(name, "NONE");
+}
+
+static double amount_of(const char *start, const char *end)
+{
+    char text[40];
+    double amount;
+    size_t size = 0;
+    for (; start + size < end && size + 1 < sizeof text && start[size] != ',' && start[size] != ' '; size++)
+        text[size] = (char)(start[size] == '_' ? ':' : start[size]); /* a duration, as the colon format holds it */
+    text[size] = '\0';
+    bool valid = parse_size(text, &amount) || parse_duration(text, &amount);
+    return valid && amount > 0 && amount < 1e18 ? amount : 0;
+}
+
+double acct_request(const struct acct_line *line, const char *resource)
+{
+    struct slice category = acct_field(line, ACCT_CATEGORY);
+    const char *soft = memmem(category.data, category.size, "-soft ", 6), *at = category.data,
+               *end = soft ? soft : at + category.size;
+    size_t length = strlen(resource);
+    for (; (at = memchr(at, '=', (size_t)(end - at))); at++) {
+        if ((size_t)(at - category.data) <= length)
+            continue;
+        const char *name = at - length;
+        if ((name[-1] == ',' || name[-1] == ' ') && memcmp(name, resource, length) == 0)
+            return amount_of(at + 1, end);
+    }
+    return 0;
+}

@@ -1,0 +1,78 @@
+/* Reading one line of an accounting file, in any of the formats that accounting(5) lists. */
+#pragma once
+
+#include "acct/record.h"
+
+/* This many bytes after the end of a line must be readable. */
+#define ACCT_LINE_PADDING 64
+
+/* Sums are kept in millionths, the precision of the files: they are then exact, and equal in any order. */
+typedef __int128 millionths;
+#define MILLION 1000000
+
+/* Bytes with no NUL after them. */
+struct slice {
+    const char *data;
+    size_t size;
+};
+
+/* Start with a zeroed one, and use it for many lines. */
+struct acct_line {
+    uint32_t job;
+    uint32_t submitted, start, end; /* in seconds; 0 for never */
+    bool is_json;
+    uint64_t position; /* set by a scan: it grows from each record to the next */
+    const char *base;
+    uint32_t edges[ACCT_JSON_FIELD_COUNT + 80]; /* where each field starts; a separator comes before the next */
+    struct buf decoded, grants;                 /* of a line of JSON */
+};
+
+void acct_line_free(struct acct_line *line);
+/* Takes a line without its end, and returns false if it is damaged. The fields may point into the text. */
+bool acct_line_parse(struct acct_line *line, const char *text, size_t size);
+/* For acct_line_parse(): fills `base` and `edges`. */
+bool acct_line_decode_json(struct acct_line *line, const char *text, size_t size);
+
+static inline struct slice acct_field(const struct acct_line *line, enum acct_field field)
+{
+    if (field >= ACCT_FIELD_COUNT && !line->is_json)
+        return (struct slice){ "", 0 };
+    return (struct slice){ line->base + line->edges[field], line->edges[field + 1] - line->edges[field] - 1 };
+}
+
+static inline bool slice_is(struct slice slice, const char *text)
+{
+    return slice.size == strlen(text) && memcmp(slice.data, text, slice.size) == 0;
+}
+
+/* Puts the slice into the buffer in place of what it held, and returns that as a C string. */
+const char *slice_text(struct slice slice, struct buf *buffer);
+
+/* An empty field is 0. */
+millionths acct_millionths(const struct acct_line *line, enum acct_field field);
+double acct_number(const struct acct_line *line, enum acct_field field);
+/* Saturates at 0 and UINT32_MAX. */
+uint32_t acct_count(const struct acct_line *line, enum acct_field field);
+/* A point in time, in seconds whatever the format. */
+uint64_t acct_time(const struct acct_line *line, enum acct_field field);
+
+static inline double from_millionths(millionths value)
+{
+    return (double)value / MILLION;
+}
+
+/* Whether it is the record of a task that a parallel job started, and not of a job. */
+bool acct_is_pe_task(const struct acct_line *line);
+/* The amount that the job's hard -l request has for the resource, as a size or a duration; or 0. */
+double acct_request(const struct acct_line *line, const char *resource);
+
+/* When the run held its slots. One that never started has both at its submission. */
+static inline uint32_t acct_from(const struct acct_line *line)
+{
+    return line->start ? line->start : line->submitted;
+}
+
+static inline uint32_t acct_until(const struct acct_line *line)
+{
+    return line->start ? MAX(line->start, line->end) : line->submitted;
+}

@@ -1,0 +1,186 @@
+/* The rows of a share tree as classic fields, as JSON, and as a table for people. */
+#include "base/clock.h"
+#include "client/markup.h"
+#include "client/status.h"
+#include "share_mon.h"
+
+enum style { NOW, TIME, TEXT, COUNT, REAL };
+
+/* clang-format off */
+#define COLUMN(name, style, member) { name, style, offsetof(struct share_row, member) }
+static const struct column {
+    const char *name;
+    enum style style;
+    size_t offset;
+} columns[] = {
+    { "curr_time", NOW },
+    COLUMN("usage_time", TIME, usage_usec),
+    COLUMN("node_name", TEXT, path),              COLUMN("user_name", TEXT, user),              COLUMN("project_name", TEXT, project),
+    COLUMN("shares", COUNT, shares),              COLUMN("job_count", COUNT, jobs),
+    COLUMN("level%", REAL, level),                COLUMN("total%", REAL, total),
+    COLUMN("long_target_share", REAL, long_target), COLUMN("short_target_share", REAL, short_target),
+    COLUMN("actual_share", REAL, actual),         COLUMN("usage", REAL, usage),
+    COLUMN("cpu", REAL, decayed.of[USAGE_CPU]),   COLUMN("mem", REAL, decayed.of[USAGE_MEM]),   COLUMN("io", REAL, decayed.of[USAGE_IO]),
+    COLUMN("ltcpu", REAL, lifetime.of[USAGE_CPU]), COLUMN("ltmem", REAL, lifetime.of[USAGE_MEM]), COLUMN("ltio", REAL, lifetime.of[USAGE_IO]),
+};
+/* clang-format on */
+
+#define MOST_WIDTH 4096
+
+/* Does what printf() would with %%, and with one %s that may have a '-', a width and a precision. Returns false for
+ * any other format. */
+static bool format_string(const char *format, const char *text, struct buf *out)
+{
+    bool used = false;
+    for (const char *at = format; *at; at++) {
+        if (*at != '%' || *++at == '%') {
+            buf_putc(out, *at);
+            continue;
+        }
+        char *end;
+        long width = strtol(at, &end, 10), precision = *end == '.' ? strtol(end + 1, &end, 10) : -1;
+        end += end == at && *at == '-';
+        if (used || *end != 's' || labs(width / 2) > MOST_WIDTH / 2 || precision > MOST_WIDTH || precision < -1)
+            return false;
+        buf_printf(out, "%*.*s", (int)width, (int)precision, text);
+        used = true;
+        at = end;
+    }
+    return used;
+}
+
+int print_prepare(struct settings *settings, struct error *err)
+{
+    AUTO(buf_free) struct buf trial = { 0 }, names = { 0 };
+    if (settings->string_format && !format_string(settings->string_format, "", &trial))
+        return error_set(err, -EINVAL, "error: -s takes a format with one %%s, and not \"%s\"",
+                         settings->string_format);
+    for (uint32_t i = 0; i < ARRAY_SIZE(columns); i++) {
+        buf_printf(&names, "%s%s", i ? "," : "", columns[i].name);
+        if (settings->field_names.count == 0)
+            ids_push(&settings->fields, i);
+    }
+    EACH (char, name, &settings->field_names) {
+        uint32_t i = 0;
+        while (i < ARRAY_SIZE(columns) && !streq(columns[i].name, name))
+            i++;
+        if (i == ARRAY_SIZE(columns))
+            return error_set(err, -EINVAL, "error: there is no field \"%s\"; there are %s", name, names.data);
+        ids_push(&settings->fields, i);
+    }
+    return 0;
+}
+
+void print_header(const struct settings *settings, struct buf *out)
+{
+    for (uint32_t i = 0; i < settings->fields.count; i++)
+        buf_printf(out, "%s%s", columns[settings->fields.items[i]].name, text_or(settings->field_delimiter, "\t"));
+    buf_puts(out, text_or(settings->node_delimiter, "\n"));
+}
+
+static const void *value_of(const struct column *column, const struct share_row *row, const uint64_t *time_usec)
+{
+    return column->style == NOW ? (const void *)time_usec : (const char *)row + column->offset;
+}
+
+static void print_classic(const struct settings *settings, const struct share_row *row, uint64_t time_usec,
+                          struct buf *out)
+{
+    const char *format = text_or(settings->string_format, "%s");
+    for (uint32_t i = 0; i < settings->fields.count; i++) {
+        const struct column *column = &columns[settings->fields.items[i]];
+        const void *value = value_of(column, row, &time_usec);
+        if (settings->named)
+            buf_printf(out, "%s=", column->name);
+        if (column->style == TEXT)
+            format_string(format, text_or(*(char *const *)value, ""), out);
+        else if (column->style == COUNT)
+            buf_printf(out, "%u", *(const uint32_t *)value);
+        else if (column->style == REAL)
+            buf_printf(out, "%f", *(const double *)value);
+        else if (settings->readable_times && *(const uint64_t *)value)
+            format_string(format, date_format(*(const uint64_t *)value, DATE_LONG).text, out);
+        else
+            buf_printf(out, "%" PRIu64, *(const uint64_t *)value / USEC_PER_SEC);
+        buf_puts(out, text_or(settings->field_delimiter, "\t"));
+    }
+    buf_puts(out, text_or(settings->node_delimiter, "\n"));
+}
+
+static void print_json(const struct settings *settings, const struct vec *rows, uint64_t time_usec, struct buf *out)
+{
+    struct json_writer json = { .out = out };
+    status_open_json(&json, "nodes");
+    EACH (struct share_row, row, rows) {
+        json_open(&json, NULL, '{');
+        for (uint32_t i = 0; i < settings->fields.count; i++) {
+            const struct column *column = &columns[settings->fields.items[i]];
+            const void *value = value_of(column, row, &time_usec);
+            if (column->style == TEXT)
+                json_put_text(&json, column->name, *(char *const *)value);
+            else if (column->style == COUNT)
+                json_put_integer(&json, column->name, *(const uint32_t *)value);
+            else if (column->style == REAL)
+                json_put_number(&json, column->name, *(const double *)value);
+            else
+                json_put_time(&json, column->name, *(const uint64_t *)value);
+        }
+        json_close(&json, '}');
+    }
+    status_close_json(&json);
+}
+
+/* Without its parents above it, a node needs its whole path. */
+static char *label_of(const struct settings *settings, const struct share_row *row)
+{
+    if (settings->leaves_only || settings->nodes.count || row->depth == 0)
+        return xstrdup(row->path);
+    return xasprintf("%*s%s", 2 * (int)row->depth, "", strrchr(row->path, '/') + 1);
+}
+
+static void print_tree(const struct settings *settings, const struct vec *rows, struct buf *out)
+{
+    int width = (int)strlen("NODE");
+    EACH (struct share_row, row, rows) {
+        AUTO(freep) char *label = label_of(settings, row);
+        width = MAX(width, (int)strlen(label));
+    }
+    buf_printf(out, "%-*s %8s %6s %8s %8s %8s %8s %8s %16s\n", width, "NODE", "SHARES", "JOBS", "OF_TREE", "TARGET",
+               "ACTUAL", "GAP", "NEXT", "USAGE");
+    EACH (struct share_row, row, rows) {
+        AUTO(freep) char *label = label_of(settings, row);
+        buf_printf(out, "%-*s %8u %6u %7.1f%% ", width, label, row->shares, row->jobs, 100 * row->total);
+        if (row->jobs)
+            buf_printf(out, "%7.1f%% %7.1f%% %+8.1f %7.1f%%", 100 * row->long_target, 100 * row->actual,
+                       100 * (row->actual - row->long_target), 100 * row->short_target);
+        else
+            buf_printf(out, "%8s %7.1f%% %8s %8s", "-", 100 * row->actual, "-", "-");
+        buf_printf(out, " %16.1f\n", row->usage);
+    }
+}
+
+int print_rows(const struct settings *settings, const struct vec *rows, uint64_t time_usec, struct buf *out,
+               struct error *err)
+{
+    AUTO(vec_free) struct vec shown = { 0 };
+    AUTO(strv_free) struct strv missing = { 0 };
+    EACH (char, node, &settings->nodes)
+        strv_add(&missing, node);
+    EACH (struct share_row, row, rows) {
+        strv_remove(&missing, row->path);
+        if ((settings->nodes.count == 0 || strv_contains(&settings->nodes, row->path)) &&
+            (row->is_leaf || !settings->leaves_only))
+            vec_push(&shown, row);
+    }
+    if (missing.count)
+        return error_set(err, -ENOENT, "error: the share tree has no node \"%s\"%s", missing.items[0],
+                         *missing.items[0] == '/' ? "" : "; give its whole path, as in /staff/alice");
+    if (settings->as_json)
+        print_json(settings, &shown, time_usec, out);
+    else if (settings->as_tree)
+        print_tree(settings, &shown, out);
+    else
+        EACH (struct share_row, row, &shown)
+            print_classic(settings, row, time_usec, out);
+    return 0;
+}
