@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "daemon/channel.h"
 #include "daemon/mail.h"
-#include "load.h"
+#include "topology/load.h"
 
 struct execd {
     struct cell cell;

@@ -9,3 +9,11 @@ set_target_properties(drmaa PROPERTIES SOVERSION 1.0 LINK_OPTIONS "${options}"
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 install(TARGETS drmaa DESTINATION lib/${SGE_ARCH})
 install(FILES drmaa.h DESTINATION include)
+
+# Its users in this tree are built too, so that the linters see them.
+foreach(path examples/drmaa/run_and_wait.c testsuite/bench/drmaa_submit.c testsuite/system/drmaa/threads.c)
+  get_filename_component(name ${path} NAME_WE)
+  add_executable(drmaa_user_${name} ${PROJECT_SOURCE_DIR}/${path})
+  target_include_directories(drmaa_user_${name} PRIVATE .)
+  target_link_libraries(drmaa_user_${name} PRIVATE drmaa pthread)
+endforeach()

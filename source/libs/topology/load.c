@@ -1,4 +1,4 @@
-#include "load.h"
+#include "topology/load.h"
 
 #include "base/file.h"
 #include "base/text.h"
