@@ -6,6 +6,7 @@
 #include "daemon/tls.h"
 #include "daemon/whois.h"
 #include "depend.h"
+#include "finished.h"
 #include "guests.h"
 #include "objects.h"
 #include "office.h"
@@ -68,6 +69,7 @@ static void on_tick(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
     contents_tick(master);
     receipts_expire(master);
     sessions_expire(master);
+    finished_expire(master);
     store_tick(master);
     office_tick(master);
     if (++clock->ticks % WATCH_TICKS == 0)

@@ -44,7 +44,7 @@ static int state_of(const struct standing *standing)
 /* Whether the task is the session's, and has ended. */
 static bool has_ended(struct membership *membership, struct task_id id, int *ret_state)
 {
-    AUTO(membership_unlock) struct membership *held = membership_lock(membership);
+    HOLD_LOCK(membership);
     const struct task *task = roster_find(&membership->roster, id);
     if (!task || !task->result)
         return false;

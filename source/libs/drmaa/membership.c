@@ -53,7 +53,7 @@ static void connection_free(struct session *connection)
 
 struct session *connection_take(struct membership *membership)
 {
-    AUTO(membership_unlock) struct membership *held = membership_lock(membership);
+    HOLD_LOCK(membership);
     struct vec *idle = &membership->idle_connections;
     if (idle->count == 0)
         return connection_new(membership);
@@ -64,7 +64,7 @@ struct session *connection_take(struct membership *membership)
 
 void connection_give_back(struct membership *membership, struct session *connection)
 {
-    AUTO(membership_unlock) struct membership *held = membership_lock(membership);
+    HOLD_LOCK(membership);
     vec_push(&membership->idle_connections, connection);
 }
 
@@ -153,7 +153,7 @@ static int ask_for_news(struct hearing *hearing, struct error *err)
 
     int rc = call_once(connection, MSG_SESSION, &(struct session_request){ membership->name, forget, true }, on_news,
                        hearing, err);
-    AUTO(membership_unlock) struct membership *held = membership_lock(membership);
+    HOLD_LOCK(membership);
     if (rc == 0) {
         roster_confirm_forgotten(&membership->roster, &forget);
     } else {

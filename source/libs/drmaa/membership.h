@@ -33,9 +33,10 @@ struct membership {
 struct membership *membership_acquire(struct diagnosis why);
 void membership_release(struct membership **membership);
 
-/* Holds the lock for a scope: AUTO(membership_unlock) struct membership *held = membership_lock(membership); */
 struct membership *membership_lock(struct membership *membership);
 void membership_unlock(struct membership **membership);
+/* Until the end of the scope. */
+#define HOLD_LOCK(of) AUTO(membership_unlock) UNUSED struct membership *held = membership_lock(of)
 /* With the lock held. The deadline is on the monotonic clock; UINT64_MAX for none. */
 int membership_await_news(struct membership *membership, uint64_t deadline_usec, struct diagnosis why);
 

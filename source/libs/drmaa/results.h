@@ -25,6 +25,7 @@ int copy_out(const char *value, char *buffer, size_t size, struct diagnosis why)
 /* The three kinds of list are one. This takes the strings. */
 void *list_out(struct strv *strings);
 
-/* Numbers have a decimal point, whatever the program's locale: AUTO(locale_restore) locale_t old = locale_plain(); */
+/* Until the end of the scope, numbers have a decimal point, whatever the program's locale. */
+#define USE_PLAIN_NUMBERS() AUTO(locale_restore) UNUSED locale_t old_locale = locale_plain()
 locale_t locale_plain(void);
 void locale_restore(const locale_t *old);

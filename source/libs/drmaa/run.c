@@ -22,7 +22,7 @@ static int send_job(struct membership *membership, struct submission *submission
     int rc = submit_job_patiently(connection, submission, script, PATIENCE_USEC, ret_job, &err);
     connection_give_back(membership, connection);
 
-    AUTO(membership_unlock) struct membership *held = membership_lock(membership);
+    HOLD_LOCK(membership);
     if (*ret_job)
         roster_enter(&membership->roster, *ret_job, tasks);
     membership->roster.submitting--;
@@ -35,7 +35,7 @@ static int send_job(struct membership *membership, struct submission *submission
 static int run(const drmaa_job_template_t *jt, const char *tasks, uint32_t *ret_job, struct diagnosis why)
 {
     AUTO(membership_release) struct membership *membership = membership_acquire(why);
-    AUTO(locale_restore) locale_t old = locale_plain();
+    USE_PLAIN_NUMBERS();
     AUTO(settings_free) struct settings settings = { 0 };
     AUTO(submission_free) struct submission submission = { 0 };
     AUTO(buf_free) struct buf script = { 0 };

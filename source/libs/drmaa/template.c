@@ -33,7 +33,7 @@ static const struct {
     AUTO(membership_release) struct membership *membership = membership_acquire(DIAGNOSIS); \
     if (!membership) \
         return DRMAA_ERRNO_NO_ACTIVE_SESSION; \
-    AUTO(membership_unlock) struct membership *held = membership_lock(membership)
+    HOLD_LOCK(membership)
 
 const char *attribute_name(enum attribute attribute)
 {

@@ -29,7 +29,7 @@ static double whole_seconds(uint64_t usec)
 
 static drmaa_attr_values_t *list_usage(const struct ending *ending)
 {
-    AUTO(locale_restore) locale_t old = locale_plain();
+    USE_PLAIN_NUMBERS();
     const struct run_report *report = &ending->report;
     const struct usage *usage = &report->usage;
     struct strv entries = { 0 };
@@ -88,7 +88,7 @@ int drmaa_wait(const char *job_id, char *ended_id, size_t size, int *stat, signe
     struct task *task;
     if (!membership)
         return DRMAA_ERRNO_NO_ACTIVE_SESSION;
-    AUTO(membership_unlock) struct membership *held = membership_lock(membership);
+    HOLD_LOCK(membership);
     int code = any ? 0 : read_job_id(job_id, &id, DIAGNOSIS);
     if (code || (code = read_timeout(timeout, &deadline, DIAGNOSIS)) ||
         (code = await_task(membership, any ? NULL : &id, deadline, &task, DIAGNOSIS)) ||
@@ -117,7 +117,7 @@ static void push_id(struct ids *ids, struct task_id id)
 
 static void add_all(struct membership *membership, struct ids *ids)
 {
-    AUTO(membership_unlock) struct membership *held = membership_lock(membership);
+    HOLD_LOCK(membership);
     const struct task *task;
     TAILQ_FOREACH (task, &membership->roster.lasting, link)
         push_id(ids, task->id);
@@ -159,7 +159,7 @@ int drmaa_synchronize(const char *job_ids[], signed long timeout, int dispose, c
             code = add_one(membership, *job_ids, &ids, DIAGNOSIS);
     }
 
-    AUTO(membership_unlock) struct membership *held = membership_lock(membership);
+    HOLD_LOCK(membership);
     struct roster *roster = &membership->roster;
     for (uint32_t i = 0; code == 0 && i < ids.count; i += 2)
         while (code == 0 && (task = roster_find(roster, (struct task_id){ ids.items[i], ids.items[i + 1] })) &&
@@ -184,7 +184,7 @@ int drmaa_wifexited(int *exited, int stat, char *diagnosis, size_t diagnosis_siz
     return give(exited, !!(stat & STAT_EXITED), DIAGNOSIS);
 }
 
-/* Some programs ask without asking drmaa_wifexited(), and must not take a killed job for a success. */
+/* For a job that was killed this is the signal, since some programs do not ask drmaa_wifexited() first. */
 int drmaa_wexitstatus(int *exit_status, int stat, char *diagnosis, size_t diagnosis_size)
 {
     return give(exit_status, stat >> STAT_CODE_SHIFT, DIAGNOSIS);
