@@ -133,6 +133,8 @@ void part_end(struct master *master, struct part *part, const struct run_report 
     remove_part(master, part);
     if (loss)
         run_abort(master, run, FAILED_UNKNOWN_TO_HOST, loss);
+    else if (report->failed == FAILED_LIMIT && run_wish(run) != WISH_TERMINATE) /* the limits are the whole job's */
+        run_abort(master, run, FAILED_LIMIT, text_or(report->reason, "a task exceeded a limit"));
     if (run->result && LIST_EMPTY(&run->parts))
         run_end(master, run, run->result);
 }

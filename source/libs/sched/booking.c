@@ -196,6 +196,7 @@ static void prepare_round(struct sched *sched)
     if (sched->claims.count && allowance_take(&sched->replanning, sched->now_usec, FREE_REPLANNING)) {
         claims_drop(sched, NULL, true);
         sched->replanning.cost = 0;
+        sched->is_replanning = true;
     }
     categories_wake(sched);
 }
@@ -225,6 +226,7 @@ struct allocation *sched_next(struct sched *sched, uint64_t now_usec, struct sch
         claims_make(sched, category);
         category_sleep(sched, category);
     }
+    sched->is_replanning &= heap_first(&sched->awake) != NULL;
     sched->ranking.due |= sched->started_since_ranking;
     return NULL;
 }

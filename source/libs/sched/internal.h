@@ -151,6 +151,7 @@ struct sched {
     bool planning;     /* meters keep timelines */
     struct vec claims; /* allocations for jobs with -R y */
     struct allowance replanning;
+    bool is_replanning;  /* from the drop of all claims until every category has had its turn */
     struct map advances; /* by id */
 };
 

@@ -112,7 +112,8 @@ void claims_make(struct sched *sched, struct category *category)
             category->hopeless_epoch = sched_would_fit(sched, request, VIEW_EMPTY, NULL) ? 0 : sched->epoch;
             break;
         }
-        sched->replanning.due |= behind != NULL; /* those were made without regard to this one */
+        /* Those were made without regard to this one. While all are being made anew, that would never end. */
+        sched->replanning.due |= behind && !sched->is_replanning;
         if (behind && sched->claims.count >= sched->config->max_reservation)
             claims_drop(sched, behind->job, true);
         claim->holding = HELD_FOR_JOB;

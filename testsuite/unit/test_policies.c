@@ -1,0 +1,118 @@
+/* What the policies deliver over time, on a virtual clock. */
+#include "unit.h"
+#include "world.h"
+
+#include <math.h>
+
+#define HOUR 3600
+
+static const struct {
+    const char *project, *user;
+    uint32_t project_shares, shares;
+} people[] = { { "p1", "u1", 4000, 500 }, { "p1", "u2", 4000, 300 }, { "p1", "u3", 4000, 200 },
+               { "p2", "u4", 3500, 600 }, { "p2", "u5", 3500, 400 }, { "p3", "u6", 2500, 700 },
+               { "p3", "u7", 2500, 300 } };
+
+static void plant_tree(struct world *world)
+{
+    struct share_tree *tree = object_new(&share_tree_type);
+    text_replace(&tree->name, SHARE_TREE_NAME);
+    for (size_t i = 0; i < ARRAY_SIZE(people); i++) {
+        world_set(world, KIND_PROJECT, "name %s", people[i].project);
+        world_set(world, KIND_USER, "name %s", people[i].user);
+        share_tree_make(tree, kept(xasprintf("/%s", people[i].project)))->shares = people[i].project_shares;
+        share_tree_make(tree, kept(xasprintf("/%s/%s", people[i].project, people[i].user)))->shares = people[i].shares;
+    }
+    catalog_put(&world->catalog, KIND_SHARE_TREE, tree);
+    world_set(world, KIND_SCHED_CONFIG, "name scheduler\nweight_tickets_share 1000000\nhalftime 24");
+}
+
+/* Sets each person's part of the slot-hours of a week in which all but `absent` always have jobs waiting. */
+static void play_week(size_t absent, double *ret_percent)
+{
+    struct world world;
+    double total = 0;
+    world_open(&world);
+    world_add_hosts(&world, 10, 10);
+    plant_tree(&world);
+    for (uint64_t end = world.now + (uint64_t)7 * 24 * HOUR; world.now < end;) {
+        uint32_t waiting[ARRAY_SIZE(people)] = { 0 };
+        EACH (struct toy, toy, &world.alive) {
+            size_t who = (size_t)(toy->request.owner.user[1] - '1');
+            waiting[who] += !toy->allocation;
+            ret_percent[who] += toy->allocation != NULL;
+            total += toy->allocation != NULL;
+        }
+        for (size_t i = 0; i < ARRAY_SIZE(people); i++)
+            for (; i != absent && waiting[i] < 20; waiting[i]++) /* those with small shares have the longest jobs */
+                world_submit(&world, request_of(people[i].user, people[i].project, ""),
+                             HOUR / 2 + draw((uint32_t)(i + 1) * HOUR));
+        world_advance(&world, 300);
+    }
+    for (size_t i = 0; i < ARRAY_SIZE(people); i++)
+        ret_percent[i] *= 100 / total;
+    world_close(&world);
+}
+
+static void check_near(const char *who, double actual, double target)
+{
+    if (fabs(actual - target) > 2)
+        ASSERT_TEXT(kept(xasprintf("%s got %.1f%%, not %.1f%%", who, actual, target)), "");
+    CU_ASSERT(actual > 0);
+}
+
+TEST(a_saturated_cluster_delivers_the_shares_of_the_tree_over_a_week)
+{
+    double got[ARRAY_SIZE(people)] = { 0 };
+    play_week(SIZE_MAX, got);
+    check_near("p1", got[0] + got[1] + got[2], 40);
+    check_near("p2", got[3] + got[4], 35);
+    check_near("p3", got[5] + got[6], 25);
+    for (size_t i = 0; i < ARRAY_SIZE(people); i++)
+        check_near(people[i].user, got[i], people[i].project_shares * people[i].shares / 1e5);
+}
+
+TEST(unused_shares_go_to_the_others_of_the_project)
+{
+    double got[ARRAY_SIZE(people)] = { 0 };
+    play_week(3, got);
+    check_near("u5", got[4], 35);
+}
+
+/* Returns when the wide job started, or 0; and counts the small ones that passed it. */
+static uint64_t flood(bool reserve, uint32_t *ret_passed)
+{
+    struct world world;
+    world_open(&world);
+    world_add_hosts(&world, 4, 4);
+    world_set(&world, KIND_SCHED_CONFIG, "name scheduler\nmax_reservation 8\nparams DURATION_OFFSET=10");
+    uint64_t zero = world.now;
+    for (uint32_t i = 1; i <= 16; i++)
+        world_submit(&world, request_of("early", NULL, kept(xasprintf("h_rt=%u", i * 100))), (uint64_t)i * 100);
+    world_advance(&world, 0);
+    struct request request = request_of("wide", NULL, "h_rt=600");
+    request.pe = xstrdup("wide");
+    request.slot_range = xstrdup("16");
+    request.reserve = reserve;
+    const struct toy *wide = world_submit(&world, request, 600);
+    while (!wide->started && world.now < zero + 5000) {
+        for (uint32_t seconds; world.alive.count < 60;) {
+            seconds = 50 + 10 * draw(20);
+            world_submit(&world, request_of("small", NULL, kept(xasprintf("h_rt=%u", seconds))), seconds);
+        }
+        world_advance(&world, 10);
+    }
+    EACH (struct toy, toy, &world.toys)
+        *ret_passed += toy->started && streq(toy->request.owner.user, "small");
+    uint64_t started = wide->started ? wide->started - zero : 0;
+    world_close(&world);
+    return started;
+}
+
+TEST(a_wide_job_with_a_reservation_starts_on_time_while_small_ones_backfill)
+{
+    uint32_t backfilled = 0, passed = 0;
+    CU_ASSERT_EQUAL(flood(true, &backfilled), 1600); /* when the last of the early ones ends */
+    CU_ASSERT(backfilled > 60);                      /* of about 80 that the idle slots could hold */
+    CU_ASSERT_EQUAL(flood(false, &passed), 0);
+}

@@ -1,0 +1,221 @@
+/* The scheduler beside a plain, slow one that recounts everything for each decision, on seeded random histories. */
+#include "unit.h"
+#include "world.h"
+
+#define MOST_HOSTS 5
+#define USERS 3
+
+/* What the plain scheduler knows of the cluster. */
+struct rules {
+    uint32_t hosts, slots;
+    uint32_t memory[MOST_HOSTS]; /* a consumable of each host, taken by the slot */
+    bool disabled[MOST_HOSTS];
+    uint32_t licences;                /* a global one, taken by the job */
+    uint32_t user_slots, user_memory; /* quotas: of each user, and of each user on each host */
+};
+
+struct need {
+    uint32_t user, slots, memory, licences;
+    int host; /* -1 for any */
+    uint32_t on[MOST_HOSTS];
+};
+
+static struct need needs[1000];
+
+static struct need *need_of(const struct toy *toy)
+{
+    return &needs[toy->in_line.id];
+}
+
+/* What is left for the user on the host; negative if something is oversubscribed. */
+struct room {
+    int slots, memory, licences, user_slots, user_memory;
+};
+
+static struct room room_for(const struct world *world, const struct rules *rules, uint32_t user, uint32_t host)
+{
+    struct room room = { rules->slots, rules->memory[host], rules->licences, rules->user_slots, rules->user_memory };
+    EACH (struct toy, toy, &world->alive) {
+        const struct need *need = need_of(toy);
+        if (!toy->allocation)
+            continue;
+        room.slots -= (int)need->on[host];
+        room.memory -= (int)(need->on[host] * need->memory);
+        room.licences -= (int)need->licences;
+        room.user_slots -= need->user == user ? (int)need->slots : 0;
+        room.user_memory -= need->user == user ? (int)(need->on[host] * need->memory) : 0;
+    }
+    return room;
+}
+
+static bool plain_place(const struct world *world, const struct rules *rules, const struct need *need, uint32_t *on)
+{
+    int left = (int)need->slots;
+    for (uint32_t host = 0; host < rules->hosts; host++) {
+        struct room room = room_for(world, rules, need->user, host);
+        if (room.licences < (int)need->licences || room.user_slots < (int)need->slots)
+            return false;
+        int most = need->memory ? MIN(room.slots, MIN(room.memory, room.user_memory) / (int)need->memory) : room.slots;
+        on[host] = rules->disabled[host] || (need->host >= 0 && need->host != (int)host) ? 0 : MAX(0, MIN(left, most));
+        left -= (int)on[host];
+    }
+    return left == 0;
+}
+
+static double urgency_of(const struct need *need)
+{
+    return need->slots * (1000.0 + 300.0 * need->licences);
+}
+
+/* The formula of sge_priority(5), with the default weights and no tickets. */
+static double plain_priority(const struct world *world, const struct toy *toy)
+{
+    double least = 1e18, most = 0;
+    EACH (struct toy, other, &world->alive) {
+        least = MIN(least, urgency_of(need_of(other)));
+        most = MAX(most, urgency_of(need_of(other)));
+    }
+    return (toy->request.priority + 1024) / 2048.0 +
+           0.1 * (most > least ? (urgency_of(need_of(toy)) - least) / (most - least) : 0.5);
+}
+
+static const struct toy *plain_next(const struct world *world, const struct rules *rules, uint32_t *ret_on)
+{
+    const struct toy *best = NULL;
+    uint32_t on[MOST_HOSTS] = { 0 };
+    EACH (struct toy, toy, &world->alive) {
+        if (!toy->allocation && plain_place(world, rules, need_of(toy), on) &&
+            (!best || plain_priority(world, toy) > plain_priority(world, best) + 1e-12)) {
+            best = toy;
+            memcpy(ret_on, on, sizeof on);
+        }
+    }
+    return best;
+}
+
+static void configure(struct world *world, const struct rules *rules)
+{
+    struct quota_set *by_user = object_new(&quota_set_type), *by_host = object_new(&quota_set_type);
+    world_set(world, KIND_HOST, "hostname global\ncomplex_values licence=%u", rules->licences);
+    for (uint32_t i = 0; i < rules->hosts; i++)
+        world_set(world, KIND_HOST, "hostname h%u\ncomplex_values memory=%u", i, rules->memory[i]);
+    text_replace(&by_user->name, "by_user");
+    text_replace(&by_host->name, "by_host");
+    by_user->enabled = by_host->enabled = true;
+    strv_push_owned(&by_user->rules, xasprintf("users {*} to slots=%u", rules->user_slots));
+    strv_push_owned(&by_host->rules, xasprintf("users {*} hosts {*} to memory=%u", rules->user_memory));
+    catalog_put(&world->catalog, KIND_QUOTA, by_user);
+    catalog_put(&world->catalog, KIND_QUOTA, by_host);
+    sched_invalidate(world->sched);
+}
+
+static void submit_at_random(struct world *world, const struct rules *rules, bool may_reserve)
+{
+    struct need need = { draw(USERS), draw(3) ? 1 : 2 + draw(5), draw(4), draw(4) ? 0 : 1 + draw(2),
+                         draw(5) ? -1 : (int)draw(rules->hosts) };
+    uint32_t seconds = 10 + draw(200);
+    struct request request = request_of(kept(xasprintf("user%u", need.user)), NULL, "");
+    strv_push_owned(&request.hard, xasprintf("h_rt=%u", seconds < 100 ? 100 : 300));
+    if (need.memory)
+        strv_push_owned(&request.hard, xasprintf("memory=%u", need.memory));
+    if (need.licences)
+        strv_push_owned(&request.hard, xasprintf("licence=%u", need.licences));
+    if (need.host >= 0)
+        strv_push_owned(&request.hard, xasprintf("hostname=h%d", need.host));
+    if (need.slots > 1) {
+        request.pe = xstrdup("wide");
+        request.slot_range = xasprintf("%u", need.slots);
+    }
+    request.priority = draw(3) ? 0 : -(int)draw(3) * 77;
+    request.reserve = may_reserve && draw(3) == 0;
+    *need_of(world_submit(world, request, seconds)) = need;
+}
+
+static void act_at_random(struct world *world, struct rules *rules, bool may_reserve)
+{
+    uint32_t action = draw(20), host = draw(rules->hosts);
+    if (action < 10) {
+        submit_at_random(world, rules, may_reserve);
+    } else if (action < 18 && world->alive.count) {
+        world_end(world, world->alive.items[draw(world->alive.count)]);
+    } else if (action == 18) {
+        rules->disabled[host] = !rules->disabled[host] && draw(2);
+        sched_set_state(world->sched, sched_instances(world->sched)->items[host],
+                        rules->disabled[host] ? INSTANCE_DISABLED : 0);
+    } else {
+        rules->licences += draw(2);
+        rules->memory[host] += draw(2);
+        configure(world, rules);
+    }
+    world->now += draw(10);
+    sched_tick(world->sched, world->now * 1000000);
+}
+
+static bool nothing_is_oversubscribed(const struct world *world, const struct rules *rules)
+{
+    for (uint32_t i = 0; i < USERS * rules->hosts; i++) {
+        struct room room = room_for(world, rules, i % USERS, i / USERS);
+        if (MIN(MIN(room.slots, room.memory), MIN(room.licences, MIN(room.user_slots, room.user_memory))) < 0)
+            return false;
+    }
+    return true;
+}
+
+/* With reservations the plain scheduler knows only what must not happen. Returns the number of starts, or -1. */
+static int play(bool with_reservations)
+{
+    struct world world;
+    struct rules rules = { 2 + draw(MOST_HOSTS - 1), 1 + draw(4), .licences = 1 + draw(4), 3 + draw(8), 3 + draw(6) };
+    int starts = 0;
+    world_open(&world);
+    world_set(
+        &world, KIND_COMPLEX,
+        "name memory\nshortcut memory\ntype INT\nrelop <=\nrequestable YES\nconsumable YES\ndefault 0\nurgency 0");
+    world_set(
+        &world, KIND_COMPLEX,
+        "name licence\nshortcut licence\ntype INT\nrelop <=\nrequestable YES\nconsumable JOB\ndefault 0\nurgency 300");
+    world_set(&world, KIND_SCHED_CONFIG, "name scheduler\nmax_reservation %d", with_reservations ? 4 : 0);
+    world_add_hosts(&world, rules.hosts, rules.slots);
+    for (uint32_t i = 0; i < rules.hosts; i++)
+        rules.memory[i] = 2 + draw(10);
+    configure(&world, &rules);
+    for (int step = 0; step < 300 && starts >= 0; step++) {
+        act_at_random(&world, &rules, with_reservations);
+        for (const struct toy *started = (void *)&world; started && starts >= 0;) {
+            uint32_t on[MOST_HOSTS] = { 0 };
+            const struct toy *expected = plain_next(&world, &rules, on);
+            started = world_start_next(&world);
+            for (uint32_t i = 0; started && i < started->allocation->count; i++)
+                need_of(started)->on[started->allocation->shares[i].instance->node->name[1] - '0'] +=
+                    started->allocation->shares[i].slots;
+            bool same = started == expected && (!started || memcmp(on, need_of(started)->on, sizeof on) == 0);
+            starts = (same || with_reservations) && nothing_is_oversubscribed(&world, &rules)
+                         ? starts + (started != NULL)
+                         : -1;
+        }
+    }
+    world_close(&world);
+    return starts;
+}
+
+static void play_many(bool with_reservations)
+{
+    int starts = 0;
+    for (int history = 0; history < 150; history++) {
+        int more = play(with_reservations);
+        if (more < 0)
+            ASSERT_TEXT(kept(xasprintf("history %d goes wrong", history)), "");
+        starts += more;
+    }
+    CU_ASSERT(starts > 5000);
+}
+
+TEST(it_starts_the_same_jobs_in_the_same_places_as_a_plain_scheduler)
+{
+    play_many(false);
+}
+
+TEST(reservations_oversubscribe_no_consumable_and_no_quota)
+{
+    play_many(true);
+}
