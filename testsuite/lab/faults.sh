@@ -46,3 +46,20 @@ echo "$JOB_ID $(hostname)" >>starts
 until [ -e release ] || [ -e "release.$JOB_ID" ]; do sleep 0.2; done
 END
 }
+
+testsuite=$(realpath "${BASH_SOURCE[0]%/*}/..")
+
+# wire USER [HOST] <PYTHON: with lab/wire.py. Users may have no way into the source tree.
+wire() { on_host "${2:-master}" as_user "$1" python3 -u -c "$(cat "$testsuite/lab/wire.py" -)"; }
+
+# start_qmaster_with_shim VARIABLE=VALUE: see storm/shim.c.
+start_qmaster_with_shim() {
+  [[ -e /srv/lab/shim.so ]] || cc -shared -fPIC -o /srv/lab/shim.so "$testsuite/storm/shim.c"
+  env LD_PRELOAD=/srv/lab/shim.so ASAN_OPTIONS="${ASAN_OPTIONS:-}:verify_asan_link_order=0" "$1" sge_qmaster
+}
+
+# small_disk DIRECTORY SIZE: moves it to a file system of its own, on the master. fill DIRECTORY uses that up.
+small_disk() { cp -a "$1" /srv/lab/moving && mount -t tmpfs -o "size=$2" tmpfs "$1" && cp -a /srv/lab/moving/. "$1"; }
+fill() { cat /dev/zero >>"$1/filler" 2>/dev/null || :; }
+
+quick_job() { alice qsub -o /dev/null -j y "$@" -b y true; }

@@ -3,6 +3,7 @@
 #include "requests.h"
 
 #define MOST_BACKLOG_BYTES (8 * MIB) /* of one subscriber: about 150,000 events */
+#define MOST_SUBSCRIBERS_A_USER 8
 
 struct subscriber {
     struct peer *peer;
@@ -48,10 +49,14 @@ void events_leave(struct peer *peer)
     buf_free(&subscriber->backlog);
 }
 
-int handle_subscribe(struct peer *peer, UNUSED void *message, UNUSED const struct frame *frame,
-                     UNUSED struct error *err)
+int handle_subscribe(struct peer *peer, UNUSED void *message, UNUSED const struct frame *frame, struct error *err)
 {
     struct subscriber *subscriber = peer->subscriber;
+    unsigned others = 0;
+    EACH (struct subscriber, other, &peer->master->subscribers)
+        others += other != subscriber && streq(other->peer->who.user, peer->who.user);
+    if (others >= MOST_SUBSCRIBERS_A_USER)
+        return error_set(err, -EMFILE, "denied: you have %d event clients, the limit", MOST_SUBSCRIBERS_A_USER);
     struct job_event last = event_now(peer->master, subscriber && subscriber->overflowed ? EVENT_OVERFLOW : EVENT_NONE);
     if (!subscriber) {
         subscriber = peer->subscriber = xcalloc(1, sizeof *subscriber);

@@ -2,6 +2,7 @@
 
 #include "acct/ledger.h"
 #include "acct/record.h"
+#include "base/file.h"
 #include "daemon/worker.h"
 #include "requests.h"
 
@@ -209,11 +210,23 @@ static void note_ledger_state(struct store *store, bool failing, const struct er
     store->ledgers_failing = failing;
 }
 
+/* A master that is stopped between its look at the fence and its write goes on with that write one day. So the place
+ * is fixed before the look: it then writes the bytes that its successor has recovered to the same place. */
+static int aim_at_ledgers(struct store *store, struct error *err)
+{
+    for (const struct ledger *ledger = store->ledgers; ledger < store->ledgers + LEDGER_COUNT; ledger++)
+        if (ledger->fd >= 0 && lseek(ledger->fd, 0, SEEK_END) >= 0 && fcntl(ledger->fd, F_SETFL, 0) < 0)
+            return error_errno(err, "cannot prepare %s", ledger->path);
+    return store_check_epoch(store->master, err);
+}
+
 /* What is safe in the files can leave the spool. */
 static void retire_accounting(struct store *store, struct spool_batch *changes)
 {
     struct error err;
     bool failing = false;
+    if (aim_at_ledgers(store, &err) < 0)
+        return; /* so will the commit fail, and say why */
     for (int i = 0; i < LEDGER_COUNT; i++)
         failing |= ledger_sync(&store->ledgers[i], &err) < 0;
     note_ledger_state(store, failing, &err);
@@ -242,7 +255,7 @@ static int write_changes(struct store *store, const struct spool_batch *changes,
     int rc = store->spool ? 0 : spool_open(store->epoch.directory, false, &store->spool, err);
     if (rc == 0 && (rc = spool_commit(store->spool, changes, err)) < 0)
         spool_close(TAKE(store->spool), &(struct error){ 0 });
-    return store_check_epoch(store->master, err) < 0 ? -EIO : rc;
+    return aim_at_ledgers(store, err) < 0 ? -EIO : rc;
 }
 
 /* Accounting records that are in the files leave the spool first, or a restore would write them again. */
