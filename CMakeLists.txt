@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.18)
 project(sge C)
 
 option(SGE_WERROR "Treat warnings as errors" OFF)
+option(SGE_SANITIZE "Build with clang's address and undefined-behaviour sanitizers, and for libFuzzer" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -14,15 +15,22 @@ else()
   set(SGE_ARCH lx-amd64)
 endif()
 
-add_compile_definitions(_GNU_SOURCE _FORTIFY_SOURCE=2)
+add_compile_definitions(_GNU_SOURCE $<$<NOT:$<BOOL:${SGE_SANITIZE}>>:_FORTIFY_SOURCE=2>)
 add_compile_options(-O2 -g -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-truncation
   -Wno-missing-field-initializers
   -fstack-protector-strong -fstack-clash-protection -ffunction-sections -fdata-sections
   -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_link_options(-pie -Wl,-z,relro,-z,now,--gc-sections,--as-needed)
+if(SGE_SANITIZE)
+  add_compile_options(-O1 -w -fno-omit-frame-pointer -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+    -fno-sanitize-coverage=stack-depth)
+  add_link_options(-fsanitize=address,undefined)
+  link_libraries(-Wl,-z,undefs) # a shared library gets the sanitizers from the program that loads it
+endif()
 
 add_subdirectory(source)
 add_subdirectory(testsuite/unit)
+add_subdirectory(testsuite/fuzz)
 
 install(DIRECTORY dist/ DESTINATION . USE_SOURCE_PERMISSIONS)
 install(DIRECTORY examples doc mpi DESTINATION . USE_SOURCE_PERMISSIONS)

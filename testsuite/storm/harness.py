@@ -60,6 +60,13 @@ def set_slots(slots):
     must('qconf', '-rattr', 'queue', 'load_thresholds', 'NONE', 'all.q')
 
 
+def set_conf(key, value):
+    lines = [line for line in must('qconf', '-sconf').splitlines() if not line.startswith(key + ' ')]
+    with open('/srv/lab/global', 'w') as file:
+        file.write('\n'.join(lines + [f'{key} {value}\n']))
+    must('qconf', '-Mconf', '/srv/lab/global')
+
+
 def report(problems):
     """Takes a dict from each promise to what broke it, and ends the program."""
     for promise, breaches in problems.items():

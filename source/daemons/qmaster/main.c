@@ -79,10 +79,8 @@ static void on_tick(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
     timer_start(clock->timer, USEC_PER_SEC - now_usec() % USEC_PER_SEC + 5000);
 }
 
-static void init_state(struct master *master)
+static void init_tables(struct master *master)
 {
-    master->loop = service_loop_new();
-    master->settle = timer_new(master->loop, on_settle, master);
     TAILQ_INIT(&master->unsent_runs);
     TAILQ_INIT(&master->receipts);
     TAILQ_INIT(&master->strangers);
@@ -92,6 +90,13 @@ static void init_state(struct master *master)
     runs_set_hooks(&hooks);
     master->sched = sched_new(&master->catalog, &master->accounts, hooks);
     master->started_usec = now_usec();
+}
+
+static void init_state(struct master *master)
+{
+    master->loop = service_loop_new();
+    master->settle = timer_new(master->loop, on_settle, master);
+    init_tables(master);
 }
 
 static int become_admin(const struct master *master, struct account *ret, struct error *err)
@@ -132,14 +137,12 @@ static void distrust_runs(struct master *master)
     master->counters_changed = true;
 }
 
-static int load(struct master *master, const struct epoch_claim *claim, struct error *err)
+static int load(struct master *master, struct error *err)
 {
     static int (*const loaders[])(struct master * master, struct error * err) = {
         objects_load, queue_states_load, usage_load, verdicts_load, advances_load, contents_load,
         jobs_load,    runs_load,         parts_load, watches_load,  receipts_load, sessions_load,
     };
-    if (store_open(master, claim, false, err) < 0)
-        return -EIO;
     for (size_t i = 0; i < ARRAY_SIZE(loaders); i++)
         if (loaders[i](master, err) < 0)
             return -EIO;
@@ -167,7 +170,7 @@ static int start(struct master *master, bool takeover, const char *epoch, struct
     office_prepare(master);
     if (tls_open(cell, &master->tls, err) < 0 || (cell->security != SECURITY_KEY && guests_open(master, err) < 0) ||
         (takeover && !epoch && epoch_latest(cell->database_dir, &claim.observed, err) < 0) ||
-        load(master, &claim, err) < 0 || office_take(master, err) < 0)
+        store_open(master, &claim, false, err) < 0 || load(master, err) < 0 || office_take(master, err) < 0)
         return -EIO;
     master->whois = whois_new(master->loop, cell->host);
     master->mailbox = mailbox_new(master->loop, admin);

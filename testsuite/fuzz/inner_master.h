@@ -1,0 +1,35 @@
+/* A qmaster within the fuzzer, with a spool of its own. It has no socket, and starts no program. */
+#pragma once
+
+#include "fuzz.h"
+
+int qmaster_main(int argc, char **argv);
+#define main qmaster_main
+#include "../../source/daemons/qmaster/main.c" /* NOLINT(bugprone-suspicious-include): for its private parts */
+#undef main
+#include "../../source/daemons/qmaster/store.c" /* NOLINT(bugprone-suspicious-include) */
+
+static void inner_master_open(struct master *master)
+{
+    struct error err;
+    master->cell = (struct cell){ .root = ".",
+                                  .name = ".",
+                                  .common = ".",
+                                  .host = "master",
+                                  .database_dir = "spool",
+                                  .qmaster_dir = ".",
+                                  .max_user_connections = 100 };
+    log_open("/dev/null", "master");
+    init_state(master);
+    office_prepare(master);
+    REQUIRE(tree_remove(AT_FDCWD, "spool") == 0 && mkdir("spool", 0700) == 0);
+    REQUIRE(store_open(master, &(struct epoch_claim){ .host = "master" }, true, &err) == 0);
+    REQUIRE(office_take(master, &err) == 0);
+}
+
+/* The mailer is a path from the configuration. */
+static void inner_master_mute(struct master *master)
+{
+    text_replace(&master->catalog.config->mailer, NULL);
+    text_replace(&master->catalog.config->jsv_url, NULL);
+}
