@@ -23,7 +23,8 @@ add_compile_options(-O2 -g -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-truncat
 add_link_options(-pie -Wl,-z,relro,-z,now,--gc-sections,--as-needed)
 if(SGE_SANITIZE)
   add_compile_options(-O1 -w -fno-omit-frame-pointer -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
-    -fno-sanitize-coverage=stack-depth)
+    -fno-sanitize-coverage=stack-depth
+    -fno-sanitize=pointer-overflow) # loops over an empty array add 0 to NULL
   add_link_options(-fsanitize=address,undefined)
   link_libraries(-Wl,-z,undefs) # a shared library gets the sanitizers from the program that loads it
 endif()
