@@ -80,17 +80,14 @@ static char *word_plain(const struct obstacle *obstacle)
         return buf_take(&text);
     }
     if (obstacle->kind == OBSTACLE_QUOTA)
-        buf_printf(&text, "and the quota %s %s ", obstacle->text, centry->consumable ? "has free" : "allows");
+        buf_printf(&text, "and the quota %s %s ", obstacle->text, centry->consumable ? "has" : "allows");
     else
-        buf_printf(&text, "and the %s has %s",
-                   offer->level == 'g'   ? "cluster"
-                   : offer->level == 'h' ? "host"
-                                         : "queue",
-                   centry->consumable ? "free " : "");
+        buf_printf(&text, "and the %s has ", offer->level == 'g' ? "cluster" : offer->level == 'h' ? "host" : "queue");
     if (centry_is_numeric(centry))
         centry_format(centry, centry->consumable ? MAX(0, offer->value.number) : offer->value.number, &text);
     else
         buf_puts(&text, offer->value.text);
+    buf_puts(&text, centry->consumable ? " free" : "");
     return buf_take(&text);
 }
 
