@@ -68,7 +68,7 @@ int option_file_read(const char *path, bool required, int (*take)(const struct w
     AUTO(buf_free) struct buf text = { 0 };
     int rc = file_read(AT_FDCWD, path, MOST_OPTION_FILE_BYTES, &text);
     /* Where the directory is closed to us, nothing says that there is a file. */
-    if (rc < 0 && !required && access(path, F_OK) < 0)
+    if (rc < 0 && !required && (rc == -ENOENT || access(path, F_OK) < 0))
         return 0;
     if (rc < 0)
         return error_usage(err, 14, "error opening %s: %s", path, strerror(-rc));
@@ -91,12 +91,23 @@ int option_file_read(const char *path, bool required, int (*take)(const struct w
     return 0;
 }
 
+/* A DRMAA program asks for each job, and the password database may be far away. */
 char *home_file(const char *name)
 {
-    struct passwd entry, *found = NULL;
-    char texts[16 * KIB];
-    getpwuid_r(getuid(), &entry, texts, sizeof texts, &found);
-    return found ? xasprintf("%s/%s", found->pw_dir, name) : NULL;
+    static _Thread_local struct {
+        uid_t uid;
+        char path[PATH_MAX];
+    } home;
+    if (!*home.path || home.uid != getuid()) {
+        struct passwd entry, *found = NULL;
+        char texts[16 * KIB];
+        getpwuid_r(getuid(), &entry, texts, sizeof texts, &found);
+        if (!found || strlen(found->pw_dir) >= sizeof home.path)
+            return NULL;
+        snprintf(home.path, sizeof home.path, "%s", found->pw_dir);
+        home.uid = found->pw_uid;
+    }
+    return xasprintf("%s/%s", home.path, name);
 }
 
 void words_from_arguments(char *const *arguments, struct words *ret)
