@@ -141,7 +141,9 @@ static char *label_of(const struct settings *settings, const struct share_row *r
 static void print_tree(const struct settings *settings, const struct vec *rows, struct buf *out)
 {
     int width = (int)strlen("NODE");
+    bool used = false;
     EACH (struct share_row, row, rows) {
+        used |= row->usage > 0;
         AUTO(freep) char *label = label_of(settings, row);
         width = MAX(width, (int)strlen(label));
     }
@@ -150,9 +152,11 @@ static void print_tree(const struct settings *settings, const struct vec *rows, 
     EACH (struct share_row, row, rows) {
         AUTO(freep) char *label = label_of(settings, row);
         buf_printf(out, "%-*s %8u %6u %7.1f%% ", width, label, row->shares, row->jobs, 100 * row->total);
-        if (row->jobs)
+        if (row->jobs && used)
             buf_printf(out, "%7.1f%% %7.1f%% %+8.1f %7.1f%%", 100 * row->long_target, 100 * row->actual,
                        100 * (row->actual - row->long_target), 100 * row->short_target);
+        else if (row->jobs)
+            buf_printf(out, "%7.1f%% %8s %8s %7.1f%%", 100 * row->long_target, "-", "-", 100 * row->short_target);
         else
             buf_printf(out, "%8s %7.1f%% %8s %8s", "-", 100 * row->actual, "-", "-");
         buf_printf(out, " %16.1f\n", row->usage);

@@ -23,7 +23,7 @@ static const char head[] =
     "body{font:14px/1.4 system-ui,sans-serif;color:var(--ink);background:var(--page);max-width:1180px;margin:auto;"
     "padding:20px}\n"
     "h1{font-size:24px;margin:0}h2{font-size:15px;margin:0}p{color:var(--dim);margin:2px 0 12px}\n"
-    ".row{display:flex;flex-wrap:wrap;gap:0 12px}.row>section{flex:1 1 340px}.row>.figure{flex:1 1 130px}\n"
+    ".row{display:flex;flex-wrap:wrap;gap:0 12px}.row>section{flex:1 1 310px}.row>.figure{flex:1 1 130px}\n"
     "section{background:var(--card);border:1px solid var(--line);border-radius:6px;padding:14px;margin-bottom:12px;"
     "min-width:0;overflow-x:auto}\n"
     ".figure{color:var(--dim)}.figure b{display:block;font-size:22px;color:var(--ink)}\n"
@@ -70,8 +70,7 @@ static void put_summary(const struct usage_row *total, struct buf *out)
     put_figure(out, row_hours(total, GPU_SECONDS), "", "GPU-hours");
     put_figure(out, percent_of(row_hours(total, CPU_MILLIONTHS), row_hours(total, SLOT_SECONDS)), "%",
                "CPU efficiency");
-    put_figure(out, percent_of(row_hours(total, MEMORY_USED), row_hours(total, MEMORY_ASKED)), "%",
-               "memory efficiency");
+    put_figure(out, percent_of(row_hours(total, MEMORY_USED), row_hours(total, MEMORY_ASKED)), "%", "memory used");
     put_figure(out, wait >= 120 ? wait / 60 : wait, wait >= 120 ? " min" : " s", "median wait");
     put_figure(out, percent_of((double)total->failed, (double)total->jobs), "%", "failed");
     buf_puts(out, "</div>\n");
@@ -237,7 +236,7 @@ static void describe_shares(const struct catalog *catalog, const struct share_tr
 
 static void put_share_bars(const struct vec *rows, struct buf *out)
 {
-    uint32_t within[SHARE_TREE_MOST_DEPTH + 2] = { 0 }, depth = 1, shown = 0;
+    uint32_t within[SHARE_TREE_MOST_DEPTH + 3] = { 0 }, depth = 1, shown = 0;
     double most = 0;
     EACH (struct share_row, row, rows) {
         within[row->depth] += row->jobs > 0;
@@ -267,7 +266,7 @@ static void put_shares(struct settings *settings, const struct vec *usage, struc
     catalog_init(&catalog);
     bool known = settings->has_cell && catalog_load_policies(&settings->session, &catalog, &err) == 0;
     const struct share_tree *tree = catalog_find(&catalog, KIND_SHARE_TREE, SHARE_TREE_NAME);
-    buf_puts(out, "<section><h2>Share tree</h2>");
+    buf_puts(out, "<section style=flex-grow:9><h2>Share tree</h2>");
     if (known && tree && tree->nodes.count) {
         describe_shares(&catalog, tree, usage, &rows);
         put_share_bars(&rows, out);

@@ -29,6 +29,7 @@ struct totals {
     struct selection *selection;
     enum category columns[CATEGORY_COUNT];
     size_t count;
+    bool one_row; /* each column has one value that was asked for */
 };
 
 static bool add_record(const struct acct_line *line, struct acct_worker *worker, void *context)
@@ -86,8 +87,8 @@ static void join_spellings(const struct totals *totals, const struct map *groups
     }
 }
 
-/* Grid Engine's widths, slips and all: programs cut these lines by position. A column of numbers that has one value
- * asked for has no blank after it, and its title never grows. */
+/* Grid Engine's widths, slips and all: programs cut these lines by position. The title of a column of numbers never
+ * grows, and where there can be only one row no blank follows such a column. */
 static void format_key(const struct totals *totals, const struct total *row, const size_t *widths, struct buf *out)
 {
     for (size_t i = 0; i < totals->count; i++) {
@@ -97,10 +98,10 @@ static void format_key(const struct totals *totals, const struct total *row, con
         if (!category->is_number) {
             buf_printf(out, "%-*s ", (int)widths[i], row ? acct_key_part(&row->group, i) : category->title);
         } else if (!row) {
-            buf_printf(out, "%-5s%s", category->title, asked ? "" : " ");
+            buf_printf(out, "%-5s%s", category->title, totals->one_row ? "" : " ");
         } else {
             snprintf(number, sizeof number, "%5.0f", strtod(acct_key_part(&row->group, i), NULL));
-            buf_printf(out, "%-*s", asked ? 0 : (int)MAX(5, widths[i]) + 1, number);
+            buf_printf(out, "%-*s", (int)(asked ? 5 : MAX(5, widths[i])) + !totals->one_row, number);
         }
     }
 }
@@ -164,7 +165,7 @@ static void print_table(const struct totals *totals, const struct vec *rows, enu
 
 int print_totals(struct settings *settings, struct error *err)
 {
-    struct totals totals = { &settings->selection };
+    struct totals totals = { &settings->selection, .one_row = true };
     AUTO(acct_scan_free) struct acct_scan scan = scan_for(settings, &totals);
     AUTO(acct_scan_free) struct acct_scan joined = { 0 };
     scan.visit = add_record;
@@ -172,6 +173,8 @@ int print_totals(struct settings *settings, struct error *err)
     for (enum category category = 0; category < CATEGORY_COUNT; category++)
         if (settings->selection.criteria[category].given || (category == BY_HOST && settings->selection.queues.count))
             totals.columns[totals.count++] = category;
+    for (size_t i = 0; i < totals.count; i++)
+        totals.one_row &= settings->selection.criteria[totals.columns[i]].value != NULL;
     if (scan_all(settings, &scan, err) < 0)
         return -EIO;
     join_spellings(&totals, &scan.groups, &joined.groups);

@@ -171,9 +171,9 @@ static void log_shares(struct master *master)
     sched_describe_shares(master->sched, now, &rows);
     EACH (struct share_row, row, &rows) {
         const double *used = row->decayed.of, *ever = row->lifetime.of;
-        record(master, "sharelog", "ttsssuuffffffffffff", now, row->usage_usec, row->path, row->user, row->project,
+        record(master, "sharelog", "ttsssuuffffffffffffs", now, row->usage_usec, row->path, row->user, row->project,
                row->shares, row->jobs, row->level, row->total, row->long_target, row->short_target, row->actual,
-               row->usage, used[0], used[1], used[2], ever[0], ever[1], ever[2]);
+               row->usage, used[0], used[1], used[2], ever[0], ever[1], ever[2], "");
         object_free(&share_row_type, row);
     }
 }

@@ -1,6 +1,7 @@
 #include "acct/line.h"
 
 #include "base/number.h"
+#include "base/text.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -39,15 +40,18 @@ static uint64_t colons_in(const char *text)
     return bits_of((bytes16)(load(text) == ':'));
 }
 
+static inline uint64_t colons_in_64(const char *text)
+{
+    return colons_in(text) | colons_in(text + 16) << 16 | colons_in(text + 32) << 32 | colons_in(text + 48) << 48;
+}
+
 /* Returns the number of fields, or at least MOST_EDGES if there are more. */
 static size_t split(const char *text, uint32_t size, uint32_t *edges)
 {
     uint32_t *edge = edges;
     *edge++ = 0;
     for (uint32_t at = 0; at < size && edge <= edges + MOST_EDGES; at += 64) {
-        const char *part = text + at;
-        uint64_t colons =
-            colons_in(part) | colons_in(part + 16) << 16 | colons_in(part + 32) << 32 | colons_in(part + 48) << 48;
+        uint64_t colons = colons_in_64(text + at);
         if (size - at < 64)
             colons &= (UINT64_C(1) << (size - at)) - 1;
         for (; colons; colons &= colons - 1)
@@ -172,7 +176,7 @@ uint32_t acct_count(const struct acct_line *line, enum acct_field field)
     return (uint32_t)MIN(value, UINT32_MAX);
 }
 
-uint64_t acct_time(const struct acct_line *line, enum acct_field field)
+inline uint64_t acct_time(const struct acct_line *line, enum acct_field field)
 {
     uint64_t value = whole_number(line, field);
     return line->is_json ? value / MILLION : value >= LEAST_MILLISECONDS ? value / 1000 : value;
@@ -199,6 +203,45 @@ bool acct_line_parse(struct acct_line *line, const char *text, size_t size)
     line->start = (uint32_t)start;
     line->end = (uint32_t)end;
     return (job | submitted | start | end) <= UINT32_MAX;
+}
+
+/* It counts in bytes, and so up to 255. */
+static bool has_45_fields(const char *text, size_t size)
+{
+    bytes16 counts = { 0 };
+    size_t at = 0;
+    for (; at + 16 <= size; at += 16)
+        counts -= (bytes16)(load(text + at) == ':');
+    static const bytes16 places = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
+    counts -= (bytes16)(load(text + at) == ':') & (bytes16)(places < (unsigned char)(size - at));
+    uint64_t halves[2];
+    memcpy(halves, &counts, sizeof halves);
+    return (halves[0] + halves[1]) * UINT64_C(0x0101010101010101) >> 56 == ACCT_FIELD_COUNT - 1;
+}
+
+bool acct_line_is_of_other_job(const char *text, size_t size, uint32_t job)
+{
+    static const char json_start[] = "{\"job_number\":";
+    size_t first = strlen(json_start), end = 0;
+    if (*text == '{') {
+        if (size <= first || text[size - 1] != '}' || memcmp(text, json_start, first) != 0)
+            return false;
+        end = first + strspn(text + first, DIGITS);
+    } else {
+        uint64_t colons = 0;
+        if (!has_45_fields(text, size))
+            return false;
+        for (size_t at = 0, left = ACCT_JOB_NUMBER + 1; left; left--, colons &= colons - 1) {
+            for (; !colons && at < size; at += 64)
+                colons = colons_in_64(text + at);
+            if (!colons)
+                return false;
+            first = end + 1;
+            end = at - 64 + (size_t)__builtin_ctzll(colons);
+        }
+    }
+    uint64_t number = end > first ? plain_digits(text + first, end - first) : UINT64_MAX;
+    return number != job && number <= UINT32_MAX;
 }
 
 void acct_line_free(struct acct_line *line)

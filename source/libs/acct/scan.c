@@ -171,6 +171,8 @@ static void read_lines(struct thread *thread, const struct piece *piece, struct 
         damage->unfinished = !newline;
         if (text.size == 0 || (*text.data == '#' && !memchr(text.data, '\r', text.size)))
             continue;
+        if (scan->bounds.has_job && !has_zeros && acct_line_is_of_other_job(text.data, text.size, scan->bounds.job))
+            continue;
         if (*text.data == '#' || (has_zeros && memchr(text.data, '\0', text.size)) ||
             !acct_line_parse(line, text.data, text.size)) {
             note_damage(damage);

@@ -102,13 +102,16 @@ void segment_remove(int directory, uint32_t first, uint32_t blocks)
     unlinkat(directory, name_of(first, blocks).text, 0); /* one that stays only takes room */
 }
 
+static bool may_overlap(uint32_t least, uint32_t most, bool has_zero, uint32_t least_wanted, uint32_t most_wanted)
+{
+    return most >= least_wanted && (!most_wanted || least <= most_wanted || (has_zero && !least_wanted));
+}
+
 static bool zone_may_match(const struct zone *zone, const struct acct_bounds *bounds)
 {
-    if (bounds->of_fields && zone->has_zero && !bounds->least_start && !bounds->least_end)
-        return true;
-    return zone->most_start >= bounds->least_start && zone->most_end >= bounds->least_end &&
-           (!bounds->most_start || zone->least_start <= bounds->most_start) &&
-           (!bounds->most_end || zone->least_end <= bounds->most_end);
+    bool has_zero = zone->has_zero && bounds->of_fields;
+    return may_overlap(zone->least_start, zone->most_start, has_zero, bounds->least_start, bounds->most_start) &&
+           may_overlap(zone->least_end, zone->most_end, has_zero, bounds->least_end, bounds->most_end);
 }
 
 static bool choose_block(struct segment *segment, const struct acct_bounds *bounds, uint32_t block, struct ids *chosen)

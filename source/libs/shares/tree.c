@@ -93,6 +93,7 @@ struct branch *live_tree_leaf(struct live_tree *tree, const char *user, const ch
         return leaf ? leaf : find_leaf(tree, "", project);
     leaf = grow(tree, model->parent, user, model->shares);
     leaf->is_user = true;
+    leaf->model = model;
     register_leaf(tree, leaf);
     return leaf;
 }
@@ -152,11 +153,16 @@ void live_tree_aim(struct live_tree *tree, bool with_waiting)
     }
 }
 
-static void describe(const struct branch *branch, const struct share_row *above, double siblings, double all_usage,
-                     uint64_t now_usec, struct vec *rows)
+struct description {
+    double all_usage;
+    uint64_t now_usec;
+    struct vec *rows;
+};
+
+static struct share_row *add_row(const struct description *description, const struct branch *branch,
+                                 const struct share_row *above, double level)
 {
     struct share_row *row = xmalloc(sizeof *row);
-    double level = !above ? 1 : siblings > 0 ? branch->shares / siblings : 0, below = 0;
     *row = (struct share_row){
         .path = above ? xasprintf("%s/%s", above->depth ? above->path : "", branch->name) : xstrdup("/"),
         .user = branch->is_user && !branch->is_default ? xstrdup(branch->name) : NULL,
@@ -165,26 +171,68 @@ static void describe(const struct branch *branch, const struct share_row *above,
         .jobs = branch->running + branch->waiting,
         .depth = above ? above->depth + 1 : 0,
         .is_leaf = branch->children.count == 0,
-        .usage_usec = branch->usage > 0 ? now_usec : 0,
+        .usage_usec = branch->usage > 0 ? description->now_usec : 0,
         .level = level,
         .total = above ? above->total * level : 1,
         .long_target = branch->long_target,
         .short_target = branch->short_target,
-        .actual = all_usage > 0 ? branch->usage / all_usage : 0,
+        .actual = description->all_usage > 0 ? branch->usage / description->all_usage : 0,
         .usage = branch->usage,
         .decayed = branch->decayed,
         .lifetime = branch->lifetime,
     };
-    vec_push(rows, row);
-    EACH (struct branch, child, &branch->children)
+    vec_push(description->rows, row);
+    return row;
+}
+
+/* Its users compete as its siblings, but Grid Engine shows them below it; so it gets their sums. */
+static void describe_default(const struct description *description, const struct branch *model,
+                             const struct share_row *above, double level_of_one)
+{
+    struct branch sum = *model;
+    sum.children = (struct vec){ 0 };
+    EACH (struct branch, user, &model->parent->children) {
+        if (user->model != model)
+            continue;
+        vec_push(&sum.children, user);
+        sum.running += user->running;
+        sum.waiting += user->waiting;
+        sum.usage += user->usage;
+        sum.long_target += user->long_target;
+        sum.short_target += user->short_target;
+        for (enum usage_kind kind = 0; kind < USAGE_KINDS; kind++) {
+            sum.decayed.of[kind] += user->decayed.of[kind];
+            sum.lifetime.of[kind] += user->lifetime.of[kind];
+        }
+    }
+    const struct share_row *row = add_row(description, &sum, above, level_of_one * MAX(1, sum.children.count));
+    EACH (struct branch, user, &sum.children)
+        add_row(description, user, row, 1.0 / sum.children.count);
+    vec_free(&sum.children);
+}
+
+static void describe(const struct description *description, const struct branch *branch, const struct share_row *above,
+                     double level)
+{
+    const struct share_row *row = add_row(description, branch, above, level);
+    const struct branch *in_use = NULL; /* a default leaf with users, whose shares stand for its own */
+    double below = 0;
+    EACH (struct branch, child, &branch->children) {
         below += child->shares;
-    EACH (struct branch, child, &branch->children)
-        describe(child, row, below, all_usage, now_usec, rows);
+        in_use = child->model ? child->model : in_use;
+    }
+    below -= in_use ? in_use->shares : 0;
+    EACH (struct branch, child, &branch->children) {
+        if (child->is_default)
+            describe_default(description, child, row, below > 0 ? child->shares / below : 0);
+        else if (!child->model)
+            describe(description, child, row, below > 0 ? child->shares / below : 0);
+    }
 }
 
 void live_tree_describe(struct live_tree *tree, uint64_t now_usec, struct vec *rows)
 {
     const struct branch *root = tree->branches.items[0];
     live_tree_aim(tree, true);
-    describe(root, NULL, 0, root->usage, now_usec, rows);
+    describe(&(struct description){ root->usage, now_usec, rows }, root, NULL, 1);
 }

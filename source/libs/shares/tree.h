@@ -9,6 +9,7 @@ struct branch {
     char *name;
     const char *project; /* of the project node at or above it */
     struct branch *parent;
+    const struct branch *model; /* the default leaf beside it that it was made from */
     struct vec children;
     uint32_t shares, index;
     bool is_user, is_default;

@@ -1,0 +1,226 @@
+/* Reading accounting files: lines, threads, and the index against a plain scan. */
+#include "unit.h"
+
+#include "acct/index.h"
+#include "acct/ledger.h"
+
+#include <zlib.h>
+
+#define MIDDLE ":0:0:10:1.500000:-2:3e2:0:0:0:0:0:0:0:0:0:0:0:0:0:0:NONE:physics:NONE:4:0:12345678901234.000001:0:0:"
+#define FIRST_TIME 1700000000U
+
+static struct error err;
+
+static bool parses(struct acct_line *line, const char *text)
+{
+    static char padded[4096];
+    memset(padded, ':', sizeof padded); /* what follows a line must not count */
+    memcpy(padded, text, strlen(text)); // NOLINT(bugprone-not-null-terminated-result)
+    return acct_line_parse(line, padded, strlen(text));
+}
+
+static const char *text_of(const struct acct_line *line, enum acct_field field)
+{
+    return kept(xstrndup(acct_field(line, field).data, acct_field(line, field).size));
+}
+
+TEST(numbers_in_a_line_are_exact)
+{
+    AUTO(acct_line_free) struct acct_line line = { 0 };
+    CU_ASSERT_FATAL(parses(&line, "q:h:g:o:n:7:a:-5:1700000000:1700000001500:0" MIDDLE "-l gpu=2,xgpu=3:0:NONE:9:0:0"));
+    CU_ASSERT(line.job == 7 && line.submitted == 1700000000 && line.start == 1700000001 && line.end == 0);
+    CU_ASSERT(acct_millionths(&line, ACCT_UTIME) == 1500000 && acct_millionths(&line, ACCT_STIME) == -2000000);
+    CU_ASSERT(acct_number(&line, ACCT_MAXRSS) == 300 && acct_count(&line, ACCT_PRIORITY) == 0);
+    CU_ASSERT(acct_millionths(&line, ACCT_CPU) == (millionths)12345678901234 * MILLION + 1);
+    CU_ASSERT(acct_request(&line, "gpu") == 2 && acct_request(&line, "pu") == 0);
+}
+
+TEST(a_category_may_hold_colons_and_more_fields_may_follow)
+{
+    AUTO(acct_line_free) struct acct_line line = { 0 };
+    CU_ASSERT_FATAL(parses(&line, "q:h:g:o:n:7:a:0:1:2:3" MIDDLE "-l h_rt=1:00:00 -binding linear:1:0.5:NONE:9:0:0"));
+    ASSERT_TEXT(text_of(&line, ACCT_CATEGORY), "-l h_rt=1:00:00 -binding linear:1");
+    CU_ASSERT(acct_number(&line, ACCT_IOW) == 0.5 && acct_request(&line, "h_rt") == 3600);
+    CU_ASSERT_FATAL(parses(&line, "q:h:g:o:n:7:a:0:1:2:3" MIDDLE "NONE:0:1.node1:9:0:0:class:NONE:0:0:login:/home"));
+    CU_ASSERT(acct_is_pe_task(&line) && acct_number(&line, ACCT_MAXVMEM) == 9);
+}
+
+TEST(no_start_of_a_line_passes_for_a_record)
+{
+    static const char *const lines[] = {
+        "q:h:g:o:n:7:a:0:1:2:3" MIDDLE "NONE:0:NONE:9:0:",
+        "{\"job_number\":7,\"end_time\":5000000,\"a\":[{},null,\"\\\"\\u00\"],\"usage\":{\"usage\":{\"cpu\":1e-3}}}",
+    };
+    AUTO(acct_line_free) struct acct_line line = { 0 };
+    for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+        for (size_t size = 1; size < strlen(lines[i]); size++)
+            CU_ASSERT_FALSE(parses(&line, kept(xstrndup(lines[i], size))));
+        CU_ASSERT(parses(&line, lines[i]));
+    }
+    CU_ASSERT(line.end == 5 && acct_millionths(&line, ACCT_CPU) == 1000);
+    ASSERT_TEXT(text_of(&line, ACCT_PROJECT), "NONE");
+}
+
+/* Late ends, numbers that recur, runs that never started, damage, and lines longer than a block. */
+static void append_records(const char *path, uint32_t count)
+{
+    static uint32_t serial;
+    FILE *file = fopen(path, "ae");
+    CU_ASSERT_PTR_NOT_NULL_FATAL(file);
+    while (count--) {
+        uint32_t now = FIRST_TIME + ++serial, start = draw(50) ? now - draw(draw(20) ? 100 : 20000) : 0;
+        if (draw(1500) == 0)
+            fputs(draw(2) ? "half:a:line\n" : "# comment\n\n", file);
+        fprintf(file, "q:h:g:o:n:%u:a:0:%u:%u:%u" MIDDLE "%*s:0:NONE:9:0:0\n", draw(20) ? serial % 9000 : draw(9000),
+                draw(200) ? (start ? start : now) - draw(500) : 0, start, start && draw(300) ? now : 0,
+                draw(4000) ? 200 : 300000, "");
+    }
+    CU_ASSERT(fclose(file) == 0);
+}
+
+struct search {
+    struct acct_bounds bounds;
+    struct buf found;
+};
+
+static bool is_within(const struct acct_line *line, UNUSED struct acct_worker *worker, void *context)
+{
+    const struct acct_bounds *bounds = &((struct search *)context)->bounds;
+    uint32_t start = bounds->of_fields ? line->start : acct_from(line),
+             end = bounds->of_fields ? line->end : acct_until(line);
+    return (start || bounds->of_fields) && start >= bounds->least_start && end >= bounds->least_end &&
+           (!bounds->most_start || start <= bounds->most_start) && (!bounds->most_end || end <= bounds->most_end);
+}
+
+static void list(const struct acct_line *line, void *context)
+{
+    buf_printf(&((struct search *)context)->found, "%u@%u-%u ", line->job, line->start, line->end);
+}
+
+/* The records, and then the damage. */
+static char *search(const char *path, struct acct_bounds bounds, enum acct_index_use index, unsigned threads,
+                    uint64_t *ret_pieces)
+{
+    struct search context = { bounds };
+    struct acct_scan scan = {
+        .bounds = bounds, .index = index, .threads = threads, .context = &context, .visit = is_within, .emit = list
+    };
+    CU_ASSERT(acct_scan_file(&scan, path, &err) == 0);
+    buf_printf(&context.found, "; %" PRIu64 " of %" PRIu64 ":", scan.damage.count, scan.damage.lines);
+    for (uint64_t i = 0; i < MIN(scan.damage.count, ACCT_DAMAGE_NAMED); i++)
+        buf_printf(&context.found, " %" PRIu64, scan.damage.numbers[i]);
+    if (ret_pieces)
+        *ret_pieces = scan.pieces;
+    return buf_take(&context.found);
+}
+
+static void compare_with_scan(const char *path, unsigned searches)
+{
+    while (searches--) {
+        uint32_t times[2] = { FIRST_TIME + draw(60000) };
+        times[1] = times[0] + draw(300);
+        struct acct_bounds bounds = { .has_job = draw(2), .job = draw(9000), .of_fields = draw(2) };
+        if (!bounds.has_job || draw(4) == 0) {
+            *(draw(2) ? &bounds.least_start : &bounds.least_end) = draw(5) ? times[0] : 0;
+            *(draw(2) ? &bounds.most_start : &bounds.most_end) = times[1];
+        }
+        AUTO(freep) char *indexed = search(path, bounds, INDEX_ALWAYS, 1 + draw(4), NULL),
+                         *scanned = search(path, bounds, INDEX_NEVER, 1 + draw(4), NULL);
+        CU_ASSERT(streq(indexed, scanned));
+    }
+}
+
+static void overwrite(const char *path, off_t offset, const char *text)
+{
+    AUTO(closep) int fd = open(path, O_WRONLY | O_CLOEXEC);
+    CU_ASSERT(pwrite(fd, text, strlen(text), offset) == (ssize_t)strlen(text));
+}
+
+static void spoil_index(void)
+{
+    AUTO(strv_free) struct strv names = { 0 };
+    struct stat facts = { 0 };
+    CU_ASSERT(directory_list(AT_FDCWD, "file.index", &names) == 0);
+    EACH (char, name, &names) {
+        AUTO(freep) char *path = xasprintf("file.index/%s", name);
+        CU_ASSERT(stat(path, &facts) == 0);
+        for (uint32_t left = draw(2) * 20; left; left--)
+            overwrite(path, draw((uint32_t)facts.st_size), "\1\1\1\1");
+        if (draw(4) == 0)
+            CU_ASSERT(truncate(path, draw((uint32_t)facts.st_size)) == 0);
+    }
+}
+
+TEST(the_index_never_differs_from_a_scan)
+{
+    for (unsigned round = 0; round < 14; round++) {
+        if (round == 6)
+            CU_ASSERT(rename("file", "rotated") == 0);
+        if (round == 9) /* cut back, and longer than before by the next look */
+            CU_ASSERT(truncate("file", 700000) == 0);
+        append_records("file", round % 3 ? 1500 : 9000);
+        if (round % 4 == 3)
+            spoil_index();
+        compare_with_scan("file", 14);
+    }
+}
+
+TEST(an_edit_in_place_is_noticed)
+{
+    const struct acct_bounds bounds = { .has_job = true, .job = 77777, .of_fields = true };
+    append_records("file", 4000);
+    free(search("file", bounds, INDEX_ALWAYS, 2, NULL));
+    overwrite("file", 200000, "\nq:h:g:o:n:77777:a:0:1:2:3" MIDDLE "NONE:0:NONE:9:0:0\n");
+    CU_ASSERT(utimensat(AT_FDCWD, "file", (struct timespec[]){ { 5 }, { 5 } }, 0) == 0);
+    ASSERT_CONTAINS(kept(search("file", bounds, INDEX_ALWAYS, 2, NULL)), "77777@2-3");
+}
+
+TEST(a_lookup_reads_a_few_blocks_and_leaves_a_few_files)
+{
+    const struct acct_bounds bounds = { .has_job = true, .job = 4321, .of_fields = true };
+    AUTO(strv_free) struct strv names = { 0 };
+    uint64_t all, read;
+    for (int i = 0; i < 10; i++) {
+        append_records("file", 2500);
+        CU_ASSERT(acct_index_update("file", 2, false, &err) == 0);
+    }
+    free(search("file", bounds, INDEX_NEVER, 2, &all));
+    free(search("file", bounds, INDEX_AS_NEEDED, 2, &read));
+    CU_ASSERT(all > 64 && read < 12);
+    CU_ASSERT(directory_list(AT_FDCWD, "file.index", &names) == 0);
+    CU_ASSERT(names.count <= all / 32 + 7);
+    CU_ASSERT(chmod("file.index", 0777) == 0); /* anybody could then hide records */
+    free(search("file", bounds, INDEX_AS_NEEDED, 2, &read));
+    CU_ASSERT(read == all);
+}
+
+TEST(a_compressed_file_reads_as_the_plain_one_and_an_endless_line_is_damage)
+{
+    const struct acct_bounds all = { .of_fields = true };
+    AUTO(buf_free) struct buf text = { 0 };
+    append_records("file", 3000);
+    AUTO(closep) int fd = open("file", O_WRONLY | O_APPEND | O_CLOEXEC);
+    memset(buf_reserve(&text, ACCT_LINE_MOST_BYTES + MIB), 'x', ACCT_LINE_MOST_BYTES + MIB);
+    CU_ASSERT(fd_write_all(fd, text.data, ACCT_LINE_MOST_BYTES + MIB) == 0 && fd_write_all(fd, "\n\0\0", 3) == 0);
+    append_records("file", 3000);
+    CU_ASSERT(file_read(AT_FDCWD, "file", SIZE_MAX, &text) == 0);
+    gzFile packed = gzopen("file.gz", "w1");
+    CU_ASSERT(gzwrite(packed, text.data, (unsigned)text.size) == (int)text.size && gzclose(packed) == Z_OK);
+    AUTO(freep) char *plain = search("file", all, INDEX_NEVER, 1, NULL),
+                     *stream = search("file.gz", all, INDEX_NEVER, 3, NULL);
+    uint32_t records = 0;
+    for (const char *at = plain; *at; at++)
+        records += *at == '@';
+    CU_ASSERT(streq(plain, stream) && records == 6000);
+}
+
+TEST(a_restart_after_a_rotation_writes_no_record_twice)
+{
+    AUTO(buf_free) struct buf unsynced = { 0 }, file = { 0 };
+    AUTO(ledger_free) struct ledger ledger;
+    buf_puts(&unsynced, "in the old file\nsecond\nthird\nfourth\n");
+    ledger_init(&ledger, given_file("file", ACCOUNTING_HEADER "second\nthi"), ACCOUNTING_HEADER);
+    CU_ASSERT(ledger_recover(&ledger, &unsynced, &err) == 0 && ledger_sync(&ledger, &err) == 0);
+    CU_ASSERT(file_read(AT_FDCWD, "file", MIB, &file) == 0);
+    ASSERT_TEXT(file.data, ACCOUNTING_HEADER "second\nthird\nfourth\n");
+}
