@@ -6,10 +6,12 @@
 #include <hwloc.h>
 
 static struct topology machine;
+static struct ids near;
 
 static void load(const char *variable, const char *value)
 {
     topology_free(&machine);
+    near.count = 0;
     setenv(variable, value, true);
     CU_ASSERT_FATAL(topology_load(&machine, &(struct error){ 0 }) == 0);
     unsetenv(variable);
@@ -22,7 +24,7 @@ static const char *take(const char *request, uint32_t slots)
     AUTO(ids_free) struct ids cpus = { 0 };
     struct buf text = { 0 };
     CU_ASSERT_FATAL(binding_parse(request, &binding, &(struct error){ 0 }) == 0);
-    if (!topology_choose(&machine, &binding, slots, &cpus))
+    if (!topology_choose(&machine, &binding, slots, &near, &cpus))
         return "none";
     topology_mark(&machine, &cpus, true);
     for (uint32_t i = 0; i < cpus.count; i++)
@@ -47,6 +49,22 @@ TEST(a_core_includes_its_scattered_threads)
     ASSERT_TEXT(take("explicit:1,0", 1), "1 5");
     ASSERT_TEXT(take("linear:2:0,0", 1), "0 2 4 6");
     ASSERT_TEXT(take("linear:1:2,0", 1), "none");
+}
+
+TEST(cores_near_a_card_come_first)
+{
+    load("HWLOC_SYNTHETIC", "package:2 numa:2 core:4 pu:1");
+    ids_add(&near, 3);
+    ASSERT_TEXT(take("linear:1", 1), "12");
+    ASSERT_TEXT(take("striding:2:2", 1), "13 15");
+    ASSERT_TEXT(take("linear:1:0,0", 1), "0");
+    ids_add(&near, 1);
+    ASSERT_TEXT(take("linear:3", 1), "4 5 14");
+    ASSERT_TEXT(take("linear:3", 1), "1 6 7");
+    ASSERT_TEXT(take("striding:2:1", 1), "2 3");
+    ASSERT_TEXT(take("linear:5", 1), "none");
+    ids_add(&near, 99);
+    ASSERT_TEXT(take("linear:4", 1), "8 9 10 11");
 }
 
 TEST(offline_cores_are_left_out)

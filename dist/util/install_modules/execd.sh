@@ -55,6 +55,7 @@ install_execd() {
   "$common/sgeexecd" start
   mark=$(execd_spool)/$host/installed
   if [ ! -e "$mark" ]; then
+    offer_gpus
     join_default_queue
     ADMIN_USER=$(stat -c %U "${mark%/*}")
     as_admin touch "$mark"

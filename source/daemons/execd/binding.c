@@ -1,5 +1,18 @@
 /* Choosing a run's cores. As in Grid Engine, -binding is a wish: a run for which none are free goes unbound. */
+#include "base/number.h"
 #include "execd.h"
+#include "model/rsmap.h"
+
+static struct ids nodes_of_grants(const struct launch *launch)
+{
+    struct ids nodes = { 0 };
+    uint32_t node;
+    EACH (struct map_grant, grant, &launch->order.map_grants)
+        if (streq(grant->host, launch->host) &&
+            parse_u32(text_or(pairs_get(&grant->properties, RSMAP_NUMA), ""), &node))
+            ids_add(&nodes, node);
+    return nodes;
+}
 
 void binding_grant(struct execd *execd, const char *request, const struct ids *held, struct launch *launch)
 {
@@ -13,7 +26,8 @@ void binding_grant(struct execd *execd, const char *request, const struct ids *h
         slots += streq(grant->host, execd->cell.host) ? grant->slots : 0;
     if (held && held->count == 0)
         return;
-    if (!held && !topology_choose(&execd->topology, &binding, slots, &launch->granted_cpus)) {
+    AUTO(ids_free) struct ids near = nodes_of_grants(launch);
+    if (!held && !topology_choose(&execd->topology, &binding, slots, &near, &launch->granted_cpus)) {
         log_warning("job %u.%u runs unbound: no free cores meet \"%s\"", order->job, order->task, request);
         return;
     }

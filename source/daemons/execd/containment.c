@@ -41,7 +41,6 @@ static bool has_controller(const char *name)
 
 int containment_choose(struct execd *execd, const struct job_spec *spec, struct launch *launch, struct error *err)
 {
-
     launch->slice = execd->config->execd.enable_systemd ? xstrdup(execd->slice) : NULL;
     if (devices_fence(spec, launch, err) < 0)
         return -EINVAL;
@@ -50,6 +49,12 @@ int containment_choose(struct execd *execd, const struct job_spec *spec, struct 
 
     if (launch->fenced && !fenced)
         warn_once(execd, "jobs are not kept from devices on this host: that needs systemd and its device controller");
+    EACH (char, entry, &launch->order.mapped_devices) {
+        AUTO(freep) char *path = pair_name(entry),
+                         *text = xasprintf("%s is in a resource map, but does not exist", path);
+        if (fenced && access(path, F_OK) < 0)
+            warn_once(execd, text);
+    }
     if (launch->slice && launch->cpus.count && !has_controller("cpuset"))
         warn_once(execd, "AllowedCPUs has no effect on this host: jobs get an affinity, which they can change");
     if (launch->slice && run_order_memory_limit(&launch->order, true) && !has_controller("memory"))

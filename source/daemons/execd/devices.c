@@ -2,6 +2,8 @@
  * open. */
 #include "model/devices.h"
 #include "base/file.h"
+#include "base/number.h"
+#include "base/pattern.h"
 #include "execd.h"
 #include "model/rsmap.h"
 
@@ -9,6 +11,12 @@
 #include <sys/sysmacros.h>
 
 #define NVIDIA_PREFIX "/dev/nvidia"
+#define NVIDIA_MAJOR 195
+#define DRM_PREFIX "/dev/dri/"
+#define DRM_MAJOR 226
+#define AMD_DEVICE "/dev/kfd"
+#define CUDA_VARIABLE "CUDA_VISIBLE_DEVICES"
+#define ROCR_VARIABLE "ROCR_VISIBLE_DEVICES"
 
 static bool is_here(const struct launch *launch, const struct map_grant *grant)
 {
@@ -20,11 +28,14 @@ static const char *devices_of(const struct map_grant *grant)
     return text_or(pairs_get(&grant->properties, RSMAP_DEVICES), "");
 }
 
-/* A device under whatever name; 0 for anything else. */
-static dev_t character_device(const char *path)
+/* The driver of a character device, or 0. A card's file may not be made until its first use, and must not be open to
+ * all from then on. */
+static uint32_t major_of(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISCHR(status.st_mode) ? status.st_rdev : 0;
+    if (stat(path, &status) == 0)
+        return S_ISCHR(status.st_mode) ? major(status.st_rdev) : 0;
+    return text_after(path, NVIDIA_PREFIX) ? NVIDIA_MAJOR : text_after(path, DRM_PREFIX) ? DRM_MAJOR : 0;
 }
 
 /* The mode that the list gives the device, or NULL. */
@@ -67,8 +78,8 @@ static void allow_unmapped(const struct strv *mapped, struct strv *allowed)
     EACH (char, entry, mapped) {
         AUTO(freep) char *path = pair_name(entry);
         any_block |= stat(path, &status) == 0 && S_ISBLK(status.st_mode);
-        if (character_device(path))
-            ids_add(&taken, major(character_device(path)));
+        if (major_of(path))
+            ids_add(&taken, major_of(path));
     }
     file_read(AT_FDCWD, "/proc/devices", MIB, &drivers); /* without it the fence is only narrower */
     for (const char *line = strchr(buf_text(&drivers), '\n'); line && line[1] != '\n'; line = strchr(line + 1, '\n'))
@@ -85,15 +96,27 @@ static void allow_unmapped(const struct strv *mapped, struct strv *allowed)
     allow_siblings(mapped, &taken, any_block, allowed);
 }
 
+/* Whether the path is a device's, and only root can make it another's. It is checked from the top down. */
+static bool is_settled_device(const char *path)
+{
+    struct stat status;
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        AUTO(freep) char *directory = xstrndup(path, (size_t)(slash - path));
+        if (lstat(directory, &status) < 0 || !S_ISDIR(status.st_mode) || status.st_uid != 0 ||
+            (status.st_mode & (S_IWGRP | S_IWOTH)))
+            return false;
+    }
+    return text_after(path, "/dev/") && lstat(path, &status) == 0 &&
+           (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode));
+}
+
 /* Links are followed here, once, so that a user cannot turn one elsewhere after it is checked. */
 static void narrow(const struct strv *wished, const struct strv *mapped, const struct strv *granted,
                    struct strv *allowed)
 {
     EACH (char, entry, wished) {
         AUTO(freep) char *name = pair_name(entry), *path = realpath(name, NULL);
-        struct stat status;
-        if (!path || lstat(path, &status) < 0 || !(S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) ||
-            !text_after(path, "/dev/"))
+        if (!path || !is_settled_device(path))
             continue;
         const char *wish = pair_value(entry),
                    *most = mode_in(mapped, path) ? text_or(mode_in(granted, path), "") : "rw";
@@ -103,15 +126,21 @@ static void narrow(const struct strv *wished, const struct strv *mapped, const s
     }
 }
 
+static int list_granted(const struct launch *launch, struct strv *out, struct error *err)
+{
+    EACH (struct map_grant, grant, &launch->order.map_grants)
+        if (is_here(launch, grant) && devices_parse(devices_of(grant), out, err) < 0)
+            return -EINVAL;
+    return 0;
+}
+
 int devices_fence(const struct job_spec *spec, struct launch *launch, struct error *err)
 {
     const struct strv *mapped = &launch->order.mapped_devices;
     AUTO(strv_free) struct strv wished = { 0 }, granted = { 0 };
-    if (devices_parse(text_or(pairs_get(&spec->variables, DEVICES_VARIABLE), ""), &wished, err) < 0)
+    if (devices_parse(text_or(pairs_get(&spec->variables, DEVICES_VARIABLE), ""), &wished, err) < 0 ||
+        list_granted(launch, &granted, err) < 0)
         return -EINVAL;
-    EACH (struct map_grant, grant, &launch->order.map_grants)
-        if (is_here(launch, grant) && devices_parse(devices_of(grant), &granted, err) < 0)
-            return -EINVAL;
     launch->fenced = wished.count || mapped->count;
     if (wished.count) {
         narrow(&wished, mapped, &granted, &launch->devices);
@@ -122,56 +151,108 @@ int devices_fence(const struct job_spec *spec, struct launch *launch, struct err
     return 0;
 }
 
+static const char *uuid_of(const struct map_grant *grant)
+{
+    return text_or(pairs_get(&grant->properties, RSMAP_UUID),
+                   pattern_match("GPU-*|MIG-*", grant->id) ? grant->id : NULL);
+}
+
+/* NULL for what is no card. */
 static const char *visibility_variable(const struct map_grant *grant)
 {
-    const char *devices = devices_of(grant), *uuid = text_or(pairs_get(&grant->properties, RSMAP_UUID), "");
-    if (strstr(devices, "/dev/kfd") || (strstr(devices, "/dev/dri/") && !strstr(devices, NVIDIA_PREFIX)))
-        return "ROCR_VISIBLE_DEVICES";
-    return strstr(devices, NVIDIA_PREFIX) || text_after(uuid, "GPU-") || text_after(uuid, "MIG-") ||
-                   strcasestr(grant->resource, "gpu")
-               ? "CUDA_VISIBLE_DEVICES"
+    const char *devices = devices_of(grant);
+    if (strstr(devices, NVIDIA_PREFIX))
+        return CUDA_VARIABLE;
+    if (strstr(devices, AMD_DEVICE) || strstr(devices, DRM_PREFIX))
+        return ROCR_VARIABLE;
+    return pattern_match("GPU-*|MIG-*", text_or(uuid_of(grant), "")) ||
+                   (!grant->global && pattern_match_nocase("*gpu|*gpus", grant->resource))
+               ? CUDA_VARIABLE
                : NULL;
 }
 
-/* Behind a fence the driver counts only the cards that can be opened. Without one, a card goes by the number of its
- * device file, or else by that at the end of its id. */
-static char *card_name(const struct map_grant *grant, bool fenced, uint32_t cards_before)
+/* The N of the first /dev/nvidiaN in the text. */
+static bool find_nvidia_number(const char *text, uint32_t *ret)
 {
-    const char *digits = grant->id + strlen(grant->id);
-    if (pairs_get(&grant->properties, RSMAP_UUID))
-        return xstrdup(pairs_get(&grant->properties, RSMAP_UUID));
-    if (fenced && *devices_of(grant))
-        return xasprintf("%u", cards_before);
-    for (const char *at = devices_of(grant); (at = strstr(at, NVIDIA_PREFIX));)
-        if (strspn(at += strlen(NVIDIA_PREFIX), DIGITS))
-            return xstrndup(at, strspn(at, DIGITS));
-    while (digits > grant->id && strchr(DIGITS, digits[-1]))
-        digits--;
-    return xstrdup(*digits && !text_after(grant->id, "GPU-") && !text_after(grant->id, "MIG-") ? digits : grant->id);
+    while ((text = strstr(text, NVIDIA_PREFIX))) {
+        text += strlen(NVIDIA_PREFIX);
+        AUTO(freep) char *digits = xstrndup(text, strspn(text, DIGITS));
+        if (parse_u32(digits, ret))
+            return true;
+    }
+    return false;
 }
 
-static void append_to(struct strv *variables, const char *name, const char *separator, const char *word)
+/* Without a UUID, a card goes by the number of its device file, or else by that at the end of its id. A driver counts
+ * only the cards that can be opened, so those that are `hidden` behind a fence shift the numbers. */
+static char *card_name(const struct map_grant *grant, const struct strv *hidden, uint32_t cards_before)
 {
-    const char *before = text_or(pairs_get(variables, name), "");
-    AUTO(freep) char *value = xasprintf("%s%s%s", before, *before ? separator : "", word);
-    pairs_set(variables, name, value);
+    const char *digits = grant->id + strlen(grant->id);
+    uint32_t number, other, shift = 0;
+    if (uuid_of(grant))
+        return xstrdup(uuid_of(grant));
+    if (find_nvidia_number(devices_of(grant), &number)) {
+        EACH (char, path, hidden)
+            shift += find_nvidia_number(path, &other) && other < number;
+        return xasprintf("%u", number - MIN(number, shift));
+    }
+    if (hidden->count && *devices_of(grant))
+        return xasprintf("%u", cards_before);
+    while (digits > grant->id && strchr(DIGITS, digits[-1]))
+        digits--;
+    return xstrdup(*digits ? digits : grant->id);
+}
+
+static void announce_cards(struct launch *launch, const char *variable, const struct strv *hidden)
+{
+    AUTO(strv_free) struct strv seen = { 0 }, names = { 0 };
+    AUTO(buf_free) struct buf text = { 0 };
+    EACH (struct map_grant, grant, &launch->order.map_grants) {
+        if (!is_here(launch, grant) || !streq(visibility_variable(grant), variable) ||
+            !strv_add(&seen, text_or(uuid_of(grant), *devices_of(grant) ? devices_of(grant) : grant->id)))
+            continue;
+        AUTO(freep) char *name = card_name(grant, hidden, names.count);
+        strv_add(&names, name);
+        if (!uuid_of(grant) && streq(variable, CUDA_VARIABLE)) /* CUDA would count from the fastest card */
+            pairs_set(&launch->variables, "CUDA_DEVICE_ORDER", "PCI_BUS_ID");
+    }
+    strv_join(&names, ",", &text);
+    if (names.count)
+        pairs_set(&launch->variables, variable, buf_text(&text));
+}
+
+static void announce_ids(struct launch *launch)
+{
+    AUTO(map_free) struct map lists = { 0 };
+    EACH (struct map_grant, grant, &launch->order.map_grants) {
+        struct buf *list = map_get(&lists, grant->resource);
+        if (!is_here(launch, grant))
+            continue;
+        if (!list)
+            map_put(&lists, grant->resource, list = xcalloc(1, sizeof *list));
+        if (list->size)
+            buf_printf(list, " %s", grant->id);
+        else
+            buf_printf(list, "SGE_HGR_%s=%s", grant->resource, grant->id);
+    }
+    MAP_EACH (struct buf, list, &lists) {
+        strv_push_owned(&launch->variables, buf_take(list));
+        free(list);
+    }
 }
 
 void devices_announce(struct launch *launch, bool fenced)
 {
-    AUTO(strv_free) struct strv cards = { 0 };
-    EACH (char, entry, &launch->order.mapped_devices) /* a job that was granted no card sees none */
-        if (text_after(entry, NVIDIA_PREFIX) || text_after(entry, "/dev/kfd"))
-            pairs_set(&launch->variables,
-                      text_after(entry, NVIDIA_PREFIX) ? "CUDA_VISIBLE_DEVICES" : "ROCR_VISIBLE_DEVICES", "");
-    EACH (struct map_grant, grant, &launch->order.map_grants) {
-        AUTO(freep) char *name = xasprintf("SGE_HGR_%s", grant->resource),
-                         *card = card_name(grant, fenced, cards.count),
-                         *identity = xasprintf("%s %s", grant->resource, grant->id);
-        if (!is_here(launch, grant))
-            continue;
-        append_to(&launch->variables, name, " ", grant->id);
-        if (visibility_variable(grant) && strv_add(&cards, identity))
-            append_to(&launch->variables, visibility_variable(grant), ",", card);
+    AUTO(strv_free) struct strv granted = { 0 }, hidden = { 0 };
+    list_granted(launch, &granted, &(struct error){ 0 }); /* devices_fence() has checked them */
+    EACH (char, entry, &launch->order.mapped_devices) {
+        AUTO(freep) char *path = pair_name(entry);
+        if (fenced && !pairs_get(&granted, path))
+            strv_push(&hidden, path);
+        if (text_after(path, NVIDIA_PREFIX) || streq(path, AMD_DEVICE)) /* a job that was granted no card sees none */
+            pairs_set(&launch->variables, streq(path, AMD_DEVICE) ? ROCR_VARIABLE : CUDA_VARIABLE, "");
     }
+    announce_ids(launch);
+    announce_cards(launch, CUDA_VARIABLE, &hidden);
+    announce_cards(launch, ROCR_VARIABLE, &hidden);
 }

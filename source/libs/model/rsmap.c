@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "model/devices.h"
 
+#define MOST_PROPERTIES 64
+
 struct reader {
     struct vec *ids;
     struct map by_name;
@@ -26,27 +28,63 @@ bool rsmap_is_own_property(const char *name)
     return streq(name, RSMAP_DEVICES) || streq(name, RSMAP_UUID) || streq(name, RSMAP_NUMA);
 }
 
-static int add_id(struct reader *reader, const char *name, const char *properties, struct error *err)
+/* Blanks between the brackets do not count. */
+static int read_properties(const char *id, const char *text, struct strv *ret, struct error *err)
 {
-    AUTO(strv_free) struct strv devices = { 0 };
+    AUTO(buf_free) struct buf dense = { 0 };
+    AUTO(strv_free) struct strv devices = { 0 }, words = { 0 };
+    for (; *text; text++)
+        if (!strchr(BLANKS, *text))
+            buf_putc(&dense, *text);
+    strv_split(&words, buf_text(&dense), ",");
+    if (words.count > MOST_PROPERTIES)
+        return error_set(err, -E2BIG, "\"%s\" has more than %d properties", id, MOST_PROPERTIES);
+    EACH (char, word, &words) {
+        AUTO(freep) char *name = pair_name(word);
+        const char *value = pair_value(word);
+        if (!*name || !*value || strpbrk(word, "()[]") || (strchr(value, '=') && !streq(name, RSMAP_DEVICES)))
+            return error_set(err, -EINVAL, "the property \"%s\" of \"%s\" is not of the form name=value", word, id);
+        if (pairs_get(ret, name))
+            return error_set(err, -EINVAL, "\"%s\" has the property \"%s\" twice", id, name);
+        if (streq(name, RSMAP_NUMA) && !parse_u32(value, &(uint32_t){ 0 }))
+            return error_set(err, -EINVAL, "the property \"%s\" of \"%s\" is not the number of a node", word, id);
+        strv_push(ret, word);
+    }
+    return devices_parse(text_or(pairs_get(ret, RSMAP_DEVICES), ""), &devices, err);
+}
+
+static bool are_equal(const struct strv *a, const struct strv *b)
+{
+    EACH (char, property, a)
+        if (!strv_contains(b, property))
+            return false;
+    return a->count == b->count;
+}
+
+static int add_id(struct reader *reader, const char *name, const char *text, struct error *err)
+{
+    AUTO(strv_free) struct strv properties = { 0 };
     struct rsmap_id *id = map_get(&reader->by_name, name);
     if (++reader->total > RSMAP_MOST_IDS)
         return error_set(err, -E2BIG, "a resource map may have at most %d ids", RSMAP_MOST_IDS);
     if (!*name || strpbrk(name, "()[]=,"))
-        return error_set(err, -EINVAL, "\"%s\" cannot be an id of a resource map", name);
+        return error_set(err, -EINVAL,
+                         "\"%s\" cannot be an id of a resource map: write ID or ID[name=value,...], "
+                         "with blanks between the ids",
+                         name);
+    if (read_properties(name, text, &properties, err) < 0)
+        return -EINVAL;
+    if (id && !are_equal(&id->properties, &properties))
+        return error_set(err, -EINVAL, "the repeats of \"%s\" differ in their properties", name);
     if (!id) {
         id = xcalloc(1, sizeof *id);
         id->name = xstrdup(name);
-        strv_split(&id->properties, properties, LIST_SEPARATORS);
+        strv_move(&id->properties, &properties);
         vec_push(reader->ids, id);
         map_put(&reader->by_name, name, id);
     }
     id->count++;
-    EACH (char, property, &id->properties)
-        if (*property == '=' || !*pair_value(property))
-            return error_set(err, -EINVAL, "the property \"%s\" of \"%s\" is not of the form name=value", property,
-                             name);
-    return devices_parse(text_or(pairs_get(&id->properties, RSMAP_DEVICES), ""), &devices, err);
+    return 0;
 }
 
 static int add_numbers(struct reader *reader, uint64_t first, uint64_t end, struct error *err)
@@ -61,15 +99,18 @@ static int add_numbers(struct reader *reader, uint64_t first, uint64_t end, stru
 
 static int add_word(struct reader *reader, char *word, struct error *err)
 {
-    char *bracket = strchr(word, '['), *dash = strchr(word, '-');
+    char *end = word + strlen(word) - 1, *bracket = *end == ']' ? strchr(word, '[') : NULL;
+    if (bracket)
+        *end = *bracket = '\0';
+    const char *dash = strchr(word, '-');
     AUTO(freep) char *head = xstrndup(word, strcspn(word, "-"));
     uint32_t first, last;
-    if (dash && parse_u32(head, &first) && parse_u32(dash + 1, &last) && first <= last)
-        return add_numbers(reader, first, (uint64_t)last + 1, err);
-    if (!bracket || word[strlen(word) - 1] != ']')
-        return add_id(reader, word, "", err);
-    word[strlen(word) - 1] = *bracket = '\0';
-    return add_id(reader, word, bracket + 1, err);
+    if (!dash || !parse_u32(head, &first) || !parse_u32(dash + 1, &last))
+        return add_id(reader, word, bracket ? bracket + 1 : "", err);
+    if (bracket || first > last)
+        return error_set(err, -EINVAL, "the range \"%s\" %s", word,
+                         bracket ? "cannot have properties" : "runs backwards");
+    return add_numbers(reader, first, (uint64_t)last + 1, err);
 }
 
 int rsmap_parse(const char *resource, const char *text, struct vec *ret, struct error *err)

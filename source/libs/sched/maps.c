@@ -54,20 +54,26 @@ static const struct level *level_for(const struct sched *sched, const struct nod
     return map_at(&node->level, resource) ? &node->level : &sched->global;
 }
 
-static bool suits(const struct category *category, const struct resource *resource, const struct rsmap_id *id)
+/* An id that lacks the property has its host's value, or else the cluster's. */
+static bool has_property(const struct sched *sched, const struct node *node, const struct rsmap_id *id,
+                         const struct want *want)
 {
-    for (const struct want *want = category->id_filters.items;
-         want < category->id_filters.items + category->id_filters.count; want++) {
-        const struct centry *centry = want->resource->centry;
-        const char *text = pairs_get(&id->properties, centry->name);
-        double number;
-        if (want->resource->property_of != resource)
-            continue;
-        if (!text || centry_measure(centry, text, &number, &(struct error){ 0 }) < 0 ||
-            !(centry_is_numeric(centry) ? centry_number_fits(centry, want->value.number, number)
-                                        : centry_text_fits(centry, want->value.text, text)))
+    const struct centry *centry = want->resource->centry;
+    const char *text =
+        text_or(pairs_get(&id->properties, centry->name), text_or(node->level.fixed[want->resource->index].text,
+                                                                  sched->global.fixed[want->resource->index].text));
+    double number;
+    return text && centry_measure(centry, text, &number, &(struct error){ 0 }) == 0 &&
+           (centry_is_numeric(centry) ? centry_number_fits(centry, want->value.number, number)
+                                      : centry_text_fits(centry, want->value.text, text));
+}
+
+static bool suits(const struct sched *sched, const struct node *node, const struct id_map *map,
+                  const struct rsmap_id *id, const struct wants *wants)
+{
+    for (const struct want *want = wants->items; want < wants->items + wants->count; want++)
+        if (want->resource && want->resource->property_of == map->resource && !has_property(sched, node, id, want))
             return false;
-    }
     return true;
 }
 
@@ -84,26 +90,43 @@ double maps_count(const struct sched *sched, const struct category *category, co
     double count = -level->meters[resource->index].trial;
     if (map)
         EACH (struct rsmap_id, id, &map->ids)
-            if (suits(category, resource, id))
+            if (suits(sched, site->node, map, id, &category->id_filters))
                 count += site->outlook->view == VIEW_NOW ? free_of(map, id) : id->count;
     return count;
 }
 
+/* The grants of one map on one host stay together, whichever queues the slots are in. */
+static void add_grant(struct vec *grants, struct map_grant *grant)
+{
+    uint32_t place = grants->count;
+    for (const struct map_grant *before; place > 0; place--) {
+        before = grants->items[place - 1];
+        if (streq(before->resource, grant->resource) && streq(before->host, grant->host))
+            break;
+    }
+    vec_insert(grants, place ? place : grants->count, grant);
+}
+
+/* First the ids that meet the soft requests too, and then the others. */
 static void choose(struct sched *sched, struct allocation *allocation, const struct share *share,
                    const struct want *want)
 {
+    const struct category *category = allocation->category;
     const struct node *node = share->instance->node;
     const struct level *level = level_for(sched, node, want->resource);
     struct id_map *map = map_at(level, want->resource);
     uint32_t lacking = map ? (uint32_t)want_amount(want, share) : 0;
-    for (uint32_t i = 0; lacking && i < map->ids.count; i++) {
-        const struct rsmap_id *id = map->ids.items[i];
-        for (; lacking && free_of(map, id) && suits(allocation->category, want->resource, id); lacking--) {
+    for (uint32_t i = 0; lacking && i < 2 * map->ids.count; i++) {
+        const struct rsmap_id *id = map->ids.items[i % map->ids.count];
+        if (!suits(sched, node, map, id, &category->id_filters) ||
+            (i < map->ids.count && !suits(sched, node, map, id, &category->soft)))
+            continue;
+        for (; lacking && free_of(map, id); lacking--) {
             struct map_grant *grant = xmalloc(sizeof *grant);
             *grant = (struct map_grant){ xstrdup(want->resource->centry->name), xstrdup(id->name), xstrdup(node->name),
                                          level == &sched->global };
             strv_extend(&grant->properties, &id->properties);
-            vec_push(&allocation->map_grants, grant);
+            add_grant(&allocation->map_grants, grant);
             counter_add(&map->used, id->name, 1);
         }
     }

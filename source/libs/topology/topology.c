@@ -4,13 +4,19 @@
 
 #define NO_CORE UINT32_MAX
 
-static void add_core(struct topology *topology, hwloc_const_cpuset_t cpus, bool new_socket)
+static void list_bits(hwloc_const_bitmap_t bits, struct ids *out)
+{
+    for (int bit = hwloc_bitmap_first(bits); bit >= 0; bit = hwloc_bitmap_next(bits, bit))
+        ids_push(out, (uint32_t)bit);
+}
+
+static void add_core(struct topology *topology, const struct hwloc_obj *object, bool new_socket)
 {
     struct core *core = &topology->cores[topology->core_count];
     topology->socket_count += new_socket;
     *core = (struct core){ .socket = topology->socket_count - 1, .number = new_socket ? 0 : core[-1].number + 1 };
-    for (int cpu = hwloc_bitmap_first(cpus); cpu >= 0; cpu = hwloc_bitmap_next(cpus, cpu))
-        ids_push(&core->cpus, (uint32_t)cpu);
+    list_bits(object->cpuset, &core->cpus);
+    list_bits(object->nodeset, &core->nodes);
     topology->thread_count += core->cpus.count;
     topology->core_count++;
 }
@@ -30,7 +36,7 @@ int topology_load(struct topology *ret, struct error *err)
             const struct hwloc_obj *own = hwloc_get_ancestor_obj_by_type(machine, HWLOC_OBJ_PACKAGE, core);
             if (hwloc_bitmap_iszero(core->cpuset))
                 continue;
-            add_core(ret, core->cpuset, ret->core_count == 0 || own != socket);
+            add_core(ret, core, ret->core_count == 0 || own != socket);
             socket = own;
         }
     }
@@ -40,8 +46,10 @@ int topology_load(struct topology *ret, struct error *err)
 
 void topology_free(struct topology *topology)
 {
-    for (uint32_t i = 0; i < topology->core_count; i++)
+    for (uint32_t i = 0; i < topology->core_count; i++) {
         ids_free(&topology->cores[i].cpus);
+        ids_free(&topology->cores[i].nodes);
+    }
     free(topology->cores);
 }
 
@@ -89,7 +97,29 @@ static bool choose_packed(const struct topology *topology, uint32_t count, struc
     return true;
 }
 
-static bool choose(const struct topology *topology, const struct binding *binding, uint32_t count, struct ids *chosen)
+static bool overlap(const struct ids *a, const struct ids *b)
+{
+    for (uint32_t i = 0; i < a->count; i++)
+        for (uint32_t k = 0; k < b->count; k++)
+            if (a->items[i] == b->items[k])
+                return true;
+    return false;
+}
+
+/* The nodes give a core in turn, so that each of a job's cards has some near it. */
+static void choose_near(const struct topology *topology, uint32_t count, const struct ids *near, struct ids *chosen)
+{
+    for (uint32_t turn = 0, misses = 0; chosen->count < count && misses < near->count; turn++) {
+        const struct ids node = { &near->items[turn % near->count], 1 };
+        bool found = false;
+        for (uint32_t i = 0; !found && i < topology->core_count; i++)
+            found = !topology->cores[i].taken && overlap(&topology->cores[i].nodes, &node) && ids_add(chosen, i);
+        misses = found ? 0 : misses + 1;
+    }
+}
+
+static bool choose(const struct topology *topology, const struct binding *binding, uint32_t count,
+                   const struct ids *near, struct ids *chosen)
 {
     const struct ids *places = &binding->places;
     if (binding->strategy == BINDING_EXPLICIT) {
@@ -100,19 +130,24 @@ static bool choose(const struct topology *topology, const struct binding *bindin
     }
     if (places->count)
         return choose_from(topology, find_core(topology, places->items), count, binding->step, chosen);
-    if (binding->strategy == BINDING_LINEAR)
+    if (binding->strategy == BINDING_LINEAR) {
+        choose_near(topology, count, near, chosen);
         return choose_packed(topology, count, chosen);
-    for (uint32_t first = 0; first < topology->core_count; first++)
-        if (choose_from(topology, first, count, binding->step, chosen))
+    }
+    for (uint32_t i = 0; i < 2 * topology->core_count; i++) { /* a stride starts near, or else anywhere */
+        uint32_t first = i % topology->core_count;
+        if ((i != first || overlap(&topology->cores[first].nodes, near)) &&
+            choose_from(topology, first, count, binding->step, chosen))
             return true;
+    }
     return false;
 }
 
 bool topology_choose(const struct topology *topology, const struct binding *binding, uint32_t slots,
-                     struct ids *ret_cpus)
+                     const struct ids *near, struct ids *ret_cpus)
 {
     AUTO(ids_free) struct ids chosen = { 0 };
-    if (!choose(topology, binding, binding->count ? binding->count : slots, &chosen))
+    if (!choose(topology, binding, binding->count ? binding->count : slots, near, &chosen))
         return false;
     for (uint32_t i = 0; i < chosen.count; i++)
         for (uint32_t k = 0; k < topology->cores[chosen.items[i]].cpus.count; k++)
@@ -120,19 +155,10 @@ bool topology_choose(const struct topology *topology, const struct binding *bind
     return true;
 }
 
-static bool is_among(const struct core *core, const struct ids *cpus)
-{
-    for (uint32_t i = 0; i < cpus->count; i++)
-        for (uint32_t k = 0; k < core->cpus.count; k++)
-            if (cpus->items[i] == core->cpus.items[k])
-                return true;
-    return false;
-}
-
 void topology_mark(struct topology *topology, const struct ids *cpus, bool taken)
 {
     for (struct core *core = topology->cores; core < topology->cores + topology->core_count; core++)
-        if (is_among(core, cpus))
+        if (overlap(&core->cpus, cpus))
             core->taken = taken;
 }
 
@@ -141,7 +167,7 @@ char *topology_describe(const struct topology *topology, const struct ids *cpus)
     struct buf text = { 0 };
     size_t socket_at = 0;
     for (const struct core *core = topology->cores; core < topology->cores + topology->core_count; core++) {
-        bool used = cpus ? is_among(core, cpus) : core->taken;
+        bool used = cpus ? overlap(&core->cpus, cpus) : core->taken;
         if (core->number == 0) {
             socket_at = text.size;
             buf_putc(&text, 's');
@@ -159,7 +185,7 @@ char *topology_name_cores(const struct topology *topology, const struct ids *cpu
 {
     struct buf text = { 0 };
     for (const struct core *core = topology->cores; core < topology->cores + topology->core_count; core++)
-        if (is_among(core, cpus))
+        if (overlap(&core->cpus, cpus))
             buf_printf(&text, "%s%u,%u", text.size ? ":" : "", core->socket, core->number);
     return buf_take(&text);
 }

@@ -6,6 +6,7 @@
 struct core {
     uint32_t socket, number; /* counted from 0 without gaps; the number within its socket */
     struct ids cpus;         /* its threads, as the kernel numbers them */
+    struct ids nodes;        /* the NUMA nodes that it is near */
     bool taken;
 };
 
@@ -18,9 +19,10 @@ struct topology {
 int topology_load(struct topology *ret, struct error *err);
 void topology_free(struct topology *topology);
 
-/* Appends the threads of free cores that meet the request to *ret_cpus. Returns false, and none, if there are none. */
+/* Appends the threads of free cores that meet the request to *ret_cpus. Returns false, and none, if there are none.
+ * Where the request leaves a choice, cores of the NUMA nodes in `near` come first. */
 bool topology_choose(const struct topology *topology, const struct binding *binding, uint32_t slots,
-                     struct ids *ret_cpus);
+                     const struct ids *near, struct ids *ret_cpus);
 /* Takes, or gives back, the cores that have these threads. */
 void topology_mark(struct topology *topology, const struct ids *cpus, bool taken);
 

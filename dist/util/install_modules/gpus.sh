@@ -1,0 +1,13 @@
+# shellcheck shell=sh disable=SC2154 # common.sh and ask() set the variables
+# Offering a new execution host's GPUs to jobs. Trouble with them does not stop the installation.
+
+offer_gpus() {
+  finder=$SGE_ROOT/utilbin/$arch/sge_gpus
+  if SGE_SINGLE_LINE=1 qconf -se "$host" | grep -qE '^complex_values.*[ ,]gpu='; then return; fi
+  map=$("$finder") || echo "The GPUs of $host could not be listed. When that is mended, run: $finder -apply"
+  [ -n "$map" ] || return 0
+  echo "$host has GPUs: $map"
+  ask MAP_GPUS 'Grant them by name, and only to jobs that ask with -l gpu=N' true is_boolean
+  is_true "$MAP_GPUS" || return 0
+  output=$("$finder" -apply 2>&1) || echo "The GPUs are not mapped: $output. When that is mended, run: $finder -apply"
+}
