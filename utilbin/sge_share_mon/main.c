@@ -97,7 +97,9 @@ static int read_options(char *const *words, struct settings *settings, struct er
         const struct flag *flag = flag_named(*words);
         bool is_option = **words == '-' && (*words)[1], is_long = (flag && (*words)[2]) || strstr(*words, "-help");
         in_files = is_option ? streq(*words, "-acct") : in_files;
-        char *option[] = { *words, is_long && flag && flag->argument && !in_files && words[1] ? *++words : NULL, NULL };
+        char *option[] = { *words, NULL, NULL };
+        if (is_long && flag && flag->argument && !in_files && words[1])
+            option[1] = *++words;
         int rc = !is_option && in_files  ? add_file(NULL, *words, settings, err)
                  : is_option && !is_long ? read_letters(&words, settings, err)
                                          : flags_parse(&command, option, settings, err);

@@ -22,8 +22,8 @@ enum category {
 };
 
 struct category_info {
-    enum acct_field field;
     const char *title, *key; /* in the classic table; in the others and after -report */
+    enum acct_field field;
     bool is_number;
 };
 extern const struct category_info categories[CATEGORY_COUNT];

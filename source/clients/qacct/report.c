@@ -98,7 +98,7 @@ static int64_t midnight(struct tm date, int days, int months)
                                 .tm_isdst = -1 });
 }
 
-/* The calendar functions are slow, and take a lock. */
+/* The calendar functions are slow, and take a lock. The time 0 has a day without end. */
 static const struct day *day_of(uint32_t time)
 {
     static const struct day undated = { 0, INT64_MAX, INT64_MAX, NO_DATE };
@@ -155,7 +155,7 @@ static void count_job(struct usage_row *row, const struct acct_line *line)
 static __int128 cpu_until(const struct acct_line *line, __int128 cpu, uint32_t time)
 {
     uint32_t from = acct_from(line), until = acct_until(line);
-    return time == from ? 0 : time == until ? cpu : cpu * (time - from) / (until - from);
+    return time <= from ? 0 : time >= until ? cpu : cpu * (time - from) / (until - from);
 }
 
 static void spread(const struct report *report, enum view_name name, const struct acct_line *line,
@@ -165,8 +165,8 @@ static void spread(const struct report *report, enum view_name name, const struc
     uint32_t from = acct_from(line), until = acct_until(line), at = MAX(from, report->begin),
              end = report->end ? MIN(until, report->end) : until;
     do {
-        const struct day *day = period ? day_of(at) : NULL;
-        uint32_t next = day ? (uint32_t)MIN(end, period == PERIOD_DAY ? day->next : day->next_month) : end;
+        const struct day *day = day_of(period ? at : 0);
+        uint32_t next = (uint32_t)MIN(end, period == PERIOD_DAY ? day->next : day->next_month);
         struct usage_row *row = row_for(report, name, line, day, worker);
         if (adds->is_job && at == from)
             count_job(row, line);

@@ -9,16 +9,16 @@
 #include <grp.h>
 
 const struct category_info categories[CATEGORY_COUNT] = {
-    [BY_HOST] = { ACCT_HOSTNAME, "HOST", "host" },
-    [BY_QUEUE] = { ACCT_QNAME, "CLUSTER QUEUE", "queue" },
-    [BY_GROUP] = { ACCT_GROUP, "GROUP", "group" },
-    [BY_OWNER] = { ACCT_OWNER, "OWNER", "owner" },
-    [BY_PROJECT] = { ACCT_PROJECT, "PROJECT", "project" },
-    [BY_DEPARTMENT] = { ACCT_DEPARTMENT, "DEPARTMENT", "department" },
-    [BY_PE] = { ACCT_GRANTED_PE, "PE", "pe" },
-    [BY_SLOTS] = { ACCT_SLOTS, "SLOTS", "slots", true },
-    [BY_RESERVATION] = { ACCT_ARID, "AR", "ar", true },
-    [BY_ACCOUNT] = { ACCT_ACCOUNT, "ACCOUNT", "account" },
+    [BY_HOST] = { "HOST", "host", ACCT_HOSTNAME },
+    [BY_QUEUE] = { "CLUSTER QUEUE", "queue", ACCT_QNAME },
+    [BY_GROUP] = { "GROUP", "group", ACCT_GROUP },
+    [BY_OWNER] = { "OWNER", "owner", ACCT_OWNER },
+    [BY_PROJECT] = { "PROJECT", "project", ACCT_PROJECT },
+    [BY_DEPARTMENT] = { "DEPARTMENT", "department", ACCT_DEPARTMENT },
+    [BY_PE] = { "PE", "pe", ACCT_GRANTED_PE },
+    [BY_SLOTS] = { "SLOTS", "slots", ACCT_SLOTS, true },
+    [BY_RESERVATION] = { "AR", "ar", ACCT_ARID, true },
+    [BY_ACCOUNT] = { "ACCOUNT", "account", ACCT_ACCOUNT },
 };
 
 /* Whether the values that are configured at each level would satisfy a request, were nothing in use. */

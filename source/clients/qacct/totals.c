@@ -6,17 +6,17 @@
 #include <math.h>
 
 static const struct sum {
-    enum acct_field field;
     const char *title, *key;
+    enum acct_field field;
     int width;
 } sums[] = {
-    { ACCT_WALLCLOCK, "WALLCLOCK", "wallclock", 13 },
-    { ACCT_UTIME, "UTIME", "utime", 13 },
-    { ACCT_STIME, "STIME", "stime", 13 },
-    { ACCT_CPU, "CPU", "cpu", 13 },
-    { ACCT_MEM, "MEMORY", "mem", 18 },
-    { ACCT_IO, "IO", "io", 18 },
-    { ACCT_IOW, "IOW", "iow", 18 },
+    { "WALLCLOCK", "wallclock", ACCT_WALLCLOCK, 13 },
+    { "UTIME", "utime", ACCT_UTIME, 13 },
+    { "STIME", "stime", ACCT_STIME, 13 },
+    { "CPU", "cpu", ACCT_CPU, 13 },
+    { "MEMORY", "mem", ACCT_MEM, 18 },
+    { "IO", "io", ACCT_IO, 18 },
+    { "IOW", "iow", ACCT_IOW, 18 },
 };
 
 struct total {

@@ -7,6 +7,7 @@
 
 /* Most blocks' last lines end within this. */
 #define READ_AHEAD KIB
+#define CACHE_LINE 64
 
 static int check_signature(const struct acct_input *input, const char *data, size_t size, struct error *err)
 {
@@ -92,15 +93,17 @@ static int read_more(const struct acct_input *input, uint64_t origin, size_t mor
 
 int acct_input_read_block(const struct acct_input *input, uint32_t block, struct piece *piece, struct error *err)
 {
-    /* The byte before the block tells whether a line starts with it. */
-    size_t before = block > 0, limit = before + ACCT_BLOCK_BYTES, end = 0;
-    uint64_t origin = (uint64_t)block * ACCT_BLOCK_BYTES - before;
     struct buf *text = &piece->storage;
     text->size = 0;
+    /* The byte before the block tells whether a line starts with it. With a few more the block lands on a cache line,
+     * and the kernel copies it far faster. */
+    uintptr_t address = (uintptr_t)buf_reserve(text, ACCT_BLOCK_BYTES + 2 * READ_AHEAD);
+    size_t before = block ? CACHE_LINE - address % CACHE_LINE : 0, limit = before + ACCT_BLOCK_BYTES, end = 0;
+    uint64_t origin = (uint64_t)block * ACCT_BLOCK_BYTES - before;
     piece->overlong = false;
     if (read_more(input, origin, limit + READ_AHEAD, text, err) < 0)
         return -EIO;
-    size_t start = before ? after_newline(text, 0) : 0;
+    size_t start = before ? after_newline(text, before - 1) : 0;
     if (before && (start == 0 || start >= limit)) {
         set_lines(piece, 0, 0);
         return 0;

@@ -141,18 +141,18 @@ static inline uint64_t plain_digits(const char *text, size_t count)
     return high == UINT64_MAX || low == UINT64_MAX ? UINT64_MAX : high * 100000000 + low;
 }
 
-millionths acct_millionths(const struct acct_line *line, enum acct_field name)
+millionths acct_millionths(const struct acct_line *line, enum acct_field field)
 {
-    struct slice field = acct_field(line, name);
+    struct slice text = acct_field(line, field);
     double number;
-    if (field.size == 0)
+    if (text.size == 0)
         return 0;
-    bool six_decimals = field.size >= 7 && field.data[field.size - 7] == '.';
-    uint64_t whole = plain_digits(field.data, six_decimals ? field.size - 7 : field.size),
-             fraction = six_decimals ? eight_digits(field.data + field.size - 6, 6) : 0;
+    bool six_decimals = text.size >= 7 && text.data[text.size - 7] == '.';
+    uint64_t whole = plain_digits(text.data, six_decimals ? text.size - 7 : text.size),
+             fraction = six_decimals ? eight_digits(text.data + text.size - 6, 6) : 0;
     if (whole != UINT64_MAX && fraction != UINT64_MAX)
         return (millionths)whole * MILLION + fraction;
-    return read_any_number(field, &number) ? (millionths)round(number * MILLION) : 0;
+    return read_any_number(text, &number) ? (millionths)round(number * MILLION) : 0;
 }
 
 double acct_number(const struct acct_line *line, enum acct_field field)
