@@ -33,3 +33,10 @@ static void inner_master_mute(struct master *master)
     text_replace(&master->catalog.config->mailer, NULL);
     text_replace(&master->catalog.config->jsv_url, NULL);
 }
+
+/* Berkeley DB reaches some of its memory by offsets, which the leak checker cannot follow. */
+const char *__lsan_default_suppressions(void); /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libdb-";
+}

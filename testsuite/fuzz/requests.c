@@ -72,7 +72,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     office_tick(&master);
     uint32_t id = 0;
     if (master.jobs.count > MOST_JOBS) {
-        job_delete(&master, idmap_next(&master.jobs, &id), "the fuzzer", NULL);
+        job_delete(&master, idmap_next(&master.jobs, &id), "the fuzzer", "there are too many");
         master.last_job %= 2 * MOST_JOBS; /* so that small numbers name jobs */
     }
     settle(&master, -1);

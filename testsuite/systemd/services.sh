@@ -22,6 +22,29 @@ test_services_come_back_and_leave_jobs_alone() {
   is "$(accounted failed) $(accounted exit_status)" '0 0'
 }
 
+test_a_shadow_host_runs_both_daemons_in_one_service() {
+  local unit=ocs8012-qmaster.service script=$SGE_ROOT/default/common/sgemaster old
+  "$SGE_ROOT/inst_sge" -sm -auto /tmp/answers
+  is "$(ps -o comm= -p "$(property MainPID $unit)")" sge_shadowd
+  old=$(pgrep -x sge_qmaster)
+  has "$(<"/proc/$old/cgroup")" $unit
+  kill -KILL "$old"
+  await qconf -sh
+  systemctl stop $unit
+  await fails pgrep -x 'sge_(qmaster|shadowd)'
+
+  echo elsewhere >"$SGE_ROOT/default/common/act_qmaster"
+  systemctl start $unit
+  fails pgrep -x sge_qmaster
+  "$script" -migrate
+  has "$(<"/proc/$(pgrep -nx sge_qmaster)/cgroup")" $unit
+  run true
+
+  rm "$SGE_ROOT/default/common/shadow_masters"
+  systemctl restart $unit
+  is "$(ps -o comm= -p "$(property MainPID $unit)")" sge_qmaster
+}
+
 test_two_clusters_share_a_host() {
   printf '%s\n' CELL_NAME=two SGE_QMASTER_PORT=9000 SGE_CLUSTER_NAME=two SLICE_NAME=ocs8012 ADD_TO_RC=true >/tmp/two
   has "$("$SGE_ROOT/inst_sge" -m -auto /tmp/two 2>&1 || :)" 'belongs to something else'
