@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2034 # the cases read the variables
 # Steps for the cases that break things. A case that needs them sources this file.
 
 common=$SGE_ROOT/default/common

@@ -23,26 +23,26 @@ test_services_come_back_and_leave_jobs_alone() {
 }
 
 test_a_shadow_host_runs_both_daemons_in_one_service() {
-  local unit=ocs8012-qmaster.service script=$SGE_ROOT/default/common/sgemaster old
+  local service=ocs8012-qmaster.service script=$SGE_ROOT/default/common/sgemaster old
   "$SGE_ROOT/inst_sge" -sm -auto /tmp/answers
-  is "$(ps -o comm= -p "$(property MainPID $unit)")" sge_shadowd
+  is "$(ps -o comm= -p "$(property MainPID $service)")" sge_shadowd
   old=$(pgrep -x sge_qmaster)
-  has "$(<"/proc/$old/cgroup")" $unit
+  has "$(<"/proc/$old/cgroup")" $service
   kill -KILL "$old"
   await qconf -sh
-  systemctl stop $unit
+  systemctl stop $service
   await fails pgrep -x 'sge_(qmaster|shadowd)'
 
   echo elsewhere >"$SGE_ROOT/default/common/act_qmaster"
-  systemctl start $unit
+  systemctl start $service
   fails pgrep -x sge_qmaster
   "$script" -migrate
-  has "$(<"/proc/$(pgrep -nx sge_qmaster)/cgroup")" $unit
+  has "$(<"/proc/$(pgrep -nx sge_qmaster)/cgroup")" $service
   run true
 
   rm "$SGE_ROOT/default/common/shadow_masters"
-  systemctl restart $unit
-  is "$(ps -o comm= -p "$(property MainPID $unit)")" sge_qmaster
+  systemctl restart $service
+  is "$(ps -o comm= -p "$(property MainPID $service)")" sge_qmaster
 }
 
 test_two_clusters_share_a_host() {

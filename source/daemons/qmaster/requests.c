@@ -3,6 +3,7 @@
 
 #include "execds.h"
 #include "office.h"
+#include "receipt.h"
 #include "store.h"
 
 enum origin {
@@ -94,10 +95,13 @@ bool request_is_in_place(const struct peer *peer, unsigned type)
     return fits_role(peer, requests[type].origin);
 }
 
-/* A retry may be for a job that exists, and must not hear that it was refused. */
-static bool adds_to_spool(unsigned type, const void *message)
+/* The retry of a job that exists must not hear that it was refused. */
+static bool adds_to_spool(const struct master *master, unsigned type, const void *message)
 {
-    return type == MSG_RESERVE || (type == MSG_SUBMIT && !((const struct submit_request *)message)->retry);
+    const struct submit_request *submission = message;
+    if (type == MSG_SUBMIT)
+        return !submission->retry || !receipt_find(master, &submission->key);
+    return type == MSG_RESERVE || (type == MSG_ACTION && ((const struct action *)message)->verb == VERB_RESUBMIT);
 }
 
 void request_handle(struct peer *peer, const struct frame *frame, void *message)
@@ -117,7 +121,7 @@ void request_handle(struct peer *peer, const struct frame *frame, void *message)
     }
     channel_pause(peer->channel, true);
     int rc = check_client(peer, origin, &err);
-    if (rc == 0 && adds_to_spool(frame->type, message))
+    if (rc == 0 && adds_to_spool(peer->master, frame->type, message))
         rc = office_reserve_room(peer->master, frame_size(frame), &err);
     if (rc == 0)
         rc = requests[frame->type].handle(peer, message, frame, &err);

@@ -1,5 +1,5 @@
 # The text of a spool loads to the same spool. A bad one changes nothing, and a damaged record costs only its job.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 for name in one two three; do alice qsub -h -N $name <<<"echo $name" >/dev/null; done
 check 'an ordinary user gets no dump' '! alice spooltool dump >text && ! test -s text'

@@ -1,5 +1,5 @@
 # A backup of a busy cluster brings back a cell that was lost whole, and starts no running job again.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 write_counted_script
 add_project ocean

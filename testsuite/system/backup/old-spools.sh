@@ -1,5 +1,5 @@
 # Every release opens the spool of each earlier format, as a crash left it, and runs its jobs.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 for fixture in "$testsuite"/fixtures/spool-*.tar.gz; do
   quietly "$common/sgemaster" -qmaster stop

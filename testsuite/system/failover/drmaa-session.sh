@@ -1,5 +1,5 @@
 # A DRMAA session beside a master that is stopped, and one behind a relay, follow the new master.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 write_counted_script
 add_shadow node1 600

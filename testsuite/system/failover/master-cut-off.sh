@@ -1,5 +1,5 @@
 # A master that no packet reaches goes on taking jobs from its own host, until another takes over. None is lost.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 write_counted_script
 add_shadow node1 600

@@ -1,5 +1,5 @@
 # A stop that is meant starts no takeover; a crash does, and loses nothing that was acknowledged.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 add_shadow node1 2
 quietly qconf -km

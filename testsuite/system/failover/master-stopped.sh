@@ -1,5 +1,5 @@
 # Two shadows see a master stand still. One takes over, everybody follows, and the old master changes nothing.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 write_counted_script
 add_shadow node1

@@ -1,5 +1,5 @@
 # A master that cannot see its fence, as on a copy of the spool, gives no orders to a host that knows a later one.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 alice qsub -h -o /dev/null -j y -cwd -b y 'echo ran >>starts' >/dev/null
 quietly "$common/sgemaster" -qmaster stop

@@ -1,5 +1,5 @@
 # The master is stopped after it has looked at its fence, and before it writes a record. The record is there once.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 quietly "$common/sgemaster" -qmaster stop
 start_qmaster_with_shim SHIM_STOP=/srv/lab/stop

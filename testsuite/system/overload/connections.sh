@@ -1,5 +1,5 @@
 # A user at the limit is told so, on the master and behind a relay. Others are served, also past a crowd of strangers.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 set_keys "$common/bootstrap" max_user_connections 20
 quietly "$common/sgemaster" stop

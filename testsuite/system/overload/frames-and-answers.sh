@@ -1,5 +1,5 @@
 # Huge, slow, unread and endless requests cost their sender, and nobody else.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 check 'a frame above the limit is refused from its header' 'wire bob <<<"
 connection = connect()

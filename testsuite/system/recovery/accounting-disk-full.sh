@@ -1,5 +1,5 @@
 # Records that cannot be written wait in the spool, across a crash too.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 mkdir /srv/ledgers
 small_disk /srv/ledgers 1m

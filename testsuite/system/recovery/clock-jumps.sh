@@ -1,5 +1,5 @@
 # The master's clock leaps a year ahead, and then two back. No host counts as lost, and jobs go on.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 write_counted_script
 set_conf max_unheard 0:1:0 reschedule_unknown 0:0:10

@@ -1,5 +1,5 @@
 # A host falls silent. Its jobs are rescheduled, deleted or left as asked, and it kills the stale ones on its return.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 write_counted_script
 set_conf load_report_time 0:0:1 max_unheard 0:0:3 reschedule_unknown 0:0:1

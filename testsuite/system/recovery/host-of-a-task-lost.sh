@@ -1,5 +1,5 @@
 # A parallel job has a task on a host that falls silent. The job still ends, and the task dies when the host is back.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 set_conf load_report_time 0:0:1 max_unheard 0:0:3
 set_queue slots 1

@@ -1,5 +1,5 @@
 # A host comes back without its processes: once after a reboot, and once without its spool directory too.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 write_counted_script
 spool=$SGE_ROOT/default/spool/node1

@@ -1,5 +1,5 @@
 # The master loses all that it had not synced, in the spool and in the accounting files, while jobs come and go.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 database=$SGE_ROOT/default/spooldb
 quietly "$common/sgemaster" -qmaster stop

@@ -1,5 +1,5 @@
 # A spool disk that is nearly full takes no new jobs, and a full one no requests. qmaster recovers by itself.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 database=$SGE_ROOT/default/spooldb
 write_counted_script
@@ -14,7 +14,7 @@ check 'a job that would not fit is refused' '! alice qsub -h large.sh 2>said && 
 alice qsub -h -b y true >/dev/null
 fill "$database"
 await 'grep "nearly full" "$qmaster_log"'
-check 'so is any job once the disk is full' '! alice qsub -h -b y true 2>said && grep "MiB free" said'
+check 'so is any job once the disk is full' '! alice qsub -h -b y true 2>said && grep "MiB free" said && ! alice qresub 2'
 check 'listing and altering go on' '[[ $(queued_jobs) == "1 2" ]] && alice qalter -N renamed 2'
 
 alter_many() { for round in {1..150}; do alice qalter -ac "round=$round,text=$(head -c 100000 large.sh)" 2 || echo refused; [[ -e enough ]] && break; done; echo "$round" >rounds; }

@@ -1,5 +1,5 @@
 # Without the key nothing counts: not a claim to be root or an execd, not a recording, and not a changed byte.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 claim() { wire alice node1; }
 check 'plain frames on the port get no answer' 'claim <<<"

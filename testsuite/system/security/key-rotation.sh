@@ -1,5 +1,5 @@
 # The key is replaced under a running job. A host that missed it is shut out.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 write_counted_script
 alice qsub -sync y -l h=node1 counted.sh >waited 2>&1 &

@@ -1,5 +1,5 @@
 # Under security_mode munge, a real munged vouches for the users of a host that has no relay.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 start_munged() {
   on_host "$1" sh -ec "mkdir -p /run/munge; munged --force --key-file=/srv/lab/$2 --log-file=/run/munge/log \

@@ -1,5 +1,5 @@
 # security_mode none trusts a client's word, if qmaster's own bootstrap file asks for it.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 quietly on_host node1 "$common/sgerelayd" stop
 set_keys "$common/bootstrap" security_mode none

@@ -1,5 +1,5 @@
 # One user cannot act on another's job, join its streams, or configure the cluster.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 write_wait_script
 quietly qconf -rattr pe control_slaves TRUE mpi

@@ -1,5 +1,5 @@
 # A prolog that runs as root is steered by no variable, link or name of the job's owner.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 cat >/srv/lab/prolog <<'END'
 #!/bin/bash

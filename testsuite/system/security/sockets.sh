@@ -1,5 +1,5 @@
 # Commands talk to no socket that another user has bound, and daemons keep root only where they need it.
-# shellcheck source=/dev/null
+# shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 id=$(awk '$1 == "cluster_id" { print $2 }' "$common/bootstrap")
 quietly on_host node1 "$common/sgerelayd" stop
