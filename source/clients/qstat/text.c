@@ -25,7 +25,9 @@ static int queue_width(const struct status *status)
 static void format_instance(const char *queue, const char *host, int width, struct buf *out)
 {
     size_t start = out->size;
-    buf_printf(out, "%s%s%-*s", queue, *queue ? "@" : "", width, host);
+    buf_puts(out, queue);
+    buf_append(out, "@", *queue != '\0');
+    buf_put_padded(out, host, (size_t)width, (size_t)width);
     buf_resize(out, start + (size_t)width);
     buf_putc(out, ' ');
 }
@@ -62,9 +64,10 @@ static void format_job(const struct settings *settings, const struct job_row *ro
         if (width)
             format_instance(grant ? grant->queue : "", grant ? grant->host : "", width, out);
         if (settings->each_slot)
-            buf_printf(out, "%-6s ", !grant ? "" : is_master ? "MASTER" : "SLAVE");
+            buf_put_padded(out, !grant ? "" : is_master ? "MASTER" : "SLAVE", 6, 6);
         else
-            buf_printf(out, "%5u ", slots);
+            buf_put_unsigned(out, slots, 5);
+        buf_putc(out, ' ');
         buf_puts(out, text_or(row->tasks, NO_TASKS));
         if (settings->pe_tasks && grant)
             format_pe_task(row, grant, is_master, &next_task, out);

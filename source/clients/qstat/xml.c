@@ -96,7 +96,7 @@ static void put_job(struct xml_writer *xml, const struct settings *settings, con
     }
     xml_text(xml, "state", row->state);
     if (shows_time(settings))
-        xml_text(xml, grant ? "JAT_start_time" : "JB_submission_time", date_format(row->time_usec, DATE_ISO).text);
+        xml_text(xml, grant ? "JAT_start_time" : "JB_submission_time", status_date(row->time_usec, DATE_ISO));
     if (settings->urgency && job->spec.request.deadline_usec)
         xml_text(xml, "JB_deadline", date_format(job->spec.request.deadline_usec, DATE_ISO).text);
     if (settings->tickets)

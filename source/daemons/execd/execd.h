@@ -8,6 +8,14 @@
 #include "daemon/mail.h"
 #include "topology/load.h"
 
+/* Looking a user up loads NSS modules, which is a third of the cost of a short task. So what one shepherd has found
+ * serves the other runs of its job for a few seconds. */
+struct known_owner {
+    uint32_t job;
+    uint64_t found_usec; /* on the monotonic clock */
+    struct buf packed;
+};
+
 struct execd {
     struct cell cell;
     struct account admin;
@@ -36,9 +44,10 @@ struct execd {
     /* The spool directory, and the runs in it. */
     char *directory, *incarnation;
     int active_jobs;
-    struct map tasks;   /* by run id */
-    struct map scripts; /* counts the runs of each job */
-    struct map gids;    /* the tracking groups in use */
+    struct map tasks;              /* by run id */
+    struct map scripts;            /* counts the runs of each job */
+    struct map gids;               /* the tracking groups in use */
+    struct known_owner owners[16]; /* by the job's number */
 };
 
 /* link.c */

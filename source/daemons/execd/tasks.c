@@ -9,14 +9,16 @@
 #include <sys/wait.h>
 
 #define MOST_LAUNCH_BYTES (2 * FRAME_MOST_BODY_BYTES)
+#define OWNER_KEEPS_USEC (5 * USEC_PER_SEC)
 
 struct task {
     struct execd *execd;
     char *name; /* of its directory; NULL if that could not be made */
     char *job;  /* the number, as its script is called */
-    uint32_t tracking_gid, wish;
-    pid_t shepherd;        /* 0 if it is not our child */
-    struct event *control; /* on the connection to the shepherd, while that lives */
+    uint32_t job_number, tracking_gid, wish;
+    uint64_t launched_usec; /* 0 if it was adopted */
+    pid_t shepherd;         /* 0 if it is not our child */
+    struct event *control;  /* on the connection to the shepherd, while that lives */
     bool finished, replaced, before_reboot, scoped, moves_at_shutdown;
     uint64_t holds;  /* the run whose master or leader this is; 0 for a task of qrsh -inherit */
     struct ids cpus; /* of the cores that it holds */
@@ -45,6 +47,7 @@ static struct task *task_new(struct execd *execd, const struct launch *launch)
     struct task *task = xmalloc(sizeof *task);
     *task = (struct task){ .execd = execd,
                            .job = xasprintf("%u", order->job),
+                           .job_number = order->job,
                            .tracking_gid = launch->tracking_gid,
                            .report = { .id = order->id, .port = launch->port },
                            .holds = order->role == ROLE_TASK ? 0 : order->run,
@@ -125,6 +128,22 @@ static void fail(struct task *task, enum failure failed, const struct error *err
     finish(task);
 }
 
+static struct known_owner *known_owner(struct execd *execd, uint32_t job)
+{
+    return &execd->owners[job % ARRAY_SIZE(execd->owners)];
+}
+
+static void keep_owner(struct task *task)
+{
+    struct known_owner *known = known_owner(task->execd, task->job_number);
+    if (task->report.owner.size && task->launched_usec > known->found_usec) {
+        buf_free(&known->packed);
+        *known = (struct known_owner){ task->job_number, task->launched_usec, task->report.owner };
+        task->report.owner = (struct buf){ 0 };
+    }
+    buf_free(&task->report.owner);
+}
+
 static bool read_result(struct task *task)
 {
     AUTO(freep) char *path = path_in(task, SHEPHERD_RESULT);
@@ -147,6 +166,7 @@ static void after_shepherd(struct task *task)
 {
     struct error err;
     if (read_result(task)) {
+        keep_owner(task);
         finish(task);
     } else if (task->replaced) {
         error_format(&err, 1, "its shepherd ended without a result");
@@ -261,6 +281,10 @@ void task_start(struct execd *execd, struct run_order *order, const char *script
         launch.program_file = program_file(directory, launch.port);
     }
     struct task *task = task_new(execd, &launch);
+    const struct known_owner *known = known_owner(execd, task->job_number);
+    task->launched_usec = monotonic_usec();
+    if (known->job == task->job_number && task->launched_usec < known->found_usec + OWNER_KEEPS_USEC)
+        buf_append(&launch.owner, known->packed.data, known->packed.size);
     if (wants_port < 0 || (wants_port && streams < 0)) {
         fail(task, FAILED_TO_OPEN_FILE, &err); /* the job's fault, not the queue's */
     } else if (write_files(task, &launch, script, script_size, &err) < 0 || spawn_shepherd(task, streams, &err) < 0) {

@@ -234,10 +234,21 @@ static int prepare(struct shepherd *shepherd, struct error *err)
                                                                                        : make_tmpdir(shepherd, err);
 }
 
+static int find_owner(struct shepherd *shepherd, struct error *err)
+{
+    const struct buf *known = &shepherd->launch.owner;
+    if (known->size)
+        return object_unpack(&person_type, &shepherd->owner, known->data, known->size, err);
+    if (person_find(shepherd->spec.request.owner.user, &shepherd->owner, err) < 0)
+        return -ENOENT;
+    object_pack(&person_type, &shepherd->owner, &shepherd->report.owner);
+    return 0;
+}
+
 static void run(struct shepherd *shepherd)
 {
     struct error err;
-    if (person_find(shepherd->spec.request.owner.user, &shepherd->owner, &err) < 0) {
+    if (find_owner(shepherd, &err) < 0) {
         shepherd_fail(shepherd, FAILED_TO_START, err.text);
         return;
     }

@@ -13,13 +13,6 @@
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 #define NEVER UINT64_MAX
 
-struct person {
-    char *name, *home, *shell;
-    uid_t uid;
-    gid_t gid;
-    struct ids groups;
-};
-
 struct shepherd {
     struct launch launch;
     struct job_spec spec;

@@ -24,22 +24,44 @@ void buf_resize(struct buf *buf, size_t size)
         buf->data[size] = '\0';
 }
 
-void buf_append(struct buf *buf, const void *data, size_t size)
+static void put_blanks(struct buf *buf, size_t count)
 {
-    if (size == 0)
-        return;
-    memcpy(buf_reserve(buf, size), data, size);
-    buf_resize(buf, buf->size + size);
+    memset(buf_reserve(buf, count), ' ', count);
+    buf_resize(buf, buf->size + count);
 }
 
-void buf_puts(struct buf *buf, const char *text)
+void buf_put_padded(struct buf *buf, const char *text, size_t most, size_t width)
 {
-    buf_append(buf, text, strlen(text));
+    size_t length = strnlen(text, most);
+    buf_append(buf, text, length);
+    put_blanks(buf, width - MIN(width, length));
 }
 
-void buf_putc(struct buf *buf, char byte)
+void buf_put_unsigned(struct buf *buf, uint64_t number, size_t width)
 {
-    buf_append(buf, &byte, 1);
+    char digits[20], *first = digits + sizeof digits;
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    size_t length = (size_t)(digits + sizeof digits - first);
+    put_blanks(buf, width - MIN(width, length));
+    buf_append(buf, first, length);
+}
+
+/* In a listing, a row mostly has the number of the row before. */
+void buf_put_fixed(struct buf *buf, double number, int decimals)
+{
+    static _Thread_local struct {
+        double number;
+        int decimals;
+        char text[400];
+    } last = { 0, 0, "0" };
+    if (number != last.number || decimals != last.decimals) {
+        last.number = number;
+        last.decimals = decimals;
+        snprintf(last.text, sizeof last.text, "%.*f", decimals, number);
+    }
+    buf_puts(buf, last.text);
 }
 
 void buf_printf(struct buf *buf, const char *format, ...)

@@ -59,8 +59,7 @@ void xml_append(struct buf *out, const char *form, ...)
 void xml_line(struct xml_writer *xml, const char *form, ...)
 {
     va_list values;
-    memset(buf_reserve(xml->out, (size_t)xml->indent), ' ', (size_t)xml->indent);
-    buf_resize(xml->out, xml->out->size + (size_t)xml->indent);
+    buf_put_padded(xml->out, "", 0, (size_t)xml->indent);
     va_start(values, form);
     append(xml->out, form, values);
     va_end(values);
@@ -79,20 +78,38 @@ void xml_close(struct xml_writer *xml, const char *name)
     xml_line(xml, "</%s>", name);
 }
 
+static void begin_element(const struct xml_writer *xml, const char *name)
+{
+    buf_put_padded(xml->out, "", 0, (size_t)xml->indent);
+    buf_putc(xml->out, '<');
+    buf_puts(xml->out, name);
+    buf_putc(xml->out, '>');
+}
+
+static void end_element(const struct xml_writer *xml, const char *name)
+{
+    buf_puts(xml->out, "</");
+    buf_puts(xml->out, name);
+    buf_puts(xml->out, ">\n");
+}
+
 void xml_text(struct xml_writer *xml, const char *name, const char *text)
 {
-    if (text)
-        xml_line(xml, "<%s>%s</%s>", name, text, name);
+    if (!text)
+        return;
+    begin_element(xml, name);
+    escape(xml->out, text);
+    end_element(xml, name);
 }
 
 void xml_number(struct xml_writer *xml, const char *name, double number, int decimals)
 {
-    char text[400];
+    begin_element(xml, name);
     if (decimals == 0 && number >= 0 && number <= UINT32_MAX && number == (uint32_t)number)
-        snprintf(text, sizeof text, "%u", (uint32_t)number);
+        buf_put_unsigned(xml->out, (uint32_t)number, 0);
     else
-        snprintf(text, sizeof text, "%.*f", decimals, number);
-    xml_text(xml, name, text);
+        buf_put_fixed(xml->out, number, decimals);
+    end_element(xml, name);
 }
 
 void json_put_list(struct json_writer *json, const char *key, const struct strv *list)

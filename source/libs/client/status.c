@@ -79,7 +79,12 @@ int status_fetch(struct session *session, const struct query *query, struct stat
         error_prefix(err, "error: ");
         return -EIO;
     }
-    vec_sort(&ret->waiting, compare_waiting);
+    uint32_t sorted = 1; /* they come by number, which often is their order */
+    while (sorted < ret->waiting.count &&
+           compare_waiting(&ret->waiting.items[sorted - 1], &ret->waiting.items[sorted]) <= 0)
+        sorted++;
+    if (sorted < ret->waiting.count)
+        vec_sort(&ret->waiting, compare_waiting);
     if (ret->queues.count)
         index_running(ret);
     return session->status ? error_usage(err, session->status, "%s", "") : 0;
@@ -93,10 +98,27 @@ int status_fitting(const char *text, size_t width)
     return (int)length;
 }
 
+const char *status_date(uint64_t usec, enum date_style style)
+{
+    static struct date_text text;
+    static uint64_t last_key = UINT64_MAX;
+    uint64_t key = usec / USEC_PER_SEC << 2 | style;
+    if (key != last_key)
+        text = date_format(usec, style);
+    last_key = key;
+    return text.text;
+}
+
 void status_format_job(const struct job_row *row, struct buf *out)
 {
-    buf_printf(out, "%7u %7.5f %-10.*s %-12.12s %-5.5s %s ", row->job, row->priority, status_fitting(row->name, 10),
-               row->name, row->owner, row->state, date_format(row->time_usec, DATE_TABLE).text);
+    buf_put_unsigned(out, row->job, 7);
+    buf_putc(out, ' ');
+    buf_put_fixed(out, row->priority, 5);
+    buf_putc(out, ' ');
+    buf_put_padded(out, row->name, (size_t)status_fitting(row->name, 10), 11);
+    buf_put_padded(out, row->owner, 12, 13);
+    buf_put_padded(out, row->state, 5, 6);
+    buf_put_padded(out, status_date(row->time_usec, DATE_TABLE), 19, 20);
 }
 
 void status_format_rule(size_t length, struct buf *out)

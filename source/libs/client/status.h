@@ -1,6 +1,8 @@
 /* Asking qmaster for rows of jobs, queue instances and hosts. */
 #pragma once
 
+#include "base/clock.h"
+
 #include "base/json.h"
 #include "base/map.h"
 #include "client/flags.h"
@@ -17,6 +19,8 @@ struct status {
 
 void status_free(struct status *status);
 int status_fetch(struct session *session, const struct query *query, struct status *ret, struct error *err);
+/* Like date_format(), but quick for the second of the call before. The text lasts until the next call. */
+const char *status_date(uint64_t usec, enum date_style style);
 /* The start of a job's line: number, priority, name, owner, state and time. */
 void status_format_job(const struct job_row *row, struct buf *out);
 #define STATUS_JOB_WIDTH 66

@@ -252,7 +252,8 @@ static bool unpack_map(const struct object_type *type, void *object, const msgpa
             return false;
         const struct field *field = find_tag(type, entry->key.via.u64, &next);
         if (field) {
-            field_clear(field, object);
+            if (!is_zero(field->codec->storage, field_at(field, object)) || field->codec->storage > STORE_STRING)
+                field_clear(field, object);
             if (!unpack_member(field->codec, field_at(field, object), &entry->val))
                 return false;
         } else if (type->unknown_offset) {

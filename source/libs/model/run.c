@@ -80,8 +80,17 @@ static const struct field launch_fields[] = {
     MEMBER(17, struct launch, holder,         codec_string),
     MEMBER(18, struct launch, port,           codec_u32),
     MEMBER(19, struct launch, program_file,   codec_string),
+    MEMBER(20, struct launch, owner,          codec_bytes),
 };
 const struct object_type launch_type = OBJECT_TYPE("launch", struct launch, launch_fields);
+
+MESSAGE(person,
+    MEMBER(1, struct person, name,   codec_string),
+    MEMBER(2, struct person, home,   codec_string),
+    MEMBER(3, struct person, shell,  codec_string),
+    MEMBER(4, struct person, uid,    codec_u32),
+    MEMBER(5, struct person, gid,    codec_u32),
+    MEMBER(6, struct person, groups, codec_ids))
 
 MESSAGE(visit,
     MEMBER(1, struct visit, user,      codec_string),
@@ -124,6 +133,7 @@ static const struct field run_report_fields[] = {
     MEMBER(9, struct run_report, binding,     codec_string),
     MEMBER(10, struct run_report, port,       codec_u32),
     MEMBER(11, struct run_report, core_dumped, codec_bool),
+    MEMBER(12, struct run_report, owner,      codec_bytes),
 };
 const struct object_type run_report_type = OBJECT_TYPE("report", struct run_report, run_report_fields);
 

@@ -89,6 +89,14 @@ struct visit {
 };
 DECLARE_OBJECT(visit)
 
+/* A user, as NSS has it. */
+struct person {
+    char *name, *home, *shell;
+    uint32_t uid, gid;
+    struct ids groups;
+};
+DECLARE_OBJECT(person)
+
 struct launch {
     struct run_order order;
     struct buf config; /* packed */
@@ -107,6 +115,7 @@ struct launch {
     char *holder;       /* of a task: the directory of its job's master or leader on this host */
     uint32_t port;      /* for qrsh; 0 for a run without streams */
     char *program_file; /* see program.h */
+    struct buf owner;   /* a packed person, if another run of the job has just looked it up */
 };
 DECLARE_OBJECT(launch)
 
@@ -149,6 +158,7 @@ struct run_report {
     char *reason;  /* why it could not start, or what ended it */
     char *binding; /* the host's topology, with the run's cores in lower case */
     struct usage usage;
+    struct buf owner; /* for execd alone: a packed person, if the shepherd looked it up */
 };
 DECLARE_OBJECT(run_report)
 
