@@ -59,7 +59,8 @@ static int read_card(const struct nvml *nvml, unsigned index, struct vec *cards)
     if (code || (code = nvml->pci(device, &pci)))
         return code;
     const char *dot = memchr(pci.address, '.', sizeof pci.address - 1);
-    struct card *card = card_at(cards, VENDOR_NVIDIA, pci.domain, pci.bus, pci.device, dot ? dot[1] & 7U : 0);
+    unsigned function = dot ? (unsigned)(dot[1] - '0') : 0;
+    struct card *card = card_at(cards, VENDOR_NVIDIA, pci.domain, pci.bus, pci.device, function);
     card->nvml_index = (int)index;
     if (nvml->name(device, text, TEXT_BYTES) == 0)
         text_replace(&card->model, text);

@@ -134,12 +134,11 @@ static bool choose(const struct topology *topology, const struct binding *bindin
         choose_near(topology, count, near, chosen);
         return choose_packed(topology, count, chosen);
     }
-    for (uint32_t i = 0; i < 2 * topology->core_count; i++) { /* a stride starts near, or else anywhere */
-        uint32_t first = i % topology->core_count;
-        if ((i != first || overlap(&topology->cores[first].nodes, near)) &&
-            choose_from(topology, first, count, binding->step, chosen))
-            return true;
-    }
+    for (int anywhere = 0; anywhere < 2; anywhere++) /* a stride starts near if it can */
+        for (uint32_t first = 0; first < topology->core_count; first++)
+            if ((anywhere || overlap(&topology->cores[first].nodes, near)) &&
+                choose_from(topology, first, count, binding->step, chosen))
+                return true;
     return false;
 }
 
