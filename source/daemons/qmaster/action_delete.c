@@ -14,15 +14,17 @@ static void mail_about(struct master *master, const struct job *job, const char 
                      reason);
 }
 
-/* The caller then calls job_changed(). */
-static void delete_waiting(struct master *master, struct job *job, const struct ranges *waiting, const char *reason)
+/* `who` is NULL for qmaster itself. The caller then calls job_changed(). */
+static void delete_waiting(struct master *master, struct job *job, const struct ranges *waiting,
+                           const struct identity *who, const char *reason)
 {
     if (waiting->count == 0)
         return;
     watch_report(master, job, OUTCOME_NEVER_RAN, waiting, 0, reason);
     sessions_note_end(master, job, waiting, &(struct run_report){ .reason = (char *)reason }, true);
     job->has_failed = true;
-    report_job_event(master, job, waiting->items[0].first, "deleted", "", NULL, NULL, reason);
+    report_job_event(master, job, waiting->items[0].first, "deleted", "", who ? who->user : NULL,
+                     who ? who->host : NULL, reason);
     if (job->mails_on_abort)
         mail_about(master, job, reason);
     for (uint32_t i = 0; i < waiting->count; i++)
@@ -41,7 +43,7 @@ void job_delete(struct master *master, struct job *job, const char *by, const ch
     AUTO(ranges_free) struct ranges waiting = { 0 };
     struct run *run;
     taskmap_select(&job->tasks, ALL_TASKS, 0, TASK_RUNNING, &waiting);
-    delete_waiting(master, job, &waiting, reason);
+    delete_waiting(master, job, &waiting, NULL, reason);
     LIST_FOREACH (run, &job->runs, of_job)
         mark_deleted(master, run, by);
     job_changed(master, job);
@@ -84,6 +86,8 @@ void action_delete(const struct target *target)
         else if (!run->record.deleted_by)
             peer_note(peer, 0, "%s has registered the %s for deletion", peer->who.user,
                       task_label(job, run->record.task).text);
+        if (!run->record.deleted_by)
+            report_job_event(master, job, run->record.task, "deleted", "d", peer->who.user, peer->who.host, reason);
         all_in_deletion &= run->record.deleted_by && !force;
         mark_deleted(master, run, by);
     }
@@ -91,7 +95,7 @@ void action_delete(const struct target *target)
         peer_note(peer, 0, "job %u is already in deletion", job_id(job));
     taskmap_select(&job->tasks, target->tasks, 0, TASK_RUNNING, &waiting);
     note_deleted(target, &waiting);
-    delete_waiting(master, job, &waiting, reason);
+    delete_waiting(master, job, &waiting, &peer->who, reason);
     job_changed(master, job);
     /* A host that is down kills the run when it comes back and hears that we do not know it. */
     EACH (struct run, run, &runs)

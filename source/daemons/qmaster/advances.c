@@ -230,8 +230,7 @@ void advances_tick(struct master *master)
             reservation->begun = true;
             save(master, reservation);
             mail_about(master, reservation, MAIL_BEGIN, "Started");
-            report_advance_event(master, reservation, "r", "STARTTIME_REACHED",
-                                 "start time of advance reservation reached");
+            report_advance_event(master, reservation, "r", "START TIME REACHED", "start time of AR reached");
         }
         if ((reservation->deleted || now >= reservation->end_usec) && !evict_jobs(master, reservation))
             remove_advance(master, reservation);

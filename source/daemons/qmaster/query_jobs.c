@@ -88,18 +88,19 @@ static void describe_run(struct master *master, const struct run *run, struct jo
 static void send_row(struct peer *peer, const struct query *query, const struct job *job, const struct run *run,
                      const struct rank *rank, struct job_row *row)
 {
-    AUTO(job_details_clear) struct job_details details = { 0 };
-    void *list[] = { &details, NULL };
     row->priority = rank->priority;
-    if (query->parts & QUERY_ROW_DETAILS) {
-        describe_job(peer->master, job, false, &details);
-        details.rank = *rank;
-        if (run)
-            describe_run(peer->master, run, &details);
-        row->details = (struct vec){ list, 1 };
+    if (!(query->parts & QUERY_ROW_DETAILS)) {
+        peer_send(peer, MSG_JOB_ROW, row);
+        return;
     }
-    peer_send(peer, MSG_JOB_ROW, row);
-    row->details = (struct vec){ 0 };
+    AUTO(job_details_clear) struct job_details details = { 0 };
+    describe_job(peer->master, job, false, &details);
+    details.rank = *rank;
+    if (run)
+        describe_run(peer->master, run, &details);
+    struct job_row with_details = *row;
+    with_details.details = (struct vec){ (void *[]){ &details, NULL }, 1 };
+    peer_send(peer, MSG_JOB_ROW, &with_details);
 }
 
 static void send_running(struct peer *peer, const struct query *query, const struct selection *selection,

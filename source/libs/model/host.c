@@ -8,7 +8,7 @@ static const struct field host_fields[] = {
     USER_LIST_FIELDS(4, struct host, codec_names, NULL),
     PROJECT_LIST_FIELDS(6, struct host, codec_names, NULL),
     FIELD(8, "usage_scaling",    struct host, usage_scaling,    codec_factors,     NULL),
-    FIELD(9, "report_variables", struct host, report_variables, codec_comma_names, NULL, .flags = FIELD_DEFAULT_ONLY),
+    FIELD(9, "report_variables", struct host, report_variables, codec_comma_names, NULL),
     /* qconf -se prints these two, and its output must load again. */
     { .name = "load_values", .flags = FIELD_OBSOLETE },
     { .name = "processors",  .flags = FIELD_OBSOLETE },
