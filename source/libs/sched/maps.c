@@ -87,12 +87,12 @@ double maps_count(const struct sched *sched, const struct category *category, co
 {
     const struct level *level = level_for(sched, site->node, resource);
     const struct id_map *map = map_at(level, resource);
-    double count = -level->meters[resource->index].trial;
+    double count = 0;
     if (map)
         EACH (struct rsmap_id, id, &map->ids)
             if (suits(sched, site->node, map, id, &category->id_filters))
                 count += site->outlook->view == VIEW_NOW ? free_of(map, id) : id->count;
-    return count;
+    return count - level->meters[resource->index].trial;
 }
 
 /* The grants of one map on one host stay together, whichever queues the slots are in. */

@@ -21,6 +21,7 @@ ask -l gpu=2,gm='v*',port=1
 alice qsub -l gpu=2,gpu_memory=20G job.sh >/dev/null
 considered
 run states 3
+qalter -w p 3 | grep -o '"node.*' | sort
 detail 1 resource_map
 
 echo '-- after a restart, and with the map in another order'
