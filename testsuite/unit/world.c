@@ -47,7 +47,7 @@ void world_set(struct world *world, enum kind kind, const char *format, ...)
 {
     AUTO(keylines_free) struct vec lines = { 0 };
     const struct object_type *type = kinds[kind].type;
-    char text[4096];
+    char text[16384];
     struct error err;
     va_list arguments;
     va_start(arguments, format);

@@ -55,8 +55,11 @@ bool vec_remove(struct vec *vec, const void *item)
 
 void vec_sort(struct vec *vec, int (*compare)(const void *, const void *))
 {
-    if (vec->count)
-        qsort(vec->items, vec->count, sizeof(void *), compare);
+    uint32_t sorted = 1;
+    while (sorted < vec->count && compare(&vec->items[sorted - 1], &vec->items[sorted]) <= 0)
+        sorted++;
+    if (sorted < vec->count)
+        qsort(vec->items, vec->count, sizeof *vec->items, compare);
 }
 
 void strv_free(struct strv *strv)

@@ -19,7 +19,7 @@ void vec_insert(struct vec *vec, uint32_t index, void *item);
 void vec_remove_at(struct vec *vec, uint32_t index);
 bool vec_remove(struct vec *vec, const void *item);
 /* `compare` gets pointers to the items, as with qsort(). */
-void vec_sort(struct vec *vec, int (*compare)(const void *, const void *));
+void vec_sort(struct vec *vec, int (*compare)(const void *, const void *)); /* one pass, if it is in order */
 
 struct strv {
     char **items; /* ends with NULL, if allocated, and so serves as argv */

@@ -79,12 +79,7 @@ int status_fetch(struct session *session, const struct query *query, struct stat
         error_prefix(err, "error: ");
         return -EIO;
     }
-    uint32_t sorted = 1; /* they come by number, which often is their order */
-    while (sorted < ret->waiting.count &&
-           compare_waiting(&ret->waiting.items[sorted - 1], &ret->waiting.items[sorted]) <= 0)
-        sorted++;
-    if (sorted < ret->waiting.count)
-        vec_sort(&ret->waiting, compare_waiting);
+    vec_sort(&ret->waiting, compare_waiting);
     if (ret->queues.count)
         index_running(ret);
     return session->status ? error_usage(err, session->status, "%s", "") : 0;

@@ -188,23 +188,26 @@ static struct allocation *start(struct sched *sched, struct allocation *allocati
     return allocation;
 }
 
-static void prepare_round(struct sched *sched)
+static bool prepare_round(struct sched *sched)
 {
     sched->ranking.due |= sched->last_started != NULL;
     sched->last_started = NULL;
-    ranks_refresh(sched, FREE_RANKING);
+    if (!ranks_refresh(sched, FREE_RANKING))
+        return false;
     if (sched->claims.count && allowance_take(&sched->replanning, sched->now_usec, FREE_REPLANNING)) {
         claims_drop(sched, NULL, true);
         sched->replanning.cost = 0;
         sched->is_replanning = true;
     }
     categories_wake(sched);
+    return true;
 }
 
 bool sched_has_more(const struct sched *sched)
 {
-    return sched->open.count &&
-           (heap_first(&sched->awake) || ((sched->all_stirred || sched->stirred.count) && !LIST_EMPTY(&sched->asleep)));
+    return sched->open.count && sched->waiting &&
+           (sched->priorities_stale || heap_first(&sched->awake) ||
+            ((sched->all_stirred || sched->stirred.count) && !LIST_EMPTY(&sched->asleep)));
 }
 
 struct allocation *sched_next(struct sched *sched, uint64_t now_usec, struct sched_job **ret_job)
@@ -213,9 +216,8 @@ struct allocation *sched_next(struct sched *sched, uint64_t now_usec, struct sch
     if (sched->waiting == 0)
         return NULL;
     cluster_refresh(sched);
-    if (sched->open.count == 0)
+    if (sched->open.count == 0 || !prepare_round(sched))
         return NULL;
-    prepare_round(sched);
     uint64_t end = sched->work + MOST_WORK_A_CALL;
     for (struct heap_node *first; sched->work < end && (first = heap_first(&sched->awake)); sched->work += 8) {
         struct category *category = CONTAINER_OF(first, struct category, awake);

@@ -43,6 +43,10 @@ struct holder {
     /* For the calculation of tickets. */
     double shares, tickets;
     uint32_t running, placed;
+    /* Of a user: the leaf that was last looked up in the share tree, and for which project. */
+    struct branch *leaf;
+    const struct holder *leaf_project;
+    bool leaf_known;
 };
 
 struct category {
@@ -72,8 +76,6 @@ struct category {
     double last_tickets[POLICY_COUNT]; /* of the last job for which they were calculated */
     uint64_t *candidates;              /* two bits an instance: whether it was looked at, and could ever run it */
     uint64_t candidates_epoch, hopeless_epoch;
-    struct branch *leaf; /* while share tree tickets are calculated */
-    bool leaf_known;
 };
 
 struct extreme {
@@ -140,7 +142,7 @@ struct sched {
     struct vec quota_rules;
 
     struct extreme least_urgency, most_urgency;
-    bool ranks_stale, has_override_tickets, started_since_ranking;
+    bool ranks_stale, priorities_stale, has_override_tickets, started_since_ranking;
     struct allowance ranking;
     const struct sched_job *last_started; /* while it stays in line */
     struct map holders[HOLDER_KINDS];
@@ -222,12 +224,18 @@ bool ranks_before(double priority, const struct sched_job *job, double other_pri
 bool category_before(const struct heap_node *a, const struct heap_node *b);
 void category_set_active(struct sched *sched, struct category *category, int change);
 struct rank rank_of(const struct sched *sched, const struct sched_job *job, const struct allocation *allocation);
-void ranks_refresh(struct sched *sched, uint64_t free_cost);
+/* In a large backlog this takes two calls, so that neither holds up qmaster for long. Says whether it is complete. */
+bool ranks_refresh(struct sched *sched, uint64_t free_cost);
 bool allowance_take(struct allowance *allowance, uint64_t now_usec, uint64_t free_cost);
 
 /* tickets.c and tickets_share.c */
+/* It repeats what the job is sorted by, since reaching into a large backlog costs more than the sorting. */
 struct entry {
     struct sched_job *job;
+    struct category *category;
+    struct holder *user, *project;
+    uint64_t since_usec;
+    uint32_t id, share;
     double tickets[POLICY_COUNT];
     double earlier; /* from the policies before the present one in the hierarchy */
     double value;
@@ -240,6 +248,7 @@ struct holder *holder_get(struct sched *sched, enum holder_kind kind, const char
 void holders_free(struct sched *sched);
 /* For vec_sort(): by `earlier`, and then by age. */
 int entries_compare(const void *a, const void *b);
+int entries_compare_ages(const struct entry *x, const struct entry *y);
 void tickets_by_shares(struct sched *sched, const struct vec *line);
 
 /* meter.c */

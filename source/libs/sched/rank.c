@@ -114,14 +114,9 @@ static void find_extremes(struct sched *sched)
             track_urgency(sched, urgency_of(run->category) + waiting_urgency(sched, run->job), 1);
 }
 
-void ranks_refresh(struct sched *sched, uint64_t free_cost)
+static void set_priorities(struct sched *sched)
 {
-    sched->ranking.cost = map_count(&sched->categories) + sched->running + MIN(sched->waiting, MOST_ENTRIES);
-    if (!(is_dynamic(sched) && allowance_take(&sched->ranking, sched->now_usec, free_cost)) && !sched->ranks_stale)
-        return;
-    sched->ranks_stale = sched->started_since_ranking = false;
-    sched->ranked_usec = sched->now_usec;
-    tickets_calculate(sched);
+    sched->priorities_stale = false;
     find_extremes(sched);
     MAP_EACH (struct category, category, &sched->categories)
         if (category->waiting)
@@ -133,11 +128,29 @@ void ranks_refresh(struct sched *sched, uint64_t free_cost)
         sched->replanning.due = true;
 }
 
+bool ranks_refresh(struct sched *sched, uint64_t free_cost)
+{
+    sched->ranking.cost = map_count(&sched->categories) + sched->running + MIN(sched->waiting, MOST_ENTRIES);
+    if (sched->priorities_stale) {
+        set_priorities(sched);
+    } else if ((is_dynamic(sched) && allowance_take(&sched->ranking, sched->now_usec, free_cost)) ||
+               sched->ranks_stale) {
+        sched->ranks_stale = sched->started_since_ranking = false;
+        sched->ranked_usec = sched->now_usec;
+        tickets_calculate(sched);
+        sched->priorities_stale = true;
+        if (map_count(&sched->categories) < MOST_ENTRIES)
+            set_priorities(sched);
+    }
+    return !sched->priorities_stale;
+}
+
 void sched_rank(struct sched *sched)
 {
     cluster_refresh(sched);
     sched->ranking.due |= sched->started_since_ranking;
-    ranks_refresh(sched, FREE_FOR_A_QUERY);
+    while (!ranks_refresh(sched, FREE_FOR_A_QUERY))
+        continue;
 }
 
 struct rank sched_job_rank(struct sched *sched, const struct sched_job *job, const struct allocation *allocation)

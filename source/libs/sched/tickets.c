@@ -68,10 +68,15 @@ const double *tickets_of(const struct sched *sched, const struct sched_job *job)
                                                                                     : job->category->last_tickets;
 }
 
+int entries_compare_ages(const struct entry *x, const struct entry *y)
+{
+    return (x->since_usec != y->since_usec ? x->since_usec < y->since_usec : x->id < y->id) ? -1 : 1;
+}
+
 int entries_compare(const void *a, const void *b)
 {
     const struct entry *x = *(struct entry *const *)a, *y = *(struct entry *const *)b;
-    return ranks_before(x->earlier, x->job, y->earlier, y->job) ? -1 : 1;
+    return x->earlier == y->earlier ? entries_compare_ages(x, y) : x->earlier > y->earlier ? -1 : 1;
 }
 
 static void by_override(struct sched *sched, const struct vec *line)
@@ -224,16 +229,21 @@ static void by_function(struct sched *sched, const struct vec *line)
 static void list_entries(struct sched *sched, struct vec *line)
 {
     uint32_t depth =
-                 sched->waiting <= MOST_ENTRIES ? MOST_ENTRIES : MAX(1, MOST_ENTRIES / map_count(&sched->categories)),
-             count = 0;
-    MAP_EACH (struct category, category, &sched->categories)
-        count += MIN(category->waiting, depth);
-    sched->entries = xreallocarray(sched->entries, count + 1, sizeof *sched->entries);
+        sched->waiting <= MOST_ENTRIES ? MOST_ENTRIES : MAX(1, MOST_ENTRIES / map_count(&sched->categories));
+    size_t most = MIN(sched->waiting, (size_t)depth * map_count(&sched->categories));
+    sched->entries = xreallocarray(sched->entries, most + 1, sizeof *sched->entries);
     MAP_EACH (struct category, category, &sched->categories) {
         struct sched_job *job = TAILQ_FIRST(&category->line);
+        memset(category->last_tickets, 0, sizeof category->last_tickets);
         for (uint32_t i = 0; job && i < depth; i++, job = TAILQ_NEXT(job, in_line)) {
             job->entry = sched->entry_count & RANGE_MAX;
-            sched->entries[sched->entry_count] = (struct entry){ .job = job };
+            sched->entries[sched->entry_count] = (struct entry){ job,
+                                                                 category,
+                                                                 category->holders[HOLDER_USER],
+                                                                 category->holders[HOLDER_PROJECT],
+                                                                 job->since_usec,
+                                                                 job->id,
+                                                                 category->request.share };
             vec_push(line, &sched->entries[sched->entry_count++]);
         }
     }
@@ -272,8 +282,6 @@ static void start_over(struct sched *sched)
     struct allocation *run;
     sched->entry_count = 0;
     sched->most_tickets = sched->running_tickets = sched->waiting_tickets = 0;
-    MAP_EACH (struct category, category, &sched->categories)
-        memset(category->last_tickets, 0, sizeof category->last_tickets);
     for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
         MAP_EACH (struct holder, holder, &sched->holders[kind])
             read_holder(sched->catalog, kind, holder);
@@ -290,10 +298,9 @@ void tickets_calculate(struct sched *sched)
     AUTO(vec_free) struct vec line = { 0 };
     const char *hierarchy = text_or(sched->config->policy_hierarchy, "");
     const struct allocation *run;
-    if (sched->most_tickets > 0 || tickets_are_in_force(sched))
-        start_over(sched);
-    if (!tickets_are_in_force(sched))
+    if (sched->most_tickets == 0 && !tickets_are_in_force(sched))
         return;
+    start_over(sched);
     list_entries(sched, &line);
     for (const char *at = hierarchy; *at; at++)
         apply(sched, *at == 'O' ? POLICY_OVERRIDE : *at == 'F' ? POLICY_FUNCTIONAL : POLICY_SHARE, &line);
@@ -302,7 +309,7 @@ void tickets_calculate(struct sched *sched)
             apply(sched, policy, &line);
 
     for (const struct entry *entry = sched->entries; entry < sched->entries + sched->entry_count; entry++) {
-        memcpy(entry->job->category->last_tickets, entry->tickets, sizeof entry->tickets);
+        memcpy(entry->category->last_tickets, entry->tickets, sizeof entry->tickets);
         sched->most_tickets = MAX(sched->most_tickets, sum_of(entry->tickets));
         sched->waiting_tickets += sum_of(entry->tickets);
     }

@@ -7,12 +7,18 @@ struct branch_work {
     double job_shares; /* the sum of -js of its running jobs */
 };
 
-static struct branch *leaf_of(struct live_tree *tree, struct category *category)
+static struct branch *leaf_for(struct live_tree *tree, struct holder *user, const struct holder *project)
 {
-    if (!category->leaf_known)
-        category->leaf = live_tree_leaf(tree, category->request.owner.user, category->request.project);
-    category->leaf_known = true;
-    return category->leaf;
+    if (!user->leaf_known || user->leaf_project != project)
+        user->leaf = live_tree_leaf(tree, user->name, project ? project->name : NULL);
+    user->leaf_known = true;
+    user->leaf_project = project;
+    return user->leaf;
+}
+
+static struct branch *leaf_of(struct live_tree *tree, const struct category *category)
+{
+    return leaf_for(tree, category->holders[HOLDER_USER], category->holders[HOLDER_PROJECT]);
 }
 
 /* With past usage, what running jobs have used so far, and the jobs. */
@@ -23,11 +29,11 @@ static bool build_tree(struct sched *sched, uint64_t now_usec, struct live_tree 
     if (!configured)
         return false;
     live_tree_build(tree, configured, sched->config, &sched->catalog->objects[KIND_PROJECT], sched->accounts, now_usec);
-    MAP_EACH (struct category, category, &sched->categories) {
-        category->leaf_known = false;
+    MAP_EACH (struct holder, user, &sched->holders[HOLDER_USER])
+        user->leaf_known = false;
+    MAP_EACH (struct category, category, &sched->categories)
         if (category->waiting)
             branch_add(tree, leaf_of(tree, category), 0, category->waiting, NULL, NULL);
-    }
     LIST_FOREACH (run, &sched->allocations, link) {
         uint64_t since = run->start_usec;
         struct consumption used = sched->hooks.charge ? sched->hooks.charge(run, now_usec, &since, sched->hooks.context)
@@ -53,11 +59,11 @@ static void share_among_running(struct sched *sched, struct live_tree *tree, str
     struct allocation *run;
     live_tree_aim(tree, false);
     LIST_FOREACH (run, &sched->allocations, link)
-        if (run->job->category->leaf)
-            work[run->job->category->leaf->index].job_shares += run->job->category->request.share;
+        if (run->job->category->request.share && leaf_of(tree, run->job->category))
+            work[leaf_of(tree, run->job->category)->index].job_shares += run->job->category->request.share;
     LIST_FOREACH (run, &sched->allocations, link) {
         const struct category *category = run->job->category;
-        const struct branch *leaf = category->leaf;
+        const struct branch *leaf = leaf_of(tree, category);
         double shares = leaf ? work[leaf->index].job_shares : 0;
         if (leaf)
             run->tickets[POLICY_SHARE] = sched->config->tickets_share * leaf->short_target *
@@ -68,14 +74,14 @@ static void share_among_running(struct sched *sched, struct live_tree *tree, str
 static int compare_in_leaf(const void *a, const void *b)
 {
     const struct entry *x = *(struct entry *const *)a, *y = *(struct entry *const *)b;
-    uint32_t first = x->job->category->request.share, second = y->job->category->request.share;
-    return x->earlier != y->earlier || first == second ? entries_compare(a, b) : first > second ? -1 : 1;
+    return x->earlier != y->earlier || x->share == y->share ? entries_compare(a, b) : x->share > y->share ? -1 : 1;
 }
 
 static int compare_by_value(const void *a, const void *b)
 {
     const struct entry *x = *(struct entry *const *)a, *y = *(struct entry *const *)b;
-    return ranks_before(x->earlier + x->value, x->job, y->earlier + y->value, y->job) ? -1 : 1;
+    double first = x->earlier + x->value, second = y->earlier + y->value;
+    return first == second ? entries_compare_ages(x, y) : first > second ? -1 : 1;
 }
 
 /* Where all that waits is below one inner node, that node acts as the root. */
@@ -115,9 +121,11 @@ void tickets_by_shares(struct sched *sched, const struct vec *line)
     AUTO(freep) struct branch_work *work = xcalloc(tree.branches.count, sizeof *work);
     share_among_running(sched, &tree, work);
     live_tree_aim(&tree, true);
-    EACH (struct entry, entry, line)
-        if (entry->job->category->leaf)
-            vec_push(&work[entry->job->category->leaf->index].line, entry);
+    EACH (struct entry, entry, line) {
+        const struct branch *leaf = leaf_for(&tree, entry->user, entry->project);
+        if (leaf)
+            vec_push(&work[leaf->index].line, entry);
+    }
     EACH (struct branch, child, &acting_root(tree.branches.items[0])->children)
         line_up(sched, child, work);
     for (uint32_t i = 0; i < tree.branches.count; i++)
