@@ -34,5 +34,6 @@ add_subdirectory(testsuite/unit)
 add_subdirectory(testsuite/fuzz)
 
 install(DIRECTORY dist/ DESTINATION . USE_SOURCE_PERMISSIONS)
-install(DIRECTORY examples doc mpi DESTINATION . USE_SOURCE_PERMISSIONS)
+install(DIRECTORY examples doc mpi DESTINATION . USE_SOURCE_PERMISSIONS PATTERN man EXCLUDE)
+install(DIRECTORY doc/man DESTINATION .)
 install(FILES INSTALL README.md DESTINATION .)

@@ -1,3 +1,5 @@
 setenv SGE_ARCH `"$SGE_ROOT/util/arch"`
 setenv PATH "${SGE_ROOT}/bin/${SGE_ARCH}:${PATH}"
 setenv DRMAA_LIBRARY_PATH "${SGE_ROOT}/lib/${SGE_ARCH}/libdrmaa.so"
+if (! $?MANPATH) setenv MANPATH ""
+setenv MANPATH "${SGE_ROOT}/man:${MANPATH}"

@@ -119,6 +119,12 @@ static const struct qconf_option options[] = {
     { "-kt",         "scheduler", ask_master, 0, VERB_STOP_SCHEDULER,    "the same" },
     { "-at",         "scheduler", ask_master, 0, VERB_START_SCHEDULER,   "start jobs again" },
     { "-tsm",        NULL,        ask_master, 0, VERB_MONITOR_SCHEDULER, "write why jobs wait to common/schedd_runlog" },
+
+    { "-Aall",     "folder [check|force]", load_folder, 0, false,              "add and replace all objects of a saved configuration" },
+    { "-Mall",     "folder [check|force]", load_folder, 0, true,               "the same, and delete those that it lacks" },
+    { "-Ausage",   "file",   import_lines, 0, VERB_IMPORT_USAGE,      "take over another cluster's usage, from its sge_share_mon -c 1 -n -x -u" },
+    { "-Aacct",    "file",   import_lines, 0, VERB_IMPORT_ACCOUNTING, "append another cluster's accounting records" },
+    { "-mnextjob", "number", ask_master,   0, VERB_RAISE_JOB_NUMBER,  "give out no lower job number from now on" },
 };
 /* clang-format on */
 

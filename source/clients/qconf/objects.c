@@ -71,6 +71,11 @@ int put(struct session *session, enum kind kind, enum put_mode mode, const void 
     return session_call(session, MSG_OBJECT_PUT, &request, NULL, NULL, err);
 }
 
+bool hide_success(unsigned type, void *message, UNUSED void *context)
+{
+    return type == MSG_NOTE && ((struct note *)message)->status == 0;
+}
+
 int remove_object(struct session *session, enum kind kind, const char *name, struct error *err)
 {
     return session_call(session, MSG_OBJECT_REMOVE, &(struct object_request){ .kind = kind, .name = (char *)name },

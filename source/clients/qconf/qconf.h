@@ -6,6 +6,7 @@
 #include "client/session.h"
 #include "client/status.h"
 #include "model/catalog.h"
+#include "model/keyfile.h"
 
 struct call {
     struct session *session;
@@ -41,6 +42,8 @@ int fetch(struct session *session, enum kind kind, const char *name, struct fetc
 /* Fails, in Grid Engine's words for the kind, if there is no such object. */
 int fetch_existing(struct session *session, enum kind kind, const char *name, struct fetched *ret, struct error *err);
 int put(struct session *session, enum kind kind, enum put_mode mode, const void *object, struct error *err);
+/* For session_call(): only failures are printed. */
+bool hide_success(unsigned type, void *message, void *context);
 int remove_object(struct session *session, enum kind kind, const char *name, struct error *err);
 /* The lists among the arguments, from that one on, with host names as the cluster spells them. */
 struct strv call_names(const struct call *call, size_t first);
@@ -51,8 +54,12 @@ void object_to_json(struct json_writer *json, enum kind kind, const void *object
 void show_name(const struct call *call, const char *name);
 void quota_set_format(const void *object, struct buf *out);
 
+/* quotas.c */
+int quota_sets_read(const char *path, struct fetched *ret, struct error *err);
+
 /* text.c: objects as files. */
 void object_to_text(enum kind kind, const void *object, struct buf *out);
+int object_set_line(enum kind kind, void *object, const struct keyline *line, struct error *err);
 /* `name` is for the kinds whose file does not say it. */
 int object_from_file(enum kind kind, const char *path, const char *name, void **ret, struct error *err);
 /* Lets the user change the text in $EDITOR, and gives the path of the result. */
@@ -66,6 +73,8 @@ qconf_verb load_file, edit_object, delete_objects, add_members, change_attribute
 qconf_verb show_complexes, load_complexes, edit_complexes; /* complexes.c */
 qconf_verb change_from_file, ask_master;                   /* change.c */
 qconf_verb show_quotas, load_quotas, edit_quotas;          /* quotas.c */
+qconf_verb load_folder;                                    /* apply.c */
+qconf_verb import_lines;                                   /* import.c */
 qconf_verb show_matching, show_detached;                   /* search.c */
 qconf_verb show_share_tree, show_share_nodes, load_share_tree, edit_share_tree, delete_share_tree,
     change_share_nodes; /* sharetree.c */

@@ -40,7 +40,7 @@ static int read_line(struct keyline *line, struct quota_set **open, struct vec *
     return object_set(&quota_set_type, *open, line->key, length == 2 && quoted ? "NONE" : line->value + quoted, err);
 }
 
-static int read_sets(const char *path, struct fetched *ret, struct error *err)
+int quota_sets_read(const char *path, struct fetched *ret, struct error *err)
 {
     AUTO(keylines_free) struct vec lines = { 0 };
     struct quota_set *open = NULL;
@@ -69,7 +69,7 @@ static int load(const struct call *call, const char *path, const struct strv *na
     AUTO(fetched_free) struct fetched old = { 0 }, new = { .kind = KIND_QUOTA };
     struct session *session = call->session;
     bool adding = call->option->variant == PUT_ADD;
-    if (read_sets(path, &new, err) < 0 || fetch(session, KIND_QUOTA, NULL, &old, err) < 0)
+    if (quota_sets_read(path, &new, err) < 0 || fetch(session, KIND_QUOTA, NULL, &old, err) < 0)
         return -EINVAL;
     if (new.objects.count == 0 && adding)
         return error_set(err, -EINVAL, "error: \"%s\" is empty", path);

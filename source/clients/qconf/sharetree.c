@@ -120,11 +120,6 @@ static int change_node(struct share_tree *tree, enum edit_verb verb, const char 
     return 0;
 }
 
-static bool hide_success(unsigned type, void *message, UNUSED void *context)
-{
-    return type == MSG_NOTE && ((struct note *)message)->status == 0;
-}
-
 int change_share_nodes(const struct call *call, struct error *err)
 {
     AUTO(share_tree_freep) struct share_tree *tree = NULL;

@@ -27,7 +27,7 @@ static int set_field(enum kind kind, void *object, const struct keyline *line, s
     return rc;
 }
 
-static int set_line(enum kind kind, void *object, const struct keyline *line, struct error *err)
+int object_set_line(enum kind kind, void *object, const struct keyline *line, struct error *err)
 {
     if (kind == KIND_QUEUE)
         return queue_set(object, line->key, line->value, err);
@@ -49,7 +49,7 @@ int object_from_file(enum kind kind, const char *path, const char *name, void **
     if (kind == KIND_CONFIG)
         ((struct config_text *)object)->name = host_label(name);
     EACH (struct keyline, line, &lines) {
-        if (set_line(kind, object, line, err) < 0) {
+        if (object_set_line(kind, object, line, err) < 0) {
             advise("%s:%u: in the line of \"%s\":", path, line->number, line->key);
             object_free(kinds[kind].type, object);
             return -EINVAL;

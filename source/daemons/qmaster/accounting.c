@@ -106,6 +106,12 @@ static struct spool_key key_of(const struct usage_account *account)
     return key;
 }
 
+void usage_save(struct master *master, const struct usage_account *account)
+{
+    struct spool_key key = key_of(account);
+    store_put(master, &key, &usage_account_type, account);
+}
+
 /* It is booked with or without a share tree, so that a new tree starts from what has happened. */
 static void book(struct master *master, const struct run *run, const struct usage *usage,
                  const struct run_report *report)
@@ -116,8 +122,7 @@ static void book(struct master *master, const struct run *run, const struct usag
     struct consumption charged = charge(master, run, usage, &start, report->end_usec, true);
     const struct usage_account *account =
         usage_book(&master->accounts, &policy, request->owner.user, request->project, charged, start, report->end_usec);
-    struct spool_key key = key_of(account);
-    store_put(master, &key, &usage_account_type, account);
+    usage_save(master, account);
 }
 
 void usage_forget(struct master *master, const struct strv *users)

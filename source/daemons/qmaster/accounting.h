@@ -15,4 +15,5 @@ struct consumption usage_of_allocation(const struct allocation *allocation, uint
                                        void *context);
 /* Of these users, or with an empty list of everybody. */
 void usage_forget(struct master *master, const struct strv *users);
+void usage_save(struct master *master, const struct usage_account *account);
 int usage_load(struct master *master, struct error *err);

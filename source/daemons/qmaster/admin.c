@@ -4,6 +4,7 @@
 #include "advances.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "history.h"
 #include "requests.h"
 #include "watch.h"
 
@@ -161,6 +162,9 @@ int handle_admin(struct peer *peer, void *message, UNUSED const struct frame *fr
         [VERB_MONITOR_SCHEDULER] = { monitor_scheduler, true },
         [VERB_KILL_CLIENTS] = { kill_clients, true },
         [VERB_CLEAN_QUEUE] = { clean_queues, true },
+        [VERB_IMPORT_USAGE] = { history_import_usage, true },
+        [VERB_IMPORT_ACCOUNTING] = { history_import_accounting, true },
+        [VERB_RAISE_JOB_NUMBER] = { history_raise_job_number, true },
         [VERB_SHOW_SCHEDULER] = { show_scheduler },
         [VERB_LIST_CLIENTS] = { list_clients },
         [VERB_PING] = { ping },

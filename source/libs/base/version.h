@@ -3,7 +3,8 @@
 
 #define PRODUCT_VERSION "0.1.0"
 #define COMPATIBLE_VERSION "8.1.9"
-#define PRODUCT_BANNER "SGE " COMPATIBLE_VERSION " compatible (independent implementation, release " PRODUCT_VERSION ")"
+#define PRODUCT_MARK "independent implementation"
+#define PRODUCT_BANNER "SGE " COMPATIBLE_VERSION " compatible (" PRODUCT_MARK ", release " PRODUCT_VERSION ")"
 
 #if defined(__aarch64__)
 #define PRODUCT_ARCH "lx-arm64"

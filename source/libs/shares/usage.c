@@ -18,6 +18,13 @@ static const struct field usage_account_fields[] = {
     MEMBER(7, struct usage_account, lifetime.of[USAGE_CPU], codec_double),
     MEMBER(8, struct usage_account, lifetime.of[USAGE_MEM], codec_double),
     MEMBER(9, struct usage_account, lifetime.of[USAGE_IO],  codec_double),
+    MEMBER(10, struct usage_account, imported.as_of_usec,             codec_u64),
+    MEMBER(11, struct usage_account, imported.decayed.of[USAGE_CPU],  codec_double),
+    MEMBER(12, struct usage_account, imported.decayed.of[USAGE_MEM],  codec_double),
+    MEMBER(13, struct usage_account, imported.decayed.of[USAGE_IO],   codec_double),
+    MEMBER(14, struct usage_account, imported.lifetime.of[USAGE_CPU], codec_double),
+    MEMBER(15, struct usage_account, imported.lifetime.of[USAGE_MEM], codec_double),
+    MEMBER(16, struct usage_account, imported.lifetime.of[USAGE_IO],  codec_double),
 };
 /* clang-format on */
 const struct object_type usage_account_type =

@@ -31,11 +31,18 @@ struct usage_facts {
 /* What it is charged under SHARETREE_RESERVED_USAGE, SHARETREE_REQUESTED_USAGE or neither. */
 struct consumption usage_charge(const struct usage_facts *facts, bool reserved, bool requested);
 
+/* What another cluster had booked at some time. */
+struct imported_usage {
+    uint64_t as_of_usec;
+    struct consumption decayed, lifetime;
+};
+
 /* That of one user in one project, or outside any. */
 struct usage_account {
     char *user, *project;
     uint64_t as_of_usec;
     struct consumption decayed, lifetime;
+    struct imported_usage imported; /* part of the above */
     struct buf unknown;
 };
 DECLARE_OBJECT(usage_account)

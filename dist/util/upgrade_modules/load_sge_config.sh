@@ -1,0 +1,121 @@
+#!/bin/sh
+# usage: load_sge_config.sh [-n | -force] [-delete] FOLDER
+#
+# Loads what save_sge_config.sh wrote, ours or Grid Engine's, into the cluster whose settings.sh was read.
+# Run it on the master, as root or the admin user. Loading twice changes nothing.
+#
+#   -n        change nothing: list what would be done, and what cannot carry over
+#   -force    load the rest, although something cannot carry over
+#   -delete   also delete the objects that the folder lacks
+set -eu
+export LC_ALL=C
+
+die() {
+  echo "load_sge_config.sh: $*" >&2
+  exit 1
+}
+
+usage() { sed -n '2,/^set /s/^# \{0,1\}//p' "$0"; }
+
+# step WORDS: says it, and succeeds unless this is a dry run.
+step() {
+  if [ "$mode" = check ]; then echo "would $1" && return 1; fi
+  echo "$1"
+}
+
+# Root may have no say on a file server.
+as_owner() {
+  if [ "$(id -u)" -ne 0 ]; then
+    "$@"
+  else
+    setpriv --reuid "$(stat -c %u "$common")" --regid "$(stat -c %g "$common")" --clear-groups "$@"
+  fi
+}
+
+load_cell_files() {
+  for file in "$folder"/cell/host_aliases "$folder"/cell/sge_*; do
+    target=$common/${file##*/}
+    if [ -f "$file" ] && ! cmp -s "$file" "$target" && step "write $target"; then
+      # shellcheck disable=SC2016
+      as_owner sh -ec 'umask 022; cat >"$1.new"; mv "$1.new" "$1"' sh "$target" <"$file"
+      [ "${file##*/}" != host_aliases ] || echo 'The daemons read host_aliases when they are restarted.'
+    fi
+  done
+}
+
+records() { awk -F: '!/^#/ && NF >= 45' "$@"; }
+
+# Records that this cluster has, also in rotated files, came with an earlier load.
+load_accounting() {
+  damaged=$(awk -F: '!/^#/ && NF && NF < 45 { n++ } END { print n + 0 }' "$1")
+  [ "$damaged" -eq 0 ] || echo "cannot carry over: $1: $damaged lines have fewer than 45 fields"
+  find "$common" -maxdepth 1 -type f \( -name accounting -o -name 'accounting[.-][0-9]*' \) \
+    -exec gzip -cdf {} + >"$work/all" || die "cannot read the accounting files in $common"
+  records "$work/all" >"$work/ours"
+  records "$1" >"$work/new"
+  if [ -s "$work/ours" ]; then
+    sort -o "$work/ours" "$work/ours"
+    sort -o "$work/new" "$work/new"
+    comm -23 "$work/new" "$work/ours" >"$work/all"
+    sort -t: -k11,11n -o "$work/new" "$work/all" # by the time of the end, as they were written
+  fi
+  if [ -s "$work/new" ] && step "append $(wc -l <"$work/new") accounting records"; then qconf -Aacct "$work/new"; fi
+}
+
+# Grid Engine writes its counter only now and then. Far higher numbers are from before it last wrapped around.
+next_job_number() {
+  counter=$(cat "$folder/jobseqnum" 2>/dev/null) || :
+  tail -n 100000 "$folder/cell/accounting" 2>/dev/null | awk -F: -v counter="$counter" '
+    BEGIN { last = counter + 0 }
+    NF >= 45 && $6 + 0 > last && (counter == "" || $6 < counter + 1000000) { last = $6 + 0 }
+    END { if (last) printf "%.0f\n", last + 1 }'
+}
+
+load_history() {
+  [ ! -e "$folder/cell/accounting" ] || load_accounting "$folder/cell/accounting"
+  if [ -s "$folder/usage" ]; then
+    if step "set the old cluster's usage for $(grep -c node_name= "$folder/usage") leaves of the share tree"; then
+      qconf -Ausage "$folder/usage"
+    fi
+  elif grep -qs '^id=' "$folder/sharetree"; then
+    echo "The folder has no usage for the share tree; this release's save_sge_config.sh saves that too."
+  fi
+  next=$(next_job_number)
+  if [ -n "$next" ] && step "number new jobs from $next on, at least"; then qconf -mnextjob "$next" 2>&1; fi
+  echo 'Jobs, advance reservations and the disabled state of queues stay with the old cluster.'
+}
+
+is_master_host() {
+  [ "$(tr -d '\r' <"$common/act_qmaster" | cut -d. -f1 | tr '[:upper:]' '[:lower:]')" = \
+    "$("$SGE_ROOT/utilbin/$("$SGE_ROOT/util/arch")/gethostname" -aname | cut -d. -f1)" ]
+}
+
+mode='' option=-Aall folder=''
+for word; do
+  case $word in
+    -n) mode=check ;;
+    -force) mode=${mode:-force} ;;
+    -delete) option=-Mall ;;
+    -help | --help) usage && exit ;;
+    -*) die "$word is not an option of this release; see load_sge_config.sh -help" ;;
+    *) if [ -z "$folder" ]; then folder=$word; else die "only one folder can be loaded"; fi ;;
+  esac
+done
+[ -n "$folder" ] || { usage >&2 && exit 2; }
+common=${SGE_ROOT:-}/${SGE_CELL:-default}/common
+own_id=$(grep -s '^cluster_id ' "$common/bootstrap") ||
+  die 'first read the settings of the new cluster: . SGE_ROOT/CELL/common/settings.sh'
+PATH=$SGE_ROOT/bin/$("$SGE_ROOT/util/arch"):$PATH
+is_master_host || die "run this on the master, $(cat "$common/act_qmaster")"
+qconf -sh >/dev/null
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+trap 'exit 1' HUP INT TERM
+
+status=0
+qconf "$option" "$folder" ${mode:+"$mode"} || status=$?
+[ "$status" -eq 0 ] || { [ "$mode" = check ] && [ -e "$folder/version" ]; } || exit "$status"
+load_cell_files
+# A cluster has its own history already.
+if [ -e "$folder/cell/bootstrap" ] && ! grep -qxF "$own_id" "$folder/cell/bootstrap"; then load_history; fi
+exit "$status"

@@ -1,0 +1,228 @@
+/* Making the cluster's configuration that of a folder. Every step is first tried on a copy of the catalog, with
+ * qmaster's own checks. That finds the order, and whatever would be refused, before anything changes. */
+#include "folder.h"
+#include "model/names.h"
+
+#define SPOOL_KEY "execd_spool_dir"
+
+struct step {
+    enum kind kind;
+    void *object;
+    const char *verb;
+    bool removes, loosened;
+};
+
+struct plan {
+    struct catalog model; /* the cluster after the steps so far */
+    struct vec waiting, steps;
+};
+
+static void add_step(struct vec *steps, enum kind kind, const void *object, bool removes)
+{
+    struct step *step = xmalloc(sizeof *step);
+    *step = (struct step){ .kind = kind, .object = object_copy(kinds[kind].type, object), .removes = removes };
+    vec_push(steps, step);
+}
+
+static void steps_free(struct vec *steps)
+{
+    EACH (struct step, step, steps) {
+        object_free(kinds[step->kind].type, step->object);
+        free(step);
+    }
+    vec_free(steps);
+}
+
+static void plan_free(struct plan *plan)
+{
+    catalog_free(&plan->model);
+    steps_free(&plan->waiting);
+    steps_free(&plan->steps);
+}
+
+static int fetch_catalog(struct session *session, struct catalog *catalog, struct error *err)
+{
+    for (const struct folder_part *part = folder_parts; part->kind; part++) {
+        AUTO(fetched_free) struct fetched all = { 0 };
+        if (fetch(session, part->kind, NULL, &all, err) < 0)
+            return -EIO;
+        EACH (void, object, &all.objects)
+            catalog_put(catalog, part->kind, object);
+        vec_truncate(&all.objects, 0);
+    }
+    return 0;
+}
+
+/* The other Grid Engine's execution daemons may still be using theirs, and its files mean nothing to ours. */
+static void keep_spool_directories(struct folder *folder, const struct catalog *model)
+{
+    MAP_EACH (struct config_text, wanted, &folder->wanted.objects[KIND_CONFIG]) {
+        const struct config_text *own = catalog_find(model, KIND_CONFIG, wanted->name);
+        const char *theirs = pairs_get(&wanted->entries, SPOOL_KEY),
+                   *ours = own ? pairs_get(&own->entries, SPOOL_KEY) : NULL;
+        if (theirs && !streq(theirs, ours))
+            printf("leave the " SPOOL_KEY " %s of \"%s\" to the old cluster\n", theirs, wanted->name);
+        if (ours)
+            pairs_set(&wanted->entries, SPOOL_KEY, ours);
+        else
+            pairs_remove(&wanted->entries, SPOOL_KEY);
+    }
+}
+
+/* What a cluster makes by itself, or cannot do without. */
+static bool always_stays(const struct cell *cell, enum kind kind, const void *object)
+{
+    const char *name = object_name(object);
+    AUTO(freep) char *master = NULL;
+    switch (kind) {
+    case KIND_COMPLEX:
+        return centry_is_builtin(name);
+    case KIND_USER:
+        return ((const struct user *)object)->delete_time != 0;
+    case KIND_MANAGER:
+        return streq(name, "root") || streq(name, cell->admin_user);
+    case KIND_ADMIN_HOST: {
+        AUTO(freep) char *label =
+            cell_master_host(cell, &master, &(struct error){ 0 }) == 0 ? host_label(master) : NULL;
+        return streq(name, label) || streq(name, cell->host);
+    }
+    case KIND_USERSET:
+        return streq(name, DEFAULT_DEPARTMENT);
+    default:
+        return kind == KIND_SCHED_CONFIG || ((kind == KIND_HOST || kind == KIND_CONFIG) && streq(name, GLOBAL));
+    }
+}
+
+static void list_differences(const struct call *call, const struct folder *folder, struct plan *plan)
+{
+    for (const struct folder_part *part = folder_parts; part->kind; part++) {
+        enum kind kind = part->kind;
+        MAP_EACH (const void, wanted, &folder->wanted.objects[kind]) {
+            const void *own = catalog_find(&plan->model, kind, object_name(wanted));
+            if (!own || !object_equal(kinds[kind].type, own, wanted))
+                add_step(&plan->waiting, kind, wanted, false);
+        }
+    }
+    /* Managers go last, since the caller may be among them. */
+    for (enum kind turn = KIND_NONE + 1; call->option->variant && turn <= KIND_COUNT; turn++) {
+        enum kind kind = turn == KIND_COUNT ? KIND_MANAGER : turn;
+        MAP_EACH (const void, own, &plan->model.objects[turn == KIND_MANAGER ? KIND_NONE : kind])
+            if (!catalog_find(&folder->wanted, kind, object_name(own)) &&
+                !map_get(&folder->unread[kind], object_name(own)) && !always_stays(&call->session->cell, kind, own))
+                add_step(&plan->waiting, kind, own, true);
+    }
+}
+
+static int check_step(const struct plan *plan, const struct step *step, struct error *err)
+{
+    return step->removes ? catalog_check_remove(&plan->model, step->kind, object_name(step->object), err)
+                         : catalog_check_put(&plan->model, step->kind, step->object, err);
+}
+
+/* Says whether any step has become possible. */
+static bool take_possible_steps(struct plan *plan)
+{
+    AUTO(vec_free) struct vec tried = plan->waiting;
+    struct error err;
+    plan->waiting = (struct vec){ 0 };
+    EACH (struct step, step, &tried) {
+        const char *name = object_name(step->object);
+        bool possible = check_step(plan, step, &err) == 0;
+        vec_push(possible ? &plan->steps : &plan->waiting, step);
+        step->verb = step->removes ? "delete" : catalog_find(&plan->model, step->kind, name) ? "change" : "add";
+        if (possible && step->removes)
+            catalog_remove(&plan->model, step->kind, name);
+        else if (possible)
+            catalog_put(&plan->model, step->kind, object_copy(kinds[step->kind].type, step->object));
+    }
+    return plan->waiting.count < tried.count;
+}
+
+/* Queues may be subordinate to each other, and departments may swap members. Such an object gets a first step
+ * without that tie. */
+static bool loosen_ties(struct plan *plan)
+{
+    AUTO(vec_free) struct vec loose = { 0 };
+    EACH (struct step, step, &plan->waiting) {
+        if (step->loosened || (step->kind != KIND_QUEUE && (step->kind != KIND_USERSET || step->removes)))
+            continue;
+        add_step(&loose, step->kind, step->object, false);
+        struct step *first = loose.items[loose.count - 1];
+        step->loosened = first->loosened = true;
+        if (step->kind == KIND_QUEUE)
+            object_set_line(KIND_QUEUE, first->object, &(struct keyline){ "subordinate_list", "NONE" },
+                            &(struct error){ 0 });
+        else
+            object_set(&userset_type, first->object, "type", "ACL", &(struct error){ 0 });
+        if (check_step(plan, first, &(struct error){ 0 }) < 0) {
+            vec_truncate(&loose, loose.count - 1);
+            object_free(kinds[first->kind].type, first->object);
+            free(first);
+        }
+    }
+    for (uint32_t i = 0; i < loose.count; i++)
+        vec_insert(&plan->waiting, i, loose.items[i]);
+    return loose.count > 0;
+}
+
+static void make_plan(const struct call *call, struct folder *folder, struct plan *plan)
+{
+    if (folder->is_foreign)
+        keep_spool_directories(folder, &plan->model);
+    list_differences(call, folder, plan);
+    while (take_possible_steps(plan) || loosen_ties(plan))
+        continue;
+    EACH (struct step, step, &plan->waiting) {
+        AUTO(freep) char *place =
+            xasprintf("%s %s \"%s\"", step->verb, kinds[step->kind].noun, object_name(step->object));
+        struct error err;
+        check_step(plan, step, &err);
+        folder_complain(folder, place, &err);
+    }
+}
+
+/* qmaster adds hosts and users by itself, so only it knows whether this is an addition. */
+static int take_step(struct session *session, const struct step *step, struct error *err)
+{
+    AUTO(fetched_free) struct fetched found = { 0 };
+    AUTO(object_request_clear) struct object_request request = { .kind = step->kind,
+                                                                 .name = xstrdup(object_name(step->object)) };
+    if (step->removes)
+        return session_call(session, MSG_OBJECT_REMOVE, &request, hide_success, NULL, err);
+    if (fetch(session, step->kind, request.name, &found, err) < 0)
+        return -EIO;
+    request.mode = found.objects.count ? PUT_MODIFY : PUT_ADD;
+    object_pack(kinds[step->kind].type, step->object, &request.data);
+    return session_call(session, MSG_OBJECT_PUT, &request, hide_success, NULL, err);
+}
+
+int load_folder(const struct call *call, struct error *err)
+{
+    AUTO(folder_free) struct folder folder = { .path = call->arguments[0] };
+    AUTO(plan_free) struct plan plan = { 0 };
+    const char *mode = call->count > 1 ? call->arguments[1] : NULL;
+    bool checks = streq(mode, "check"), forced = streq(mode, "force");
+    if (call->count > 2 || (mode && !checks && !forced))
+        return error_set(err, -EINVAL, "error: only one word may follow the folder: check or force");
+    if (folder_read(&folder, err) < 0 || fetch_catalog(call->session, &plan.model, err) < 0)
+        return -EIO;
+    if (call->option->variant && !catalog_find(&folder.wanted, KIND_CONFIG, GLOBAL))
+        return error_set(err, -ENOENT, "error: \"%s\" has no configurations/global; only a whole folder can delete",
+                         folder.path);
+    make_plan(call, &folder, &plan);
+    EACH (char, problem, &folder.problems)
+        printf("cannot carry over: %s\n", problem);
+    if (folder.problems.count && !checks && !forced)
+        return error_set(err, -EINVAL, "error: nothing was changed; mend the files, or use force to load the rest");
+    EACH (struct step, step, &plan.steps) {
+        printf("%s%s %s \"%s\"\n", checks ? "would " : "", step->verb, kinds[step->kind].noun,
+               object_name(step->object));
+        fflush(stdout);
+        if (!checks && take_step(call->session, step, err) < 0)
+            return -EIO;
+        if (call->session->status)
+            return error_set(err, -EIO, "error: qmaster refused this step; those before it are done");
+    }
+    call->session->status = checks && folder.problems.count;
+    return 0;
+}

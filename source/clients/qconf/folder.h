@@ -1,0 +1,25 @@
+/* A whole configuration as a folder of qconf's files, laid out as Grid Engine's save_sge_config.sh does. */
+#pragma once
+
+#include "qconf.h"
+
+struct folder {
+    const char *path;
+    struct catalog wanted;
+    struct map unread[KIND_COUNT]; /* the names of files that were refused whole */
+    struct strv problems;          /* what is not in `wanted`, and why */
+    bool is_foreign;               /* saved from another Grid Engine */
+};
+
+/* Each after those that it can refer to, but for its own kind. It ends with KIND_NONE. */
+extern const struct folder_part {
+    enum kind kind;
+    const char *path; /* ends with a slash if there is a file for each object */
+    void (*read)(struct folder *folder, enum kind kind, const char *path);
+} folder_parts[];
+
+/* Fails only if this is no such folder. A setting that is refused becomes a problem, and keeps its default. */
+int folder_read(struct folder *folder, struct error *err);
+void folder_free(struct folder *folder);
+/* Adds a problem: `place`, and the error's text. */
+void folder_complain(struct folder *folder, const char *place, const struct error *err);
