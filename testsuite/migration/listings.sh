@@ -4,7 +4,7 @@
 show_everything() {
   local option name
   local -x SGE_SINGLE_LINE=1
-  for option in -sm -so -sh -ss -sc -ssconf -sstree -sconf '-se global' '-shgrp_resolved @racks' '-sq low.q@node1'; do
+  for option in -sm -so -sh -ss -sc -ssconf -sstree -sconf '-se global' '-shgrp_tree @racks' '-sq low.q@node1'; do
     echo "== $option"
     # shellcheck disable=SC2086
     qconf $option
@@ -20,11 +20,12 @@ show_everything() {
 # What hosts report is no configuration.
 list_configuration() { show_everything 2>&1 | grep -vE '^(load_values|processors) '; }
 
+# Grid Engine's qacct takes the kibibytes of ru_maxrss for bytes.
 list_totals() {
   local option
   for option in '' -o -P -q -h -D '-j 3'; do
     # shellcheck disable=SC2086
-    qacct $option
+    qacct $option | grep -v ^ru_maxrss
   done
 }
 

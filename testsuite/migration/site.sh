@@ -34,8 +34,8 @@ configure_resources() {
   define -Ahgrp 'group_name @small' 'hostlist node1'
   define -Ahgrp 'group_name @racks' 'hostlist @small node2'
   define -Acal 'calendar_name nights' 'year 1.1.2020-2.1.2020=off' 'week mon-fri=6-20=suspended'
-  define -Ackpt 'ckpt_name own' 'interface userdefined' 'ckpt_command none' 'migr_command none' 'restart_command none' \
-    'clean_command none' 'ckpt_dir /srv/checkpoints' 'signal USR2' 'when xs'
+  define -Ackpt 'ckpt_name own' 'interface userdefined' 'ckpt_command NONE' 'migr_command /bin/true' 'restart_command NONE' \
+    'clean_command NONE' 'ckpt_dir /srv/checkpoints' 'signal USR2' 'when xs'
   qconf -sp mpi | sed 's/^pe_name .*/pe_name hybrid/; s/^allocation_rule .*/allocation_rule 2/; s/^user_lists .*/user_lists staff/' >pe.conf
   quietly qconf -Ap pe.conf
   quietly qconf -dattr queue pe_list make all.q

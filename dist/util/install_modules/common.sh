@@ -63,10 +63,13 @@ choose_cell() {
   arch=$("$SGE_ROOT/util/arch")
   PATH=$SGE_ROOT/bin/$arch:$PATH
   export SGE_ROOT SGE_CELL
-  [ -x "$SGE_ROOT/bin/$arch/sge_qmaster" ] || die "$SGE_ROOT has no programs for $arch"
+  [ -x "$SGE_ROOT/bin/$arch/qconf" ] || die "$SGE_ROOT has no commands for $arch; they are in the package sge-client"
   work=$(mktemp -d)
   trap 'rm -rf "$work"' EXIT
 }
+
+# need_program NAME PACKAGE
+need_program() { [ -x "$SGE_ROOT/bin/$arch/$1" ] || die "$SGE_ROOT has no $1; install the package $2"; }
 
 bootstrap_value() {
   sed -n "s/^$1  *//p" "$common/bootstrap"

@@ -48,6 +48,7 @@ execd_spool() {
 }
 
 install_execd() {
+  need_program sge_execd sge-exec
   reach_master h
   qconf -sh | grep -qxF "$host" || die "$host is no admin host; on the master, run: qconf -ah $host"
   configure_locally

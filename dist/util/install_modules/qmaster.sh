@@ -186,6 +186,7 @@ configure_cluster() {
 }
 
 install_qmaster() {
+  need_program sge_qmaster sge-master
   if [ -e "$common/bootstrap" ] && [ ! -e "$common/installing" ]; then
     enter_cell
     echo "The cell in $cell is installed already, and stays as it is."

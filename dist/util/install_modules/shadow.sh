@@ -2,6 +2,7 @@
 # Shadow masters.
 
 install_shadow() {
+  need_program sge_shadowd sge-master
   enter_cell_as_admin
   case $(bootstrap_value listen_address) in
     '' | none | NONE) ;;

@@ -91,7 +91,9 @@ int cell_load(struct cell *cell, struct error *err)
     const char *root = getenv("SGE_ROOT"), *name = getenv("SGE_CELL"), *port = getenv("SGE_QMASTER_PORT");
     char host[HOST_NAME_MAX + 1] = "";
     if (!root || !*root)
-        return error_set(err, -ENOENT, "critical error: Please set the environment variable SGE_ROOT.");
+        return error_set(err, -ENOENT,
+                         "critical error: Please set the environment variable SGE_ROOT.\n"
+                         "The cell's settings do that: . SGE_ROOT/default/common/settings.sh");
     cell->root = xstrdup(root);
     cell->name = xstrdup(name && *name ? name : "default");
     cell->common = xasprintf("%s/%s/common", cell->root, cell->name);
@@ -184,5 +186,9 @@ int cell_connect(const struct cell *cell, const char *daemon, struct ucred *ret_
                              daemon, ret_peer->uid);
         return take_fd(&fd);
     }
+    if (streq(daemon, "qmaster"))
+        return error_set(err, -ECONNREFUSED,
+                         "no sge_qmaster runs on host \"%s\"; root starts it with %s/sgemaster start", cell->host,
+                         cell->common);
     return error_set(err, -ECONNREFUSED, "no sge_%s runs on host \"%s\"", daemon, cell->host);
 }

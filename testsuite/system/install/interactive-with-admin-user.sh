@@ -5,6 +5,7 @@ check 'the installation succeeds' '"$SGE_ROOT/install_qmaster" <typed >dialogue'
 check 'a bad answer is explained and asked again' 'grep "a port is a number" dialogue'
 source "$SGE_ROOT/second/common/settings.sh"
 check 'install_execd succeeds' 'printf "\n\n\nfalse\n" | "$SGE_ROOT/install_execd"'
+set_queue load_thresholds NONE
 check 'qmaster runs as bob' '[[ $(ps -o user= -p "$(<"$SGE_ROOT/second/spool/qmaster/qmaster.pid")") == bob ]]'
 check 'only bob can read the key' '[[ $(stat -c "%U %a" "$SGE_ROOT/second/common/cluster_key") == "bob 600" ]]'
 check 'bob is a manager' 'bob qconf -ao carol'
