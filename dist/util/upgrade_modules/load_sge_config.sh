@@ -48,7 +48,7 @@ records() { awk -F: '!/^#/ && NF >= 45' "$@"; }
 # Records that this cluster has, also in rotated files, came with an earlier load.
 load_accounting() {
   damaged=$(awk -F: '!/^#/ && NF && NF < 45 { n++ } END { print n + 0 }' "$1")
-  [ "$damaged" -eq 0 ] || echo "cannot carry over: $1: $damaged lines have fewer than 45 fields"
+  [ "$damaged" -eq 0 ] || echo "cannot carry over: $1: lines with fewer than 45 fields ($damaged)"
   find "$common" -maxdepth 1 -type f \( -name accounting -o -name 'accounting[.-][0-9]*' \) \
     -exec gzip -cdf {} + >"$work/all" || die "cannot read the accounting files in $common"
   records "$work/all" >"$work/ours"
@@ -59,7 +59,7 @@ load_accounting() {
     comm -23 "$work/new" "$work/ours" >"$work/all"
     sort -t: -k11,11n -o "$work/new" "$work/all" # by the time of the end, as they were written
   fi
-  if [ -s "$work/new" ] && step "append $(wc -l <"$work/new") accounting records"; then qconf -Aacct "$work/new"; fi
+  if [ -s "$work/new" ] && step "append accounting records ($(wc -l <"$work/new"))"; then qconf -Aacct "$work/new"; fi
 }
 
 # Grid Engine writes its counter only now and then. Far higher numbers are from before it last wrapped around.
@@ -74,7 +74,7 @@ next_job_number() {
 load_history() {
   [ ! -e "$folder/cell/accounting" ] || load_accounting "$folder/cell/accounting"
   if [ -s "$folder/usage" ]; then
-    if step "set the old cluster's usage for $(grep -c node_name= "$folder/usage") leaves of the share tree"; then
+    if step "set the old cluster's usage for leaves of the share tree ($(grep -c node_name= "$folder/usage"))"; then
       qconf -Ausage "$folder/usage"
     fi
   elif grep -qs '^id=' "$folder/sharetree"; then

@@ -3,6 +3,8 @@
 #include "folder.h"
 #include "model/names.h"
 
+#include <pwd.h>
+
 #define SPOOL_KEY "execd_spool_dir"
 
 struct step {
@@ -103,10 +105,8 @@ static void list_differences(const struct call *call, const struct folder *folde
                 add_step(&plan->waiting, kind, wanted, false);
         }
     }
-    /* Managers go last, since the caller may be among them. */
-    for (enum kind turn = KIND_NONE + 1; call->option->variant && turn <= KIND_COUNT; turn++) {
-        enum kind kind = turn == KIND_COUNT ? KIND_MANAGER : turn;
-        MAP_EACH (const void, own, &plan->model.objects[turn == KIND_MANAGER ? KIND_NONE : kind])
+    for (enum kind kind = KIND_NONE + 1; call->option->variant && kind < KIND_COUNT; kind++) {
+        MAP_EACH (const void, own, &plan->model.objects[kind])
             if (!catalog_find(&folder->wanted, kind, object_name(own)) &&
                 !map_get(&folder->unread[kind], object_name(own)) && !always_stays(&call->session->cell, kind, own))
                 add_step(&plan->waiting, kind, own, true);
@@ -165,6 +165,12 @@ static bool loosen_ties(struct plan *plan)
     return loose.count > 0;
 }
 
+static bool is_caller(const char *user)
+{
+    const struct passwd *entry = getpwnam(user);
+    return entry && entry->pw_uid == geteuid();
+}
+
 static void make_plan(const struct call *call, struct folder *folder, struct plan *plan)
 {
     if (folder->is_foreign)
@@ -172,6 +178,14 @@ static void make_plan(const struct call *call, struct folder *folder, struct pla
     list_differences(call, folder, plan);
     while (take_possible_steps(plan) || loosen_ties(plan))
         continue;
+    for (uint32_t i = 0; i < plan->steps.count; i++) { /* the caller needs its rights until the end */
+        struct step *step = plan->steps.items[i];
+        if (step->removes && step->kind == KIND_MANAGER && is_caller(object_name(step->object))) {
+            vec_remove_at(&plan->steps, i);
+            vec_push(&plan->steps, step);
+            break;
+        }
+    }
     EACH (struct step, step, &plan->waiting) {
         AUTO(freep) char *place =
             xasprintf("%s %s \"%s\"", step->verb, kinds[step->kind].noun, object_name(step->object));

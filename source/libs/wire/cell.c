@@ -146,6 +146,8 @@ bool cell_is_master_host(const struct cell *cell)
 
 void cell_explain_unreachable(const struct cell *cell, const char *master, struct error *err)
 {
+    if (streq(err->text, strerror(ECONNREFUSED)))
+        error_format(err, 1, "%s; root starts it there with %s/sgemaster start", strerror(ECONNREFUSED), cell->common);
     error_prefix(err, "unable to send message to qmaster using port %u on host \"%s\": ", cell->qmaster_port,
                  text_or(master, "?"));
 }

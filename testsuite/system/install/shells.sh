@@ -11,8 +11,8 @@ run completes qconf -shgrp_ qconf
 run completes qsub '' -q
 run completes qsub m -pe
 run completes qsub h_v -l
-export -f completes && export settings
-run alice bash -c 'completes qdel "" qdel'
+echo "-u '*'" >"$SGE_ROOT/default/common/sge_qstat"
+run completes qdel '' qdel
 
 run env -u SGE_ROOT qstat
 on_host node1 "$SGE_ROOT/default/common/sgeexecd" softstop >/dev/null

@@ -9,7 +9,7 @@ configure_site
 quietly qconf -aattr queue subordinate_list high.q low.q
 quietly save_sge_config.sh -config site
 run load_sge_config.sh -delete site
-check 'a folder can take everything away' 'load_sge_config.sh -delete plain && same plain'
+check 'a folder can take everything away' 'bob qconf -Mall plain && same plain'
 check 'a dry run changes nothing' 'load_sge_config.sh -n -delete site && same plain'
 run load_sge_config.sh -delete site
 check 'and bring it back' 'same site'
@@ -31,7 +31,7 @@ run alice qconf -Aall site
 echo '-- history'
 old_record() { echo "all.q:node1:alice:alice:old:$1:sge:0:100:100:20$1:0:0:100$(printf ':0%.0s' {15..31}):NONE:defaultdepartment:NONE:1:0:50:0:0:NONE:0:NONE:0:0:0"; }
 old_usage() { printf 'curr_time=%s\tnode_name=/%s\tuser_name=%s\tproject_name=%s\tcpu=%s\tmem=0\tio=0\tltcpu=%s\tltmem=0\tltio=0\n' "$EPOCHSECONDS" "$1$2" "$1" "$2" "$3" "$3"; }
-lifetime() { run sge_share_mon -c 1 -f node_name,ltcpu carol gemini; }
+lifetime() { run sge_share_mon -c 1 -f node_name,ltcpu /carol /gemini; }
 quietly save_sge_config.sh old
 echo 'admin_user none' >old/cell/bootstrap
 { old_record 41 && echo 'cut:short' && old_record 42; } >old/cell/accounting
