@@ -7,14 +7,14 @@ test_services_come_back_and_leave_jobs_alone() {
   local unit old
   start true
   for unit in ocs8012-{qmaster,execd}.service; do
-    is "$(systemctl is-enabled $unit) $(property Slice $unit) $(property MemoryAccounting $unit)" 'enabled ocs8012.slice yes'
-    systemctl stop $unit
+    is "$(systemctl is-enabled "$unit") $(property Slice "$unit") $(property MemoryAccounting "$unit")" 'enabled ocs8012.slice yes'
+    systemctl stop "$unit"
     is "$(property ActiveState)" active
-    systemctl start $unit
+    systemctl start "$unit"
     has "$(qstat -f -u alice)" "all.q@node-1.*1/8"
-    old=$(property MainPID $unit)
+    old=$(property MainPID "$unit")
     kill -KILL "$old"
-    await has_new_process $unit "$old"
+    await has_new_process "$unit" "$old"
   done
   "$SGE_ROOT/default/common/sgeexecd" restart
   systemctl is-active ocs8012-execd

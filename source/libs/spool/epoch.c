@@ -171,10 +171,10 @@ static int copy_latest(const char *base, uint64_t bound, const char *to, struct 
 /* The fence is read by its size, through a fresh open(): that is what NFS does not answer from a cache. */
 int epoch_check(const struct epoch *epoch, struct error *err)
 {
-    AUTO(closep) int fd = open(epoch->fence, O_RDONLY | O_CLOEXEC);
+    AUTO(closep) int fd = open_in(epoch->directory, "fence", O_RDONLY);
     struct stat status = { .st_size = 1 };
     if ((fd < 0 || fstat(fd, &status) < 0) && errno != ENOENT && errno != ESTALE)
-        return error_errno(err, "cannot read %s", epoch->fence);
+        return error_errno(err, "cannot read %s/fence", epoch->directory);
     return status.st_size ? error_set(err, -ESTALE, "another sge_qmaster has taken the spool over") : 0;
 }
 
@@ -209,7 +209,6 @@ static int hold(const char *base, uint64_t number, struct epoch *epoch, struct e
     epoch_leave(epoch);
     epoch->number = number;
     epoch->directory = directory_of(base, number);
-    epoch->fence = xasprintf("%s/fence", epoch->directory);
     AUTO(closep) int fence = open_in(epoch->directory, "fence", O_RDONLY | O_CREAT);
     if (fence < 0 || (epoch->holder = open_in(epoch->directory, "holder", O_RDWR | O_CREAT)) < 0)
         return error_errno(err, "cannot write in %s", epoch->directory);
@@ -287,7 +286,6 @@ void epoch_leave(struct epoch *epoch)
 {
     closep(&epoch->holder);
     free(epoch->directory);
-    free(epoch->fence);
     *epoch = (struct epoch){ .holder = -1 };
 }
 

@@ -10,7 +10,7 @@
 
 struct epoch {
     uint64_t number;
-    char *directory, *fence;
+    char *directory;
     int holder; /* a locked file with the host's name */
 };
 
