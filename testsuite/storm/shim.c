@@ -13,6 +13,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+static _Atomic int held;
+
 static const char *name_of(int fd, char path[PATH_MAX])
 {
     char link[32];
@@ -46,7 +48,20 @@ ssize_t write(int fd, const void *buf, size_t n)
 {
     char path[PATH_MAX];
     const char *flag = getenv("SHIM_STOP");
-    if (flag && strcmp(name_of(fd, path), "accounting") == 0 && unlink(flag) == 0)
-        raise(SIGSTOP);
-    return syscall(SYS_write, fd, buf, n);
+    if (!flag || strcmp(name_of(fd, path), "accounting") != 0 || unlink(flag) < 0)
+        return syscall(SYS_write, fd, buf, n);
+    held = 1;
+    raise(SIGSTOP);
+    ssize_t written = syscall(SYS_write, fd, buf, n);
+    held = 0;
+    return written;
+}
+
+/* Another thread may see the fence first. The write that was held up is to win that race. */
+void _exit(int status)
+{
+    while (held)
+        usleep(1000);
+    for (;;)
+        syscall(SYS_exit_group, status);
 }
