@@ -171,7 +171,7 @@ char *topology_describe(const struct topology *topology, const struct ids *cpus)
             socket_at = text.size;
             buf_putc(&text, 's');
         }
-        if (!used && text.data)
+        if (!used && socket_at < text.size)
             text.data[socket_at] = 'S';
         buf_putc(&text, used ? 'c' : 'C');
         for (uint32_t i = 0; core->cpus.count > 1 && i < core->cpus.count; i++)
