@@ -252,6 +252,7 @@ void devices_announce(struct launch *launch, bool fenced)
         if (text_after(path, NVIDIA_PREFIX) || streq(path, AMD_DEVICE)) /* a job that was granted no card sees none */
             pairs_set(&launch->variables, streq(path, AMD_DEVICE) ? ROCR_VARIABLE : CUDA_VARIABLE, "");
     }
+    strv_extend(&launch->variables, &launch->order.amounts);
     announce_ids(launch);
     announce_cards(launch, CUDA_VARIABLE, &hidden);
     announce_cards(launch, ROCR_VARIABLE, &hidden);

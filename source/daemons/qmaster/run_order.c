@@ -69,9 +69,9 @@ static struct buf borrow(const struct content *content)
 }
 
 /* Those of the host's resource maps, granted or not: a job is kept from the devices of the others. */
-static void list_mapped_devices(const struct master *master, const struct node *node, struct strv *out)
+static void list_mapped_devices(const struct master *master, const struct host *host, struct strv *out)
 {
-    EACH (char, pair, node->config ? &node->config->complex_values : &(struct strv){ 0 }) {
+    EACH (char, pair, host ? &host->complex_values : &(struct strv){ 0 }) {
         AUTO(freep) char *name = strchr(pair, '[') ? pair_name(pair) : NULL;
         AUTO(rsmap_free) struct vec ids = { 0 };
         const struct centry *centry = name ? catalog_find_complex(&master->catalog, name) : NULL;
@@ -80,6 +80,29 @@ static void list_mapped_devices(const struct master *master, const struct node *
             EACH (struct rsmap_id, id, &ids)
                 devices_parse(text_or(pairs_get(&id->properties, RSMAP_DEVICES), ""), out,
                               &(struct error){ 0 }); /* checked when it was set */
+    }
+}
+
+static bool offers(const struct host *host, const struct centry *centry)
+{
+    return host &&
+           (pairs_get(&host->complex_values, centry->name) || pairs_get(&host->complex_values, centry->shortcut));
+}
+
+/* What the run asked for, and holds on this host, of the host's and the cluster's consumables that are no maps. */
+static void list_amounts(const struct master *master, const struct run *run, struct share share, struct strv *out)
+{
+    const struct node *node = share.instance->node;
+    EACH (char, pair, &job_request(run->job)->hard) {
+        const struct centry *centry = map_get_bytes(&master->catalog.objects[KIND_COMPLEX], pair, strcspn(pair, "="));
+        double amount;
+        if (!centry || !centry->consumable || centry->type == TYPE_RSMAP ||
+            (centry->consumable == CONSUMABLE_PER_JOB && node != run_instance(run)->node) ||
+            !(offers(node->config, centry) || offers(catalog_find(&master->catalog, KIND_HOST, GLOBAL), centry)) ||
+            centry_measure(centry, pair_value(pair), &amount, &(struct error){ 0 }) < 0)
+            continue;
+        amount *= centry->consumable == CONSUMABLE_PER_SLOT ? share.slots : 1;
+        strv_push_owned(out, xasprintf("SGE_HGR_%s=%f", centry->name, amount));
     }
 }
 
@@ -124,7 +147,10 @@ void run_send_order(const struct master *master, const struct run *run, const st
         add_limit(master, run, share, limit, false, &own.limits);
         add_limit(master, run, share, limit, true, &own.limits);
     }
-    list_mapped_devices(master, share.instance->node, &own.mapped_devices);
+    list_mapped_devices(master, share.instance->node->config, &own.mapped_devices);
+    list_mapped_devices(master, catalog_find(&master->catalog, KIND_HOST, GLOBAL), &own.mapped_devices);
+    list_amounts(master, run, share, &own.amounts);
+    order.amounts = own.amounts;
     order.queue = own.queue;
     order.checkpoint = own.checkpoint;
     order.command = own.command;

@@ -56,6 +56,7 @@ static const struct field run_order_fields[] = {
     MEMBER(21, struct run_order, checkpoint,  codec_bytes),
     MEMBER(22, struct run_order, map_grants,  codec_map_grants),
     MEMBER(23, struct run_order, mapped_devices, codec_strings),
+    MEMBER(24, struct run_order, amounts,     codec_strings),
 };
 const struct object_type run_order_type = OBJECT_TYPE("start order", struct run_order, run_order_fields);
 static const struct codec codec_run_order = CODEC_OBJECT(run_order_type);

@@ -49,6 +49,7 @@ struct run_order {
     struct buf checkpoint;                        /* packed, if there is one */
     struct vec map_grants;
     struct strv mapped_devices;   /* path=mode of all ids on the host */
+    struct strv amounts;          /* SGE_HGR_name=amount of the other consumables that it holds there */
     struct buf spec, environment; /* two packed parts of one job_spec */
     struct buf queue;             /* the packed values of the master's queue instance */
     struct vec grants, limits;
