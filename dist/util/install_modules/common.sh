@@ -77,7 +77,8 @@ bootstrap_value() {
 
 # The cell's own values count from here on, whatever the answers said.
 enter_cell() {
-  [ -e "$common/bootstrap" ] || die "there is no cell in $cell; run install_qmaster first"
+  [ -e "$common/bootstrap" ] ||
+    die "there is no cell in $cell; run install_qmaster on the master first, and share or copy its $common"
   [ -n "$(bootstrap_value cluster_id)" ] || die "$cell belongs to another Grid Engine; choose another cell name"
   [ -e "$common/settings.sh" ] || die "the cell in $cell is not complete; run install_qmaster again"
   # shellcheck source=/dev/null

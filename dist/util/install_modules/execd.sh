@@ -35,6 +35,7 @@ configure_locally() {
 
 # Nothing is added for a host that was installed before: the administrator may have taken it out since.
 join_default_queue() {
+  ! grep -qsixF "${host%%.*}" "$common/migrated_hosts" || return 0
   qconf -sq all.q >/dev/null 2>&1 && qconf -shgrp @allhosts >/dev/null 2>&1 || return 0
   processors=$(qconf -se "$host" | sed -n 's/^processors  *//p')
   [ "${processors:-0}" -gt 0 ] || die "sge_execd runs, but qmaster has not heard from it; see its messages file"

@@ -23,21 +23,20 @@ step() {
   echo "$1"
 }
 
-# Root may have no say on a file server.
-as_owner() {
-  if [ "$(id -u)" -ne 0 ]; then
-    "$@"
-  else
-    setpriv --reuid "$(stat -c %u "$common")" --regid "$(stat -c %g "$common")" --clear-groups "$@"
-  fi
+# write_in_cell PATH <TEXT: as the cell's owner, since root may have no say on a file server.
+write_in_cell() {
+  # shellcheck disable=SC2016
+  set -- sh -ec 'umask 022; cat >"$1.new"; mv "$1.new" "$1"' sh "$1"
+  [ "$(id -u)" -ne 0 ] ||
+    set -- setpriv --reuid "$(stat -c %u "$common")" --regid "$(stat -c %g "$common")" --clear-groups "$@"
+  "$@"
 }
 
 load_cell_files() {
   for file in "$folder"/cell/host_aliases "$folder"/cell/sge_*; do
     target=$common/${file##*/}
     if [ -f "$file" ] && ! cmp -s "$file" "$target" && step "write $target"; then
-      # shellcheck disable=SC2016
-      as_owner sh -ec 'umask 022; cat >"$1.new"; mv "$1.new" "$1"' sh "$target" <"$file"
+      write_in_cell "$target" <"$file"
       [ "${file##*/}" != host_aliases ] || echo 'The daemons read host_aliases when they are restarted.'
     fi
   done
@@ -72,6 +71,9 @@ next_job_number() {
 }
 
 load_history() {
+  if [ "$mode" != check ] && [ -d "$folder/execution" ]; then # install_execd leaves their queues alone
+    find "$folder/execution" -type f ! -name global -printf '%f\n' | cut -d. -f1 | write_in_cell "$common/migrated_hosts"
+  fi
   [ ! -e "$folder/cell/accounting" ] || load_accounting "$folder/cell/accounting"
   if [ -s "$folder/usage" ]; then
     if step "set the old cluster's usage for leaves of the share tree ($(grep -c node_name= "$folder/usage"))"; then

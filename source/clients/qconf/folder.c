@@ -20,7 +20,7 @@ static void complain_of_line(struct folder *folder, const char *path, const stru
 
 static void refuse_file(struct folder *folder, enum kind kind, const char *path, const struct error *err)
 {
-    folder_complain(folder, path, err);
+    folder_complain(folder, strstr(err->text, path) ? kinds[kind].noun : path, err);
     map_put(&folder->unread[kind], basename(path), folder);
 }
 
