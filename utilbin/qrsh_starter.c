@@ -18,9 +18,11 @@ static int start(struct program *program)
     bool entered = chdir(program->directory) == 0;
     if (entered)
         program_exec(program);
-    int status = errno == ENOENT ? 127 : 126;
-    fprintf(stderr, "qrsh_starter: %s: %s\n", entered ? program->path : program->directory, strerror(errno));
-    return status;
+    fprintf(stderr,
+            entered ? "qrsh_starter: executing child process %s failed: %s\n"
+                    : "qrsh_starter: cannot change to directory %s: %s\n",
+            entered ? program->path : program->directory, strerror(errno));
+    return 1;
 }
 
 static int start_and_wait(struct program *program, const char *path)

@@ -17,7 +17,7 @@ static void format_text(const struct quota_row *row, bool first, struct buf *out
         buf_puts(out, "resource quota rule limit                filter\n");
         status_format_rule(80, out);
     }
-    buf_printf(out, "%-18s %-20s%s", row->rule, limit, row->filters.count ? "" : " -");
+    buf_printf(out, "%-18s %-20.20s%s", row->rule, limit, row->filters.count ? "" : " -");
     EACH (char, filter, &row->filters)
         buf_printf(out, " %.*s %s", (int)strcspn(filter, "="), filter, pair_value(filter));
     buf_putc(out, '\n');

@@ -1,6 +1,7 @@
 /* qrstat: shows advance reservations. */
 #include "base/clock.h"
 #include "base/number.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "client/markup.h"
 #include "client/status.h"
@@ -23,7 +24,7 @@ static void add_list(struct strv *out, const char *name, const struct strv *list
 static void describe(const struct reservation *row, enum date_style style, struct strv *out)
 {
     AUTO(buf_free) struct buf duration = { 0 }, mail = { 0 };
-    AUTO(strv_free) struct strv slots = { 0 }, users = { 0 }, others = { 0 };
+    AUTO(strv_free) struct strv slots = { 0 }, users = { 0 }, others = { 0 }, addresses = { 0 };
     uint64_t seconds = (row->end_usec - row->start_usec) / USEC_PER_SEC;
     buf_printf(&duration, "%02" PRIu64 ":%02" PRIu64 ":%02" PRIu64, seconds / 3600, seconds / 60 % 60, seconds % 60);
     strv_push_owned(out, xasprintf("id=%u", row->id));
@@ -35,7 +36,8 @@ static void describe(const struct reservation *row, enum date_style style, struc
     pairs_set(out, "start_time", date_format(row->start_usec, style).text);
     pairs_set(out, "end_time", date_format(row->end_usec, style).text);
     pairs_set(out, "duration", duration.data);
-    add_list(out, "message", &row->problems, "; ");
+    EACH (char, problem, &row->problems)
+        strv_push_owned(out, xasprintf("message=%s", problem));
     pairs_set(out, "submission_time", date_format(row->submitted_usec, style).text);
     pairs_set(out, "group", row->request.owner.group);
     pairs_set(out, "account", row->account);
@@ -54,7 +56,9 @@ static void describe(const struct reservation *row, enum date_style style, struc
         buf_append(&mail, &MAIL_LETTERS[i], row->mail_events >> i & 1);
     if (mail.size)
         pairs_set(out, "mail_options", mail.data);
-    add_list(out, "mail_list", &row->mail_list, ",");
+    EACH (char, address, &row->mail_list)
+        strv_push_owned(&addresses, xasprintf("%s%s", address, strchr(address, '@') ? "" : "@NONE"));
+    add_list(out, "mail_list", &addresses, ",");
     EACH (char, entry, &row->users)
         strv_push(*entry == '!' ? &others : &users, entry + (*entry == '!'));
     add_list(out, "acl_list", &users, ",");
@@ -82,29 +86,57 @@ static void format_text(const struct settings *settings, const struct reservatio
         buf_printf(out, "       %s\n", problem);
 }
 
+/* Returns false for what is plain text. */
+static bool format_xml_list(const struct reservation *row, const char *name, const char *value, struct xml_writer *xml)
+{
+    AUTO(strv_free) struct strv items = { 0 };
+    if (!pattern_match("granted_*|resource_list|mail_list|acl_list|xacl_list", name))
+        return false;
+    xml_open(xml, name);
+    if (streq(name, "granted_slots_list")) {
+        EACH (struct grant, grant, &row->grants)
+            xml_line(xml, "<granted_slots  queue_instance=\"%s@%s\" slots=\"%u\"/>", grant->queue, grant->host,
+                     grant->slots);
+    } else if (streq(name, "granted_parallel_environment")) {
+        xml_text(xml, "parallel_environment", row->pe);
+        xml_text(xml, "slots", row->request.slot_range);
+    } else if (streq(name, "resource_list")) {
+        EACH (char, pair, &row->request.hard) {
+            AUTO(freep) char *resource = pair_name(pair);
+            xml_line(xml, "<resource name=\"%s\" type=\"%s\"/>", resource, pair_value(pair));
+        }
+    } else {
+        strv_split(&items, value, ",");
+    }
+    EACH (char, item, &items) {
+        char *host = streq(name, "mail_list") ? strchr(item, '@') : NULL;
+        if (host) {
+            *host++ = '\0';
+            xml_line(xml, "<mail  user=\"%s\" host=\"%s\"/>", item, host);
+        } else {
+            xml_line(xml, "<acl  user=\"%s\"/>", item);
+        }
+    }
+    xml_close(xml, name);
+    return true;
+}
+
 static void format_xml(const struct settings *settings, const struct reservation *row, struct buf *out)
 {
     enum { OF_A_LISTING = 7 };
     AUTO(strv_free) struct strv pairs = { 0 };
     struct xml_writer xml = { out, 3, 3 };
     describe(row, DATE_ISO, &pairs);
+    uint32_t count =
+        settings->query.jobs.count ? pairs.count : OF_A_LISTING + (settings->explain ? row->problems.count : 0);
     xml_open(&xml, "ar_summary");
-    for (uint32_t i = 0;
-         i < (settings->query.jobs.count ? pairs.count
-                                         : OF_A_LISTING + (settings->explain && row->problems.count ? 1U : 0U));
-         i++) {
+    for (uint32_t i = 0; i < count; i++) {
         AUTO(freep) char *name = pair_name(pairs.items[i]);
-        if (streq(name, "granted_slots_list")) {
-            xml_open(&xml, name);
-            EACH (struct grant, grant, &row->grants)
-                xml_line(&xml, "<granted_slots  queue_instance=\"%s@%s\" slots=\"%u\"/>", grant->queue, grant->host,
-                         grant->slots);
-            xml_close(&xml, name);
-        } else if (!*pair_value(pairs.items[i])) {
+        const char *value = pair_value(pairs.items[i]);
+        if (!*value)
             xml_line(&xml, "<%s/>", name);
-        } else {
-            xml_text(&xml, strchr(name, ' ') ? "master_hard_queue_list" : name, pair_value(pairs.items[i]));
-        }
+        else if (!format_xml_list(row, name, value, &xml))
+            xml_text(&xml, strchr(name, ' ') ? "master_hard_queue_list" : name, value);
     }
     xml_close(&xml, "ar_summary");
 }
@@ -144,6 +176,8 @@ static void print(const struct settings *settings, const struct vec *rows)
         else
             format_text(settings, row, row == rows->items[0], &out);
     }
+    EACH (char, id, settings->format == FORMAT_XML && !rows->count ? &settings->query.jobs : &(struct strv){ 0 })
+        xml_append(&out, "   <ar_unknown>\n      <id>%s</id>\n   </ar_unknown>\n", id);
     if (settings->format == FORMAT_XML)
         buf_puts(&out, "</qrstat>\n");
     if (settings->format == FORMAT_JSON)
@@ -167,6 +201,9 @@ int main(UNUSED int argc, char **argv)
     struct session session = { 0 };
     struct error err;
     int rc = status_read_options(&session, &command, "sge_qrstat", argv + 1, &settings, &settings.query, &err);
+    EACH (char, id, &settings.query.jobs)
+        if (rc == 0 && !text_is_number(id))
+            rc = error_set(&err, -EINVAL, "error: ERROR! invalid id, must be an unsigned integer");
     if (rc == 0 && (rc = status_fetch(&session, &settings.query, &status, &err)) == 0)
         print(&settings, &status.reservations);
     strv_join(&settings.query.jobs, ", ", &names);

@@ -126,14 +126,18 @@ int job_run(struct qrsh *qrsh, struct error *err)
         details_print_unsent(&qrsh->session.cell, &submission->spec, &qrsh->script);
         return 0;
     }
-    qrsh->session.successes = stderr; /* standard output is the command's */
+    if (submission->spec.validation < VALIDATE_JUST_VERIFY)
+        qrsh->session.successes = stderr; /* standard output is the command's */
     if (submit_job(&qrsh->session, submission, &qrsh->script, &watcher.request.job, err) < 0)
         return -EPERM;
     if (watcher.request.job == 0)
         return 0;
     AUTO(freep) char *announcement = job_spec_announcement(&submission->spec, watcher.request.job, false);
-    if (talks)
-        fprintf(stderr, "%s\nwaiting for interactive job to be scheduled ...\n", announcement);
+    if (talks) {
+        puts(announcement);
+        fflush(stdout);
+        fputs("waiting for interactive job to be scheduled ...\n", stderr);
+    }
     socket_in_use = &qrsh->session.fd;
     int rc = await_news(&watcher, err);
     if (rc < 0)

@@ -80,6 +80,11 @@ static struct consumption charge(const struct master *master, const struct run *
     facts.ended = ended;
     struct consumption charged =
         usage_charge(&facts, params->sharetree_reserved_usage, params->sharetree_requested_usage);
+    if (params->sharetree_reserved_usage || params->sharetree_requested_usage) { /* measured usage is scaled already */
+        struct usage factors = scaled(run_instance(run)->node, (struct usage){ .cpu = 1, .mem = 1 });
+        charged.of[USAGE_CPU] *= factors.cpu;
+        charged.of[USAGE_MEM] *= factors.mem;
+    }
     if (run->record.cleared_usec > *start_usec) {
         *start_usec = MIN(run->record.cleared_usec, end_usec);
         for (enum usage_kind kind = 0; kind < USAGE_KINDS; kind++)
@@ -128,11 +133,9 @@ static void book(struct master *master, const struct run *run, const struct usag
 void usage_forget(struct master *master, const struct strv *users)
 {
     MAP_EACH (struct usage_account, account, &master->accounts) {
-        AUTO(freep) char *name = usage_key(account->user, account->project);
-        struct spool_key key = key_of(account);
         if (users->count == 0 || strv_contains(users, account->user)) {
-            store_remove(master, &key);
-            object_free(&usage_account_type, map_remove(&master->accounts, name));
+            account->decayed = (struct consumption){ 0 }; /* the lifetime sums stay */
+            usage_save(master, account);
         }
     }
     MAP_EACH (struct run, run, &master->runs) {

@@ -32,27 +32,34 @@ static int check_times(struct reservation *reservation, uint64_t now, struct err
 {
     if (reservation->start_usec && reservation->start_usec < now - now % USEC_PER_SEC)
         return error_set(err, -EINVAL, "start time is in the past");
-    if (!reservation->end_usec && !reservation->length_usec)
+    if (!reservation->end_usec && (!reservation->length_usec || reservation->length_usec > UINT32_MAX * USEC_PER_SEC))
         return error_set(err, -EINVAL, "missing value for \"end time or duration\" in advance reservation request");
     if (!reservation->start_usec)
         reservation->start_usec = now - now % USEC_PER_SEC;
     if (reservation->end_usec && reservation->length_usec &&
         reservation->end_usec != reservation->start_usec + reservation->length_usec)
-        return error_set(err, -EINVAL, "the difference between end and start time is unequal to duration time");
+        return error_set(err, -EINVAL, "difference between end and start time does not correspond to duration");
     if (!reservation->end_usec)
-        reservation->end_usec = reservation->start_usec + MIN(reservation->length_usec, UINT32_MAX * USEC_PER_SEC);
+        reservation->end_usec = reservation->start_usec + reservation->length_usec;
     return reservation->end_usec > reservation->start_usec
                ? 0
                : error_set(err, -EINVAL, "start time is later than end time");
 }
 
+static int check_may_reserve(const struct peer *peer, struct error *err)
+{
+    const struct userset *allowed = catalog_find(&peer->master->catalog, KIND_USERSET, "arusers");
+    if (peer_is_manager(peer) || (allowed && userset_contains(allowed, &peer->who)))
+        return 0;
+    return error_set(err, -EPERM, "denied: \"%s\" must be manager or in userset \"arusers\"", peer->who.user);
+}
+
 static int check(struct peer *peer, struct reservation *reservation, struct error *err)
 {
     const struct master *master = peer->master;
-    const struct userset *allowed = catalog_find(&master->catalog, KIND_USERSET, "arusers");
     uint32_t most = master->catalog.config->max_advance_reservations;
-    if (!peer_is_manager(peer) && !(allowed && userset_contains(allowed, &peer->who)))
-        return error_set(err, -EPERM, "denied: \"%s\" must be manager or in userset \"arusers\"", peer->who.user);
+    if (check_may_reserve(peer, err) < 0)
+        return -EPERM;
     if (most && master->advances.count >= most)
         return error_usage(err, TRY_AGAIN_LATER, "rejected: only %u advance reservations are allowed per cluster",
                            most);
@@ -64,7 +71,7 @@ static int check(struct peer *peer, struct reservation *reservation, struct erro
             return -EINVAL;
     EACH (char, entry, &reservation->users)
         if (entry[*entry == '!'] == '@' && !catalog_find(&master->catalog, KIND_USERSET, strchr(entry, '@') + 1))
-            return error_set(err, -ENOENT, "denied: userset \"%s\" does not exist", strchr(entry, '@') + 1);
+            return error_set(err, -ENOENT, "Userset \"%s\" does not exist", strchr(entry, '@') + 1);
     return check_times(reservation, now_usec(), err) < 0 ? -EINVAL
                                                          : submit_check_placement(peer, &reservation->request, err);
 }
@@ -98,14 +105,14 @@ int handle_reserve(struct peer *peer, void *message, UNUSED const struct frame *
     AUTO(reservation_freep) struct reservation *reservation = take_wish(peer, message);
     if (check(peer, reservation, err) < 0)
         return -EINVAL;
+    reservation->id = ++master->last_advance; /* as in Grid Engine, also if there turns out to be no room */
+    master->counters_changed = true;
     if (!sched_plan_advance(master->sched, reservation, now_usec()))
         return error_set(err, -EBUSY, "%s: no suitable queues", verify_only ? "verification" : "advance_reservation");
     if (verify_only) {
         peer_note(peer, 0, "verification: found suitable queue(s)");
         return 0;
     }
-    reservation->id = ++master->last_advance;
-    master->counters_changed = true;
     peer_note(peer, 0, "Your advance reservation %u has been granted", reservation->id);
     save(master, reservation);
     report_new_advance(master, reservation);
@@ -142,10 +149,42 @@ int advance_check_job(const struct master *master, const struct request *request
             reservation->end_usec)
         return error_set(err, -EINVAL, "the job duration is longer than duration of the advance reservation id %u",
                          reservation->id);
-    if (!admits(master, reservation, &request->owner))
-        return error_set(err, -EPERM, "job rejected: user \"%s\" has no access to advance reservation id %u",
-                         request->owner.user, reservation->id);
+    if (admits(master, reservation, &request->owner))
+        return 0;
+    log_info("user \"%s\" has no permission for advance reservation %u", request->owner.user, reservation->id);
+    return error_set(err, -EPERM, "error: no suitable queues");
+}
+
+/* Only what the change would take away counts, so that a queue that is short already can still be edited. */
+static int check_grant(const struct reservation *reservation, const struct grant *grant, const struct queue *before,
+                       const struct queue *after, struct error *err)
+{
+    if (after->slots < grant->slots && after->slots < before->slots)
+        return error_set(err, -EBUSY, "denied: %u slots are already reserved in %s@%s by an advance reservation",
+                         grant->slots, grant->queue, grant->host);
+    if (reservation->pe && strv_contains(&before->pes, reservation->pe) && !strv_contains(&after->pes, reservation->pe))
+        return error_set(err, -EBUSY, "denied: removing \"%s\" from pe_list would break advance reservation %u",
+                         reservation->pe, reservation->id);
     return 0;
+}
+
+int advances_check_queue(const struct master *master, const struct queue *changed, struct error *err)
+{
+    const struct queue *old = catalog_find(&master->catalog, KIND_QUEUE, changed->name);
+    const struct reservation *reservation;
+    int rc = 0;
+    for (uint32_t id = 0; old && (reservation = idmap_next(&master->advances, &id));) {
+        EACH (struct grant, grant, &reservation->grants) {
+            if (rc < 0 || reservation->deleted || !streq(grant->queue, changed->name))
+                continue;
+            struct queue *before = catalog_queue_on_host(&master->catalog, old, grant->host),
+                         *after = catalog_queue_on_host(&master->catalog, changed, grant->host);
+            rc = check_grant(reservation, grant, before, after, err);
+            object_free(&queue_type, before);
+            object_free(&queue_type, after);
+        }
+    }
+    return rc;
 }
 
 static void list_problems(struct master *master, const struct reservation *reservation, struct strv *out)
@@ -270,7 +309,8 @@ static uint32_t delete_matching(struct peer *peer, const struct action *action, 
     bool by_number = parse_u32(reference, &number);
     for (uint32_t id = 0; (reservation = idmap_next(&peer->master->advances, &id));) {
         const char *owner = reservation->request.owner.user;
-        bool of_user = action->users.count ? pattern_match_any(&action->users, owner) : streq(owner, peer->who.user);
+        bool of_user = action->users.count ? pattern_match_any(&action->users, owner)
+                                           : pattern_is_literal(reference) || streq(owner, peer->who.user);
         if (by_number ? id == number : of_user && pattern_match(reference, text_or(reservation->name, ""))) {
             delete_one(peer, reservation, action->force);
             count++;
@@ -281,6 +321,8 @@ static uint32_t delete_matching(struct peer *peer, const struct action *action, 
 
 int advances_delete(struct peer *peer, const struct action *action, struct error *err)
 {
+    if (check_may_reserve(peer, err) < 0)
+        return -EPERM;
     if (action->targets.count == 0 && delete_matching(peer, action, "*") == 0)
         return error_set(err, -ENOENT, "There is no advance_reservation registered for the following users: %s",
                          action->users.count ? action->users.items[0] : "");

@@ -1,5 +1,6 @@
 #include "objects.h"
 
+#include "advances.h"
 #include "execds.h"
 #include "job.h"
 #include "model/names.h"
@@ -194,6 +195,8 @@ static int check_and_put(struct peer *peer, enum kind kind, enum put_mode mode, 
         rc = error_set(err, -EEXIST, "%s \"%s\" already exists", kinds[kind].noun, name);
     if (rc == 0 && !exists && mode == PUT_MODIFY && kind != KIND_CONFIG && kind != KIND_SHARE_TREE)
         rc = error_set(err, -ENOENT, "denied: %s \"%s\" does not exist", kinds[kind].noun, name);
+    if (rc == 0 && kind == KIND_QUEUE)
+        rc = advances_check_queue(master, object, err);
     if (rc < 0 || mode == PUT_CHECK) {
         object_free(kinds[kind].type, object);
         return rc;

@@ -145,7 +145,7 @@ static struct rank waiting_rank(struct master *master, const struct job *job)
     struct rank rank =
         job->sched.ready || job->run_count ? sched_job_rank(master->sched, &job->sched, NULL) : (struct rank){ 0 };
     if (!catalog_sched_config(&master->catalog)->report_pjob_tickets) {
-        rank.tickets = rank.ntickets = rank.share = 0;
+        rank.priority = rank.tickets = rank.ntickets = rank.share = 0;
         memset(rank.by_policy, 0, sizeof rank.by_policy);
     }
     return rank;
@@ -225,12 +225,12 @@ static const char *standing(const struct job *job, bool plain)
     for (uint32_t i = 0; i < job->tasks.count; i++)
         states |= job->tasks.spans[i].state & TASK_RUNNING ? 0 : job->tasks.spans[i].state;
     if (job_awaits_jobs(job) || (states & TASK_HOLD_ARRAY && !taskmap_first_ready(&job->tasks)))
-        return plain ? "It waits for other jobs to end." : "Job dropped because of job dependencies";
+        return plain ? "It waits for other jobs to end." : "job dropped because of job dependencies";
     if (job->timer.place)
-        return plain ? "Its start time (-a) has not come." : "Job dropped because its execution time is not reached";
+        return plain ? "Its start time (-a) has not come." : "execution time not reached";
     if (taskmap_first_ready(&job->tasks))
         return plain ? "As many of its tasks run as -tc and max_aj_instances allow."
-                     : "not all array task may be started due to 'max_aj_instances' or -tc";
+                     : "not all array tasks may be started due to 'max_aj_instances'";
     if (states & TASK_ERROR)
         return plain ? "It is in the error state; mend the cause, and clear it with qmod -cj."
                      : "Job is in error state";

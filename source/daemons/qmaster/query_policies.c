@@ -24,7 +24,10 @@ static bool is_wanted(const struct catalog *catalog, const struct quota_use *use
 {
     const char *holder = use->holders[filter];
     EACH (char, name, asked) {
-        if (holder ? pattern_match(name, holder) || catalog_group_has_host(catalog, name, holder)
+        const struct userset *set =
+            filter == FILTER_USERS ? catalog_find(catalog, KIND_USERSET, text_after(name, "@")) : NULL;
+        if (holder ? pattern_match(name, holder) || catalog_group_has_host(catalog, name, holder) ||
+                         (set && strv_contains(&set->entries, holder))
                    : !pattern_is_literal(name) || *name == '@' ||
                          quota_filter_admits(catalog, use->rule, filter, name, NULL))
             return true;

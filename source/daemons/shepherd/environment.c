@@ -98,7 +98,8 @@ void environment_build(const struct shepherd *shepherd, const struct job_files *
         { "JOB_NAME", spec->name },
         { "REQNAME", spec->name },
         { "REQUEST", spec->name },
-        { "JOB_SCRIPT", text_or(launch->script_path, spec->command) },
+        { "JOB_SCRIPT",
+          text_or(launch->script_path, spec->interaction == INTERACTION_COMMAND ? "QRSH" : spec->command) },
         { "QUEUE", shepherd->queue.name },
 
         { "SGE_ACCOUNT", spec->account },

@@ -155,15 +155,14 @@ static bool is_within(const struct ids *ranges, uint32_t value, bool with_last)
     return ranges->count == 0;
 }
 
-/* Says whether any period is about that day. *next gets the next second of the day at which one starts or ends. */
+/* Says whether any period covers that second. *next gets the next second of the day at which one starts or ends. */
 static bool consult(const struct vec *periods, uint32_t day, uint32_t second, enum calendar_state *state,
                     uint32_t *next)
 {
-    bool mentioned = false, covered = false;
+    bool covered = false;
     EACH (struct period, period, periods) {
         if (!is_within(&period->days, day, true))
             continue;
-        mentioned = true;
         for (uint32_t i = 0; i < period->times.count; i++)
             *next = period->times.items[i] > second ? MIN(*next, period->times.items[i]) : *next;
         if (is_within(&period->times, second, false)) {
@@ -171,7 +170,7 @@ static bool consult(const struct vec *periods, uint32_t day, uint32_t second, en
             covered = true;
         }
     }
-    return mentioned;
+    return covered;
 }
 
 static enum calendar_state look_up(const struct timetable *timetable, time_t when, time_t *ret_next)

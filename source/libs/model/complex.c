@@ -8,7 +8,7 @@
 
 static const struct codec codec_type =
     CODEC_ENUM("type", "INT", "DOUBLE", "TIME", "MEMORY", "BOOL", "STRING", "CSTRING", "RESTRING", "HOST", "RSMAP");
-static const struct codec codec_relation = CODEC_ENUM("relation", "==", "!=", "<", "<=", ">", ">=", "EXCL");
+const struct codec codec_relation = CODEC_ENUM("relation", "==", "!=", "<", "<=", ">", ">=", "EXCL");
 static const struct codec codec_requestable = CODEC_ENUM("requestable", "NO", "YES", "FORCED");
 static const struct codec codec_consumable = CODEC_ENUM("consumable", "NO", "YES", "JOB", "HOST");
 

@@ -17,6 +17,7 @@ enum value_type {
     TYPE_RSMAP
 };
 enum relation { RELATION_EQ, RELATION_NE, RELATION_LT, RELATION_LE, RELATION_GT, RELATION_GE, RELATION_EXCL };
+extern const struct codec codec_relation;
 enum requestable { REQUESTABLE_NO, REQUESTABLE_YES, REQUESTABLE_FORCED };
 enum consumable { CONSUMABLE_NO, CONSUMABLE_PER_SLOT, CONSUMABLE_PER_JOB, CONSUMABLE_PER_HOST };
 

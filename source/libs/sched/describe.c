@@ -6,6 +6,7 @@ bool sched_offers(struct sched *sched, const struct node *node, const struct ins
 {
     struct outlook outlook = outlook_at_present(sched, VIEW_NOW);
     struct site site = { node, instance, &outlook };
+    outlook.unadjusted = true;
     struct wants wants = { 0 };
     struct offer offer;
     bool offered = true;
@@ -55,6 +56,7 @@ void sched_describe_offers(struct sched *sched, const struct node *node, const s
     struct outlook outlook = outlook_at_present(sched, VIEW_NOW);
     AUTO(strv_free) struct strv order = { 0 };
     AUTO(ids_free) struct ids seen = { 0 };
+    outlook.unadjusted = true;
     list_names(sched, node, instance, &order);
     EACH (char, pair, &order) {
         const struct resource *resource = map_get_bytes(&sched->resource_names, pair, strcspn(pair, "="));
@@ -88,7 +90,7 @@ void sched_describe_alarms(struct sched *sched, const struct instance *instance,
         AUTO(freep) char *name = pair_name(threshold);
         AUTO(buf_free) struct buf text = { 0 };
         struct offer offer;
-        const struct resource *resource = match_threshold(sched, instance, threshold, !of_suspension, &offer);
+        const struct resource *resource = match_threshold(sched, instance, threshold, false, &offer);
         if (instance->state & INSTANCE_UNKNOWN) {
             strv_push_owned(out, xasprintf("error: no value for \"%s\" because execd is in unknown state", name));
         } else if (resource) {

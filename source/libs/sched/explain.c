@@ -9,15 +9,29 @@ void offer_format(const struct centry *centry, const struct offer *offer, bool a
     buf_printf(out, "%c%c:%s=", offer->level, offer->source, centry->name);
     if (!centry_is_numeric(centry))
         buf_puts(out, offer->value.text);
-    else if (as_reason && centry->type != TYPE_TIME)
+    else if (as_reason && centry->type == TYPE_BOOL)
+        buf_puts(out, offer->value.number != 0 ? "true" : "false");
+    else if (as_reason && centry->type != TYPE_TIME && centry->type != TYPE_MEMORY)
         buf_printf(out, "%f", offer->value.number);
     else
         centry_format(centry, offer->value.number, out);
 }
 
-static char *word_resource(const struct category *category, const struct instance *instance,
+/* Whether there would be more on offer but for what is reserved for later. */
+static bool is_due_to_reservation(const struct sched *sched, const struct instance *instance,
+                                  const struct outlook *outlook, const struct obstacle *obstacle)
+{
+    struct outlook present = outlook_at_present(sched, outlook->view);
+    struct offer offer;
+    return obstacle->offer.source == 'c' && !outlook->advance &&
+           match_offer(sched, &(struct site){ instance->node, instance, &present }, obstacle->want->resource, &offer) &&
+           want_slots_in(obstacle->want, offer.value.number) > 0;
+}
+
+static char *word_resource(const struct sched *sched, const struct category *category, const struct site *site,
                            const struct obstacle *obstacle)
 {
+    const struct instance *instance = site->instance;
     const struct resource *resource = obstacle->want->resource;
     struct buf text = { 0 };
     buf_puts(&text, category->request.hard.count ? "(-l " : "(-l NONE");
@@ -37,36 +51,104 @@ static char *word_resource(const struct category *category, const struct instanc
     } else {
         buf_puts(&text, " because it offers only ");
         offer_format(resource->centry, &obstacle->offer, true, &text);
+        buf_puts(&text, is_due_to_reservation(sched, instance, site->outlook, obstacle) ? " due to a reservation" : "");
     }
     return buf_take(&text);
 }
 
-static char *word_classic(const struct category *category, const struct instance *instance,
+/* A queue's list is named for the cluster queue, unless the instance has one of its own. */
+static char *word_access(const struct sched *sched, const struct request *request, const struct instance *instance,
+                         const struct obstacle *obstacle)
+{
+    const struct queue *queue = catalog_find(sched->catalog, KIND_QUEUE, instance->values->name);
+    AUTO(freep) char *place = obstacle->offer.level == 'g'   ? xstrdup("host \"" GLOBAL "\"")
+                              : obstacle->offer.level == 'h' ? xasprintf("host \"%s\"", instance->node->name)
+                              : queue && match_access(sched, &queue->access, request)
+                                  ? xasprintf("cluster queue \"%s\"", queue->name)
+                                  : xasprintf("queue \"%s\"", instance->name);
+    if (obstacle->rule == RULE_USER)
+        return xasprintf("has no permission for %s", place);
+    if (!request->project)
+        return xasprintf("(no project) does not have the correct project to run in %s", place);
+    return xasprintf("(project %s) does not have the correct project to run in %s", request->project, place);
+}
+
+static bool names_hosts(const struct strv *queues)
+{
+    EACH (char, pattern, queues)
+        if (strchr(pattern, '@'))
+            return true;
+    return false;
+}
+
+static char *word_rule(const struct sched *sched, const struct request *request, const struct instance *instance,
+                       const struct obstacle *obstacle)
+{
+    const char *queue = instance->values->name;
+    switch (obstacle->rule) {
+    case RULE_QUEUE_LIST:
+        return xasprintf("cannot run in queue \"%s\" because it is not contained in its hard queue list (-q)",
+                         names_hosts(&request->hard_queues) ? instance->name : queue);
+    case RULE_PE:
+        return xasprintf("cannot run in queue \"%s\" because PE \"%s\" is not in PE list", instance->name, request->pe);
+    case RULE_CHECKPOINT:
+        return xasprintf("cannot run in queue instance \"%s\" because ckpt object \"%s\" is not in ckpt list of queue",
+                         instance->name, request->checkpoint);
+    case RULE_INTERACTIVE:
+        return xasprintf("cannot run in queue \"%s\" because it is not of type interactive", queue);
+    case RULE_BATCH:
+        return xasprintf("cannot run in queue instance \"%s\" because it is not of type batch", instance->name);
+    case RULE_CALENDAR:
+        return xasprintf("cannot run in queue \"%s\" because its calendar closes it before the job would end",
+                         instance->name);
+    default:
+        return word_access(sched, request, instance, obstacle);
+    }
+}
+
+static char *word_classic(const struct sched *sched, const struct category *category, const struct site *site,
                           const struct obstacle *obstacle)
 {
+    const struct instance *instance = site->instance;
     const char *const *holders = obstacle->holders;
+    char level = obstacle->offer.level;
     switch (obstacle->kind) {
     case OBSTACLE_RULE:
-        return xasprintf("cannot run in queue \"%s\" because %s", instance->name, obstacle->text);
+        return word_rule(sched, &category->request, instance, obstacle);
     case OBSTACLE_FORCED:
-        return xasprintf("does not request 'forced' resource \"%s\" of queue instance %s", obstacle->text,
-                         instance->name);
+        return xasprintf("does not request 'forced' resource \"%s\" of %s %s", obstacle->text,
+                         level == 'q' ? "queue instance" : "host",
+                         level == 'q'   ? instance->name
+                         : level == 'h' ? instance->node->name
+                                        : GLOBAL);
     case OBSTACLE_QUOTA:
         return xasprintf("cannot run because it exceeds limit \"%s/%s/%s/%s/%s/\" in rule \"%s\"",
                          text_or(holders[0], ""), text_or(holders[1], ""), text_or(holders[2], ""),
                          text_or(holders[3], ""), text_or(holders[4], ""), obstacle->text);
     default:
-        return word_resource(category, instance, obstacle);
+        return word_resource(sched, category, site, obstacle);
     }
 }
 
 static char *word_plain(const struct obstacle *obstacle)
 {
+    static const char *const rules[] = {
+        [RULE_QUEUE_LIST] = "it is not contained in its hard queue list (-q)",
+        [RULE_USER] = "its owner has no permission for the ",
+        [RULE_PROJECT] = "it does not have a project that may use the ",
+        [RULE_PE] = "its parallel environment is not in pe_list",
+        [RULE_CHECKPOINT] = "its checkpointing environment is not in ckpt_list",
+        [RULE_INTERACTIVE] = "it is not an interactive queue",
+        [RULE_BATCH] = "it is not a batch queue",
+        [RULE_CALENDAR] = "its calendar closes it before the job would end",
+    };
     const struct centry *centry = obstacle->want && obstacle->want->resource ? obstacle->want->resource->centry : NULL;
     const struct offer *offer = &obstacle->offer;
+    const char *level = offer->level == 'g' ? "cluster" : offer->level == 'h' ? "host" : "queue";
     struct buf text = { 0 };
     if (obstacle->kind == OBSTACLE_RULE)
-        return xstrdup(obstacle->text);
+        return xasprintf("%s%s", rules[obstacle->rule],
+                         obstacle->rule == RULE_USER || obstacle->rule == RULE_PROJECT ? level : "");
     if (obstacle->kind == OBSTACLE_FORCED)
         return xasprintf("only for jobs that request %s", obstacle->text);
     if (!centry)
@@ -82,7 +164,7 @@ static char *word_plain(const struct obstacle *obstacle)
     if (obstacle->kind == OBSTACLE_QUOTA)
         buf_printf(&text, "and the quota %s %s ", obstacle->text, centry->consumable ? "has" : "allows");
     else
-        buf_printf(&text, "and the %s has ", offer->level == 'g' ? "cluster" : offer->level == 'h' ? "host" : "queue");
+        buf_printf(&text, "and the %s has ", level);
     if (centry_is_numeric(centry))
         centry_format(centry, centry->consumable ? MAX(0, offer->value.number) : offer->value.number, &text);
     else
@@ -100,13 +182,43 @@ static bool find_obstacle(const struct sched *sched, const struct category *cate
            match_slots(sched, category, &(struct site){ instance->node, instance, &outlook }, &roles, ret) == 0;
 }
 
-static const char *closed_because(const struct instance *instance)
+static void word_overload(const struct sched *sched, const struct instance *instance, struct buf *out)
 {
-    if (instance->state & (INSTANCE_DISABLED | INSTANCE_CALENDAR_DISABLED | INSTANCE_ORPHANED))
-        return "disabled";
-    if (instance->state & ~(uint32_t)(INSTANCE_ALARM | INSTANCE_SUSPEND_ALARM))
-        return "temporarily not available";
-    return instance->state & INSTANCE_ALARM ? "overloaded" : instance->state ? "in suspend alarm" : "full";
+    const struct strv *thresholds = &instance->values->load_thresholds;
+    struct offer offer = { 0 }, reported = { 0 };
+    const struct resource *resource = NULL;
+    uint32_t i = 0;
+    while (i < thresholds->count && !(resource = match_threshold(sched, instance, thresholds->items[i], true, &offer)))
+        i++;
+    buf_puts(out, "overloaded");
+    if (!resource)
+        return;
+    match_threshold(sched, instance, thresholds->items[i], false, &reported);
+    buf_printf(out, ": %s=", resource->centry->name);
+    if (centry_is_numeric(resource->centry))
+        buf_printf(out, "%f", offer.value.number);
+    else
+        buf_puts(out, offer.value.text);
+    if (offer.value.number == reported.value.number)
+        buf_puts(out, " (no load adjustment)");
+    else
+        buf_printf(out, " (= %f + %g * %f)", reported.value.number, resource->adjustment, instance->node->recent_slots);
+    buf_printf(out, " %s %s", codec_relation.words[resource->centry->relation], pair_value(thresholds->items[i]));
+}
+
+static char *word_closed(const struct sched *sched, const struct instance *instance)
+{
+    struct buf text = { 0 };
+    buf_printf(&text, "queue instance \"%s\" dropped because it is ", instance->name);
+    if (instance->state & (INSTANCE_DISABLED | INSTANCE_ORPHANED))
+        buf_puts(&text, "disabled");
+    else if (instance->state & ~(uint32_t)(INSTANCE_ALARM | INSTANCE_SUSPEND_ALARM))
+        buf_puts(&text, "temporarily not available");
+    else if (instance->overloaded)
+        word_overload(sched, instance, &text);
+    else
+        buf_puts(&text, instance->state ? "in suspend alarm" : "full");
+    return buf_take(&text);
 }
 
 void explain_instances(struct sched *sched, const struct category *category, const struct outlook *outlook,
@@ -116,10 +228,9 @@ void explain_instances(struct sched *sched, const struct category *category, con
         AUTO(freep) char *reason = NULL;
         struct obstacle obstacle;
         if (outlook->view == VIEW_NOW && !(outlook->advance ? outlook_admits(outlook, instance) : instance->open))
-            reason =
-                xasprintf("queue instance \"%s\" dropped because it is %s", instance->name, closed_because(instance));
+            reason = word_closed(sched, instance);
         else if (find_obstacle(sched, category, instance, *outlook, &obstacle))
-            reason = word_classic(category, instance, &obstacle);
+            reason = word_classic(sched, category, &(struct site){ instance->node, instance, outlook }, &obstacle);
         if (reason && why->count < MOST_REASONS)
             strv_add(why, reason);
     }
@@ -145,7 +256,7 @@ static const char *state_in_words(const struct instance *instance)
     for (size_t i = 0; i < ARRAY_SIZE(states); i++)
         if (instance->state & states[i].bits)
             return states[i].words;
-    return instance->crowded_out ? "its slots are taken by a higher queue" : NULL;
+    return instance->overloaded ? "over a load threshold, with the load that recent jobs are expected to add" : NULL;
 }
 
 static char *word_instance(struct sched *sched, const struct category *category, const struct instance *instance,
@@ -237,7 +348,7 @@ void sched_explain_job(struct sched *sched, const struct sched_job *job, struct 
     if (obstacle)
         strv_push(out, obstacle);
     EACH (char, line, &classic)
-        if (strstr(line, "in PE \"") || strstr(line, "parallel environment"))
+        if (strstr(line, "in PE \"") || strstr(line, "access to PE"))
             strv_push_owned(out, xasprintf("It asks for %s slots, and %s.", category->request.slot_range, line));
     if (!possible)
         outlook.view = VIEW_EMPTY;

@@ -164,6 +164,7 @@ struct outlook {
     const struct sched_job *job; /* with `priority`, decides which reservations stand in its way; NULL for none */
     double priority;
     bool in_advance; /* it is for an advance reservation */
+    bool unadjusted; /* loads count as they were reported */
     struct advance *advance;
     const struct pe *pe;
 };
@@ -237,6 +238,7 @@ struct entry {
     uint64_t since_usec;
     uint32_t id, share;
     double tickets[POLICY_COUNT];
+    bool placed;    /* by the present policy */
     double earlier; /* from the policies before the present one in the hierarchy */
     double value;
 };
@@ -267,14 +269,28 @@ struct offer {
     char level, source; /* g, h or q; and l for load, f for fixed or c for consumable */
 };
 
+/* What a queue, a host or the cluster may have against a job. */
+enum rule_kind {
+    RULE_KEPT,
+    RULE_QUEUE_LIST,
+    RULE_USER,
+    RULE_PROJECT,
+    RULE_PE,
+    RULE_CHECKPOINT,
+    RULE_INTERACTIVE,
+    RULE_BATCH,
+    RULE_CALENDAR,
+};
+
 /* Why an instance gives no slot. */
 struct obstacle {
     enum { OBSTACLE_NONE, OBSTACLE_RULE, OBSTACLE_FORCED, OBSTACLE_RESOURCE, OBSTACLE_QUOTA } kind;
-    const char *text; /* the rule in words, the forced resource, or the quota rule's label */
+    const char *text; /* the forced resource, or the quota rule's label */
     const struct want *want;
-    struct offer offer; /* with level 0 if nothing is on offer */
+    struct offer offer; /* with level 0 if nothing is on offer; of a rule or a forced resource, only the level */
     const char *holders[FILTER_COUNT];
     bool everywhere; /* no other instance would do better */
+    enum rule_kind rule;
 };
 
 /* The tightest value of a resource at the site; false if there is none. */
@@ -291,6 +307,7 @@ uint32_t match_slots(const struct sched *sched, const struct category *category,
                      const struct share *roles, struct obstacle *ret);
 uint32_t match_soft_misses(const struct sched *sched, const struct category *category, const struct site *site);
 bool match_queue_list(const struct sched *sched, const struct strv *patterns, const struct instance *instance);
+enum rule_kind match_access(const struct sched *sched, const struct access *access, const struct request *request);
 /* Whether the category could ever run there. */
 bool match_static(const struct sched *sched, const struct category *category, const struct instance *instance,
                   struct obstacle *ret);

@@ -53,7 +53,8 @@ static size_t collect_bids(const struct sched *sched, const struct site *site, c
         /* A value that the administrator set for the host replaces a steady one that it reports. */
         if (level->load && level->load[index].text && !(level->fixed[index].text && resource->steady && !consumable)) {
             bids[count] = (struct bid){ { level->load[index], "ghq"[i], 'l' }, level };
-            bids[count++].offer.value.number += i == 1 && site->node ? load_adjustment(sched, site->node, resource) : 0;
+            bids[count++].offer.value.number +=
+                i == 1 && site->node && !site->outlook->unadjusted ? load_adjustment(sched, site->node, resource) : 0;
         }
     }
     return count;
@@ -75,11 +76,10 @@ const struct resource *match_threshold(const struct sched *sched, const struct i
 {
     struct outlook outlook = outlook_at_present(sched, VIEW_NOW);
     struct value limit;
+    outlook.unadjusted = !adjusted;
     const struct resource *resource = resource_of_pair(sched, threshold, &limit);
     if (!resource || !match_offer(sched, &(struct site){ instance->node, instance, &outlook }, resource, ret))
         return NULL;
-    if (!adjusted && ret->source == 'l' && ret->level == 'h')
-        ret->value.number -= load_adjustment(sched, instance->node, resource);
     bool crossed = centry_is_numeric(resource->centry)
                        ? centry_number_fits(resource->centry, ret->value.number, limit.number)
                        : centry_text_fits(resource->centry, limit.text, ret->value.text);
@@ -154,7 +154,7 @@ uint32_t match_want(const struct sched *sched, const struct site *site, const st
 }
 
 /* With reservations on, a job whose length is known does not start into a time when its queue is closed. */
-static bool meets_calendar(const struct sched *sched, const struct category *category, const struct site *site)
+static bool meets_calendar(const struct sched *sched, const struct site *site)
 {
     const struct opening_hours *hours = site->instance->hours;
     const struct outlook *outlook = site->outlook;
@@ -162,7 +162,7 @@ static bool meets_calendar(const struct sched *sched, const struct category *cat
         return true;
     uint64_t end = outlook_end(sched, outlook, site->instance);
     if (outlook->view == VIEW_NOW)
-        return !sched->config->max_reservation || !category->has_run_time || end <= hours->closes_usec;
+        return !sched->config->max_reservation || end == NEVER || end <= hours->closes_usec;
     end = end == NEVER ? outlook->start_usec + USEC_PER_SEC : end;
     return timetable_next_closing(&hours->timetable, outlook->start_usec, end) == end;
 }
@@ -199,8 +199,8 @@ uint32_t match_slots(const struct sched *sched, const struct category *category,
         uint32_t allowed = quotas_allow(sched, category, site, roles, ret);
         slots = MIN(slots, allowed);
     }
-    if (slots && !meets_calendar(sched, category, site)) {
-        *ret = (struct obstacle){ OBSTACLE_RULE, "its calendar closes it before the job would end" };
+    if (slots && !meets_calendar(sched, site)) {
+        *ret = (struct obstacle){ OBSTACLE_RULE, .rule = RULE_CALENDAR };
         return 0;
     }
     return slots;
@@ -223,16 +223,22 @@ uint32_t match_soft_misses(const struct sched *sched, const struct category *cat
     return misses;
 }
 
-static const char *unrequested_forced(const struct sched *sched, const struct request *request,
-                                      const struct instance *instance)
+static bool lacks_forced(const struct sched *sched, const struct request *request, const struct instance *instance,
+                         struct obstacle *ret)
 {
+    const struct level *levels[] = { &sched->global, &instance->node->level, &instance->level };
     for (uint32_t i = 0; i < sched->resource_count; i++) {
         const struct centry *centry = sched->resources[i].centry;
-        if (centry->requestable == REQUESTABLE_FORCED && !pairs_get(&request->hard, centry->name) &&
-            (instance->level.fixed[i].text || instance->node->level.fixed[i].text || sched->global.fixed[i].text))
-            return centry->name;
+        if (centry->requestable != REQUESTABLE_FORCED || pairs_get(&request->hard, centry->name))
+            continue;
+        for (size_t k = 0; k < ARRAY_SIZE(levels); k++) {
+            if (levels[k]->fixed[i].text) {
+                *ret = (struct obstacle){ OBSTACLE_FORCED, centry->name, .offer.level = "ghq"[k] };
+                return true;
+            }
+        }
     }
-    return NULL;
+    return false;
 }
 
 static bool offers_pe(const struct category *category, const struct instance *instance)
@@ -243,35 +249,36 @@ static bool offers_pe(const struct category *category, const struct instance *in
     return false;
 }
 
-static bool admits(const struct sched *sched, const struct access *access, const struct request *request)
+enum rule_kind match_access(const struct sched *sched, const struct access *access, const struct request *request)
 {
-    return catalog_admits_user(sched->catalog, access, &request->owner) &&
-           access_admits_project(access, request->project);
+    return !catalog_admits_user(sched->catalog, access, &request->owner) ? RULE_USER
+           : access_admits_project(access, request->project)             ? RULE_KEPT
+                                                                         : RULE_PROJECT;
 }
 
-static const char *broken_rule(const struct sched *sched, const struct category *category,
-                               const struct instance *instance)
+static enum rule_kind broken_rule(const struct sched *sched, const struct category *category,
+                                  const struct instance *instance, char *ret_level)
 {
     const struct request *request = &category->request;
     const struct queue *values = instance->values;
     const struct host *host = instance->node->config, *global = catalog_find(sched->catalog, KIND_HOST, GLOBAL);
+    const struct access *lists[] = { &values->access, host ? &host->access : NULL, &global->access };
     bool for_master = request->master_queues.count && match_queue_list(sched, &request->master_queues, instance);
     if (!for_master && !match_queue_list(sched, &request->hard_queues, instance))
-        return "it is not contained in its hard queue list (-q)";
-    if (!catalog_admits_user(sched->catalog, &values->access, &request->owner))
-        return "its owner has no permission for it";
-    if (!access_admits_project(&values->access, request->project))
-        return "it does not have a project that the queue takes";
-    if (!host || !admits(sched, &host->access, request) || !admits(sched, &global->access, request))
-        return "its owner or its project has no permission for the host";
+        return RULE_QUEUE_LIST;
+    for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+        enum rule_kind rule = lists[i] ? match_access(sched, lists[i], request) : RULE_USER;
+        *ret_level = "qhg"[i];
+        if (rule)
+            return rule;
+    }
     if (request->pe && !offers_pe(category, instance))
-        return "PE is not in pe list";
+        return RULE_PE;
     if (request->checkpoint && !strv_contains(&values->checkpoints, request->checkpoint))
-        return "ckpt object is not in ckpt list";
-    if (request->immediate ? !strv_contains(&values->types, "INTERACTIVE")
-                           : !request->pe && !request->checkpoint && !strv_contains(&values->types, "BATCH"))
-        return request->immediate ? "it is not an interactive queue" : "it is not a batch queue";
-    return NULL;
+        return RULE_CHECKPOINT;
+    if (request->immediate)
+        return strv_contains(&values->types, "INTERACTIVE") ? RULE_KEPT : RULE_INTERACTIVE;
+    return request->pe || request->checkpoint || strv_contains(&values->types, "BATCH") ? RULE_KEPT : RULE_BATCH;
 }
 
 bool match_static(const struct sched *sched, const struct category *category, const struct instance *instance,
@@ -279,10 +286,9 @@ bool match_static(const struct sched *sched, const struct category *category, co
 {
     struct outlook outlook = outlook_at_present(sched, VIEW_EMPTY);
     struct share roles = { .is_master = !category->request.pe, .first_on_host = true };
-    *ret = (struct obstacle){ OBSTACLE_RULE, broken_rule(sched, category, instance) };
-    if (!ret->text)
-        *ret = (struct obstacle){ OBSTACLE_FORCED, unrequested_forced(sched, &category->request, instance) };
-    return !ret->text &&
+    *ret = (struct obstacle){ OBSTACLE_RULE };
+    ret->rule = broken_rule(sched, category, instance, &ret->offer.level);
+    return !ret->rule && !lacks_forced(sched, &category->request, instance, ret) &&
            match_wants(sched, category, &(struct site){ instance->node, instance, &outlook }, &roles, ret) > 0;
 }
 

@@ -57,7 +57,8 @@ static uint32_t state_of(const struct sched *sched, const struct instance *insta
         state |= instance->hours->state == CALENDAR_OFF ? INSTANCE_CALENDAR_DISABLED : INSTANCE_CALENDAR_SUSPENDED;
     if (!instance->node->up && !sched->catalog->config->qmaster.simulate_execds)
         return state | INSTANCE_UNKNOWN | (values->load_thresholds.count ? INSTANCE_ALARM : 0);
-    return state | (is_crossed(sched, instance, &values->load_thresholds, true) ? INSTANCE_ALARM : 0) |
+    return state |
+           (instance->overloaded && is_crossed(sched, instance, &values->load_thresholds, false) ? INSTANCE_ALARM : 0) |
            (is_crossed(sched, instance, &values->suspend_thresholds, false) ? INSTANCE_SUSPEND_ALARM : 0);
 }
 
@@ -67,6 +68,7 @@ bool node_update(struct sched *sched, struct node *node)
     EACH (struct instance, instance, &node->instances) {
         if (instance->open)
             vec_remove_at(&sched->open, place_in_order(sched, instance));
+        instance->overloaded = is_crossed(sched, instance, &instance->values->load_thresholds, true);
         instance->state = state_of(sched, instance);
     }
     node->sort_load = weigh_load(sched, node);
@@ -75,7 +77,7 @@ bool node_update(struct sched *sched, struct node *node)
     EACH (struct instance, instance, &node->instances) {
         bool was_open = instance->open;
         instance->open =
-            !instance->state && !instance->crowded_out && instance->level.slots_used < instance->values->slots;
+            !instance->state && !instance->overloaded && instance->level.slots_used < instance->values->slots;
         if (instance->open)
             vec_insert(&sched->open, place_in_order(sched, instance), instance);
         opened |= instance->open && !was_open;

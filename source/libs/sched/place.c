@@ -59,6 +59,8 @@ bool outlook_admits(const struct outlook *outlook, const struct instance *instan
     uint32_t lasting = INSTANCE_SET_STATES | INSTANCE_UNKNOWN | INSTANCE_ORPHANED | INSTANCE_AMBIGUOUS;
     if (outlook->view == VIEW_NOW)
         return !(instance->state & ~(uint32_t)(INSTANCE_ALARM | INSTANCE_SUSPEND_ALARM));
+    if (outlook->in_advance) /* it may well be enabled by then; until then qrstat warns */
+        lasting &= ~(uint32_t)INSTANCE_DISABLED;
     return outlook->view == VIEW_EMPTY || !(instance->state & lasting);
 }
 
@@ -193,6 +195,8 @@ static void spread(struct plan *plan, uint32_t target, uint32_t quantum, bool ex
         bool had_master = master != NULL;
         EACH (struct instance, host, &plan->hosts) {
             uint32_t keep = plan->used.count, wanted = MIN(quantum, target - plan->slots);
+            if (!exact && !master && host != plan->hosts.items[0]) /* it is taken out of turn, for the master alone */
+                wanted = MIN(wanted, 1);
             if (exact && host == master)
                 continue;
             if (take_on_host(plan, host, wanted) < quantum && exact)
@@ -303,12 +307,9 @@ static struct allocation *place_in_pe(struct sched *sched, struct category *cate
                                       struct strv *why)
 {
     const struct pe *pe = outlook.pe;
-    const char *reserved = outlook.advance ? outlook.advance->reservation->pe : NULL;
-    if (reserved && !streq(reserved, pe->name))
-        return NULL;
     if (!catalog_admits_user(sched->catalog, &pe->access, &category->request.owner)) {
         if (why)
-            strv_push_owned(why, xasprintf("has no access to parallel environment \"%s\"", pe->name));
+            strv_push_owned(why, xasprintf("cannot run because no access to PE \"%s\"", pe->name));
         return NULL;
     }
     struct plan plan = { .sched = sched,

@@ -252,8 +252,8 @@ void quotas_book(struct sched *sched, const struct allocation *holder, const str
 
 static void format_amount(const struct centry *centry, double amount, struct buf *out)
 {
-    if (centry->type == TYPE_DOUBLE || centry->type == TYPE_BOOL)
-        buf_printf(out, "%g", amount);
+    if (centry->type == TYPE_BOOL || (centry->type == TYPE_TIME && !centry->consumable))
+        buf_printf(out, "%.0f", amount);
     else
         centry_format(centry, amount, out);
 }
@@ -267,6 +267,11 @@ void sched_describe_quotas(struct sched *sched, void (*visit)(const struct quota
             const struct limit_of_rule *limit = &rule->limits[i];
             const struct centry *centry = limit->resource->centry;
             struct quota_use use = { rule->label, &rule->parsed, .resource = centry->name, .limit = limit->value.text };
+            AUTO(buf_free) struct buf fixed = { 0 };
+            if (centry->type == TYPE_TIME && !limit->terms.count) {
+                format_amount(centry, limit->value.number, &fixed);
+                use.limit = fixed.data;
+            }
             if (!centry->consumable)
                 visit(&use, context);
             MAP_EACH (const struct tally, tally, &rule->tallies) {
@@ -277,7 +282,7 @@ void sched_describe_quotas(struct sched *sched, void (*visit)(const struct quota
                 format_amount(centry, limit_on(sched, limit, tally->node), &most);
                 memcpy(use.holders, tally->key.holders, sizeof use.holders);
                 use.used = used.data;
-                use.limit = limit->terms.count ? most.data : limit->value.text;
+                use.limit = most.data;
                 visit(&use, context);
             }
         }

@@ -63,7 +63,7 @@ struct rank rank_of(const struct sched *sched, const struct sched_job *job, cons
     rank.urgency = urgency_of(category) + rank.waiting_urgency;
     rank.nurgency = span > 0 ? MAX(0, MIN(1, (rank.urgency - sched->least_urgency.value) / span)) : 0.5;
     rank.ntickets = sched->most_tickets > 0 ? MIN(1, rank.tickets / sched->most_tickets) : 0.5;
-    double all = allocation ? sched->running_tickets : sched->running_tickets + sched->waiting_tickets;
+    double all = allocation ? sched->running_tickets : sched->waiting_tickets;
     rank.share = all > 0 ? rank.tickets / all : 0;
     rank.priority = config->weight_priority * rank.nposix + config->weight_urgency * rank.nurgency +
                     config->weight_ticket * rank.ntickets;

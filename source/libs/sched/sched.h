@@ -78,7 +78,7 @@ struct instance {
     uint32_t reserved; /* slots that advance reservations hold now */
     char *ambiguous;   /* under INSTANCE_AMBIGUOUS, the attribute */
     bool open;         /* takes more jobs */
-    bool crowded_out;  /* slot-wise subordination would suspend a new job at once */
+    bool overloaded;   /* past a load threshold, at least with the load adjustments of recent jobs */
     struct level level;
     struct subordination subordination;
     struct opening_hours *hours; /* NULL without a calendar */

@@ -91,14 +91,6 @@ static void preempt(struct instance *head)
     gather(head, &family);
     while (survey(&family, &victim) > head->subordination.slots && victim.share)
         victim.share->preempted = true;
-    for (size_t i = 1; i < family.count; i++) {
-        uint32_t ahead = 0;
-        for (size_t k = 0; k < family.count; k++)
-            ahead += is_lower(&family.members[k].order, &family.members[i].order)
-                         ? 0
-                         : family.members[k].instance->level.slots_used;
-        family.members[i].instance->crowded_out |= ahead >= head->subordination.slots;
-    }
 }
 
 void subordinate_instances(struct node *node)
@@ -106,7 +98,6 @@ void subordinate_instances(struct node *node)
     bool slotwise = false;
     EACH (struct instance, instance, &node->instances) {
         instance->state &= ~(uint32_t)INSTANCE_SUBORDINATED;
-        instance->crowded_out = false;
         slotwise |= instance->subordination.slots > 0;
     }
     EACH (struct instance, instance, &node->instances) {

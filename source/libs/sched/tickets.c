@@ -5,6 +5,7 @@
 #include "sched/internal.h"
 
 #define SHARE_KINDS (HOLDER_KINDS + 1) /* and the job's own */
+#define MOST_PLACED_BY_OVERRIDE 200
 
 struct holder *holder_get(struct sched *sched, enum holder_kind kind, const char *name)
 {
@@ -79,27 +80,6 @@ int entries_compare(const void *a, const void *b)
     return x->earlier == y->earlier ? entries_compare_ages(x, y) : x->earlier > y->earlier ? -1 : 1;
 }
 
-static void by_override(struct sched *sched, const struct vec *line)
-{
-    bool shared = sched->config->share_override_tickets;
-    struct allocation *run;
-    LIST_FOREACH (run, &sched->allocations, link) {
-        struct holder *const *holders = run->job->category->holders;
-        run->tickets[POLICY_OVERRIDE] = run->job->category->request.override_tickets;
-        for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
-            run->tickets[POLICY_OVERRIDE] +=
-                holders[kind] ? holders[kind]->tickets / (shared ? holders[kind]->running : 1) : 0;
-    }
-    EACH (struct entry, entry, line) {
-        struct holder *const *holders = entry->job->category->holders;
-        entry->tickets[POLICY_OVERRIDE] = entry->job->category->request.override_tickets;
-        for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
-            entry->tickets[POLICY_OVERRIDE] +=
-                holders[kind] ? holders[kind]->tickets / (shared ? holders[kind]->running + ++holders[kind]->placed : 1)
-                              : 0;
-    }
-}
-
 /* What one job of the category has of each kind, with `more` jobs beside those that run or are placed. */
 static void shares_of(const struct sched *sched, const struct category *category, uint32_t more,
                       double shares[SHARE_KINDS])
@@ -114,28 +94,36 @@ static void shares_of(const struct sched *sched, const struct category *category
     shares[HOLDER_KINDS] = category->request.share;
 }
 
-static double weigh(const struct sched *sched, const struct category *category, uint32_t more,
-                    const double sums[SHARE_KINDS], double margin)
+/* With `more` for a waiting job. */
+static double weigh(const struct sched *sched, const double shares[SHARE_KINDS], bool more,
+                    const double sums[SHARE_KINDS])
 {
     const struct sched_config *config = sched->config;
     const double weights[SHARE_KINDS] = { config->weight_user, config->weight_project, config->weight_department,
                                           config->weight_job };
-    double shares[SHARE_KINDS], part = 0, whole = 0;
-    shares_of(sched, category, more, shares);
+    double part = 0, whole = 0;
     for (size_t kind = 0; kind < SHARE_KINDS; kind++) {
-        part += sums[kind] + margin > 0 ? weights[kind] * shares[kind] / (sums[kind] + margin) : 0;
+        part += sums[kind] > 0 ? weights[kind] * shares[kind] / sums[kind] : 0;
         whole += more || sums[kind] > 0 ? weights[kind] : 0; /* running jobs hold all the tickets between them */
     }
     return whole > 0 ? config->tickets_functional * part / whole : 0;
 }
 
-/* Waiting jobs with the same holders and the same -js, in the order in which they are to be placed. */
+/* Waiting jobs that a policy cannot tell apart, in the order in which they are to be placed. */
 struct group {
     const struct category *category;
     struct vec entries;
     uint32_t placed;
     double value; /* of its next job, when that was last worked out; it can only have fallen since */
     struct heap_node node;
+};
+
+/* One job at a time is placed: the one that would get most. */
+struct placing {
+    struct sched *sched;
+    enum policy policy;
+    double sums[SHARE_KINDS]; /* of functional shares */
+    struct map groups;
 };
 
 static struct entry *next_of(const struct group *group)
@@ -146,84 +134,148 @@ static struct entry *next_of(const struct group *group)
 static bool group_before(const struct heap_node *a, const struct heap_node *b)
 {
     const struct group *x = CONTAINER_OF(a, struct group, node), *y = CONTAINER_OF(b, struct group, node);
-    return ranks_before(x->value, next_of(x)->job, y->value, next_of(y)->job);
+    const struct entry *first = next_of(x), *second = next_of(y);
+    return x->value == y->value ? entries_compare(&first, &second) < 0 : x->value > y->value;
 }
 
-static void form_groups(const struct vec *line, struct map *groups)
+static void form_groups(struct placing *placing, const struct vec *line)
 {
     EACH (struct entry, entry, line) {
-        const struct category *category = entry->job->category;
+        const struct category *category = entry->category;
         uintptr_t key[] = { (uintptr_t)category->holders[0], (uintptr_t)category->holders[1],
-                            (uintptr_t)category->holders[2], category->request.share };
-        struct group *group = map_get_bytes(groups, key, sizeof key);
+                            (uintptr_t)category->holders[2],
+                            placing->policy == POLICY_OVERRIDE ? category->request.override_tickets : entry->share };
+        struct group *group = map_get_bytes(&placing->groups, key, sizeof key);
         if (!group) {
             group = xcalloc(1, sizeof *group);
             group->category = category;
-            map_put_bytes(groups, key, sizeof key, group);
+            map_put_bytes(&placing->groups, key, sizeof key, group);
         }
         vec_push(&group->entries, entry);
     }
 }
 
-static void place_next(struct sched *sched, struct group *group, double sums[SHARE_KINDS])
+static void placing_clear(struct placing *placing)
 {
-    struct holder *const *holders = group->category->holders;
-    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
-        if (holders[kind] &&
-            (!sched->config->share_functional_shares || holders[kind]->running + holders[kind]->placed == 0))
-            sums[kind] += holders[kind]->shares;
-    sums[HOLDER_KINDS] += group->category->request.share;
-    next_of(group)->tickets[POLICY_FUNCTIONAL] = weigh(sched, group->category, 1, sums, 0);
-    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
-        if (holders[kind])
-            holders[kind]->placed++;
-    group->placed++;
+    MAP_EACH (struct group, group, &placing->groups) {
+        vec_free(&group->entries);
+        free(group);
+    }
+    map_free(&placing->groups);
 }
 
-static void place_waiting(struct sched *sched, const struct vec *line, double sums[SHARE_KINDS])
+/* With `more` jobs beside those that run or are placed. */
+static double override_of(const struct sched *sched, const struct category *category, uint32_t more)
+{
+    double tickets = category->request.override_tickets;
+    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++) {
+        const struct holder *holder = category->holders[kind];
+        if (holder)
+            tickets +=
+                holder->tickets / (sched->config->share_override_tickets ? holder->running + holder->placed + more : 1);
+    }
+    return tickets;
+}
+
+/* What a job of the category would get next. Shares that each job adds anew are weighed against a sum with its own. */
+static double prospect_of(const struct placing *placing, const struct category *category)
 {
     static const double margin = 0.001; /* so that a first job has something to be weighed against */
-    AUTO(map_free) struct map groups = { 0 };
+    double shares[SHARE_KINDS], sums[SHARE_KINDS];
+    if (placing->policy == POLICY_OVERRIDE)
+        return override_of(placing->sched, category, 1);
+    shares_of(placing->sched, category, 1, shares);
+    for (size_t kind = 0; kind < SHARE_KINDS; kind++)
+        sums[kind] = placing->sums[kind] + margin +
+                     (kind < HOLDER_KINDS && placing->sched->config->share_functional_shares ? 0 : shares[kind]);
+    return weigh(placing->sched, shares, true, sums);
+}
+
+static double add_function(struct placing *placing, const struct category *category)
+{
+    struct holder *const *holders = category->holders;
+    double shares[SHARE_KINDS];
+    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
+        if (holders[kind] &&
+            (!placing->sched->config->share_functional_shares || holders[kind]->running + holders[kind]->placed == 0))
+            placing->sums[kind] += holders[kind]->shares;
+    placing->sums[HOLDER_KINDS] += category->request.share;
+    shares_of(placing->sched, category, 1, shares);
+    return weigh(placing->sched, shares, true, placing->sums);
+}
+
+static void place_entry(struct placing *placing, struct entry *entry)
+{
+    const struct category *category = entry->category;
+    entry->tickets[placing->policy] =
+        placing->policy == POLICY_OVERRIDE ? override_of(placing->sched, category, 1) : add_function(placing, category);
+    entry->placed = true;
+    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
+        if (category->holders[kind])
+            category->holders[kind]->placed++;
+}
+
+/* Each group is left with the value that it had before the last of `most` jobs was placed. */
+static void place_best(struct placing *placing, const struct vec *line, uint32_t most)
+{
     AUTO(heap_free) struct heap best = { .before = group_before };
-    form_groups(line, &groups);
-    MAP_EACH (struct group, group, &groups) {
-        group->value = weigh(sched, group->category, 1, sums, margin);
+    form_groups(placing, line);
+    MAP_EACH (struct group, group, &placing->groups) {
+        group->value = prospect_of(placing, group->category);
         heap_update(&best, &group->node);
     }
-    for (uint32_t placed = 0; placed < sched->config->max_functional_jobs && heap_first(&best);) {
+    while (most && heap_first(&best)) {
         struct group *group = CONTAINER_OF(heap_first(&best), struct group, node);
-        double value = weigh(sched, group->category, 1, sums, margin);
+        double value = prospect_of(placing, group->category);
         heap_remove(&best, &group->node);
         if (value == group->value) {
-            place_next(sched, group, sums);
-            placed++;
+            if (--most == 0)
+                MAP_EACH (struct group, other, &placing->groups)
+                    other->value = prospect_of(placing, other->category);
+            place_entry(placing, next_of(group));
+            group->placed++;
         }
         group->value = value;
         if (group->placed < group->entries.count)
             heap_update(&best, &group->node);
     }
-    heap_free(&best);
-    MAP_EACH (struct group, group, &groups) {
-        for (; group->placed && group->placed < group->entries.count; group->placed++)
-            next_of(group)->tickets[POLICY_FUNCTIONAL] =
-                ((struct entry *)group->entries.items[group->placed - 1])->tickets[POLICY_FUNCTIONAL];
-        vec_free(&group->entries);
-        free(group);
-    }
+}
+
+/* Those far behind are placed as they stand in line. */
+static void by_override(struct sched *sched, const struct vec *line)
+{
+    AUTO(placing_clear) struct placing placing = { sched, POLICY_OVERRIDE };
+    struct allocation *run;
+    LIST_FOREACH (run, &sched->allocations, link)
+        run->tickets[POLICY_OVERRIDE] = override_of(sched, run->job->category, 0);
+    place_best(&placing, line, MOST_PLACED_BY_OVERRIDE);
+    EACH (struct entry, entry, line)
+        if (!entry->placed)
+            place_entry(&placing, entry);
 }
 
 static void by_function(struct sched *sched, const struct vec *line)
 {
-    double sums[SHARE_KINDS] = { 0 }, shares[SHARE_KINDS];
+    AUTO(placing_clear) struct placing placing = { sched, POLICY_FUNCTIONAL };
+    double shares[SHARE_KINDS];
     struct allocation *run;
     LIST_FOREACH (run, &sched->allocations, link) {
         shares_of(sched, run->job->category, 0, shares);
         for (size_t kind = 0; kind < SHARE_KINDS; kind++)
-            sums[kind] += shares[kind];
+            placing.sums[kind] += shares[kind];
     }
-    LIST_FOREACH (run, &sched->allocations, link)
-        run->tickets[POLICY_FUNCTIONAL] = weigh(sched, run->job->category, 0, sums, 0);
-    place_waiting(sched, line, sums);
+    LIST_FOREACH (run, &sched->allocations, link) {
+        shares_of(sched, run->job->category, 0, shares);
+        run->tickets[POLICY_FUNCTIONAL] = weigh(sched, shares, false, placing.sums);
+    }
+    place_best(&placing, line, sched->config->max_functional_jobs);
+    MAP_EACH (struct group, group, &placing.groups) {
+        double last = group->placed
+                          ? ((struct entry *)group->entries.items[group->placed - 1])->tickets[POLICY_FUNCTIONAL]
+                          : (double)sched->config->tickets_functional;
+        for (; sched->config->max_functional_jobs && group->placed < group->entries.count; group->placed++)
+            next_of(group)->tickets[POLICY_FUNCTIONAL] = MIN(group->value, last);
+    }
 }
 
 static void list_entries(struct sched *sched, struct vec *line)
@@ -260,6 +312,7 @@ static void apply(struct sched *sched, enum policy policy, struct vec *line)
         return;
     EACH (struct entry, entry, line) {
         entry->earlier = 0;
+        entry->placed = false;
         for (const char *at = hierarchy; place && at < place; at++)
             entry->earlier += entry->tickets[strchr(letters, *at) - letters];
     }

@@ -84,14 +84,16 @@ static int compare_by_value(const void *a, const void *b)
     return first == second ? entries_compare_ages(x, y) : first > second ? -1 : 1;
 }
 
-/* Where all that waits is below one inner node, that node acts as the root. */
+/* Where all jobs are below one inner node, that node acts as the root. */
 static const struct branch *acting_root(const struct branch *root)
 {
     const struct branch *only = NULL;
     EACH (struct branch, child, &root->children) {
-        if (child->waiting && only)
+        if (child->waiting + child->running == 0)
+            continue;
+        if (only)
             return root;
-        only = child->waiting ? child : only;
+        only = child;
     }
     return only && only->children.count ? acting_root(only) : root;
 }
@@ -109,7 +111,7 @@ static void line_up(const struct sched *sched, const struct branch *branch, stru
     for (uint32_t i = 0; i < line->count; i++) {
         struct entry *entry = line->items[i];
         entry->tickets[POLICY_SHARE] = entry->value =
-            sched->config->tickets_share * branch->among_siblings / (branch->running + i + 1);
+            sched->config->tickets_share * (branch->among_siblings / (branch->running + i + 1));
     }
 }
 
