@@ -56,12 +56,13 @@ configure_site() {
     usage_weight_list cpu=0.8,mem=0.2,io=0 load_formula np_load_avg+licence
 }
 
-# One job for each sort of leaf of the share tree.
+# One job for each sort of leaf of the share tree. Grid Engine's qacct shows no totals with a wallclock of 0.
 run_site_jobs() {
   local job=(qsub -cwd -o /dev/null -j y -q all.q burn.sh)
   file burn.sh <<'END'
 #!/bin/bash
 for ((i = 0; i < 60000; i++)); do :; done
+sleep 1
 END
   {
     alice "${job[0]}" -P apollo "${job[@]:1}"

@@ -12,7 +12,7 @@ static void format_table(const struct vec *centries, struct buf *out)
     EACH (struct centry, centry, centries)
         object_describe(&centry_type, centry, &cells);
     for (uint32_t i = 0; i < cells.count; i++)
-        widths[i % CENTRY_COLUMNS] = MAX(widths[i % CENTRY_COLUMNS], strlen(pair_value(cells.items[i])));
+        widths[i % CENTRY_COLUMNS] = MAX(widths[i % CENTRY_COLUMNS], strlen(pair_value(cells.items[i])) + 3);
     for (size_t i = 0; i < CENTRY_COLUMNS; i++) {
         buf_printf(out, "%-*s%s", (int)widths[i], headings[i], i + 1 < CENTRY_COLUMNS ? " " : "\n#");
         total += widths[i] + 1;
