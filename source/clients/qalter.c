@@ -13,14 +13,15 @@ static int parse(char *const *arguments, struct submission *submission, struct a
         int used = options_apply(submission, &words, err);
         if (used < 0 || (used == 0 && control_add_jobs(*arguments, action, err) < 0))
             return -EINVAL;
+        if (submission->tasks && action->targets.count == 0)
+            return error_usage(err, 2, "found lonely '-t %s' option (The -t option needs a leading job name).",
+                               submission->tasks);
         arguments += MAX(used, 1);
     }
     if (*arguments)
         strv_add(&submission->changes, "CMDARGS");
     while (*arguments && *++arguments)
         strv_push(&submission->spec.arguments, *arguments);
-    if (submission->tasks && action->targets.count == 0)
-        return error_set(err, -EINVAL, "found lonely '-t %s' option: it must follow a job", submission->tasks);
     return submission->tasks ? control_flag_tasks(NULL, submission->tasks, action, err) : 0;
 }
 

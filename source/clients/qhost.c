@@ -69,7 +69,7 @@ static void format_jobs(struct settings *settings, const struct status *status, 
     EACH (struct job_row, job, status_jobs_in(status, queue)) {
         const struct grant *grant = status_grant_in(job, queue);
         for (uint32_t slot = 0; slot < status_slot_lines(job, grant); slot++) {
-            if (!settings->job_heading_shown) {
+            if (!settings->job_heading_shown && !settings->queues) {
                 buf_printf(out, "   %s\n   ", heading);
                 status_format_rule(strlen(heading) - 1, out);
             }
@@ -77,8 +77,11 @@ static void format_jobs(struct settings *settings, const struct status *status, 
             buf_puts(out, "   ");
             if (slot == 0)
                 status_format_job(job, out);
-            buf_printf(out, "%*s%-10.10s %-6s %s\n", slot ? STATUS_JOB_WIDTH : 0, "", instance,
-                       grant == job->grants.items[0] && slot == 0 ? "MASTER" : "SLAVE", text_or(job->tasks, "       "));
+            buf_printf(out, "%*s", slot ? STATUS_JOB_WIDTH : 0, "");
+            if (!settings->queues)
+                buf_printf(out, "%-10.10s ", instance);
+            buf_printf(out, "%-6s %s\n", grant == job->grants.items[0] && slot == 0 ? "MASTER" : "SLAVE",
+                       text_or(job->tasks, "       "));
         }
     }
 }
@@ -242,6 +245,16 @@ static int run(struct session *session, struct settings *settings, struct error 
     return 0;
 }
 
+/* `qhost -h a b` goes on with the list. */
+static int add_host(const char *word, void *context, struct error *err)
+{
+    struct strv *hosts = &((struct settings *)context)->query.hosts;
+    if (hosts->count == 0)
+        return error_set(err, -EINVAL, "error: invalid option argument \"%s\"; see qhost -help", word);
+    strv_split(hosts, word, LIST_SEPARATORS);
+    return 0;
+}
+
 int main(UNUSED int argc, char **argv)
 {
     /* clang-format off */
@@ -256,7 +269,7 @@ int main(UNUSED int argc, char **argv)
         FORMAT_FLAGS(struct settings),
     };
     /* clang-format on */
-    static const struct command command = { "qhost", NULL, flags, ARRAY_SIZE(flags), NULL };
+    static const struct command command = { "qhost", NULL, flags, ARRAY_SIZE(flags), add_host };
     struct settings settings = { 0 };
     struct session session = { 0 };
     struct error err;

@@ -3,12 +3,13 @@
 #include "model/names.h"
 #include "qconf.h"
 
-static int put_from_file(const struct call *call, const char *path, const char *name, struct error *err)
+static int put_from_file(const struct call *call, enum put_mode mode, const char *path, const char *name,
+                         struct error *err)
 {
     void *object;
-    if (object_from_file(call->kind, path, name, &object, err) < 0)
+    if (object_from_file(call->kind, path, name, mode == PUT_MODIFY, &object, err) < 0)
         return -EINVAL;
-    int rc = put(call->session, call->kind, call->option->variant, object, err);
+    int rc = put(call->session, call->kind, mode, object, err);
     object_free(kinds[call->kind].type, object);
     return rc;
 }
@@ -19,7 +20,7 @@ int load_file(const struct call *call, struct error *err)
     for (size_t i = 0; i < call->count; i++)
         strv_split(&paths, call->arguments[i], call->kind == KIND_CONFIG ? "," : "");
     EACH (char, path, &paths)
-        if (put_from_file(call, path, basename(path), err) < 0)
+        if (put_from_file(call, call->option->variant, path, basename(path), err) < 0)
             return -EINVAL;
     return 0;
 }
@@ -35,20 +36,28 @@ int edit_object(const struct call *call, struct error *err)
                        : call->kind == KIND_CONFIG ? GLOBAL
                        : adding                    ? NULL
                                                    : SCHED_CONFIG_NAME;
-    if (!adding &&
-        (call->kind == KIND_CONFIG ? fetch : fetch_existing)(call->session, call->kind, name, &found, err) < 0)
+    bool may_be_new = call->kind == KIND_CONFIG || call->kind == KIND_USERSET;
+    if (!adding && (may_be_new || call->kind == KIND_QUEUE ? fetch : fetch_existing)(call->session, call->kind, name,
+                                                                                     &found, err) < 0)
         return -ENOENT;
+    if (!adding && found.objects.count == 0 && call->kind == KIND_QUEUE)
+        return error_set(err, -ENOENT, "Cluster queue entry \"%s\" does not exist", name);
+    enum put_mode mode = found.objects.count || call->kind == KIND_CONFIG ? call->option->variant : PUT_ADD;
     if (found.objects.count > 1 || found.hosts.count)
         return error_set(err, -EINVAL, "error: \"%s\" is not the name of one cluster queue", name);
     if (found.objects.count == 0) {
         vec_push(&found.objects, object_new(kinds[call->kind].type));
+        if (call->kind == KIND_QUEUE && fill_queue_template(call->session, found.objects.items[0], err) < 0)
+            return -EIO;
         if (name)
             text_replace(found.objects.items[0], name);
     }
     object_to_text(call->kind, found.objects.items[0], &text);
+    if (call->kind == KIND_CONFIG) /* an editor such as sed needs a line to start from */
+        buf_putc(&text, '\n');
     if (text_edit(&text, adding, &path, err) < 0)
         return -ECANCELED;
-    int rc = put_from_file(call, path, name, err);
+    int rc = put_from_file(call, mode, path, name, err);
     text_edit_done(call->session, path, rc);
     return rc;
 }
@@ -65,22 +74,24 @@ int delete_objects(const struct call *call, struct error *err)
 int add_members(const struct call *call, struct error *err)
 {
     AUTO(strv_free) struct strv names = call_names(call, 0);
-    EACH (char, name, &names)
-        if (put(call->session, call->kind, PUT_ADD, &(struct member){ .name = name }, err) < 0)
+    EACH (char, name, &names) {
+        AUTO(fetched_free) struct fetched found = { 0 };
+        if (call->kind == KIND_ADMIN_HOST && fetch(call->session, call->kind, name, &found, err) < 0)
             return -EIO;
+        if (found.objects.count) /* no failure in Grid Engine, and installers rely on that */
+            fprintf(stderr, "adminhost \"%s\" already exists\n", name);
+        else if (put(call->session, call->kind, PUT_ADD, &(struct member){ .name = name }, err) < 0)
+            return -EIO;
+    }
     return 0;
 }
 
 static int send_edit(const struct call *call, const char *attribute, const char *value, size_t first_name,
                      struct error *err)
 {
-    static const char *const words[KIND_COUNT] = {
-        [KIND_QUEUE] = "queue", [KIND_HOST] = "exechost",   [KIND_HOSTGROUP] = "hostgroup",
-        [KIND_PE] = "pe",       [KIND_CHECKPOINT] = "ckpt", [KIND_QUOTA] = "resource_quota"
-    };
     struct edit edit = { .verb = call->option->variant, .attribute = (char *)attribute, .value = (char *)value };
     AUTO(strv_free) struct strv names = call_names(call, first_name);
-    while (edit.kind < KIND_COUNT && !streq(words[edit.kind], call->arguments[0]))
+    while (edit.kind < KIND_COUNT && !streq(edit_kind_word(edit.kind), call->arguments[0]))
         edit.kind++;
     if (edit.kind == KIND_COUNT)
         return error_set(err, -EINVAL, "Modification of object \"%s\" not supported", call->arguments[0]);

@@ -88,17 +88,22 @@ static int replace_table(struct session *session, const char *path, struct error
         return -EINVAL;
     EACH (struct centry, centry, &old.objects)
         if (!find(&new.objects, centry->name) && centry_is_builtin(centry->name))
-            return error_set(err, -EPERM, "denied: the built-in complex \"%s\" may not be deleted", centry->name);
+            return error_set(err, -EPERM, "The built-in complex \"%s\" cannot be deleted", centry->name);
     EACH (struct centry, centry, &old.objects)
         if (!find(&new.objects, centry->name) && !session->status &&
             remove_object(session, KIND_COMPLEX, centry->name, err) < 0)
             return -EIO;
+    bool changed = old.objects.count != new.objects.count;
     EACH (struct centry, centry, &new.objects) {
         const struct centry *before = find(&old.objects, centry->name);
-        if (!(before && object_equal(&centry_type, before, centry)) && !session->status &&
-            put(session, KIND_COMPLEX, before ? PUT_MODIFY : PUT_ADD, centry, err) < 0)
+        if (session->status || (before && object_equal(&centry_type, before, centry)))
+            continue;
+        if (put(session, KIND_COMPLEX, before ? PUT_MODIFY : PUT_ADD, centry, err) < 0)
             return -EIO;
+        changed = true;
     }
+    if (!changed && !session->status)
+        fputs("Complex attribute configuration has not been changed\n", stderr);
     return 0;
 }
 

@@ -64,7 +64,7 @@ static const struct qconf_option options[] = {
     MEMBER_OPTIONS("m", KIND_MANAGER, "managers"),
     MEMBER_OPTIONS("o", KIND_OPERATOR, "operators"),
 
-    { "-aattr", "kind attribute value names ...", change_attribute, 0, EDIT_ADD,     "add to a list of a queue, exechost, hostgroup or pe" },
+    { "-aattr", "kind attribute value names ...", change_attribute, 0, EDIT_ADD,     "add to a list of a queue, exechost, hostgroup, pe, userset or the like" },
     { "-mattr", "kind attribute value names ...", change_attribute, 0, EDIT_MODIFY,  "set a value, or entries of a list" },
     { "-rattr", "kind attribute value names ...", change_attribute, 0, EDIT_REPLACE, "replace a value or a whole list" },
     { "-dattr", "kind attribute value names ...", change_attribute, 0, EDIT_DELETE,  "remove from a list" },

@@ -52,7 +52,7 @@ int fetch_existing(struct session *session, enum kind kind, const char *name, st
         [KIND_PE] = { "", " is not a parallel environment" },
         [KIND_USERSET] = { "denied: access list \"", "\" does not exist" },
         [KIND_PROJECT] = { "", " is not known as a project" },
-        [KIND_USER] = { "", " is not known as user" },
+        [KIND_USER] = { "", " is not known as a user" },
         [KIND_CALENDAR] = { "", " is not a calendar" },
         [KIND_CHECKPOINT] = { "", " is not a checkpointing interface definition" },
         [KIND_CONFIG] = { "configuration ", " not defined" },
@@ -80,6 +80,19 @@ int remove_object(struct session *session, enum kind kind, const char *name, str
 {
     return session_call(session, MSG_OBJECT_REMOVE, &(struct object_request){ .kind = kind, .name = (char *)name },
                         NULL, NULL, err);
+}
+
+int fill_queue_template(struct session *session, struct queue *queue, struct error *err)
+{
+    static const char *const usual[] = { "make", "smp", "mpi" };
+    for (size_t i = 0; i < ARRAY_SIZE(usual); i++) {
+        AUTO(fetched_free) struct fetched found = { 0 };
+        if (fetch(session, KIND_PE, usual[i], &found, err) < 0)
+            return -EIO;
+        if (found.objects.count)
+            strv_push(&queue->pes, usual[i]);
+    }
+    return 0;
 }
 
 struct strv call_names(const struct call *call, size_t first)

@@ -45,6 +45,8 @@ int put(struct session *session, enum kind kind, enum put_mode mode, const void 
 /* For session_call(): only failures are printed. */
 bool hide_success(unsigned type, void *message, void *context);
 int remove_object(struct session *session, enum kind kind, const char *name, struct error *err);
+/* Gives a new queue those of the usual parallel environments that exist. */
+int fill_queue_template(struct session *session, struct queue *queue, struct error *err);
 /* The lists among the arguments, from that one on, with host names as the cluster spells them. */
 struct strv call_names(const struct call *call, size_t first);
 
@@ -60,8 +62,8 @@ int quota_sets_read(const char *path, struct fetched *ret, struct error *err);
 /* text.c: objects as files. */
 void object_to_text(enum kind kind, const void *object, struct buf *out);
 int object_set_line(enum kind kind, void *object, const struct keyline *line, struct error *err);
-/* `name` is for the kinds whose file does not say it. */
-int object_from_file(enum kind kind, const char *path, const char *name, void **ret, struct error *err);
+/* `name` is for the kinds whose file does not say it. A file that must be `complete` may leave out no key. */
+int object_from_file(enum kind kind, const char *path, const char *name, bool complete, void **ret, struct error *err);
 /* Lets the user change the text in $EDITOR, and gives the path of the result. */
 int text_edit(const struct buf *text, bool take_unchanged, char **ret_path, struct error *err);
 /* Removes that file, unless it was refused and somebody may want it. */

@@ -71,7 +71,7 @@ static int load(const struct call *call, const char *path, const struct strv *na
     bool adding = call->option->variant == PUT_ADD;
     if (quota_sets_read(path, &new, err) < 0 || fetch(session, KIND_QUOTA, NULL, &old, err) < 0)
         return -EINVAL;
-    if (new.objects.count == 0 && adding)
+    if (new.objects.count == 0)
         return error_set(err, -EINVAL, "error: \"%s\" is empty", path);
     EACH (char, name, adding ? &(struct strv){ 0 } : names)
         if (!has_set(&new.objects, name))

@@ -60,12 +60,15 @@ int show_detached(const struct call *call, struct error *err)
         EACH (struct override, override, &queue->overrides) {
             AUTO(fetched_free) struct fetched instances = { 0 };
             AUTO(freep) char *name = xasprintf("%s@%s", queue->name, override->target);
-            AUTO(freep) char *line = xasprintf("queue \"%s\": \"%s\" is set for \"%s\", which is not in its hostlist",
-                                               queue->name, override->attribute, override->target);
+            AUTO(freep) char *line =
+                xasprintf("unused setting for attribute \"%s\" and %s \"%s\" in queue \"%s\".", override->attribute,
+                          *override->target == '@' ? "hostgroup" : "host", override->target, queue->name);
             if (fetch(call->session, KIND_QUEUE, name, &instances, err) < 0)
                 return -EIO;
-            if (instances.objects.count == 0)
+            if (instances.objects.count == 0) {
                 show_name(call, line);
+                call->session->status = 1;
+            }
         }
     }
     return 0;

@@ -21,6 +21,8 @@ static int format_host(struct session *session, const struct host *host, struct 
     AUTO(strv_free) struct strv own = { 0 }, pairs = { 0 };
     AUTO(buf_free) struct buf load = { 0 };
     strv_push(&query.hosts, host->name);
+    if (streq(host->name, "template"))
+        text_replace(&query.hosts.items[0], GLOBAL);
     if (status_fetch(session, &query, &status, err) < 0)
         return -EIO;
     const struct strv *values = &((struct host_row *)status.hosts.items[status.hosts.count - 1])->load;
@@ -41,8 +43,12 @@ static int show_one(const struct call *call, const char *name, bool first, struc
 {
     AUTO(fetched_free) struct fetched found = { 0 };
     AUTO(buf_free) struct buf out = { 0 };
-    if (fetch_existing(call->session, call->kind, name, &found, err) < 0)
+    if (call->kind == KIND_HOST && streq(name, "template")) { /* what scripts start a new host from */
+        found.kind = KIND_HOST;
+        vec_push(&found.objects, object_new(&host_type));
+    } else if (fetch_existing(call->session, call->kind, name, &found, err) < 0) {
         return -ENOENT;
+    }
     for (uint32_t i = 0; i < found.objects.count; i++) {
         const void *object = found.objects.items[i];
         if (call->json) {
@@ -72,6 +78,8 @@ int show_objects(const struct call *call, struct error *err)
     if (names.count == 0 && call->kind == KIND_QUEUE) {
         AUTO(queue_freep) struct queue *template = object_new(&queue_type);
         AUTO(buf_free) struct buf out = { 0 };
+        if (fill_queue_template(call->session, template, err) < 0)
+            return -EIO;
         if (call->json)
             object_to_json(call->json, KIND_QUEUE, template, NULL);
         else

@@ -38,7 +38,26 @@ int object_set_line(enum kind kind, void *object, const struct keyline *line, st
     return object_set(&config_type, scratch, line->key, line->value, err);
 }
 
-int object_from_file(enum kind kind, const char *path, const char *name, void **ret, struct error *err)
+/* A configuration holds only what it sets. Keys of absent features are not in every release's files. */
+static int check_keys(enum kind kind, const struct vec *lines, const char *path, bool complete, struct error *err)
+{
+    const struct object_type *type = kinds[kind].type;
+    AUTO(map_free) struct map keys = { 0 };
+    if (kind == KIND_CONFIG)
+        return 0;
+    EACH (struct keyline, line, lines) {
+        if (map_put(&keys, line->key, line)) {
+            advise("%s:%u: in the line of \"%s\":", path, line->number, line->key);
+            return error_set(err, -EINVAL, "error: attribute \"%s\" appears more than once", line->key);
+        }
+    }
+    for (const struct field *field = type->fields; complete && field < type->fields + type->count; field++)
+        if (!field->flags && !map_get(&keys, field->name))
+            return error_set(err, -EINVAL, "error: required attribute \"%s\" is missing", field->name);
+    return 0;
+}
+
+int object_from_file(enum kind kind, const char *path, const char *name, bool complete, void **ret, struct error *err)
 {
     AUTO(keylines_free) struct vec lines = { 0 };
     if (keylines_read(path, &lines, err) < 0)
@@ -54,6 +73,10 @@ int object_from_file(enum kind kind, const char *path, const char *name, void **
             object_free(kinds[kind].type, object);
             return -EINVAL;
         }
+    }
+    if (check_keys(kind, &lines, path, complete, err) < 0) {
+        object_free(kinds[kind].type, object);
+        return -EINVAL;
     }
     *ret = object;
     return 0;

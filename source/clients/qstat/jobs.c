@@ -63,32 +63,63 @@ static void format_group(enum format format, const struct reason_group *group, s
     xml_close(&xml, "element");
 }
 
+/* What is said of the cluster, and not of one job. */
+static bool is_global(const char *reason)
+{
+    return streq(reason, NO_JOB_INFO) || text_after(reason, "queue instance ") || text_after(reason, "All queues ");
+}
+
+static void format_global(enum format format, const struct strv *reasons, struct buf *out)
+{
+    struct xml_writer xml = { out, 4, 2 };
+    for (uint32_t i = 0; format == FORMAT_TEXT && i < reasons->count; i++)
+        buf_printf(out, "%-28s%s\n", i ? "" : "scheduling info:", reasons->items[i]);
+    if (format == FORMAT_TEXT || reasons->count == 0)
+        return;
+    xml_open(&xml, "SME_global_message_list");
+    EACH (char, reason, reasons) {
+        uint32_t number;
+        reason_class(reason, &number);
+        xml_open(&xml, "element");
+        xml_number(&xml, "MES_message_number", number, 0);
+        xml_text(&xml, "MES_message", reason);
+        xml_close(&xml, "element");
+    }
+    xml_close(&xml, "SME_global_message_list");
+}
+
 static void format_reasons(enum format format, const struct vec *jobs, struct buf *out)
 {
     AUTO(map_free) struct map groups = { 0 };
+    AUTO(strv_free) struct strv global = { 0 };
     EACH (struct job_details, job, jobs) {
         EACH (char, reason, &job->reasons) {
             struct reason_group like = { 0 }, *group;
+            if (is_global(reason)) {
+                strv_add(&global, reason);
+                continue;
+            }
             like.heading = reason_class(reason, &like.number);
             if (!(group = map_get(&groups, like.heading)))
                 map_put(&groups, like.heading, group = memcpy(xmalloc(sizeof like), &like, sizeof like));
-            if (!streq(reason, NO_JOB_INFO))
-                ids_add(&group->jobs, job->job);
+            ids_add(&group->jobs, job->job);
         }
     }
+    bool has_list = format == FORMAT_XML && map_count(&groups);
     if (format == FORMAT_XML)
-        buf_puts(out, XML_HEAD "<message  xmlns:xsd=\"" XML_SCHEMAS
-                               "qstat/message.xsd\">\n  <element>\n    <SME_message_list>\n");
+        buf_puts(out, XML_HEAD "<message  xmlns:xsd=\"" XML_SCHEMAS "qstat/message.xsd\">\n  <element>\n");
+    else
+        format_global(format, &global, out);
+    buf_puts(out, has_list ? "    <SME_message_list>\n" : "");
     MAP_EACH (struct reason_group, group, &groups) {
-        if (format == FORMAT_TEXT && streq(group->heading, NO_JOB_INFO))
-            buf_puts(out, "scheduling info:            " NO_JOB_INFO "\n");
-        else
-            format_group(format, group, out);
+        format_group(format, group, out);
         ids_free(&group->jobs);
         free(group);
     }
+    buf_puts(out, has_list ? "    </SME_message_list>\n" : "");
     if (format == FORMAT_XML)
-        buf_puts(out, "    </SME_message_list>\n  </element>\n</message>\n");
+        format_global(format, &global, out);
+    buf_puts(out, format == FORMAT_XML ? "  </element>\n</message>\n" : out->size ? "\n" : "");
 }
 
 static void format_text(const struct settings *settings, const struct job_details *job, struct buf *out)
@@ -155,6 +186,12 @@ static int print(const struct settings *settings, const struct vec *jobs, struct
     return 0;
 }
 
+static int compare_numbers(const void *a, const void *b)
+{
+    uint32_t x = (*(struct job_details *const *)a)->job, y = (*(struct job_details *const *)b)->job;
+    return (x > y) - (x < y);
+}
+
 int show_jobs(struct session *session, struct settings *settings, struct error *err)
 {
     AUTO(status_free) struct status status = { 0 };
@@ -162,5 +199,17 @@ int show_jobs(struct session *session, struct settings *settings, struct error *
     query->parts = QUERY_DETAILS | (settings->why ? QUERY_WHY : 0) | (query->jobs.count ? 0 : QUERY_REASONS);
     if (query->jobs.count == 0)
         strv_push(&query->jobs, "*");
-    return status_fetch(session, query, &status, err) < 0 ? -EIO : print(settings, &status.details, err);
+    EACH (char, reference, &query->jobs) { /* a task stands for its job */
+        size_t length = strspn(reference, DIGITS);
+        if (length && reference[length] == '.')
+            reference[length] = '\0';
+    }
+    if (status_fetch(session, query, &status, err) < 0)
+        return -EIO;
+    AUTO(vec_free) struct vec jobs = { 0 }; /* each once, however often it is named */
+    vec_sort(&status.details, compare_numbers);
+    EACH (struct job_details, job, &status.details)
+        if (jobs.count == 0 || compare_numbers(&jobs.items[jobs.count - 1], &job))
+            vec_push(&jobs, job);
+    return print(settings, &jobs, err);
 }

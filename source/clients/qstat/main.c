@@ -133,6 +133,38 @@ struct summary summarize(const struct vec *queues, uint32_t *index)
     return sum;
 }
 
+void visit_running(const struct settings *settings, const struct status *status,
+                   void (*visit)(const struct job_row *row, const struct grant *grant, void *context), void *context)
+{
+    if (settings->by_instance) {
+        EACH (struct queue_row, queue, &status->queues)
+            EACH (struct job_row, row, status_jobs_in(status, queue))
+                if (settings->each_slot || status_grant_in(row, queue) == row->grants.items[0])
+                    visit(row, status_grant_in(row, queue), context);
+        return;
+    }
+    EACH (struct job_row, row, &status->running)
+        for (uint32_t i = 0; i < (settings->each_slot ? row->grants.count : 1); i++)
+            visit(row, row->grants.items[i], context);
+}
+
+static int compare_instances(const void *a, const void *b)
+{
+    const struct queue_row *x = *(struct queue_row *const *)a, *y = *(struct queue_row *const *)b;
+    int order = x->seq_no != y->seq_no ? (x->seq_no < y->seq_no ? -1 : 1) : strcmp(x->queue, y->queue);
+    return order ? order : strcmp(x->host, y->host);
+}
+
+/* -g c sums whole queues, also if the options choose only some of their instances. */
+static int fetch_whole_queues(struct session *session, struct status *status, struct error *err)
+{
+    AUTO(query_clear) struct query query = { .parts = QUERY_QUEUES };
+    EACH (struct queue_row, row, &status->queues)
+        strv_add(&query.queues, row->queue);
+    messages_free(&status->queues, MSG_QUEUE_ROW);
+    return query.queues.count ? status_fetch(session, &query, status, err) : 0;
+}
+
 /* -g d */
 static void split_into_tasks(struct vec *waiting)
 {
@@ -159,8 +191,11 @@ static int show_listing(struct session *session, struct settings *settings, stru
     AUTO(status_free) struct status status = { 0 };
     struct query *query = &settings->query;
     settings->full |= settings->explain || query->shown_resources.count;
+    bool narrowed = query->queues.count || query->resources.count || query->pes.count || query->access_users.count ||
+                    query->queue_states;
+    settings->by_instance = narrowed || settings->each_slot || settings->each_task;
     settings->each_slot |= settings->pe_tasks;
-    bool needs_queues = settings->full || settings->by_cluster_queue || query->queues.count;
+    bool needs_queues = settings->full || settings->by_cluster_queue || settings->by_instance;
     bool needs_details =
         settings->tickets || settings->urgency || settings->priority || settings->requests || settings->pe_tasks;
     query->parts = (settings->by_cluster_queue ? 0 : QUERY_JOBS) | (needs_queues ? QUERY_QUEUES : 0) |
@@ -172,6 +207,10 @@ static int show_listing(struct session *session, struct settings *settings, stru
         session->status = 1;
         return 0;
     }
+    if (settings->by_cluster_queue && narrowed && fetch_whole_queues(session, &status, err) < 0)
+        return -EIO;
+    if (!settings->by_cluster_queue)
+        vec_sort(&status.queues, compare_instances);
     if (settings->each_task)
         split_into_tasks(&status.waiting);
     (settings->format == FORMAT_XML    ? xml_print

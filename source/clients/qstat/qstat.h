@@ -14,6 +14,7 @@ struct settings {
     char *explain; /* the letters of the states to explain */
     bool full, hide_empty, of_jobs, why;
     bool by_cluster_queue, each_task, each_slot; /* -g c, d and t */
+    bool by_instance;                            /* running jobs are listed in the order of their queue instances */
     bool tickets, urgency, priority, requests, pe_tasks, no_binding;
 };
 
@@ -44,6 +45,10 @@ static inline double whole_tickets(double tickets)
 {
     return (double)(uint64_t)(tickets + 1e-7);
 }
+
+/* Calls visit() for each running job in the listing without -f; under -g t, for each of its grants. */
+void visit_running(const struct settings *settings, const struct status *status,
+                   void (*visit)(const struct job_row *row, const struct grant *grant, void *context), void *context);
 
 /* columns.c */
 void text_format_heading(const struct settings *settings, int width, struct buf *out);

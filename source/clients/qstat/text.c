@@ -7,15 +7,15 @@
 #define NO_TASKS "       "
 
 /* SGE_LONG_QNAMES widens the queue column: to that many characters, or with -1 to the longest name. */
-static int queue_width(const struct status *status)
+static int queue_width(const struct status *status, bool of_instances)
 {
     const char *setting = getenv("SGE_LONG_QNAMES");
     long width = setting ? strtol(setting, NULL, 10) : QUEUE_WIDTH;
     if (width >= 0)
         return (int)MIN(MAX(width, 10), 1024);
-    size_t longest = QUEUE_WIDTH;
+    size_t longest = status->queues.count ? 0 : QUEUE_WIDTH;
     EACH (struct queue_row, row, &status->queues)
-        longest = MAX(longest, strlen(row->queue) + 1 + strlen(row->host));
+        longest = MAX(longest, strlen(row->queue) + (of_instances ? 1 + strlen(row->host) : 0));
     EACH (struct job_row, row, &status->running)
         EACH (struct grant, grant, &row->grants)
             longest = MAX(longest, strlen(grant->queue) + 1 + strlen(grant->host));
@@ -42,7 +42,7 @@ static void format_pe_task(const struct job_row *row, const struct grant *grant,
         task = tasks->items[(*next)++];
         task = streq(task->host, grant->host) ? task : NULL;
     }
-    if (!is_master && !task)
+    if (is_master ? tasks->count == 0 : !task)
         return;
     buf_printf(out, "%*s %-7s %-5s ", (int)(10 - MIN(10, strlen(text_or(row->tasks, NO_TASKS)))), "",
                task ? task->name : "", row->state);
@@ -72,41 +72,43 @@ static void format_job(const struct settings *settings, const struct job_row *ro
         if (settings->pe_tasks && grant)
             format_pe_task(row, grant, is_master, &next_task, out);
         buf_putc(out, '\n');
+        if (settings->requests)
+            text_format_requests(settings, row, out);
     }
-    if (settings->requests)
-        text_format_requests(settings, row, out);
     status_flush(out, false);
+}
+
+struct table {
+    const struct settings *settings;
+    int width;
+    struct buf *out;
+    bool headed;
+};
+
+static void add_job(const struct job_row *row, const struct grant *grant, void *context)
+{
+    struct table *table = context;
+    if (!table->headed)
+        text_format_heading(table->settings, table->width, table->out);
+    table->headed = true;
+    format_job(table->settings, row, grant, grant && table->settings->each_slot ? grant->slots : row->slots,
+               table->width, table->out);
 }
 
 static void print_plain(const struct settings *settings, const struct status *status, struct buf *out)
 {
-    int width = queue_width(status);
-    if (status->running.count + status->waiting.count + status->finished.count == 0)
-        return;
-    text_format_heading(settings, width, out);
-    EACH (struct job_row, row, &status->running) {
-        EACH (struct grant, grant, &row->grants) {
-            format_job(settings, row, grant, settings->each_slot ? grant->slots : row->slots, width, out);
-            if (!settings->each_slot)
-                break;
-        }
-    }
+    struct table table = { settings, queue_width(status, true), out, false };
+    visit_running(settings, status, add_job, &table);
     EACH (struct job_row, row, &status->waiting)
-        format_job(settings, row, NULL, row->slots, width, out);
+        add_job(row, NULL, &table);
     EACH (struct job_row, row, &status->finished)
-        format_job(settings, row, NULL, row->slots, width, out);
-}
-
-/* Under -ext the rules are as long as the lines. */
-static size_t extra_width(const struct settings *settings)
-{
-    return settings->tickets ? 110 : 0;
+        add_job(row, NULL, &table);
 }
 
 static void format_section(const struct settings *settings, const char *title, const struct vec *rows, struct buf *out)
 {
     AUTO(buf_free) struct buf bar = { 0 };
-    while (bar.size < 76 + extra_width(settings))
+    while (bar.size < (settings->tickets ? 186U : 76U))
         buf_putc(&bar, '#');
     if (rows->count)
         buf_printf(out, "\n%s\n%s\n%s\n", bar.data, title, bar.data);
@@ -118,7 +120,7 @@ static void format_queue(const struct settings *settings, const struct queue_row
 {
     AUTO(freep) char *slots = xasprintf("%u/%u/%u", queue->reserved, queue->used, queue->total);
     AUTO(freep) char *load = queue->load_avg ? xasprintf("%.2f", strtod(queue->load_avg, NULL)) : xstrdup("-NA-");
-    status_format_rule((size_t)width + 51 + extra_width(settings), out);
+    status_format_rule((size_t)MAX(width, QUEUE_WIDTH) + (settings->tickets ? 159 : 51), out);
     format_instance(queue->queue, queue->host, width, out);
     buf_printf(out, "%-5s %-14s %-8s %-13s %s\n", queue->type, slots, load, text_or(queue->arch, "-NA-"),
                queue->states);
@@ -132,7 +134,7 @@ static void format_queue(const struct settings *settings, const struct queue_row
 static void print_full(const struct settings *settings, const struct status *status, struct buf *out)
 {
 
-    int width = queue_width(status);
+    int width = queue_width(status, true);
     bool headed = false;
     EACH (struct queue_row, queue, &status->queues) {
         if (settings->hide_empty && queue->used == 0)
@@ -154,17 +156,18 @@ static void print_summaries(const struct settings *settings, const struct status
 {
     if (status->queues.count == 0)
         return;
-    buf_puts(out, "CLUSTER QUEUE                   CQLOAD   USED    RES  AVAIL  TOTAL aoACDS  cdsuE ");
+    int width = queue_width(status, false);
+    buf_printf(out, "%-*.*s  CQLOAD   USED    RES  AVAIL  TOTAL aoACDS  cdsuE ", width, width, "CLUSTER QUEUE");
     size_t states = settings->tickets ? strlen(SUMMARY_STATES) : 0;
     for (size_t i = 0; i < states; i++)
         buf_printf(out, "%6c", SUMMARY_STATES[i]);
     buf_puts(out, states ? "\n" : " \n");
-    status_format_rule(80 + 6 * states, out);
+    status_format_rule(50 + (size_t)MAX(width, QUEUE_WIDTH) + 6 * states, out);
     for (uint32_t index = 0; index < status->queues.count;) {
         struct summary sum = summarize(&status->queues, &index);
         AUTO(freep) char *load = isnan(sum.load) ? xstrdup("-NA-") : xasprintf("%.2f", sum.load);
-        buf_printf(out, "%-30.30s %7s %6u %6u %6u %6u %6u %6u ", sum.name, load, sum.used, sum.reserved, sum.available,
-                   sum.total, sum.unavailable, sum.needing_care);
+        buf_printf(out, "%-*.*s %7s %6u %6u %6u %6u %6u %6u ", width, width, sum.name, load, sum.used, sum.reserved,
+                   sum.available, sum.total, sum.unavailable, sum.needing_care);
         for (size_t i = 0; i < states; i++)
             buf_printf(out, "%5u ", sum.by_state[i]);
         buf_putc(out, '\n');

@@ -123,6 +123,20 @@ static void put_running(struct xml_writer *xml, const struct settings *settings,
         put_job(xml, settings, row, grant, settings->full ? grant->slots : row->slots, NULL);
 }
 
+/* All the alarms of one kind share an element. */
+static void put_alarms(struct xml_writer *xml, const char *name, char state, const struct settings *settings,
+                       const struct queue_row *queue)
+{
+    AUTO(buf_free) struct buf text = { 0 };
+    EACH (char, entry, &queue->explanations) {
+        if (*entry == state && strchr(settings->explain, state)) {
+            buf_separate(&text, "\n\t");
+            buf_puts(&text, pair_value(entry));
+        }
+    }
+    xml_text(xml, name, text.data);
+}
+
 static void put_queue(struct xml_writer *xml, const struct settings *settings, const struct status *status,
                       const struct queue_row *queue)
 {
@@ -136,13 +150,11 @@ static void put_queue(struct xml_writer *xml, const struct settings *settings, c
         xml_number(xml, "load_avg", strtod(queue->load_avg, NULL), 5);
     xml_text(xml, "arch", queue->arch);
     xml_text(xml, "state", *queue->states ? queue->states : NULL);
+    put_alarms(xml, "load-alarm-reason", 'a', settings, queue);
+    put_alarms(xml, "suspend-alarm-reason", 'A', settings, queue);
     EACH (char, entry, &queue->explanations)
-        if (strchr(settings->explain, *entry))
-            xml_text(xml,
-                     *entry == 'a'   ? "load-alarm-reason"
-                     : *entry == 'A' ? "suspend-alarm-reason"
-                                     : "message",
-                     pair_value(entry));
+        if (strchr(settings->explain, *entry) && !strchr("aA", *entry))
+            xml_text(xml, "message", pair_value(entry));
     EACH (char, offer, &queue->resources) {
         AUTO(freep) char *name = pair_name(offer + strlen("hl:")), *source = xstrndup(offer, 2);
         xml_line(xml, "<resource name=\"%s\" type=\"%s\">%s</resource>", name, source, pair_value(offer));
@@ -150,6 +162,17 @@ static void put_queue(struct xml_writer *xml, const struct settings *settings, c
     EACH (struct job_row, row, status_jobs_in(status, queue))
         put_running(xml, settings, row, status_grant_in(row, queue));
     xml_close(xml, "Queue-List");
+}
+
+struct listing {
+    struct xml_writer *xml;
+    const struct settings *settings;
+};
+
+static void add_running(const struct job_row *row, const struct grant *grant, void *context)
+{
+    const struct listing *listing = context;
+    put_running(listing->xml, listing->settings, row, grant);
 }
 
 static void put_listing(struct xml_writer *xml, const struct settings *settings, const struct status *status)
@@ -160,9 +183,7 @@ static void put_listing(struct xml_writer *xml, const struct settings *settings,
             if (queue->used || !settings->hide_empty)
                 put_queue(xml, settings, status, queue);
     } else {
-        EACH (struct job_row, row, &status->running)
-            EACH (struct grant, grant, &row->grants)
-                put_running(xml, settings, row, grant);
+        visit_running(settings, status, add_running, &(struct listing){ xml, settings });
     }
     xml_close(xml, "queue_info");
     xml_open(xml, "job_info");

@@ -33,7 +33,7 @@ static void put_address(struct xml_writer *xml, const char *address)
 {
     AUTO(freep) char *user = xstrndup(address, strcspn(address, "@"));
     xml_text(xml, "MR_user", user);
-    xml_text(xml, "MR_host", address[strlen(user)] ? address + strlen(user) + 1 : NULL);
+    xml_text(xml, "MR_host", address[strlen(user)] ? address + strlen(user) + 1 : "");
 }
 
 static void put_path(struct xml_writer *xml, const char *entry)
@@ -59,7 +59,7 @@ static void put_variable(struct xml_writer *xml, const char *pair)
 {
     AUTO(freep) char *name = pair_name(pair);
     xml_text(xml, "VA_variable", name);
-    xml_text(xml, "VA_value", strchr(pair, '=') ? pair_value(pair) : NULL);
+    xml_text(xml, "VA_value", *pair_value(pair) ? pair_value(pair) : NULL);
 }
 
 static void put_reference(struct xml_writer *xml, const char *reference)
@@ -68,14 +68,14 @@ static void put_reference(struct xml_writer *xml, const char *reference)
     xml_text(xml, "JRE_job_name", reference);
 }
 
-static void put_jobs(struct xml_writer *xml, const char *name, const struct ids *ids)
+static void put_jobs(struct xml_writer *xml, const char *name, const char *element, const struct ids *ids)
 {
     for (uint32_t i = 0; i < ids->count; i++) {
         if (i == 0)
             xml_open(xml, name);
-        xml_open(xml, "job_predecessors");
+        xml_open(xml, element);
         xml_number(xml, "JRE_job_number", ids->items[i], 0);
-        xml_close(xml, "job_predecessors");
+        xml_close(xml, element);
     }
     if (ids->count)
         xml_close(xml, name);
@@ -185,10 +185,14 @@ static void put_tasks(struct xml_writer *xml, const struct job_details *job)
         xml_open(xml, "ulong_sublist");
         xml_number(xml, "JAT_status", IDLE, 0);
         xml_number(xml, "JAT_task_number", strtod(error, NULL), 0);
-        xml_line(xml,
-                 "<JAT_message_list><ulong_sublist><QIM_type>1</QIM_type><QIM_message>%s</QIM_message></"
-                 "ulong_sublist></JAT_message_list>",
-                 pair_value(error));
+        xml_open(xml, "JAT_message_list");
+        xml_open(xml, "ulong_sublist");
+        xml_number(xml, "QIM_type", 1, 0);
+        xml_text(xml, "QIM_message", pair_value(error));
+        xml_close(xml, "ulong_sublist");
+        xml_close(xml, "JAT_message_list");
+        xml_number(xml, "JAT_start_time", 0, 0);
+        xml_number(xml, "JAT_ntix", job->rank.ntickets, 6);
         xml_close(xml, "ulong_sublist");
     }
     xml_close(xml, "JB_ja_tasks");
@@ -229,8 +233,7 @@ static void put_first_half(struct xml_writer *xml, const struct job_details *job
     const struct request *request = &spec->request;
     xml_number(xml, "JB_job_number", job->job, 0);
     xml_number(xml, "JB_ar", request->reservation, 0);
-    if (!spec->binary)
-        xml_line(xml, "<JB_exec_file>job_scripts/%u</JB_exec_file>", job->job);
+    xml_line(xml, "<JB_exec_file>job_scripts/%u</JB_exec_file>", job->job);
     put_time(xml, "JB_submission_time", job->submitted_usec);
     xml_text(xml, "JB_owner", request->owner.user);
     xml_number(xml, "JB_uid", request->owner.uid, 0);
@@ -238,7 +241,9 @@ static void put_first_half(struct xml_writer *xml, const struct job_details *job
     xml_number(xml, "JB_gid", request->owner.gid, 0);
     xml_text(xml, "JB_account", spec->account);
     put_bool(xml, "JB_merge_stderr", spec->merge);
-    put_list(xml, "JB_mail_list", "element", &spec->mail_list, put_address);
+    AUTO(freep) char *usual = xasprintf("%s@%s", request->owner.user, request->owner.host);
+    put_list(xml, "JB_mail_list", strv_contains(&spec->mail_list, usual) ? "element" : "mail_list", &spec->mail_list,
+             put_address);
     xml_text(xml, "JB_project", request->project);
     put_bool(xml, "JB_notify", spec->notify);
     xml_text(xml, "JB_job_name", spec->name);
@@ -257,11 +262,11 @@ static void put_first_half(struct xml_writer *xml, const struct job_details *job
     xml_text(xml, "JB_cwd", spec->directory);
     put_list(xml, "JB_stderr_path_list", "path_list", &spec->stderr_paths, put_path);
     put_list(xml, "JB_jid_request_list", "element", &spec->after_jobs, put_reference);
-    put_jobs(xml, "JB_jid_predecessor_list", &job->predecessors);
-    put_jobs(xml, "JB_jid_successor_list", &job->successors);
+    put_jobs(xml, "JB_jid_predecessor_list", "job_predecessors", &job->predecessors);
+    put_jobs(xml, "JB_jid_successor_list", "ulong_sublist", &job->successors);
+    put_jobs(xml, "JB_ja_ad_predecessor_list", "job_predecessors_ad", &job->task_predecessors);
     put_list(xml, "JB_ja_ad_request_list", "element", &spec->after_tasks, put_reference);
-    put_jobs(xml, "JB_ja_ad_predecessor_list", &job->task_predecessors);
-    put_jobs(xml, "JB_ja_ad_successor_list", &job->task_successors);
+    put_jobs(xml, "JB_ja_ad_successor_list", "ulong_sublist", &job->task_successors);
 }
 
 static void put_second_half(struct xml_writer *xml, const struct job_details *job)

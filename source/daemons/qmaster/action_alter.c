@@ -46,9 +46,9 @@ static const struct change changes[] = {
     { "q_hard",      "hard_queues",      NULL, "hard queue list" },
     { "q_soft",      "soft_queues",      NULL, "soft queue list" },
     { "masterq",     "master_queues",    NULL, "master hard queue list" },
+    { "r",           "rerun",            NULL, "restart behaviour" },
     { "S",           "shells",           NULL, "shell list" },
     { "v",           "variables",        NULL, "environment" },
-    { "r",           "rerun",            NULL, "restart behaviour" },
     { "CMDARGS",     "arguments",        NULL, "script arguments" },
     { "ac",          NULL,               NULL, "context" },
     { "binding",     "binding",          NULL, "binding" },
@@ -258,8 +258,8 @@ void action_alter(const struct target *target)
     int rc = check_allowed(target->peer, action, &err);
     if (rc == 0 && of_job && !target->whole)
         rc = error_usage(&err, ONLY_FOR_JOBS, "denied: the selected option works only on jobs and not on tasks");
-    if (rc == 0 && !(holds_may_change(target->peer, action->holds, true) &&
-                     holds_may_change(target->peer, action->releases, false)))
+    if (rc == 0 &&
+        !(holds_may_change(target, action->holds, true) && holds_may_change(target, action->releases, false)))
         return;
     if (rc == 0 && of_job)
         rc = alter_job(target, &err);

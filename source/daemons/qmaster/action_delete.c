@@ -25,7 +25,7 @@ static void delete_waiting(struct master *master, struct job *job, const struct 
     job->has_failed = true;
     report_job_event(master, job, waiting->items[0].first, "deleted", "", who ? who->user : NULL,
                      who ? who->host : NULL, reason);
-    if (job->mails_on_abort)
+    if (job->mails_on_abort && !who) /* Grid Engine is silent about a waiting job that a person deletes */
         mail_about(master, job, reason);
     for (uint32_t i = 0; i < waiting->count; i++)
         job_finish_tasks(master, job, waiting->items[i]);
@@ -91,6 +91,8 @@ void action_delete(const struct target *target)
         all_in_deletion &= run->record.deleted_by && !force;
         mark_deleted(master, run, by);
     }
+    if (runs.count && !all_in_deletion && job->mails_on_abort)
+        mail_about(master, job, reason);
     if (all_in_deletion)
         peer_note(peer, 0, "job %u is already in deletion", job_id(job));
     taskmap_select(&job->tasks, target->tasks, 0, TASK_RUNNING, &waiting);

@@ -9,14 +9,16 @@
 #define QRESUB_REFUSED 4
 #define MOST_TASK_NOTES 100000
 
-bool holds_may_change(struct peer *peer, uint32_t holds, bool setting)
+bool holds_may_change(const struct target *target, uint32_t holds, bool setting)
 {
+    struct peer *peer = target->peer;
     const char *lacking = (holds & TASK_HOLD_SYSTEM) && !peer_is_manager(peer)      ? "manager"
                           : (holds & TASK_HOLD_OPERATOR) && !peer_is_operator(peer) ? "operator"
                                                                                     : NULL;
     if (lacking)
-        peer_note(peer, QHOLD_NOT_PRIVILEGED, "denied: \"%s\" must be %s to %s %s hold", peer->who.user, lacking,
-                  setting ? "set" : "remove", lacking);
+        peer_note(peer, target->action->verb == VERB_ALTER ? 1 : QHOLD_NOT_PRIVILEGED,
+                  "denied: \"%s\" must be %s to %s %s hold", peer->who.user, lacking, setting ? "set" : "remove",
+                  lacking);
     return !lacking;
 }
 
@@ -45,14 +47,20 @@ void action_hold(const struct target *target)
 {
     uint32_t holds = holds_of(target->action);
     bool setting = target->action->verb == VERB_HOLD;
-    if (holds_may_change(target->peer, holds, setting))
+    if (holds_may_change(target, holds, setting))
         holds_change(target, setting ? holds : 0, setting ? 0 : holds);
 }
 
 static void note_pending(const struct target *target)
 {
-    peer_note(target->peer, 0, "Modify operation can not be applied on job-array task %u.%u in pending/hold state",
-              job_id(target->job), target->job->tasks.spans[0].first);
+    AUTO(ranges_free) struct ranges tasks = { 0 };
+    taskmap_select(&target->job->tasks, target->tasks, 0, 0, &tasks);
+    if (target->whole && job_is_array(target->job))
+        peer_note(target->peer, 0, "Modify operation can not be applied on job %u in pending/hold state",
+                  job_id(target->job));
+    else if (tasks.count)
+        peer_note(target->peer, 0, "Modify operation can not be applied on job-array task %u.%u in pending/hold state",
+                  job_id(target->job), tasks.items[0].first);
 }
 
 void action_suspend(const struct target *target)
@@ -65,7 +73,12 @@ void action_suspend(const struct target *target)
         note_pending(target);
     EACH (struct run, run, &runs) {
         struct task_label label = task_label(target->job, run->record.task);
-        if (run->record.suspended == suspend)
+        if (target->action->force && run->record.suspended == suspend)
+            peer_note(peer, 0, "%s - forced %s of %s", peer->who.user, suspend ? "suspension" : "enabling", label.text);
+        else if (target->action->force)
+            peer_note(peer, 0, "%s@%s forced %s of %s", peer->who.user, peer->who.host,
+                      suspend ? "suspension" : "unsuspension", label.text);
+        else if (run->record.suspended == suspend)
             peer_note(peer, 0, "%s - %s is already %s", peer->who.user, label.text, state);
         else
             peer_note(peer, 0, "%s - %s %s", peer->who.user, state, label.text);
@@ -82,8 +95,14 @@ void action_clear_error(const struct target *target)
     struct job *job = target->job;
     AUTO(ranges_free) struct ranges failed = { 0 };
     taskmap_select(&job->tasks, target->tasks, TASK_ERROR, 0, &failed);
-    if (failed.count == 0)
-        peer_note(peer, 0, "Job %u is not in error state", job_id(job));
+    if (failed.count == 0) {
+        AUTO(vec_free) struct vec runs = target_runs(target);
+        EACH (struct run, run, &runs)
+            peer_note(peer, 0, "J%s is not in error state", task_label(job, run->record.task).text + 1);
+        if (runs.count == 0)
+            note_pending(target);
+        return;
+    }
     for (const struct range *range = failed.items; range < failed.items + failed.count; range++) {
         for (uint32_t task = range->first; task <= range->last; task += range->step) {
             peer_note(peer, 0, "%s@%s cleared error state of %s", peer->who.user, peer->who.host,
@@ -126,7 +145,7 @@ void action_resubmit(const struct target *target)
     struct error err;
     if (!target->whole)
         peer_note(target->peer, QRESUB_REFUSED, "denied: the selected option works only on jobs and not on tasks");
-    else if (holds_may_change(target->peer, holds_of(target->action), true) &&
+    else if (holds_may_change(target, holds_of(target->action), true) &&
              submit_copy(target->peer, target->job, holds_of(target->action), &err) < 0)
         peer_note(target->peer, QRESUB_REFUSED, "%s", err.text);
 }
@@ -152,11 +171,12 @@ static void change_queue(struct peer *peer, const struct action *action, struct 
         EACH (struct allocation, allocation, &instance->node->allocations)
             if (allocation->shares[0].instance == instance)
                 vec_push(to_reschedule, allocation->owner);
-    } else if (((instance->state & changes[verb].bit) != 0) == changes[verb].set) {
+    } else if (((instance->state & changes[verb].bit) != 0) == changes[verb].set && !action->force) {
         peer_note(peer, 0, "Queue instance \"%s\" is already in the specified state: %s", instance->name,
                   changes[verb].word);
     } else {
-        queue_state_set(peer->master, instance, instance->state ^ changes[verb].bit);
+        queue_state_set(peer->master, instance,
+                        changes[verb].set ? instance->state | changes[verb].bit : instance->state & ~changes[verb].bit);
         peer_note(peer, 0, "%s@%s %s of \"%s\" (%s)", peer->who.user, peer->who.host,
                   action->force ? "forced state change" : "changed state", instance->name, changes[verb].word);
     }

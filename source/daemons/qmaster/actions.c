@@ -129,13 +129,13 @@ static void act_on_reference(struct target target, const char *reference, const 
     for (uint32_t i = 0; i < tasks.count; i++) {
         target.tasks = tasks.items[i];
         struct job *job = parse_u32(name, &id) ? job_find(target.peer->master, id) : NULL;
-        if (job)
+        if (job && (!target.users_named || pattern_match_any(users, job_owner(job))))
             act(target, job);
-        else if (text_is_number(name))
+        else if (text_is_number(name) && !job)
             report_missing(&target, name);
-        else if (act_on_matching(target, users, name) > 0)
+        else if (!job && act_on_matching(target, users, name) > 0)
             continue;
-        else if (target.action->verb == VERB_ALTER)
+        else if (target.action->verb != VERB_DELETE && !target.users_named)
             report_missing(&target, name);
         else
             peer_note(target.peer, 1, "The job %s of user(s) %s does not exist", name, buf_text(&user_list));
@@ -149,15 +149,23 @@ int handle_action(struct peer *peer, void *message, UNUSED const struct frame *f
     struct target target = { .peer = peer, .action = action, .tasks = ALL_TASKS, .whole = true };
     if (action->verb > VERB_RESCHEDULE_QUEUE)
         return error_set(err, -EINVAL, "unknown action %u", action->verb);
+    if (!job_actions[action->verb] && !peer_is_on_admin_host(peer))
+        return error_set(err, -EPERM, "denied: host \"%s\" is not an admin host", peer->who.host);
     if (strv_contains(&action->users, "*") && !peer_is_manager(peer))
         return error_set(err, -EPERM, "denied: \"%s\" must be manager to modify all jobs", peer->who.user);
     if (action->targets.count == 0 && job_actions[action->verb] && act_on_matching(target, &action->users, "*") == 0) {
         AUTO(buf_free) struct buf users = { 0 };
         strv_join(&action->users, ",", &users);
+        if (action->verb != VERB_DELETE)
+            return error_usage(err, action->verb == VERB_ALTER ? 1 : QHOLD_NO_JOB,
+                               "The job * of user(s) %s does not exist", buf_text(&users));
         return error_set(err, -ENOENT, "There is no job registered for the following users: %s", buf_text(&users));
     }
-    if (action->users.count == 0)
-        strv_push(&action->users, peer->who.user);
+    /* An operator's names and patterns reach everybody's jobs, except to delete or to copy them. */
+    bool for_all = peer_is_operator(peer) && action->verb != VERB_DELETE && action->verb != VERB_RESUBMIT;
+    target.users_named = action->users.count > 0;
+    if (!target.users_named)
+        strv_push(&action->users, for_all ? "*" : peer->who.user);
     EACH (char, reference, &action->targets) {
         if (job_actions[action->verb])
             act_on_reference(target, reference, &action->users);

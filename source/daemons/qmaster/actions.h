@@ -10,7 +10,8 @@ struct target {
     const struct action *action;
     struct job *job;
     struct range tasks;
-    bool whole; /* no tasks were named */
+    bool whole;       /* no tasks were named */
+    bool users_named; /* with -u */
 };
 
 /* "job 7", or "job-array task 7.2". Use as task_label(...).text within one expression. */
@@ -28,7 +29,7 @@ void job_delete(struct master *master, struct job *job, const char *by, const ch
 
 void action_hold(const struct target *target);
 /* Says why not, if not. */
-bool holds_may_change(struct peer *peer, uint32_t holds, bool setting);
+bool holds_may_change(const struct target *target, uint32_t holds, bool setting);
 void holds_change(const struct target *target, uint32_t set, uint32_t clear);
 void action_alter(const struct target *target);
 void action_suspend(const struct target *target);

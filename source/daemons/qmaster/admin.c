@@ -15,7 +15,7 @@ static int clear_usage(struct peer *peer, const struct action *action, struct er
     const struct catalog *catalog = &peer->master->catalog;
     EACH (char, name, &action->targets)
         if (!catalog_find(catalog, KIND_USER, name))
-            return error_set(err, -ENOENT, "%s is not known as user", name);
+            return error_set(err, -ENOENT, "%s is not known as a user", name);
     usage_forget(peer->master, &action->targets);
     for (enum kind kind = KIND_USER; kind >= KIND_PROJECT; kind--)
         MAP_EACH (const void, object, &catalog->objects[kind])
@@ -80,11 +80,11 @@ static int show_scheduler(struct peer *peer, UNUSED const struct action *action,
 static int list_clients(struct peer *peer, UNUSED const struct action *action, UNUSED struct error *err)
 {
     AUTO(vec_free) struct vec waiting = watch_list_peers(peer->master);
-    peer_note(peer, 0, "%8s %-15s %s\n--------------------------------------------------", "ID", "NAME", "HOST");
+    peer_note(peer, 0, "%8s %-15s %-25s\n--------------------------------------------------", "ID", "NAME", "HOST");
     if (!peer->master->scheduler_paused)
-        peer_note(peer, 0, "%8d %-15s %s", 1, "scheduler", peer->master->cell.host);
+        peer_note(peer, 0, "%8d %-15s %-25s", 1, "scheduler", peer->master->cell.host);
     EACH (struct peer, client, &waiting)
-        peer_note(peer, 0, "%8u %-15s %s", watch_job_of(client) + 1, "qsub", client->who.host);
+        peer_note(peer, 0, "%8u %-15s %-25s", watch_job_of(client) + 1, "qsub", client->who.host);
     return 0;
 }
 

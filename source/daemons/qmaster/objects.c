@@ -183,6 +183,42 @@ int handle_object_get(struct peer *peer, void *message, UNUSED const struct fram
     return 0;
 }
 
+/* Replaces the shortcuts among the names, so that a resource has one entry. */
+static void spell_out(const struct catalog *catalog, struct strv *pairs)
+{
+    for (uint32_t i = 0; i < pairs->count; i++) {
+        AUTO(freep) char *name = pair_name(pairs->items[i]);
+        const struct centry *centry = catalog_find_complex(catalog, name);
+        if (centry) {
+            AUTO(freep) char *old = pairs->items[i];
+            pairs->items[i] = xasprintf("%s%s", centry->name, old + strlen(name));
+        }
+    }
+    pairs_fold(pairs);
+}
+
+/* A JSV that cannot start would have every job refused. One that is already set does not stand in the way. */
+static int check_new_jsv(const struct catalog *catalog, const struct config_text *text, struct error *err)
+{
+    const char *url = pairs_get(&text->entries, "jsv_url");
+    if (!streq(text->name, GLOBAL) || !url || strcaseeq(url, "none") || streq(url, catalog->config->jsv_url))
+        return 0;
+    const char *path = strchr(url, '/');
+    if (!path || (path > url && !strchr(":@", path[-1])) || access(path, F_OK) < 0)
+        return error_set(err, -ENOENT, "JSV \"%s\" is either not a file or not executable", url);
+    return 0;
+}
+
+static int refuse_mode(enum kind kind, enum put_mode mode, const char *name, struct error *err)
+{
+    const char *noun = kind == KIND_CHECKPOINT ? kinds[kind].list : kinds[kind].noun;
+    if (mode == PUT_ADD)
+        return error_set(err, -EEXIST, "%s \"%s\" already exists", noun, name);
+    if (kind == KIND_PROJECT || kind == KIND_USER)
+        return error_set(err, -ENOENT, "%s is not known as a %s", name, noun);
+    return error_set(err, -ENOENT, "denied: %s \"%s\" does not exist", noun, name);
+}
+
 /* Takes the object, also if it fails. */
 static int check_and_put(struct peer *peer, enum kind kind, enum put_mode mode, void *object, struct error *err)
 {
@@ -190,11 +226,16 @@ static int check_and_put(struct peer *peer, enum kind kind, enum put_mode mode, 
     const struct identity *who = &peer->who;
     const char *name = object_name(object);
     bool exists = catalog_find(&master->catalog, kind, name);
+    if (kind == KIND_QUEUE || kind == KIND_HOST)
+        spell_out(&master->catalog, kind == KIND_QUEUE ? &((struct queue *)object)->complex_values
+                                                       : &((struct host *)object)->complex_values);
     int rc = catalog_check_put(&master->catalog, kind, object, err);
+    if (rc == 0 && kind == KIND_CONFIG)
+        rc = check_new_jsv(&master->catalog, object, err);
     if (rc == 0 && exists && mode == PUT_ADD && kind != KIND_SHARE_TREE)
-        rc = error_set(err, -EEXIST, "%s \"%s\" already exists", kinds[kind].noun, name);
+        rc = refuse_mode(kind, mode, name, err);
     if (rc == 0 && !exists && mode == PUT_MODIFY && kind != KIND_CONFIG && kind != KIND_SHARE_TREE)
-        rc = error_set(err, -ENOENT, "denied: %s \"%s\" does not exist", kinds[kind].noun, name);
+        rc = refuse_mode(kind, mode, name, err);
     if (rc == 0 && kind == KIND_QUEUE)
         rc = advances_check_queue(master, object, err);
     if (rc < 0 || mode == PUT_CHECK) {
@@ -228,9 +269,21 @@ int handle_object_put(struct peer *peer, void *message, UNUSED const struct fram
     return check_and_put(peer, request->kind, request->mode, object, err);
 }
 
+static void spell_out_edit(const struct catalog *catalog, struct edit *edit)
+{
+    AUTO(strv_free) struct strv pairs = { 0 };
+    AUTO(buf_free) struct buf text = { 0 };
+    if (!streq(edit->attribute, "complex_values") || !edit->value || strpbrk(edit->value, "[("))
+        return;
+    strv_split(&pairs, edit->value, LIST_SEPARATORS);
+    spell_out(catalog, &pairs);
+    strv_join(&pairs, ",", &text);
+    text_replace(&edit->value, buf_text(&text));
+}
+
 int handle_object_edit(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
 {
-    const struct edit *edit = message;
+    struct edit *edit = message;
     if (check_may_change(peer, edit->kind, err) < 0)
         return -EPERM;
     const struct kind_info *kind = &kinds[edit->kind];
@@ -243,9 +296,17 @@ int handle_object_edit(struct peer *peer, void *message, UNUSED const struct fra
     if (!old)
         return error_set(err, -ENOENT, "denied: %s \"%s\" does not exist", kind->noun, name);
     void *object = object_copy(kind->type, old);
-    if (edit_apply_lines(edit, object, at ? at + 1 : NULL, err) < 0) {
+    struct edit_report report = { 0 };
+    spell_out_edit(&peer->master->catalog, edit);
+    int rc = edit_apply_lines(edit, object, at ? at + 1 : NULL, &report, err);
+    if (rc == 0 && report.remarks.count) /* a refusal stands alone */
+        rc = catalog_check_put(&peer->master->catalog, edit->kind, object, err);
+    for (uint32_t i = 0; rc == 0 && i < report.remarks.count; i++)
+        peer_note(peer, 0, "%s", report.remarks.items[i]);
+    strv_free(&report.remarks);
+    if (rc < 0 || !report.has_effect) {
         object_free(kind->type, object);
-        return -EINVAL;
+        return rc;
     }
     return check_and_put(peer, edit->kind, PUT_MODIFY, object, err);
 }

@@ -19,15 +19,19 @@ static bool advance_rows(struct answer *answer, struct peer *peer)
     struct listing *listing = CONTAINER_OF(answer, struct listing, answer);
     const struct query *query = &listing->query;
     const struct request *previous = NULL;
-    bool wanted = false;
+    const struct selection *selection = &listing->selection;
+    bool wanted = false, suited = false;
     for (const struct job *job; !peer_is_full(peer);) {
         if (!(job = idmap_next(&peer->master->jobs, &listing->last_job)))
             return false;
-        if (job_request(job) != previous)
+        if (job_request(job) != previous) {
             wanted = query->users.count == 0 || pattern_match_any(&query->users, job_owner(job));
+            suited = wanted && (!selection->narrows_waiting ||
+                                sched_suits_any(peer->master->sched, job_request(job), &selection->instances));
+        }
         previous = job_request(job);
         if (wanted)
-            query_send_job_rows(peer, query, &listing->selection, job);
+            query_send_job_rows(peer, query, selection, job, suited);
     }
     return true;
 }

@@ -6,7 +6,8 @@
 
 /* The queue instances that a query selects, by name; the values mean nothing. */
 struct selection {
-    bool narrowed; /* if not, all are selected and the set is empty */
+    bool narrowed;        /* if not, all are selected and the set is empty */
+    bool narrows_waiting; /* a choice by state alone does not */
     struct map instances;
 };
 
@@ -14,7 +15,7 @@ struct selection {
 int query_queues(struct peer *peer, struct query *query, struct selection *ret, struct error *err);
 /* In query_jobs.c. */
 void query_send_job_rows(struct peer *peer, const struct query *query, const struct selection *selection,
-                         const struct job *job);
+                         const struct job *job, bool with_waiting);
 void query_send_job_details(struct peer *peer, const struct query *query, const struct job *job);
 void query_send_finished(struct peer *peer, const struct query *query);
 

@@ -113,8 +113,11 @@ static void send_running(struct peer *peer, const struct query *query, const str
         !is_in_selection(selection, run))
         return;
     char state[8], task[16];
-    snprintf(state, sizeof state, "%s%s%s%s", run->record.deleted_by ? "d" : "", task_state & TASK_HOLDS ? "h" : "",
-             task_state & TASK_RESTARTED ? "R" : "", activity);
+    bool with_queue = run->allocation->suspension == SUSPENDED_WITH_QUEUE;
+    const char *held = task_state & TASK_HOLDS ? "h" : "";
+    snprintf(state, sizeof state, "%s%s%s%s%s%s", run->record.deleted_by ? "d" : "", with_queue ? "" : held,
+             task_state & TASK_RESTARTED ? "R" : "", with_queue ? "S" : activity, with_queue ? held : "",
+             with_queue && run->record.suspended ? "s" : "");
     snprintf(task, sizeof task, "%u", run->record.task);
     row.state = state;
     row.tasks = job_is_array(run->job) ? task : NULL;
@@ -124,20 +127,6 @@ static void send_running(struct peer *peer, const struct query *query, const str
     row.master_is_extra = run->record.pe && !run->record.job_is_first_task;
     struct rank rank = sched_job_rank(peer->master->sched, &run->job->sched, run->allocation);
     send_row(peer, query, run->job, run, &rank, &row);
-}
-
-/* A waiting job belongs to a selection of queues if its -q list allows one of them. */
-static bool could_run_in(struct master *master, const struct selection *selection, const struct job *job)
-{
-    const struct strv *patterns = &job_request(job)->hard_queues;
-    if (!selection->narrowed || patterns->count == 0)
-        return !selection->narrowed || map_count(&selection->instances);
-    EACH (struct instance, instance, sched_instances(master->sched))
-        EACH (char, pattern, patterns)
-            if (map_get(&selection->instances, instance->name) &&
-                catalog_queue_matches(&master->catalog, pattern, instance->values->name, instance->node->name))
-                return true;
-    return false;
 }
 
 static struct rank waiting_rank(struct master *master, const struct job *job)
@@ -184,13 +173,13 @@ static struct vec runs_of(const struct job *job)
 }
 
 void query_send_job_rows(struct peer *peer, const struct query *query, const struct selection *selection,
-                         const struct job *job)
+                         const struct job *job, bool with_waiting)
 {
     struct job_row row = { .job = job_id(job), .name = job->name, .owner = (char *)job_owner(job) };
     AUTO(vec_free) struct vec runs = runs_of(job);
     EACH (struct run, run, &runs)
         send_running(peer, query, selection, run, row);
-    if (could_run_in(peer->master, selection, job))
+    if (with_waiting)
         send_waiting(peer, query, job, row);
 }
 
@@ -241,16 +230,23 @@ static const char *standing(const struct job *job, bool plain)
 
 static void explain(struct master *master, const struct job *job, bool plain, struct strv *reasons)
 {
-    if (!plain && !sched_config_explains(catalog_sched_config(&master->catalog), job_id(job)))
+    AUTO(strv_free) struct strv own = { 0 };
+    if (!plain && !sched_config_explains(catalog_sched_config(&master->catalog), job_id(job))) {
         strv_push(reasons, NO_JOB_INFO);
-    else if (!job->sched.ready && standing(job, plain))
+        return;
+    }
+    if (!plain) /* as in Grid Engine, these stand first, and for every job */
+        sched_explain_closed(master->sched, reasons);
+    if (!job->sched.ready && standing(job, plain))
         strv_push(reasons, standing(job, plain));
     else if (job->sched.ready && master->scheduler_paused)
         strv_push(reasons, "The scheduler is stopped; qconf -at scheduler starts it.");
     else if (job->sched.ready && plain)
         sched_explain_job(master->sched, &job->sched, reasons);
     else if (job->sched.ready)
-        sched_would_fit(master->sched, job_request(job), VIEW_NOW, reasons);
+        sched_would_fit(master->sched, job_request(job), VIEW_NOW, &own);
+    EACH (char, reason, &own)
+        strv_add(reasons, reason);
 }
 
 void query_send_job_details(struct peer *peer, const struct query *query, const struct job *job)

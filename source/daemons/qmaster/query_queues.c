@@ -95,6 +95,7 @@ static void send_queue_row(struct peer *peer, const struct query *query, const s
         .used = instance->level.slots_used,
         .reserved = instance->reserved,
         .total = values->slots,
+        .seq_no = values->seq_no,
     };
     if (query->shown_resources.count && !(query->parts & QUERY_HOSTS))
         sched_describe_offers(peer->master->sched, node, instance, &query->shown_resources, &row.resources);
@@ -105,6 +106,27 @@ static void send_queue_row(struct peer *peer, const struct query *query, const s
     strv_free(&row.explanations);
 }
 
+/* What a host keeps while it is down. */
+static void list_constants(const struct node *node, struct strv *out)
+{
+    EACH (char, pair, &node->reported)
+        if (pattern_match("arch=*|num_proc=*|m_socket=*|m_core=*|m_thread=*|mem_total=*|swap_total=*", pair))
+            strv_push(out, pair);
+}
+
+/* qhost, unlike qstat, shows whole numbers with decimals. */
+static void add_decimals(const struct catalog *catalog, struct strv *offers)
+{
+    for (uint32_t i = 0; i < offers->count; i++) {
+        AUTO(freep) char *name = pair_name(offers->items[i] + strlen("hl:"));
+        const struct centry *centry = catalog_find(catalog, KIND_COMPLEX, name);
+        if (centry && centry->type == TYPE_INT && strchr(DIGITS "-", *pair_value(offers->items[i]))) {
+            AUTO(freep) char *old = offers->items[i];
+            offers->items[i] = xasprintf("%s.000000", old);
+        }
+    }
+}
+
 /* NULL is the global host. */
 static void send_host_row(struct peer *peer, const struct query *query, const struct node *node)
 {
@@ -113,18 +135,42 @@ static void send_host_row(struct peer *peer, const struct query *query, const st
     if ((node && query->hosts.count && !pattern_match_any(&query->hosts, node->name)) ||
         !sched_offers(sched, node, NULL, &query->resources))
         return;
-    if (node && node->up)
-        row.load = node->reported;
+    AUTO(strv_free) struct strv constants = { 0 };
+    if (node && !node->up)
+        list_constants(node, &constants);
+    row.load = node && node->up ? node->reported : constants;
     if (query->shown_resources.count)
         sched_describe_offers(sched, node, NULL, &query->shown_resources, &row.resources);
+    add_decimals(&peer->master->catalog, &row.resources);
     peer_send(peer, MSG_HOST_ROW, &row);
     strv_free(&row.resources);
+}
+
+static int check_query(const struct catalog *catalog, struct query *query, struct error *err)
+{
+    const char *states = text_or(query->queue_states, "");
+    bool has_pe = query->pes.count == 0 || (query->parts & QUERY_QUOTAS);
+    MAP_EACH (const struct pe, pe, &catalog->objects[KIND_PE])
+        has_pe |= pattern_match_any(&query->pes, pe->name);
+    if (!has_pe)
+        return error_set(err, -ENOENT, "error: no such parallel environment");
+    if (states[strspn(states, "acdosuACDES")])
+        return error_set(err, -EINVAL, "error: unknown queue state: %c found in string: %s",
+                         states[strspn(states, "acdosuACDES")], states);
+    EACH (char, host, query->parts & QUERY_HOSTS ? &query->hosts : &(struct strv){ 0 })
+        if (pattern_is_literal(host) && !catalog_find(catalog, KIND_HOST, host) &&
+            !catalog_find(catalog, KIND_ADMIN_HOST, host) && !catalog_find(catalog, KIND_SUBMIT_HOST, host))
+            return error_set(err, -ENOENT, "error: can't resolve hostname \"%s\"", host);
+    if (submit_check_resources(catalog, &query->resources, false, err) == 0)
+        return 0;
+    error_prefix(err, "error: ");
+    return -EINVAL;
 }
 
 int query_queues(struct peer *peer, struct query *query, struct selection *ret, struct error *err)
 {
     struct master *master = peer->master;
-    if (submit_check_resources(&master->catalog, &query->resources, false, err) < 0)
+    if (check_query(&master->catalog, query, err) < 0)
         return -EINVAL;
     if (query->parts & QUERY_HOSTS) {
         const struct vec *nodes = sched_nodes(master->sched);
@@ -132,8 +178,9 @@ int query_queues(struct peer *peer, struct query *query, struct selection *ret, 
         EACH (struct node, node, nodes)
             send_host_row(peer, query, node);
     }
-    ret->narrowed = query->queues.count || query->resources.count || query->pes.count || query->access_users.count ||
-                    query->queue_states;
+    ret->narrows_waiting =
+        query->queues.count || query->resources.count || query->pes.count || query->access_users.count;
+    ret->narrowed = ret->narrows_waiting || query->queue_states;
     if (!ret->narrowed && !(query->parts & QUERY_QUEUES))
         return 0;
     EACH (struct instance, instance, sched_instances(master->sched)) {

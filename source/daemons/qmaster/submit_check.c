@@ -119,6 +119,8 @@ static int check_resource(const struct catalog *catalog, char **pair, bool for_j
     if (for_job && streq(centry->name, "slots"))
         return error_set(err, -EPERM,
                          "\"job\" denied: use parallel environments instead of requesting slots explicitly");
+    if (!*value && centry_is_numeric(centry))
+        return error_set(err, -EINVAL, "denied: missing value for resource \"%s\"", centry->name);
     if (centry->type == TYPE_RSMAP && !text_is_number(value))
         return error_set(err, -EINVAL, "attribute \"%s\" is not a integer value", centry->name);
     if (centry_measure(centry, value, &number, err) < 0 ||

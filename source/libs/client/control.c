@@ -33,7 +33,8 @@ int control_flag_tasks(UNUSED const struct flag *flag, const char *value, void *
 {
     struct strv *targets = &((struct action *)action)->targets;
     if (targets->count == 0)
-        return error_set(err, -EINVAL, "error: found lonely '-t %s' option: it must follow a job", value);
+        return error_set(err, -EINVAL, "error: found lonely '-t %s' option (The -t option needs a leading job name).",
+                         value);
     if (check_tasks(value, value, err) < 0)
         return -EINVAL;
     char **last = &targets->items[targets->count - 1];

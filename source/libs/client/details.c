@@ -25,12 +25,12 @@ static void date_line(struct buf *out, const char *label, uint64_t usec)
         text_line(out, label, date_format(usec, DATE_LONG).text);
 }
 
-/* An item without a value gets `bare` after it. */
+/* An item that lacks the first character of `bare`, such as the = of "=TRUE", gets `bare` after it. */
 static void pairs_line(struct buf *out, const char *label, const struct strv *list, const char *bare)
 {
     AUTO(buf_free) struct buf text = { 0 };
     for (uint32_t i = 0; i < list->count; i++)
-        buf_printf(&text, "%s%s%s", i ? "," : "", list->items[i], strchr(list->items[i], '=') ? "" : bare);
+        buf_printf(&text, "%s%s%s", i ? "," : "", list->items[i], strchr(list->items[i], *bare) ? "" : bare);
     text_line(out, label, text.data);
 }
 
@@ -100,7 +100,7 @@ static void format_options(const struct job_spec *spec, struct buf *out)
     pairs_line(out, "hard resource_list:", &request->hard, "=TRUE");
     pairs_line(out, "soft resource_list:", &request->soft, "=TRUE");
     text_line(out, "mail_options:", mail.data);
-    list_line(out, "mail_list:", &spec->mail_list);
+    pairs_line(out, "mail_list:", &spec->mail_list, "@NONE");
     text_line(out, "notify:", spec->notify ? "TRUE" : "FALSE");
     text_line(out, "job_name:", spec->name);
     paths_line(out, "stdout_path_list:", &spec->stdout_paths, ":NONE:");

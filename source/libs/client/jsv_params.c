@@ -131,21 +131,9 @@ static void describe_binding(const char *text, struct strv *out)
     }
 }
 
-void jsv_params_describe(const struct job_spec *spec, struct strv *out)
+static void describe_placement(const struct job_spec *spec, struct strv *out)
 {
-    AUTO(ranges_free) struct ranges slots = { 0 }, tasks = { 0 };
-    pairs_set(out, "CMDNAME", text_or(spec->command, "NONE"));
-    add_number(out, "CMDARGS", spec->arguments.count);
-    for (uint32_t i = 0; i < spec->arguments.count; i++)
-        strv_push_owned(out, xasprintf("CMDARG%u=%s", i, spec->arguments.items[i]));
-    for (const struct param *param = params; param < params + ARRAY_SIZE(params); param++) {
-        AUTO(buf_free) struct buf value = { 0 };
-        format_param(param, spec, &value);
-        if (streq(param->name, "M") && value.size == 0)
-            buf_printf(&value, "%s@%s", spec->request.owner.user, spec->request.owner.host);
-        if (value.size)
-            strv_push_owned(out, xasprintf("%s=%s", param->name, value.data));
-    }
+    AUTO(ranges_free) struct ranges slots = { 0 };
     describe_binding(spec->binding, out);
     if (spec->request.pe &&
         ranges_parse(text_or(spec->request.slot_range, ""), RANGE_SLOTS, &slots, &(struct error){ 0 }) == 0) {
@@ -153,10 +141,36 @@ void jsv_params_describe(const struct job_spec *spec, struct strv *out)
         add_number(out, "pe_min", ranges_hull(&slots).first);
         add_number(out, "pe_max", ranges_hull(&slots).last);
     }
+}
+
+static void describe_tasks(const struct job_spec *spec, struct strv *out)
+{
+    AUTO(ranges_free) struct ranges tasks = { 0 };
     if (spec->tasks && ranges_parse(spec->tasks, RANGE_TASKS, &tasks, &(struct error){ 0 }) == 0) {
         add_number(out, "t_min", ranges_hull(&tasks).first);
         add_number(out, "t_max", ranges_hull(&tasks).last);
         add_number(out, "t_step", ranges_hull(&tasks).step);
+    }
+}
+
+/* The order is Grid Engine's. */
+void jsv_params_describe(const struct job_spec *spec, struct strv *out)
+{
+    pairs_set(out, "CMDNAME", text_or(spec->command, "NONE"));
+    add_number(out, "CMDARGS", spec->arguments.count);
+    for (uint32_t i = 0; i < spec->arguments.count; i++)
+        strv_push_owned(out, xasprintf("CMDARG%u=%s", i, spec->arguments.items[i]));
+    for (const struct param *param = params; param < params + ARRAY_SIZE(params); param++) {
+        AUTO(buf_free) struct buf value = { 0 };
+        if (streq(param->name, "q_hard"))
+            describe_placement(spec, out);
+        if (streq(param->name, "w"))
+            describe_tasks(spec, out);
+        format_param(param, spec, &value);
+        if (streq(param->name, "M") && value.size == 0)
+            buf_printf(&value, "%s@%s", spec->request.owner.user, spec->request.owner.host);
+        if (value.size)
+            strv_push_owned(out, xasprintf("%s=%s", param->name, value.data));
     }
 }
 

@@ -157,6 +157,9 @@ static int check_unused(const struct visit *visit, const struct reference *refer
     case KIND_CALENDAR:
         return error_set(err, -EBUSY, "denied: Calendar \"%s\" is still referenced in %s \"%s\"", name, from, holder);
     case KIND_PROJECT:
+        if (reference->from == KIND_QUEUE || reference->from == KIND_HOST)
+            return error_set(err, -EBUSY, "denied: project \"%s\" is still referenced in projects of %s \"%s\"", name,
+                             from, holder);
         return error_set(err, -EBUSY, "project \"%s\" is still referenced by %s \"%s\"", name, from, holder);
     default:
         return error_set(err, -EBUSY, "denied: %s \"%s\" is still referenced in %s \"%s\".", kinds[reference->to].title,

@@ -106,6 +106,24 @@ int centry_parse(const char *name, const char *columns, struct centry **ret, str
     return 0;
 }
 
+/* Only a consumable's default is ever used, and only if it need not be requested. */
+static int check_default(const struct centry *centry, struct error *err)
+{
+    double number = 0;
+    if (centry->default_request && centry_measure(centry, centry->default_request, &number, err) < 0)
+        return -EINVAL;
+    bool has_default = centry_is_numeric(centry) ? number != 0 : centry->default_request != NULL;
+    if (has_default && !centry->consumable)
+        return error_set(err, -EINVAL, "Complex \"%s\" cannot have a (non-zero) default value", centry->name);
+    if (has_default && centry->requestable == REQUESTABLE_FORCED)
+        return error_set(err, -EINVAL, "Consumable \"%s\" cannot have a (non-zero) default value because it is forced.",
+                         centry->name);
+    if (!has_default && centry->consumable && centry->requestable == REQUESTABLE_NO)
+        return error_set(err, -EINVAL, "Consumable \"%s\" needs a default value because it is not requestable.",
+                         centry->name);
+    return 0;
+}
+
 int centry_check(const struct centry *centry, struct error *err)
 {
     const char *name = centry->name;
@@ -123,14 +141,14 @@ int centry_check(const struct centry *centry, struct error *err)
         return error_set(err, -EINVAL, "Complex \"%s\" must be a consumable to use EXCL as relational operator", name);
     if (centry->consumable && centry->relation != RELATION_LE && centry->relation != RELATION_EXCL)
         return error_set(err, -EINVAL, "Consumable \"%s\" can have only <= as an relational operator", name);
-    if (!centry_is_numeric(centry) && centry->relation > RELATION_NE)
-        return error_set(err, -EINVAL, "Complex \"%s\" holds text, and can have only == or != as relational operator",
-                         name);
+    if (centry->relation > RELATION_NE && !centry->consumable &&
+        (!centry_is_numeric(centry) || centry->type == TYPE_BOOL))
+        return error_set(err, -EINVAL, "Complex \"%s\" has an invalid relational operator", name);
     if (streq(name, "slots") && (centry->type != TYPE_INT || centry->consumable != CONSUMABLE_PER_SLOT))
         return error_set(err, -EINVAL, "Complex \"slots\" must stay a consumable of type INT");
     if (!centry->urgency || !parse_double(centry->urgency, &number))
         return error_set(err, -EINVAL, "the urgency of complex \"%s\" is not a number", name);
-    return centry->default_request ? centry_measure(centry, centry->default_request, &number, err) : 0;
+    return check_default(centry, err);
 }
 
 static bool measure_bool(const char *text, double *ret)

@@ -13,33 +13,72 @@ static const struct field edit_fields[] = {
 };
 const struct object_type edit_type = OBJECT_TYPE("edit", struct edit, edit_fields);
 
-static int edit_list(const struct edit *edit, const struct field *field, struct strv *list, const struct strv *items,
-                     struct error *err)
+const char *edit_kind_word(enum kind kind)
 {
-    EACH (char, item, items) {
-        AUTO(freep) char *name = pair_name(item);
-        if (edit->verb == EDIT_ADD && field->codec->pairs && pairs_get(list, name))
-            return error_set(err, -EEXIST, "No modification because \"%s\" already exists in \"%s\" of \"%s\"", name,
-                             field->name, edit->name);
-        if (edit->verb != EDIT_DELETE)
-            pairs_put(list, item);
-        else if (!pairs_remove(list, name))
-            return error_set(err, -ENOENT, "\"%s\" does not exist in \"%s\" of \"%s\"", name, field->name, edit->name);
-    }
-    return 0;
+    static const char *const words[KIND_COUNT] = {
+        [KIND_QUEUE] = "queue",         [KIND_HOST] = "exechost",
+        [KIND_HOSTGROUP] = "hostgroup", [KIND_PE] = "pe",
+        [KIND_CHECKPOINT] = "ckpt",     [KIND_QUOTA] = "resource_quota",
+        [KIND_PROJECT] = "project",     [KIND_USER] = "user",
+        [KIND_USERSET] = "userset",     [KIND_CALENDAR] = "calendar",
+    };
+    return words[kind];
 }
 
-static int edit_field(const struct edit *edit, const struct object_type *type, void *object, const char *value,
+/* One line of an edit, on its way. */
+struct step {
+    const struct edit *edit;
+    struct edit_report *report;
+};
+
+/* Adding what is there, or deleting what is not, is no failure: scripts that run twice rely on it. */
+static void edit_list(const struct step *step, const struct field *field, struct strv *list, const struct strv *items)
+{
+    const struct edit *edit = step->edit;
+    struct strv *remarks = &step->report->remarks;
+    AUTO(freep) char *holder = edit->kind == KIND_QUEUE
+                                   ? xstrndup(text_or(edit->name, ""), strcspn(text_or(edit->name, ""), "@"))
+                                   : xstrdup(text_or(edit_kind_word(edit->kind), ""));
+    AUTO(freep) char *place = xasprintf("\"%s\" of \"%s\"", field->name, holder);
+    bool was_empty = list->count == 0;
+    if (edit->verb == EDIT_MODIFY && was_empty && items->count)
+        strv_push_owned(remarks, xasprintf("%s is empty - Adding new element(s).", place));
+    EACH (char, item, items) {
+        AUTO(freep) char *name = pair_name(item);
+        bool present = pairs_get(list, name) != NULL;
+        if (edit->verb == EDIT_ADD && present) {
+            strv_push_owned(remarks, xasprintf("No modification because \"%s\" already exists in %s", name, place));
+            continue;
+        }
+        if (edit->verb == EDIT_DELETE && !present) {
+            strv_push_owned(remarks, xasprintf("\"%s\" does not exist in %s", name, place));
+            continue;
+        }
+        if (edit->verb == EDIT_MODIFY && !present && !was_empty)
+            strv_push_owned(remarks, xasprintf("Unable to find \"%s\" in %s - Adding new element.", name, place));
+        if (edit->verb == EDIT_DELETE)
+            pairs_remove(list, name);
+        else
+            pairs_put(list, item);
+        step->report->has_effect = true;
+    }
+    step->report->has_effect |= items->count == 0;
+}
+
+static int edit_field(const struct step *step, const struct object_type *type, void *object, const char *value,
                       struct error *err)
 {
+    const struct edit *edit = step->edit;
     const struct field *field = object_field(type, edit->attribute);
     bool is_list = field && !(field->flags & FIELD_OBSOLETE) && field->codec->storage == STORE_STRINGS;
     if (field == type->fields)
         return error_set(err, -EINVAL, "error: the name of an object cannot be changed");
     if (field && !is_list && edit->verb == EDIT_DELETE)
         return error_set(err, -EINVAL, "error: \"%s\" is not a list, so nothing can be deleted from it", field->name);
-    if (!is_list || edit->verb == EDIT_REPLACE)
+    if (!is_list || edit->verb == EDIT_REPLACE) {
+        step->report->has_effect = true;
         return object_set(type, object, edit->attribute, value, err);
+    }
 
     void *given = xcalloc(1, type->size);
     int rc = 0;
@@ -48,14 +87,15 @@ static int edit_field(const struct edit *edit, const struct object_type *type, v
     else
         rc = object_set(type, given, edit->attribute, value, err);
     if (rc == 0)
-        rc = edit_list(edit, field, field_at(field, object), field_at(field, given), err);
+        edit_list(step, field, field_at(field, object), field_at(field, given));
     object_free(type, given);
     return rc;
 }
 
-static int edit_override(const struct edit *edit, struct queue *queue, const char *where, const char *value,
+static int edit_override(const struct step *step, struct queue *queue, const char *where, const char *value,
                          struct error *err)
 {
+    const struct edit *edit = step->edit;
     AUTO(queue_clear) struct queue values = { 0 };
     AUTO(buf_free) struct buf text = { 0 };
     AUTO(freep) char *target = host_label(where);
@@ -63,18 +103,20 @@ static int edit_override(const struct edit *edit, struct queue *queue, const cha
     const struct override *old = queue_find_override(queue, edit->attribute, target);
     if (field && edit->verb == EDIT_DELETE && field->codec->storage != STORE_STRINGS) {
         queue_drop_overrides(queue, edit->attribute, target);
+        step->report->has_effect = true;
         return 0;
     }
     if (old)
         queue_apply_override(&values, old);
-    if (edit_field(edit, &queue_type, &values, value, err) < 0)
+    if (edit_field(step, &queue_type, &values, value, err) < 0)
         return -EINVAL;
     field_format(field, &values, &text);
     return queue_put_override(queue, edit->attribute, target, buf_text(&text), err);
 }
 
-static int purge(const struct edit *edit, struct queue *queue, const char *where, struct error *err)
+static int purge(const struct step *step, struct queue *queue, const char *where)
 {
+    const struct edit *edit = step->edit;
     AUTO(strv_free) struct strv attributes = { 0 };
     AUTO(freep) char *target = host_label(where);
     unsigned dropped = 0;
@@ -85,14 +127,18 @@ static int purge(const struct edit *edit, struct queue *queue, const char *where
         if (streq(attribute, "hostlist"))
             dropped += strv_remove(&queue->hosts, target);
     }
-    return dropped ? 0
-                   : error_set(err, -ENOENT, "WARNING: no attribute named \"%s\" found for \"%s\"", edit->attribute,
-                               edit->name);
+    if (dropped || streq(edit->attribute, "*"))
+        step->report->has_effect = true;
+    else
+        strv_push_owned(&step->report->remarks,
+                        xasprintf("Attribute name (\"%s\") and/or value (\"%s\") not found", edit->attribute, target));
+    return 0;
 }
 
 /* `target` is a rule's name or number. */
-static int edit_limits(const struct edit *edit, struct quota_set *set, const char *target, struct error *err)
+static int edit_limits(const struct step *step, struct quota_set *set, const char *target, struct error *err)
 {
+    const struct edit *edit = step->edit;
     AUTO(strv_free) struct strv limits = { 0 };
     uint32_t number = 0;
     parse_u32(text_or(target, ""), &number);
@@ -103,8 +149,7 @@ static int edit_limits(const struct edit *edit, struct quota_set *set, const cha
             continue;
         if (edit->verb == EDIT_REPLACE)
             strv_free(&rule.limits);
-        if (edit_list(edit, &(struct field){ .name = "limit", .codec = &codec_pairs }, &rule.limits, &limits, err) < 0)
-            return -EINVAL;
+        edit_list(step, &(struct field){ .name = "limit" }, &rule.limits, &limits);
         free(set->rules.items[i]);
         set->rules.items[i] = quota_rule_format(&rule);
         return 0;
@@ -112,39 +157,47 @@ static int edit_limits(const struct edit *edit, struct quota_set *set, const cha
     return error_set(err, -ENOENT, "error: \"%s\" does not name a rule, as in set/name or set/number", edit->name);
 }
 
-int edit_apply(const struct edit *edit, void *object, const char *target, struct error *err)
+static int apply(const struct step *step, void *object, const char *target, struct error *err)
 {
+    const struct edit *edit = step->edit;
     if (!edit->attribute || (edit->verb != EDIT_PURGE && !edit->value))
         return error_set(err, -EINVAL, "error: an attribute and a value are needed");
     if (edit->kind == KIND_QUOTA && edit->verb != EDIT_PURGE && streq(edit->attribute, "limit"))
-        return edit_limits(edit, object, target, err);
+        return edit_limits(step, object, target, err);
     if (edit->verb == EDIT_PURGE)
         return target && edit->kind == KIND_QUEUE
-                   ? purge(edit, object, target, err)
+                   ? purge(step, object, target)
                    : error_set(err, -EINVAL, "error: \"%s\" is neither a queue instance nor a queue domain",
                                edit->name);
     if (edit->kind != KIND_QUEUE)
-        return edit_field(edit, kinds[edit->kind].type, object, edit->value, err);
+        return edit_field(step, kinds[edit->kind].type, object, edit->value, err);
     if (target)
-        return edit_override(edit, object, target, edit->value, err);
+        return edit_override(step, object, target, edit->value, err);
 
     AUTO(freep) char *plain = NULL;
     AUTO(strv_free) struct strv pairs = { 0 };
     if (queue_split_overrides(edit->value, &plain, &pairs, err) < 0)
         return -EINVAL;
-    if (edit->verb == EDIT_REPLACE && *plain)
-        queue_drop_overrides(object, edit->attribute, NULL);
-    if ((*plain || pairs.count == 0) && edit_field(edit, &queue_type, object, plain, err) < 0)
+    if ((*plain || pairs.count == 0) && edit_field(step, &queue_type, object, plain, err) < 0)
         return -EINVAL;
     EACH (char, pair, &pairs) {
         AUTO(freep) char *where = pair_name(pair);
-        if (edit_override(edit, object, where, pair_value(pair), err) < 0)
+        if (edit_override(step, object, where, pair_value(pair), err) < 0)
             return -EINVAL;
     }
     return 0;
 }
 
-int edit_apply_lines(const struct edit *edit, void *object, const char *target, struct error *err)
+int edit_apply(const struct edit *edit, void *object, const char *target, struct error *err)
+{
+    struct edit_report report = { 0 };
+    int rc = apply(&(struct step){ edit, &report }, object, target, err);
+    strv_free(&report.remarks);
+    return rc;
+}
+
+int edit_apply_lines(const struct edit *edit, void *object, const char *target, struct edit_report *report,
+                     struct error *err)
 {
     AUTO(freep) char *attributes = xstrdup(edit->attribute), *values = xstrdup(edit->value);
     char *more_attributes = attributes, *more_values = values;
@@ -152,7 +205,7 @@ int edit_apply_lines(const struct edit *edit, void *object, const char *target, 
         struct edit line = *edit;
         line.attribute = strsep(&more_attributes, "\n");
         line.value = more_attributes ? strsep(&more_values, "\n") : more_values;
-        if (edit_apply(&line, object, target, err) < 0)
+        if (apply(&(struct step){ &line, report }, object, target, err) < 0)
             return -EINVAL;
     } while (more_attributes);
     return 0;

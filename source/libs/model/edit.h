@@ -13,7 +13,17 @@ struct edit {
 };
 DECLARE_OBJECT(edit)
 
+/* What an edit has to say, short of a failure. */
+struct edit_report {
+    struct strv remarks;
+    bool has_effect;
+};
+
+/* What qconf calls the kind, or NULL if it cannot be edited. */
+const char *edit_kind_word(enum kind kind);
+
 /* `target` is the host or group of a queue's override, or NULL. After a failure the object may be half changed. */
 int edit_apply(const struct edit *edit, void *object, const char *target, struct error *err);
-/* The same, where attribute and value may each have several lines. */
-int edit_apply_lines(const struct edit *edit, void *object, const char *target, struct error *err);
+/* The same, where attribute and value may each have several lines. The caller frees the remarks. */
+int edit_apply_lines(const struct edit *edit, void *object, const char *target, struct edit_report *report,
+                     struct error *err);

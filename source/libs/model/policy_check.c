@@ -19,7 +19,7 @@ static int check_formula(const struct catalog *catalog, const struct quota_rule 
     AUTO(strv_free) struct strv terms = { 0 };
     const struct strv *hosts = &rule->filters[FILTER_HOSTS];
     if (!rule->each[FILTER_HOSTS] && !(hosts->count == 1 && !strpbrk(hosts->items[0], "@*?[!")))
-        return error_set(err, -EINVAL, "dynamic limit are only supported on per host scope");
+        return error_set(err, -EINVAL, "dynamic limits are only supported for per host rules");
     if (load_formula_parse(formula, &terms, err) < 0)
         return -EINVAL;
     EACH (char, term, &terms) {
@@ -34,14 +34,10 @@ static int check_formula(const struct catalog *catalog, const struct quota_rule 
 int check_quota_set(const struct catalog *catalog, const void *object, struct error *err)
 {
     const struct quota_set *set = object;
-    AUTO(strv_free) struct strv names = { 0 };
     EACH (char, text, &set->rules) {
         AUTO(quota_rule_free) struct quota_rule rule = { 0 };
         if (quota_rule_parse(text, &rule, err) < 0)
             return -EINVAL;
-        if (rule.name && !strv_add(&names, rule.name))
-            return error_set(err, -EINVAL, "resource quota set \"%s\" has two rules named \"%s\"", set->name,
-                             rule.name);
         EACH (char, limit, &rule.limits) {
             AUTO(freep) char *name = pair_name(limit);
             const struct centry *centry = catalog_find_complex(catalog, name);

@@ -48,7 +48,7 @@ static const struct field queue_fields[] = {
     ROW(23, "resume_method",      resume_method,      codec_method,        NULL),
     ROW(24, "terminate_method",   terminate_method,   codec_method,        NULL),
     ROW(25, "notify",             notify,             codec_duration,      "00:00:60"),
-    ROW(26, "owner_list",         owners,             codec_comma_names,   NULL),
+    ROW(26, "owner_list",         owners,             codec_names,         NULL),
     USER_LIST_FIELDS(27, struct queue, codec_names, NULL),
     ROW(29, "subordinate_list",   subordinates,       codec_subordinates,  NULL),
     ROW(30, "complex_values",     complex_values,     codec_pairs,         NULL, .refers = KIND_COMPLEX),

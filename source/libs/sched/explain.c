@@ -1,6 +1,7 @@
 /* Why a job waits: in Grid Engine's words, and in plain ones for qstat -why. */
 #include "sched/internal.h"
 
+#define ALL_CLOSED "All queues dropped because of overload or full"
 #define MOST_REASONS 1000
 #define MOST_NAMES 3
 
@@ -221,6 +222,30 @@ static char *word_closed(const struct sched *sched, const struct instance *insta
     return buf_take(&text);
 }
 
+bool sched_suits_any(struct sched *sched, const struct request *request, const struct map *names)
+{
+    cluster_refresh(sched);
+    struct category *category = category_get(sched, request);
+    struct outlook outlook = outlook_at_present(sched, VIEW_EMPTY);
+    bool suits = false;
+    for (uint32_t i = 0; i < sched->instances.count && !suits; i++) {
+        const struct instance *instance = sched->instances.items[i];
+        suits = map_get(names, instance->name) && match_is_candidate(sched, category, instance) &&
+                !find_obstacle(sched, category, instance, outlook, &(struct obstacle){ 0 });
+    }
+    category_put(sched, category);
+    return suits;
+}
+
+void sched_explain_closed(struct sched *sched, struct strv *why)
+{
+    EACH (struct instance, instance, sched_instances(sched))
+        if (!instance->open && why->count < MOST_REASONS)
+            strv_push_owned(why, word_closed(sched, instance));
+    if (sched->open.count == 0)
+        strv_push(why, ALL_CLOSED);
+}
+
 void explain_instances(struct sched *sched, const struct category *category, const struct outlook *outlook,
                        struct strv *why)
 {
@@ -235,7 +260,7 @@ void explain_instances(struct sched *sched, const struct category *category, con
             strv_add(why, reason);
     }
     if (outlook->view == VIEW_NOW && sched->open.count == 0)
-        strv_push(why, "All queues dropped because of overload or full");
+        strv_push(why, ALL_CLOSED);
 }
 
 static const char *state_in_words(const struct instance *instance)

@@ -196,5 +196,9 @@ enum sched_view {
     VIEW_EMPTY, /* as if nothing ran, every queue were enabled, and no host had any load */
     VIEW_LATER, /* for reservations: runs end as expected, and load does not count */
 };
+/* Whether one of the instances with these names would take the request, if nothing else ran. */
+bool sched_suits_any(struct sched *sched, const struct request *request, const struct map *names);
+/* Adds a reason for each instance that takes no job now. */
+void sched_explain_closed(struct sched *sched, struct strv *why);
 /* Whether the request could start. If not, and `why` is given, it gets the reasons. */
 bool sched_would_fit(struct sched *sched, const struct request *request, enum sched_view view, struct strv *why);

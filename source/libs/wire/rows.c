@@ -45,7 +45,8 @@ MESSAGE(queue_row,
     MEMBER(9, struct queue_row, total,       codec_u32),
     MEMBER(10, struct queue_row, reserved,   codec_u32),
     MEMBER(11, struct queue_row, resources,  codec_strings),
-    MEMBER(12, struct queue_row, explanations, codec_strings))
+    MEMBER(12, struct queue_row, explanations, codec_strings),
+    MEMBER(13, struct queue_row, seq_no,     codec_u32))
 
 MESSAGE(host_row,
     MEMBER(1, struct host_row, name,      codec_string),

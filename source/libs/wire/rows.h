@@ -60,7 +60,7 @@ DECLARE_OBJECT(job_row)
 struct queue_row {
     char *queue, *host, *type, *states, *arch;
     char *load_avg, *np_load_avg; /* NULL if unknown */
-    uint32_t used, reserved, total;
+    uint32_t used, reserved, total, seq_no;
     struct strv resources;
     struct strv explanations; /* state letter=text */
 };
