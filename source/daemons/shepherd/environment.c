@@ -46,14 +46,17 @@ static void add_task(const struct run_order *order, struct strv *environment)
 static void add_allocation(const struct launch *launch, struct strv *environment)
 {
     AUTO(map_free) struct map hosts = { 0 };
-    uint32_t slots = 0;
+    uint32_t slots = 0, queues = 0;
     EACH (struct grant, grant, &launch->order.grants) {
+        if (launch->order.role != ROLE_MASTER && !streq(grant->host, launch->host)) /* a task sees its own host */
+            continue;
         map_put(&hosts, grant->host, grant);
-        slots += launch->order.role == ROLE_MASTER || streq(grant->host, launch->host) ? grant->slots : 0;
+        slots += grant->slots;
+        queues++;
     }
     add(environment, "NSLOTS=%u", slots);
     add(environment, "NHOSTS=%u", map_count(&hosts));
-    add(environment, "NQUEUES=%u", launch->order.grants.count);
+    add(environment, "NQUEUES=%u", queues);
     if (launch->order.pe) {
         add(environment, "PE=%s", launch->order.pe);
         add(environment, "PE_HOSTFILE=%s/pe_hostfile", pairs_get(&launch->variables, "SGE_JOB_SPOOL_DIR"));

@@ -65,6 +65,11 @@ void sched_describe_offers(struct sched *sched, const struct node *node, const s
         if (resource && is_named(names, resource->centry) && ids_add(&seen, resource->index) &&
             match_offer(sched, &(struct site){ node, instance, &outlook }, resource, &offer) &&
             !(node && !node->up && offer.level == 'h' && offer.source == 'l')) {
+            const struct level *level = instance && offer.level == 'q' ? &instance->level
+                                        : node && offer.level == 'h'   ? &node->level
+                                                                       : &sched->global;
+            if (resource->centry->relation == RELATION_EXCL && level->meters[resource->index].used > 0)
+                offer.value.number = 0;
             offer_format(resource->centry, &offer, false, &text);
             strv_push_owned(out, buf_take(&text));
         }

@@ -43,14 +43,17 @@ static char *word_resource(const struct sched *sched, const struct category *cat
         buf_printf(&text, ") cannot run at host \"%s\"", instance->node->name);
     else
         buf_printf(&text, ") cannot run in queue \"%s\"", instance->name);
+    buf_puts(&text, " because ");
+    if (!obstacle->want->requested && resource != sched->slots)
+        buf_puts(&text, "for default request ");
     if (!resource) {
-        buf_puts(&text, " because job requests unknown resource");
+        buf_puts(&text, "job requests unknown resource");
     } else if (!obstacle->offer.level) {
-        buf_printf(&text, " because job requests unknown resource (%s)", resource->centry->name);
+        buf_printf(&text, "job requests unknown resource (%s)", resource->centry->name);
     } else if (resource->centry->relation == RELATION_EXCL) {
-        buf_printf(&text, " because exclusive resource (%s) is already in use", resource->centry->name);
+        buf_printf(&text, "exclusive resource (%s) is already in use", resource->centry->name);
     } else {
-        buf_puts(&text, " because it offers only ");
+        buf_puts(&text, "it offers only ");
         offer_format(resource->centry, &obstacle->offer, true, &text);
         buf_puts(&text, is_due_to_reservation(sched, instance, site->outlook, obstacle) ? " due to a reservation" : "");
     }

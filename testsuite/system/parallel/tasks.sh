@@ -23,9 +23,10 @@ qdel 3 >/dev/null
 drained
 check 'nothing is left' '! pgrep -u alice'
 
-alice qsub -pe openmpi 8 -l h_vmem=100M job.sh 'qrsh -inherit node2 ulimit -v' >/dev/null
+alice qsub -pe openmpi 8 -l h_vmem=100M job.sh 'qrsh -inherit node2 ulimit -v; qrsh -inherit node2 echo \$NHOSTS \$NQUEUES \$JOB_SCRIPT' >/dev/null
 drained
 check 'a task has the limit of its host' 'grep -x 409600 job.sh.o4'
+check 'a task counts only its host' 'grep -x "1 1 QRSH" job.sh.o4'
 
 set_conf max_unheard 00:00:02 reschedule_unknown 00:00:01
 alice qsub -pe openmpi 8 job.sh 'touch up; sleep 1000' >/dev/null

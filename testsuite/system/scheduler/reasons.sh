@@ -31,6 +31,15 @@ check 'qstat shows the load as reported' "qstat -F np_load_avg | grep -E 'np_loa
 quietly qdel 3 4
 set_queue load_thresholds NONE
 
+add_complex 'alone alone BOOL EXCL YES YES 0 0'
+quietly qconf -aattr exechost complex_values alone=true node1
+drained
+job -l alone && job
+await "qstat -j 6 | grep 'because for default request exclusive resource (alone) is already in use'"
+qstat -F alone | grep alone
+quietly qdel 6 5
+drained
+
 verify -l mem=5G
 verify -l fast
 set_queue user_lists others; verify; set_queue user_lists NONE
