@@ -18,7 +18,7 @@ agrees() {
 check "the cell's file agrees with qmaster" agrees
 check 'a named one too' "agrees $SGE_ROOT/default/common/accounting"
 
-quietly qconf -clearusage
+quietly qconf -clearusage # bob keeps his lifetime sums, and so his row
 quietly qmod -d all.q
 for submit in 'alice qsub' 'alice qsub' 'carol qsub -P ocean'; do quietly $submit burn.sh; done
 run share_mon -tree

@@ -23,6 +23,6 @@ echo "$DISPLAY $*" >~alice/window
 END
 set_conf xterm "$PWD/xterm"
 check 'qsh needs a display' '! alice env DISPLAY=:0 qsh'
-alice qsh -display desk:1 -- -fg green 2>/dev/null
+alice qsh -display desk:1 -- -fg green >/dev/null 2>&1
 await 'test -s window'
 check 'qsh starts xterm' 'grep "^desk:1 -display desk:1 -n .* -fg green -e /bin/" window'
