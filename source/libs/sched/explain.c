@@ -24,6 +24,8 @@ static bool is_due_to_reservation(const struct sched *sched, const struct instan
 {
     struct outlook present = outlook_at_present(sched, outlook->view);
     struct offer offer;
+    if (obstacle->want->resource->centry->type == TYPE_RSMAP) /* its offer counts only the ids that suit the job */
+        return false;
     return obstacle->offer.source == 'c' && !outlook->advance &&
            match_offer(sched, &(struct site){ instance->node, instance, &present }, obstacle->want->resource, &offer) &&
            want_slots_in(obstacle->want, offer.value.number) > 0;
