@@ -85,7 +85,7 @@ void environment_of_login(const struct shepherd *shepherd, struct strv *ret)
     add_allocation(&shepherd->launch, ret);
 }
 
-void environment_build(const struct shepherd *shepherd, const struct job_files *files, struct strv *ret)
+void environment_build(const struct shepherd *shepherd, const struct job_files *files, bool only_ours, struct strv *ret)
 {
     const struct job_spec *spec = &shepherd->spec;
     const struct launch *launch = &shepherd->launch;
@@ -116,7 +116,8 @@ void environment_build(const struct shepherd *shepherd, const struct job_files *
     };
     /* Of two entries with one name the later counts, so the job's own variables beat those of a parent job under -V. */
     strv_extend(ret, &launch->inherited);
-    strv_extend(ret, &spec->variables);
+    if (!only_ours)
+        strv_extend(ret, &spec->variables);
     for (uint32_t i = ret->count; i-- > 0;)
         if (strchr("PS", *ret->items[i]) &&
             pattern_match("PE=*|PE_HOSTFILE=*|SGE_BINDING=*|SGE_HGR_*|SGE_CKPT_*", ret->items[i]))
@@ -144,7 +145,12 @@ void environment_build(const struct shepherd *shepherd, const struct job_files *
     add_allocation(launch, ret);
     if (shepherd->report.end_usec)
         add(ret, "SGE_JOBEXIT_STAT=%u", shepherd->report.exit_status);
-    add_from_hooks(launch, ret);
+    if (launch->port) { /* by which scripts know an interactive job */
+        add(ret, "QRSH_PORT=%s:%u", launch->host, launch->port);
+        add(ret, "SGE_RSH_COMMAND=%s", text_or(config_command_for(&shepherd->config, spec->interaction), "builtin"));
+    }
+    if (!only_ours)
+        add_from_hooks(launch, ret);
     pairs_fold(ret);
 }
 

@@ -74,7 +74,9 @@ struct job_files {
 enum failure files_open(const struct shepherd *shepherd, bool of_pe, struct job_files *ret, struct error *err);
 
 /* environment.c */
-void environment_build(const struct shepherd *shepherd, const struct job_files *files, struct strv *ret);
+/* With `only_ours`, without what the user passed or a hook added. */
+void environment_build(const struct shepherd *shepherd, const struct job_files *files, bool only_ours,
+                       struct strv *ret);
 /* For a hook that runs as somebody else: drops what would let the job's owner steer it. */
 void environment_make_safe(struct strv *environment, const struct person *runner);
 /* What a login that the job adopts is told of it. */

@@ -59,7 +59,7 @@ static enum failure prepare_and_exec(struct shepherd *shepherd, const struct ste
     enum failure failed = files_open(shepherd, step->of_pe, &files, err);
     if (failed)
         return failed;
-    environment_build(shepherd, &files, &program.environment);
+    environment_build(shepherd, &files, as_other && shepherd->config.execd.strict_hook_env, &program.environment);
     program.directory = xstrdup(files.directory);
     if (is_job) {
         int rc = shepherd->launch.port                   ? interactive_attach(shepherd, err)

@@ -26,19 +26,20 @@ struct period {
 
 typedef int point_parser(const char *text, uint32_t *ret, struct error *err);
 
+/* Three letters of a word are enough. */
 static bool find_word(const char *words, const char *text, uint32_t *ret)
 {
     AUTO(strv_free) struct strv list = { 0 };
     strv_split(&list, words, " ");
     for (*ret = 0; *ret < list.count; ++*ret)
-        if (strcaseeq(list.items[*ret], text))
+        if (strncasecmp(list.items[*ret], text, MAX(3, strlen(text))) == 0)
             return true;
     return false;
 }
 
 static int parse_weekday(const char *text, uint32_t *ret, struct error *err)
 {
-    return find_word("mon tue wed thu fri sat sun", text, ret)
+    return find_word("monday tuesday wednesday thursday friday saturday sunday", text, ret)
                ? 0
                : error_set(err, -EINVAL, "\"%s\" is not a weekday", text);
 }

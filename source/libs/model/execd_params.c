@@ -36,6 +36,7 @@ static const struct field execd_param_fields[] = {
     ROW(12, "USE_QSUB_GID",       use_qsub_gid,       codec_bool,             "false"),
     ROW(13, "USE_SYSLOG",         use_syslog,         codec_bool,             "false"),
     ROW(22, "USE_PAM",                   use_pam,                   codec_bool, "false"),
+    ROW(60, "STRICT_HOOK_ENV",           strict_hook_env,           codec_bool, "false"),
     ROW(23, "ACCT_RESERVED_USAGE",       acct_reserved_usage,       codec_bool, "false"),
     ROW(24, "SHARETREE_RESERVED_USAGE",  sharetree_reserved_usage,  codec_bool, "false"),
     ROW(25, "SHARETREE_REQUESTED_USAGE", sharetree_requested_usage, codec_bool, "false"),

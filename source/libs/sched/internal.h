@@ -114,17 +114,17 @@ struct sched {
     const struct map *accounts;
     const struct sched_config *config;
     struct sched_hooks hooks;
-    bool stale;
+    bool stale, globally_exclusive, all_stirred;
     uint64_t epoch; /* counts the changes that outdate candidates */
     uint64_t now_usec, tick_usec, ranked_usec, offset_usec;
     uint64_t work; /* counts the instances that were tried */
 
     struct resource *resources;
-    uint32_t resource_count;
+    uint32_t resource_count, entry_count;
     struct map resource_names; /* and shortcuts */
     const struct resource *slots;
     struct vec sort_terms; /* the resources of the load formula */
-    bool globally_exclusive;
+
     struct level global;
     struct strv global_reported;
     struct map node_names, instance_names, calendars;
@@ -135,7 +135,6 @@ struct sched {
     struct heap awake;
     LIST_HEAD(, category) asleep;
     struct vec stirred; /* nodes where something was freed since the sleepers were last looked at */
-    bool all_stirred;
     uint32_t waiting, running;
     LIST_HEAD(, allocation) allocations;
     struct map pe_meters;
@@ -147,12 +146,11 @@ struct sched {
     const struct sched_job *last_started; /* while it stays in line */
     struct map holders[HOLDER_KINDS];
     struct entry *entries;
-    uint32_t entry_count;
     double most_tickets, running_tickets, waiting_tickets;
 
-    bool planning;     /* meters keep timelines */
     struct vec claims; /* allocations for jobs with -R y */
     struct allowance replanning;
+    bool planning;       /* meters keep timelines */
     bool is_replanning;  /* from the drop of all claims until every category has had its turn */
     struct map advances; /* by id */
 };

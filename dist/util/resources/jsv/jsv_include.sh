@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC3043 # every sh of Linux has `local`
+# shellcheck shell=sh disable=SC3043,SC2034 # every sh of Linux has `local`, and eval reads the lists of names
 # The script's side of the JSV protocol; see jsv_script_interface(3). A script defines jsv_on_start and jsv_on_verify,
 # sources this file and calls jsv_main. A job's text is only ever data here: eval sees names that were checked, and
 # never a value.
