@@ -56,15 +56,15 @@ static int ping(struct session *session, const struct settings *settings, struct
            date_format(started, DATE_TABLE).text, started / USEC_PER_SEC, age);
     printf("messages in read buffer:  0\nmessages in write buffer: %s\nno. of connected clients: %s\n",
            pairs_get(&facts, "held"), pairs_get(&facts, "clients"));
-    printf(
-        "status:                   0\ninfo:                     MAIN: R | OK\nMonitor:                  disabled\n\n");
+    printf("status:                   0\ninfo:                     MAIN: R | OK\nMonitor:                  "
+           "disabled\n\n\n");
     return 0;
 }
 
 static int run(struct session *session, const struct settings *settings, struct error *err)
 {
     uint32_t seconds = 1;
-    if (settings->operands.count != 4 ||
+    if (settings->operands.count != 4 || !streq(settings->operands.items[3], "1") ||
         (!streq(settings->operands.items[2], "qmaster") && !streq(settings->operands.items[2], "execd")))
         return error_set(err, -EINVAL, "error: qping takes a host, a port, qmaster or execd, and 1; see qping -help");
     if (settings->interval && (!parse_u32(settings->interval, &seconds) || seconds == 0))

@@ -11,7 +11,9 @@ static int set_tasks(UNUSED const struct flag *flag, const char *value, void *se
 {
     struct ranges *tasks = &((struct settings *)settings)->selection.tasks;
     ranges_free(tasks);
-    return ranges_parse(value, RANGE_TASKS, tasks, err);
+    if (ranges_parse(value, RANGE_TASKS, tasks, err) < 0)
+        return error_set(err, -EINVAL, "invalid list of task id ranges: %s", value);
+    return 0;
 }
 
 static int set_date(const struct flag *flag, const char *value, void *settings, struct error *err)

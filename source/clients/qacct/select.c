@@ -128,6 +128,10 @@ int selection_prepare(struct settings *settings, struct error *err)
         if (criterion->value && category != BY_HOST)
             *narrowing++ = criterion;
     }
+    /* Scripts pass on what qsub -terse prints for an array, 7.1-9:1. As in Grid Engine, the tasks do not select. */
+    size_t digits = strspn(text_or(job->value, ""), "0123456789");
+    if (digits && job->value[digits] == '.')
+        job->value[digits] = '\0';
     selection->bounds.has_job =
         job->value && text_is_number(job->value) && parse_u32(job->value, &selection->bounds.job);
     job->is_pattern = job->value && !pattern_is_literal(job->value);

@@ -24,7 +24,8 @@ static void delete_waiting(struct master *master, struct job *job, const struct 
     sessions_note_end(master, job, waiting, &(struct run_report){ .reason = (char *)reason }, true);
     job->has_failed = true;
     report_job_event(master, job, waiting->items[0].first, "deleted", "", who ? who->user : NULL,
-                     who ? who->host : NULL, reason);
+                     who ? who->host : NULL, who ? "job deleted" : reason);
+    report_job_event(master, job, waiting->items[0].first, "finished", "", NULL, NULL, "job exited");
     if (job->mails_on_abort && !who) /* Grid Engine is silent about a waiting job that a person deletes */
         mail_about(master, job, reason);
     for (uint32_t i = 0; i < waiting->count; i++)
@@ -33,8 +34,10 @@ static void delete_waiting(struct master *master, struct job *job, const struct 
 
 static void mark_deleted(struct master *master, struct run *run, const char *by)
 {
-    if (!run->record.deleted_by)
+    if (!run->record.deleted_by) {
         run->record.deleted_by = xstrdup(by);
+        run->deleted_usec = monotonic_usec();
+    }
     run_changed(master, run);
 }
 
@@ -87,7 +90,8 @@ void action_delete(const struct target *target)
             peer_note(peer, 0, "%s has registered the %s for deletion", peer->who.user,
                       task_label(job, run->record.task).text);
         if (!run->record.deleted_by)
-            report_job_event(master, job, run->record.task, "deleted", "d", peer->who.user, peer->who.host, reason);
+            report_job_event(master, job, run->record.task, "deleted", "r", peer->who.user, peer->who.host,
+                             "job deleted");
         all_in_deletion &= run->record.deleted_by && !force;
         mark_deleted(master, run, by);
     }

@@ -73,7 +73,8 @@ void action_suspend(const struct target *target)
         note_pending(target);
     EACH (struct run, run, &runs) {
         struct task_label label = task_label(target->job, run->record.task);
-        if (target->action->force && run->record.suspended == suspend)
+        if (target->action->force &&
+            (run->record.suspended == suspend || (run_instance(run)->state & INSTANCE_UNKNOWN)))
             peer_note(peer, 0, "%s - forced %s of %s", peer->who.user, suspend ? "suspension" : "enabling", label.text);
         else if (target->action->force)
             peer_note(peer, 0, "%s@%s forced %s of %s", peer->who.user, peer->who.host,
@@ -83,8 +84,7 @@ void action_suspend(const struct target *target)
         else
             peer_note(peer, 0, "%s - %s %s", peer->who.user, state, label.text);
         run->record.suspended = suspend;
-        report_job_event(peer->master, target->job, run->record.task, state, suspend ? "s" : "r", peer->who.user,
-                         peer->who.host, state);
+        report_job_event(peer->master, target->job, run->record.task, state, "r", peer->who.user, peer->who.host, "");
         run_changed(peer->master, run);
     }
 }

@@ -10,6 +10,18 @@
 
 #define MOST_LOAD_VALUES 4096
 
+/* NULL if the host's own configuration and the global one do not fit together. */
+static struct config *config_for(const struct master *master, const char *host)
+{
+    struct config *config;
+    struct error err;
+    if (config_build(catalog_find(&master->catalog, KIND_CONFIG, GLOBAL),
+                     catalog_find(&master->catalog, KIND_CONFIG, host), &config, &err) == 0)
+        return config;
+    log_error("the configuration of %s is unusable: %s", host, err.text);
+    return NULL;
+}
+
 struct execd *execd_get(struct master *master, const char *host)
 {
     struct execd *execd = map_get(&master->execds, host);
@@ -27,23 +39,29 @@ const struct config *execd_config(const struct master *master, const struct exec
     return execd->config ? execd->config : master->catalog.config;
 }
 
+/* `load` is NULL for a host that goes down. */
+static void take_load(struct master *master, const char *host, const struct strv *load)
+{
+    const struct node *node = sched_node(master->sched, host);
+    bool changes = node && node->up != (load != NULL);
+    sched_report(master->sched, host, load);
+    if (changes)
+        EACH (struct instance, instance, &node->instances)
+            report_queue_state(master, instance);
+}
+
 void execd_disconnected(struct master *master, struct execd *execd)
 {
     log_info("the execd on %s is gone", execd->host);
     execd->peer = NULL;
-    sched_report(master->sched, execd->host, NULL);
+    take_load(master, execd->host, NULL);
 }
 
 void execd_send_config(struct peer *peer)
 {
-    const struct catalog *catalog = &peer->master->catalog;
-    AUTO(config_freep) struct config *config = NULL;
-    struct error err;
-    if (config_build(catalog_find(catalog, KIND_CONFIG, GLOBAL), catalog_find(catalog, KIND_CONFIG, peer->who.host),
-                     &config, &err) < 0) {
-        log_error("the configuration of %s is unusable: %s", peer->who.host, err.text);
+    AUTO(config_freep) struct config *config = config_for(peer->master, peer->who.host);
+    if (!config)
         return;
-    }
     peer_send(peer, MSG_CONFIG, config);
     channel_set_patience(peer->channel,
                          seconds_to_usec(MAX(config->max_unheard.value, 2 * MAX(1, config->load_report_time.value))));
@@ -61,9 +79,16 @@ void execd_send_wish(const struct execd *execd, uint64_t run, enum run_wish wish
 
 void execds_reconfigure(struct master *master, const char *host)
 {
-    MAP_EACH (struct execd, execd, &master->execds)
-        if (execd->peer && (streq(host, GLOBAL) || streq(host, execd->host)))
+    MAP_EACH (struct execd, execd, &master->execds) {
+        if (!streq(host, GLOBAL) && !streq(host, execd->host))
+            continue;
+        if (execd->peer) {
             execd_send_config(execd->peer);
+        } else if (execd->config) { /* reschedule_unknown is often set only once a host is lost */
+            object_free(&config_type, execd->config);
+            execd->config = config_for(master, execd->host);
+        }
+    }
 }
 
 static struct run *run_on(const struct peer *peer, uint64_t id)
@@ -103,7 +128,7 @@ int handle_load(struct peer *peer, void *message, const struct frame *frame, str
         return error_set(err, -E2BIG, "%s reports more than %d load values", peer->who.host, MOST_LOAD_VALUES);
     peer->execd->heard_usec = monotonic_usec();
     if (report->load.count)
-        sched_report(peer->master->sched, peer->who.host, &report->load);
+        take_load(peer->master, peer->who.host, &report->load);
     report_load(peer->master, peer->who.host, &report->load);
     EACH (struct run_report, entry, &report->runs)
         handle_listening(peer, entry, frame, err);
@@ -189,11 +214,15 @@ int handle_result(struct peer *peer, void *message, UNUSED const struct frame *f
 
 static void shut_down_execd(struct peer *peer, const struct execd *execd, const struct shutdown_request *request)
 {
+    if (!execd->peer && execd->started_usec) {
+        peer_note(peer, 1, "failed sending shutdown notification to unknown execd host %s", execd->host);
+        return;
+    }
     if (!execd->peer) {
         peer_note(peer, 1, "no execd known on host %s - cannot send shutdown notification", execd->host);
         return;
     }
-    sched_report(peer->master->sched, execd->host, NULL);
+    take_load(peer->master, execd->host, NULL);
     peer_send(execd->peer, MSG_SHUTDOWN, &(struct shutdown_request){ .kill_jobs = request->kill_jobs });
     peer_note(peer, 0, "sent %s notification to  execd host %s", request->kill_jobs ? "kill" : "shutdown", execd->host);
 }

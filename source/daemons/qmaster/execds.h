@@ -7,7 +7,7 @@ struct execd {
     char *host;
     struct peer *peer; /* NULL while it is not connected */
     char *incarnation, *address;
-    struct config *config; /* as it was last sent; NULL before */
+    struct config *config; /* NULL until it has been sent one */
     uint64_t started_usec;
     uint64_t heard_usec; /* on the monotonic clock */
     LIST_HEAD(, run) runs;

@@ -1,7 +1,7 @@
 /* What becomes of the runs on a host that stays silent. If it comes back, it kills those that we no longer know. */
 #include "parts.h"
 
-/* A job that is over waits this long at most for its tasks on a silent host. */
+/* A job that is over or deleted waits this long at most for a silent host. */
 #define PARTING_USEC (30 * USEC_PER_SEC)
 
 static bool may_go_elsewhere(const struct master *master, const struct run *run)
@@ -20,6 +20,10 @@ static void judge_run(struct master *master, struct run *run, double silence)
                    silence > config->reschedule_unknown.value;
     double age =
         usec_to_seconds(now_usec()) - usec_to_seconds(run->record.start_usec + sched_duration_offset(master->sched));
+    /* Scripts follow qdel with qdel -f, and expect to find the job in dr meanwhile. */
+    if (run->record.deleted_by &&
+        monotonic_usec() - run->deleted_usec < MIN(PARTING_USEC, seconds_to_usec(config->max_unheard.value)))
+        return;
     if (run->record.deleted_by)
         run_abandon(master, run, FAILED_AFTER_JOB, NULL);
     else if (overdue && (run->record.requeued_by || may_go_elsewhere(master, run)))

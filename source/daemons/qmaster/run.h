@@ -40,6 +40,7 @@ struct run {
     LIST_HEAD(, part) parts;
     struct heap_node simulation;
     uint64_t simulated_end_usec;
+    uint64_t deleted_usec; /* on the monotonic clock; 0 if that was before qmaster started */
     LIST_ENTRY(run) of_job, of_host;
     TAILQ_ENTRY(run) of_unsent;
 };

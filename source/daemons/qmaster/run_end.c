@@ -88,16 +88,22 @@ static void requeue(struct master *master, struct job *job, uint32_t task, const
 static void log_end(struct master *master, const struct run *run, enum fate fate)
 {
     const struct job *job = run->job;
-    report_job_event(master, job, run->record.task,
-                     fate == FATE_OVER    ? "finished"
-                     : fate == FATE_AGAIN ? "restart"
-                                          : "error",
-                     "r", "execution daemon", run->execd->host,
-                     fate == FATE_OVER    ? "job exited"
-                     : fate == FATE_AGAIN ? "job will be restarted"
-                                          : "job set to error state");
-    if (fate == FATE_OVER)
-        report_job_event(master, job, run->record.task, "deleted", "T", "scheduler", NULL, "job deleted by scheduler");
+    const char *execd = "execution daemon", *host = run->execd->host;
+    uint32_t task = run->record.task;
+    if (fate != FATE_OVER) {
+        AUTO(freep) char *message = xasprintf("rescheduling job %u.%u", job_id(job), task);
+        report_job_event(master, job, task, fate == FATE_AGAIN ? "restart" : "error", "r", execd, host,
+                         fate == FATE_AGAIN ? "job will be restarted" : "job set in error state ");
+        report_job_event(master, job, task, "restart", "r", NULL, NULL, message);
+        return;
+    }
+    if (run->record.deleted_by) {
+        report_job_event(master, job, task, "deleted", "r", execd, host, "job removed ");
+        report_job_event(master, job, task, "finished", "r", NULL, NULL, "job waits for scheduler's deletion");
+    } else {
+        report_job_event(master, job, task, "finished", "r", execd, host, "job exited");
+    }
+    report_job_event(master, job, task, "deleted", "T", "scheduler", NULL, "job deleted by scheduler");
 }
 
 void run_end(struct master *master, struct run *run, const struct run_report *given)

@@ -212,6 +212,7 @@ void sessions_note_end(struct master *master, const struct job *job, const struc
                              .tasks = name_tasks(job, tasks),
                              .submitted_usec = job->submitted_usec,
                              .priority = job_request(job)->priority,
+                             .deleted = deleted,
                              .report = *report };
     ending.report.reason = xstrdup(report->reason);
     ending.report.binding = NULL;

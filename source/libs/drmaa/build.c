@@ -114,7 +114,9 @@ static int apply_attributes(const struct build *build, struct job_spec *spec, st
         return error_set(err, -EPERM, DRMAA_SUBMIT_AS_EUID " is n, but a job always belongs to the effective user");
     if ((value = value_of(build, ATTRIBUTE_START_TIME)) &&
         !start_time_parse(value, now_usec(), &spec->start_after_usec))
-        return error_set(err, -EDOM, DRMAA_START_TIME " \"%s\" is not a time", value);
+        return error_set(
+            err, -EINVAL,
+            DRMAA_START_TIME " \"%s\" is not a time of the form [[[[CC]YY/]MM/]DD] hh:mm[:ss] [{-|+}UU:uu]", value);
     if (lists[ATTRIBUTE_EMAIL].count)
         strv_free(&spec->mail_list);
     strv_extend(&spec->mail_list, &lists[ATTRIBUTE_EMAIL]);

@@ -49,7 +49,10 @@ static bool has_ended(struct membership *membership, struct task_id id, int *ret
     if (!task || !task->result)
         return false;
     const struct ending *ending = &task->result->ending;
-    *ret_state = ending->kind == OUTCOME_EXITED && !ending->report.failed ? DRMAA_PS_DONE : DRMAA_PS_FAILED;
+    /* To Grid Engine a job that a signal or a limit has killed is done, and one that was deleted has failed. */
+    bool done =
+        ending->kind == OUTCOME_SIGNALLED ? !ending->deleted : ending->kind == OUTCOME_EXITED && !ending->report.failed;
+    *ret_state = done ? DRMAA_PS_DONE : DRMAA_PS_FAILED;
     return true;
 }
 

@@ -68,9 +68,6 @@ static int check(enum attribute attribute, const char *value, struct diagnosis w
     if (*choices && !streq(value, choices[0]) && !streq(value, choices[1]))
         return fail(why, DRMAA_ERRNO_INVALID_ATTRIBUTE_VALUE, "%s is \"%s\" or \"%s\", and not \"%s\"", name,
                     choices[0], choices[1], value);
-    if (attribute == ATTRIBUTE_START_TIME && *value && !start_time_parse(value, now_usec(), &(uint64_t){ 0 }))
-        return fail(why, DRMAA_ERRNO_INVALID_ATTRIBUTE_FORMAT,
-                    "%s \"%s\" is not a time of the form [[[[CC]YY/]MM/]DD] hh:mm[:ss] [{-|+}UU:uu]", name, value);
     if (attribute == ATTRIBUTE_VARIABLES && (!*value || *value == '='))
         return fail(why, DRMAA_ERRNO_INVALID_ATTRIBUTE_FORMAT, "the entry \"%s\" of %s has no name", value, name);
     return 0;
@@ -95,10 +92,9 @@ static int set(drmaa_job_template_t *jt, const char *name, const char *const *va
 static int find_given(const drmaa_job_template_t *jt, const char *name, bool list, enum attribute *ret,
                       struct diagnosis why)
 {
-    int code = find(name, list, ret, why);
-    if (code == 0 && !jt->settings.given[*ret])
-        return fail(why, DRMAA_ERRNO_INVALID_ATTRIBUTE_VALUE, "%s has not been set", name);
-    return code;
+    if (find(name, list, ret, why)) /* Grid Engine has one code for both */
+        return DRMAA_ERRNO_INVALID_ATTRIBUTE_VALUE;
+    return jt->settings.given[*ret] ? 0 : fail(why, DRMAA_ERRNO_INVALID_ATTRIBUTE_VALUE, "%s has not been set", name);
 }
 
 int drmaa_allocate_job_template(drmaa_job_template_t **jt, char *diagnosis, size_t diagnosis_size)
@@ -171,10 +167,12 @@ static int list_names(drmaa_attr_names_t **ret, enum attribute first, enum attri
 
 int drmaa_get_attribute_names(drmaa_attr_names_t **names, char *diagnosis, size_t diagnosis_size)
 {
+    HOLD_SESSION();
     return list_names(names, 0, ATTRIBUTE_ARGUMENTS, DIAGNOSIS);
 }
 
 int drmaa_get_vector_attribute_names(drmaa_attr_names_t **names, char *diagnosis, size_t diagnosis_size)
 {
+    HOLD_SESSION();
     return list_names(names, ATTRIBUTE_ARGUMENTS, ATTRIBUTE_COUNT, DIAGNOSIS);
 }

@@ -93,7 +93,8 @@ MESSAGE(ending,
     MEMBER(5, struct ending, session,        codec_string),
     MEMBER(6, struct ending, submitted_usec, codec_u64),
     MEMBER(7, struct ending, priority,       codec_i32),
-    MEMBER(8, struct ending, report,         codec_report))
+    MEMBER(8, struct ending, report,         codec_report),
+    MEMBER(9, struct ending, deleted,        codec_bool))
 
 MESSAGE(presence,
     MEMBER(1, struct presence, job,   codec_u32),

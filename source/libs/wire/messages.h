@@ -229,6 +229,7 @@ struct ending {
     char *owner, *session;
     uint64_t submitted_usec;
     int32_t priority;
+    bool deleted;
     struct run_report report;
 };
 DECLARE_OBJECT(ending)

@@ -29,3 +29,5 @@ for words in '-f nosuch' '-f .' '-f cut.gz' '-f wide' '-t 1' '-slots many' '-d s
   # shellcheck disable=SC2086
   run qacct $words
 done
+only jobnumber qacct -f records -j 2.1-9:1
+run qacct -f records -j 2 -t x

@@ -13,6 +13,11 @@ attempt("terminate again", lambda: session.control(job, "terminate"))
 print(end_of(job))
 attempt("once reaped", lambda: session.jobStatus(job))
 
+print("-- a job that dies of a signal is done")
+job = submit("kill -TERM $$")
+session.synchronize([job], FOREVER, False)
+print(session.jobStatus(job), end_of(job))
+
 print("-- a job that is deleted while it is held")
 job = submit("true", "-h")
 attempt("suspend", lambda: session.control(job, "suspend"))

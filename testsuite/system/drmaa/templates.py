@@ -37,6 +37,9 @@ for native in "-help", "-verify", "-bogus", "-l arch=none", "-N 'open":
     attempt(native, lambda: submit("true", native))
 print("-sync and -t:", end_of(submit('test $SGE_TASK_ID = undefined', "-sync y -t 1-3")))
 
+print("-- what is not there")
+attempt("a limit", lambda: template("true").hardWallclockTimeLimit)
+
 print("-- start times")
 
 
@@ -53,4 +56,6 @@ for text in "2090/09/03 16:47:27 -07:00", "90/09/03 16:47", "2090/02/30 10:00", 
 past = (datetime.datetime.now() - datetime.timedelta(hours=1)).replace(microsecond=0)
 print("an hour ago is tomorrow:", start_of(f"{past:%H:%M:%S}") - past)
 print("a leap day:", f"{start_of('02/29 00:00'):%m/%d}")
+job = template("true")
 session.exit()
+attempt("names with no session", lambda: list(job.attributeNames))
