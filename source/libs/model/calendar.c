@@ -49,8 +49,9 @@ static int parse_date(const char *text, uint32_t *ret, struct error *err)
     AUTO(strv_free) struct strv parts = { 0 };
     uint32_t day, month, year;
     strv_split(&parts, text, ".");
-    bool named =
-        parts.count == 3 && find_word("- jan feb mar apr may jun jul aug sep oct nov dec", parts.items[1], &month);
+    bool named = parts.count == 3 &&
+                 find_word("- january february march april may june july august september october november december",
+                           parts.items[1], &month);
     if (parts.count != 3 || !parse_u32(parts.items[0], &day) || !(named || parse_u32(parts.items[1], &month)) ||
         !parse_u32(parts.items[2], &year) || day < 1 || day > 31 || month < 1 || month > 12 || year < 1970 ||
         year > 9999)

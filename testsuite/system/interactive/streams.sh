@@ -11,6 +11,7 @@ check 'a missing directory is named' 'alice qrsh -wd /nowhere true 2>&1 | grep /
 
 client() { pgrep -f "^qrsh -N $1"; }
 job_of() { qstat -u alice | awk -v name="$1" '$3 == name { print $1 }'; }
+# shellcheck disable=SC2216 # it is the reader that never reads
 { alice qrsh -N stalled 'touch stalled; yes' | sleep 1000; } 2>/dev/null &
 await 'test -e stalled' && await '[[ $(ps -o wchan= -C yes) == *pipe* ]]'
 check 'a stalled reader costs no memory' '(($(ps -o rss= -C sge_streamer) < 10000))'
