@@ -34,7 +34,8 @@ struct room {
 
 static struct room room_for(const struct world *world, const struct rules *rules, uint32_t user, uint32_t host)
 {
-    struct room room = { rules->slots, rules->memory[host], rules->licences, rules->user_slots, rules->user_memory };
+    struct room room = { (int)rules->slots, (int)rules->memory[host], (int)rules->licences, (int)rules->user_slots,
+                         (int)rules->user_memory };
     EACH (struct toy, toy, &world->alive) {
         const struct need *need = need_of(toy);
         if (!toy->allocation)

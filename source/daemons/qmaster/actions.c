@@ -131,11 +131,9 @@ static void act_on_reference(struct target target, const char *reference, const 
         struct job *job = parse_u32(name, &id) ? job_find(target.peer->master, id) : NULL;
         if (job && (!target.users_named || pattern_match_any(users, job_owner(job))))
             act(target, job);
-        else if (text_is_number(name) && !job)
-            report_missing(&target, name);
-        else if (!job && act_on_matching(target, users, name) > 0)
+        else if (!job && !text_is_number(name) && act_on_matching(target, users, name) > 0)
             continue;
-        else if (target.action->verb != VERB_DELETE && !target.users_named)
+        else if ((!job && text_is_number(name)) || (target.action->verb != VERB_DELETE && !target.users_named))
             report_missing(&target, name);
         else
             peer_note(target.peer, 1, "The job %s of user(s) %s does not exist", name, buf_text(&user_list));

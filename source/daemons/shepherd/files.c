@@ -22,7 +22,7 @@ static char *expand_variables(const struct shepherd *shepherd, const char *text)
         const char *rest = NULL;
         for (size_t i = 0; !rest && i < ARRAY_SIZE(variables); i++)
             if ((rest = text_after(text, variables[i][0])))
-                buf_puts(&out, variables[i][1]);
+                buf_puts(&out, text_or(variables[i][1], ""));
         if (!rest)
             buf_putc(&out, *text);
         text = rest ? rest : text + 1;
@@ -90,8 +90,9 @@ static char *apply_aliases(const struct shepherd *shepherd, const char *director
         strv_split(&words, alias, " ");
         const char *rest = words.count == 3 ? text_after(path, words.items[0]) : NULL;
         if (rest && (streq(words.items[1], "*") || streq(words.items[1], shepherd->launch.host))) {
-            AUTO(freep) char *before = path;
-            path = xasprintf("%s%s", words.items[2], rest);
+            char *aliased = xasprintf("%s%s", words.items[2], rest);
+            free(path);
+            path = aliased;
         }
     }
     if (strlen(path) > 1 && path[strlen(path) - 1] == '/')

@@ -40,7 +40,8 @@ PRINTF(2, 0) static void write_line(enum log_level level, const char *format, va
         if ((unsigned char)*at < ' ')
             *at = ' ';
     if (to_syslog) {
-        syslog(LOG_DAEMON | (int[]){ LOG_ERR, LOG_WARNING, LOG_INFO }[level], "%s", message);
+        static const int priorities[] = { LOG_ERR, LOG_WARNING, LOG_INFO };
+        syslog(LOG_DAEMON | priorities[level], "%s", message);
         return;
     }
 

@@ -106,7 +106,7 @@ static bool reread_load(struct sched *sched, struct level *level, const struct h
     AUTO(freep) struct value *old = TAKE(level->load);
     bool differs = !old;
     level_read_load(sched, level, config, first, second);
-    for (uint32_t i = 0; old && i < sched->resource_count; i++)
+    for (uint32_t i = 0; old && level->load && i < sched->resource_count; i++)
         differs |= sched->resources[i].steady ? !streq(old[i].text, level->load[i].text)
                                               : !old[i].text != !level->load[i].text;
     return differs;
