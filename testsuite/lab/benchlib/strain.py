@@ -71,7 +71,8 @@ def add_crowd(users, hosts):
     rules = (f"users {{*}} hosts @odd to slots={share}", f"users {{*}} hosts @even to slots={2 * share}",
              "users {*} hosts {@sim} to h_vmem=32G")
     gridengine.load("-Arqs", "quotas", "".join(
-        f"{{\nname set{number}\ndescription NONE\nenabled TRUE\nlimit {rule}\n}}\n" for number, rule in enumerate(rules)))
+        f"{{\nname set{number}\ndescription NONE\nenabled TRUE\nlimit {rule}\n}}\n"
+        for number, rule in enumerate(rules)))
 
 
 def crowd(start, sizes, jobs, user_count, host_count):
