@@ -10,10 +10,9 @@
 
 /* Looking a user up loads NSS modules, which is a third of the cost of a short task. So what one shepherd has found
  * serves the other runs of its job for a few seconds. */
-struct known_owner {
-    uint32_t job;
-    uint64_t found_usec; /* on the monotonic clock */
-    struct buf packed;
+struct nursery {
+    pid_t pid; /* 0 if none runs */
+    int socket;
 };
 
 struct execd {
@@ -44,10 +43,14 @@ struct execd {
     /* The spool directory, and the runs in it. */
     char *directory, *incarnation;
     int active_jobs;
-    struct map tasks;              /* by run id */
-    struct map scripts;            /* counts the runs of each job */
-    struct map gids;               /* the tracking groups in use */
-    struct known_owner owners[16]; /* by the job's number */
+    struct map tasks;                 /* by run id */
+    struct map scripts;               /* counts the runs of each job */
+    struct map gids;                  /* the tracking groups in use */
+    unsigned spares;                  /* empty directories in active_jobs */
+    struct map owners;                /* of struct buf: a packed person, by name */
+    uint64_t owners_since_usec;       /* when they were last forgotten */
+    struct timespec account_files[2]; /* when /etc/passwd and /etc/group had then last changed */
+    struct nursery nurseries[2];      /* for plain runs, and for scoped ones */
 };
 
 /* link.c */
@@ -57,6 +60,9 @@ void link_send(struct execd *execd, enum message type, const void *message);
 
 /* spool.c: makes and locks the directory that the configuration names. */
 int spool_directory_open(struct execd *execd, struct error *err);
+/* Of a run, in active_jobs. They fail as system calls do. */
+int run_directory_make(struct execd *execd, const char *name);
+int run_directory_remove(struct execd *execd, const char *name);
 
 /* sensors.c: the first also follows the configuration. */
 void sensors_ask(struct execd *execd);
@@ -80,9 +86,15 @@ struct shepherd_call {
     bool scoped, is_successor;
     int streams; /* -1 for none */
 };
-int shepherd_spawn(const struct execd *execd, const struct shepherd_call *call, pid_t *ret_pid, struct error *err);
+/* Returns the connection to it. *ret_pid stays as it is unless the shepherd is our own child. */
+int shepherd_spawn(struct execd *execd, const struct shepherd_call *call, pid_t *ret_pid, struct error *err);
 int shepherd_connect(const struct execd *execd, const char *directory);
 int shepherd_listen_for_qrsh(const struct execd *execd, uint32_t *ret_port, struct error *err);
+
+/* owners.c: looking a user up costs as much as the rest of a start, so what a shepherd found is kept for the next. */
+void owner_recall(struct execd *execd, const char *user, struct buf *out);
+/* Takes `packed`, from a run that was launched at that time. */
+void owner_remember(struct execd *execd, uint64_t launched_usec, struct buf *packed);
 
 /* binding.c: chooses the cores for a launch, unless its job holds some; and takes them, or gives them back. */
 void binding_grant(struct execd *execd, const char *request, const struct ids *held, struct launch *launch);

@@ -47,6 +47,7 @@ int launch_prepare(struct execd *execd, const struct ids *held, struct launch *l
     if (job_spec_unpack_parts(&spec, order->spec.data, order->spec.size, order->environment.data,
                               order->environment.size, err) < 0)
         return -EBADMSG;
+    owner_recall(execd, text_or(spec.request.owner.user, ""), &launch->owner);
     binding_grant(execd, spec.binding, held, launch);
     if (containment_choose(execd, &spec, launch, err) < 0)
         return -EINVAL;

@@ -2,6 +2,8 @@
 #include "base/file.h"
 #include "execd.h"
 
+#define MOST_SPARES 256
+
 /* A directory on the host's own disk may need root to make it. */
 static int make_as_root(const struct execd *execd)
 {
@@ -28,6 +30,33 @@ static int read_incarnation(struct execd *execd, struct error *err)
             return error_errno(err, "cannot write in %s/active_jobs", execd->directory);
     }
     execd->incarnation = xasprintf("%s/%s", text_trim(boot.data), text_trim(spool.data));
+    return 0;
+}
+
+/* Making and removing a directory costs a block, and on some disks a wait for it. So emptied ones are used again. */
+static char *spare_name(unsigned number)
+{
+    return xasprintf(".spare%u", number);
+}
+
+int run_directory_make(struct execd *execd, const char *name)
+{
+    AUTO(freep) char *spare = execd->spares ? spare_name(--execd->spares) : NULL;
+    if (spare && renameat2(execd->active_jobs, spare, execd->active_jobs, name, RENAME_NOREPLACE) == 0)
+        return 0;
+    return mkdirat(execd->active_jobs, name, 0755);
+}
+
+int run_directory_remove(struct execd *execd, const char *name)
+{
+    AUTO(freep) char *spare = spare_name(execd->spares);
+    struct stat status;
+    bool as_made = fstatat(execd->active_jobs, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+                   status.st_mode == (S_IFDIR | 0755) && status.st_uid == execd->admin.uid;
+    if (execd->spares == MOST_SPARES || !as_made || tree_empty(execd->active_jobs, name) < 0 ||
+        renameat(execd->active_jobs, name, execd->active_jobs, spare) < 0)
+        return tree_remove(execd->active_jobs, name);
+    execd->spares++;
     return 0;
 }
 

@@ -5,17 +5,15 @@
 #include "model/program.h"
 
 #include <poll.h>
-
 #include <sys/wait.h>
 
 #define MOST_LAUNCH_BYTES (2 * FRAME_MOST_BODY_BYTES)
-#define OWNER_KEEPS_USEC (5 * USEC_PER_SEC)
 
 struct task {
     struct execd *execd;
     char *name; /* of its directory; NULL if that could not be made */
     char *job;  /* the number, as its script is called */
-    uint32_t job_number, tracking_gid, wish;
+    uint32_t tracking_gid, wish;
     uint64_t launched_usec; /* 0 if it was adopted */
     pid_t shepherd;         /* 0 if it is not our child */
     struct event *control;  /* on the connection to the shepherd, while that lives */
@@ -47,7 +45,7 @@ static struct task *task_new(struct execd *execd, const struct launch *launch)
     struct task *task = xmalloc(sizeof *task);
     *task = (struct task){ .execd = execd,
                            .job = xasprintf("%u", order->job),
-                           .job_number = order->job,
+
                            .tracking_gid = launch->tracking_gid,
                            .report = { .id = order->id, .port = launch->port },
                            .holds = order->role == ROLE_TASK ? 0 : order->run,
@@ -89,7 +87,7 @@ static void remove_files(struct task *task)
               : unlinkat(execd->active_jobs, config, 0)) < 0 &&
         errno != ENOENT)
         log_error("cannot remove active_jobs/%s: %s", config, strerror(errno));
-    if (!keep && tree_remove(execd->active_jobs, task->name) < 0)
+    if (!keep && run_directory_remove(execd, task->name) < 0)
         log_error("cannot remove active_jobs/%s: %s", task->name, strerror(errno));
 }
 
@@ -109,6 +107,7 @@ static void forget(struct task *task)
     run_report_clear(&task->report);
     free(task->name);
     free(task->job);
+
     free(task);
 }
 
@@ -126,22 +125,6 @@ static void fail(struct task *task, enum failure failed, const struct error *err
     task->report.failed = failed;
     text_replace(&task->report.reason, err->text);
     finish(task);
-}
-
-static struct known_owner *known_owner(struct execd *execd, uint32_t job)
-{
-    return &execd->owners[job % ARRAY_SIZE(execd->owners)];
-}
-
-static void keep_owner(struct task *task)
-{
-    struct known_owner *known = known_owner(task->execd, task->job_number);
-    if (task->report.owner.size && task->launched_usec > known->found_usec) {
-        buf_free(&known->packed);
-        *known = (struct known_owner){ task->job_number, task->launched_usec, task->report.owner };
-        task->report.owner = (struct buf){ 0 };
-    }
-    buf_free(&task->report.owner);
 }
 
 static bool read_result(struct task *task)
@@ -166,7 +149,7 @@ static void after_shepherd(struct task *task)
 {
     struct error err;
     if (read_result(task)) {
-        keep_owner(task);
+        owner_remember(task->execd, task->launched_usec, &task->report.owner);
         finish(task);
     } else if (task->replaced) {
         error_format(&err, 1, "its shepherd ended without a result");
@@ -232,11 +215,11 @@ static int write_files(struct task *task, struct launch *launch, const char *scr
     AUTO(buf_free) struct buf packed = { 0 };
     AUTO(freep) char *name = order->role == ROLE_TASK ? xasprintf("%u.%u-%u", order->job, order->task, order->number)
                                                       : xasprintf("%u.%u", order->job, order->task);
-    int made = mkdirat(execd->active_jobs, name, 0755);
+    int made = run_directory_make(execd, name);
     if (made < 0 && errno == EEXIST) { /* an earlier run of the task has it */
         free(name);
         name = xasprintf("%u.%u.%" PRIu64, order->job, order->task, order->id);
-        made = mkdirat(execd->active_jobs, name, 0755);
+        made = run_directory_make(execd, name);
     }
     if (made < 0)
         return error_errno(err, "cannot make %s/active_jobs/%s", execd->directory, name);
@@ -281,10 +264,7 @@ void task_start(struct execd *execd, struct run_order *order, const char *script
         launch.program_file = program_file(directory, launch.port);
     }
     struct task *task = task_new(execd, &launch);
-    const struct known_owner *known = known_owner(execd, task->job_number);
     task->launched_usec = monotonic_usec();
-    if (known->job == task->job_number && task->launched_usec < known->found_usec + OWNER_KEEPS_USEC)
-        buf_append(&launch.owner, known->packed.data, known->packed.size);
     if (wants_port < 0 || (wants_port && streams < 0)) {
         fail(task, FAILED_TO_OPEN_FILE, &err); /* the job's fault, not the queue's */
     } else if (write_files(task, &launch, script, script_size, &err) < 0 || spawn_shepherd(task, streams, &err) < 0) {

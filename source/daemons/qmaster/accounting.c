@@ -20,7 +20,9 @@ static struct usage scaled(const struct node *node, struct usage usage)
         const char *name;
         double *value;
     } values[] = { { "cpu", &usage.cpu }, { "mem", &usage.mem }, { "io", &usage.io } };
-    for (size_t i = 0; node && node->config && node->config->usage_scaling.count && i < ARRAY_SIZE(values); i++)
+    bool has_any = usage.cpu != 0 || usage.mem != 0 || usage.io != 0; /* or else the host need not be looked at */
+    for (size_t i = 0; has_any && node && node->config && node->config->usage_scaling.count && i < ARRAY_SIZE(values);
+         i++)
         *values[i].value *= strtod(text_or(pairs_get(&node->config->usage_scaling, values[i].name), "1"), NULL);
     return usage;
 }

@@ -304,12 +304,14 @@ int main(int argc, char **argv)
     static struct shepherd shepherd = { .control = -1, .holder = -1, .client = -1, .streams = { -1, -1, -1 } };
     AUTO(buf_free) struct buf text = { 0 };
     struct error err = { 1, "it is started by sge_execd, not by hand" };
+    bool rebooted = argc == 2 && streq(argv[1], SHEPHERD_AFTER_REBOOT);
+    if (argc == 2 && streq(argv[1], NURSERY_ARGUMENT) && !nursery_serve(argv))
+        return 0;
     if (listen_to_children(&shepherd) < 0 || read_launch(&shepherd, &err) < 0) {
         fprintf(stderr, "sge_shepherd: %s\n", err.text);
         return 1;
     }
     /* The pid file marks the run as begun. Whoever finds it must not begin it again. */
-    bool rebooted = argc > 1 && streq(argv[1], SHEPHERD_AFTER_REBOOT);
     if (rebooted || read_own_file(&shepherd, SHEPHERD_PID, &text) != -ENOENT) {
         clean_up(&shepherd, rebooted);
     } else {

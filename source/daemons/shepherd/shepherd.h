@@ -130,5 +130,8 @@ double checkpoint_migrate(struct shepherd *shepherd);
 const char *checkpoint_restart_command(const struct shepherd *shepherd);
 void checkpoint_finish(struct shepherd *shepherd);
 
+/* nursery.c: returns true in each new shepherd, which is then as if execd had started it; and false to exit. */
+bool nursery_serve(char **argv);
+
 /* main.c: writes a file in the run's directory. */
 int shepherd_write(const struct shepherd *shepherd, const char *name, const char *data, size_t size);

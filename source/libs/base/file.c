@@ -91,6 +91,7 @@ struct removal {
     int top;
     dev_t device;
     unsigned lifted;
+    bool top_stays;
 };
 
 static int remove_entry(struct removal *removal, int dir, const char *name, int level);
@@ -125,9 +126,10 @@ static int lift(struct removal *removal, int dir, const char *name)
 static int remove_entry(struct removal *removal, int dir, const char *name, int level)
 {
     struct stat status;
-    if (unlinkat(dir, name, 0) == 0 || errno == ENOENT || unlinkat(dir, name, AT_REMOVEDIR) == 0)
+    bool stays = level == 0 && removal->top_stays;
+    if (!stays && (unlinkat(dir, name, 0) == 0 || errno == ENOENT || unlinkat(dir, name, AT_REMOVEDIR) == 0))
         return 0;
-    if (errno != ENOTEMPTY && errno != EEXIST)
+    if (!stays && errno != ENOTEMPTY && errno != EEXIST)
         return -errno;
     /* A user may have locked themselves out; root is not held up by that. */
     if (geteuid() != 0 && fchmodat(dir, name, 0700, AT_SYMLINK_NOFOLLOW) < 0 && errno != EPERM)
@@ -139,7 +141,7 @@ static int remove_entry(struct removal *removal, int dir, const char *name, int 
     if (fd < 0 || fstat(fd, &status) < 0)
         return -errno;
     if (level == 0)
-        *removal = (struct removal){ .top = fd, .device = status.st_dev };
+        *removal = (struct removal){ .top = fd, .device = status.st_dev, .top_stays = stays };
     if (status.st_dev != removal->device)
         return -EXDEV;
     AUTO(closedirp) DIR *listing = fdopendir(fd);
@@ -147,7 +149,7 @@ static int remove_entry(struct removal *removal, int dir, const char *name, int 
         return -errno;
     take_fd(&fd);
     int rc = empty_directory(removal, listing, level);
-    return rc == 0 && unlinkat(dir, name, AT_REMOVEDIR) < 0 ? -errno : rc;
+    return rc == 0 && !stays && unlinkat(dir, name, AT_REMOVEDIR) < 0 ? -errno : rc;
 }
 
 int tree_remove(int dir, const char *path)
@@ -156,6 +158,11 @@ int tree_remove(int dir, const char *path)
     int rc = remove_entry(&removal, dir, path, 0);
     errno = -rc;
     return rc;
+}
+
+int tree_empty(int dir, const char *path)
+{
+    return remove_entry(&(struct removal){ .top = -1, .top_stays = true }, dir, path, 0);
 }
 
 void files_act_as(uid_t uid, gid_t gid)

@@ -29,6 +29,8 @@ int directory_make(const char *path, mode_t mode);
 /* Removes a file or a tree of any depth. It follows no link below `path` and enters no other file system,
  * so root may use it on what a user made. A missing path is no error. */
 int tree_remove(int dir, const char *path);
+/* The same, but the directory itself stays. */
+int tree_empty(int dir, const char *path);
 
 /* Under root, sets whose rights this thread's file accesses have. It keeps errno. Others cannot, and need not. */
 void files_act_as(uid_t uid, gid_t gid);

@@ -72,6 +72,10 @@ const struct run_limit *run_order_memory_limit(const struct run_order *order, bo
 #define SHEPHERD_LISTENER_FD 3
 #define SHEPHERD_STREAM_FD 4 /* listens for qrsh, if the launch has a port */
 #define SHEPHERD_AFTER_REBOOT "-rebooted"
+/* A nursery runs in active_jobs. In the listener's place it has a socket, on which each message is the name of a run's
+ * directory, with the descriptors above. Its title and its argument leave room for a shepherd's title. */
+#define NURSERY_TITLE "sge_nursery"
+#define NURSERY_ARGUMENT "-fork-shepherds"
 
 /* The first message at a shepherd's socket is one of these bytes, or a packed visit. */
 enum greeting { GREETING_EXECD = 'E', GREETING_TASK = 'T' };

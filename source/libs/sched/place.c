@@ -10,8 +10,8 @@ struct plan {
     struct category *category;
     struct outlook outlook;
     struct allocation *trial; /* says who books */
-    struct vec choices;       /* instances, best first */
-    struct vec hosts;         /* the first choice on each host */
+    struct vec hosts;         /* the best instance on each host that may be used, as far as they have been listed */
+    uint32_t listed;          /* how many of the outlook's instances that has passed */
     uint32_t *taken;          /* slots, by instance index; UNLIMITED for one that is no choice */
     bool *leads;              /* by instance index: it gave the first slot on its host */
     struct vec used;          /* the instances that gave some, the master's first */
@@ -176,6 +176,58 @@ static uint32_t take(struct plan *plan, struct instance *instance, uint32_t most
     return slots;
 }
 
+static bool is_choice(const struct plan *plan, const struct instance *instance)
+{
+    plan->sched->work++;
+    return match_is_candidate(plan->sched, plan->category, instance) && outlook_admits(&plan->outlook, instance) &&
+           strv_contains(&instance->values->pes, plan->outlook.pe->name);
+}
+
+/* Soft requests change the order, and an advance reservation has only some of a host's instances. */
+static void list_all_hosts(struct plan *plan)
+{
+    const struct request *request = &plan->category->request;
+    const struct vec *instances = outlook_instances(plan->sched, &plan->outlook);
+    AUTO(ids_free) struct ids misses = { 0 };
+    EACH (struct instance, instance, instances) {
+        struct site site = { instance->node, instance, &plan->outlook };
+        ids_push(&misses,
+                 is_choice(plan, instance) ? match_soft_misses(plan->sched, plan->category, &site) : UNLIMITED);
+    }
+    for (uint32_t allowed = 0; allowed <= request->soft.count + (request->soft_queues.count > 0); allowed++) {
+        for (uint32_t i = 0; i < misses.count; i++) {
+            struct instance *instance = instances->items[i];
+            bool host_listed = false;
+            if (misses.items[i] != allowed)
+                continue;
+            EACH (struct instance, neighbour, &instance->node->instances)
+                host_listed |= plan->taken[neighbour->index] == 0;
+            plan->taken[instance->index] = 0;
+            if (!host_listed)
+                vec_push(&plan->hosts, instance);
+        }
+    }
+    plan->listed = instances->count;
+}
+
+/* Otherwise hosts are listed as they are needed, so a small job costs no more in a large cluster. NULL after the last.
+ */
+static struct instance *host_at(struct plan *plan, uint32_t place)
+{
+    const struct vec *instances = outlook_instances(plan->sched, &plan->outlook);
+    while (place == plan->hosts.count && plan->listed < instances->count) {
+        struct instance *instance = instances->items[plan->listed++];
+        if (plan->taken[instance->index] != UNLIMITED || !is_choice(plan, instance))
+            continue;
+        vec_push(&plan->hosts, instance);
+        EACH (struct instance, neighbour, &instance->node->instances)
+            if (neighbour == instance ||
+                ((neighbour->open || plan->outlook.view != VIEW_NOW) && is_choice(plan, neighbour)))
+                plan->taken[neighbour->index] = 0;
+    }
+    return place < plan->hosts.count ? plan->hosts.items[place] : NULL;
+}
+
 /* From the choice first, then from its neighbours on the host; twice, since only some may take the master. */
 static uint32_t take_on_host(struct plan *plan, struct instance *choice, uint32_t most)
 {
@@ -189,13 +241,13 @@ static uint32_t take_on_host(struct plan *plan, struct instance *choice, uint32_
 /* Takes up to `target` slots, at most `quantum` on a host at a time; exactly that many, and once, if `exact`. */
 static void spread(struct plan *plan, uint32_t target, uint32_t quantum, bool exact)
 {
-    struct instance *master = NULL;
+    struct instance *master = NULL, *host;
     for (uint32_t before = UNLIMITED; plan->slots != before;) {
         before = plan->slots;
         bool had_master = master != NULL;
-        EACH (struct instance, host, &plan->hosts) {
+        for (uint32_t i = 0; plan->slots < target && (host = host_at(plan, i)); i++) {
             uint32_t keep = plan->used.count, wanted = MIN(quantum, target - plan->slots);
-            if (!exact && !master && host != plan->hosts.items[0]) /* it is taken out of turn, for the master alone */
+            if (!exact && !master && i > 0) /* it is taken out of turn, for the master alone */
                 wanted = MIN(wanted, 1);
             if (exact && host == master)
                 continue;
@@ -203,7 +255,7 @@ static void spread(struct plan *plan, uint32_t target, uint32_t quantum, bool ex
                 undo(plan, keep);
             if (plan->slots && !master) {
                 master = host;
-                if (host != plan->hosts.items[0]) /* the hosts before it get their turn now */
+                if (i > 0) /* the hosts before it get their turn now */
                     break;
                 had_master = true;
             }
@@ -229,9 +281,9 @@ static uint32_t largest_allowed(const struct ranges *ranges, uint32_t most, uint
 /* Returns the most slots that were on offer, and leaves the plan empty if those do not do. */
 static uint32_t fill_one_host(struct plan *plan, uint32_t target)
 {
-    struct instance *best = NULL;
+    struct instance *best = NULL, *host;
     uint32_t best_slots = 0, offered = 0;
-    EACH (struct instance, host, &plan->hosts) {
+    for (uint32_t i = 0; (host = host_at(plan, i)); i++) {
         uint32_t free_slots = take_on_host(plan, host, target),
                  slots = largest_allowed(&plan->category->slot_range, free_slots, 1);
         undo(plan, 0);
@@ -273,36 +325,6 @@ static uint32_t fill(struct plan *plan)
     return offered;
 }
 
-static void list_choices(struct plan *plan)
-{
-    struct sched *sched = plan->sched;
-    const struct request *request = &plan->category->request;
-    AUTO(ids_free) struct ids misses = { 0 };
-    memset(plan->taken, 0xff, sched->instances.count * sizeof *plan->taken);
-    EACH (struct instance, instance, outlook_instances(sched, &plan->outlook)) {
-        struct site site = { instance->node, instance, &plan->outlook };
-        sched->work++;
-        if (match_is_candidate(sched, plan->category, instance) && outlook_admits(&plan->outlook, instance) &&
-            strv_contains(&instance->values->pes, plan->outlook.pe->name)) {
-            vec_push(&plan->choices, instance);
-            ids_push(&misses, match_soft_misses(sched, plan->category, &site));
-        }
-    }
-    for (uint32_t allowed = 0; allowed <= request->soft.count + (request->soft_queues.count > 0); allowed++) {
-        for (uint32_t i = 0; i < misses.count; i++) {
-            struct instance *instance = plan->choices.items[i];
-            bool host_listed = false;
-            if (misses.items[i] != allowed)
-                continue;
-            EACH (struct instance, neighbour, &instance->node->instances)
-                host_listed |= plan->taken[neighbour->index] == 0;
-            plan->taken[instance->index] = 0;
-            if (!host_listed)
-                vec_push(&plan->hosts, instance);
-        }
-    }
-}
-
 static struct allocation *place_in_pe(struct sched *sched, struct category *category, struct outlook outlook,
                                       struct strv *why)
 {
@@ -316,12 +338,14 @@ static struct allocation *place_in_pe(struct sched *sched, struct category *cate
                          .category = category,
                          .outlook = outlook,
                          .trial = allocation_new(category, pe, 0),
-                         .taken = xcalloc(sched->instances.count, sizeof(uint32_t)),
+                         .taken = xreallocarray(NULL, sched->instances.count + 1, sizeof(uint32_t)),
                          .leads = xcalloc(sched->instances.count, sizeof(bool)) };
     plan.trial->advance = outlook.advance;
     plan.trial->holding = outlook.in_advance ? HELD_IN_ADVANCE : HELD_BY_RUN;
     struct allocation *allocation = NULL;
-    list_choices(&plan);
+    memset(plan.taken, 0xff, sched->instances.count * sizeof *plan.taken);
+    if (outlook.advance || category->request.soft.count || category->request.soft_queues.count)
+        list_all_hosts(&plan);
     uint32_t offered = fill(&plan);
     if (plan.slots) {
         allocation = allocation_new(category, pe, plan.used.count);
@@ -331,7 +355,7 @@ static struct allocation *place_in_pe(struct sched *sched, struct category *cate
         strv_push_owned(why, xasprintf("cannot run in PE \"%s\" because it only offers %u slots", pe->name, offered));
     }
     undo(&plan, 0);
-    vec_free(&plan.choices);
+
     vec_free(&plan.hosts);
     vec_free(&plan.used);
     free(plan.taken);

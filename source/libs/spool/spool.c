@@ -9,7 +9,7 @@
 
 #define CACHE_BYTES (2 * MIB)
 #define LOG_FILE_BYTES (8 * MIB)
-#define CHECKPOINT_KIB 8192
+#define CHECKPOINT_MIB 8
 #define REMOVAL UINT32_MAX
 
 struct spool {
@@ -180,6 +180,18 @@ static int apply(DB *database, DB_TXN *transaction, const struct buf *changes)
     return 0;
 }
 
+/* txn_checkpoint() could tell by itself whether one is due, but it reads the log for that. */
+static int checkpoint_if_due(DB_ENV *environment)
+{
+    DB_LOG_STAT *written;
+    int code = environment->log_stat(environment, &written, 0);
+    if (code)
+        return code;
+    bool due = written->st_wc_mbytes >= CHECKPOINT_MIB;
+    free(written);
+    return due ? environment->txn_checkpoint(environment, 0, 0, 0) : 0;
+}
+
 int spool_commit(struct spool *spool, const struct spool_batch *batch, struct error *err)
 {
     DB_TXN *transaction;
@@ -191,7 +203,7 @@ int spool_commit(struct spool *spool, const struct spool_batch *batch, struct er
     if ((code = apply(spool->database, transaction, &batch->changes)))
         transaction->abort(transaction);
     else if ((code = transaction->commit(transaction, DB_TXN_SYNC)) == 0)
-        code = spool->environment->txn_checkpoint(spool->environment, CHECKPOINT_KIB, 0, 0);
+        code = checkpoint_if_due(spool->environment);
     return code ? failure(err, code, "write") : 0;
 }
 

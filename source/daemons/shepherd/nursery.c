@@ -1,0 +1,65 @@
+/* The nursery is an idle shepherd that forks the others, which spares each run an exec and the loading of libraries.
+ * It answers nothing: if a shepherd is not born, its listener closes, and execd starts a successor as for a dead one.
+ */
+#include "shepherd.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+#define MOST_DESCRIPTORS 2
+
+struct birth {
+    char directory[NAME_MAX + 1];
+    int descriptors[MOST_DESCRIPTORS]; /* the listener, and the one for qrsh or -1 */
+};
+
+/* False once execd has gone. */
+static bool receive(struct birth *birth)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof birth->descriptors)];
+    struct iovec name = { birth->directory, NAME_MAX };
+    struct msghdr message = { .msg_iov = &name, .msg_iovlen = 1, .msg_control = control };
+    message.msg_controllen = sizeof control;
+    *birth = (struct birth){ .descriptors = { -1, -1 } };
+    if (recvmsg(SHEPHERD_LISTENER_FD, &message, 0) <= 0)
+        return false;
+    const struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+    if (rights && rights->cmsg_type == SCM_RIGHTS)
+        memcpy(birth->descriptors, CMSG_DATA(rights), MIN(sizeof birth->descriptors, rights->cmsg_len - CMSG_LEN(0)));
+    return true;
+}
+
+/* The kernel shows the arguments only up to the first NUL if their last byte is none. */
+static void set_title(char **argv, const char *directory)
+{
+    size_t room = strlen(argv[0]) + 1 + strlen(argv[1]);
+    snprintf(argv[0], room, "sge_shepherd-%.*s", (int)strspn(directory, DIGITS), directory);
+    argv[0][room] = ' ';
+}
+
+static int move_descriptor(int from, int to)
+{
+    return from < 0 || from == to ? 0 : dup2(from, to) < 0 ? -1 : close(from);
+}
+
+bool nursery_serve(char **argv)
+{
+    char name[16] = "";
+    struct birth birth;
+    prctl(PR_GET_NAME, name); /* names are only for ps */
+    prctl(PR_SET_NAME, NURSERY_TITLE);
+    signal(SIGCHLD, SIG_IGN);
+    while (receive(&birth)) {
+        if (birth.descriptors[0] >= 0 && fork() == 0) {
+            prctl(PR_SET_NAME, name);
+            set_title(argv, birth.directory);
+            return signal(SIGCHLD, SIG_DFL) != SIG_ERR && setsid() >= 0 && chdir(birth.directory) == 0 &&
+                   move_descriptor(birth.descriptors[0], SHEPHERD_LISTENER_FD) == 0 &&
+                   move_descriptor(birth.descriptors[1], SHEPHERD_STREAM_FD) == 0;
+        }
+        for (size_t i = 0; i < MOST_DESCRIPTORS; i++)
+            closep(&birth.descriptors[i]);
+    }
+    return false;
+}
