@@ -2,7 +2,10 @@
 # Memory, cores and devices.
 
 test_limits_become_properties() {
-  start 'hog space 900' -pe smp 2 -l h_rss=60M,h_vmem=80M,s_vmem=50M
+  printf '%s\n' 'pe_name loose' 'slots 2' 'control_slaves FALSE' >/tmp/loose # a tight job's limits are on its slice
+  qconf -Ap /tmp/loose
+  qconf -aattr queue pe_list loose all.q
+  start 'hog space 900' -pe loose 2 -l h_rss=60M,h_vmem=80M,s_vmem=50M
   is "$(property MemoryMax) $(property MemoryHigh) $(property MemorySwapMax)" "$((120 << 20)) $((100 << 20)) 0"
   has "$(<"$out")" 'done'
   finish

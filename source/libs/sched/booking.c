@@ -31,6 +31,7 @@ void sched_free(struct sched *sched)
     pe_meters_free(sched);
     heap_free(&sched->awake);
     vec_free(&sched->stirred);
+    vec_free(&sched->category_list);
     vec_free(&sched->claims);
     free(sched->entries);
     free(sched);
@@ -165,9 +166,7 @@ void sched_tick(struct sched *sched, uint64_t now_usec)
     refade(sched);
     EACH (struct node, node, &sched->nodes)
         thresholds_apply(sched, node);
-    MAP_EACH (struct category, category, &sched->categories)
-        if (category->request.deadline_usec)
-            category_compile(sched, category);
+    categories_tick(sched);
     sched->ranking.due = sched->replanning.due = true;
 }
 
@@ -206,7 +205,7 @@ static bool prepare_round(struct sched *sched)
 bool sched_has_more(const struct sched *sched)
 {
     return sched->open.count && sched->waiting &&
-           (sched->priorities_stale || heap_first(&sched->awake) ||
+           (sched->ranking_step != RANKING_DONE || heap_first(&sched->awake) ||
             ((sched->all_stirred || sched->stirred.count) && !LIST_EMPTY(&sched->asleep)));
 }
 

@@ -161,6 +161,11 @@ struct category *category_get(struct sched *sched, const struct request *request
         TAILQ_INIT(&category->line);
         buf_append(&category->key, key.data, key.size);
         map_put_bytes(&sched->categories, key.data, key.size, category);
+        category->place = sched->category_list.count;
+        vec_push(&sched->category_list, category);
+        sched->deadlines += request->deadline_usec != 0;
+        if (tickets_are_in_force(sched))
+            tickets_make_room(sched, map_count(&sched->categories));
         compile(sched, category);
     }
     category->references++;
@@ -172,6 +177,8 @@ void category_put(struct sched *sched, struct category *category)
     if (--category->references)
         return;
     map_remove_bytes(&sched->categories, category->key.data, category->key.size);
+    sched->category_list.items[category->place] = NULL;
+    sched->deadlines -= category->request.deadline_usec != 0;
     request_clear(&category->request);
     buf_free(&category->key);
     vec_free(&category->quota_rules);
@@ -182,6 +189,38 @@ void category_put(struct sched *sched, struct category *category)
     free(category->soft.items);
     free(category->candidates);
     free(category);
+}
+
+struct category *category_next(const struct sched *sched, uint32_t *place)
+{
+    enum { AHEAD = 8, CACHE_LINE = 64 };
+    struct category *const *list = (struct category *const *)sched->category_list.items;
+    for (uint32_t count = sched->category_list.count; *place < count;) {
+        uint32_t at = (*place)++;
+        for (size_t offset = 0; at + 2 * AHEAD < count && list[at + 2 * AHEAD] && offset < sizeof **list;
+             offset += CACHE_LINE)
+            __builtin_prefetch((const char *)list[at + 2 * AHEAD] + offset);
+        if (at + AHEAD < count && list[at + AHEAD])
+            __builtin_prefetch(TAILQ_FIRST(&list[at + AHEAD]->line));
+        if (list[at])
+            return list[at];
+    }
+    return NULL;
+}
+
+void categories_tick(struct sched *sched)
+{
+    uint32_t kept = 0;
+    if (!sched->deadlines &&
+        sched->category_list.count - map_count(&sched->categories) <= map_count(&sched->categories))
+        return;
+    CATEGORIES_EACH (category, sched) {
+        category->place = kept;
+        sched->category_list.items[kept++] = category;
+        if (category->request.deadline_usec)
+            category_compile(sched, category);
+    }
+    vec_truncate(&sched->category_list, kept);
 }
 
 void category_sleep(struct sched *sched, struct category *category)

@@ -295,7 +295,7 @@ void cluster_refresh(struct sched *sched)
     quotas_build(sched);
     tickets_notice_overrides(sched);
     sched->ranks_stale = true;
-    MAP_EACH (struct category, category, &sched->categories)
+    CATEGORIES_EACH (category, sched)
         category_compile(sched, category);
     categories_stir(sched, NULL);
     booking_redo_all(sched);

@@ -348,7 +348,7 @@ static void explain_crowds(struct sched *sched, const struct category *category,
 static uint32_t count_ahead(const struct sched *sched, const struct sched_job *job, double priority)
 {
     uint32_t ahead = 0;
-    MAP_EACH (const struct category, category, &sched->categories)
+    CATEGORIES_EACH (category, sched)
         for (const struct sched_job *other = TAILQ_FIRST(&category->line);
              other && other != job && ranks_before(rank_of(sched, other, NULL).priority, other, priority, job);
              other = TAILQ_NEXT(other, in_line))

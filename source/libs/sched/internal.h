@@ -52,6 +52,7 @@ struct holder {
 struct category {
     struct request request;
     struct buf key;
+    uint32_t place; /* in sched->category_list */
     uint32_t references;
     uint32_t active; /* jobs in line, and allocations */
     uint32_t waiting;
@@ -120,7 +121,7 @@ struct sched {
     uint64_t work; /* counts the instances that were tried */
 
     struct resource *resources;
-    uint32_t resource_count, entry_count;
+    uint32_t resource_count, entry_count, entry_room;
     struct map resource_names; /* and shortcuts */
     const struct resource *slots;
     struct vec sort_terms; /* the resources of the load formula */
@@ -132,6 +133,8 @@ struct sched {
     struct vec open; /* the instances that take more jobs, best first */
 
     struct map categories;
+    struct vec category_list; /* the same, oldest first, with NULL for some that have gone */
+    uint32_t deadlines;       /* how many of them have one */
     struct heap awake;
     LIST_HEAD(, category) asleep;
     struct vec stirred; /* nodes where something was freed since the sleepers were last looked at */
@@ -141,7 +144,8 @@ struct sched {
     struct vec quota_rules;
 
     struct extreme least_urgency, most_urgency;
-    bool ranks_stale, priorities_stale, has_override_tickets, started_since_ranking;
+    enum { RANKING_DONE, RANKING_PRIORITIES, RANKING_ORDER } ranking_step; /* the next */
+    bool ranks_stale, has_override_tickets, started_since_ranking;
     struct allowance ranking;
     const struct sched_job *last_started; /* while it stays in line */
     struct map holders[HOLDER_KINDS];
@@ -207,6 +211,12 @@ void thresholds_apply(struct sched *sched, struct node *node);
 /* category.c: requests, and which are worth trying. */
 struct category *category_get(struct sched *sched, const struct request *request);
 void category_put(struct sched *sched, struct category *category);
+/* Walking a large backlog is a wait for memory, so this fetches ahead. */
+struct category *category_next(const struct sched *sched, uint32_t *place);
+#define CATEGORIES_EACH(item, sched) \
+    for (uint32_t item##_at = 0, item##_once = 1; item##_once; item##_once = 0) \
+        for (struct category * item; (item = category_next(sched, &item##_at));)
+void categories_tick(struct sched *sched);
 void category_compile(struct sched *sched, struct category *category);
 void category_sleep(struct sched *sched, struct category *category);
 /* Those that could use the node are to be tried again; all, if it is NULL. */
@@ -223,7 +233,7 @@ bool ranks_before(double priority, const struct sched_job *job, double other_pri
 bool category_before(const struct heap_node *a, const struct heap_node *b);
 void category_set_active(struct sched *sched, struct category *category, int change);
 struct rank rank_of(const struct sched *sched, const struct sched_job *job, const struct allocation *allocation);
-/* In a large backlog this takes two calls, so that neither holds up qmaster for long. Says whether it is complete. */
+/* In a large backlog this takes several calls, so that none holds up qmaster for long. Says whether it is complete. */
 bool ranks_refresh(struct sched *sched, uint64_t free_cost);
 bool allowance_take(struct allowance *allowance, uint64_t now_usec, uint64_t free_cost);
 
@@ -242,6 +252,8 @@ struct entry {
 };
 bool tickets_are_in_force(const struct sched *sched);
 void tickets_notice_overrides(struct sched *sched);
+/* Room for entries is made as the backlog grows: touching it all at once would hold up qmaster. */
+void tickets_make_room(struct sched *sched, uint32_t count);
 void tickets_calculate(struct sched *sched);
 const double *tickets_of(const struct sched *sched, const struct sched_job *job);
 struct holder *holder_get(struct sched *sched, enum holder_kind kind, const char *name);

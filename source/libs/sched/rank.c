@@ -101,7 +101,7 @@ static void find_extremes(struct sched *sched)
     const struct allocation *run;
     bool ages = sched->config->weight_waiting_time != 0;
     sched->least_urgency = sched->most_urgency = (struct extreme){ 0 };
-    MAP_EACH (struct category, category, &sched->categories) {
+    CATEGORIES_EACH (category, sched) {
         if (category->active && !ages) {
             track_urgency(sched, urgency_of(category), 1);
         } else if (category->waiting) {
@@ -116,14 +116,13 @@ static void find_extremes(struct sched *sched)
 
 static void set_priorities(struct sched *sched)
 {
-    sched->priorities_stale = false;
     find_extremes(sched);
-    MAP_EACH (struct category, category, &sched->categories)
+    CATEGORIES_EACH (category, sched)
         if (category->waiting)
             category->priority = rank_of(sched, TAILQ_FIRST(&category->line), NULL).priority;
     EACH (struct allocation, claim, &sched->claims)
         claim->priority = rank_of(sched, claim->job, NULL).priority;
-    heap_reorder(&sched->awake);
+
     if (sched->claims.count && is_dynamic(sched)) /* a job may have overtaken the claim that held it back */
         sched->replanning.due = true;
 }
@@ -131,26 +130,33 @@ static void set_priorities(struct sched *sched)
 bool ranks_refresh(struct sched *sched, uint64_t free_cost)
 {
     sched->ranking.cost = map_count(&sched->categories) + sched->running + MIN(sched->waiting, MOST_ENTRIES);
-    if (sched->priorities_stale) {
-        set_priorities(sched);
-    } else if ((is_dynamic(sched) && allowance_take(&sched->ranking, sched->now_usec, free_cost)) ||
-               sched->ranks_stale) {
+    bool at_once = map_count(&sched->categories) < MOST_ENTRIES;
+    if (sched->ranking_step == RANKING_DONE &&
+        ((is_dynamic(sched) && allowance_take(&sched->ranking, sched->now_usec, free_cost)) || sched->ranks_stale)) {
         sched->ranks_stale = sched->started_since_ranking = false;
         sched->ranked_usec = sched->now_usec;
         tickets_calculate(sched);
-        sched->priorities_stale = true;
-        if (map_count(&sched->categories) < MOST_ENTRIES)
-            set_priorities(sched);
+        sched->ranking_step = RANKING_PRIORITIES;
+        if (!at_once)
+            return false;
     }
-    return !sched->priorities_stale;
+    if (sched->ranking_step == RANKING_PRIORITIES) {
+        set_priorities(sched);
+        sched->ranking_step = RANKING_ORDER;
+        if (!at_once)
+            return false;
+    }
+    if (sched->ranking_step == RANKING_ORDER)
+        heap_reorder(&sched->awake);
+    sched->ranking_step = RANKING_DONE;
+    return true;
 }
 
 void sched_rank(struct sched *sched)
 {
     cluster_refresh(sched);
     sched->ranking.due |= sched->started_since_ranking;
-    while (!ranks_refresh(sched, FREE_FOR_A_QUERY))
-        continue;
+    ranks_refresh(sched, FREE_FOR_A_QUERY); /* in a large backlog, one step of it */
 }
 
 struct rank sched_job_rank(struct sched *sched, const struct sched_job *job, const struct allocation *allocation)

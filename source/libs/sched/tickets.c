@@ -278,13 +278,22 @@ static void by_function(struct sched *sched, const struct vec *line)
     }
 }
 
+void tickets_make_room(struct sched *sched, uint32_t count)
+{
+    if (count < sched->entry_room)
+        return;
+    uint32_t room = count + count / 16 + 1;
+    sched->entries = xreallocarray(sched->entries, room, sizeof *sched->entries);
+    memset(sched->entries + sched->entry_room, 0, (room - sched->entry_room) * sizeof *sched->entries);
+    sched->entry_room = room;
+}
+
 static void list_entries(struct sched *sched, struct vec *line)
 {
     uint32_t depth =
         sched->waiting <= MOST_ENTRIES ? MOST_ENTRIES : MAX(1, MOST_ENTRIES / map_count(&sched->categories));
-    size_t most = MIN(sched->waiting, (size_t)depth * map_count(&sched->categories));
-    sched->entries = xreallocarray(sched->entries, most + 1, sizeof *sched->entries);
-    MAP_EACH (struct category, category, &sched->categories) {
+    tickets_make_room(sched, (uint32_t)MIN(sched->waiting, (size_t)depth * map_count(&sched->categories)));
+    CATEGORIES_EACH (category, sched) {
         struct sched_job *job = TAILQ_FIRST(&category->line);
         memset(category->last_tickets, 0, sizeof category->last_tickets);
         for (uint32_t i = 0; job && i < depth; i++, job = TAILQ_NEXT(job, in_line)) {

@@ -31,7 +31,7 @@ static bool build_tree(struct sched *sched, uint64_t now_usec, struct live_tree 
     live_tree_build(tree, configured, sched->config, &sched->catalog->objects[KIND_PROJECT], sched->accounts, now_usec);
     MAP_EACH (struct holder, user, &sched->holders[HOLDER_USER])
         user->leaf_known = false;
-    MAP_EACH (struct category, category, &sched->categories)
+    CATEGORIES_EACH (category, sched)
         if (category->waiting)
             branch_add(tree, leaf_of(tree, category), 0, category->waiting, NULL, NULL);
     LIST_FOREACH (run, &sched->allocations, link) {
