@@ -40,6 +40,8 @@ struct usage run_usage(const struct run *run)
 {
     struct usage sum = scaled(run_instance(run)->node, run->usage);
     const struct part *part;
+    if (!run->record.pe) /* it has no parts; each ranking asks this of every run */
+        return sum;
     add_usage(&sum, &run->record.task_usage);
     LIST_FOREACH (part, &run->parts, of_run) {
         struct usage usage = scaled(instance_of(part)->node, part->usage);
