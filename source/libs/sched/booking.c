@@ -32,6 +32,7 @@ void sched_free(struct sched *sched)
     heap_free(&sched->awake);
     vec_free(&sched->stirred);
     vec_free(&sched->category_list);
+    vec_free(&sched->allocations);
     vec_free(&sched->claims);
     free(sched->entries);
     free(sched);
@@ -108,14 +109,14 @@ static void book_slots(struct sched *sched, struct allocation *allocation, int s
             vec_remove(&node->allocations, allocation);
     }
     allocation->category->holders[HOLDER_USER]->runs += (uint32_t)sign;
-    sched->running += (uint32_t)sign;
     category_set_active(sched, allocation->category, sign);
 }
 
 static void book(struct sched *sched, struct allocation *allocation)
 {
     allocation->category->references++;
-    LIST_INSERT_HEAD(&sched->allocations, allocation, link);
+    allocation->place = sched->allocations.count;
+    vec_push(&sched->allocations, allocation);
     book_slots(sched, allocation, 1);
     if (sched->stale)
         return;
@@ -127,10 +128,9 @@ static void book(struct sched *sched, struct allocation *allocation)
 
 static void refade(struct sched *sched)
 {
-    const struct allocation *allocation;
     EACH (struct node, node, &sched->nodes)
         node->recent_slots = 0;
-    LIST_FOREACH (allocation, &sched->allocations, link)
+    EACH (struct allocation, allocation, &sched->allocations)
         add_recent_slots(sched, allocation, 1);
     EACH (struct node, node, &sched->nodes)
         if (node_update(sched, node))
@@ -139,10 +139,9 @@ static void refade(struct sched *sched)
 
 void booking_redo_all(struct sched *sched)
 {
-    const struct allocation *allocation;
     pe_meters_free(sched);
     advances_rebook(sched);
-    LIST_FOREACH (allocation, &sched->allocations, link)
+    EACH (struct allocation, allocation, &sched->allocations)
         booking_add(sched, allocation, 1);
     refade(sched);
 }
@@ -255,7 +254,10 @@ void sched_release(struct sched *sched, struct allocation *allocation)
 {
     bool orphan_emptied = false;
     cluster_refresh(sched);
-    LIST_REMOVE(allocation, link);
+    struct allocation *last = sched->allocations.items[sched->allocations.count - 1];
+    last->place = allocation->place;
+    sched->allocations.items[last->place] = last;
+    vec_truncate(&sched->allocations, sched->allocations.count - 1);
     booking_add(sched, allocation, -1);
     add_recent_slots(sched, allocation, -1);
     book_slots(sched, allocation, -1);
@@ -286,11 +288,8 @@ bool sched_would_fit(struct sched *sched, const struct request *request, enum sc
 
 struct sched_totals sched_totals(const struct sched *sched)
 {
-    return (struct sched_totals){ map_count(&sched->categories),
-                                  sched->nodes.count,
-                                  sched->instances.count,
-                                  sched->open.count,
-                                  sched->waiting,
-                                  sched->running,
-                                  sched->claims.count };
+    return (struct sched_totals){
+        map_count(&sched->categories), sched->nodes.count, sched->instances.count, sched->open.count, sched->waiting,
+        sched->allocations.count,      sched->claims.count
+    };
 }

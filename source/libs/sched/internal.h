@@ -138,8 +138,8 @@ struct sched {
     struct heap awake;
     LIST_HEAD(, category) asleep;
     struct vec stirred; /* nodes where something was freed since the sleepers were last looked at */
-    uint32_t waiting, running;
-    LIST_HEAD(, allocation) allocations;
+    uint32_t waiting;
+    struct vec allocations; /* of runs, in no order; an array, so that a walk need not wait for each in turn */
     struct map pe_meters;
     struct vec quota_rules;
 

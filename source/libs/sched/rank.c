@@ -98,7 +98,6 @@ void category_set_active(struct sched *sched, struct category *category, int cha
 
 static void find_extremes(struct sched *sched)
 {
-    const struct allocation *run;
     bool ages = sched->config->weight_waiting_time != 0;
     sched->least_urgency = sched->most_urgency = (struct extreme){ 0 };
     CATEGORIES_EACH (category, sched) {
@@ -110,7 +109,7 @@ static void find_extremes(struct sched *sched)
         }
     }
     if (ages)
-        LIST_FOREACH (run, &sched->allocations, link)
+        EACH (struct allocation, run, &sched->allocations)
             track_urgency(sched, urgency_of(run->category) + waiting_urgency(sched, run->job), 1);
 }
 
@@ -129,7 +128,7 @@ static void set_priorities(struct sched *sched)
 
 bool ranks_refresh(struct sched *sched, uint64_t free_cost)
 {
-    sched->ranking.cost = map_count(&sched->categories) + sched->running + MIN(sched->waiting, MOST_ENTRIES);
+    sched->ranking.cost = map_count(&sched->categories) + sched->allocations.count + MIN(sched->waiting, MOST_ENTRIES);
     bool at_once = map_count(&sched->categories) < MOST_ENTRIES;
     if (sched->ranking_step == RANKING_DONE &&
         ((is_dynamic(sched) && allowance_take(&sched->ranking, sched->now_usec, free_cost)) || sched->ranks_stale)) {

@@ -21,8 +21,7 @@ static void add_time(const struct sched *sched, struct buf *times, uint64_t usec
 /* When something is expected to be freed, in order. */
 static size_t list_times(struct sched *sched, struct buf *times)
 {
-    const struct allocation *run;
-    LIST_FOREACH (run, &sched->allocations, link)
+    EACH (struct allocation, run, &sched->allocations)
         add_time(sched, times, run->end_usec);
     EACH (struct allocation, claim, &sched->claims)
         add_time(sched, times, claim->end_usec);

@@ -119,7 +119,7 @@ struct allocation {
     bool over_threshold;
     double priority, tickets[POLICY_COUNT];
     uint32_t slots, count;
-    LIST_ENTRY(allocation) link;
+    uint32_t place; /* in sched->allocations */
     struct share shares[];
 };
 

@@ -245,8 +245,7 @@ static void place_best(struct placing *placing, const struct vec *line, uint32_t
 static void by_override(struct sched *sched, const struct vec *line)
 {
     AUTO(placing_clear) struct placing placing = { sched, POLICY_OVERRIDE };
-    struct allocation *run;
-    LIST_FOREACH (run, &sched->allocations, link)
+    EACH (struct allocation, run, &sched->allocations)
         run->tickets[POLICY_OVERRIDE] = override_of(sched, run->job->category, 0);
     place_best(&placing, line, MOST_PLACED_BY_OVERRIDE);
     EACH (struct entry, entry, line)
@@ -258,13 +257,12 @@ static void by_function(struct sched *sched, const struct vec *line)
 {
     AUTO(placing_clear) struct placing placing = { sched, POLICY_FUNCTIONAL };
     double shares[SHARE_KINDS];
-    struct allocation *run;
-    LIST_FOREACH (run, &sched->allocations, link) {
+    EACH (struct allocation, run, &sched->allocations) {
         shares_of(sched, run->job->category, 0, shares);
         for (size_t kind = 0; kind < SHARE_KINDS; kind++)
             placing.sums[kind] += shares[kind];
     }
-    LIST_FOREACH (run, &sched->allocations, link) {
+    EACH (struct allocation, run, &sched->allocations) {
         shares_of(sched, run->job->category, 0, shares);
         run->tickets[POLICY_FUNCTIONAL] = weigh(sched, shares, false, placing.sums);
     }
@@ -341,13 +339,12 @@ static double sum_of(const double tickets[POLICY_COUNT])
 
 static void start_over(struct sched *sched)
 {
-    struct allocation *run;
     sched->entry_count = 0;
     sched->most_tickets = sched->running_tickets = sched->waiting_tickets = 0;
     for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
         MAP_EACH (struct holder, holder, &sched->holders[kind])
             read_holder(sched->catalog, kind, holder);
-    LIST_FOREACH (run, &sched->allocations, link) {
+    EACH (struct allocation, run, &sched->allocations) {
         memset(run->tickets, 0, sizeof run->tickets);
         for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
             if (run->job->category->holders[kind])
@@ -359,7 +356,6 @@ void tickets_calculate(struct sched *sched)
 {
     AUTO(vec_free) struct vec line = { 0 };
     const char *hierarchy = text_or(sched->config->policy_hierarchy, "");
-    const struct allocation *run;
     if (sched->most_tickets == 0 && !tickets_are_in_force(sched))
         return;
     start_over(sched);
@@ -375,7 +371,7 @@ void tickets_calculate(struct sched *sched)
         sched->most_tickets = MAX(sched->most_tickets, sum_of(entry->tickets));
         sched->waiting_tickets += sum_of(entry->tickets);
     }
-    LIST_FOREACH (run, &sched->allocations, link) {
+    EACH (struct allocation, run, &sched->allocations) {
         sched->running_tickets += sum_of(run->tickets);
         sched->most_tickets = MAX(sched->most_tickets, sum_of(run->tickets));
     }

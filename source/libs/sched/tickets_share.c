@@ -25,7 +25,6 @@ static struct branch *leaf_of(struct live_tree *tree, const struct category *cat
 static bool build_tree(struct sched *sched, uint64_t now_usec, struct live_tree *tree)
 {
     const struct share_tree *configured = catalog_find(sched->catalog, KIND_SHARE_TREE, SHARE_TREE_NAME);
-    const struct allocation *run;
     if (!configured)
         return false;
     live_tree_build(tree, configured, sched->config, &sched->catalog->objects[KIND_PROJECT], sched->accounts, now_usec);
@@ -34,7 +33,7 @@ static bool build_tree(struct sched *sched, uint64_t now_usec, struct live_tree 
     CATEGORIES_EACH (category, sched)
         if (category->waiting)
             branch_add(tree, leaf_of(tree, category), 0, category->waiting, NULL, NULL);
-    LIST_FOREACH (run, &sched->allocations, link) {
+    EACH (struct allocation, run, &sched->allocations) {
         uint64_t since = run->start_usec;
         struct consumption used = sched->hooks.charge ? sched->hooks.charge(run, now_usec, &since, sched->hooks.context)
                                                       : (struct consumption){ 0 };
@@ -56,12 +55,11 @@ bool sched_describe_shares(struct sched *sched, uint64_t now_usec, struct vec *r
 
 static void share_among_running(struct sched *sched, struct live_tree *tree, struct branch_work *work)
 {
-    struct allocation *run;
     live_tree_aim(tree, false);
-    LIST_FOREACH (run, &sched->allocations, link)
+    EACH (struct allocation, run, &sched->allocations)
         if (run->job->category->request.share && leaf_of(tree, run->job->category))
             work[leaf_of(tree, run->job->category)->index].job_shares += run->job->category->request.share;
-    LIST_FOREACH (run, &sched->allocations, link) {
+    EACH (struct allocation, run, &sched->allocations) {
         const struct category *category = run->job->category;
         const struct branch *leaf = leaf_of(tree, category);
         double shares = leaf ? work[leaf->index].job_shares : 0;
