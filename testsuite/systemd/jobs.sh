@@ -19,6 +19,13 @@ is_suspended() {
   if [[ $cgroup == v2 ]]; then is "$(property FreezerState)" frozen; else has "$(ps -o stat= -p "$(<"$out.pid")")" T; fi
 }
 
+test_many_tasks_start_at_once() {
+  await fails systemctl is-active ocs8012-shepherds.scope
+  run 'cat /proc/self/cgroup' -t 1-24
+  is "$(grep -o "ocs8012\.$job\.[0-9]*\.scope" "$out" | sort -u | wc -l)" 24
+  await no_job_units
+}
+
 test_suspension_and_deletion_reach_detached_processes() {
   start 'setsid sh -c "echo \$\$ >$JOB_ID.pid; while sleep 0.1; do echo >>$JOB_ID.ticks; done" &'
   await ticks_beyond 0

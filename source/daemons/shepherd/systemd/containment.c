@@ -24,7 +24,8 @@ static struct {
     struct usage polled; /* what /proc says */
 } scope;
 
-/* Whoever comes first makes the scope, and it goes with its last member. */
+/* Whoever comes first makes the scope, and it goes with its last member. The others wait for it, and do not poll:
+ * systemd starts units only while it has no calls to answer. */
 static int join_shepherds(struct shepherd *shepherd, struct error *err)
 {
     AUTO(freep) char *name = xasprintf("%s-shepherds.scope", shepherd->launch.slice);
@@ -36,6 +37,7 @@ static int join_shepherds(struct shepherd *shepherd, struct error *err)
         int rc = unit_start(&unit, err);
         if (rc != -EEXIST)
             return rc;
+        unit_await_start(name, &(struct error){ 0 }); /* fails if the scope is on its way out */
     }
     return -EBUSY;
 }

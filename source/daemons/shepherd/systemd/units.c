@@ -175,6 +175,11 @@ static int append_mode(sd_bus_message *message, const struct call *call)
     return sd_bus_message_append(message, "s", (const char *)call->argument);
 }
 
+int unit_await_start(const char *name, struct error *err)
+{
+    return perform(&(struct call){ "StartUnit", name, append_mode, "fail", .queues_job = true }, err);
+}
+
 int unit_start(const struct unit *unit, struct error *err)
 {
     struct call call = { "StartTransientUnit", unit->name, append_unit, unit, .queues_job = true };
@@ -183,8 +188,8 @@ int unit_start(const struct unit *unit, struct error *err)
         call.basic = true;
         rc = perform(&call, err);
     }
-    if (rc == -EEXIST && call.repeated) /* it is ours, and the answer was lost; this waits for it */
-        rc = perform(&(struct call){ "StartUnit", unit->name, append_mode, "replace", .queues_job = true }, err);
+    if (rc == -EEXIST && call.repeated) /* it is ours, and the answer was lost */
+        rc = unit_await_start(unit->name, err);
     return rc;
 }
 
