@@ -11,17 +11,11 @@ static bool ends_earlier(const struct heap_node *a, const struct heap_node *b)
            CONTAINER_OF(b, struct run, simulation)->simulated_end_usec;
 }
 
-/* Tasks of an array that run side by side last equally long. */
 void simulation_plan(struct run *run)
 {
     AUTO(job_spec_clear) struct job_spec spec = { 0 };
-    const struct run *sibling = LIST_NEXT(run, of_job);
-    run->record.simulated = true;
-    if (sibling && sibling->record.simulated) {
-        run->record.simulated_seconds = sibling->record.simulated_seconds;
-        return;
-    }
     job_unpack(run->job, false, &spec);
+    run->record.simulated = true;
     run->record.simulated_seconds =
         spec.arguments.count ? (uint32_t)MIN(strtoul(spec.arguments.items[0], NULL, 10), RANGE_MAX) : USUAL_SECONDS;
 }

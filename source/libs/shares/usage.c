@@ -70,8 +70,7 @@ struct consumption usage_decay(const struct usage_policy *policy, struct consump
         if (isinf(rate))
             usage.of[kind] *= age == 0;
         else if (rate > 0 && usage.of[kind] != 0)
-            usage.of[kind] *=
-                (age > 0 ? exp(-rate * age) : 1) * (length > 0 ? -expm1(-rate * length) / (rate * length) : 1);
+            usage.of[kind] *= exp(-rate * age) * (length > 0 ? -expm1(-rate * length) / (rate * length) : 1);
     }
     return usage;
 }
