@@ -157,13 +157,13 @@ static int start(struct master *master, bool takeover, const char *epoch, struct
 {
     struct cell *cell = &master->cell;
     struct account admin;
-    if (cell_load(cell, err) < 0 || service_start(err) < 0)
+    if (cell_load(cell, err) < 0 || service_start(err) < 0 || service_lock_host(cell, "qmaster", err) < 0)
         return -EIO;
     AUTO(freep) char *log_path = xasprintf("%s/messages", cell->qmaster_dir);
     struct epoch_claim claim = { cell->host, takeover, epoch ? strtoull(epoch, NULL, 10) : 0 };
     int local = service_listen_local(cell, "qmaster", err),
-        remote = local < 0 ? local : service_listen_tcp(cell->listen_address, cell->qmaster_port, err);
-    if (remote < 0 || service_lock_host(cell, "qmaster", err) < 0 || become_admin(master, &admin, err) < 0)
+        remote = local < 0 ? local : service_listen_for_hosts(cell, err);
+    if (remote < 0 || become_admin(master, &admin, err) < 0)
         return -EIO;
     log_open(log_path, cell->host);
     init_state(master);

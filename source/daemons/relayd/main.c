@@ -72,9 +72,8 @@ static int start(struct relay *relay, struct error *err)
         const struct passwd *nobody = getpwnam("nobody");
         account = nobody ? (struct account){ nobody->pw_uid, nobody->pw_gid } : (struct account){ 65534, 65534 };
     }
-    int listener = service_listen_local(&relay->cell, "relayd", err);
-    if (listener < 0 || open_files(&relay->cell, account, err) < 0 ||
-        (needs_other_user && tls_open(&relay->cell, &relay->tls, err) < 0))
+    int listener = open_files(&relay->cell, account, err) < 0 ? -1 : service_listen_local(&relay->cell, "relayd", err);
+    if (listener < 0 || (needs_other_user && tls_open(&relay->cell, &relay->tls, err) < 0))
         return -EIO;
     if (service_become(account) < 0)
         return error_errno(err, "cannot give up root");

@@ -75,19 +75,38 @@ int service_fail(const struct error *err)
     return 1;
 }
 
+/* A daemon that was just killed, or told to stop, lets go of its locks and sockets one by one. The next one gets
+ * two seconds for all of them: this pauses, and returns whether to try again. */
+static bool wait_for_predecessor(void)
+{
+    static unsigned pauses;
+    if (pauses == 200)
+        return false;
+    pauses++;
+    usleep(10000);
+    return true;
+}
+
+static pid_t lock_holder(int fd)
+{
+    struct flock lock = { .l_type = F_RDLCK };
+    return fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK ? lock.l_pid : 0;
+}
+
 int service_lock(const char *pid_path, struct error *err)
 {
     AUTO(closep) int fd = open(pid_path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
     AUTO(freep) char *text = xasprintf("%d\n", getpid());
     if (fd < 0)
         return error_errno(err, "cannot write %s", pid_path);
-    /* A daemon that was just told to stop gets a moment to go. Unlike flock(), this lock is not lent to children. */
-    for (int tries = 0; lockf(fd, F_TLOCK, 0) < 0; tries++) {
+    while (lockf(fd, F_TLOCK, 0) < 0) { /* unlike flock(), this lock is not lent to children */
         if (errno != EAGAIN && errno != EACCES)
             return error_errno(err, "cannot lock %s", pid_path);
-        if (tries == 200)
-            return error_set(err, -EBUSY, "already running: another process holds %s", pid_path);
-        usleep(10000);
+        if (wait_for_predecessor())
+            continue;
+        pid_t holder = lock_holder(fd);
+        return holder > 0 ? error_set(err, -EBUSY, "already running, as process %d", holder)
+                          : error_set(err, -EBUSY, "already running: another process holds %s", pid_path);
     }
     if (ftruncate(fd, 0) < 0 || fd_write_all(fd, text, strlen(text)) < 0)
         return error_errno(err, "cannot write %s", pid_path);
@@ -106,8 +125,7 @@ pid_t service_find(const struct cell *cell, const char *name)
 {
     AUTO(freep) char *directory = cell_host_directory(cell), *path = xasprintf("%s/%s.pid", directory, name);
     AUTO(closep) int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct flock lock = { .l_type = F_RDLCK };
-    return fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK ? lock.l_pid : 0;
+    return fd < 0 ? 0 : lock_holder(fd);
 }
 
 int service_stop(pid_t pid, int seconds, struct error *err)
@@ -192,9 +210,11 @@ int service_listen_local(const struct cell *cell, const char *daemon, struct err
     socklen_t length = cell_socket_address(cell, daemon, root, &address);
     AUTO(freep) char *directory = cell_run_directory(cell);
     AUTO(closep) int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    AUTO(closep) int probe = cell_connect(cell, daemon, &other, err);
-    if (probe >= 0)
-        return error_set(err, -EADDRINUSE, "already running, as process %d", other.pid);
+    for (int probe; (probe = cell_connect(cell, daemon, &other, err)) >= 0;) {
+        close(probe);
+        if (!wait_for_predecessor())
+            return error_set(err, -EADDRINUSE, "already running, as process %d", other.pid);
+    }
     if (root && (directory_make(directory, 0755) < 0 || (unlink(address.sun_path) < 0 && errno != ENOENT)))
         return error_errno(err, "cannot prepare %s", directory);
     if (fd < 0 || bind(fd, (struct sockaddr *)&address, length) < 0 || (root && chmod(address.sun_path, 0666) < 0) ||
@@ -226,6 +246,15 @@ int service_listen_tcp(const char *address, uint32_t port, struct error *err)
     if (fd < 0 && !address && errno != EADDRINUSE) /* a host without IPv6 */
         fd = listen_at("0.0.0.0", port);
     return fd < 0 ? error_errno(err, "cannot listen on port %u", port) : fd;
+}
+
+int service_listen_for_hosts(const struct cell *cell, struct error *err)
+{
+    int fd;
+    do
+        fd = service_listen_tcp(cell->listen_address, cell->qmaster_port, err);
+    while (fd == -EADDRINUSE && wait_for_predecessor());
+    return fd;
 }
 
 struct acceptor {
