@@ -30,7 +30,9 @@ static int join_shepherds(struct shepherd *shepherd, struct error *err)
 {
     AUTO(freep) char *name = xasprintf("%s-shepherds.scope", shepherd->launch.slice);
     AUTO(freep) char *slice = xasprintf("%s.slice", shepherd->launch.slice);
-    struct unit unit = { name, slice, "Grid Engine shepherds", { &(uint32_t){ (uint32_t)getpid() }, 1 } };
+    struct unit unit = {
+        name, slice, "Grid Engine shepherds", { &(uint32_t){ (uint32_t)getpid() }, 1 }, .common = true
+    };
     for (int tries = 0; tries < MOST_TRIES; tries++, usleep(RETRY_USEC)) {
         if (unit_attach(name, getpid(), err) == 0)
             return 0;

@@ -188,7 +188,7 @@ int unit_start(const struct unit *unit, struct error *err)
         call.basic = true;
         rc = perform(&call, err);
     }
-    if (rc == -EEXIST && call.repeated) /* it is ours, and the answer was lost */
+    if (rc == -EEXIST && call.repeated && !unit->common) /* it is ours, and the answer was lost */
         rc = unit_await_start(unit->name, err);
     return rc;
 }

@@ -7,6 +7,7 @@
 struct unit {
     const char *name, *slice, *description; /* a slice has no `slice`: its name says where it is */
     struct ids pids;
+    bool common; /* others make it too, so a taken name is never put down to a lost answer */
 
     uint64_t memory_high, memory_max; /* 0 for no limit */
     const struct ids *cpus;           /* NULL or empty for all */
