@@ -5,13 +5,18 @@ struct listing {
     struct settings *settings;
     const char *path;
     struct reasons reasons;
-    bool has_reasons, found;
+    bool has_reasons, found, with_totals;
+    struct totals totals;
     struct table table;
 };
 
 static bool is_selected(const struct acct_line *line, struct acct_worker *worker, void *context)
 {
-    return selection_admits(&((struct listing *)context)->settings->selection, line, worker);
+    const struct listing *listing = context;
+    bool selected = selection_admits(&listing->settings->selection, line, worker);
+    if (selected && listing->with_totals)
+        totals_add(&listing->totals, line, worker);
+    return selected;
 }
 
 static void start_table(struct listing *listing)
@@ -53,7 +58,9 @@ int print_jobs(struct settings *settings, struct error *err)
 {
     struct listing listing = { settings, .reasons.all = settings->format != TABLE_TEXT,
                                .table.format = settings->format };
-    struct acct_scan scan = scan_for(settings, &listing);
+    AUTO(acct_scan_free) struct acct_scan scan = scan_for(settings, &listing);
+    listing.with_totals = settings->format == TABLE_TEXT && !settings->selection.job.value;
+    listing.totals = totals_prepare(&settings->selection, &scan);
     scan.visit = is_selected;
     scan.emit = show;
     EACH (char, path, &settings->files) {
@@ -66,6 +73,8 @@ int print_jobs(struct settings *settings, struct error *err)
     }
     if (!listing.found && settings->selection.job.value)
         return not_found(&settings->selection, err);
+    if (listing.with_totals)
+        totals_print(&listing.totals, &scan, TABLE_TEXT);
     start_table(&listing);
     if (settings->format != TABLE_TEXT) {
         table_end_rows(&listing.table);

@@ -21,81 +21,17 @@ const struct category_info categories[CATEGORY_COUNT] = {
     [BY_ACCOUNT] = { "ACCOUNT", "account", ACCT_ACCOUNT },
 };
 
-/* Whether the values that are configured at each level would satisfy a request, were nothing in use. */
-static bool has_capacity(const struct catalog *catalog, const struct queue_row *row, const struct centry *centry,
-                         double requested)
+/* Puts the names of the queue instances that offer the resources into the set. */
+static int find_instances(struct settings *settings, struct strv resources, struct map *set, struct error *err)
 {
-    const struct queue *queue = catalog_find(catalog, KIND_QUEUE, row->queue);
-    const struct host *hosts[] = { catalog_find(catalog, KIND_HOST, GLOBAL),
-                                   catalog_find(catalog, KIND_HOST, row->host) };
-    struct queue *values = queue ? catalog_queue_on_host(catalog, queue, row->host) : NULL;
-    const struct strv *levels[] = { hosts[0] ? &hosts[0]->complex_values : NULL,
-                                    hosts[1] ? &hosts[1]->complex_values : NULL,
-                                    values ? &values->complex_values : NULL };
-    bool defined = streq(centry->name, "slots"), fits = !defined || requested <= row->total;
-    for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
-        const char *text = levels[i] ? pairs_get(levels[i], centry->name) : NULL;
-        double capacity;
-        if (text && centry_measure(centry, text, &capacity, &(struct error){ 0 }) == 0) {
-            defined = true;
-            fits &= centry_number_fits(centry, requested, capacity);
-        }
-    }
-    object_free(&queue_type, values);
-    return defined && fits;
-}
-
-static char *instance_name(const struct queue_row *row)
-{
-    return xasprintf("%s@%s", row->queue, row->host);
-}
-
-/* Drops the instances that do not offer the resource. What running jobs hold of a consumable makes no difference. */
-static int require(struct settings *settings, const struct vec *instances, const char *request, struct error *err)
-{
-    struct selection *selection = &settings->selection;
-    AUTO(query_clear) struct query query = { .parts = QUERY_QUEUES };
-    AUTO(status_free) struct status now = { 0 };
-    AUTO(map_free) struct map offering = { 0 };
-    AUTO(freep) char *resource = pair_name(request);
-    const struct centry *centry = catalog_find_complex(&selection->catalog, resource);
-    double amount;
-    if (!centry)
-        return error_set(err, -ENOENT, "error: unknown resource \"%s\"", resource);
-    bool consumable = centry->consumable && centry_measure(centry, pair_value(request), &amount, err) == 0;
-    strv_push(&query.resources, request);
-    if (status_fetch(&settings->session, &query, &now, err) < 0)
+    AUTO(status_free) struct status status = { 0 };
+    struct query query = { .parts = QUERY_QUEUES | QUERY_IDLE, .resources = resources };
+    if (status_fetch(&settings->session, &query, &status, err) < 0)
         return -EIO;
-    EACH (struct queue_row, row, &now.queues) {
-        AUTO(freep) char *name = instance_name(row);
-        map_put(&offering, name, row);
+    EACH (struct queue_row, row, &status.queues) {
+        AUTO(freep) char *name = xasprintf("%s@%s", row->queue, row->host);
+        map_put(set, name, set);
     }
-    EACH (struct queue_row, row, instances) {
-        AUTO(freep) char *name = instance_name(row);
-        if (!map_get(&offering, name) && !(consumable && has_capacity(&selection->catalog, row, centry, amount)))
-            map_remove(&selection->offering, name);
-    }
-    return 0;
-}
-
-static int find_offering(struct settings *settings, struct error *err)
-{
-    static const enum kind needed[] = { KIND_COMPLEX, KIND_HOST, KIND_HOSTGROUP, KIND_QUEUE };
-    struct selection *selection = &settings->selection;
-    AUTO(status_free) struct status all = { 0 };
-    if (status_fetch(&settings->session, &(struct query){ .parts = QUERY_QUEUES }, &all, err) < 0)
-        return -EIO;
-    for (size_t i = 0; i < ARRAY_SIZE(needed); i++)
-        if (catalog_fetch(&settings->session, needed[i], NULL, &selection->catalog, err) < 0)
-            return -EIO;
-    EACH (struct queue_row, row, &all.queues) {
-        AUTO(freep) char *name = instance_name(row);
-        map_put(&selection->instances, name, selection);
-        map_put(&selection->offering, name, selection);
-    }
-    EACH (char, request, &selection->resources)
-        if (require(settings, &all.queues, request, err) < 0)
-            return -EINVAL;
     return 0;
 }
 
@@ -141,8 +77,10 @@ int selection_prepare(struct settings *settings, struct error *err)
         return 0;
     if (!settings->has_cell)
         return error_set(err, -ENOENT, "error: host groups and -l need a cluster: set SGE_ROOT and SGE_CELL");
-    return selection->resources.count ? find_offering(settings, err)
-                                      : catalog_load_policies(&settings->session, &selection->catalog, err);
+    if (selection->resources.count && (find_instances(settings, selection->resources, &selection->offering, err) < 0 ||
+                                       find_instances(settings, (struct strv){ 0 }, &selection->instances, err) < 0))
+        return -EIO;
+    return has_groups ? catalog_load_policies(&settings->session, &selection->catalog, err) : 0;
 }
 
 static enum verdict judge_instance(const struct selection *selection, const char *queue, const char *host)

@@ -25,18 +25,8 @@ struct total {
     millionths of[ARRAY_SIZE(sums)];
 };
 
-struct totals {
-    struct selection *selection;
-    enum category columns[CATEGORY_COUNT];
-    size_t count;
-    bool one_row; /* each column has one value that was asked for */
-};
-
-static bool add_record(const struct acct_line *line, struct acct_worker *worker, void *context)
+void totals_add(const struct totals *totals, const struct acct_line *line, struct acct_worker *worker)
 {
-    const struct totals *totals = context;
-    if (!selection_admits(totals->selection, line, worker))
-        return false;
     worker->key.size = 0;
     for (size_t i = 0; i < totals->count; i++)
         acct_key_add(&worker->key, acct_field(line, categories[totals->columns[i]].field));
@@ -44,6 +34,13 @@ static bool add_record(const struct acct_line *line, struct acct_worker *worker,
     total->records++;
     for (size_t i = 0; i < ARRAY_SIZE(sums); i++)
         total->of[i] += acct_millionths(line, sums[i].field);
+}
+
+static bool add_record(const struct acct_line *line, struct acct_worker *worker, void *context)
+{
+    const struct totals *totals = context;
+    if (selection_admits(totals->selection, line, worker))
+        totals_add(totals, line, worker);
     return false;
 }
 
@@ -163,25 +160,37 @@ static void print_table(const struct totals *totals, const struct vec *rows, enu
     table_finish(&table);
 }
 
-int print_totals(struct settings *settings, struct error *err)
+struct totals totals_prepare(struct selection *selection, struct acct_scan *scan)
 {
-    struct totals totals = { &settings->selection, .one_row = true };
-    AUTO(acct_scan_free) struct acct_scan scan = scan_for(settings, &totals);
-    AUTO(acct_scan_free) struct acct_scan joined = { 0 };
-    scan.visit = add_record;
-    scan.merge = merge;
+    struct totals totals = { selection, .one_row = true };
     for (enum category category = 0; category < CATEGORY_COUNT; category++)
-        if (settings->selection.criteria[category].given || (category == BY_HOST && settings->selection.queues.count))
+        if (selection->criteria[category].given || (category == BY_HOST && selection->queues.count))
             totals.columns[totals.count++] = category;
     for (size_t i = 0; i < totals.count; i++)
-        totals.one_row &= settings->selection.criteria[totals.columns[i]].value != NULL;
+        totals.one_row &= selection->criteria[totals.columns[i]].value != NULL;
+    scan->merge = merge;
+    return totals;
+}
+
+void totals_print(const struct totals *totals, const struct acct_scan *scan, enum table_format format)
+{
+    AUTO(acct_scan_free) struct acct_scan joined = { 0 };
+    join_spellings(totals, &scan->groups, &joined.groups);
+    AUTO(vec_free) struct vec rows = map_sorted(&joined.groups);
+    if (format == TABLE_TEXT)
+        print_classic(totals, &rows);
+    else
+        print_table(totals, &rows, format);
+}
+
+int print_totals(struct settings *settings, struct error *err)
+{
+    AUTO(acct_scan_free) struct acct_scan scan = scan_for(settings, NULL);
+    struct totals totals = totals_prepare(&settings->selection, &scan);
+    scan.context = &totals;
+    scan.visit = add_record;
     if (scan_all(settings, &scan, err) < 0)
         return -EIO;
-    join_spellings(&totals, &scan.groups, &joined.groups);
-    AUTO(vec_free) struct vec rows = map_sorted(&joined.groups);
-    if (settings->format == TABLE_TEXT)
-        print_classic(&totals, &rows);
-    else
-        print_table(&totals, &rows, settings->format);
+    totals_print(&totals, &scan, settings->format);
     return 0;
 }

@@ -185,7 +185,8 @@ static void unlink_from(struct master *master, const struct job *job, struct ids
     ids_free(neighbours);
 }
 
-static bool leads_to(const struct master *master, const struct dependencies *from, uint32_t goal)
+/* Of these jobs and all that they wait for, one that waits for `goal` itself; or 0. */
+static uint32_t find_waiting_for(const struct master *master, const struct dependencies *from, uint32_t goal)
 {
     AUTO(ids_free) struct ids open = { 0 };
     AUTO(map_free) struct map seen = { 0 };
@@ -195,14 +196,16 @@ static bool leads_to(const struct master *master, const struct dependencies *fro
     while (open.count) {
         uint32_t id = open.items[--open.count];
         const struct job *job = job_find(master, id);
-        if (id == goal)
-            return true;
-        if (job && job->extras && !map_put_bytes(&seen, &id, sizeof id, &seen)) {
-            ids_extend(&open, &job->extras->predecessors);
-            ids_extend(&open, &job->extras->task_predecessors);
-        }
+        if (!job || !job->extras || map_put_bytes(&seen, &id, sizeof id, &seen))
+            continue;
+        uint32_t first = open.count;
+        ids_extend(&open, &job->extras->predecessors);
+        ids_extend(&open, &job->extras->task_predecessors);
+        for (uint32_t i = first; i < open.count; i++)
+            if (open.items[i] == goal)
+                return id;
     }
-    return false;
+    return 0;
 }
 
 int depend_resolve_change(const struct master *master, const struct job *job, const struct job_spec *spec,
@@ -217,8 +220,10 @@ int depend_resolve_change(const struct master *master, const struct job *job, co
     if (ids_remove(&ret->jobs, job_id(job)) || ids_remove(&ret->arrays, job_id(job)) ||
         ids_remove(&ret->required, job_id(job)))
         return error_set(err, -ELOOP, "denied: job \"%u\" may not be its own jobnet predecessor", job_id(job));
-    if (leads_to(master, ret, job_id(job)))
-        return error_set(err, -ELOOP, "denied: job \"%u\" would wait for itself through other jobs", job_id(job));
+    uint32_t other = find_waiting_for(master, ret, job_id(job));
+    if (other)
+        return error_set(err, -ELOOP, "job %u dependency change would generate a dependency cycle with job %u",
+                         job_id(job), other);
     if (job->extras && !changed.jobs) {
         ids_extend(&ret->jobs, &job->extras->predecessors);
         for (uint32_t i = 0; changed.required && i < job->extras->required.count; i++)

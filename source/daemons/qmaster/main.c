@@ -16,6 +16,7 @@
 #include "reporting.h"
 #include "run.h"
 #include "sessions.h"
+#include "upkeep.h"
 #include "verdicts.h"
 #include "watch.h"
 
@@ -184,8 +185,10 @@ static int stop(struct master *master, struct error *err)
     master->stopping = true;
     jobs_flush(master);
     int rc = store_close(master, err);
-    if (rc == 0)
+    if (rc == 0) {
+        upkeep_finish(master);
         rc = office_leave(master, err);
+    }
     peers_say_goodbye(master);
     mailbox_finish(master->mailbox);
     log_milestone("controlled shutdown");

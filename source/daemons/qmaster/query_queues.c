@@ -47,13 +47,15 @@ static bool is_selected(struct master *master, const struct query *query, const 
                         const char *states)
 {
     bool named = query->queues.count == 0, has_pe = query->pes.count == 0;
+    enum offer_basis basis = query->parts & QUERY_IDLE ? OFFER_IDLE : OFFER_CAPACITY;
     EACH (char, pattern, &query->queues)
         named |= catalog_queue_matches(&master->catalog, pattern, instance->values->name, instance->node->name);
     EACH (char, pe, &instance->values->pes)
         has_pe |= pattern_match_any(&query->pes, pe);
     return named && has_pe && (!query->queue_states || strpbrk(states, query->queue_states)) &&
            admits_any(master, instance, &query->access_users) &&
-           ((query->parts & QUERY_HOSTS) || sched_offers(master->sched, instance->node, instance, &query->resources));
+           ((query->parts & QUERY_HOSTS) ||
+            sched_offers(master->sched, instance->node, instance, &query->resources, basis));
 }
 
 static char *reported(const struct node *node, const char *name)
@@ -133,7 +135,7 @@ static void send_host_row(struct peer *peer, const struct query *query, const st
     struct sched *sched = peer->master->sched;
     struct host_row row = { .name = node ? node->name : GLOBAL };
     if ((node && query->hosts.count && !pattern_match_any(&query->hosts, node->name)) ||
-        !sched_offers(sched, node, NULL, &query->resources))
+        !sched_offers(sched, node, NULL, &query->resources, OFFER_FREE))
         return;
     AUTO(strv_free) struct strv constants = { 0 };
     if (node && !node->up)

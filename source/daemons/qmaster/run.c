@@ -2,6 +2,7 @@
 
 #include "accounting.h"
 #include "actions.h"
+#include "daemon/service.h"
 #include "events.h"
 #include "execds.h"
 #include "reporting.h"
@@ -9,6 +10,7 @@
 #include "watch.h"
 
 #define MOST_STARTS_A_SLICE 256
+#define HEAD_START_USEC (2 * USEC_PER_SEC)
 
 static const struct codec codec_usage = CODEC_OBJECT(usage_type);
 
@@ -72,16 +74,33 @@ enum run_wish run_wish(const struct run *run)
     return run->record.suspended || run->allocation->suspension ? WISH_SUSPEND : WISH_RUN;
 }
 
-void run_send_wish(struct master *master, struct run *run)
+static void tell_parts(const struct run *run)
 {
     const struct part *part;
+    LIST_FOREACH (part, &run->parts, of_run)
+        execd_send_wish(part->execd, part->record.id, run_wish(run));
+}
+
+static void on_head_start_over(UNUSED evutil_socket_t fd, UNUSED short what, void *run)
+{
+    tell_parts(run);
+}
+
+/* A script that saw its tasks end before it was killed would go on to its next command. So the parts are killed when
+ * the master has ended, or has had some time to. */
+void run_send_wish(struct master *master, struct run *run)
+{
     if (run->record.simulated)
         simulation_update(master, run);
     if (run->unsent || run->record.simulated)
         return;
     execd_send_wish(run->execd, run->record.id, run_wish(run));
-    LIST_FOREACH (part, &run->parts, of_run)
-        execd_send_wish(part->execd, part->record.id, run_wish(run));
+    if (run_wish(run) != WISH_TERMINATE || run->result || LIST_EMPTY(&run->parts)) {
+        tell_parts(run);
+    } else if (!run->head_start) {
+        run->head_start = timer_new(master->loop, on_head_start_over, run);
+        timer_start(run->head_start, HEAD_START_USEC);
+    }
 }
 
 void run_save(struct master *master, const struct run *run)
@@ -166,6 +185,8 @@ void run_remove(struct master *master, struct run *run)
     report_consumables(master, &run->record.grants);
     object_free(&run_report_type, run->result);
     run_record_clear(&run->record);
+    if (run->head_start)
+        event_free(run->head_start);
     free(run->binding);
     free(run);
 }

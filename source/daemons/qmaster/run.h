@@ -38,6 +38,7 @@ struct run {
     uint32_t port;             /* of an interactive job's streams */
     struct run_report *result; /* the master's, while parts are left */
     LIST_HEAD(, part) parts;
+    struct event *head_start; /* of the master's kill before that of the parts */
     struct heap_node simulation;
     uint64_t simulated_end_usec;
     uint64_t deleted_usec; /* on the monotonic clock; 0 if that was before qmaster started */

@@ -54,6 +54,15 @@ static void write_snapshot(UNUSED void *chore)
         buf_append(&upkeep.written, upkeep.snapshot.data, upkeep.snapshot.size);
 }
 
+static void refresh_snapshot(const struct master *master)
+{
+    upkeep.snapshot.size = 0;
+    snapshot_pack(&master->catalog, &upkeep.snapshot);
+    if (upkeep.snapshot.size != upkeep.written.size ||
+        memcmp(upkeep.snapshot.data, upkeep.written.data, upkeep.written.size) != 0)
+        worker_post(upkeep.snapshots, write_snapshot, NULL, NULL);
+}
+
 void upkeep_tick(struct master *master)
 {
     if (!upkeep.indexes)
@@ -64,11 +73,13 @@ void upkeep_tick(struct master *master)
                                   .snapshot_path = cell_path(&master->cell, SNAPSHOT_FILE) };
     if (worker_backlog(upkeep.indexes) == 0)
         worker_post(upkeep.indexes, update_indexes, NULL, NULL);
-    if (worker_backlog(upkeep.snapshots))
-        return;
-    upkeep.snapshot.size = 0;
-    snapshot_pack(&master->catalog, &upkeep.snapshot);
-    if (upkeep.snapshot.size != upkeep.written.size ||
-        memcmp(upkeep.snapshot.data, upkeep.written.data, upkeep.written.size) != 0)
-        worker_post(upkeep.snapshots, write_snapshot, NULL, NULL);
+    if (worker_backlog(upkeep.snapshots) == 0)
+        refresh_snapshot(master);
+}
+
+void upkeep_finish(const struct master *master)
+{
+    worker_finish(upkeep.snapshots);
+    refresh_snapshot(master);
+    worker_finish(upkeep.snapshots);
 }

@@ -5,3 +5,5 @@
 
 /* For each second. The files are written on threads of their own, which nothing waits for. */
 void upkeep_tick(struct master *master);
+/* At the end, after at least one tick: waits until the snapshot has the last changes. */
+void upkeep_finish(const struct master *master);

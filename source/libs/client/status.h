@@ -53,7 +53,7 @@ void status_flush(struct buf *text, bool force);
 
 /* The flags that select queue instances, for a settings struct with a `query`. */
 #define QUEUE_SELECTION_FLAGS(type) \
-    { "-l", "resources", flag_list, offsetof(type, query.resources), "only queues that offer these now" }, \
+    { "-l", "resources", flag_list, offsetof(type, query.resources), "only queues that offer these, in use or not" }, \
         { "-pe", "names", flag_list, offsetof(type, query.pes), \
           "only queues with one of these parallel environments" }, \
         { "-q", "queues", flag_list, offsetof(type, query.queues), "only these queues: queue[@host|@@group],..." }, \

@@ -1,8 +1,16 @@
 /* What hosts and queue instances offer. */
 #include "sched/internal.h"
 
+static bool has_capacity(const struct sched *sched, const struct site *site, const struct resource *resource)
+{
+    uint32_t index = resource->index;
+    return resource->centry->consumable &&
+           (sched->global.fixed[index].text || (site->node && site->node->level.fixed[index].text) ||
+            (site->instance && site->instance->level.fixed[index].text));
+}
+
 bool sched_offers(struct sched *sched, const struct node *node, const struct instance *instance,
-                  const struct strv *resources)
+                  const struct strv *resources, enum offer_basis basis)
 {
     struct outlook outlook = outlook_at_present(sched, VIEW_NOW);
     struct site site = { node, instance, &outlook };
@@ -12,6 +20,9 @@ bool sched_offers(struct sched *sched, const struct node *node, const struct ins
     bool offered = true;
     wants_compile(sched, resources, &wants);
     for (const struct want *want = wants.items; want < wants.items + wants.count; want++) {
+        bool unused = basis != OFFER_FREE && want->resource && has_capacity(sched, &site, want->resource) &&
+                      (basis == OFFER_IDLE || want->resource->centry->relation != RELATION_EXCL);
+        outlook.view = unused ? VIEW_EMPTY : VIEW_NOW;
         if (!instance && want->resource && want->resource->centry->type == TYPE_HOST)
             offered &= node && centry_text_fits(want->resource->centry, want->value.text, node->name);
         else

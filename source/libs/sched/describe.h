@@ -4,9 +4,15 @@
 #include "model/quota.h"
 #include "sched/sched.h"
 
-/* Whether an instance offers these resources now; or, if that is NULL, the host does. */
+enum offer_basis {
+    OFFER_FREE,     /* what running jobs leave */
+    OFFER_CAPACITY, /* all of each consumable, though a host in use is not on offer for exclusive use */
+    OFFER_IDLE,     /* as if nothing ran */
+};
+
+/* Whether an instance offers these resources; or, if that is NULL, the host does. */
 bool sched_offers(struct sched *sched, const struct node *node, const struct instance *instance,
-                  const struct strv *resources);
+                  const struct strv *resources, enum offer_basis basis);
 /* Appends what is on offer, in the form hl:arch=lx-amd64: of the named resources, or with "*" of all. The instance may
  * be NULL, and for the cluster the node too. */
 void sched_describe_offers(struct sched *sched, const struct node *node, const struct instance *instance,

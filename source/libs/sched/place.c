@@ -241,28 +241,21 @@ static uint32_t take_on_host(struct plan *plan, struct instance *choice, uint32_
 /* Takes up to `target` slots, at most `quantum` on a host at a time; exactly that many, and once, if `exact`. */
 static void spread(struct plan *plan, uint32_t target, uint32_t quantum, bool exact)
 {
-    struct instance *master = NULL, *host;
-    for (uint32_t before = UNLIMITED; plan->slots != before;) {
+    uint32_t before;
+    do {
+        struct instance *host, *served = NULL;
         before = plan->slots;
-        bool had_master = master != NULL;
-        for (uint32_t i = 0; plan->slots < target && (host = host_at(plan, i)); i++) {
-            uint32_t keep = plan->used.count, wanted = MIN(quantum, target - plan->slots);
-            if (!exact && !master && i > 0) /* it is taken out of turn, for the master alone */
-                wanted = MIN(wanted, 1);
-            if (exact && host == master)
-                continue;
-            if (take_on_host(plan, host, wanted) < quantum && exact)
+        for (uint32_t next = 0; plan->slots < target && (host = host_at(plan, next++));) {
+            bool out_of_turn = plan->slots == 0 && next > 1; /* for the master alone */
+            uint32_t keep = plan->used.count, wanted = MIN(out_of_turn && !exact ? 1 : quantum, target - plan->slots);
+            if (host != served && take_on_host(plan, host, wanted) < quantum && exact)
                 undo(plan, keep);
-            if (plan->slots && !master) {
-                master = host;
-                if (i > 0) /* the hosts before it get their turn now */
-                    break;
-                had_master = true;
+            if (out_of_turn && plan->slots) { /* the hosts before it get their turn now */
+                served = quantum == UNLIMITED ? NULL : host;
+                next = 0;
             }
         }
-        if (exact && had_master)
-            return;
-    }
+    } while (!exact && plan->slots != before);
 }
 
 /* The most slots, up to `most`, that the request takes and the rule can give. */

@@ -16,6 +16,7 @@ enum query_part {
     QUERY_SHARES = 256,
     QUERY_QUOTAS = 512,
     QUERY_RESERVATIONS = 1024,
+    QUERY_IDLE = 2048, /* queue instances are selected as if nothing ran */
 };
 
 #define NO_JOB_INFO "(Collecting of scheduler job information is turned off)"

@@ -32,9 +32,11 @@ done
 # From 2024-01-01 00:00: alice has 1 slot for an hour, bob 2 for the next two, and a job of the project waits.
 record() { echo "all.q:node1:lab:$1:job:1:sge:0:1704067200:$((1704067200 + $3)):$((1704067200 + $4)):0:0:1:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:$2:biology:NONE:1:0:$5:0:0:NONE:0:NONE:0:0:0"; }
 { record alice NONE 0 3600 3600 && record bob NONE 3600 10800 14400 && record bob ocean 9000 9100 100; } >history
+set_sched halftime 2
 await "grep -q ocean $SGE_ROOT/default/common/policy_snapshot"
+set_sched halftime 1 # even the last change before a shutdown reaches the snapshot
 quietly qconf -km
-await '! qconf -sh'
+await '! pgrep -x sge_qmaster'
 check 'the live view fails without qmaster' 'share_mon -c 1; (($? == 3))'
 run share_mon -acct history -at 202401010200 -tree
 run share_mon -acct history -at 202401010200 -since 202401010030 -halftime 0 -x -f node_name,usage,ltcpu
