@@ -30,12 +30,9 @@ static uint32_t holds_of(const struct action *action)
 void holds_change(const struct target *target, uint32_t set, uint32_t clear)
 {
     struct job *job = target->job;
-    uint32_t allowed = TASK_HOLD_USER | TASK_HOLD_OPERATOR | TASK_HOLD_SYSTEM, both = set | clear, notes = 0;
+    uint32_t allowed = TASK_HOLD_USER | TASK_HOLD_OPERATOR | TASK_HOLD_SYSTEM, notes = 0;
     AUTO(ranges_free) struct ranges changed = { 0 };
-
-    /* Of an array, the tasks that change are named; a plain job always is. */
-    uint32_t telling = job_is_array(job) && !(both & (both - 1)) ? both : 0;
-    taskmap_select(&job->tasks, target->tasks, set ? 0 : telling, set ? telling : 0, &changed);
+    taskmap_select_changing(&job->tasks, target->tasks, set & allowed, clear & allowed, &changed);
     for (const struct range *range = changed.items; range < changed.items + changed.count; range++)
         for (uint32_t task = range->first; task <= range->last && notes++ < MOST_TASK_NOTES; task += range->step)
             peer_note(target->peer, 0, "modified hold of %s", task_label(job, task).text);

@@ -6,9 +6,6 @@
 #include "query.h"
 #include "sched/describe.h"
 
-/* Waiting tasks get a row for each combination of these. */
-enum { ROW_HELD = 1, ROW_RESTARTED = 2, ROW_ERROR = 4, ROW_KINDS = 8 };
-
 static uint32_t hold_filters(const struct job *job, uint32_t state)
 {
     return (state & TASK_HOLD_USER ? SHOW_HOLD_USER : 0) | (state & TASK_HOLD_OPERATOR ? SHOW_HOLD_OPERATOR : 0) |
@@ -140,30 +137,43 @@ static struct rank waiting_rank(struct master *master, const struct job *job)
     return rank;
 }
 
+/* Waiting tasks get a row for each state and each combination of holds. Returns its place, or NO_ROW. */
+enum { HOLD_ROWS = TASK_HOLDS + 1, NO_ROW = 4 * HOLD_ROWS };
+static unsigned waiting_row(const struct query *query, const struct job *job, uint32_t state)
+{
+    /* Grid Engine lists fewer holds before more, and among as many the user's, operator's, system's and array's. */
+    static const uint8_t places[HOLD_ROWS] = { 0, 1, 2, 5, 3, 6, 8, 11, 4, 7, 9, 12, 10, 13, 14, 15 };
+    unsigned kind = (state & TASK_RESTARTED ? 1 : 0) | (state & TASK_ERROR ? 2 : 0);
+    if ((state & TASK_RUNNING) || !(query->states & (SHOW_PENDING | hold_filters(job, state))))
+        return NO_ROW;
+    return kind * HOLD_ROWS + places[state & TASK_HOLDS];
+}
+
 static void send_waiting(struct peer *peer, const struct query *query, const struct job *job, struct job_row row)
 {
-    static char *const states[ROW_KINDS] = { "qw", "hqw", "Rq", "hRq", "Eqw", "Ehqw", "ERq", "EhRq" };
-    struct ranges tasks[ROW_KINDS] = { 0 };
-    for (const struct task_span *span = job->tasks.spans; span < job->tasks.spans + job->tasks.count; span++) {
-        bool held = (span->state & TASK_HOLDS) || job_awaits_jobs(job);
-        int kind = (held ? ROW_HELD : 0) | (span->state & TASK_RESTARTED ? ROW_RESTARTED : 0) |
-                   (span->state & TASK_ERROR ? ROW_ERROR : 0);
-        if (!(span->state & TASK_RUNNING) && (query->states & (SHOW_PENDING | hold_filters(job, span->state))))
-            ranges_append(&tasks[kind], (struct range){ span->first, span->last, job->tasks.step });
-    }
-    for (int kind = 0; kind < ROW_KINDS; kind++) {
-        if (tasks[kind].count == 0)
+    static char *const states[][2] = { { "qw", "hqw" }, { "Rq", "hRq" }, { "Eqw", "Ehqw" }, { "ERq", "EhRq" } };
+    const struct task_span *end = job->tasks.spans + job->tasks.count;
+    for (unsigned place = 0, next; place != NO_ROW; place = next) {
+        AUTO(ranges_free) struct ranges tasks = { 0 };
+        next = NO_ROW;
+        for (const struct task_span *span = job->tasks.spans; span < end; span++) {
+            unsigned own = waiting_row(query, job, span->state);
+            if (own == place)
+                ranges_append(&tasks, (struct range){ span->first, span->last, job->tasks.step });
+            else if (own > place)
+                next = MIN(next, own);
+        }
+        if (tasks.count == 0)
             continue;
         AUTO(buf_free) struct buf text = { 0 };
         struct rank rank = waiting_rank(peer->master, job);
         if (job_is_array(job))
-            ranges_format_tasks(&tasks[kind], &text);
-        row.state = states[kind];
+            ranges_format_tasks(&tasks, &text);
+        row.state = states[place / HOLD_ROWS][place % HOLD_ROWS || job_awaits_jobs(job)];
         row.tasks = text.data;
         row.time_usec = job->submitted_usec;
         row.slots = sched_job_slots(peer->master->sched, &job->sched);
         send_row(peer, query, job, NULL, &rank, &row);
-        ranges_free(&tasks[kind]);
     }
 }
 

@@ -124,6 +124,15 @@ void taskmap_select(const struct taskmap *map, struct range range, uint32_t with
     }
 }
 
+void taskmap_select_changing(const struct taskmap *map, struct range range, uint32_t set, uint32_t clear,
+                             struct ranges *out)
+{
+    struct range shared;
+    for (const struct task_span *span = map->spans; span < map->spans + map->count; span++)
+        if (((span->state & ~clear) | set) != span->state && intersect(span, map->step, range, &shared))
+            ranges_append(out, shared);
+}
+
 void taskmap_change(struct taskmap *map, struct range range, uint32_t set, uint32_t clear)
 {
     struct builder builder = { .step = map->step };

@@ -38,6 +38,9 @@ const struct task_span *taskmap_find(const struct taskmap *map, uint32_t task);
 uint32_t taskmap_first_ready(const struct taskmap *map);
 /* Appends those tasks of `range` whose state has all of `with` and none of `without`. */
 void taskmap_select(const struct taskmap *map, struct range range, uint32_t with, uint32_t without, struct ranges *out);
+/* Appends those that taskmap_change() would change. */
+void taskmap_select_changing(const struct taskmap *map, struct range range, uint32_t set, uint32_t clear,
+                             struct ranges *out);
 /* These pass over tasks that the map does not hold. */
 void taskmap_change(struct taskmap *map, struct range range, uint32_t set, uint32_t clear);
 void taskmap_remove(struct taskmap *map, struct range range);
