@@ -22,6 +22,14 @@ struct resource *resource_of_pair(const struct sched *sched, const char *pair, s
     return resource && centry_measure(resource->centry, ret->text, &ret->number, &ignored) == 0 ? resource : NULL;
 }
 
+static enum limit limit_named(const char *name)
+{
+    enum limit limit = 0;
+    while (limit < LIMIT_COUNT && !streq(name, limit_names[limit]))
+        limit++;
+    return limit;
+}
+
 static void build_resources(struct sched *sched)
 {
     const struct map *centries = &sched->catalog->objects[KIND_COMPLEX];
@@ -32,6 +40,8 @@ static void build_resources(struct sched *sched)
         struct resource *resource = &sched->resources[sched->resource_count];
         *resource =
             (struct resource){ .centry = centry, .index = sched->resource_count++, .steady = is_steady(centry) };
+        resource->hard = *centry->name == 'h';
+        resource->limit = limit_named(text_after(centry->name, resource->hard ? "h_" : "s_"));
         map_put(&sched->resource_names, centry->name, resource);
         map_put(&sched->resource_names, centry->shortcut, resource);
     }
@@ -180,13 +190,6 @@ static void instance_build(struct sched *sched, struct instance *instance)
     offer_attribute(sched, instance, "seq_no", NULL, values->seq_no);
     offer_attribute(sched, instance, "rerun", NULL, values->rerun);
     offer_attribute(sched, instance, "min_cpu_interval", NULL, values->min_cpu_interval.value);
-    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
-        char name[16] = "s_";
-        strncat(name, limit_names[limit], sizeof name - 3);
-        offer_attribute(sched, instance, name, NULL, values->soft[limit].value);
-        *name = 'h';
-        offer_attribute(sched, instance, name, NULL, values->hard[limit].value);
-    }
 }
 
 /* Takes the values, and keeps the state of an instance that exists. */

@@ -61,14 +61,6 @@ static bool is_named(const struct strv *names, const struct centry *centry)
            strv_contains(names, centry->shortcut);
 }
 
-/* Grid Engine shows a queue's limit as a consumable only once it has shrunk. */
-static bool is_untouched_limit(const struct sched *sched, const struct instance *instance,
-                               const struct resource *resource, const struct offer *offer)
-{
-    return resource != sched->slots && !pairs_get(&instance->values->complex_values, resource->centry->name) &&
-           offer->value.number == instance->level.fixed[resource->index].number;
-}
-
 void sched_describe_offers(struct sched *sched, const struct node *node, const struct instance *instance,
                            const struct strv *names, struct strv *out)
 {
@@ -89,8 +81,6 @@ void sched_describe_offers(struct sched *sched, const struct node *node, const s
                                                                        : &sched->global;
             if (resource->centry->relation == RELATION_EXCL && level->meters[resource->index].used > 0)
                 offer.value.number = 0;
-            if (instance && offer.level == 'q' && is_untouched_limit(sched, instance, resource, &offer))
-                offer.source = 'f';
             offer_format(resource->centry, &offer, false, &text);
             strv_push_owned(out, buf_take(&text));
         }

@@ -17,6 +17,8 @@ struct resource {
     const struct centry *centry;
     uint32_t index;
     bool steady;       /* as a load value it describes the machine, not how busy it is */
+    bool hard;         /* which form of the limit it is */
+    enum limit limit;  /* of every queue, that has its name; LIMIT_COUNT for none */
     double adjustment; /* added to its load for each recent slot */
     double sort_weight;
     const struct resource *property_of; /* the resource map whose ids it describes */

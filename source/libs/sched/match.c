@@ -1,7 +1,7 @@
 /* One request against one queue instance. */
 #include "sched/internal.h"
 
-#define MOST_OFFERS 5
+#define MOST_OFFERS 6
 
 /* An offer, and the level that makes it. */
 struct bid {
@@ -56,6 +56,11 @@ static size_t collect_bids(const struct sched *sched, const struct site *site, c
             bids[count++].offer.value.number +=
                 i == 1 && site->node && !site->outlook->unadjusted ? load_adjustment(sched, site->node, resource) : 0;
         }
+    }
+    if (site->instance && resource->limit != LIMIT_COUNT) { /* it holds for each slot, and is never used up */
+        const struct queue *queue = site->instance->values;
+        double most = (resource->hard ? queue->hard : queue->soft)[resource->limit].value;
+        bids[count++] = (struct bid){ { { "", most }, 'q', 'f' }, &site->instance->level };
     }
     return count;
 }
@@ -128,7 +133,7 @@ static uint32_t slots_under(const struct sched *sched, const struct site *site, 
         return is_excluded(sched, site, want, bid->level) || amount > left ? 0 : UNLIMITED;
     if (!centry_is_numeric(centry))
         return centry_text_fits(centry, want->value.text, bid->offer.value.text) ? UNLIMITED : 0;
-    if (!centry->consumable)
+    if (!centry->consumable || bid->offer.source == 'f')
         return centry_number_fits(centry, amount, left) ? UNLIMITED : 0;
     return want_slots_in(want,
                          bid->offer.source == 'l' ? left - bid->level->meters[want->resource->index].trial : left);
