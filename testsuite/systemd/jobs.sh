@@ -63,6 +63,22 @@ test_lost_shepherd_leaves_nothing() {
   no_job_units
 }
 
+test_shutdown_is_no_fault_of_the_job() {
+  run 'kill $$'
+  has "$(accounted failed)" '^100'
+  start '[ $RESTARTED = 0 ] || exit 0' -r y
+  local rerunnable=$job
+  start true
+  systemctl stop ocs8012.slice
+  systemctl start ocs8012-qmaster ocs8012-execd
+  ended
+  has "$(accounted end_reason)" 'shut down'
+  job=$rerunnable
+  ended
+  is "$(accounted exit_status | xargs)" '143 (Terminated) 0'
+  no_job_units
+}
+
 test_bus_outage_harms_no_job() {
   start true
   local first=$job

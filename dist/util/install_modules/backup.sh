@@ -28,6 +28,8 @@ back_up() {
 unpack_backup() {
   ask BACKUP_DIR 'The directory for backups' "$SGE_ROOT/backup" is_path
   newest=$(find "$BACKUP_DIR" -maxdepth 1 -name 'backup-*.tar.gz' -printf '%f\n' 2>/dev/null | sort | tail -n 1)
+  [ -z "$answers" ] || [ -n "${BACKUP_FILE:-}$newest" ] ||
+    die "$BACKUP_DIR has no backup-*.tar.gz; name the backup in BACKUP_FILE"
   ask BACKUP_FILE 'The name of the backup' "$newest" is_file_name
   archive=$BACKUP_DIR/$BACKUP_FILE
   mkdir "$work/backup"
@@ -41,6 +43,7 @@ unpack_backup() {
 # Files that are there stay: accounting has grown since, and the key may have been replaced.
 restore_files() {
   for directory in "$cell" "$common" "$cell/spool"; do make_directory "$directory" 755; done
+  for file in bootstrap cluster_key; do as_admin test -s "$common/$file" || as_admin rm -f "$common/$file"; done
   tar -C "$work/backup" -cf "$work/common.tar" common
   as_admin tar -C "$cell" -xpf - --skip-old-files --no-same-owner <"$work/common.tar" || die "cannot write in $common"
   enter_cell

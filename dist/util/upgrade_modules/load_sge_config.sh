@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: load_sge_config.sh [-n | -force] [-delete] FOLDER
+# usage: load_sge_config.sh [-n | -force] [-delete | -history] FOLDER
 #
 # Loads what save_sge_config.sh wrote, ours or Grid Engine's, into the cluster whose settings.sh was read.
 # Run it on the master, as root or the admin user. Loading twice changes nothing.
@@ -7,6 +7,7 @@
 #   -n        change nothing: list what would be done, and what cannot carry over
 #   -force    load the rest, although something cannot carry over
 #   -delete   also delete the objects that the folder lacks
+#   -history  leave the configuration as it is: load only accounting, usage and the next job number
 set -eu
 export LC_ALL=C
 
@@ -87,17 +88,36 @@ load_history() {
   echo 'Jobs, advance reservations and the disabled state of queues stay with the old cluster.'
 }
 
+# With ignore_fqdn, hosts that differ only in their domains would become one.
+check_host_rules() {
+  rule='^ignore_fqdn[[:space:]]+false'
+  grep -qsiE "$rule" "$folder/cell/bootstrap" && ! grep -qiE "$rule" "$common/bootstrap" || return 0
+  echo "cannot carry over: $folder/cell/bootstrap: ignore_fqdn false; install with HOSTNAME_RESOLVING=false"
+  [ "$mode" = force ] || status=1
+  [ -n "$mode" ] || exit 1
+}
+
+load_configuration() {
+  check_host_rules
+  [ "$scope" = -delete ] && option=-Mall || option=-Aall
+  qconf "$option" "$folder" ${mode:+"$mode"} || status=$?
+  [ "$status" -eq 0 ] || { [ "$mode" = check ] && [ -e "$folder/version" ]; } || exit "$status"
+  load_cell_files
+}
+
 is_master_host() {
   [ "$(tr -d '\r' <"$common/act_qmaster" | cut -d. -f1 | tr '[:upper:]' '[:lower:]')" = \
     "$("$SGE_ROOT/utilbin/$("$SGE_ROOT/util/arch")/gethostname" -aname | cut -d. -f1)" ]
 }
 
-mode='' option=-Aall folder=''
+mode='' scope='' folder=''
 for word; do
   case $word in
     -n) mode=check ;;
     -force) mode=${mode:-force} ;;
-    -delete) option=-Mall ;;
+    -delete | -history)
+      [ "${scope:=$word}" = "$word" ] || die '-delete and -history contradict each other'
+      ;;
     -help | --help) usage && exit ;;
     -*) die "$word is not an option of this release; see load_sge_config.sh -help" ;;
     *) if [ -z "$folder" ]; then folder=$word; else die "only one folder can be loaded"; fi ;;
@@ -115,9 +135,11 @@ trap 'rm -rf "$work"' EXIT
 trap 'exit 1' HUP INT TERM
 
 status=0
-qconf "$option" "$folder" ${mode:+"$mode"} || status=$?
-[ "$status" -eq 0 ] || { [ "$mode" = check ] && [ -e "$folder/version" ]; } || exit "$status"
-load_cell_files
+[ "$scope" = -history ] || load_configuration
 # A cluster has its own history already.
-if [ -e "$folder/cell/bootstrap" ] && ! grep -qxF "$own_id" "$folder/cell/bootstrap"; then load_history; fi
+if [ -e "$folder/cell/bootstrap" ] && ! grep -qxF "$own_id" "$folder/cell/bootstrap"; then
+  load_history
+elif [ "$scope" = -history ]; then
+  die "$folder has no history of another cluster"
+fi
 exit "$status"

@@ -23,8 +23,10 @@ static void send_report(struct execd *execd, enum message type)
 {
     AUTO(host_report_clear) struct host_report report = { .incarnation = xstrdup(execd->incarnation),
                                                           .started_usec = execd->started_usec };
-    if (type == MSG_REGISTER)
+    if (type == MSG_REGISTER) {
         report.address = channel_own_address(execd->channel);
+        report.full_name = xstrdup(execd->cell.full_host);
+    }
     sensor_read(&execd->sensor, &execd->topology, &report.load);
     sensors_add_values(execd, &report.load);
     tasks_report(execd, &report.runs);

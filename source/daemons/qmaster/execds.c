@@ -1,5 +1,6 @@
 #include "execds.h"
 
+#include "model/names.h"
 #include "objects.h"
 #include "parts.h"
 #include "reporting.h"
@@ -184,6 +185,7 @@ int handle_register(struct peer *peer, void *message, const struct frame *frame,
     execd->peer = peer;
     text_replace(&execd->incarnation, report->incarnation);
     text_replace(&execd->address, report->address);
+    text_replace(&execd->full_name, host_full_name(report->full_name, execd->host));
     execd->started_usec = report->started_usec;
     objects_note_host(master, execd->host);
     execd_send_config(peer); /* it may have changed since the greeting */

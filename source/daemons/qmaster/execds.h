@@ -7,6 +7,7 @@ struct execd {
     char *host;
     struct peer *peer; /* NULL while it is not connected */
     char *incarnation, *address;
+    char *full_name;       /* NULL until it has registered */
     struct config *config; /* NULL until it has been sent one */
     uint64_t started_usec;
     uint64_t heard_usec; /* on the monotonic clock */

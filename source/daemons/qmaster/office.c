@@ -62,7 +62,7 @@ void office_prepare(struct master *master)
 /* It is done again and again, since a master that was stopped while it started may write its own name late. */
 static int announce(const struct cell *cell, struct error *err)
 {
-    AUTO(freep) char *path = cell_path(cell, "act_qmaster"), *line = xasprintf("%s\n", cell->host);
+    AUTO(freep) char *path = cell_path(cell, "act_qmaster"), *line = xasprintf("%s\n", cell->full_host);
     if (!cell_is_master_host(cell) && file_replace(AT_FDCWD, path, 0644, line, strlen(line)) < 0)
         return error_errno(err, "cannot write %s", path);
     return 0;

@@ -106,6 +106,19 @@ static void list_amounts(const struct master *master, const struct run *run, str
     }
 }
 
+/* Only the master needs the others', for its host file. */
+static void list_full_names(const struct master *master, const struct run *run, const struct part *part,
+                            struct strv *out)
+{
+    for (const struct share *share = run->allocation->shares; share < run->allocation->shares + run->allocation->count;
+         share++) {
+        const struct execd *execd = map_get(&master->execds, share->instance->node->name);
+        if (share->first_on_host && execd && execd->full_name && !streq(execd->full_name, execd->host) &&
+            (!part || execd == part->execd))
+            strv_push_owned(out, xasprintf("%s=%s", execd->host, execd->full_name));
+    }
+}
+
 void run_send_order(const struct master *master, const struct run *run, const struct part *part,
                     const struct job_spec *command)
 {
@@ -150,6 +163,8 @@ void run_send_order(const struct master *master, const struct run *run, const st
     list_mapped_devices(master, share.instance->node->config, &own.mapped_devices);
     list_mapped_devices(master, catalog_find(&master->catalog, KIND_HOST, GLOBAL), &own.mapped_devices);
     list_amounts(master, run, share, &own.amounts);
+    list_full_names(master, run, part, &own.full_names);
+    order.full_names = own.full_names;
     order.amounts = own.amounts;
     order.queue = own.queue;
     order.checkpoint = own.checkpoint;

@@ -26,6 +26,8 @@ void containment_freeze(struct shepherd *shepherd, bool frozen);
 struct charge containment_sample(struct shepherd *shepherd);
 /* Kills what is left of the job, and makes the usage final. Says whether the job ran into its hard memory limit. */
 bool containment_finish(struct shepherd *shepherd);
+/* Whether the host is taking down the cluster's processes, as it does at a shutdown. */
+bool containment_is_stopping(const struct shepherd *shepherd);
 /* Removes what the job's tasks on this host shared, once they have ended. */
 void containment_close(struct shepherd *shepherd);
 /* Removes what a shepherd that died has left. */

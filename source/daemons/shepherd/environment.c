@@ -97,7 +97,7 @@ void environment_build(const struct shepherd *shepherd, const struct job_files *
         { "USER", shepherd->owner.name },
         { "LOGNAME", shepherd->owner.name },
         { "SHELL", job_shell(shepherd) },
-        { "HOSTNAME", launch->host },
+        { "HOSTNAME", run_order_host_name(&launch->order, launch->host) },
         { "JOB_NAME", spec->name },
         { "REQNAME", spec->name },
         { "REQUEST", spec->name },

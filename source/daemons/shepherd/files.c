@@ -15,7 +15,7 @@ static char *expand_variables(const struct shepherd *shepherd, const char *text)
         { "$HOME", shepherd->owner.home },
         { "$USER", shepherd->owner.name },
         { "$JOB_NAME", shepherd->spec.name },
-        { "$HOSTNAME", shepherd->launch.host },
+        { "$HOSTNAME", run_order_host_name(order, shepherd->launch.host) },
     };
     struct buf out = { 0 };
     while (*text) {

@@ -127,7 +127,8 @@ static int write_hostfile(const struct shepherd *shepherd, struct error *err)
         return 0;
     EACH (struct grant, grant, &shepherd->launch.order.grants)
         buf_printf(
-            &lines, "%s %u %s@%s %s\n", grant->host, grant->slots, grant->queue, grant->host,
+            &lines, "%s %u %s@%s %s\n", run_order_host_name(&shepherd->launch.order, grant->host), grant->slots,
+            grant->queue, grant->host,
             text_or(streq(grant->host, shepherd->launch.host) ? shepherd->launch.hostfile_cores : NULL, "UNDEFINED"));
     int rc = shepherd_write(shepherd, "pe_hostfile", lines.data, lines.size);
     return rc < 0 ? error_set(err, rc, "cannot write pe_hostfile: %s", strerror(-rc)) : 0;
@@ -169,6 +170,15 @@ static bool run_hook(struct shepherd *shepherd, struct step step)
     return status == 0;
 }
 
+/* The job and its shepherd both get SIGTERM then, in either order, and the job may catch it. */
+static bool fell_to_shutdown(const struct shepherd *shepherd)
+{
+    uint32_t status = shepherd->report.exit_status;
+    sigset_t pending;
+    bool signs = status == 128 + SIGTERM || (status && sigpending(&pending) == 0 && sigismember(&pending, SIGTERM));
+    return signs && shepherd->wish != WISH_TERMINATE && containment_is_stopping(shepherd);
+}
+
 static void judge_job(struct shepherd *shepherd, int status)
 {
     struct run_report *report = &shepherd->report;
@@ -179,6 +189,8 @@ static void judge_job(struct shepherd *shepherd, int status)
     report->exit_status = report->signal ? 128 + report->signal : (uint32_t)WEXITSTATUS(status);
     if (shepherd->migrating && shepherd->wish != WISH_TERMINATE)
         shepherd_fail(shepherd, FAILED_MIGRATING, "it moves to another host");
+    else if (fell_to_shutdown(shepherd))
+        shepherd_fail(shepherd, FAILED_NO_EXIT_STATUS, "its host was shut down");
     else if (report->signal)
         shepherd_fail(shepherd, FAILED_AFTER_JOB, NULL);
     else if (!shepherd->spec.interaction)

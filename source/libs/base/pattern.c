@@ -10,6 +10,7 @@ struct matcher {
     const char *at, *text;
     int flags, depth;
     bool malformed;
+    char *(*respell)(const char *wildcard);
 };
 
 static bool any_of(struct matcher *matcher);
@@ -33,7 +34,8 @@ static bool wildcard(struct matcher *matcher)
     matcher->malformed |= end == start;
     matcher->at = end;
     AUTO(freep) char *word = xstrndup(start, (size_t)(end - start));
-    return fnmatch(word, matcher->text, matcher->flags) == 0;
+    AUTO(freep) char *respelt = matcher->respell ? matcher->respell(word) : NULL;
+    return fnmatch(text_or(respelt, word), matcher->text, matcher->flags) == 0;
 }
 
 static bool operand(struct matcher *matcher)
@@ -66,10 +68,10 @@ static bool any_of(struct matcher *matcher)
     return result;
 }
 
-static bool match(const char *pattern, const char *text, int flags)
+static bool match(const char *pattern, const char *text, int flags, char *(*respell)(const char *wildcard))
 {
-    if (!pattern_is_literal(pattern)) {
-        struct matcher matcher = { .at = pattern, .text = text, .flags = flags };
+    if (respell || !pattern_is_literal(pattern)) {
+        struct matcher matcher = { .at = pattern, .text = text, .flags = flags, .respell = respell };
         bool result = any_of(&matcher);
         if (!matcher.malformed && !*matcher.at)
             return result;
@@ -91,7 +93,7 @@ int pattern_check(const char *pattern, struct error *err)
 
 bool pattern_match(const char *pattern, const char *text)
 {
-    return match(pattern, text, 0);
+    return match(pattern, text, 0, NULL);
 }
 
 bool pattern_match_any(const struct strv *patterns, const char *text)
@@ -104,7 +106,12 @@ bool pattern_match_any(const struct strv *patterns, const char *text)
 
 bool pattern_match_nocase(const char *pattern, const char *text)
 {
-    return match(pattern, text, FNM_CASEFOLD);
+    return match(pattern, text, FNM_CASEFOLD, NULL);
+}
+
+bool pattern_match_respelt(const char *pattern, const char *text, char *(*respell)(const char *wildcard))
+{
+    return match(pattern, text, FNM_CASEFOLD, respell);
 }
 
 bool pattern_is_literal(const char *text)

@@ -151,7 +151,7 @@ int submission_add_origin(const struct cell *cell, struct strv *origin, struct e
         if (getenv(names[i]))
             strv_push_owned(origin, xasprintf("SGE_O_%s=%s", names[i], getenv(names[i])));
     pairs_set(origin, "SGE_O_WORKDIR", here);
-    pairs_set(origin, "SGE_O_HOST", cell->host);
+    pairs_set(origin, "SGE_O_HOST", cell->full_host);
     return 0;
 }
 

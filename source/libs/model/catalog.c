@@ -131,10 +131,8 @@ bool catalog_queue_matches(const struct catalog *catalog, const char *pattern, c
     const char *where = at + 1;
     if (!pattern_match(queue_part, queue))
         return false;
-    if (!strchr(where, '@')) {
-        AUTO(freep) char *label = strpbrk(where, "()|&!") ? xstrdup(where) : host_label(where);
-        return pattern_match_nocase(label, host);
-    }
+    if (!strchr(where, '@'))
+        return host_matches(where, host);
     MAP_EACH (const struct hostgroup, group, &catalog->objects[KIND_HOSTGROUP])
         if (pattern_match(where, group->name) && catalog_group_has_host(catalog, group->name, host))
             return true;

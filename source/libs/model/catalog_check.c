@@ -19,6 +19,25 @@ struct visit {
     const void *object;
 };
 
+/* Those of the ids of a resource map. */
+static int visit_properties(const struct visit *visit, struct reference reference, struct error *err)
+{
+    AUTO(rsmap_free) struct vec ids = { 0 };
+    const struct centry *map = catalog_find_complex(visit->catalog, reference.name);
+    if (!map || map->type != TYPE_RSMAP || rsmap_parse(map->name, reference.value, &ids, &(struct error){ 0 }) < 0)
+        return 0;
+    EACH (struct rsmap_id, id, &ids) {
+        EACH (char, property, &id->properties) {
+            AUTO(freep) char *name = pair_name(property);
+            reference.name = name;
+            reference.value = pair_value(property);
+            if (!rsmap_is_own_property(name) && visit->check(visit, &reference, err) < 0)
+                return -EINVAL;
+        }
+    }
+    return 0;
+}
+
 static int visit_field(const struct visit *visit, struct reference reference, const struct field *field,
                        const void *object, struct error *err)
 {
@@ -34,7 +53,8 @@ static int visit_field(const struct visit *visit, struct reference reference, co
         reference.name = name;
         reference.value = pair_value(item);
         reference.to = field->refers == KIND_HOSTGROUP && *name != '@' ? KIND_HOST : field->refers;
-        if (visit->check(visit, &reference, err) < 0)
+        if (visit->check(visit, &reference, err) < 0 || (visit->kind == KIND_COMPLEX && reference.to == KIND_COMPLEX &&
+                                                         visit_properties(visit, reference, err) < 0))
             return -EINVAL;
     }
     return 0;

@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "model/codecs.h"
+#include "model/names.h"
 #include "model/rsmap.h"
 
 static const struct codec codec_type =
@@ -211,8 +212,10 @@ bool centry_number_fits(const struct centry *centry, double requested, double of
 
 bool centry_text_fits(const struct centry *centry, const char *requested, const char *offered)
 {
-    bool any_case = centry->type == TYPE_CSTRING || centry->type == TYPE_HOST;
-    return (any_case ? pattern_match_nocase : pattern_match)(requested, offered) != (centry->relation == RELATION_NE);
+    bool matches = centry->type == TYPE_HOST      ? host_matches(requested, offered)
+                   : centry->type == TYPE_CSTRING ? pattern_match_nocase(requested, offered)
+                                                  : pattern_match(requested, offered);
+    return matches != (centry->relation == RELATION_NE);
 }
 
 void centry_format(const struct centry *centry, double value, struct buf *out)

@@ -1,6 +1,7 @@
 #include "model/names.h"
 
 #include "base/map.h"
+#include "base/pattern.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -148,4 +149,24 @@ static char *plain_label(const char *name)
     for (char *at = label; *at; at++)
         *at = (char)tolower((unsigned char)*at);
     return label;
+}
+
+const char *host_full_name(const char *name, const char *label)
+{
+    size_t length = strlen(label);
+    bool adds_domain = name && strncasecmp(name, label, length) == 0 && name[length] == '.';
+    return adds_domain && name_check_host(name, &(struct error){ 0 }) == 0 ? name : label;
+}
+
+/* A wildcard at the end covers the domain too. */
+static char *label_of_wildcard(const char *wildcard)
+{
+    bool covers_domain = host_rules.keep_domain && *wildcard && wildcard[strlen(wildcard) - 1] == '*';
+    return covers_domain ? xstrdup(wildcard) : host_label(wildcard);
+}
+
+bool host_matches(const char *pattern, const char *label)
+{
+    bool is_spelt = !strchr(pattern, '.') && !host_rules.default_domain && map_count(&host_aliases) == 0;
+    return pattern_match_respelt(pattern, label, is_spelt ? NULL : label_of_wildcard);
 }

@@ -21,3 +21,7 @@ void host_rules_set(bool ignore_fqdn, const char *default_domain);
 void host_alias_add(const char *alias, const char *name);
 /* The one spelling under which the cluster knows a host. No resolver is asked. An @group stays as it is. */
 char *host_label(const char *name);
+/* `name` if it is the label with a domain; else the label. For whatever may go to a resolver. */
+const char *host_full_name(const char *name, const char *label);
+/* Each name in the wildcard expression is read as a label too. */
+bool host_matches(const char *pattern, const char *label);

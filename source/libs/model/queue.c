@@ -1,5 +1,6 @@
 #include "model/queue.h"
 
+#include "base/map.h"
 #include "base/text.h"
 #include "model/names.h"
 #include "model/subordination.h"
@@ -137,6 +138,7 @@ static char *copy_without_separators(const char *start, const char *end)
 int queue_split_overrides(const char *text, char **ret_value, struct strv *ret_pairs, struct error *err)
 {
     const char *first = next_override(text);
+    AUTO(map_free) struct map targets = { 0 };
     for (const char *at = first, *next; *at; at = next) {
         next = at + 1 + strcspn(at + 1, "]");
         next = *next ? next_override(next) : next;
@@ -145,6 +147,9 @@ int queue_split_overrides(const char *text, char **ret_value, struct strv *ret_p
         if (!equals || !closing || closing[1])
             return error_set(err, -EINVAL, "error: \"[%s\" is not of the form [host=value]", inner);
         *equals = *closing = '\0';
+        AUTO(freep) char *label = host_label(text_trim(inner));
+        if (map_put(&targets, label, &targets))
+            return error_set(err, -EINVAL, "Value for \"%s\" is multiply defined", label);
         strv_push_owned(ret_pairs, xasprintf("%s=%s", text_trim(inner), text_trim(equals + 1)));
     }
     *ret_value = copy_without_separators(text, first);

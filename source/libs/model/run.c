@@ -57,6 +57,7 @@ static const struct field run_order_fields[] = {
     MEMBER(22, struct run_order, map_grants,  codec_map_grants),
     MEMBER(23, struct run_order, mapped_devices, codec_strings),
     MEMBER(24, struct run_order, amounts,     codec_strings),
+    MEMBER(25, struct run_order, full_names,  codec_strings),
 };
 const struct object_type run_order_type = OBJECT_TYPE("start order", struct run_order, run_order_fields);
 static const struct codec codec_run_order = CODEC_OBJECT(run_order_type);
@@ -144,6 +145,11 @@ static const struct field run_control_fields[] = {
 };
 const struct object_type run_control_type = OBJECT_TYPE("control order", struct run_control, run_control_fields);
 /* clang-format on */
+
+const char *run_order_host_name(const struct run_order *order, const char *label)
+{
+    return text_or(pairs_get(&order->full_names, label), label);
+}
 
 const struct run_limit *run_order_limit(const struct run_order *order, bool hard, enum limit limit)
 {

@@ -50,6 +50,7 @@ struct run_order {
     struct vec map_grants;
     struct strv mapped_devices;   /* path=mode of all ids on the host */
     struct strv amounts;          /* SGE_HGR_name=amount of the other consumables that it holds there */
+    struct strv full_names;       /* label=name of those of its hosts that have a domain */
     struct buf spec, environment; /* two packed parts of one job_spec */
     struct buf queue;             /* the packed values of the master's queue instance */
     struct vec grants, limits;
@@ -57,6 +58,7 @@ struct run_order {
 };
 DECLARE_OBJECT(run_order)
 
+const char *run_order_host_name(const struct run_order *order, const char *label);
 const struct run_limit *run_order_limit(const struct run_order *order, bool hard, enum limit limit);
 /* The lower of the limits on rss and on vmem. */
 const struct run_limit *run_order_memory_limit(const struct run_order *order, bool hard);

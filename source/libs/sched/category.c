@@ -96,15 +96,13 @@ static void compile_length(const struct sched *sched, struct category *category)
     category->length_usec = isfinite(seconds) ? seconds_to_usec(seconds) + sched->offset_usec : NEVER;
 }
 
-/* Beside a request for a resource map, one for a property of its ids chooses among them. */
-static void separate_id_filters(struct category *category)
+void wants_separate_id_filters(struct wants *hard, struct wants *filters)
 {
-    struct wants *hard = &category->hard;
-    category->id_filters.count = 0;
+    filters->count = 0;
     for (uint32_t i = hard->count; i-- > 0;) {
         const struct resource *map = hard->items[i].resource ? hard->items[i].resource->property_of : NULL;
         if (map && is_wanted(hard, map)) {
-            wants_push(&category->id_filters, hard->items[i]);
+            wants_push(filters, hard->items[i]);
             memmove(&hard->items[i], &hard->items[i + 1], (--hard->count - i) * sizeof *hard->items);
         }
     }
@@ -116,7 +114,7 @@ static void compile(struct sched *sched, struct category *category)
     wants_compile(sched, &request->hard, &category->hard);
     wants_compile(sched, &request->soft, &category->soft);
     add_defaults(sched, &category->hard);
-    separate_id_filters(category);
+    wants_separate_id_filters(&category->hard, &category->id_filters);
     quotas_compile(sched, category);
     category->holders[HOLDER_USER] = holder_get(sched, HOLDER_USER, text_or(request->owner.user, ""));
     category->holders[HOLDER_PROJECT] = holder_get(sched, HOLDER_PROJECT, request->project);

@@ -15,10 +15,11 @@ bool sched_offers(struct sched *sched, const struct node *node, const struct ins
     struct outlook outlook = outlook_at_present(sched, VIEW_NOW);
     struct site site = { node, instance, &outlook };
     outlook.unadjusted = true;
-    struct wants wants = { 0 };
+    struct wants wants = { 0 }, filters = { 0 };
     struct offer offer;
     bool offered = true;
     wants_compile(sched, resources, &wants);
+    wants_separate_id_filters(&wants, &filters);
     for (const struct want *want = wants.items; want < wants.items + wants.count; want++) {
         bool unused = basis != OFFER_FREE && want->resource && has_capacity(sched, &site, want->resource) &&
                       (basis == OFFER_IDLE || want->resource->centry->relation != RELATION_EXCL);
@@ -27,7 +28,10 @@ bool sched_offers(struct sched *sched, const struct node *node, const struct ins
             offered &= node && centry_text_fits(want->resource->centry, want->value.text, node->name);
         else
             offered &= match_want(sched, &site, want, &offer) > 0;
+        if (node && filters.count && want->resource && want->resource->centry->type == TYPE_RSMAP)
+            offered &= maps_count(sched, &filters, &site, want->resource) >= want->value.number;
     }
+    free(filters.items);
     free(wants.items);
     return offered;
 }

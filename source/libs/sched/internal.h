@@ -227,6 +227,8 @@ void categories_wake(struct sched *sched);
 /* Forgets what was stirred. */
 void categories_calm(struct sched *sched);
 void wants_compile(const struct sched *sched, const struct strv *requests, struct wants *wants);
+/* Beside a request for a resource map, one for a property of its ids chooses among them. */
+void wants_separate_id_filters(struct wants *hard, struct wants *filters);
 double want_urgency(const struct category *category, const struct want *want);
 
 /* rank.c: priorities. */
@@ -341,7 +343,7 @@ void quotas_book(struct sched *sched, const struct allocation *holder, const str
 void maps_build(struct sched *sched, struct level *level);
 void maps_free(struct level *level);
 /* How many ids that meet the category's filters are free. */
-double maps_count(const struct sched *sched, const struct category *category, const struct site *site,
+double maps_count(const struct sched *sched, const struct wants *filters, const struct site *site,
                   const struct resource *resource);
 void maps_choose(struct sched *sched, struct allocation *allocation);
 void maps_book(struct sched *sched, const struct allocation *allocation, int sign);

@@ -82,7 +82,7 @@ static uint32_t free_of(const struct id_map *map, const struct rsmap_id *id)
     return id->count - MIN(id->count, counter_get(&map->used, id->name));
 }
 
-double maps_count(const struct sched *sched, const struct category *category, const struct site *site,
+double maps_count(const struct sched *sched, const struct wants *filters, const struct site *site,
                   const struct resource *resource)
 {
     const struct level *level = level_for(sched, site->node, resource);
@@ -90,7 +90,7 @@ double maps_count(const struct sched *sched, const struct category *category, co
     double count = 0;
     if (map)
         EACH (struct rsmap_id, id, &map->ids)
-            if (suits(sched, site->node, map, id, &category->id_filters))
+            if (suits(sched, site->node, map, id, filters))
                 count += site->outlook->view == VIEW_NOW ? free_of(map, id) : id->count;
     return count - level->meters[resource->index].trial;
 }

@@ -185,7 +185,7 @@ static uint32_t match_wants(const struct sched *sched, const struct category *ca
             continue;
         uint32_t here = match_want(sched, site, want, &ret->offer);
         if (here && category->id_filters.count && want->resource && want->resource->centry->type == TYPE_RSMAP) {
-            ret->offer.value.number = maps_count(sched, category, site, want->resource);
+            ret->offer.value.number = maps_count(sched, &category->id_filters, site, want->resource);
             here = MIN(here, want_slots_in(want, ret->offer.value.number));
         }
         slots = MIN(slots, here);

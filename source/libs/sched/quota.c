@@ -1,6 +1,7 @@
 /* Resource quotas. In each set the first rule that matches counts, and has a tally for each holder that uses it. */
 #include "base/number.h"
 #include "base/pattern.h"
+#include "model/names.h"
 #include "sched/internal.h"
 
 enum verdict { UNTRIED, MATCHES, DIFFERS };
@@ -95,7 +96,7 @@ static bool entry_matches(const struct catalog *catalog, enum quota_filter filte
                           const struct identity *who)
 {
     if (*entry != '@')
-        return filter == FILTER_HOSTS ? pattern_match_nocase(entry, name) : pattern_match(entry, name);
+        return filter == FILTER_HOSTS ? host_matches(entry, name) : pattern_match(entry, name);
     if (filter == FILTER_HOSTS) {
         MAP_EACH (const struct hostgroup, group, &catalog->objects[KIND_HOSTGROUP])
             if (pattern_match(entry, group->name) && catalog_group_has_host(catalog, group->name, name))

@@ -6,10 +6,13 @@
 #include "base/text.h"
 #include "spool/spool.h"
 
+#include <sys/statvfs.h>
+
 /* A copy has this name until it is whole, so a directory with SPOOL_FILE has a usable database. */
 #define PARTIAL_FILE SPOOL_FILE ".part"
 #define COPY_TRIES 20
 #define CHUNK_BYTES (256 * KIB)
+#define SPARE_BYTES MIB
 #define NO_EPOCH UINT64_MAX
 
 static char *directory_of(const char *base, uint64_t number)
@@ -157,15 +160,49 @@ static int copy_database(const char *from, const char *to, bool may_change, stru
                      rc == -EAGAIN ? "its files keep changing" : strerror(-rc));
 }
 
-static int copy_latest(const char *base, uint64_t bound, const char *to, struct error *err)
+/* The directory of the latest database below a bound. */
+static int find_database(const char *base, uint64_t bound, char **ret, struct error *err)
 {
     AUTO(strv_free) struct strv older = { 0 };
     if (list_below(base, bound, &older, err) < 0)
         return -EIO;
-    EACH (char, directory, &older)
-        if (has_database(directory))
-            return copy_database(directory, to, true, err);
+    EACH (char, directory, &older) {
+        if (has_database(directory)) {
+            *ret = xstrdup(directory);
+            return 0;
+        }
+    }
     return error_set(err, -ENOENT, "no spool in %s", base);
+}
+
+static int copy_latest(const char *base, uint64_t bound, const char *to, struct error *err)
+{
+    AUTO(freep) char *from = NULL;
+    return find_database(base, bound, &from, err) < 0 ? -ENOENT : copy_database(from, to, true, err);
+}
+
+/* A fence cannot be taken back, so a copy that is sure to fail must be known before. Other faults show in the copy. */
+static int check_room(const char *base, const char *replacement, struct error *err)
+{
+    AUTO(freep) char *from = xstrdup(replacement);
+    AUTO(strv_free) struct strv names = { 0 };
+    struct statvfs disk;
+    struct stat file;
+    uint64_t needed = SPARE_BYTES;
+    strv_push(&names, SPOOL_FILE);
+    if ((!from && find_database(base, NO_EPOCH, &from, err) < 0) || list_logs(from, &names) < 0 ||
+        statvfs(base, &disk) < 0 || disk.f_blocks == 0)
+        return 0;
+    EACH (char, name, &names) {
+        AUTO(freep) char *path = xasprintf("%s/%s", from, name);
+        needed += stat(path, &file) == 0 ? (uint64_t)file.st_size : 0;
+    }
+    uint64_t room = (uint64_t)disk.f_bavail * disk.f_frsize;
+    if (room < needed)
+        return error_set(err, -ENOSPC,
+                         "a copy of the spool needs %" PRIu64 " MiB, and the disk of %s has %" PRIu64 " free",
+                         needed / MIB + 1, base, room / MIB);
+    return 0;
 }
 
 /* The fence is read by its size, through a fresh open(): that is what NFS does not answer from a cache. */
@@ -235,6 +272,8 @@ static int start_next(const char *base, uint64_t number, const struct epoch_clai
 {
     AUTO(freep) char *directory = directory_of(base, number);
     uint64_t latest = NO_EPOCH;
+    if (check_room(base, claim->replacement, err) < 0)
+        return -ENOSPC;
     bool made = mkdir(directory, 0700) == 0;
     if ((!made && errno != EEXIST) || sync_directory(base) < 0)
         return error_errno(err, "cannot make %s", directory);

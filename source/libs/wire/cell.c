@@ -108,6 +108,7 @@ int cell_load(struct cell *cell, struct error *err)
     if (read_host_aliases(cell, err) < 0)
         return -EIO;
     cell->host = host_label(host);
+    cell->full_host = xstrdup(host_full_name(host, cell->host));
     return 0;
 }
 
@@ -118,6 +119,7 @@ void cell_free(struct cell *cell)
     free(cell->name);
     free(cell->common);
     free(cell->host);
+    free(cell->full_host);
 }
 
 char *cell_path(const struct cell *cell, const char *file)

@@ -18,8 +18,9 @@ enum security { SECURITY_KEY, SECURITY_MUNGE, SECURITY_NONE };
 
 struct cell {
     char *root, *name, *common;
-    char *host;  /* this machine's label */
-    uid_t owner; /* of the bootstrap file: the admin user */
+    char *host;      /* this machine's label */
+    char *full_host; /* with the domain, if its own name has one */
+    uid_t owner;     /* of the bootstrap file: the admin user */
     /* From the bootstrap file. */
     char *admin_user, *default_domain, *spooling_method, *database_dir, *qmaster_dir, *security_mode;
     char *cluster_id; /* random; tells apart the sockets of clusters that share a host */

@@ -76,7 +76,8 @@ MESSAGE(host_report,
     MEMBER(3, struct host_report, load,        codec_strings),
     MEMBER(4, struct host_report, runs,        codec_reports),
     MEMBER(5, struct host_report, address,     codec_string),
-    MEMBER(6, struct host_report, started_usec, codec_u64))
+    MEMBER(6, struct host_report, started_usec, codec_u64),
+    MEMBER(7, struct host_report, full_name,   codec_string))
 
 static const struct codec codec_report = CODEC_OBJECT(run_report_type);
 

@@ -205,6 +205,7 @@ struct host_report {
     char *host;
     char *incarnation; /* changes when the host reboots or loses its spool, and so forgets runs */
     char *address;     /* its own, on the way to qmaster */
+    char *full_name;
     uint64_t started_usec;
     struct strv load;
     struct vec runs; /* of run_report */

@@ -30,3 +30,7 @@ await_gone 2
 await_gone 3
 check 'the job that ran throughout ends well' 'qacct -j 2 | grep "^failed *0"'
 check 'the held job has its script and variables' '[[ $(<held.out) == "a b%#" ]]'
+quietly "$common/sgemaster" stop
+truncate -s 0 "$common"/{bootstrap,cluster_key}
+check 'emptied files come back' 'installer master -rst BACKUP_DIR=/srv/backup && "$common/sgemaster" start && qconf -sh'
+run installer master -rst BACKUP_DIR=/srv/home

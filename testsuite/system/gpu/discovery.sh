@@ -29,6 +29,14 @@ install_with() {
   qconf -dattr hostgroup hostlist node1 @allhosts >/dev/null 2>&1
   quietly on_host node1 env HWLOC_XMLFILE="$PWD/cards.xml" "$1" "$SGE_ROOT/install_execd" -auto /srv/lab/install.conf
 }
+add_complex 'gpu gpu INT <= YES YES 0 0'
+quietly qconf -mattr exechost complex_values gpu=2 node1
+rm "$SGE_ROOT/default/spool/node1/installed"
+qconf -dattr hostgroup hostlist node1 @allhosts >/dev/null 2>&1
+on_host node1 env HWLOC_XMLFILE="$PWD/cards.xml" "$SGE_ROOT/install_execd" -auto /srv/lab/install.conf 2>&1 |
+  grep -o 'They are only counted'
+quietly qconf -dattr exechost complex_values gpu node1
+qconf -sc | grep -v '^gpu ' >complex.conf && quietly qconf -Mc complex.conf
 install_with MAP_GPUS=false
 run sge_gres
 install_with MAP_GPUS=true

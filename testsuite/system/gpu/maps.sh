@@ -6,6 +6,9 @@ k80='gpu_model=K80,gpu_memory=12G' a100='gpu_model=A100,gpu_memory=40G'
 map node1 "gpu=3(k0[devices=/dev/nvidia4:rw,$k80] a0[uuid=GPU-a0,$a100] a1[uuid=GPU-a1,$a100])"
 map node2 'gpu=2(0 1),gpu_model=V100,share=4(a a b b)'
 map global 'port=3(6500-6502)'
+for request in gpu=2,gpu_model=A100 gpu=3,gpu_model=A100 gpu=1,gpu_model=V100; do
+  echo "$request: $(qselect -l $request) / $(qhost -l $request | awk '/^node/ { print $1 }')"
+done
 file job.sh <<'END'
 #$ -cwd -j y -o /dev/null
 echo $HOSTNAME $(env | grep -E '^SGE_HGR_|_VISIBLE_DEVICES|^CUDA_DEVICE_ORDER' | sort) >got.$JOB_ID
@@ -52,3 +55,9 @@ for value in '2(a)' '2(a,b)' '2(0-1[gpu_model=x])' '2(1-0)' '2(a[gpu_model=x] a)
 done
 run qconf -mattr queue complex_values 'gpu=1(a)' all.q
 SGE_SINGLE_LINE=1 only complex_values qconf -se node2
+
+echo '-- a property stays a complex of its type'
+for edit in '/^gpu_memory /d' '/^gpu_memory /s/MEMORY *<=/BOOL ==/'; do
+  qconf -sc | sed "$edit" >complex.conf
+  run qconf -Mc complex.conf
+done

@@ -54,3 +54,14 @@ run alice qconf -Ausage old/usage
 run alice qconf -Aacct old/cell/accounting
 run qconf -Aacct old/cell/accounting
 run qconf -Ausage old/cell/bootstrap
+
+echo '-- only the history'
+set_queue slots 9
+old_record 44 >>old/cell/accounting
+run load_sge_config.sh -history old
+only slots qconf -sq all.q
+run load_sge_config.sh -history -delete old
+run load_sge_config.sh -history own
+echo 'ignore_fqdn false' >>old/cell/bootstrap
+run load_sge_config.sh old
+only slots qconf -sq all.q

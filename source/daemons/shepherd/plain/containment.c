@@ -49,6 +49,11 @@ bool containment_finish(struct shepherd *shepherd)
     return false;
 }
 
+bool containment_is_stopping(UNUSED const struct shepherd *shepherd)
+{
+    return false;
+}
+
 void containment_close(UNUSED struct shepherd *shepherd)
 {
 }

@@ -270,6 +270,13 @@ bool containment_finish(struct shepherd *shepherd)
     return out_of_memory;
 }
 
+/* The slice runs, since we do; so to start it does nothing, unless that contradicts a stop which waits for us. */
+bool containment_is_stopping(const struct shepherd *shepherd)
+{
+    AUTO(freep) char *slice = xasprintf("%s.slice", shepherd->launch.slice);
+    return unit_await_start(slice, &(struct error){ 0 }) == -EDEADLK;
+}
+
 void containment_close(struct shepherd *shepherd)
 {
     AUTO(freep) char *slice = slice_name(&shepherd->launch);

@@ -16,7 +16,7 @@ struct unit {
 
 /* Returns once the processes are in the unit and its limits hold. Fails with -EEXIST if the name is taken. */
 int unit_start(const struct unit *unit, struct error *err);
-/* For a unit that another call has made. */
+/* For a unit that another call has made. Fails with -EDEADLK if it is being stopped. */
 int unit_await_start(const char *name, struct error *err);
 /* Returns once the unit is gone. That it was not there is no error. */
 int unit_stop(const char *name, struct error *err);
