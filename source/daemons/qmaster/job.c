@@ -183,11 +183,25 @@ static void job_free(struct master *master, struct job *job)
     free(job);
 }
 
+/* How many more of its tasks may run beside those that do. */
+static uint32_t room_for_runs(const struct master *master, const struct job *job)
+{
+    uint32_t site = master->catalog.config->max_aj_instances;
+    uint32_t most = MIN(site ? site : UINT32_MAX, job->task_concurrency ? job->task_concurrency : UINT32_MAX);
+    return most - MIN(most, job->run_count);
+}
+
+uint32_t job_ready_tasks(const struct master *master, const struct job *job)
+{
+    uint32_t count = 0;
+    for (const struct task_span *span = job->tasks.spans; span < job->tasks.spans + job->tasks.count; span++)
+        count += span->state & TASK_NOT_READY ? 0 : (span->last - span->first) / job->tasks.step + 1;
+    return MIN(count, room_for_runs(master, job));
+}
+
 void job_reconsider(struct master *master, struct job *job)
 {
-    uint32_t most = master->catalog.config->max_aj_instances;
-    bool at_limit =
-        (job->task_concurrency && job->run_count >= job->task_concurrency) || (most && job->run_count >= most);
+    bool at_limit = room_for_runs(master, job) == 0;
     bool waits = job->timer.place || job_awaits_jobs(job);
     sched_job_set_ready(master->sched, &job->sched, !at_limit && !waits && taskmap_first_ready(&job->tasks));
     master_wake(master);

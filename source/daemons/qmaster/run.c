@@ -133,8 +133,14 @@ static void on_reserved(const struct allocation *allocation, void *master)
                        taskmap_first_ready(&CONTAINER_OF(allocation->job, struct job, sched)->tasks), "RESERVING");
 }
 
+static uint32_t ready_tasks(const struct sched_job *job, void *master)
+{
+    return job_ready_tasks(master, CONTAINER_OF(job, struct job, sched));
+}
+
 void runs_set_hooks(struct sched_hooks *hooks)
 {
+    hooks->ready_tasks = ready_tasks;
     hooks->suspension_changed = on_suspension_changed;
     hooks->reserved = on_reserved;
     hooks->charge = usage_of_allocation;

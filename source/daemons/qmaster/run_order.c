@@ -4,7 +4,20 @@
 #include "parts.h"
 #include "peer.h"
 
-/* The job's request, or else a consumable's default, or else the queue's value. */
+static bool names_resource(const struct strv *values, const struct centry *centry)
+{
+    return pairs_get(values, centry->name) || pairs_get(values, centry->shortcut);
+}
+
+/* Whether the host or the cluster has a value for it. */
+static bool host_offers(const struct master *master, const struct node *node, const struct centry *centry)
+{
+    const struct host *global = catalog_find(&master->catalog, KIND_HOST, GLOBAL);
+    return names_resource(&global->complex_values, centry) ||
+           (node->config && names_resource(&node->config->complex_values, centry));
+}
+
+/* The job's request; or else a consumable's default, where that is taken from a capacity; or else the queue's value. */
 static struct amount limit_in(const struct master *master, const struct run *run, const struct instance *instance,
                               enum limit limit, bool hard)
 {
@@ -13,10 +26,13 @@ static struct amount limit_in(const struct master *master, const struct run *run
     const struct centry *centry = catalog_find(&master->catalog, KIND_COMPLEX, name);
     struct amount amount = hard ? instance->values->hard[limit] : instance->values->soft[limit];
     const char *requested = pairs_get(&job_request(run->job)->hard, name);
-    const char *text = requested ? requested : centry && centry->consumable ? centry->default_request : NULL;
+    bool takes_default =
+        centry && centry->consumable &&
+        (host_offers(master, instance->node, centry) || names_resource(&instance->values->complex_values, centry));
+    const char *text = requested ? requested : takes_default ? centry->default_request : NULL;
     double value;
-    if (text && centry && centry_measure(centry, text, &value, &(struct error){ 0 }) == 0 && (requested || value > 0) &&
-        value < amount.value)
+    if (text && centry && centry_measure(centry, text, &value, &(struct error){ 0 }) == 0 &&
+        (requested ? value < amount.value : value > 0))
         return (struct amount){ (char *)text, value };
     return amount;
 }
@@ -83,12 +99,6 @@ static void list_mapped_devices(const struct master *master, const struct host *
     }
 }
 
-static bool offers(const struct host *host, const struct centry *centry)
-{
-    return host &&
-           (pairs_get(&host->complex_values, centry->name) || pairs_get(&host->complex_values, centry->shortcut));
-}
-
 /* What the run asked for, and holds on this host, of the host's and the cluster's consumables that are no maps. */
 static void list_amounts(const struct master *master, const struct run *run, struct share share, struct strv *out)
 {
@@ -98,7 +108,7 @@ static void list_amounts(const struct master *master, const struct run *run, str
         double amount;
         if (!centry || !centry->consumable || centry->type == TYPE_RSMAP ||
             (centry->consumable == CONSUMABLE_PER_JOB && node != run_instance(run)->node) ||
-            !(offers(node->config, centry) || offers(catalog_find(&master->catalog, KIND_HOST, GLOBAL), centry)) ||
+            !host_offers(master, node, centry) ||
             centry_measure(centry, pair_value(pair), &amount, &(struct error){ 0 }) < 0)
             continue;
         amount *= centry->consumable == CONSUMABLE_PER_SLOT ? share.slots : 1;

@@ -193,6 +193,7 @@ static int apply(struct submission *submission, const char *options, const char 
     for (const char *const *word = (const char *const[]){ value, second, NULL }; *word; word++)
         strv_push(&words.plain, *word);
     strv_extend(&words.quoted, &words.plain);
+    submission->old_queues = false; /* a JSV changes one list at a time */
     if (options_apply_line(&words, submission, err) == 0)
         return 0;
     error_prefix(err, "JSV sent a bad value for %s: ", options);

@@ -289,9 +289,20 @@ static int add_jobs(const struct use *use, struct error *err)
     return use->value[strspn(use->value, LIST_SEPARATORS)] ? add_names(use, err) : 0;
 }
 
+static int set_names(const struct use *use, struct error *err)
+{
+    strv_free(use->member);
+    return add_names(use, err);
+}
+
 static int add_queues(const struct use *use, struct error *err)
 {
     struct request *request = &use->submission->spec.request;
+    if (use->submission->old_queues) {
+        strv_free(&request->hard_queues);
+        strv_free(&request->soft_queues);
+    }
+    use->submission->old_queues = false;
     return add_to(use->submission->soft ? &request->soft_queues : &request->hard_queues, use, "queue list", err);
 }
 
@@ -451,7 +462,7 @@ static const struct option options[] = {
     { "-jsv",         "script",     add_text,        OWN(verifiers),             NEW,  "let this program check and change the job" },
     { "-l",           "resources",  add_resources,   0,                          ALL,  "request resources: name=value,..." },
     { "-m",           "b|e|a|s|n",  add_mail_events, JOB(mail_events),           ALL,  "mail at begin, end, abort, suspension, or never" },
-    { "-M",           "addresses",  add_names,       JOB(mail_list),             ALL,  "who gets that mail" },
+    { "-M",           "addresses",  set_names,       JOB(mail_list),             ALL,  "who gets that mail" },
     { "-masterq",     "queues",     add_names,       JOB(request.master_queues), ALL,  "where a parallel job's script may run" },
     { "-mods",        "list name value", edit_entry, 0,                          ALT,  "set one entry of l_hard, l_soft, ac or v, and keep the others" },
     { "-N",           "name",       set_name,        JOB(name),                  ALL,  "its name" },
@@ -556,6 +567,12 @@ static uint32_t count_arguments(const struct option *option, const char *first)
     for (const char *at = text_or(option->arguments, ""); *at; at++)
         count += *at == ' ';
     return count;
+}
+
+void submission_next_source(struct submission *submission)
+{
+    submission->soft = false;
+    submission->old_queues = true;
 }
 
 int options_apply(struct submission *submission, const struct words *words, struct error *err)

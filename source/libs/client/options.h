@@ -27,11 +27,14 @@ struct submission {
     char *prefix; /* of directives; NULL for the usual one */
     bool all_variables, terse, verify;
     bool soft;        /* -soft is in force; each source of options starts without it */
+    bool old_queues;  /* the queues were named by an earlier source, and a later one replaces them */
     unsigned nesting; /* of -@ */
 };
 
 void submission_free(struct submission *submission);
 
+/* Comes between the request files and the directives, and before each source after those. */
+void submission_next_source(struct submission *submission);
 /* Applies options up to the first word that is none, and returns how many words that took. */
 int options_apply(struct submission *submission, const struct words *words, struct error *err);
 /* For a directive or a line of a file, where every word must belong to an option. The context is a submission. */

@@ -27,6 +27,7 @@ int directives_apply(struct submission *submission, const char *path, const stru
 {
     AUTO(freep) char *text = xstrndup(buf_text(script), text_extent(script->data, script->size)), *here_document = NULL;
     unsigned number = 0;
+    submission_next_source(submission);
     for (char *rest = *prefix ? text : NULL, *line; (line = strsep(&rest, "\n"));) {
         AUTO(words_free) struct words words = { 0 };
         const char *directive = text_after(line, prefix);
@@ -187,7 +188,7 @@ int submission_build(const struct cell *cell, char *const *arguments, struct sub
         return -EIO;
     if (directives_apply(ret, command, ret_script, text_or(first.prefix, "#$"), err) < 0)
         return name_command(err);
-    ret->soft = false;
+    submission_next_source(ret);
     if (options_apply(ret, &line, err) < 0)
         return name_command(err);
 

@@ -136,7 +136,7 @@ static int apply_attributes(const struct build *build, struct job_spec *spec, st
 static int apply_words(const struct words *words, enum attribute source, struct submission *submission,
                        struct error *err)
 {
-    submission->soft = false;
+    submission_next_source(submission);
     if (options_apply_line(words, submission, err) == 0)
         return 0;
     error_prefix(err, "%s: ", attribute_name(source));

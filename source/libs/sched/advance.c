@@ -1,4 +1,5 @@
-/* Advance reservations. One takes its share from the levels for its time, and its jobs take theirs from its pools. */
+/* Advance reservations. One takes its share from the levels for its time, and its jobs take theirs from its pools.
+ * What it has no pool of, they take from the levels like any job. */
 #include "sched/internal.h"
 
 struct pool_key {
@@ -30,7 +31,8 @@ static void fill_pools(struct sched *sched, struct advance *advance, const struc
     const struct level *levels[] = { &sched->global, &share->instance->node->level, &share->instance->level };
     const struct wants *wants = &advance->allocation->category->hard;
     for (const struct want *want = wants->items; want < wants->items + wants->count; want++) {
-        for (size_t i = 0; i < ARRAY_SIZE(levels) && want_amount(want, share) > 0; i++) {
+        for (size_t i = 0; i < ARRAY_SIZE(levels) && want_is_reserved(sched, want) && want_amount(want, share) > 0;
+             i++) {
             struct pool *pool = advance_pool(advance, levels[i], want->resource);
             if (!pool)
                 map_put_bytes(&advance->pools, &(struct pool_key){ levels[i], want->resource }, sizeof(struct pool_key),

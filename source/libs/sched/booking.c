@@ -58,12 +58,13 @@ void booking_add_share(struct sched *sched, const struct allocation *holder, con
     struct level *levels[] = { &sched->global, &share->instance->node->level, &share->instance->level };
     const struct wants *wants = &holder->category->hard;
     for (const struct want *want = wants->items; want < wants->items + wants->count; want++) {
-        double amount = sign * want_amount(want, share);
+        bool skipped = holder->holding == HELD_IN_ADVANCE && !want_is_reserved(sched, want);
+        double amount = skipped ? 0 : sign * want_amount(want, share);
         for (size_t i = 0; i < ARRAY_SIZE(levels) && amount != 0; i++) {
             struct pool *pool = holder->advance ? advance_pool(holder->advance, levels[i], want->resource) : NULL;
             bool idle = i == 0 && booking == BOOK_HOLD && !levels[0]->fixed[want->resource->index].text &&
                         !(want->resource == sched->slots && sched->globally_exclusive);
-            if (pool || (!holder->advance && !idle))
+            if (pool || !idle)
                 meter_book(sched, pool ? &pool->meter : &levels[i]->meters[want->resource->index], holder, booking,
                            amount);
         }

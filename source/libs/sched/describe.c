@@ -113,6 +113,8 @@ void sched_describe_alarms(struct sched *sched, const struct instance *instance,
         const struct resource *resource = match_threshold(sched, instance, threshold, false, &offer);
         if (instance->state & INSTANCE_UNKNOWN) {
             strv_push_owned(out, xasprintf("error: no value for \"%s\" because execd is in unknown state", name));
+        } else if (!of_suspension && threshold_lacks_value(sched, instance, threshold)) {
+            strv_push_owned(out, xasprintf("error: no complex attribute for threshold %s", name));
         } else if (resource) {
             offer_format(resource->centry, &offer, false, &text);
             strv_push_owned(out, xasprintf("alarm %s %s-threshold=%s", text.data, of_suspension ? "suspend" : "load",

@@ -168,6 +168,7 @@ struct outlook {
     const struct sched_job *job; /* with `priority`, decides which reservations stand in its way; NULL for none */
     double priority;
     bool in_advance; /* it is for an advance reservation */
+    bool for_claim;  /* it is for a job with -R y that does not fit now */
     bool unadjusted; /* loads count as they were reported */
     struct advance *advance;
     const struct pe *pe;
@@ -316,6 +317,11 @@ uint32_t match_want(const struct sched *sched, const struct site *site, const st
 uint32_t want_slots_in(const struct want *want, double left);
 /* How much of the want a share takes. */
 double want_amount(const struct want *want, const struct share *share);
+/* An advance reservation holds its slots and what it asks for, but no defaults. */
+static inline bool want_is_reserved(const struct sched *sched, const struct want *want)
+{
+    return want->requested || want->resource == sched->slots;
+}
 /* How many more slots the instance gives, for a share with these roles. */
 uint32_t match_slots(const struct sched *sched, const struct category *category, const struct site *site,
                      const struct share *roles, struct obstacle *ret);
@@ -329,6 +335,8 @@ bool match_is_candidate(const struct sched *sched, struct category *category, co
 /* Whether "name=value" is crossed; then *ret says by what. */
 const struct resource *match_threshold(const struct sched *sched, const struct instance *instance,
                                        const char *threshold, bool adjusted, struct offer *ret);
+/* As when a sensor has died. A load threshold then closes the queue; a suspend threshold leaves its jobs alone. */
+bool threshold_lacks_value(const struct sched *sched, const struct instance *instance, const char *threshold);
 
 /* quota.c */
 void quotas_build(struct sched *sched);

@@ -24,12 +24,10 @@ static double load_adjustment(const struct sched *sched, const struct node *node
 static double left_at(const struct sched *sched, const struct site *site, const struct level *level,
                       const struct resource *resource)
 {
-    if (!site->outlook->advance)
-        return level->fixed[resource->index].number - meter_peak(sched, &level->meters[resource->index], site);
-    const struct pool *pool = advance_pool(site->outlook->advance, level, resource);
-    return isinf(level->fixed[resource->index].number) ? INFINITY
-           : pool                                      ? pool->capacity - meter_peak(sched, &pool->meter, site)
-                                                       : 0;
+    double capacity = level->fixed[resource->index].number;
+    const struct pool *pool = site->outlook->advance ? advance_pool(site->outlook->advance, level, resource) : NULL;
+    return pool && isfinite(capacity) ? pool->capacity - meter_peak(sched, &pool->meter, site)
+                                      : capacity - meter_peak(sched, &level->meters[resource->index], site);
 }
 
 static size_t collect_bids(const struct sched *sched, const struct site *site, const struct resource *resource,
@@ -91,6 +89,14 @@ const struct resource *match_threshold(const struct sched *sched, const struct i
     return crossed ? resource : NULL;
 }
 
+bool threshold_lacks_value(const struct sched *sched, const struct instance *instance, const char *threshold)
+{
+    struct outlook outlook = outlook_at_present(sched, VIEW_NOW);
+    const struct resource *resource = map_get_bytes(&sched->resource_names, threshold, strcspn(threshold, "="));
+    return resource && !sched->catalog->config->qmaster.simulate_execds &&
+           !match_offer(sched, &(struct site){ instance->node, instance, &outlook }, resource, &(struct offer){ 0 });
+}
+
 double want_amount(const struct want *want, const struct share *share)
 {
     uint32_t consumable = want->resource ? want->resource->centry->consumable : CONSUMABLE_NO;
@@ -133,7 +139,9 @@ static uint32_t slots_under(const struct sched *sched, const struct site *site, 
         return is_excluded(sched, site, want, bid->level) || amount > left ? 0 : UNLIMITED;
     if (!centry_is_numeric(centry))
         return centry_text_fits(centry, want->value.text, bid->offer.value.text) ? UNLIMITED : 0;
-    if (!centry->consumable || bid->offer.source == 'f')
+    if (centry->consumable && bid->offer.source == 'f' && !want->requested) /* a limit does not judge a default */
+        return UNLIMITED;
+    if (!centry->consumable || bid->offer.source == 'f' || !bid->level->fixed[want->resource->index].text)
         return centry_number_fits(centry, amount, left) ? UNLIMITED : 0;
     return want_slots_in(want,
                          bid->offer.source == 'l' ? left - bid->level->meters[want->resource->index].trial : left);
@@ -158,7 +166,7 @@ uint32_t match_want(const struct sched *sched, const struct site *site, const st
     return slots;
 }
 
-/* With reservations on, a job whose length is known does not start into a time when its queue is closed. */
+/* With reservations on, a job does not start into a time when its queue is closed. */
 static bool meets_calendar(const struct sched *sched, const struct site *site)
 {
     const struct opening_hours *hours = site->instance->hours;
@@ -167,8 +175,9 @@ static bool meets_calendar(const struct sched *sched, const struct site *site)
         return true;
     uint64_t end = outlook_end(sched, outlook, site->instance);
     if (outlook->view == VIEW_NOW)
-        return !sched->config->max_reservation || end == NEVER || end <= hours->closes_usec;
-    end = end == NEVER ? outlook->start_usec + USEC_PER_SEC : end;
+        return !sched->config->max_reservation || end <= hours->closes_usec;
+    if (end == NEVER)
+        return hours->state == CALENDAR_ON && hours->closes_usec == NEVER;
     return timetable_next_closing(&hours->timetable, outlook->start_usec, end) == end;
 }
 
@@ -181,7 +190,8 @@ static uint32_t match_wants(const struct sched *sched, const struct category *ca
         uint32_t consumable = want->resource ? want->resource->centry->consumable : CONSUMABLE_NO;
         bool exclusive = consumable && want->resource->centry->relation == RELATION_EXCL;
         if ((consumable == CONSUMABLE_PER_JOB && !roles->is_master && !(exclusive && !want->requested)) ||
-            (consumable == CONSUMABLE_PER_HOST && !roles->first_on_host))
+            (consumable == CONSUMABLE_PER_HOST && !roles->first_on_host) ||
+            (site->outlook->in_advance && !exclusive && !want_is_reserved(sched, want)))
             continue;
         uint32_t here = match_want(sched, site, want, &ret->offer);
         if (here && category->id_filters.count && want->resource && want->resource->centry->type == TYPE_RSMAP) {
@@ -237,7 +247,8 @@ static bool lacks_forced(const struct sched *sched, const struct request *reques
         if (centry->requestable != REQUESTABLE_FORCED || pairs_get(&request->hard, centry->name))
             continue;
         for (size_t k = 0; k < ARRAY_SIZE(levels); k++) {
-            if (levels[k]->fixed[i].text) {
+            bool is_limit = levels[k] == &instance->level && sched->resources[i].limit != LIMIT_COUNT;
+            if (is_limit || levels[k]->fixed[i].text || (levels[k]->load && levels[k]->load[i].text)) {
                 *ret = (struct obstacle){ OBSTACLE_FORCED, centry->name, .offer.level = "ghq"[k] };
                 return true;
             }

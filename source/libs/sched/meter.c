@@ -85,13 +85,14 @@ uint64_t outlook_end(const struct sched *sched, const struct outlook *outlook, c
     return time_after(outlook->start_usec, length);
 }
 
-/* A job's reservation holds only against the jobs that rank behind it. */
+/* A job's reservation holds only against the jobs that rank behind it, and against those for its further tasks. */
 static bool counts(const struct step *step, const struct outlook *outlook)
 {
     const struct allocation *holder = step->holder;
     return holder->holding != HELD_FOR_JOB ||
-           (outlook->job && holder->job != outlook->job &&
-            ranks_before(holder->priority, holder->job, outlook->priority, outlook->job));
+           (outlook->job && (holder->job == outlook->job
+                                 ? outlook->for_claim
+                                 : ranks_before(holder->priority, holder->job, outlook->priority, outlook->job)));
 }
 
 double meter_peak(const struct sched *sched, const struct meter *meter, const struct site *site)

@@ -32,7 +32,8 @@ static bool is_crossed(const struct sched *sched, const struct instance *instanc
                        bool adjusted)
 {
     EACH (char, threshold, thresholds)
-        if (match_threshold(sched, instance, threshold, adjusted, &(struct offer){ 0 }))
+        if (match_threshold(sched, instance, threshold, adjusted, &(struct offer){ 0 }) ||
+            (thresholds == &instance->values->load_thresholds && threshold_lacks_value(sched, instance, threshold)))
             return true;
     return false;
 }

@@ -271,21 +271,30 @@ static uint32_t largest_allowed(const struct ranges *ranges, uint32_t most, uint
     return best;
 }
 
+/* A job takes all that it can of what is offered, and claims as little as it can. */
+static uint32_t slots_to_take(const struct plan *plan, uint32_t offered, uint32_t multiple)
+{
+    const struct ranges *ranges = &plan->category->slot_range;
+    for (uint32_t most = ranges_hull(ranges).first; plan->outlook.for_claim && most < offered; most++)
+        if (largest_allowed(ranges, most, multiple))
+            return most;
+    return largest_allowed(ranges, offered, multiple);
+}
+
 /* Returns the most slots that were on offer, and leaves the plan empty if those do not do. */
 static uint32_t fill_one_host(struct plan *plan, uint32_t target)
 {
     struct instance *best = NULL, *host;
     uint32_t best_slots = 0, offered = 0;
     for (uint32_t i = 0; (host = host_at(plan, i)); i++) {
-        uint32_t free_slots = take_on_host(plan, host, target),
-                 slots = largest_allowed(&plan->category->slot_range, free_slots, 1);
+        uint32_t free_slots = take_on_host(plan, host, target), slots = slots_to_take(plan, free_slots, 1);
         undo(plan, 0);
         offered = MAX(offered, free_slots);
         if (slots > best_slots) {
             best = host;
             best_slots = slots;
         }
-        if (slots == target)
+        if (slots == target || (slots && plan->outlook.for_claim))
             break;
     }
     if (best)
@@ -307,7 +316,7 @@ static uint32_t fill(struct plan *plan)
         return fill_one_host(plan, target);
 
     spread(plan, target, exact ? per_host : UNLIMITED, exact);
-    uint32_t offered = plan->slots, slots = largest_allowed(&plan->category->slot_range, offered, per_host);
+    uint32_t offered = plan->slots, slots = slots_to_take(plan, offered, per_host);
     bool round_robin = streq(rule, "$round_robin");
     if (slots != offered || round_robin) {
         undo(plan, 0);
@@ -357,6 +366,23 @@ static struct allocation *place_in_pe(struct sched *sched, struct category *cate
     return allocation;
 }
 
+static uint32_t soft_misses(const struct sched *sched, const struct allocation *allocation,
+                            const struct outlook *outlook)
+{
+    uint32_t misses = 0;
+    for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++)
+        misses += share->slots * match_soft_misses(sched, allocation->category,
+                                                   &(struct site){ share->instance->node, share->instance, outlook });
+    return misses;
+}
+
+static bool is_better(const struct sched *sched, const struct allocation *one, const struct allocation *other,
+                      const struct outlook *outlook)
+{
+    return one->slots != other->slots ? one->slots > other->slots
+                                      : soft_misses(sched, one, outlook) < soft_misses(sched, other, outlook);
+}
+
 struct allocation *place(struct sched *sched, struct category *category, struct outlook outlook, struct strv *why)
 {
     const char *obstacle = outlook_obstacle(sched, category, &outlook);
@@ -370,7 +396,7 @@ struct allocation *place(struct sched *sched, struct category *category, struct 
     for (uint32_t i = 0; i < category->pes.count && category->slot_range.count; i++) {
         outlook.pe = category->pes.items[i];
         struct allocation *allocation = place_in_pe(sched, category, outlook, why);
-        if (allocation && (!best || allocation->slots > best->slots)) {
+        if (allocation && (!best || is_better(sched, allocation, best, &outlook))) {
             allocation_free(best);
             best = TAKE(allocation);
         }

@@ -44,6 +44,7 @@ static struct allocation *place_earliest(struct sched *sched, struct category *c
     AUTO(buf_free) struct buf times = { 0 };
     struct outlook outlook = outlook_of(sched, category, job, VIEW_LATER);
     struct allocation *best = NULL;
+    outlook.for_claim = true;
     for (size_t low = 0, high = list_times(sched, &times); low < high;) {
         size_t tried = high - low > MOST_TIMES_IN_TURN ? low + (high - low) / 2 : low;
         outlook.start_usec = ((const uint64_t *)times.data)[tried];
@@ -92,17 +93,26 @@ static const struct allocation *last_behind(const struct sched *sched, double pr
     return last;
 }
 
+static bool lacks_claims(const struct sched *sched, const struct sched_job *job)
+{
+    uint32_t count = 0;
+    EACH (struct allocation, claim, &sched->claims)
+        count += claim->job == job;
+    return count == 0 || (sched->hooks.ready_tasks && count < sched->hooks.ready_tasks(job, sched->hooks.context));
+}
+
 void claims_make(struct sched *sched, struct category *category)
 {
     const struct request *request = &category->request;
-    const struct sched_job *job;
     uint64_t work = sched->work;
     if (!request->reserve || request->immediate || request->reservation || !sched->config->max_reservation ||
         category->hopeless_epoch == sched->epoch)
         return;
-    TAILQ_FOREACH (job, &category->line, in_line) {
-        if (claim_of(sched, job))
+    for (const struct sched_job *job = TAILQ_FIRST(&category->line); job;) {
+        if (!lacks_claims(sched, job)) {
+            job = TAILQ_NEXT(job, in_line);
             continue;
+        }
         const struct allocation *behind = last_behind(sched, rank_of(sched, job, NULL).priority, job);
         if (sched->claims.count >= sched->config->max_reservation && !behind)
             break;

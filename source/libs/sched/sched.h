@@ -129,6 +129,7 @@ struct sched_hooks {
     void (*instance_removed)(const struct instance *instance, void *context);
     void (*suspension_changed)(const struct allocation *allocation, void *context);
     void (*reserved)(const struct allocation *allocation, void *context); /* for a job with -R y */
+    uint32_t (*ready_tasks)(const struct sched_job *job, void *context);  /* of such a job; without this, one */
     /* What a run is charged so far, and since when. */
     struct consumption (*charge)(const struct allocation *allocation, uint64_t now_usec, uint64_t *ret_since_usec,
                                  void *context);
