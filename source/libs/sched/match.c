@@ -147,6 +147,17 @@ static uint32_t slots_under(const struct sched *sched, const struct site *site, 
                          bid->offer.source == 'l' ? left - bid->level->meters[want->resource->index].trial : left);
 }
 
+/* A job in an advance reservation cannot ask for what exists only as a capacity that the reservation has no part of. */
+static bool is_out_of_reach(const struct site *site, const struct want *want, const struct bid *bids, size_t count)
+{
+    if (!site->outlook->advance || !want->requested || want->value.number == 0)
+        return false;
+    for (const struct bid *bid = bids; bid < bids + count; bid++)
+        if (bid->offer.source != 'c' || advance_pool(site->outlook->advance, bid->level, want->resource))
+            return false;
+    return true;
+}
+
 uint32_t match_want(const struct sched *sched, const struct site *site, const struct want *want,
                     struct offer *ret_offer)
 {
@@ -163,7 +174,10 @@ uint32_t match_want(const struct sched *sched, const struct site *site, const st
         slots = MIN(slots, here);
         *ret_offer = bids[i].offer;
     }
-    return slots;
+    if (!is_out_of_reach(site, want, bids, count))
+        return slots;
+    ret_offer->value.number = 0;
+    return 0;
 }
 
 /* With reservations on, a job does not start into a time when its queue is closed. */
