@@ -122,8 +122,10 @@ uint32_t want_slots_in(const struct want *want, double left)
 static bool is_excluded(const struct sched *sched, const struct site *site, const struct want *want,
                         const struct level *level)
 {
-    const struct meter *meter = &level->meters[(want->value.number > 0 ? sched->slots : want->resource)->index];
-    if (site->outlook->advance)
+    const struct resource *rival = want->value.number > 0 ? sched->slots : want->resource;
+    const struct pool *pool = site->outlook->advance ? advance_pool(site->outlook->advance, level, rival) : NULL;
+    const struct meter *meter = pool ? &pool->meter : &level->meters[rival->index];
+    if (site->outlook->advance && !pool)
         return false;
     return meter_peak(sched, meter, site) - meter->trial > 0.5;
 }
