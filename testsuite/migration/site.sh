@@ -58,7 +58,7 @@ configure_site() {
 
 # One job for each sort of leaf of the share tree. Grid Engine's qacct shows no totals with a wallclock of 0.
 run_site_jobs() {
-  local job=(qsub -cwd -o /dev/null -j y -q all.q burn.sh)
+  local job=(qsub -S /bin/bash -cwd -o /dev/null -j y -q all.q burn.sh)
   file burn.sh <<'END'
 #!/bin/bash
 for ((i = 0; i < 60000; i++)); do :; done
