@@ -193,10 +193,8 @@ static uint32_t room_for_runs(const struct master *master, const struct job *job
 
 uint32_t job_ready_tasks(const struct master *master, const struct job *job)
 {
-    uint32_t count = 0;
-    for (const struct task_span *span = job->tasks.spans; span < job->tasks.spans + job->tasks.count; span++)
-        count += span->state & TASK_NOT_READY ? 0 : (span->last - span->first) / job->tasks.step + 1;
-    return MIN(count, room_for_runs(master, job));
+    uint32_t ready = taskmap_count_ready(&job->tasks), room = room_for_runs(master, job);
+    return MIN(ready, room);
 }
 
 void job_reconsider(struct master *master, struct job *job)

@@ -67,10 +67,10 @@ void job_unpack(const struct job *job, bool with_environment, struct job_spec *r
 struct job_extras *job_extras(struct job *job);
 uint32_t job_count_of(const struct master *master, const char *owner);
 
-/* Tells the scheduler whether the job has a task that may start. */
-void job_reconsider(struct master *master, struct job *job);
 /* How many tasks could start, but for the job's dependencies and start time. */
 uint32_t job_ready_tasks(const struct master *master, const struct job *job);
+/* Tells the scheduler whether the job has a task that may start. */
+void job_reconsider(struct master *master, struct job *job);
 /* Does that, and has the job written to the spool. A job with no task left is freed. */
 void job_changed(struct master *master, struct job *job);
 /* The tasks are over, and whoever waited for them may go on. The caller then calls job_changed(). */

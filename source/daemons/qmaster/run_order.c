@@ -4,17 +4,12 @@
 #include "parts.h"
 #include "peer.h"
 
-static bool names_resource(const struct strv *values, const struct centry *centry)
-{
-    return pairs_get(values, centry->name) || pairs_get(values, centry->shortcut);
-}
-
 /* Whether the host or the cluster has a value for it. */
 static bool host_offers(const struct master *master, const struct node *node, const struct centry *centry)
 {
     const struct host *global = catalog_find(&master->catalog, KIND_HOST, GLOBAL);
-    return names_resource(&global->complex_values, centry) ||
-           (node->config && names_resource(&node->config->complex_values, centry));
+    return centry_is_among(centry, &global->complex_values) ||
+           (node->config && centry_is_among(centry, &node->config->complex_values));
 }
 
 /* The job's request; or else a consumable's default, where that is taken from a capacity; or else the queue's value. */
@@ -28,7 +23,7 @@ static struct amount limit_in(const struct master *master, const struct run *run
     const char *requested = pairs_get(&job_request(run->job)->hard, name);
     bool takes_default =
         centry && centry->consumable &&
-        (host_offers(master, instance->node, centry) || names_resource(&instance->values->complex_values, centry));
+        (host_offers(master, instance->node, centry) || centry_is_among(centry, &instance->values->complex_values));
     const char *text = requested ? requested : takes_default ? centry->default_request : NULL;
     double value;
     if (text && centry && centry_measure(centry, text, &value, &(struct error){ 0 }) == 0 &&

@@ -125,6 +125,11 @@ static int check_default(const struct centry *centry, struct error *err)
     return 0;
 }
 
+bool centry_is_among(const struct centry *centry, const struct strv *pairs)
+{
+    return pairs_get(pairs, centry->name) || pairs_get(pairs, centry->shortcut);
+}
+
 int centry_check(const struct centry *centry, struct error *err)
 {
     const char *name = centry->name;

@@ -35,6 +35,8 @@ DECLARE_OBJECT(centry)
 /* The entries of a new cluster, in the form of qconf -sc. They cannot be removed. */
 extern const char centry_builtin_text[];
 bool centry_is_builtin(const char *name);
+/* Whether one of the "name=value" pairs has its name or its shortcut. */
+bool centry_is_among(const struct centry *centry, const struct strv *pairs);
 
 /* Parses one line of qconf -sc: the name, and the rest. */
 int centry_parse(const char *name, const char *columns, struct centry **ret, struct error *err);

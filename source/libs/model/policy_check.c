@@ -132,7 +132,7 @@ static bool quota_names(const struct quota_set *set, const struct centry *centry
     EACH (char, text, &set->rules) {
         AUTO(quota_rule_free) struct quota_rule rule = { 0 };
         quota_rule_parse(text, &rule, &(struct error){ 0 }); /* checked when it was set */
-        found |= pairs_get(&rule.limits, centry->name) || pairs_get(&rule.limits, centry->shortcut);
+        found |= centry_is_among(centry, &rule.limits);
     }
     return found;
 }

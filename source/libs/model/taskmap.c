@@ -84,6 +84,14 @@ const struct task_span *taskmap_find(const struct taskmap *map, uint32_t task)
     return span && range_contains((struct range){ span->first, span->last, map->step }, task) ? span : NULL;
 }
 
+uint32_t taskmap_count_ready(const struct taskmap *map)
+{
+    uint32_t count = 0;
+    for (const struct task_span *span = map->spans; span < map->spans + map->count; span++)
+        count += span->state & TASK_NOT_READY ? 0 : (span->last - span->first) / map->step + 1;
+    return count;
+}
+
 uint32_t taskmap_first_ready(const struct taskmap *map)
 {
     for (uint32_t i = 0; i < map->count; i++)

@@ -36,6 +36,7 @@ void taskmap_free(struct taskmap *map);
 const struct task_span *taskmap_find(const struct taskmap *map, uint32_t task);
 /* The lowest task that may start, or 0. */
 uint32_t taskmap_first_ready(const struct taskmap *map);
+uint32_t taskmap_count_ready(const struct taskmap *map);
 /* Appends those tasks of `range` whose state has all of `with` and none of `without`. */
 void taskmap_select(const struct taskmap *map, struct range range, uint32_t with, uint32_t without, struct ranges *out);
 /* Appends those that taskmap_change() would change. */

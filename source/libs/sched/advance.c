@@ -14,7 +14,8 @@ struct advance *advance_find(const struct sched *sched, uint32_t id)
 
 struct pool *advance_pool(const struct advance *advance, const struct level *level, const struct resource *resource)
 {
-    return map_get_bytes(&advance->pools, &(struct pool_key){ level, resource }, sizeof(struct pool_key));
+    return advance ? map_get_bytes(&advance->pools, &(struct pool_key){ level, resource }, sizeof(struct pool_key))
+                   : NULL;
 }
 
 static void pools_free(struct advance *advance)

@@ -61,7 +61,7 @@ void booking_add_share(struct sched *sched, const struct allocation *holder, con
         bool skipped = holder->holding == HELD_IN_ADVANCE && !want_is_reserved(sched, want);
         double amount = skipped ? 0 : sign * want_amount(want, share);
         for (size_t i = 0; i < ARRAY_SIZE(levels) && amount != 0; i++) {
-            struct pool *pool = holder->advance ? advance_pool(holder->advance, levels[i], want->resource) : NULL;
+            struct pool *pool = advance_pool(holder->advance, levels[i], want->resource);
             bool idle = i == 0 && booking == BOOK_HOLD && !levels[0]->fixed[want->resource->index].text &&
                         !(want->resource == sched->slots && sched->globally_exclusive);
             if (pool || !idle)

@@ -197,11 +197,12 @@ static void word_overload(const struct sched *sched, const struct instance *inst
     while (i < thresholds->count && !(resource = match_threshold(sched, instance, thresholds->items[i], true, &offer)))
         i++;
     buf_puts(out, "overloaded");
-    EACH (char, threshold, thresholds)
-        if (!resource && threshold_lacks_value(sched, instance, threshold))
-            buf_printf(out, ": no value for complex attribute \"%.*s\"", (int)strcspn(threshold, "="), threshold);
-    if (!resource)
+    if (!resource) {
+        EACH (char, threshold, thresholds)
+            if (threshold_lacks_value(sched, instance, threshold))
+                buf_printf(out, ": no value for complex attribute \"%.*s\"", (int)strcspn(threshold, "="), threshold);
         return;
+    }
     match_threshold(sched, instance, thresholds->items[i], false, &reported);
     buf_printf(out, ": %s=", resource->centry->name);
     if (centry_is_numeric(resource->centry))

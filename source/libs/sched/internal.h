@@ -168,11 +168,16 @@ struct outlook {
     const struct sched_job *job; /* with `priority`, decides which reservations stand in its way; NULL for none */
     double priority;
     bool in_advance; /* it is for an advance reservation */
-    bool for_claim;  /* it is for a job with -R y that does not fit now */
     bool unadjusted; /* loads count as they were reported */
     struct advance *advance;
     const struct pe *pe;
 };
+
+/* For a job with -R y that does not fit now. */
+static inline bool outlook_is_for_claim(const struct outlook *outlook)
+{
+    return outlook->view == VIEW_LATER && !outlook->in_advance;
+}
 
 struct site {
     const struct node *node;
@@ -390,6 +395,7 @@ const struct allocation *claim_of(const struct sched *sched, const struct sched_
 
 /* advance.c */
 struct advance *advance_find(const struct sched *sched, uint32_t id);
+/* NULL if it holds none of that, or there is no reservation. */
 struct pool *advance_pool(const struct advance *advance, const struct level *level, const struct resource *resource);
 void advances_rebook(struct sched *sched);
 void advances_update(struct sched *sched);

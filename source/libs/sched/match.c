@@ -25,7 +25,7 @@ static double left_at(const struct sched *sched, const struct site *site, const 
                       const struct resource *resource)
 {
     double capacity = level->fixed[resource->index].number;
-    const struct pool *pool = site->outlook->advance ? advance_pool(site->outlook->advance, level, resource) : NULL;
+    const struct pool *pool = advance_pool(site->outlook->advance, level, resource);
     return pool && isfinite(capacity) ? pool->capacity - meter_peak(sched, &pool->meter, site)
                                       : capacity - meter_peak(sched, &level->meters[resource->index], site);
 }
@@ -123,7 +123,7 @@ static bool is_excluded(const struct sched *sched, const struct site *site, cons
                         const struct level *level)
 {
     const struct resource *rival = want->value.number > 0 ? sched->slots : want->resource;
-    const struct pool *pool = site->outlook->advance ? advance_pool(site->outlook->advance, level, rival) : NULL;
+    const struct pool *pool = advance_pool(site->outlook->advance, level, rival);
     const struct meter *meter = pool ? &pool->meter : &level->meters[rival->index];
     if (site->outlook->advance && !pool)
         return false;

@@ -91,7 +91,7 @@ static bool counts(const struct step *step, const struct outlook *outlook)
     const struct allocation *holder = step->holder;
     return holder->holding != HELD_FOR_JOB ||
            (outlook->job && (holder->job == outlook->job
-                                 ? outlook->for_claim
+                                 ? outlook_is_for_claim(outlook)
                                  : ranks_before(holder->priority, holder->job, outlook->priority, outlook->job)));
 }
 

@@ -31,10 +31,13 @@ static uint32_t place_in_order(const struct sched *sched, const struct instance 
 static bool is_crossed(const struct sched *sched, const struct instance *instance, const struct strv *thresholds,
                        bool adjusted)
 {
-    EACH (char, threshold, thresholds)
-        if (match_threshold(sched, instance, threshold, adjusted, &(struct offer){ 0 }) ||
-            (thresholds == &instance->values->load_thresholds && threshold_lacks_value(sched, instance, threshold)))
+    bool of_load = thresholds == &instance->values->load_thresholds;
+    EACH (char, threshold, thresholds) {
+        struct offer offer = { 0 };
+        if (match_threshold(sched, instance, threshold, adjusted, &offer) ||
+            (of_load && !offer.level && threshold_lacks_value(sched, instance, threshold)))
             return true;
+    }
     return false;
 }
 

@@ -275,7 +275,7 @@ static uint32_t largest_allowed(const struct ranges *ranges, uint32_t most, uint
 static uint32_t slots_to_take(const struct plan *plan, uint32_t offered, uint32_t multiple)
 {
     const struct ranges *ranges = &plan->category->slot_range;
-    for (uint32_t most = ranges_hull(ranges).first; plan->outlook.for_claim && most < offered; most++)
+    for (uint32_t most = ranges_hull(ranges).first; outlook_is_for_claim(&plan->outlook) && most < offered; most++)
         if (largest_allowed(ranges, most, multiple))
             return most;
     return largest_allowed(ranges, offered, multiple);
@@ -294,7 +294,7 @@ static uint32_t fill_one_host(struct plan *plan, uint32_t target)
             best = host;
             best_slots = slots;
         }
-        if (slots == target || (slots && plan->outlook.for_claim))
+        if (slots == target || (slots && outlook_is_for_claim(&plan->outlook)))
             break;
     }
     if (best)

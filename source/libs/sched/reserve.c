@@ -44,7 +44,6 @@ static struct allocation *place_earliest(struct sched *sched, struct category *c
     AUTO(buf_free) struct buf times = { 0 };
     struct outlook outlook = outlook_of(sched, category, job, VIEW_LATER);
     struct allocation *best = NULL;
-    outlook.for_claim = true;
     for (size_t low = 0, high = list_times(sched, &times); low < high;) {
         size_t tried = high - low > MOST_TIMES_IN_TURN ? low + (high - low) / 2 : low;
         outlook.start_usec = ((const uint64_t *)times.data)[tried];
