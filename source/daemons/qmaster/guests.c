@@ -15,8 +15,7 @@
 
 struct guests {
     struct worker *worker;
-    TAILQ_HEAD(, guest) arriving; /* the oldest first */
-    unsigned count;
+    struct lobby arriving;
 };
 
 struct guest {
@@ -24,7 +23,7 @@ struct guest {
     int fd;
     struct event *readable;
     struct buf input;
-    TAILQ_ENTRY(guest) link;
+    struct seat seat;
 
     /* The worker's. */
     struct guest_hello *hello;
@@ -37,7 +36,6 @@ struct guest {
 int guests_open(struct master *master, struct error *err)
 {
     struct guests *guests = master->guests = xcalloc(1, sizeof *guests);
-    TAILQ_INIT(&guests->arriving);
     guests->worker = worker_new(master->loop);
     if (master->cell.security == SECURITY_MUNGE)
         return munge_load(err);
@@ -51,8 +49,7 @@ static void stop_reading(struct guest *guest)
     if (!guest->readable)
         return;
     event_free(TAKE(guest->readable));
-    TAILQ_REMOVE(&guest->master->guests->arriving, guest, link);
-    guest->master->guests->count--;
+    lobby_leave(&guest->master->guests->arriving, &guest->seat);
 }
 
 static void guest_free(struct guest *guest)
@@ -213,14 +210,13 @@ void guest_accept(int fd, void *context)
 {
     struct master *master = context;
     struct guests *guests = master->guests;
-    if (guests->count >= peers_most_strangers())
-        guest_free(TAILQ_FIRST(&guests->arriving));
+    if (guests->arriving.count >= peers_most_strangers())
+        guest_free(lobby_next_to_go(&guests->arriving));
     struct guest *guest = xmalloc(sizeof *guest);
     *guest = (struct guest){ .master = master, .fd = fd };
     guest->readable = event_new(master->loop, fd, EV_READ | EV_PERSIST, on_readable, guest);
     if (!guest->readable || event_add(guest->readable, &(struct timeval){ .tv_sec = STRANGER_SECONDS }) < 0)
         abort(); /* out of memory */
-    TAILQ_INSERT_TAIL(&guests->arriving, guest, link);
-    guests->count++;
+    lobby_enter(&guests->arriving, &guest->seat, fd, guest);
     socket_tune(fd);
 }

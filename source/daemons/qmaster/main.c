@@ -84,7 +84,6 @@ static void init_tables(struct master *master)
 {
     TAILQ_INIT(&master->unsent_runs);
     TAILQ_INIT(&master->receipts);
-    TAILQ_INIT(&master->strangers);
     TAILQ_INIT(&master->finished);
     catalog_init(&master->catalog);
     struct sched_hooks hooks = queue_state_hooks(master);

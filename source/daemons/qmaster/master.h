@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/idmap.h"
+#include "base/lobby.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "daemon/mail.h"
@@ -64,9 +65,8 @@ struct master {
     TAILQ_HEAD(, receipt) receipts;
 
     LIST_HEAD(, peer) holding_peers; /* with output that waits for a commit */
-    TAILQ_HEAD(, peer) strangers;    /* that have yet to prove the key, or are being sent away; the oldest first */
-    uint32_t stranger_count;
-    struct map allowances; /* by user */
+    struct lobby strangers;          /* peers that have yet to prove the key, or are being sent away */
+    struct map allowances;           /* by user */
 };
 
 /* Has the loop schedule and commit, once the present events are handled. */

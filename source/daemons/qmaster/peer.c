@@ -41,21 +41,19 @@ static void lift_deadline(struct peer *peer)
     if (!peer->deadline)
         return;
     event_free(TAKE(peer->deadline));
-    TAILQ_REMOVE(&peer->master->strangers, peer, strangers);
-    peer->master->stranger_count--;
+    lobby_leave(&peer->master->strangers, &peer->seat);
 }
 
-/* Turning new ones away instead would let anybody on the network lock the daemons out. */
-static void set_deadline(struct peer *peer, uint64_t usec)
+/* Those that are being sent away pass no fd, so that they do not count against their host's handshakes. */
+static void set_deadline(struct peer *peer, int fd, uint64_t usec)
 {
     struct master *master = peer->master;
     lift_deadline(peer);
-    if (master->stranger_count >= peers_most_strangers())
-        peer_close(TAILQ_FIRST(&master->strangers));
+    if (master->strangers.count >= peers_most_strangers())
+        peer_close(lobby_next_to_go(&master->strangers));
     peer->deadline = timer_new(master->loop, on_deadline, peer);
     timer_start(peer->deadline, usec);
-    TAILQ_INSERT_TAIL(&master->strangers, peer, strangers);
-    master->stranger_count++;
+    lobby_enter(&master->strangers, &peer->seat, fd, peer);
 }
 
 void peer_dismiss(struct peer *peer, const char *format, ...)
@@ -67,7 +65,7 @@ void peer_dismiss(struct peer *peer, const char *format, ...)
     va_end(arguments);
     channel_send(peer->channel, MSG_UNREACHABLE, &(struct note){ reason.text, 1 });
     channel_pause(peer->channel, true);
-    set_deadline(peer, DISMISSAL_USEC);
+    set_deadline(peer, -1, DISMISSAL_USEC);
 }
 
 static void count_bytes(struct peer *peer, size_t arriving, size_t unread)
@@ -229,7 +227,7 @@ void peer_accept_local(int fd, void *context)
 void peer_accept_remote(int fd, void *context)
 {
     struct master *master = context;
-    set_deadline(peer_new(master, tls_accept(master->tls, master->loop, fd)), STRANGER_SECONDS * USEC_PER_SEC);
+    set_deadline(peer_new(master, tls_accept(master->tls, master->loop, fd)), fd, STRANGER_SECONDS * USEC_PER_SEC);
 }
 
 void peer_close(struct peer *peer)

@@ -32,7 +32,7 @@ struct peer {
     struct allowance *allowance;         /* of a client's user */
     size_t arriving_bytes, unread_bytes; /* its part of that */
     struct event *deadline;              /* while it is among the master's strangers */
-    TAILQ_ENTRY(peer) strangers;
+    struct seat seat;
 };
 
 /* The context is the master. */
@@ -46,7 +46,7 @@ int peer_introduce_execd(struct peer *peer, const char *host, struct error *err)
 /* Tells a client why, without waiting for a commit, and closes the connection soon after. */
 void peer_dismiss(struct peer *peer, const char *format, ...) PRINTF(2, 3);
 void peer_close(struct peer *peer);
-/* How many connections may be unidentified at once. Beyond that the oldest goes. */
+/* How many connections may be unidentified at once. */
 unsigned peers_most_strangers(void);
 
 void peer_send(struct peer *peer, enum message type, const void *message);

@@ -1,5 +1,6 @@
 #include "streamer.h"
 
+#include "base/lobby.h"
 #include "stream/stream.h"
 
 #include <poll.h>
@@ -38,45 +39,62 @@ static int obey(struct streamer *streamer, const struct record *record)
     return streamer->input.size > STREAM_WINDOW_BYTES ? -EMSGSIZE : 0;
 }
 
-/* Returns 1 once the caller has shown that it has the key. */
-static int examine(struct streamer *streamer, struct stream *candidate)
+struct candidate {
+    struct stream stream;
+    struct seat seat;
+};
+
+static void send_away(struct lobby *lobby, struct candidate *candidate)
 {
-    struct record first;
-    int rc = stream_fill(candidate) < 0 ? -ECONNRESET : stream_next(candidate, &first);
-    if (rc < 0)
-        stream_close(candidate);
-    return rc > 0 && obey(streamer, &first) == 0;
+    stream_close(&candidate->stream);
+    lobby_leave(lobby, &candidate->seat);
 }
 
-/* Strangers can neither take qrsh's place nor keep it out by saying nothing: the oldest makes room. */
+/* The caller becomes the client once it has shown that it has the key. */
+static void examine(struct streamer *streamer, struct lobby *lobby, struct candidate *candidate)
+{
+    struct record first;
+    int rc = stream_fill(&candidate->stream) < 0 ? -ECONNRESET : stream_next(&candidate->stream, &first);
+    if (rc < 0) {
+        send_away(lobby, candidate);
+    } else if (rc > 0 && obey(streamer, &first) == 0) {
+        streamer->stream = candidate->stream;
+        candidate->stream = (struct stream){ .fd = -1 };
+    }
+}
+
+/* Strangers can neither take qrsh's place nor keep it out by saying nothing. */
 static bool await_client(struct streamer *streamer, const struct buf *key)
 {
-    struct stream candidates[MOST_CANDIDATES];
+    struct lobby lobby = { 0 };
+    struct candidate candidates[MOST_CANDIDATES];
     for (size_t i = 0; i < MOST_CANDIDATES; i++)
-        candidates[i] = (struct stream){ .fd = -1 };
-    for (size_t next = 0; streamer->stream.fd < 0;) {
+        candidates[i] = (struct candidate){ .stream.fd = -1 };
+    while (streamer->stream.fd < 0) {
         struct pollfd sources[MOST_CANDIDATES + 2] = { { streamer->ends.shepherd, POLLIN, 0 },
                                                        { streamer->ends.listener, POLLIN, 0 } };
         for (size_t i = 0; i < MOST_CANDIDATES; i++)
-            sources[2 + i] = (struct pollfd){ candidates[i].fd, POLLIN, 0 };
+            sources[2 + i] = (struct pollfd){ candidates[i].stream.fd, POLLIN, 0 };
         if (poll(sources, ARRAY_SIZE(sources), -1) < 0 || sources[0].revents)
             break;
+        struct candidate *place = NULL;
         for (size_t i = 0; i < MOST_CANDIDATES && streamer->stream.fd < 0; i++) {
-            if (sources[2 + i].revents && examine(streamer, &candidates[i])) {
-                streamer->stream = candidates[i];
-                candidates[i] = (struct stream){ .fd = -1 };
-            }
+            if (sources[2 + i].revents)
+                examine(streamer, &lobby, &candidates[i]);
+            if (candidates[i].stream.fd < 0)
+                place = &candidates[i];
         }
-        int fd = sources[1].revents ? accept(streamer->ends.listener, NULL, NULL) : -1;
-        if (fd >= 0) {
-            struct stream *newest = &candidates[next++ % MOST_CANDIDATES];
-            stream_close(newest);
-            stream_open(newest, fd, key, true);
-            stream_flush(newest); /* a failure shows when it is read */
-        }
+        int fd = sources[1].revents && streamer->stream.fd < 0 ? accept(streamer->ends.listener, NULL, NULL) : -1;
+        if (fd < 0)
+            continue;
+        if (!place)
+            send_away(&lobby, place = lobby_next_to_go(&lobby));
+        lobby_enter(&lobby, &place->seat, fd, place);
+        stream_open(&place->stream, fd, key, true);
+        stream_flush(&place->stream); /* a failure shows when it is read */
     }
     for (size_t i = 0; i < MOST_CANDIDATES; i++)
-        stream_close(&candidates[i]);
+        send_away(&lobby, &candidates[i]);
     close(streamer->ends.listener);
     return streamer->stream.fd >= 0;
 }

@@ -31,7 +31,6 @@ check 'a task counts only its host' 'grep -x "1 1 QRSH" job.sh.o4'
 set_conf max_unheard 00:00:02 reschedule_unknown 00:00:01
 alice qsub -pe openmpi 8 job.sh 'touch up; sleep 1000' >/dev/null
 await 'test -e up'
-node2=$(on_host node2 readlink /proc/self/ns/uts)
-for pid in $(pgrep '^sge_'); do [[ $(readlink "/proc/$pid/ns/uts") != "$node2" ]] || kill -KILL "$pid"; done
+on_host node2 sh -c 'exec pkill -KILL --ns $$ --nslist uts ^sge_'
 drained
 check 'a lost host is named' 'qacct -j 5 | grep "^end_reason.*node2"'

@@ -3,7 +3,7 @@ write_wait_script
 on_host node2 as_user alice qsub -sync y -l h=node1 wait.sh >waited 2>&1 &
 await_state 1 r
 await 'pgrep -f job_scripts/1'
-kill -KILL "$(qmaster_pid)" $(pgrep -x sge_execd) $(pgrep -x sge_relayd)
+pkill -KILL -x 'sge_(qmaster|execd|relayd)'
 await '! pgrep -x "sge_(qmaster|execd|relayd)" -r S,R,D'
 start_qmaster
 for host in node1 node2; do on_host $host "$SGE_ROOT/default/common/sgeexecd" start >/dev/null; done
