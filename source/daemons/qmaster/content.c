@@ -51,7 +51,7 @@ static void cache(struct master *master, struct content *content, const void *da
 {
     content->blob = blob_new(data, size);
     if (content->is_script)
-        vec_push(&master->cached_scripts, content_hold(content));
+        vec_push(&master->cached_scripts, content);
 }
 
 struct content *content_intern(struct master *master, const void *data, size_t size, bool is_script)
@@ -65,7 +65,7 @@ struct content *content_intern(struct master *master, const void *data, size_t s
 
     struct spool_key key = key_of(digest, is_script);
     struct content *content = look_up(master, &key);
-    if (!content || content->lost)
+    if (!content || content->lost || !content->references)
         store_put_bytes(master, &key, data, size);
     if (!content)
         content = content_new(master, &key);
@@ -84,25 +84,36 @@ struct content *content_find(struct master *master, const struct buf *digest, bo
     return content_hold(!content && is_script ? content_new(master, &key) : content);
 }
 
+static void free_if_unused(struct master *master, struct content *content)
+{
+    if (content->references || content->loading || (content->is_script && content->blob))
+        return;
+    struct spool_key key = key_of(content->digest, content->is_script);
+    map_remove_bytes(&master->contents, key.bytes, key.size);
+    blob_release(content->blob);
+    free(content);
+}
+
+/* The record goes in the same commit as its last job, even if it stays cached: a start does not look for stray scripts.
+ */
 void content_release(struct master *master, struct content *content)
 {
     if (!content || --content->references)
         return;
     struct spool_key key = key_of(content->digest, content->is_script);
     store_remove(master, &key);
-    map_remove_bytes(&master->contents, key.bytes, key.size);
-    blob_release(content->blob);
-    free(content);
+    content->removed_while_loading = content->loading;
+    free_if_unused(master, content);
 }
 
 static void on_script_read(struct master *master, const struct spool_key *key, struct buf *data)
 {
     struct content *script = look_up(master, key);
-    script->loading = false;
-    script->lost = !data && !script->blob;
+    script->lost = !data && !script->blob && !script->removed_while_loading;
+    script->loading = script->removed_while_loading = false;
     if (data && !script->blob)
         cache(master, script, data->data, data->size);
-    content_release(master, script);
+    free_if_unused(master, script);
 }
 
 bool content_fetch(struct master *master, struct content *script)
@@ -111,7 +122,7 @@ bool content_fetch(struct master *master, struct content *script)
         return true;
     if (!script->loading) {
         struct spool_key key = key_of(script->digest, true);
-        content_hold(script)->loading = true;
+        script->loading = true;
         store_read(master, &key, on_script_read);
     }
     return false;
@@ -146,7 +157,7 @@ void contents_tick(struct master *master)
 {
     EACH (struct content, script, &master->cached_scripts) {
         blob_release(TAKE(script->blob));
-        content_release(master, script);
+        free_if_unused(master, script);
     }
     vec_free(&master->cached_scripts);
 }

@@ -15,9 +15,10 @@ struct blob {
 
 struct content {
     unsigned char digest[DIGEST_BYTES];
-    struct blob *blob; /* of a script, only while it is cached */
-    uint32_t references;
+    struct blob *blob;   /* of a script, only while it is cached */
+    uint32_t references; /* without any, it is no longer in the spool */
     bool is_script, loading, lost;
+    bool removed_while_loading; /* so a read that finds nothing proves nothing: it may be back by then */
 };
 
 /* Each of these returns a new reference. */

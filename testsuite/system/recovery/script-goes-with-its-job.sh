@@ -1,0 +1,16 @@
+# A script leaves the spool with its last job, also if qmaster dies right after, and returns with the next such job.
+# shellcheck source=testsuite/lab/faults.sh
+source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
+submit_held() { alice qsub -terse -h -cwd -j y -o said <<<"echo $1"; }
+crash() { kill_on master qmaster && start_qmaster; }
+for word in one two three; do
+  quietly qdel "$(submit_held $word)"
+  crash
+done
+check 'no script is left' 'spooltool dump >text && ! grep ^S: text'
+quietly qdel "$(submit_held again)"
+job=$(submit_held again)
+crash
+quietly qrls "$job"
+drained
+run cat said
