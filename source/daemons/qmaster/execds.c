@@ -161,7 +161,7 @@ static void reconcile(struct peer *peer, const struct host_report *report)
             part_missed(peer->master, part);
     for (struct run *run = LIST_FIRST(&execd->runs), *next; run; run = next) {
         next = LIST_NEXT(run, of_host);
-        if (run->record.simulated || run->result)
+        if (run->record.simulated || run_is_winding_up(run))
             continue;
         if (map_get_bytes(&known, &run->record.id, sizeof run->record.id))
             run_send_wish(peer->master, run);
@@ -201,9 +201,10 @@ int handle_result(struct peer *peer, void *message, UNUSED const struct frame *f
     struct run *run = run_on(peer, report->id);
     struct part *part = run ? NULL : part_on(peer, report->id);
     if (run && !LIST_EMPTY(&run->parts)) { /* the host keeps the result until they have ended too */
-        object_free(&run_report_type, run->result);
-        run->result = object_copy(&run_report_type, report);
-        run_send_wish(peer->master, run);
+        AUTO(freep) struct run_report *copy = object_copy(&run_report_type, report);
+        run_report_clear(&run->record.result);
+        run->record.result = *copy;
+        run_changed(peer->master, run);
         return 0;
     }
     if (run)

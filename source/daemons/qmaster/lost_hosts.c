@@ -41,10 +41,10 @@ static bool abandon_a_part(struct master *master, const struct execd *execd, boo
     struct part *part;
     LIST_FOREACH (part, &execd->parts, of_host) {
         struct run *run = part->run;
-        if (lost && !run->record.tight && !run->result && master->catalog.config->qmaster.reschedule_slave &&
+        if (lost && !run->record.tight && !run_is_winding_up(run) && master->catalog.config->qmaster.reschedule_slave &&
             run_may_repeat(run))
             run_abort(master, run, FAILED_RESCHEDULED, "one of its hosts does not answer");
-        if (lost || (parted && run->result)) {
+        if (lost || (parted && run_is_winding_up(run))) {
             part_abandon(master, part, "it does not answer");
             return true;
         }
@@ -63,7 +63,7 @@ void lost_hosts_tick(struct master *master)
             continue;
         for (struct run *run = LIST_FIRST(&execd->runs), *next; run && silence > 0; run = next) {
             next = LIST_NEXT(run, of_host);
-            if (!run->record.simulated && !run->result)
+            if (!run->record.simulated && !run_is_winding_up(run))
                 judge_run(master, run, silence);
         }
     }

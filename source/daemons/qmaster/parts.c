@@ -135,8 +135,8 @@ void part_end(struct master *master, struct part *part, const struct run_report 
         run_abort(master, run, FAILED_UNKNOWN_TO_HOST, loss);
     else if (report->failed == FAILED_LIMIT && run_wish(run) != WISH_TERMINATE) /* the limits are the whole job's */
         run_abort(master, run, FAILED_LIMIT, text_or(report->reason, "a task exceeded a limit"));
-    if (run->result && LIST_EMPTY(&run->parts))
-        run_end(master, run, run->result);
+    if (run_is_winding_up(run) && LIST_EMPTY(&run->parts))
+        run_end(master, run, &run->record.result);
 }
 
 static struct run_report last_known(const struct part *part, const char *reason)
@@ -169,8 +169,8 @@ void part_missed(struct master *master, struct part *part)
             peer_finish(caller);
         }
         remove_part(master, part);
-        if (run->result && LIST_EMPTY(&run->parts))
-            run_end(master, run, run->result);
+        if (run_is_winding_up(run) && LIST_EMPTY(&run->parts))
+            run_end(master, run, &run->record.result);
     }
 }
 

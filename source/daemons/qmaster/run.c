@@ -13,6 +13,7 @@
 #define HEAD_START_USEC (2 * USEC_PER_SEC)
 
 static const struct codec codec_usage = CODEC_OBJECT(usage_type);
+static const struct codec codec_report = CODEC_OBJECT(run_report_type);
 
 /* clang-format off */
 static const struct field run_record_fields[] = {
@@ -37,6 +38,7 @@ static const struct field run_record_fields[] = {
     MEMBER(19, struct run_record, cleared_usec,       codec_u64),
     MEMBER(20, struct run_record, simulated,          codec_bool),
     MEMBER(21, struct run_record, simulated_seconds,  codec_u32),
+    MEMBER(22, struct run_record, result,             codec_report),
 };
 /* clang-format on */
 
@@ -69,7 +71,7 @@ const char *run_activity(const struct run *run)
 
 enum run_wish run_wish(const struct run *run)
 {
-    if (run->record.deleted_by || run->record.requeued_by || run->record.abort_failure || run->result)
+    if (run->record.deleted_by || run->record.requeued_by || run->record.abort_failure || run_is_winding_up(run))
         return WISH_TERMINATE;
     return run->record.suspended || run->allocation->suspension ? WISH_SUSPEND : WISH_RUN;
 }
@@ -95,7 +97,7 @@ void run_send_wish(struct master *master, struct run *run)
     if (run->unsent || run->record.simulated)
         return;
     execd_send_wish(run->execd, run->record.id, run_wish(run));
-    if (run_wish(run) != WISH_TERMINATE || run->result || LIST_EMPTY(&run->parts)) {
+    if (run_wish(run) != WISH_TERMINATE || run_is_winding_up(run) || LIST_EMPTY(&run->parts)) {
         tell_parts(run);
     } else if (!run->head_start) {
         run->head_start = timer_new(master->loop, on_head_start_over, run);
@@ -189,7 +191,6 @@ void run_remove(struct master *master, struct run *run)
     heap_remove(&master->simulations, &run->simulation);
     sched_release(master->sched, run->allocation);
     report_consumables(master, &run->record.grants);
-    object_free(&run_report_type, run->result);
     run_record_clear(&run->record);
     if (run->head_start)
         event_free(run->head_start);

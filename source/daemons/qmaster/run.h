@@ -22,6 +22,7 @@ struct run_record {
     uint64_t cleared_usec;                             /* of qconf -clearusage */
     bool simulated;
     uint32_t simulated_seconds;
+    struct run_report result; /* the master's, while parts are left; see run_is_winding_up() */
     struct buf unknown;
 };
 
@@ -33,10 +34,9 @@ struct run {
     struct execd *execd;
     struct allocation *allocation;
     struct usage usage;
-    char *binding;             /* as its host reports it */
-    bool unsent;               /* the host does not have it yet */
-    uint32_t port;             /* of an interactive job's streams */
-    struct run_report *result; /* the master's, while parts are left */
+    char *binding; /* as its host reports it */
+    bool unsent;   /* the host does not have it yet */
+    uint32_t port; /* of an interactive job's streams */
     LIST_HEAD(, part) parts;
     struct event *head_start; /* of the master's kill before that of the parts */
     struct heap_node simulation;
@@ -49,6 +49,13 @@ struct run {
 static inline struct instance *run_instance(const struct run *run)
 {
     return run->allocation->shares[0].instance;
+}
+
+/* The job has ended, and its parts are told to. That is spooled, or a later qmaster would take their ends for losses.
+ */
+static inline bool run_is_winding_up(const struct run *run)
+{
+    return run->record.result.id != 0;
 }
 
 struct run *run_find(const struct master *master, uint64_t id);

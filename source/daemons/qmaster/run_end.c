@@ -134,7 +134,7 @@ void run_end(struct master *master, struct run *run, const struct run_report *gi
         finished_add(master, job, task, run->allocation->slots);
         sessions_note_end(master, job, &(struct ranges){ &one, 1 }, &report, run->record.deleted_by);
     }
-    if (run->result)
+    if (run_is_winding_up(run))
         execd_send_wish(run->execd, run->record.id, WISH_FORGET);
     run_remove(master, run);
 
