@@ -116,3 +116,24 @@ TEST(a_wide_job_with_a_reservation_starts_on_time_while_small_ones_backfill)
     CU_ASSERT(backfilled > 60);                      /* of about 80 that the idle slots could hold */
     CU_ASSERT_EQUAL(flood(false, &passed), 0);
 }
+
+/* More requests than one step compiles. The first job is tried before its turn comes, and the second ranks anew. */
+TEST(a_large_backlog_follows_a_change_of_the_catalog)
+{
+    enum { JOBS = 5000 };
+    struct world world;
+    world_open(&world);
+    world_set(&world, KIND_COMPLEX, "name lic\nshortcut lic\ntype INT\nrelop <=\nrequestable YES\nconsumable YES\n");
+    world_add_hosts(&world, 1, 1);
+    for (uint32_t job = 0; job < JOBS; job++)
+        world_submit(&world, request_of("ann", NULL, kept(xasprintf("lic=%u", job == 9 ? 2 * JOBS : JOBS + job))), 10);
+    CU_ASSERT_PTR_NULL(world_start_next(&world));
+
+    world_set(&world, KIND_HOST, "hostname global\ncomplex_values lic=%u\n", 2 * JOBS);
+    CU_ASSERT_PTR_EQUAL(world_start_next(&world), world.toys.items[0]);
+    world_set(&world, KIND_COMPLEX, "name lic\nurgency 1\n");
+    CU_ASSERT_PTR_NULL(world_start_next(&world));
+    world_end(&world, world.toys.items[0]);
+    CU_ASSERT_PTR_EQUAL(world_start_next(&world), world.toys.items[9]);
+    world_close(&world);
+}

@@ -93,7 +93,7 @@ int pattern_check(const char *pattern, struct error *err)
 
 bool pattern_match(const char *pattern, const char *text)
 {
-    return match(pattern, text, 0, NULL);
+    return streq(pattern, "*") || match(pattern, text, 0, NULL);
 }
 
 bool pattern_match_any(const struct strv *patterns, const char *text)

@@ -46,6 +46,7 @@ static void fill_pools(struct sched *sched, struct advance *advance, const struc
 static void book(struct sched *sched, struct advance *advance)
 {
     pools_free(advance);
+    category_refresh(sched, advance->allocation->category);
     booking_add(sched, advance->allocation, 1);
     for (uint32_t i = 0; i < advance->allocation->count; i++)
         fill_pools(sched, advance, &advance->allocation->shares[i]);

@@ -142,8 +142,10 @@ void booking_redo_all(struct sched *sched)
 {
     pe_meters_free(sched);
     advances_rebook(sched);
-    EACH (struct allocation, allocation, &sched->allocations)
+    EACH (struct allocation, allocation, &sched->allocations) {
+        category_refresh(sched, allocation->category);
         booking_add(sched, allocation, 1);
+    }
     refade(sched);
 }
 
@@ -204,17 +206,15 @@ static bool prepare_round(struct sched *sched)
 
 bool sched_has_more(const struct sched *sched)
 {
+    if (sched->outdated)
+        return true;
     return sched->open.count && sched->waiting &&
            (sched->ranking_step != RANKING_DONE || heap_first(&sched->awake) ||
             ((sched->all_stirred || sched->stirred.count) && !LIST_EMPTY(&sched->asleep)));
 }
 
-struct allocation *sched_next(struct sched *sched, uint64_t now_usec, struct sched_job **ret_job)
+static struct allocation *find_next(struct sched *sched, struct sched_job **ret_job)
 {
-    sched->now_usec = now_usec;
-    if (sched->waiting == 0)
-        return NULL;
-    cluster_refresh(sched);
     if (sched->open.count == 0 || !prepare_round(sched))
         return NULL;
     uint64_t end = sched->work + MOST_WORK_A_CALL;
@@ -230,6 +230,18 @@ struct allocation *sched_next(struct sched *sched, uint64_t now_usec, struct sch
     sched->is_replanning &= heap_first(&sched->awake) != NULL;
     sched->ranking.due |= sched->started_since_ranking;
     return NULL;
+}
+
+struct allocation *sched_next(struct sched *sched, uint64_t now_usec, struct sched_job **ret_job)
+{
+    sched->now_usec = now_usec;
+    if (sched->waiting == 0 && sched->outdated == 0)
+        return NULL;
+    cluster_refresh(sched);
+    struct allocation *allocation = find_next(sched, ret_job);
+    if (!allocation)
+        categories_catch_up(sched);
+    return allocation;
 }
 
 struct allocation *sched_restore(struct sched *sched, const struct sched_job *job, const char *pe,

@@ -7,10 +7,12 @@
 #include "base/text.h"
 
 #define MOST_STIRRED_TO_TEST 64
+#define MOST_COMPILED_A_CALL 2000
 
 static void wants_push(struct wants *wants, struct want want)
 {
-    wants->items = xreallocarray(wants->items, wants->count + 1, sizeof want);
+    if (wants->count == wants->room)
+        wants->items = xreallocarray(wants->items, ++wants->room, sizeof want);
     wants->items[wants->count++] = want;
 }
 
@@ -36,14 +38,14 @@ static bool is_wanted(const struct wants *wants, const struct resource *resource
     return false;
 }
 
-/* A job takes the default of each consumable that it does not request, and keeps away from exclusive jobs. */
-static void add_defaults(const struct sched *sched, struct wants *wants)
+void wants_compile_defaults(const struct sched *sched, struct wants *wants)
 {
+    wants->count = 0;
     for (const struct resource *resource = sched->resources; resource < sched->resources + sched->resource_count;
          resource++) {
         const struct centry *centry = resource->centry;
         struct want want = { resource, { streq(centry->name, "slots") ? "1" : centry->default_request, 0 }, false };
-        if (!centry->consumable || is_wanted(wants, resource))
+        if (!centry->consumable)
             continue;
         if (want.value.text)
             centry_measure(centry, want.value.text, &want.value.number,
@@ -70,7 +72,7 @@ static uint32_t typical_slots(const struct category *category)
 double want_urgency(const struct category *category, const struct want *want)
 {
     const struct centry *centry = want->resource ? want->resource->centry : NULL;
-    double weight = centry && (want->requested || streq(centry->name, "slots")) ? strtod(centry->urgency, NULL) : 0;
+    double weight = centry && (want->requested || streq(centry->name, "slots")) ? want->resource->urgency : 0;
     if (!centry || weight == 0 || !isfinite(want->value.number))
         return 0;
     return centry_is_numeric(centry) ? weight * want->value.number * category->typical_slots : weight;
@@ -89,7 +91,7 @@ static void compile_length(const struct sched *sched, struct category *category)
 {
     double seconds = INFINITY;
     for (const struct want *want = category->hard.items; want < category->hard.items + category->hard.count; want++)
-        if (want->resource && pattern_match("[hs]_rt", want->resource->centry->name))
+        if (want->resource && want->resource->limit == LIMIT_RT)
             seconds = MIN(seconds, want->value.number);
     category->has_run_time = isfinite(seconds);
     seconds = category->has_run_time ? seconds : sched->config->default_duration.value;
@@ -111,9 +113,12 @@ void wants_separate_id_filters(struct wants *hard, struct wants *filters)
 static void compile(struct sched *sched, struct category *category)
 {
     const struct request *request = &category->request;
+    category->refreshes = sched->refreshes;
     wants_compile(sched, &request->hard, &category->hard);
     wants_compile(sched, &request->soft, &category->soft);
-    add_defaults(sched, &category->hard);
+    for (uint32_t i = 0; i < sched->defaults.count; i++)
+        if (!is_wanted(&category->hard, sched->defaults.items[i].resource))
+            wants_push(&category->hard, sched->defaults.items[i]);
     wants_separate_id_filters(&category->hard, &category->id_filters);
     quotas_compile(sched, category);
     category->holders[HOLDER_USER] = holder_get(sched, HOLDER_USER, text_or(request->owner.user, ""));
@@ -137,10 +142,30 @@ static void compile(struct sched *sched, struct category *category)
     compile_length(sched, category);
 }
 
-void category_compile(struct sched *sched, struct category *category)
+static void recompile(struct sched *sched, struct category *category)
 {
+    double urgency = category->resource_urgency + category->deadline_urgency;
+    const struct holder *department = category->holders[HOLDER_DEPARTMENT];
     compile(sched, category);
-    sched->ranks_stale = true;
+    sched->ranks_stale |= urgency != category->resource_urgency + category->deadline_urgency ||
+                          department != category->holders[HOLDER_DEPARTMENT];
+}
+
+void category_refresh(struct sched *sched, struct category *category)
+{
+    if (category->refreshes != sched->refreshes)
+        recompile(sched, category);
+}
+
+/* From the end, since categories_tick() moves them towards the front. */
+void categories_catch_up(struct sched *sched)
+{
+    sched->outdated = MIN(sched->outdated, sched->category_list.count);
+    for (uint32_t left = MOST_COMPILED_A_CALL; left && sched->outdated; left--) {
+        struct category *category = sched->category_list.items[--sched->outdated];
+        if (category)
+            category_refresh(sched, category);
+    }
 }
 
 struct category *category_get(struct sched *sched, const struct request *request)
@@ -166,6 +191,7 @@ struct category *category_get(struct sched *sched, const struct request *request
             tickets_make_room(sched, map_count(&sched->categories));
         compile(sched, category);
     }
+    category_refresh(sched, category);
     category->references++;
     return category;
 }
@@ -216,7 +242,7 @@ void categories_tick(struct sched *sched)
         category->place = kept;
         sched->category_list.items[kept++] = category;
         if (category->request.deadline_usec)
-            category_compile(sched, category);
+            recompile(sched, category);
     }
     vec_truncate(&sched->category_list, kept);
 }
@@ -349,11 +375,13 @@ const struct request *sched_job_request(const struct sched_job *job)
 const char *sched_job_department(struct sched *sched, const struct sched_job *job)
 {
     cluster_refresh(sched);
+    category_refresh(sched, job->category);
     return job->category->holders[HOLDER_DEPARTMENT]->name;
 }
 
 uint32_t sched_job_slots(struct sched *sched, const struct sched_job *job)
 {
     cluster_refresh(sched);
+    category_refresh(sched, job->category);
     return job->category->typical_slots;
 }

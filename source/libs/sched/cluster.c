@@ -40,6 +40,7 @@ static void build_resources(struct sched *sched)
         struct resource *resource = &sched->resources[sched->resource_count];
         *resource =
             (struct resource){ .centry = centry, .index = sched->resource_count++, .steady = is_steady(centry) };
+        resource->urgency = strtod(text_or(centry->urgency, "0"), NULL);
         resource->hard = *centry->name == 'h';
         resource->limit = limit_named(text_after(centry->name, resource->hard ? "h_" : "s_"));
         map_put(&sched->resource_names, centry->name, resource);
@@ -62,6 +63,7 @@ static void build_resources(struct sched *sched)
         if (sched->resources[i].sort_weight != 0)
             vec_push(&sched->sort_terms, &sched->resources[i]);
     sched->slots = map_get(&sched->resource_names, "slots");
+    wants_compile_defaults(sched, &sched->defaults);
 }
 
 static void level_free(struct level *level)
@@ -285,6 +287,7 @@ void cluster_refresh(struct sched *sched)
         return;
     sched->stale = false;
     sched->epoch++;
+    sched->refreshes++;
     sched->config = catalog_sched_config(sched->catalog);
     sched->offset_usec = seconds_to_usec(sched_config_params(sched->config).duration_offset.value);
     sched->planning = sched->planning || sched->config->max_reservation;
@@ -298,8 +301,8 @@ void cluster_refresh(struct sched *sched)
     quotas_build(sched);
     tickets_notice_overrides(sched);
     sched->ranks_stale = true;
-    CATEGORIES_EACH (category, sched)
-        category_compile(sched, category);
+    sched->outdated = sched->category_list.count;
+    categories_catch_up(sched);
     categories_stir(sched, NULL);
     booking_redo_all(sched);
 }
@@ -316,6 +319,7 @@ void cluster_free(struct sched *sched)
     vec_free(&sched->open);
     map_free(&sched->resource_names);
     free(sched->resources);
+    free(sched->defaults.items);
     vec_free(&sched->sort_terms);
     strv_free(&sched->global_reported);
     calendars_free(sched);

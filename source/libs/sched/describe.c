@@ -104,6 +104,17 @@ void sched_describe_consumables(struct sched *sched, const struct node *node, co
     }
 }
 
+/* Here alone, Grid Engine gives a consumable three decimals and no unit, and a fixed value as it was written. */
+static void format_alarm(const struct centry *centry, const struct offer *offer, struct buf *out)
+{
+    if (offer->source == 'c')
+        buf_printf(out, "%cc:%s=%8.3f", offer->level, centry->name, offer->value.number);
+    else if (offer->source == 'f' && *text_or(offer->value.text, ""))
+        buf_printf(out, "%cf:%s=%s", offer->level, centry->name, offer->value.text);
+    else
+        offer_format(centry, offer, false, out);
+}
+
 void sched_describe_alarms(struct sched *sched, const struct instance *instance, bool of_suspension, struct strv *out)
 {
     EACH (char, threshold, of_suspension ? &instance->values->suspend_thresholds : &instance->values->load_thresholds) {
@@ -116,7 +127,7 @@ void sched_describe_alarms(struct sched *sched, const struct instance *instance,
         } else if (!of_suspension && threshold_lacks_value(sched, instance, threshold)) {
             strv_push_owned(out, xasprintf("error: no complex attribute for threshold %s", name));
         } else if (resource) {
-            offer_format(resource->centry, &offer, false, &text);
+            format_alarm(resource->centry, &offer, &text);
             strv_push_owned(out, xasprintf("alarm %s %s-threshold=%s", text.data, of_suspension ? "suspend" : "load",
                                            pair_value(threshold)));
         }
@@ -126,6 +137,7 @@ void sched_describe_alarms(struct sched *sched, const struct instance *instance,
 double sched_job_contribution(struct sched *sched, const struct sched_job *job, const char *resource)
 {
     cluster_refresh(sched);
+    category_refresh(sched, job->category);
     const struct wants *wants = &job->category->hard;
     for (const struct want *want = wants->items; want < wants->items + wants->count; want++)
         if (want->resource && streq(want->resource->centry->name, resource))

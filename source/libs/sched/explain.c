@@ -364,7 +364,7 @@ void sched_explain_job(struct sched *sched, const struct sched_job *job, struct 
 {
     AUTO(strv_free) struct strv classic = { 0 };
     sched_rank(sched);
-    const struct category *category = job->category;
+    struct category *category = job->category;
     const struct allocation *claim = claim_of(sched, job);
     struct outlook outlook = outlook_of(sched, category, job, VIEW_NOW);
     const char *obstacle = outlook_obstacle(sched, category, &outlook);

@@ -20,7 +20,7 @@ struct resource {
     bool hard;         /* which form of the limit it is */
     enum limit limit;  /* of every queue, that has its name; LIMIT_COUNT for none */
     double adjustment; /* added to its load for each recent slot */
-    double sort_weight;
+    double sort_weight, urgency;
     const struct resource *property_of; /* the resource map whose ids it describes */
 };
 
@@ -33,7 +33,7 @@ struct want {
 
 struct wants {
     struct want *items;
-    uint32_t count;
+    uint32_t count, room;
 };
 
 enum holder_kind { HOLDER_USER, HOLDER_PROJECT, HOLDER_DEPARTMENT, HOLDER_KINDS };
@@ -63,7 +63,9 @@ struct category {
     bool asleep;
     LIST_ENTRY(category) sleepers;
 
-    /* Compiled from the request and the catalog. */
+    /* Compiled from the request and the catalog. Only the holders and the numbers may be read before
+     * category_refresh(), which outlook_of() calls; the categories of allocations are always up to date. */
+    uint64_t refreshes; /* of the cluster, by then */
     struct wants hard, soft;
     struct wants id_filters; /* hard requests for properties of a resource map's ids */
     struct ranges slot_range;
@@ -119,6 +121,7 @@ struct sched {
     struct sched_hooks hooks;
     bool stale, globally_exclusive, all_stirred;
     uint64_t epoch; /* counts the changes that outdate candidates */
+    uint64_t refreshes;
     uint64_t now_usec, tick_usec, ranked_usec, offset_usec;
     uint64_t work; /* counts the instances that were tried */
 
@@ -126,6 +129,7 @@ struct sched {
     uint32_t resource_count, entry_count, entry_room;
     struct map resource_names; /* and shortcuts */
     const struct resource *slots;
+    struct wants defaults;
     struct vec sort_terms; /* the resources of the load formula */
 
     struct level global;
@@ -136,6 +140,7 @@ struct sched {
 
     struct map categories;
     struct vec category_list; /* the same, oldest first, with NULL for some that have gone */
+    uint32_t outdated;        /* those before this place may be from before the last refresh */
     uint32_t deadlines;       /* how many of them have one */
     struct heap awake;
     LIST_HEAD(, category) asleep;
@@ -225,13 +230,18 @@ struct category *category_next(const struct sched *sched, uint32_t *place);
     for (uint32_t item##_at = 0, item##_once = 1; item##_once; item##_once = 0) \
         for (struct category * item; (item = category_next(sched, &item##_at));)
 void categories_tick(struct sched *sched);
-void category_compile(struct sched *sched, struct category *category);
+/* Compiles it anew if the catalog has changed. */
+void category_refresh(struct sched *sched, struct category *category);
+/* Does that for some more. A large backlog takes many calls, and meanwhile ranks lag behind the catalog. */
+void categories_catch_up(struct sched *sched);
 void category_sleep(struct sched *sched, struct category *category);
 /* Those that could use the node are to be tried again; all, if it is NULL. */
 void categories_stir(struct sched *sched, struct node *node);
 void categories_wake(struct sched *sched);
 /* Forgets what was stirred. */
 void categories_calm(struct sched *sched);
+/* What a job takes without asking: slots, the defaults of consumables, and its distance from exclusive jobs. */
+void wants_compile_defaults(const struct sched *sched, struct wants *wants);
 void wants_compile(const struct sched *sched, const struct strv *requests, struct wants *wants);
 /* Beside a request for a resource map, one for a property of its ids chooses among them. */
 void wants_separate_id_filters(struct wants *hard, struct wants *filters);
@@ -366,7 +376,7 @@ struct allocation *place(struct sched *sched, struct category *category, struct 
 /* The instances that are worth a look, and whether one of them may be used. */
 const struct vec *outlook_instances(const struct sched *sched, const struct outlook *outlook);
 bool outlook_admits(const struct outlook *outlook, const struct instance *instance);
-struct outlook outlook_of(struct sched *sched, const struct category *category, const struct sched_job *job,
+struct outlook outlook_of(struct sched *sched, struct category *category, const struct sched_job *job,
                           enum sched_view view);
 /* What keeps the whole category from starting, wherever; or NULL. */
 const char *outlook_obstacle(const struct sched *sched, const struct category *category, const struct outlook *outlook);

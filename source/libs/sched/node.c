@@ -41,15 +41,18 @@ static bool is_crossed(const struct sched *sched, const struct instance *instanc
     return false;
 }
 
+/* A host that lacks one of the values comes last. */
 static double weigh_load(const struct sched *sched, const struct node *node)
 {
     struct outlook outlook = outlook_at_present(sched, VIEW_NOW);
     struct offer offer;
     double load = 0;
-    EACH (struct resource, resource, &sched->sort_terms)
-        if (match_offer(sched, &(struct site){ node, NULL, &outlook }, resource, &offer) &&
-            isfinite(offer.value.number))
+    EACH (struct resource, resource, &sched->sort_terms) {
+        if (!match_offer(sched, &(struct site){ node, NULL, &outlook }, resource, &offer))
+            return INFINITY;
+        if (isfinite(offer.value.number))
             load += resource->sort_weight * offer.value.number;
+    }
     return load;
 }
 

@@ -36,9 +36,10 @@ static void allocation_add(struct allocation *allocation, struct instance *insta
     allocation->slots += slots;
 }
 
-struct outlook outlook_of(struct sched *sched, const struct category *category, const struct sched_job *job,
+struct outlook outlook_of(struct sched *sched, struct category *category, const struct sched_job *job,
                           enum sched_view view)
 {
+    category_refresh(sched, category);
     return (struct outlook){ view,
                              sched->now_usec,
                              category->length_usec,
