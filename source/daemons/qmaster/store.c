@@ -299,6 +299,8 @@ static void answer_snapshot(struct snapshot *snapshot)
         peer_note(peer, 1, "%s", snapshot->err.text);
     if (peer)
         peer_finish(peer);
+    else if (snapshot->rc == 0 && tree_remove(AT_FDCWD, snapshot->path) < 0)
+        log_warning("cannot remove %s, which nobody waits for: %s", snapshot->path, strerror(errno));
     free(snapshot->path);
     free(snapshot);
 }

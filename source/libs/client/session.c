@@ -7,6 +7,13 @@
 #include <stdarg.h>
 #include <sys/wait.h>
 
+/* How long qmaster may be silent. Other requests wait on: they may yet take effect, or are answered only later. */
+static unsigned patience_for(unsigned type, const void *request)
+{
+    bool is_ping = type == MSG_ADMIN && ((const struct action *)request)->verb == VERB_PING;
+    return is_ping || type == MSG_QUERY || type == MSG_OBJECT_GET ? 120 : type == MSG_SNAPSHOT ? 600 : 0;
+}
+
 int session_open(struct session *session, struct error *err)
 {
     *session = (struct session){ .fd = -1, .successes = stdout, .failures = stderr };
@@ -87,10 +94,16 @@ static int connect_to_master(struct session *session, struct error *err)
 /* Nor does such a qmaster hang up. Elsewhere the relay watches for that. */
 static int await_socket(const struct session *session, short events)
 {
-    int ready = !session->may_fail_over;
-    while (ready == 0) {
-        ready = poll(&(struct pollfd){ session->fd, events, 0 }, 1, 1000 * CELL_FOLLOW_SECONDS);
-        if (ready == 0 && !cell_is_master_host(&session->cell)) {
+    int ready = !session->may_fail_over && !session->patience_seconds;
+    for (unsigned waited = 0; ready == 0; waited += CELL_FOLLOW_SECONDS) {
+        if (session->patience_seconds && waited >= session->patience_seconds) {
+            errno = ETIME;
+            return -1;
+        }
+        do
+            ready = poll(&(struct pollfd){ session->fd, events, 0 }, 1, 1000 * CELL_FOLLOW_SECONDS);
+        while (ready < 0 && errno == EINTR && session->patience_seconds);
+        if (ready == 0 && session->may_fail_over && !cell_is_master_host(&session->cell)) {
             errno = ECONNRESET;
             return -1;
         }
@@ -125,6 +138,9 @@ static int fill(struct session *session, size_t needed, struct error *err)
         ssize_t size = await_socket(session, POLLIN) < 0 ? -1 : recv(session->fd, buf_reserve(input, room), room, 0);
         if (size < 0 && errno == EINTR)
             return error_set(err, -EINTR, "Interrupted!");
+        if (size < 0 && errno == ETIME)
+            return error_set(err, -ECONNRESET, "failed receiving gdi request response: qmaster said nothing for %u s",
+                             session->patience_seconds);
         if (size <= 0)
             return error_set(err, -ECONNRESET,
                              "failed receiving gdi request response: the connection to qmaster was lost");
@@ -180,6 +196,7 @@ int session_call_with_tail(struct session *session, unsigned type, const void *r
         return error_set(err, -EMSGSIZE, "the request is above the limit of 8 MiB");
     if (session->fd < 0 && connect_to_master(session, err) < 0)
         return -ECONNREFUSED;
+    session->patience_seconds = patience_for(type, request);
     /* If sending fails, reading says why. */
     if (!send_all(session, &frame) || !send_all(session, tail))
         shutdown(session->fd, SHUT_WR);

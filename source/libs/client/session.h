@@ -9,7 +9,8 @@
 struct session {
     struct cell cell;
     int fd;
-    bool may_fail_over; /* the connection is straight to a qmaster that has shadows */
+    bool may_fail_over;        /* the connection is straight to a qmaster that has shadows */
+    unsigned patience_seconds; /* for the present request; 0 for no limit */
     struct buf input;
     size_t consumed;
     /* By default notes are printed to these; and `status` keeps the exit status of the first that is a failure. */
