@@ -13,6 +13,7 @@ kill_on() {
   local pid
   pid=$(pid_on "$@") && kill -KILL "$pid" && await "has_ended $pid"
 }
+crash_and_restart_qmaster() { kill_on master qmaster && start_qmaster; }
 
 # installer HOST OPTION [ANSWER...]
 installer() {

@@ -24,14 +24,15 @@ static bool on_address(unsigned type, void *message, void *context)
 static int request_task(struct qrsh *qrsh, const struct task_request *request, struct error *err)
 {
     struct stream_address *address = &qrsh->address;
-    uint64_t start = monotonic_usec();
+    uint64_t start = monotonic_usec(), outage = 0;
     for (struct backoff backoff = { 1000 };; backoff_sleep(&backoff)) {
         stream_address_clear(address);
         int rc = session_call(&qrsh->session, MSG_TASK, request, on_address, address, err);
         uint64_t waited = monotonic_usec() - start;
         bool again = rc < 0 ? rc == -ECONNRESET || rc == -ECONNREFUSED || rc == -EINTR : address->try_again;
+        outage = again ? waited : outage;
         if (again ? waited > SUBMIT_RETRY_USEC
-                  : !streq(address->refusal, TASK_SLOTS_BUSY) || waited > BUSY_PATIENCE_USEC)
+                  : !streq(address->refusal, TASK_SLOTS_BUSY) || waited - outage > BUSY_PATIENCE_USEC)
             return rc;
     }
 }

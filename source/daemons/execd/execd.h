@@ -28,7 +28,7 @@ struct execd {
     struct tls *tls;
     struct worker *resolver;
     struct channel *channel;
-    bool registered, outage_logged;
+    bool registered, was_confirmed, outage_logged;
     struct event *redial, *report_due;
     uint64_t redial_usec;
     struct topology topology;

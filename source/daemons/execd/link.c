@@ -25,6 +25,7 @@ static void send_report(struct execd *execd, enum message type)
                                                           .started_usec = execd->started_usec };
     if (type == MSG_REGISTER) {
         report.address = channel_own_address(execd->channel);
+        report.is_first = !execd->was_confirmed;
         report.full_name = xstrdup(execd->cell.full_host);
     }
     sensor_read(&execd->sensor, &execd->topology, &report.load);
@@ -94,6 +95,7 @@ static void on_received(void *context, const struct frame *frame, void *message)
     } else if (!execd->registered) {
         log_error("qmaster sent message %u before the configuration", frame->type);
     } else if (frame->type == MSG_DONE) {
+        execd->was_confirmed = true;
         execd->redial_usec = 0;
         execd->outage_logged = false;
         service_ready();

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #define MOST_LAUNCH_BYTES (2 * FRAME_MOST_BODY_BYTES)
+#define MAILED_SUSPENSION "suspended" /* in the directory of a run, for the next execd */
 
 struct task {
     struct execd *execd;
@@ -277,6 +278,15 @@ void task_start(struct execd *execd, struct run_order *order, const char *script
     }
 }
 
+static void mail_suspension(const struct task *task, bool suspended)
+{
+    struct execd *execd = task->execd;
+    AUTO(freep) char *mark = path_in(task, MAILED_SUSPENSION);
+    mail_job_suspended(execd->mailbox, execd->config, &task->topic, suspended);
+    if ((suspended ? file_write(execd->active_jobs, mark, 0644, "", 0) : unlinkat(execd->active_jobs, mark, 0)) < 0)
+        log_warning("cannot change active_jobs/%s: %s", mark, strerror(errno));
+}
+
 void task_control(struct execd *execd, const struct run_control *control)
 {
     struct task *task = map_get_bytes(&execd->tasks, &control->id, sizeof control->id);
@@ -289,7 +299,7 @@ void task_control(struct execd *execd, const struct run_control *control)
         return;
     }
     if (task->topic.spec && control->wish != task->wish && control->wish <= WISH_SUSPEND)
-        mail_job_suspended(execd->mailbox, execd->config, &task->topic, control->wish == WISH_SUSPEND);
+        mail_suspension(task, control->wish == WISH_SUSPEND);
     task->wish = control->wish;
     send_wish(task);
 }
@@ -351,6 +361,9 @@ static int adopt(struct execd *execd, const char *name, struct error *err)
     }
     struct task *task = task_new(execd, &launch);
     task->name = xstrdup(name);
+    AUTO(freep) char *mark = path_in(task, MAILED_SUSPENSION);
+    if (faccessat(execd->active_jobs, mark, F_OK, AT_EACCESS) == 0)
+        task->wish = WISH_SUSPEND;
     int fd = shepherd_connect(execd, name);
     if (fd >= 0)
         watch_shepherd(task, fd);

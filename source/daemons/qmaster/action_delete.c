@@ -32,8 +32,9 @@ static void delete_waiting(struct master *master, struct job *job, const struct 
         job_finish_tasks(master, job, waiting->items[i]);
 }
 
-static void mark_deleted(struct master *master, struct run *run, const char *by)
+static void mark_deleted(struct master *master, struct run *run, const char *by, bool by_master)
 {
+    run->record.deleted_by_master = by_master && (!run->record.deleted_by || run->record.deleted_by_master);
     if (!run->record.deleted_by) {
         run->record.deleted_by = xstrdup(by);
         run->deleted_usec = monotonic_usec();
@@ -48,7 +49,7 @@ void job_delete(struct master *master, struct job *job, const char *by, const ch
     taskmap_select(&job->tasks, ALL_TASKS, 0, TASK_RUNNING, &waiting);
     delete_waiting(master, job, &waiting, NULL, reason);
     LIST_FOREACH (run, &job->runs, of_job)
-        mark_deleted(master, run, by);
+        mark_deleted(master, run, by, true);
     job_changed(master, job);
 }
 
@@ -93,7 +94,7 @@ void action_delete(const struct target *target)
             report_job_event(master, job, run->record.task, "deleted", "r", peer->who.user, peer->who.host,
                              "job deleted");
         all_in_deletion &= run->record.deleted_by && !force;
-        mark_deleted(master, run, by);
+        mark_deleted(master, run, by, false);
     }
     if (runs.count && !all_in_deletion && job->mails_on_abort)
         mail_about(master, job, reason);

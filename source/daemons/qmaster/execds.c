@@ -3,6 +3,7 @@
 #include "model/names.h"
 #include "objects.h"
 #include "parts.h"
+#include "queue_state.h"
 #include "reporting.h"
 #include "requests.h"
 #include "run.h"
@@ -23,6 +24,13 @@ static struct config *config_for(const struct master *master, const char *host)
     return NULL;
 }
 
+/* For a host that is not connected: its own max_unheard and reschedule_unknown count above all then. */
+static void read_own_config(const struct master *master, struct execd *execd)
+{
+    object_free(&config_type, execd->config);
+    execd->config = catalog_find(&master->catalog, KIND_CONFIG, execd->host) ? config_for(master, execd->host) : NULL;
+}
+
 struct execd *execd_get(struct master *master, const char *host)
 {
     struct execd *execd = map_get(&master->execds, host);
@@ -30,6 +38,7 @@ struct execd *execd_get(struct master *master, const char *host)
         execd = xcalloc(1, sizeof *execd);
         execd->host = xstrdup(host);
         execd->heard_usec = monotonic_usec();
+        read_own_config(master, execd);
         map_put(&master->execds, host, execd);
     }
     return execd;
@@ -83,12 +92,10 @@ void execds_reconfigure(struct master *master, const char *host)
     MAP_EACH (struct execd, execd, &master->execds) {
         if (!streq(host, GLOBAL) && !streq(host, execd->host))
             continue;
-        if (execd->peer) {
+        if (execd->peer)
             execd_send_config(execd->peer);
-        } else if (execd->config) { /* reschedule_unknown is often set only once a host is lost */
-            object_free(&config_type, execd->config);
-            execd->config = config_for(master, execd->host);
-        }
+        else
+            read_own_config(master, execd);
     }
 }
 
@@ -188,6 +195,8 @@ int handle_register(struct peer *peer, void *message, const struct frame *frame,
     text_replace(&execd->full_name, host_full_name(report->full_name, execd->host));
     execd->started_usec = report->started_usec;
     objects_note_host(master, execd->host);
+    if (report->is_first)
+        queue_states_start_over(master, execd->host);
     execd_send_config(peer); /* it may have changed since the greeting */
     store_confirm(master);   /* orders that are sent again change nothing, so no commit would check the epoch */
     reconcile(peer, report);

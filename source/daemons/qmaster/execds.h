@@ -8,7 +8,7 @@ struct execd {
     struct peer *peer; /* NULL while it is not connected */
     char *incarnation, *address;
     char *full_name;       /* NULL until it has registered */
-    struct config *config; /* NULL until it has been sent one */
+    struct config *config; /* NULL where the global one will do */
     uint64_t started_usec;
     uint64_t heard_usec; /* on the monotonic clock */
     LIST_HEAD(, run) runs;

@@ -7,10 +7,10 @@
 #include "watch.h"
 
 struct job_record {
-    uint64_t submitted_usec;
+    uint64_t submitted_usec, requeued_usec;
     struct buf spec, environment, script; /* digests */
     struct ids tasks, predecessors, task_predecessors, required;
-    bool has_failed;
+    bool has_failed, started_at_once;
     struct strv errors;
     struct buf unknown;
 };
@@ -34,6 +34,8 @@ static const struct field job_record_fields[] = {
     MEMBER(8, struct job_record, errors,            codec_strings),
     MEMBER(9, struct job_record, required,          codec_ids),
     MEMBER(10, struct job_record, has_failed,       codec_bool),
+    MEMBER(11, struct job_record, started_at_once,  codec_bool),
+    MEMBER(12, struct job_record, requeued_usec,    codec_u64),
 };
 
 static const struct field counters_fields[] = {
@@ -255,6 +257,8 @@ static void write_job(struct master *master, const struct job *job)
         .errors = extras.errors,
         .required = extras.required,
         .has_failed = job->has_failed,
+        .started_at_once = job->started_at_once,
+        .requeued_usec = job->sched.since_usec == job->submitted_usec ? 0 : job->sched.since_usec,
         .unknown = extras.unknown,
     };
     struct spool_key key = number_key(TABLE_JOB, job_id(job));
@@ -316,6 +320,9 @@ static int read_job(const struct spool_key *key, const void *data, size_t size, 
 
     struct job *job = job_new(master, id, record.submitted_usec, &spec, &asked);
     job->has_failed = record.has_failed;
+    job->started_at_once = record.started_at_once;
+    if (record.requeued_usec)
+        job->sched.since_usec = record.requeued_usec;
     job->spec = packed;
     job->environment = environment;
     job->script = script;

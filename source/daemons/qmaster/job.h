@@ -25,6 +25,7 @@ struct job {
     uint32_t run_count, task_concurrency;
     struct heap_node timer; /* in master->start_times until start_after_usec */
     bool changed, watched, mails_on_abort, interactive, has_failed;
+    bool started_at_once; /* -now y has been met */
 };
 
 static inline struct job *job_find(const struct master *master, uint32_t id)

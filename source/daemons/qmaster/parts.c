@@ -243,7 +243,8 @@ int handle_task(struct peer *peer, void *message, UNUSED const struct frame *fra
     struct run *run = find_run(master, request);
     struct part *part = NULL;
     const char *refusal = check_task(peer, request, run, &part);
-    if (refusal) {
+    /* A host that is away may have ends of tasks to report. */
+    if (refusal && (!streq(refusal, TASK_SLOTS_BUSY) || execd_get(master, request->host)->peer)) {
         refuse(peer, request, refusal);
         return 0;
     }

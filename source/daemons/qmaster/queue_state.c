@@ -41,13 +41,14 @@ static uint32_t save(struct master *master, const struct instance *instance, uin
     return record->state;
 }
 
+/* Each instance gets a record, by which a later qmaster knows that it is not new. */
 static uint32_t on_instance_added(const struct instance *instance, void *context)
 {
     struct master *master = context;
     const struct queue_state *known = map_get(&master->queue_states, instance->name);
     if (known)
         return known->state;
-    return instance->values->initial_state == INITIAL_DISABLED ? save(master, instance, INSTANCE_DISABLED) : 0;
+    return save(master, instance, instance->values->initial_state == INITIAL_DISABLED ? INSTANCE_DISABLED : 0);
 }
 
 static void on_instance_removed(const struct instance *instance, void *context)
@@ -69,6 +70,18 @@ void queue_state_set(struct master *master, struct instance *instance, uint32_t 
 {
     sched_set_state(master->sched, instance, save(master, instance, state));
     report_queue_state(master, instance);
+}
+
+void queue_states_start_over(struct master *master, const char *host)
+{
+    const struct node *node = sched_node(master->sched, host);
+    if (!node)
+        return;
+    EACH (struct instance, instance, &node->instances) {
+        uint32_t initial = instance->values->initial_state, others = instance->state & ~(uint32_t)INSTANCE_DISABLED;
+        if (initial != INITIAL_DEFAULT)
+            queue_state_set(master, instance, initial == INITIAL_DISABLED ? others | INSTANCE_DISABLED : others);
+    }
 }
 
 void queue_state_fail(struct master *master, struct instance *instance, const char *error)

@@ -39,6 +39,8 @@ static const struct field run_record_fields[] = {
     MEMBER(20, struct run_record, simulated,          codec_bool),
     MEMBER(21, struct run_record, simulated_seconds,  codec_u32),
     MEMBER(22, struct run_record, result,             codec_report),
+    MEMBER(23, struct run_record, deleted_by_master,  codec_bool),
+    MEMBER(24, struct run_record, over_threshold,     codec_bool),
 };
 /* clang-format on */
 
@@ -126,7 +128,13 @@ void run_abort(struct master *master, struct run *run, enum failure failed, cons
 
 static void on_suspension_changed(const struct allocation *allocation, void *master)
 {
-    run_send_wish(master, allocation->owner);
+    struct run *run = allocation->owner;
+    if (run->record.over_threshold !=
+        allocation->over_threshold) { /* the other causes are found again after a restart */
+        run->record.over_threshold = allocation->over_threshold;
+        run_save(master, run);
+    }
+    run_send_wish(master, run);
 }
 
 static void on_reserved(const struct allocation *allocation, void *master)
@@ -236,13 +244,16 @@ static void judge_immediate_jobs(struct master *master)
     for (uint32_t i = 0; i < master->immediate_jobs.count; i++) {
         struct job *job = job_find(master, master->immediate_jobs.items[i]);
         AUTO(ranges_free) struct ranges waiting = { 0 };
-        if (!job)
+        if (!job || job->started_at_once)
             continue;
         taskmap_select(&job->tasks, ALL_TASKS, 0, TASK_RUNNING | TASK_RESTARTED | TASK_ERROR, &waiting);
-        if (waiting.count)
+        if (waiting.count) {
             job_delete(master, job, "qmaster", "it could not be scheduled at once");
-        else
-            watch_report(master, job, OUTCOME_STARTED, NULL, 0, NULL);
+            continue;
+        }
+        watch_report(master, job, OUTCOME_STARTED, NULL, 0, NULL);
+        job->started_at_once = true;
+        job_changed(master, job);
     }
     ids_free(&master->immediate_jobs);
 }
@@ -315,6 +326,8 @@ static int read_run(UNUSED const struct spool_key *key, const void *data, size_t
     struct run *run = run_new(
         master, job, &record,
         sched_restore(master->sched, &job->sched, record.pe, &record.grants, &record.map_grants, record.start_usec));
+    if (run->record.over_threshold)
+        sched_restore_threshold(run->allocation);
     if (run->record.simulated)
         simulation_update(master, run);
     return 0;

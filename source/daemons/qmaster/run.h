@@ -12,9 +12,10 @@ struct run_record {
     char *pe;
     char *incarnation; /* of the master's host when the run was ordered */
     char *deleted_by, *requeued_by;
-    char *abort_reason; /* qmaster is ending it, with this failure */
+    bool deleted_by_master; /* and by no person */
+    char *abort_reason;     /* qmaster is ending it, with this failure */
     uint32_t abort_failure;
-    bool suspended;
+    bool suspended, over_threshold;
     struct vec map_grants;
     bool tight, job_is_first_task, accounting_summary; /* as its PE was */
     struct strv task_counts;                           /* host=number */

@@ -106,11 +106,24 @@ static void log_end(struct master *master, const struct run *run, enum fate fate
     report_job_event(master, job, task, "deleted", "T", "scheduler", NULL, "job deleted by scheduler");
 }
 
+/* After an outage qmaster may hear of a reservation's end, or of a lost host, before it hears of an earlier success. */
+static void withdraw_late_orders(struct run_record *record)
+{
+    if (record->deleted_by_master)
+        text_replace(&record->deleted_by, NULL);
+    if (record->abort_failure == FAILED_UNKNOWN_TO_HOST) {
+        record->abort_failure = 0;
+        text_replace(&record->abort_reason, NULL);
+    }
+}
+
 void run_end(struct master *master, struct run *run, const struct run_report *given)
 {
     struct job *job = run->job;
     uint32_t task = run->record.task;
     struct run_report report = *given;
+    if (report.outran_wish && !report.failed)
+        withdraw_late_orders(&run->record);
     const char *ended_by = text_or(run->record.deleted_by, run->record.requeued_by);
     AUTO(freep) char *reason = ended_by
                                    ? xasprintf("%s by %s", run->record.deleted_by ? "deleted" : "rescheduled", ended_by)

@@ -5,6 +5,7 @@
 
 #define KEEP_USEC (600 * USEC_PER_SEC)
 #define ABSENCE_USEC (10 * USEC_PER_SEC) /* of the client of an interactive job that waits */
+#define RETURN_USEC (20 * USEC_PER_SEC)  /* that much more after a restart, for its relay to find us */
 
 struct watch {
     uint32_t job;
@@ -150,7 +151,13 @@ static int read_outcome(const struct spool_key *key, const void *data, size_t si
 
 int watches_load(struct master *master, struct error *err)
 {
-    return store_scan(master, TABLE_OUTCOME, read_outcome, err);
+    const struct job *job;
+    if (store_scan(master, TABLE_OUTCOME, read_outcome, err) < 0)
+        return -EIO;
+    for (uint32_t id = 0; (job = idmap_next(&master->jobs, &id));)
+        if (job->interactive)
+            watch_get(master, id)->changed_usec += RETURN_USEC;
+    return 0;
 }
 
 void watches_expire(struct master *master)

@@ -187,6 +187,7 @@ static void judge_job(struct shepherd *shepherd, int status)
     report->signal = WIFSIGNALED(status) ? (uint32_t)WTERMSIG(status) : 0;
     report->core_dumped = WIFSIGNALED(status) && WCOREDUMP(status);
     report->exit_status = report->signal ? 128 + report->signal : (uint32_t)WEXITSTATUS(status);
+    report->outran_wish = report->exit_status == 0 && shepherd->wish != WISH_TERMINATE;
     if (shepherd->migrating && shepherd->wish != WISH_TERMINATE)
         shepherd_fail(shepherd, FAILED_MIGRATING, "it moves to another host");
     else if (fell_to_shutdown(shepherd))

@@ -136,6 +136,7 @@ static const struct field run_report_fields[] = {
     MEMBER(10, struct run_report, port,       codec_u32),
     MEMBER(11, struct run_report, core_dumped, codec_bool),
     MEMBER(12, struct run_report, owner,      codec_bytes),
+    MEMBER(13, struct run_report, outran_wish, codec_bool),
 };
 const struct object_type run_report_type = OBJECT_TYPE("report", struct run_report, run_report_fields);
 

@@ -161,9 +161,10 @@ struct run_report {
     uint64_t start_usec, end_usec; /* 0 if the job itself never started */
     uint32_t failed, exit_status, signal;
     bool core_dumped;
-    uint32_t port; /* where its streams are served */
-    char *reason;  /* why it could not start, or what ended it */
-    char *binding; /* the host's topology, with the run's cores in lower case */
+    bool outran_wish; /* it succeeded before any wish to end it had come */
+    uint32_t port;    /* where its streams are served */
+    char *reason;     /* why it could not start, or what ended it */
+    char *binding;    /* the host's topology, with the run's cores in lower case */
     struct usage usage;
     struct buf owner; /* for execd alone: a packed person, if the shepherd looked it up */
 };

@@ -179,6 +179,8 @@ bool sched_has_more(const struct sched *sched);
 /* Books what a run was granted before a restart. */
 struct allocation *sched_restore(struct sched *sched, const struct sched_job *job, const char *pe,
                                  const struct vec *grants, const struct vec *map_grants, uint64_t start_usec);
+/* After that, for a run that a suspend threshold had stopped. */
+void sched_restore_threshold(struct allocation *allocation);
 void sched_release(struct sched *sched, struct allocation *allocation);
 /* Appends a new struct grant for each share. */
 void allocation_list_grants(const struct allocation *allocation, struct vec *grants);

@@ -153,12 +153,20 @@ static struct allocation *next_for_threshold(const struct instance *instance, bo
     return next;
 }
 
+void sched_restore_threshold(struct allocation *allocation)
+{
+    allocation->over_threshold = allocation->shares[0].instance->node->suspending = true;
+    allocation->suspension = suspension_of(allocation);
+}
+
+/* The load of a host that is away is not known to have fallen. */
 void thresholds_apply(struct sched *sched, struct node *node)
 {
     EACH (struct instance, instance, &node->instances) {
         bool alarm = instance->state & INSTANCE_SUSPEND_ALARM;
         struct allocation *run;
-        if ((!alarm && !node->suspending) || sched->now_usec < instance->next_threshold_usec)
+        if ((!alarm && !node->suspending) || (instance->state & INSTANCE_UNKNOWN) ||
+            sched->now_usec < instance->next_threshold_usec)
             continue;
         for (uint32_t i = 0; i < instance->values->nsuspend && (run = next_for_threshold(instance, alarm)); i++) {
             run->over_threshold = alarm;

@@ -77,7 +77,8 @@ MESSAGE(host_report,
     MEMBER(4, struct host_report, runs,        codec_reports),
     MEMBER(5, struct host_report, address,     codec_string),
     MEMBER(6, struct host_report, started_usec, codec_u64),
-    MEMBER(7, struct host_report, full_name,   codec_string))
+    MEMBER(7, struct host_report, full_name,   codec_string),
+    MEMBER(8, struct host_report, is_first,    codec_bool))
 
 static const struct codec codec_report = CODEC_OBJECT(run_report_type);
 

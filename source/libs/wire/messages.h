@@ -207,6 +207,7 @@ struct host_report {
     char *address;     /* its own, on the way to qmaster */
     char *full_name;
     uint64_t started_usec;
+    bool is_first; /* no qmaster has confirmed a registration of this process yet */
     struct strv load;
     struct vec runs; /* of run_report */
 };

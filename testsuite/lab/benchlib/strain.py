@@ -5,12 +5,14 @@ import os
 import signal
 import statistics
 import time
+from pathlib import Path
 
 from . import gridengine
 from .process import as_user, await_exit, await_true, check, now, repeat, run
 from .workloads import WORKLOADS, Row, await_success, block_both_slots
 
 OURS = ("ours",)
+TURNS = Path("/srv/lab/turns")
 
 
 @contextlib.contextmanager
@@ -75,8 +77,28 @@ def add_crowd(users, hosts):
         for number, rule in enumerate(rules)))
 
 
-def crowd(start, sizes, jobs, user_count, host_count):
+def record_turns(system):
+    """Restarts qmaster under turns.c."""
+    master = system.master_pid()
+    os.kill(master, signal.SIGTERM)
+    check("qmaster stopped", await_exit(master, 60), True)
+    run("cc", "-shared", "-fPIC", "-o", f"{TURNS}.so", Path(__file__).with_name("turns.c"))
+    run("install", "-m", "666", "/dev/null", TURNS)
+    run("env", f"LD_PRELOAD={TURNS}.so", f"TURNS_FILE={TURNS}", "sge_qmaster")
+
+
+def put_longest_turn(during):
+    turns = [tuple(map(float, line.split())) for line in TURNS.read_text().splitlines()]
+    TURNS.write_text("")
+    seconds, computing = max(turns, default=(0.001, 0.001))
+    Row(f"longest turn: {during}", "s").put(seconds, f"{1000 * computing:.0f} ms of it computing")
+
+
+def crowd(start, sizes, jobs, user_count, host_count, with_turns=False):
     system = start(slots=16)
+    report_turns = put_longest_turn if with_turns else lambda during: None
+    if with_turns:
+        record_turns(system)
     users, hosts = [f"user{n}" for n in range(user_count)], [f"sim{n + 1}" for n in range(host_count)]
     add_crowd(users, hosts)
     for half, mine in enumerate((users[::2], users[1::2])):
@@ -90,6 +112,7 @@ def crowd(start, sizes, jobs, user_count, host_count):
                             "-V", "-l", f"h_vmem={1024 + number % 2048}M,h_rt={60000 + number}", *wide])
             os._exit(0)
     check("submitters that failed", [os.wait()[1], os.wait()[1]], [0, 0])
+    report_turns("submitting")
 
     slots, answers = 16 * host_count * 9 // 10, []
 
@@ -99,16 +122,24 @@ def crowd(start, sizes, jobs, user_count, host_count):
         answers.append(now() - began)
         return used >= slots
 
+    def keep_asking():
+        end = now() + sizes.seconds
+        while now() < end:
+            is_filled(600)
+
     with Row(f"{jobs} jobs: fill 90% of {host_count} hosts", "s") as row:
         began = now()
         run("qmod", "-e", "sim.q", limit=600)
         while not is_filled(600):
             check("it is still worth waiting", now() - began < 600, True)
         row.put(now() - began)
-        end = now() + sizes.seconds
-        while now() < end:  # reservations are made once the hosts are full
-            is_filled(600)
+        keep_asking()  # reservations are made once the hosts are full
         Row(f"{jobs} jobs: slowest qstat -g c meanwhile", "s").put(max(answers), f"of {len(answers)}")
+        report_turns("dispatching")
+    if with_turns:
+        run("qconf", "-mattr", "exechost", "complex_values", "h_vmem=65G", hosts[0])
+        keep_asking()
+        report_turns("after a qconf")
 
 
 def chain(start, sizes):
@@ -143,7 +174,7 @@ def reconnect(start, sizes):
 WORKLOADS.update({
     "contended": (contended, OURS, [()]),
     "mixed": (crowd, ("ours", "sge"), [(3000, 100, 100)]),
-    "crowd": (crowd, OURS, [(100000, 1000, 1000)]),
+    "crowd": (crowd, OURS, [(100000, 1000, 1000, True)]),
     "chain": (chain, OURS, [()]),
     "reconnect": (reconnect, OURS, [()]),
 })

@@ -2,15 +2,14 @@
 # shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 submit_held() { alice qsub -terse -h -cwd -j y -o said <<<"echo $1"; }
-crash() { kill_on master qmaster && start_qmaster; }
 for word in one two three; do
   quietly qdel "$(submit_held $word)"
-  crash
+  crash_and_restart_qmaster
 done
 check 'no script is left' 'spooltool dump >text && ! grep ^S: text'
 quietly qdel "$(submit_held again)"
 job=$(submit_held again)
-crash
+crash_and_restart_qmaster
 quietly qrls "$job"
 drained
 run cat said
