@@ -265,8 +265,9 @@ struct entry {
     struct holder *user, *project;
     uint64_t since_usec;
     uint32_t id, share;
+    uint32_t waiting; /* for the first of a category, how many it has in line; else 0 */
+    bool placed;      /* by the present policy */
     double tickets[POLICY_COUNT];
-    bool placed;    /* by the present policy */
     double earlier; /* from the policies before the present one in the hierarchy */
     double value;
 };

@@ -6,6 +6,7 @@
 
 #define SHARE_KINDS (HOLDER_KINDS + 1) /* and the job's own */
 #define MOST_PLACED_BY_OVERRIDE 200
+#define PREFETCHED_ENTRIES 16
 
 struct holder *holder_get(struct sched *sched, enum holder_kind kind, const char *name)
 {
@@ -302,7 +303,8 @@ static void list_entries(struct sched *sched, struct vec *line)
                                                                  category->holders[HOLDER_PROJECT],
                                                                  job->since_usec,
                                                                  job->id,
-                                                                 category->request.share };
+                                                                 category->request.share,
+                                                                 i == 0 ? category->waiting : 0 };
             vec_push(line, &sched->entries[sched->entry_count++]);
         }
     }
@@ -367,6 +369,8 @@ void tickets_calculate(struct sched *sched)
             apply(sched, policy, &line);
 
     for (const struct entry *entry = sched->entries; entry < sched->entries + sched->entry_count; entry++) {
+        if (entry + PREFETCHED_ENTRIES < sched->entries + sched->entry_count)
+            __builtin_prefetch(entry[PREFETCHED_ENTRIES].category->last_tickets, 1);
         memcpy(entry->category->last_tickets, entry->tickets, sizeof entry->tickets);
         sched->most_tickets = MAX(sched->most_tickets, sum_of(entry->tickets));
         sched->waiting_tickets += sum_of(entry->tickets);

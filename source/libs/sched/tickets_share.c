@@ -21,7 +21,7 @@ static struct branch *leaf_of(struct live_tree *tree, const struct category *cat
     return leaf_for(tree, category->holders[HOLDER_USER], category->holders[HOLDER_PROJECT]);
 }
 
-/* With past usage, what running jobs have used so far, and the jobs. */
+/* With past usage, what running jobs have used so far, and those jobs. The caller adds the waiting ones. */
 static bool build_tree(struct sched *sched, uint64_t now_usec, struct live_tree *tree)
 {
     const struct share_tree *configured = catalog_find(sched->catalog, KIND_SHARE_TREE, SHARE_TREE_NAME);
@@ -30,9 +30,6 @@ static bool build_tree(struct sched *sched, uint64_t now_usec, struct live_tree 
     live_tree_build(tree, configured, sched->config, &sched->catalog->objects[KIND_PROJECT], sched->accounts, now_usec);
     MAP_EACH (struct holder, user, &sched->holders[HOLDER_USER])
         user->leaf_known = false;
-    CATEGORIES_EACH (category, sched)
-        if (category->waiting)
-            branch_add(tree, leaf_of(tree, category), 0, category->waiting, NULL, NULL);
     EACH (struct allocation, run, &sched->allocations) {
         uint64_t since = run->start_usec;
         struct consumption used = sched->hooks.charge ? sched->hooks.charge(run, now_usec, &since, sched->hooks.context)
@@ -49,6 +46,9 @@ bool sched_describe_shares(struct sched *sched, uint64_t now_usec, struct vec *r
     cluster_refresh(sched);
     if (!build_tree(sched, now_usec, &tree))
         return false;
+    CATEGORIES_EACH (category, sched)
+        if (category->waiting)
+            branch_add(&tree, leaf_of(&tree, category), 0, category->waiting, NULL, NULL);
     live_tree_describe(&tree, now_usec, rows);
     return true;
 }
@@ -118,6 +118,9 @@ void tickets_by_shares(struct sched *sched, const struct vec *line)
     AUTO(live_tree_free) struct live_tree tree = { 0 };
     if (!build_tree(sched, sched->now_usec, &tree))
         return;
+    for (const struct entry *entry = sched->entries; entry < sched->entries + sched->entry_count; entry++)
+        if (entry->waiting)
+            branch_add(&tree, leaf_for(&tree, entry->user, entry->project), 0, entry->waiting, NULL, NULL);
     AUTO(freep) struct branch_work *work = xcalloc(tree.branches.count, sizeof *work);
     share_among_running(sched, &tree, work);
     live_tree_aim(&tree, true);
