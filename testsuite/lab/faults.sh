@@ -61,6 +61,6 @@ start_qmaster_with_shim() {
 
 # small_disk DIRECTORY SIZE: moves it to a file system of its own, on the master. fill DIRECTORY uses that up.
 small_disk() { cp -a "$1" /srv/lab/moving && mount -t tmpfs -o "size=$2" tmpfs "$1" && cp -a /srv/lab/moving/. "$1"; }
-fill() { cat /dev/zero >>"$1/filler" 2>/dev/null || :; }
+fill() { mountpoint "$1" >/dev/null && { cat /dev/zero >>"$1/filler" 2>/dev/null || :; }; } # never the real disk
 
 quick_job() { alice qsub -o /dev/null -j y "$@" -b y true; }
