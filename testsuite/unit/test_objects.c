@@ -127,6 +127,30 @@ TEST(host_groups_have_no_cycles_and_a_depth)
     CU_ASSERT(catalog_check_remove(&catalog, KIND_HOSTGROUP, "@g1", &err) < 0);
 }
 
+/* There are 2^31 ways from the top to the bottom. */
+TEST(host_groups_may_share_groups_and_follow_their_changes)
+{
+    AUTO(catalog_free) struct catalog catalog = { 0 };
+    struct error err;
+    catalog_init(&catalog);
+    CU_ASSERT(put_group(&catalog, "@both0", "node1", &err) == 0);
+    for (int level = 1; level <= 31; level++) {
+        AUTO(freep) char *left = xasprintf("@left%d", level), *right = xasprintf("@right%d", level),
+                         *below = xasprintf("@both%d", level - 1), *both = xasprintf("@both%d", level),
+                         *members = xasprintf("%s %s", left, right);
+        CU_ASSERT(put_group(&catalog, left, below, &err) == 0 && put_group(&catalog, right, below, &err) == 0);
+        CU_ASSERT(put_group(&catalog, both, members, &err) == 0);
+    }
+    CU_ASSERT(catalog_group_has_host(&catalog, "@both31", "node1"));
+    CU_ASSERT(!catalog_group_has_host(&catalog, "@both31", "node2"));
+    CU_ASSERT(put_group(&catalog, "@both0", "@both31", &err) < 0);
+    CU_ASSERT(put_group(&catalog, "@both0", "node2", &err) == 0);
+    CU_ASSERT(!catalog_group_has_host(&catalog, "@both31", "node1"));
+    CU_ASSERT(catalog_group_has_host(&catalog, "@both31", "node2"));
+    catalog_remove(&catalog, KIND_HOSTGROUP, "@both31");
+    CU_ASSERT(!catalog_group_has_host(&catalog, "@both31", "node2"));
+}
+
 TEST(a_hosts_value_beats_its_groups)
 {
     AUTO(catalog_free) struct catalog catalog = { 0 };

@@ -80,7 +80,10 @@ int selection_prepare(struct settings *settings, struct error *err)
     if (selection->resources.count && (find_instances(settings, selection->resources, &selection->offering, err) < 0 ||
                                        find_instances(settings, (struct strv){ 0 }, &selection->instances, err) < 0))
         return -EIO;
-    return has_groups ? catalog_load_policies(&settings->session, &selection->catalog, err) : 0;
+    if (has_groups && catalog_load_policies(&settings->session, &selection->catalog, err) < 0)
+        return -EIO;
+    catalog_resolve_groups(&selection->catalog);
+    return 0;
 }
 
 static enum verdict judge_instance(const struct selection *selection, const char *queue, const char *host)

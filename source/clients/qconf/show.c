@@ -126,24 +126,30 @@ int show_names(const struct call *call, struct error *err)
     return any ? 0 : error_set(err, -ENOENT, "no %s defined", text_or(nouns[call->kind], kinds[call->kind].noun));
 }
 
-/* Prints the tree; or, if `hosts` is given, collects its leaves. */
-static int walk_group(const struct call *call, const char *name, int depth, struct map *hosts, struct error *err)
+struct seen {
+    struct map groups, hosts;
+};
+
+/* Prints the tree; or, if `seen` is given, each of its leaves once. */
+static int walk_group(const struct call *call, const char *name, int depth, struct seen *seen, struct error *err)
 {
     AUTO(fetched_free) struct fetched found = { 0 };
     bool is_group = depth == 0 || *name == '@';
+    if (is_group && seen && map_put(&seen->groups, name, seen))
+        return 0;
     if (is_group && fetch_existing(call->session, KIND_HOSTGROUP, name, &found, err) < 0)
         return -ENOENT;
-    if (call->json && !hosts && is_group)
+    if (call->json && !seen && is_group)
         object_to_json(call->json, KIND_HOSTGROUP, found.objects.items[0], NULL);
-    else if (call->json && hosts && !is_group && !map_put(hosts, name, hosts))
+    else if (call->json && seen && !is_group && !map_put(&seen->hosts, name, seen))
         show_name(call, name);
-    else if (!call->json && !hosts)
+    else if (!call->json && !seen)
         printf("%*s%s\n", 3 * depth, "", name);
-    else if (!call->json && !is_group && !map_put(hosts, name, hosts))
-        printf("%s%s", map_count(hosts) > 1 ? " " : "", name);
+    else if (!call->json && !is_group && !map_put(&seen->hosts, name, seen))
+        printf("%s%s", map_count(&seen->hosts) > 1 ? " " : "", name);
     EACH (struct hostgroup, group, &found.objects)
         EACH (char, member, &group->members)
-            if (walk_group(call, member, depth + 1, hosts, err) < 0)
+            if (walk_group(call, member, depth + 1, seen, err) < 0)
                 return -ENOENT;
     return 0;
 }
@@ -155,10 +161,11 @@ int show_group_tree(const struct call *call, struct error *err)
 
 int show_group_hosts(const struct call *call, struct error *err)
 {
-    AUTO(map_free) struct map hosts = { 0 };
-    if (walk_group(call, call->arguments[0], 0, &hosts, err) < 0)
-        return -ENOENT;
-    if (!call->json)
+    struct seen seen = { 0 };
+    int rc = walk_group(call, call->arguments[0], 0, &seen, err);
+    if (rc == 0 && !call->json)
         putchar('\n');
-    return 0;
+    map_free(&seen.groups);
+    map_free(&seen.hosts);
+    return rc;
 }

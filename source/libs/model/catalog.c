@@ -33,8 +33,18 @@ void catalog_init(struct catalog *catalog)
     text_replace(&department->types.items[0], "DEPT");
 }
 
+static void forget_group_hosts(struct catalog *catalog)
+{
+    MAP_EACH (struct map, hosts, &catalog->group_hosts) {
+        map_free(hosts);
+        free(hosts);
+    }
+    map_free(&catalog->group_hosts);
+}
+
 void catalog_free(struct catalog *catalog)
 {
+    forget_group_hosts(catalog);
     for (enum kind kind = KIND_NONE + 1; kind < KIND_COUNT; kind++) {
         MAP_EACH (void, object, &catalog->objects[kind])
             object_free(kinds[kind].type, object);
@@ -45,6 +55,8 @@ void catalog_free(struct catalog *catalog)
 
 void catalog_put(struct catalog *catalog, enum kind kind, void *object)
 {
+    if (kind == KIND_HOSTGROUP)
+        forget_group_hosts(catalog);
     object_free(kinds[kind].type, map_put(&catalog->objects[kind], object_name(object), object));
 
     struct config *config;
@@ -57,6 +69,8 @@ void catalog_put(struct catalog *catalog, enum kind kind, void *object)
 
 void catalog_remove(struct catalog *catalog, enum kind kind, const char *name)
 {
+    if (kind == KIND_HOSTGROUP)
+        forget_group_hosts(catalog);
     object_free(kinds[kind].type, map_remove(&catalog->objects[kind], name));
 }
 
@@ -71,27 +85,41 @@ const struct centry *catalog_find_complex(const struct catalog *catalog, const c
     return NULL;
 }
 
-/* Groups have no cycles, and their depth is bounded: catalog_check_put() sees to that. */
+/* NULL if there is no such group. Groups have no cycles, and their depth is bounded: see catalog_check_put(). */
+static const struct map *hosts_of_group(const struct catalog *catalog, const char *name)
+{
+    struct map *hosts = map_get(&catalog->group_hosts, name);
+    const struct hostgroup *group = hosts ? NULL : catalog_find(catalog, KIND_HOSTGROUP, name);
+    if (group) {
+        hosts = xcalloc(1, sizeof *hosts);
+        catalog_resolve_hosts(catalog, &group->members, hosts);
+        map_put((struct map *)&catalog->group_hosts, name, hosts);
+    }
+    return hosts;
+}
+
 void catalog_resolve_hosts(const struct catalog *catalog, const struct strv *list, struct map *set)
 {
     EACH (char, name, list) {
-        const struct hostgroup *group = catalog_find(catalog, KIND_HOSTGROUP, name);
-        if (group)
-            catalog_resolve_hosts(catalog, &group->members, set);
+        const struct map *hosts = hosts_of_group(catalog, name);
+        if (hosts)
+            MAP_EACH (char, host, hosts)
+                map_put(set, host, host);
         else if (*name != '@')
             map_put(set, name, name);
     }
 }
 
+void catalog_resolve_groups(struct catalog *catalog)
+{
+    MAP_EACH (const struct hostgroup, group, &catalog->objects[KIND_HOSTGROUP])
+        hosts_of_group(catalog, group->name);
+}
+
 bool catalog_group_has_host(const struct catalog *catalog, const char *group, const char *host)
 {
-    const struct hostgroup *found = catalog_find(catalog, KIND_HOSTGROUP, group);
-    if (!found)
-        return false;
-    EACH (char, name, &found->members)
-        if (*name == '@' ? catalog_group_has_host(catalog, name, host) : streq(name, host))
-            return true;
-    return false;
+    const struct map *hosts = hosts_of_group(catalog, group);
+    return hosts && map_get(hosts, host);
 }
 
 struct queue *catalog_queue_on_host(const struct catalog *catalog, const struct queue *queue, const char *host)

@@ -13,7 +13,8 @@
 
 struct catalog {
     struct map objects[KIND_COUNT];
-    struct config *config; /* built from the global configuration */
+    struct config *config;  /* built from the global configuration */
+    struct map group_hosts; /* the set of each host group's hosts, resolved on first use */
 };
 
 /* Fills a zeroed catalog with what every cluster has: complexes, both configurations, the global host,
@@ -43,6 +44,8 @@ int catalog_check_remove(const struct catalog *catalog, enum kind kind, const ch
 const struct centry *catalog_find_complex(const struct catalog *catalog, const char *name);
 /* Adds the hosts of a list of hosts and groups to a set, whose values are the names. */
 void catalog_resolve_hosts(const struct catalog *catalog, const struct strv *list, struct map *set);
+/* Resolves every host group now, so that several threads can then read the catalog at once. */
+void catalog_resolve_groups(struct catalog *catalog);
 /* The attribute to which two host groups of this host give different values, if there is one. */
 const char *catalog_queue_ambiguity(const struct catalog *catalog, const struct queue *queue, const char *host);
 /* The values that hold for one host of a queue. The caller frees them. */

@@ -211,32 +211,36 @@ static int check_complex(const struct catalog *catalog, const void *object, stru
 }
 
 /* The levels of groups from this one down, as they would be with `changed` in place; more than the limit for a cycle.
- */
-static unsigned group_depth(const struct catalog *catalog, const struct hostgroup *changed, const char *name,
-                            unsigned above)
+ * `known` counts them by name, so that a group which many share is walked once. */
+static uint32_t group_depth(const struct catalog *catalog, const struct hostgroup *changed, const char *name,
+                            uint32_t above, struct map *known)
 {
     const struct hostgroup *group = streq(name, changed->name) ? changed : catalog_find(catalog, KIND_HOSTGROUP, name);
-    unsigned deepest = above;
-    for (uint32_t i = 0; group && i < group->members.count && deepest <= HOSTGROUP_MOST_NESTING; i++) {
+    uint32_t depth = above > HOSTGROUP_MOST_NESTING ? above : counter_get(known, name);
+    if (depth)
+        return depth;
+    for (uint32_t i = 0; group && i < group->members.count && depth < HOSTGROUP_MOST_NESTING; i++) {
         if (*group->members.items[i] == '@') {
-            unsigned depth = group_depth(catalog, changed, group->members.items[i], above + 1);
-            deepest = MAX(deepest, depth);
+            uint32_t below = group_depth(catalog, changed, group->members.items[i], above + 1, known);
+            depth = MAX(depth, below);
         }
     }
-    return deepest;
+    counter_add(known, name, depth + 1);
+    return depth + 1;
 }
 
 static int check_hostgroup(const struct catalog *catalog, const void *object, struct error *err)
 {
     const struct hostgroup *group = object;
+    AUTO(map_free) struct map known = { 0 };
     if (*group->name != '@')
         return error_set(err, -EINVAL, "Hostgroup name \"%s\" is not valid: it must start with @", group->name);
     EACH (char, name, &group->members)
-        if (*name == '@' && group_depth(catalog, group, name, 2) > HOSTGROUP_MOST_NESTING)
+        if (*name == '@' && group_depth(catalog, group, name, 1, &known) >= HOSTGROUP_MOST_NESTING)
             return error_set(err, -ELOOP, "Hostgroup \"%s\" in specification of \"%s\" would create a cycle", name,
                              group->name);
     MAP_EACH (const struct hostgroup, other, &catalog->objects[KIND_HOSTGROUP])
-        if (group_depth(catalog, group, other->name, 1) > HOSTGROUP_MOST_NESTING)
+        if (group_depth(catalog, group, other->name, 0, &known) > HOSTGROUP_MOST_NESTING)
             return error_set(err, -ELOOP, "host groups may nest at most %d deep", HOSTGROUP_MOST_NESTING);
     return 0;
 }
