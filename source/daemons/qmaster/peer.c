@@ -105,9 +105,10 @@ static void on_received(void *context, const struct frame *frame, void *message)
 static void on_closed(void *context, const char *reason)
 {
     struct peer *peer = context;
+    AUTO(freep) char *address = reason ? seat_address(&peer->seat) : NULL;
     if (reason)
         log_warning("dropped a connection from %s@%s: %s", text_or(peer->who.user, "-"),
-                    text_or(peer->who.host, "an unknown host"), reason);
+                    text_or(peer->who.host, text_or(address, "an unknown host")), reason);
     count_bytes(peer, 0, peer->unread_bytes);
     if (reason && peer->role == ROLE_CLIENT && !peer->deadline)
         peer_dismiss(peer, "denied: %s", reason);

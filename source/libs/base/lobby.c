@@ -1,6 +1,6 @@
 #include "base/lobby.h"
 
-#include <netinet/in.h>
+#include <arpa/inet.h>
 
 struct lobby_origin {
     struct in6_addr address;
@@ -19,7 +19,7 @@ static struct in6_addr address_of(int fd)
     if (fd < 0 || getpeername(fd, &from.any, &(socklen_t){ sizeof from }) < 0)
         return address;
     if (from.any.sa_family == AF_INET)
-        memcpy(&address, &from.v4.sin_addr, sizeof from.v4.sin_addr);
+        address = (struct in6_addr){ .s6_addr32 = { 0, 0, htonl(0xffff), from.v4.sin_addr.s_addr } };
     return from.any.sa_family == AF_INET6 ? from.v6.sin6_addr : address;
 }
 
@@ -57,4 +57,14 @@ void *lobby_next_to_go(const struct lobby *lobby)
         if (!busiest || origin->count > busiest->count)
             busiest = origin;
     return busiest ? TAILQ_FIRST(&busiest->oldest_first)->owner : NULL;
+}
+
+char *seat_address(const struct seat *seat)
+{
+    char text[INET6_ADDRSTRLEN];
+    const struct in6_addr *address = seat->origin ? &seat->origin->address : &in6addr_any;
+    if (IN6_IS_ADDR_UNSPECIFIED(address))
+        return NULL;
+    return xstrdup(IN6_IS_ADDR_V4MAPPED(address) ? inet_ntop(AF_INET, &address->s6_addr32[3], text, sizeof text)
+                                                 : inet_ntop(AF_INET6, address, text, sizeof text));
 }

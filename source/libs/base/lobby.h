@@ -24,3 +24,5 @@ void lobby_enter(struct lobby *lobby, struct seat *seat, int fd, void *owner);
 void lobby_leave(struct lobby *lobby, struct seat *seat);
 /* The owner that has to make room, or NULL if the lobby is empty. */
 void *lobby_next_to_go(const struct lobby *lobby);
+/* For the log. NULL if the seat is not taken, or has no network address. The caller frees it. */
+char *seat_address(const struct seat *seat);

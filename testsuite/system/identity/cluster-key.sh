@@ -9,3 +9,4 @@ chmod 600 "$SGE_ROOT/copy/common/cluster_key"
 check 'the relay starts with a private key' 'in_copy sge_relayd'
 check 'its clients are turned away' '! in_copy qconf -sh 2>said && grep qmaster said'
 check 'the real ones are served' 'on_host node1 qconf -sh'
+check "qmaster's log says where they came from" 'await "grep -E \"dropped a connection from -@192\.0\.2\.[0-9]+:\" $SGE_ROOT/default/spool/qmaster/messages"'
