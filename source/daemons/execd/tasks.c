@@ -181,11 +181,10 @@ static void on_shepherd(evutil_socket_t fd, UNUSED short what, void *context)
     }
 }
 
-static void send_wish(const struct task *task)
+static void tell_shepherd(const struct task *task, char byte)
 {
-    char wish = (char)task->wish;
     if (task->control) /* a failure means that the shepherd is gone, which on_shepherd() will see */
-        send(event_get_fd(task->control), &wish, 1, MSG_NOSIGNAL);
+        send(event_get_fd(task->control), &byte, 1, MSG_NOSIGNAL);
 }
 
 static void watch_shepherd(struct task *task, int fd)
@@ -204,7 +203,7 @@ static int spawn_shepherd(struct task *task, int streams, struct error *err)
         return connection;
     watch_shepherd(task, connection);
     if (task->wish != WISH_RUN)
-        send_wish(task);
+        tell_shepherd(task, (char)task->wish);
     return 0;
 }
 
@@ -301,14 +300,17 @@ void task_control(struct execd *execd, const struct run_control *control)
     if (task->topic.spec && control->wish != task->wish && control->wish <= WISH_SUSPEND)
         mail_suspension(task, control->wish == WISH_SUSPEND);
     task->wish = control->wish;
-    send_wish(task);
+    tell_shepherd(task, (char)task->wish);
 }
 
 void tasks_terminate_all(struct execd *execd)
 {
-    MAP_EACH (struct task, task, &execd->tasks)
+    MAP_EACH (struct task, task, &execd->tasks) {
+        if (!task->moves_at_shutdown)
+            tell_shepherd(task, EXECD_STOPS);
         task_control(execd,
                      &(struct run_control){ task->report.id, task->moves_at_shutdown ? WISH_MIGRATE : WISH_TERMINATE });
+    }
 }
 
 void tasks_migrate(struct execd *execd)

@@ -12,9 +12,14 @@ static void hear_execd(struct shepherd *shepherd)
 {
     char wish;
     ssize_t size = 0;
-    while (shepherd->control >= 0 && (size = recv(shepherd->control, &wish, 1, MSG_DONTWAIT)) == 1)
-        if (shepherd->wish != WISH_TERMINATE)
+    while (shepherd->control >= 0 && (size = recv(shepherd->control, &wish, 1, MSG_DONTWAIT)) == 1) {
+        if (shepherd->wish == WISH_TERMINATE)
+            continue;
+        if (wish != EXECD_STOPS)
             shepherd->wish = (enum run_wish)wish;
+        else if (!shepherd->report.reason && !shepherd->report.end_usec)
+            shepherd->report.reason = xstrdup("sge_execd was stopped, and killed its jobs");
+    }
     if (shepherd->control >= 0 && (size == 0 || errno != EAGAIN))
         close(take_fd(&shepherd->control));
 }

@@ -81,6 +81,8 @@ const struct run_limit *run_order_memory_limit(const struct run_order *order, bo
 
 /* The first message at a shepherd's socket is one of these bytes, or a packed visit. */
 enum greeting { GREETING_EXECD = 'E', GREETING_TASK = 'T' };
+/* execd then sends wishes, a byte each. This one may come before WISH_TERMINATE, and gives the reason. */
+#define EXECD_STOPS 'S'
 
 /* Connects to the socket in a run's directory, which is relative to `parent`. `flags` are those of socket(). */
 int shepherd_dial(int parent, const char *directory, int flags);
