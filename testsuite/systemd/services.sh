@@ -22,6 +22,18 @@ test_services_come_back_and_leave_jobs_alone() {
   is "$(accounted failed) $(accounted exit_status)" '0 0'
 }
 
+test_a_service_that_cannot_start_says_why_and_can_be_stopped() {
+  local script=$SGE_ROOT/default/common/sgemaster database=$SGE_ROOT/default/spooldb
+  "$script" stop
+  mv "$database" "$database.away"
+  has "$("$script" start 2>&1 || :)" 'sge_qmaster: .*spool'
+  "$script" stop
+  has "$(property ActiveState ocs8012-qmaster.service)" '^(inactive|failed)$'
+  mv "$database.away" "$database"
+  "$script" start
+  run true
+}
+
 test_a_shadow_host_runs_both_daemons_in_one_service() {
   local service=ocs8012-qmaster.service script=$SGE_ROOT/default/common/sgemaster old
   "$SGE_ROOT/inst_sge" -sm -auto /tmp/answers

@@ -13,7 +13,7 @@ back_up() {
   [ ! -e "$archive" ] || die "$archive exists already"
   umask 077 # it has the cluster key, and users' scripts
   mkdir -p "$BACKUP_DIR"
-  spooltool dump >"$work/spool.dump" || die "cannot dump the spool"
+  spooltool dump >"$work/spool.dump" || die "cannot dump the spool; run this on the master, $(cat "$common/act_qmaster")"
   echo "$ADMIN_USER" >"$work/admin_user"
   status=0
   as_admin tar -C "$cell" -cf - --warning=no-file-changed --exclude '*.new' common >"$work/backup.tar" || status=$?
@@ -55,6 +55,7 @@ restore() {
   unpack_backup
   restore_files
   ! qconf -sh >/dev/null 2>&1 || die "qmaster runs; first stop it with qconf -km"
+  quietly "$common/sgemaster" -qmaster stop # systemd may be trying to start it
   replaced=$BACKUP_DIR/replaced-$(date +%Y%m%d-%H%M%S).dump
   if (umask 077 && spooltool dump >"$replaced") 2>/dev/null; then
     echo "The spool as it was is kept in $replaced"

@@ -8,6 +8,9 @@ has_systemd() { [ "$(id -u)" -eq 0 ] && [ -d /run/systemd/system ]; }
 script_of() { if [ "$1" = qmaster ]; then echo sgemaster; else echo "sge$1"; fi; }
 is_our_unit() { grep -qsxF "# Cell: $cell" "$1"; }
 
+init_script_of() { echo "/etc/init.d/$(script_of "$1").$SGE_CLUSTER_NAME"; }
+is_our_init_script() { grep -qsxF "common='$common'" "$1"; }
+
 is_slice_name() {
   fits "$1" '[a-z][a-z0-9]{1,63}' 'a slice name has small letters and digits, and starts with a letter' || return
   case $1 in system | user | machine | init) echo 'systemd uses this name itself' && return 1 ;; esac
@@ -92,14 +95,17 @@ add_service() {
 }
 
 add_init_script() {
-  service=$(script_of "$1").$SGE_CLUSTER_NAME
+  script=$(init_script_of "$1")
+  service=${script##*/}
+  [ ! -e "$script" ] || is_our_init_script "$script" ||
+    die "$script starts another cluster of the name $SGE_CLUSTER_NAME, and stays; this one will not start at boot"
   mkdir -p /etc/init.d
-  sed "s/^# Provides:.*/# Provides: $service/" "$common/$(script_of "$1")" >"/etc/init.d/$service"
-  chmod 755 "/etc/init.d/$service"
+  sed "s/^# Provides:.*/# Provides: $service/" "$common/$(script_of "$1")" >"$script"
+  chmod 755 "$script"
   if command -v update-rc.d >/dev/null; then
     quietly update-rc.d "$service" defaults
   else
-    echo "There is no update-rc.d: have the system run '/etc/init.d/$service start' at boot."
+    echo "There is no update-rc.d: have the system run '$script start' at boot."
   fi
 }
 
@@ -109,6 +115,12 @@ start_at_boot() {
   ask ADD_TO_RC 'Start the daemons at boot?' "$([ -n "$answers" ] && echo false || echo true)" is_boolean
   is_true "$ADD_TO_RC" || return 0
   if has_systemd; then add_service "$1"; else add_init_script "$1"; fi
+}
+
+# is_here DAEMON: whether it runs on this host, or starts at boot.
+is_here() {
+  "$common/$(script_of "$1")" status | grep -q ' runs, as process' || is_our_init_script "$(init_script_of "$1")" ||
+    is_our_unit "$units/$(cat "$common/slice_name" 2>/dev/null)-$1.service"
 }
 
 remove_service() {
@@ -121,10 +133,10 @@ remove_service() {
 
 # not_at_boot DAEMON: the relay and the slice go with the last daemon that needs them.
 not_at_boot() {
-  service=$(script_of "$1").$SGE_CLUSTER_NAME
-  if grep -qsxF "common='$common'" "/etc/init.d/$service"; then
-    rm "/etc/init.d/$service"
-    ! command -v update-rc.d >/dev/null || quietly update-rc.d "$service" remove
+  script=$(init_script_of "$1")
+  if is_our_init_script "$script"; then
+    rm "$script"
+    ! command -v update-rc.d >/dev/null || quietly update-rc.d "${script##*/}" remove
   fi
   has_systemd && slice=$(cat "$common/slice_name" 2>/dev/null) || return 0
   remove_service "$1"

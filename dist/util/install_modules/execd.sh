@@ -44,18 +44,36 @@ join_default_queue() {
   quietly qconf -aattr hostgroup hostlist "$host" @allhosts
 }
 
-execd_spool() {
-  SGE_SINGLE_LINE=1 qconf -sconf global "$host" 2>/dev/null | sed -n 's/^execd_spool_dir  *//p' | tail -n 1
+# host_setting KEY
+host_setting() { SGE_SINGLE_LINE=1 qconf -sconf global "$host" 2>/dev/null | sed -n "s/^$1  *//p" | tail -n 1; }
+
+other_execd_runs() {
+  for process in /proc/[0-9]*; do
+    program=$(readlink "$process/exe") || continue
+    case $program in "$(cd "$SGE_ROOT" && pwd -P)"/*) ;; */sge_execd*)
+      [ "$(readlink "$process/ns/uts")" != "$(readlink /proc/self/ns/uts)" ] || return 0 ;;
+    esac
+  done
+  return 1
+}
+
+# Grid Engine kills every process that has the group of its job.
+refuse_old_gid_range() {
+  range=$(host_setting gid_range)
+  [ -s "$common/migrated_gids" ] && ranges_overlap "$range" "$(cat "$common/migrated_gids")" && other_execd_runs || return 0
+  die "another sge_execd runs here, and the old cluster's would kill new jobs: both use the gid_range $range." \
+    "Stop it, or set an unused range with qconf -mconf, and with qconf -mconf $host if that has one"
 }
 
 install_execd() {
   need_program sge_execd sge-exec
   reach_master h
   qconf -sh | grep -qxF "$host" || die "$host is no admin host; on the master, run: qconf -ah $host"
+  "$common/sgeexecd" status >/dev/null || refuse_old_gid_range
   configure_locally
   choose_slice
   "$common/sgeexecd" start
-  mark=$(execd_spool)/$host/installed
+  mark=$(host_setting execd_spool_dir)/$host/installed
   if [ ! -e "$mark" ]; then
     offer_gpus
     join_default_queue

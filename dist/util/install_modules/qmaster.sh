@@ -12,6 +12,13 @@ is_gid_range() {
   echo "$1" | awk -v RS=, -F- 'NF == 2 && $1 + 0 > $2 + 0 { print "the range ends before it starts"; exit 1 }'
 }
 
+# An installation that is taken up again may be listening there itself.
+is_free_port() {
+  is_port "$1" || return
+  [ -z "${LISTEN_ADDRESS:-}" ] && [ ! -e "$common/bootstrap" ] || return 0
+  ! grep -qsE ":$(printf %04X "$1") 0+:0000 0A " /proc/net/tcp /proc/net/tcp6 || { echo 'this port is in use' && return 1; }
+}
+
 is_address() { fits "$1" '[0-9a-fA-F:.]*' 'this is no IP address'; }
 is_tuning() { fits "$1" '[123]' 'the answer is 1, 2 or 3'; }
 
@@ -30,7 +37,7 @@ ask_about_cell() {
   [ "$(id -u)" -eq 0 ] && owner=$(stat -c %U "$SGE_ROOT/") || owner=$(id -un)
   [ "${ADMIN_USER:-}" != none ] || ADMIN_USER=$(id -un)
   ask ADMIN_USER 'The admin user, who owns the cell and runs qmaster' "$owner" is_admin_user
-  ask SGE_QMASTER_PORT "qmaster's port" 6444 is_port
+  ask SGE_QMASTER_PORT "qmaster's port" 6444 is_free_port
   ask SGE_EXECD_PORT 'The value of SGE_EXECD_PORT' $((SGE_QMASTER_PORT % 65535 + 1)) is_port
   ask SGE_CLUSTER_NAME 'The name of the cluster' "p$SGE_QMASTER_PORT" is_name
   ask QMASTER_SPOOL_DIR "qmaster's directory for its log" "$cell/spool/qmaster" is_path
@@ -62,6 +69,14 @@ ask_about_cluster() {
   ask SUBMIT_HOST_LIST 'More submit hosts' '' are_hosts
   ask EXEC_HOST_LIST 'The hosts where install_execd will run' '' are_hosts
   ask SCHEDD_CONF 'Count new jobs as load at once (1), or not (2)' 1 is_tuning
+}
+
+warn_of_risks() {
+  [ -z "$(find "$SGE_ROOT/" -maxdepth 0 -perm -o+w)" ] || warn "any user can write in $SGE_ROOT, from where root runs programs"
+  [ "$(id -u)" -ne 0 ] || setpriv --reuid 65534 --regid 65534 --clear-groups test -x "$SGE_ROOT/util/arch" ||
+    warn "other users cannot reach $SGE_ROOT; see the modes of the directories above it"
+  ! ranges_overlap "$GID_RANGE" "$(getent group | cut -d: -f3 | paste -sd,)" ||
+    warn "a group of this host has an id within $GID_RANGE, and jobs would get its rights; change gid_range with qconf -mconf"
 }
 
 # Root may have no say on a file server.
@@ -192,9 +207,12 @@ install_qmaster() {
     echo "The cell in $cell is installed already, and stays as it is."
     "$common/sgemaster" start
   else
+    [ "$(id -u)" -eq 0 ] || [ -w "$SGE_ROOT" ] || [ -w "$cell" ] ||
+      die "$(id -un) cannot write in $SGE_ROOT; run this as root, or see WITHOUT ROOT in $SGE_ROOT/INSTALL"
     ask_about_cell
     ask_about_cluster
     ask_about_slice
+    warn_of_risks
     make_cell
     enter_cell
     "$common/sgemaster" status >/dev/null || quietly sge_qmaster -init

@@ -19,7 +19,7 @@ leave_cluster() {
   for group in $(qconf -shgrpl 2>/dev/null); do
     ! names_host -shgrp "$group" || quietly qconf -dattr hostgroup hostlist "$host" "$group"
   done
-  spool=$(execd_spool)
+  spool=$(host_setting execd_spool_dir)
   quietly "$common/sgeexecd" softstop
   ! qconf -sel 2>/dev/null | grep -qxF "$host" || quietly qconf -de "$host"
   ! qconf -sconfl 2>/dev/null | grep -qxF "$host" || quietly qconf -dconf "$host"
@@ -28,8 +28,14 @@ leave_cluster() {
 
 uninstall_execd() {
   enter_cell_as_admin
+  is_here relayd && had_relay=yes || had_relay=''
   "$common/sgerelayd" start
   if qconf -sh >/dev/null 2>&1; then
+    if ! is_here execd && ! qconf -sel 2>/dev/null | grep -qxF "$host"; then
+      [ -n "$had_relay" ] || quietly "$common/sgerelayd" stop
+      echo "$host is no execution host, so nothing is changed."
+      return
+    fi
     refuse_while_jobs_run
     leave_cluster
   else
@@ -42,7 +48,18 @@ uninstall_execd() {
 
 uninstall_qmaster() {
   enter_cell
+  master=$(tr -d '\r' <"$common/act_qmaster")
+  echo "${master%%.*}" | grep -qixF "${host%%.*}" || is_here qmaster || die "the master is $master; run this there"
   quietly "$common/sgemaster" stop
   not_at_boot qmaster
   echo "qmaster is stopped, and will not start at boot. $cell and $(bootstrap_value spooling_params) stay."
+}
+
+uninstall_relay() {
+  enter_cell
+  ! is_here execd || die "$host is an execution host, and needs its relay; -ux removes both"
+  ! is_here qmaster || die "$host is a master or a shadow, and needs its relay; -um removes both"
+  quietly "$common/sgerelayd" stop
+  not_at_boot relayd
+  echo "The relay of $host is stopped, and will not start at boot."
 }

@@ -27,6 +27,7 @@ await_end() {
 # stop_from PID_FILE NAME [SIGNAL]
 stop_from() {
   runs_from "$1" "$2" || return 0
+  require_right
   echo "Stopping $2"
   kill -s "${3:-TERM}" "$pid" && await_end "$pid" "$2"
 }
@@ -42,9 +43,34 @@ is_service() {
   [ -d /run/systemd/system ] && grep -qsxF "# Cell: $SGE_ROOT/$SGE_CELL" "/etc/systemd/system/$unit"
 }
 
-# launch DAEMON: returns when it serves.
+# The daemons of a cell on one host are all root's, or all the admin user's.
+require_right() {
+  [ "$(id -u)" -ne 0 ] || return 0
+  [ -O "$SGE_ROOT/$SGE_CELL/common/bootstrap" ] && ! started_by_root && ! is_service relayd && return
+  echo "Only root can start and stop the daemons of $SGE_ROOT/$SGE_CELL on this host." >&2
+  exit 4
+}
+
+# launch DAEMON [VERB]: returns when it serves. The verb is systemctl's.
 launch() {
-  if is_service "$1"; then systemctl start "$unit"; else "sge_$1"; fi
+  require_right
+  if ! is_service "$1"; then
+    "sge_$1"
+    return
+  fi
+  since=$(date +@%s)
+  systemctl "${2:-start}" "$unit" && return
+  journalctl --sync
+  journalctl -q -u "$unit" --since "$since" -o cat | grep -E '^(sge_|This cell)' | tail -n 1 >&2
+  return 1
+}
+
+# stop_retries DAEMON: systemd goes on trying a service that does not start.
+stop_retries() {
+  is_service "$1" && [ "$(systemctl is-active "$unit")" = activating ] || return 0
+  (require_right) || exit
+  echo "Stopping $unit"
+  systemctl stop "$unit"
 }
 
 # serve DAEMON [OPTION]: becomes it, in the foreground, for a service manager.
@@ -58,16 +84,22 @@ start_relay() {
 }
 
 stop_relay() {
-  ! sge_relayd -status 2>/dev/null || sge_relayd -stop
+  stop_retries relayd
+  ! sge_relayd -status 2>/dev/null || { require_right && sge_relayd -stop; }
 }
+
+roots_run_directory() { echo "/run/sge/$(sed -n 's/^cluster_id  *//p' "$SGE_ROOT/$SGE_CELL/common/bootstrap")"; }
+
+started_by_root() (
+  for daemon in qmaster shadowd execd relayd; do
+    ! runs_from "$(roots_run_directory)/$daemon.pid" "sge_$daemon" || exit 0
+  done
+  exit 1
+)
 
 # Where this host's daemons leave their pid files for these scripts.
 run_directory() {
-  if [ "$(id -u)" -eq 0 ]; then
-    echo "/run/sge/$(sed -n 's/^cluster_id  *//p' "$SGE_ROOT/$SGE_CELL/common/bootstrap")"
-  else
-    echo "$SGE_ROOT/$SGE_CELL/spool/$(this_host)"
-  fi
+  if [ "$(id -u)" -eq 0 ] || started_by_root; then roots_run_directory; else echo "$SGE_ROOT/$SGE_CELL/spool/$(this_host)"; fi
 }
 
 this_host() {

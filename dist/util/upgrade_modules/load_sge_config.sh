@@ -71,10 +71,16 @@ next_job_number() {
     END { if (last) printf "%.0f\n", last + 1 }'
 }
 
+# install_execd leaves the queues of the old hosts alone, and keeps two daemons from marking jobs with the same groups.
+note_old_hosts() {
+  [ "$mode" != check ] && [ -d "$folder/execution" ] || return 0
+  find "$folder/execution" -type f ! -name global -printf '%f\n' | cut -d. -f1 | write_in_cell "$common/migrated_hosts"
+  cat "$folder"/configurations/* 2>/dev/null | sed -n 's/^gid_range[[:space:]]*//p' | tr -d '\r' | paste -sd, - |
+    write_in_cell "$common/migrated_gids"
+}
+
 load_history() {
-  if [ "$mode" != check ] && [ -d "$folder/execution" ]; then # install_execd leaves their queues alone
-    find "$folder/execution" -type f ! -name global -printf '%f\n' | cut -d. -f1 | write_in_cell "$common/migrated_hosts"
-  fi
+  note_old_hosts
   [ ! -e "$folder/cell/accounting" ] || load_accounting "$folder/cell/accounting"
   if [ -s "$folder/usage" ]; then
     if step "set the old cluster's usage for leaves of the share tree ($(grep -c node_name= "$folder/usage"))"; then
@@ -86,6 +92,11 @@ load_history() {
   next=$(next_job_number)
   if [ -n "$next" ] && step "number new jobs from $next on, at least"; then qconf -mnextjob "$next" 2>&1; fi
   echo 'Jobs, advance reservations and the disabled state of queues stay with the old cluster.'
+  [ "$scope" = -history ] || cat <<END
+While the old cluster still runs:
+  leave room for the job numbers that it will give out, with qconf -mnextjob
+  give this cluster another gid_range before a host runs both execution daemons, or the old one kills new jobs
+END
 }
 
 # With ignore_fqdn, hosts that differ only in their domains would become one.

@@ -384,6 +384,8 @@ void sched_explain_job(struct sched *sched, const struct sched_job *job, struct 
     EACH (char, line, &classic)
         if (strstr(line, "in PE \"") || strstr(line, "access to PE"))
             strv_push_owned(out, xasprintf("It asks for %s slots, and %s.", category->request.slot_range, line));
+    if (sched->instances.count == 0)
+        strv_push(out, "No queue has a host; install_execd adds one.");
     if (!possible)
         outlook.view = VIEW_EMPTY;
     explain_crowds(sched, category, &outlook, out);
