@@ -15,7 +15,7 @@ expect 'every library is there' '! ldd /opt/sge/{bin,utilbin,lib}/*/* 2>&1 | gre
 expect 'the master installs, with each default' 'yes "" | /opt/sge/install_qmaster'
 expect 'and an execution host' 'yes "" | /opt/sge/install_execd'
 expect "root's login shell has the cluster" 'bash -lc "qconf -rattr queue load_thresholds NONE all.q"'
-expect "so has tcsh's" 'env -i tcsh -l <<<"qconf -sql" | grep all.q'
+expect "so has tcsh's" 'env -i HOME=/root tcsh -l <<<"qconf -sql" | grep all.q'
 expect 'a user runs a job' 'user "qsub -sync y -N hello -b y hostname && grep node-1 hello.o1"'
 check_upgrade packages 'dpkg -i new/*.deb'
 expect 'the daemons are still services' \
