@@ -1,4 +1,5 @@
 /* The scheduler beside a plain, slow one that recounts everything for each decision, on seeded random histories. */
+#include "base/clock.h"
 #include "unit.h"
 #include "world.h"
 
@@ -219,4 +220,29 @@ TEST(it_starts_the_same_jobs_in_the_same_places_as_a_plain_scheduler)
 TEST(reservations_oversubscribe_no_consumable_and_no_quota)
 {
     play_many(true);
+}
+
+TEST(a_change_before_every_call_counts_and_starves_no_job)
+{
+    struct world world;
+    struct sched_job *job;
+    world_open(&world);
+    world_add_hosts(&world, 1, 4);
+    world_set(&world, KIND_HOST, "hostname h0\ncomplex_values slots=1");
+    struct toy *first = world_submit(&world, request_of("ann", NULL, ""), 10);
+    struct toy *second = world_submit(&world, request_of("ann", NULL, ""), 10);
+    CU_ASSERT(world_start_next(&world) == first);
+
+    world_set(&world, KIND_HOST, "hostname h0\ncomplex_values slots=3");
+    CU_ASSERT(!sched_next(world.sched, world.now * USEC_PER_SEC, &job) && sched_has_more(world.sched));
+    world_set(&world, KIND_HOST, "hostname h0\ncomplex_values slots=1");
+    CU_ASSERT(!world_start_next(&world));
+
+    for (int call = 0; call < 2 && !second->allocation; call++) {
+        world_set(&world, KIND_HOST, "hostname h0\ncomplex_values slots=2");
+        second->allocation = sched_next(world.sched, world.now * USEC_PER_SEC, &job);
+    }
+    CU_ASSERT(second->allocation && job == &second->in_line);
+    sched_job_set_ready(world.sched, &second->in_line, false);
+    world_close(&world);
 }

@@ -41,6 +41,7 @@ void sched_free(struct sched *sched)
 void sched_invalidate(struct sched *sched)
 {
     sched->stale = true;
+    sched->rebuilt = false;
 }
 
 struct meter *pe_meter(struct sched *sched, const char *pe)
@@ -206,7 +207,7 @@ static bool prepare_round(struct sched *sched)
 
 bool sched_has_more(const struct sched *sched)
 {
-    if (sched->outdated)
+    if (sched->outdated || sched->yielded)
         return true;
     return sched->open.count && sched->waiting &&
            (sched->ranking_step != RANKING_DONE || heap_first(&sched->awake) ||
@@ -235,7 +236,12 @@ static struct allocation *find_next(struct sched *sched, struct sched_job **ret_
 struct allocation *sched_next(struct sched *sched, uint64_t now_usec, struct sched_job **ret_job)
 {
     sched->now_usec = now_usec;
-    if (sched->waiting == 0 && sched->outdated == 0)
+    if (sched->waiting == 0 && sched->outdated == 0 && !sched->yielded)
+        return NULL;
+    /* Either half of a refresh is work enough for a call. Never twice in a row, or a stream of changes would starve
+     * the jobs. */
+    sched->yielded = !sched->yielded && cluster_rebuild(sched);
+    if (sched->yielded)
         return NULL;
     cluster_refresh(sched);
     struct allocation *allocation = find_next(sched, ret_job);

@@ -281,11 +281,11 @@ static void build_nodes(struct sched *sched)
     sched->nodes = map_sorted(&sched->node_names);
 }
 
-void cluster_refresh(struct sched *sched)
+bool cluster_rebuild(struct sched *sched)
 {
-    if (!sched->stale)
-        return;
-    sched->stale = false;
+    if (!sched->stale || sched->rebuilt)
+        return false;
+    sched->rebuilt = true;
     sched->epoch++;
     sched->refreshes++;
     sched->config = catalog_sched_config(sched->catalog);
@@ -304,6 +304,15 @@ void cluster_refresh(struct sched *sched)
     sched->outdated = sched->category_list.count;
     categories_catch_up(sched);
     categories_stir(sched, NULL);
+    return true;
+}
+
+void cluster_refresh(struct sched *sched)
+{
+    if (!sched->stale)
+        return;
+    cluster_rebuild(sched);
+    sched->stale = sched->rebuilt = false;
     booking_redo_all(sched);
 }
 
@@ -333,7 +342,7 @@ struct instance *cluster_instance(struct sched *sched, const char *queue, const 
         return instance;
     struct queue *values = object_new(&queue_type);
     text_replace(&values->name, queue);
-    sched->stale = true; /* the next refresh builds it, as an orphan */
+    sched_invalidate(sched); /* the next refresh builds it, as an orphan */
     return instance_put(sched, values, host);
 }
 

@@ -120,6 +120,8 @@ struct sched {
     const struct sched_config *config;
     struct sched_hooks hooks;
     bool stale, globally_exclusive, all_stirred;
+    bool rebuilt;   /* it is stale only in that the runs have yet to be booked again */
+    bool yielded;   /* the last call of sched_next() ended after a rebuild */
     uint64_t epoch; /* counts the changes that outdate candidates */
     uint64_t refreshes;
     uint64_t now_usec, tick_usec, ranked_usec, offset_usec;
@@ -202,6 +204,8 @@ static inline struct outlook outlook_at_present(const struct sched *sched, enum 
 
 /* cluster.c: hosts and queue instances, built from the catalog. */
 void cluster_refresh(struct sched *sched);
+/* The first half of that. Returns whether it was due. */
+bool cluster_rebuild(struct sched *sched);
 void cluster_free(struct sched *sched);
 struct instance *cluster_instance(struct sched *sched, const char *queue, const char *host);
 /* Finds the resource of "name=value" and measures the value; NULL if either fails. */
