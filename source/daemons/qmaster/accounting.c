@@ -189,9 +189,10 @@ static void write_record(struct master *master, const struct job *job, struct ac
     }
 }
 
-static struct acct_record record_of(const struct run *run, const struct instance *instance,
+static struct acct_record record_of(struct master *master, const struct run *run, const struct instance *instance,
                                     const struct run_report *report)
 {
+    sched_instances(master->sched); /* a change that is taken in later would free the values that this borrows */
     return (struct acct_record){ .report = report,
                                  .queue = instance->values->name,
                                  .host = instance->node->name,
@@ -216,7 +217,7 @@ void account_run(struct master *master, const struct run *run, const struct run_
 {
     struct run_report own = *report;
     struct usage whole = own.usage = scaled(run_instance(run)->node, report->usage);
-    struct acct_record record = record_of(run, run_instance(run), &own);
+    struct acct_record record = record_of(master, run, run_instance(run), &own);
     add_usage(&whole, &run->record.task_usage);
     if (report->start_usec)
         book(master, run, &whole, report);
@@ -231,7 +232,7 @@ void account_task(struct master *master, const struct part *part, const struct r
 {
     struct run *run = part->run;
     struct run_report own = *report;
-    struct acct_record record = record_of(run, instance_of(part), &own);
+    struct acct_record record = record_of(master, run, instance_of(part), &own);
     AUTO(freep) char *name = part_name(part);
     own.usage = scaled(instance_of(part)->node, report->usage);
     own.usage.vmem = own.usage.rss = 0;

@@ -17,6 +17,8 @@ static void after_change(struct master *master, enum kind kind, const char *name
 {
     if (kind != KIND_USER && kind != KIND_CONFIG && kinds[kind].type != &member_type)
         sched_invalidate(master->sched);
+    if (kind == KIND_HOST)
+        sched_host_changed(master->sched, name);
     if (kind == KIND_USER)
         sched_invalidate_tickets(master->sched, catalog_find(&master->catalog, kind, name));
     if (kind == KIND_SCHED_CONFIG)

@@ -346,6 +346,13 @@ struct instance *cluster_instance(struct sched *sched, const char *queue, const 
     return instance_put(sched, values, host);
 }
 
+void sched_host_changed(struct sched *sched, const char *name)
+{
+    struct node *node = map_get(&sched->node_names, name);
+    if (node)
+        node->config = catalog_find(sched->catalog, KIND_HOST, name);
+}
+
 const struct vec *sched_instances(struct sched *sched)
 {
     cluster_refresh(sched);

@@ -142,6 +142,8 @@ struct sched *sched_new(const struct catalog *catalog, const struct map *account
 void sched_free(struct sched *sched);
 /* To be called after any change to the catalog. It is cheap: the work is done on the next use. */
 void sched_invalidate(struct sched *sched);
+/* To be called at once when a host is replaced or removed, since its node points to it. */
+void sched_host_changed(struct sched *sched, const char *name);
 /* Enough after a change to past usage, or to a user; `changed` may be NULL. */
 void sched_invalidate_tickets(struct sched *sched, const struct user *changed);
 /* For each second: calendars and advance reservations. */
