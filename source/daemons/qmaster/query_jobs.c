@@ -264,6 +264,8 @@ void query_send_job_details(struct peer *peer, const struct query *query, const 
     AUTO(job_details_clear) struct job_details details = { 0 };
     AUTO(vec_free) struct vec runs = runs_of(job);
     describe_job(peer->master, job, !(query->parts & QUERY_REASONS), &details);
+    if (!streq(peer->who.user, job_owner(job)) && !peer_is_operator(peer)) /* -V passes tokens and passwords too */
+        strv_free(&details.spec.variables);
     details.rank = waiting_rank(peer->master, job);
     EACH (struct run, run, &runs)
         describe_run(peer->master, run, &details);

@@ -54,22 +54,24 @@ static bool reads_script_from_stdin(const struct shepherd *shepherd)
     return !shepherd->spec.binary && !shepherd->launch.port && shepherd->queue.shell_mode == SHELL_SCRIPT_FROM_STDIN;
 }
 
-/* Words are split before variables are filled in, and no shell sees them: a job's name stays one argument. */
-static void add_procedure(struct program *program, const char *procedure, const struct shepherd *shepherd)
+/* Words are split before variables are filled in, and no shell sees them: a job's name stays one argument.
+ * The values are never the program's own, to which the job can add. */
+static void add_procedure(const struct shepherd *shepherd, const struct job_files *files, const char *procedure,
+                          struct program *program)
 {
     AUTO(freep) char *user = procedure_user(procedure);
-    AUTO(strv_free) struct strv raw = { 0 };
+    AUTO(strv_free) struct strv raw = { 0 }, values = { 0 };
+    environment_of_run(shepherd, files, &values);
     strv_split(&raw, procedure + (user ? strlen(user) + 1 : 0), BLANKS);
     EACH (char, word, &raw)
-        strv_push_owned(&program->words,
-                        text_expand(word, look_up, &(struct expansion){ shepherd, &program->environment }));
+        strv_push_owned(&program->words, text_expand(word, look_up, &(struct expansion){ shepherd, &values }));
 }
 
-enum failure command_exec_hook(const struct shepherd *shepherd, const struct step *step, struct program *program,
-                               struct error *err)
+enum failure command_exec_hook(const struct shepherd *shepherd, const struct step *step, const struct job_files *files,
+                               struct program *program, struct error *err)
 {
     AUTO(closep) int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    add_procedure(program, step->procedure, shepherd);
+    add_procedure(shepherd, files, step->procedure, program);
     if (program->words.count && null >= 0 && dup2(null, STDIN_FILENO) >= 0) {
         program->path = xstrdup(program->words.items[0]);
         program_exec(program);
@@ -102,14 +104,14 @@ static void through_shell(const struct shepherd *shepherd, struct program *progr
     strv_extend(words, &spec->arguments);
 }
 
-static void add_starter(const struct shepherd *shepherd, struct program *program)
+static void add_starter(const struct shepherd *shepherd, const struct job_files *files, struct program *program)
 {
     struct strv *environment = &program->environment;
     pairs_set(environment, "SGE_STARTER_SHELL_PATH", job_shell(shepherd));
     pairs_set(environment, "SGE_STARTER_SHELL_START_MODE",
               codec_shell_mode.words[MIN(shepherd->queue.shell_mode, SHELL_SCRIPT_FROM_STDIN)]);
     pairs_set(environment, "SGE_STARTER_USE_LOGIN_SHELL", is_login_shell(shepherd) ? "true" : "false");
-    add_procedure(program, shepherd->queue.starter_method, shepherd);
+    add_procedure(shepherd, files, shepherd->queue.starter_method, program);
 }
 
 static void add_xterm(const struct shepherd *shepherd, struct program *program)
@@ -127,25 +129,26 @@ static void add_xterm(const struct shepherd *shepherd, struct program *program)
 }
 
 /* Adds the words of a job that needs no shell, and otherwise none. */
-static void add_direct(const struct shepherd *shepherd, struct program *program)
+static void add_direct(const struct shepherd *shepherd, const struct job_files *files, struct program *program)
 {
     const struct job_spec *spec = &shepherd->spec;
     bool direct = spec->binary ? spec->no_shell : shepherd->queue.shell_mode == SHELL_UNIX_BEHAVIOR;
     if (spec->interaction == INTERACTION_XTERM) {
         add_xterm(shepherd, program);
     } else if (checkpoint_restart_command(shepherd)) {
-        add_procedure(program, checkpoint_restart_command(shepherd), shepherd);
+        add_procedure(shepherd, files, checkpoint_restart_command(shepherd), program);
     } else if (spec->interaction <= INTERACTION_COMMAND && (direct || shepherd->queue.starter_method)) {
         if (shepherd->queue.starter_method)
-            add_starter(shepherd, program);
+            add_starter(shepherd, files, program);
         strv_push(&program->words, spec->binary ? spec->command : shepherd->launch.script_path);
         strv_extend(&program->words, &spec->arguments);
     }
 }
 
-enum failure command_exec_job(const struct shepherd *shepherd, struct program *program, struct error *err)
+enum failure command_exec_job(const struct shepherd *shepherd, const struct job_files *files, struct program *program,
+                              struct error *err)
 {
-    add_direct(shepherd, program);
+    add_direct(shepherd, files, program);
     bool direct = program->words.count > 0;
     if (direct) {
         program->path = xstrdup(program->words.items[0]);

@@ -7,6 +7,8 @@
 
 #include <stdarg.h>
 
+#define SET_FOR_SOME_RUNS "PE=*|PE_HOSTFILE=*|SGE_BINDING=*|SGE_HGR_*|SGE_CKPT_*"
+
 PRINTF(2, 3) static void add(struct strv *environment, const char *format, ...)
 {
     char *entry;
@@ -85,7 +87,9 @@ void environment_of_login(const struct shepherd *shepherd, struct strv *ret)
     add_allocation(&shepherd->launch, ret);
 }
 
-void environment_build(const struct shepherd *shepherd, const struct job_files *files, bool only_ours, struct strv *ret)
+/* What the daemons say of the run. The owner chose its name and its paths, and can change nothing once it has started.
+ */
+static void add_ours(const struct shepherd *shepherd, const struct job_files *files, struct strv *ret)
 {
     const struct job_spec *spec = &shepherd->spec;
     const struct launch *launch = &shepherd->launch;
@@ -114,17 +118,6 @@ void environment_build(const struct shepherd *shepherd, const struct job_files *
         { "SGE_STDOUT_PATH", files->output },
         { "SGE_STDERR_PATH", files->errors },
     };
-    /* Of two entries with one name the later counts, so the job's own variables beat those of a parent job under -V. */
-    strv_extend(ret, &launch->inherited);
-    if (!only_ours)
-        strv_extend(ret, &spec->variables);
-    for (uint32_t i = ret->count; i-- > 0;)
-        if (strchr("PS", *ret->items[i]) &&
-            pattern_match("PE=*|PE_HOSTFILE=*|SGE_BINDING=*|SGE_HGR_*|SGE_CKPT_*", ret->items[i]))
-            strv_remove_at(ret, i);
-    EACH (char, entry, &spec->origin)
-        if (text_after(entry, "SGE_O_") && strchr(entry, '='))
-            strv_push(ret, entry);
     strv_extend(ret, &launch->variables);
     for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
         add(ret, "%s=%s", texts[i][0], texts[i][1]);
@@ -134,13 +127,6 @@ void environment_build(const struct shepherd *shepherd, const struct job_files *
         add(ret, "SGE_CKPT_DIR=%s", text_or(shepherd->checkpoint.directory, "NONE"));
     }
     add(ret, "JOB_ID=%u", launch->order.job);
-    add(ret, "PATH=%s:%s", shepherd->tmpdir, text_or(pairs_get(&spec->variables, "PATH"), DEFAULT_PATH));
-    if (shepherd->config.execd.set_lib_path) {
-        const char *others =
-            text_or(pairs_get(&spec->variables, "LD_LIBRARY_PATH"), pairs_get(&launch->inherited, "LD_LIBRARY_PATH"));
-        add(ret, "LD_LIBRARY_PATH=%s/lib/" PRODUCT_ARCH "%s%s", pairs_get(&launch->variables, "SGE_ROOT"),
-            others ? ":" : "", text_or(others, ""));
-    }
     add_task(&launch->order, ret);
     add_allocation(launch, ret);
     if (shepherd->report.end_usec)
@@ -149,28 +135,71 @@ void environment_build(const struct shepherd *shepherd, const struct job_files *
         add(ret, "QRSH_PORT=%s:%u", launch->host, launch->port);
         add(ret, "SGE_RSH_COMMAND=%s", text_or(config_command_for(&shepherd->config, spec->interaction), "builtin"));
     }
-    if (!only_ours)
-        add_from_hooks(launch, ret);
+}
+
+void environment_of_run(const struct shepherd *shepherd, const struct job_files *files, struct strv *ret)
+{
+    add_ours(shepherd, files, ret);
     pairs_fold(ret);
 }
 
-void environment_make_safe(struct strv *environment, const struct person *runner)
+static void drop_matching(struct strv *environment, const char *pattern)
 {
-    static const char steering[] = "LD_*|GLIBC_*|MALLOC_*|GCONV_*|LOCPATH|NLSPATH|TZDIR|HOSTALIASES|RES_OPTIONS|RESOLV_"
-                                   "*|LOCALDOMAIN|OPENSSL_*|SSL_*|KRB5*|"
-                                   "BASH*|ENV|IFS|CDPATH|FPATH|GLOBIGNORE|SHELLOPTS|PS4|POSIXLY_CORRECT|ZDOTDIR|"
-                                   "TMPPREFIX|TERMINFO*|TERMCAP|TERMPATH|XDG_*|"
-                                   "PYTHON*|PERL*|RUBY*|GEM_*|NODE_*|LUA_*|PHP*|TCL*|R_*|JULIA_*|AWK*|CLASSPATH|*JAVA_*"
-                                   "|GIT_*|TAR_*|LESS*|*PAGER|EDITOR|VISUAL|"
-                                   "MODULE*|LMOD_*|LIBMOUNT_*|SYSTEMD_*|DBUS_*|*_proxy|*_PROXY|*%%";
-    struct strv safe = { 0 };
-    EACH (char, entry, environment) {
-        AUTO(freep) char *name = pair_name(entry);
-        if (!pattern_match(steering, name) && !text_after(pair_value(entry), "() {"))
-            strv_push(&safe, entry);
+    for (uint32_t i = environment->count; i-- > 0;)
+        if (strchr("PQS", *environment->items[i]) && pattern_match(pattern, environment->items[i]))
+            strv_remove_at(environment, i);
+}
+
+static void add_library_path(const struct shepherd *shepherd, struct strv *environment)
+{
+    const char *others = NULL;
+    if (!shepherd->config.execd.set_lib_path)
+        return;
+    EACH (char, entry, environment)
+        others = text_or(text_after(entry, "LD_LIBRARY_PATH="), others);
+    add(environment, "LD_LIBRARY_PATH=%s/lib/" PRODUCT_ARCH "%s%s", pairs_get(&shepherd->launch.variables, "SGE_ROOT"),
+        others ? ":" : "", text_or(others, ""));
+}
+
+/* Of two entries with one name the later counts, so ours beat those of a parent job under -V. */
+void environment_for_owner(const struct shepherd *shepherd, const struct job_files *files, struct strv *ret)
+{
+    const struct job_spec *spec = &shepherd->spec;
+    strv_extend(ret, &shepherd->launch.inherited);
+    strv_extend(ret, &spec->variables);
+    drop_matching(ret, SET_FOR_SOME_RUNS);
+    EACH (char, entry, &spec->origin)
+        if (text_after(entry, "SGE_O_") && strchr(entry, '='))
+            strv_push(ret, entry);
+    add_ours(shepherd, files, ret);
+    add(ret, "PATH=%s:%s", shepherd->tmpdir, text_or(pairs_get(&spec->variables, "PATH"), DEFAULT_PATH));
+    add_library_path(shepherd, ret);
+    add_from_hooks(&shepherd->launch, ret);
+    pairs_fold(ret);
+}
+
+void environment_for_other(const struct shepherd *shepherd, const struct job_files *files, const struct person *runner,
+                           struct strv *ret)
+{
+    const struct job_spec *spec = &shepherd->spec;
+    AUTO(strv_free) struct strv allowed = { 0 };
+    strv_extend(ret, &shepherd->launch.inherited);
+    strv_split(&allowed, text_or(shepherd->config.execd.hook_env, ""), HOOK_ENV_SEPARATOR);
+    EACH (char, name, &allowed) {
+        const char *value = text_or(pairs_get(&spec->origin, name), pairs_get(&spec->variables, name));
+        if (value)
+            add(ret, "%s=%s", name, value);
     }
-    pairs_set(&safe, "PATH", SYSTEM_PATH);
-    pairs_set(&safe, "SHELL", "/bin/sh");
-    pairs_set(&safe, "HOME", runner->home);
-    strv_move(environment, &safe);
+    drop_matching(ret, SET_FOR_SOME_RUNS "|SGE_JOBEXIT_STAT=*|QRSH_PORT=*|SGE_RSH_COMMAND=*");
+    /* The client's own SGE_O_ variables are only its word. */
+    add(ret, "SGE_O_LOGNAME=%s", shepherd->owner.name);
+    add(ret, "SGE_O_HOME=%s", shepherd->owner.home);
+    add(ret, "SGE_O_HOST=%s", spec->request.owner.host);
+    add(ret, "SGE_O_WORKDIR=%s", text_or(pairs_get(&spec->origin, "SGE_O_WORKDIR"), files->directory));
+    add_ours(shepherd, files, ret);
+    add(ret, "PATH=" SYSTEM_PATH);
+    add(ret, "SHELL=/bin/sh");
+    add(ret, "HOME=%s", runner->home);
+    add_library_path(shepherd, ret);
+    pairs_fold(ret);
 }

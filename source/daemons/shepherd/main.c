@@ -79,47 +79,6 @@ static int read_own_file(const struct shepherd *shepherd, const char *name, stru
     return rc;
 }
 
-/* On a file server that does not trust root, only the owner can do it. */
-static int remove_tmpdir(const struct shepherd *shepherd)
-{
-    int rc = tree_remove(AT_FDCWD, shepherd->tmpdir);
-    if (rc < 0 && shepherd->owner.name) {
-        files_act_as(shepherd->owner.uid, shepherd->owner.gid);
-        rc = tree_remove(AT_FDCWD, shepherd->tmpdir);
-        files_act_as(geteuid(), getegid());
-    }
-    return rc;
-}
-
-/* Made as the owner where that is allowed. Whatever has the name already is removed, never taken over. */
-static int make_tmpdir(const struct shepherd *shepherd, struct error *err)
-{
-    const struct person *owner = &shepherd->owner;
-    int rc = -EEXIST;
-    for (int tries = 0; tries < 2 && rc == -EEXIST && (tries == 0 || remove_tmpdir(shepherd) == 0); tries++) {
-        files_act_as(owner->uid, owner->gid);
-        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): read_launch() has set it */
-        rc = mkdir(shepherd->tmpdir, 0700) < 0 ? -errno : 0;
-        files_act_as(geteuid(), getegid());
-        if (rc == -EACCES)
-            rc = mkdir(shepherd->tmpdir, 0700) < 0 || lchown(shepherd->tmpdir, owner->uid, owner->gid) < 0 ? -errno : 0;
-    }
-    return rc < 0 ? error_set(err, rc, "can't create the temporary directory %s: %s", shepherd->tmpdir, strerror(-rc))
-                  : 0;
-}
-
-/* The script is its owner's alone; where root cannot give files away, everyone may read it. */
-static int hand_over_script(const struct shepherd *shepherd, struct error *err)
-{
-    const char *path = shepherd->launch.script_path;
-    if (!path || lchown(path, shepherd->owner.uid, shepherd->owner.gid) == 0)
-        return 0;
-    files_act_as(shepherd->launch.admin_uid, shepherd->launch.admin_gid);
-    int rc = chmod(path, 0755) < 0 ? error_errno(err, "cannot hand over %s", path) : 0;
-    files_act_as(geteuid(), getegid());
-    return rc;
-}
-
 static int write_hostfile(const struct shepherd *shepherd, struct error *err)
 {
     AUTO(buf_free) struct buf lines = { 0 };
@@ -132,17 +91,6 @@ static int write_hostfile(const struct shepherd *shepherd, struct error *err)
             text_or(streq(grant->host, shepherd->launch.host) ? shepherd->launch.hostfile_cores : NULL, "UNDEFINED"));
     int rc = shepherd_write(shepherd, "pe_hostfile", lines.data, lines.size);
     return rc < 0 ? error_set(err, rc, "cannot write pe_hostfile: %s", strerror(-rc)) : 0;
-}
-
-/* Hooks that run as the owner may write to it, where root can give files away. */
-static int offer_environment(const struct shepherd *shepherd, struct error *err)
-{
-    if (!shepherd->queue.prolog && !shepherd->config.prolog && !shepherd->launch.order.pe_start)
-        return 0;
-    if (shepherd_write(shepherd, SHEPHERD_ENVIRONMENT, "", 0) < 0 ||
-        (lchown(SHEPHERD_ENVIRONMENT, shepherd->owner.uid, shepherd->owner.gid) < 0 && errno != EPERM))
-        return error_errno(err, "cannot write " SHEPHERD_ENVIRONMENT);
-    return 0;
 }
 
 /* Two exit statuses ask something of the scheduler. */
@@ -237,14 +185,13 @@ static void run_with_hooks(struct shepherd *shepherd)
                                       FAILED_IN_EPILOG, false });
 }
 
-static int prepare(struct shepherd *shepherd, struct error *err)
+static enum failure prepare(struct shepherd *shepherd, struct error *err)
 {
     if (containment_open(shepherd, err) < 0 || tree_open(&shepherd->tree, err) < 0 || write_hostfile(shepherd, err) < 0)
-        return -EIO;
+        return FAILED_BEFORE_JOB;
     if (shepherd->launch.holder)
-        return callers_join_holder(shepherd, err);
-    return hand_over_script(shepherd, err) < 0 || offer_environment(shepherd, err) < 0 ? -EIO
-                                                                                       : make_tmpdir(shepherd, err);
+        return callers_join_holder(shepherd, err) < 0 ? FAILED_BEFORE_JOB : FAILED_NOT;
+    return handover_prepare(shepherd, err);
 }
 
 static int find_owner(struct shepherd *shepherd, struct error *err)
@@ -267,8 +214,9 @@ static void run(struct shepherd *shepherd)
     }
     if (shepherd->config.execd.use_qsub_gid && geteuid() == 0)
         shepherd->owner.gid = shepherd->spec.request.owner.gid;
-    if (prepare(shepherd, &err) < 0)
-        shepherd_fail(shepherd, FAILED_BEFORE_JOB, err.text);
+    enum failure failed = prepare(shepherd, &err);
+    if (failed)
+        shepherd_fail(shepherd, failed, err.text);
     else if (shepherd->launch.order.role != ROLE_LEADER && pam_session_open(shepherd, &err) < 0)
         shepherd_fail(shepherd, FAILED_TO_OPEN_FILE, err.text); /* the job's fault, not the queue's */
     else if (shepherd->launch.order.role == ROLE_MASTER)
@@ -334,7 +282,7 @@ int main(int argc, char **argv)
         else
             run(&shepherd);
     }
-    if (!shepherd.launch.holder && remove_tmpdir(&shepherd) < 0 && !shepherd.report.reason)
+    if (!shepherd.launch.holder && handover_remove_tmpdir(&shepherd) < 0 && !shepherd.report.reason)
         shepherd.report.reason = xasprintf("%s could not be removed afterwards", shepherd.tmpdir);
 
     buf_resize(&text, 0);

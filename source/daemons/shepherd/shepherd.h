@@ -73,20 +73,27 @@ struct job_files {
 };
 enum failure files_open(const struct shepherd *shepherd, bool of_pe, struct job_files *ret, struct error *err);
 
+/* handover.c */
+enum failure handover_prepare(const struct shepherd *shepherd, struct error *err);
+int handover_remove_tmpdir(const struct shepherd *shepherd);
+
 /* environment.c */
-/* With `only_ours`, without what the user passed or a hook added. */
-void environment_build(const struct shepherd *shepherd, const struct job_files *files, bool only_ours,
-                       struct strv *ret);
-/* For a hook that runs as somebody else: drops what would let the job's owner steer it. */
-void environment_make_safe(struct strv *environment, const struct person *runner);
+/* Only what the daemons set. */
+void environment_of_run(const struct shepherd *shepherd, const struct job_files *files, struct strv *ret);
+/* For what runs as the job's owner: also what the owner passed, and what hooks added. */
+void environment_for_owner(const struct shepherd *shepherd, const struct job_files *files, struct strv *ret);
+/* For a hook that runs as somebody else: of what the owner passed, only what HOOK_ENV names. */
+void environment_for_other(const struct shepherd *shepherd, const struct job_files *files, const struct person *runner,
+                           struct strv *ret);
 /* What a login that the job adopts is told of it. */
 void environment_of_login(const struct shepherd *shepherd, struct strv *ret);
 const char *job_shell(const struct shepherd *shepherd);
 
 /* command.c: these complete a program that has its environment, and replace the process; or return the failure. */
-enum failure command_exec_job(const struct shepherd *shepherd, struct program *program, struct error *err);
-enum failure command_exec_hook(const struct shepherd *shepherd, const struct step *step, struct program *program,
-                               struct error *err);
+enum failure command_exec_job(const struct shepherd *shepherd, const struct job_files *files, struct program *program,
+                              struct error *err);
+enum failure command_exec_hook(const struct shepherd *shepherd, const struct step *step, const struct job_files *files,
+                               struct program *program, struct error *err);
 /* The user of "user@path", or NULL. The caller frees it. */
 char *procedure_user(const char *procedure);
 

@@ -59,21 +59,21 @@ static enum failure prepare_and_exec(struct shepherd *shepherd, const struct ste
     enum failure failed = files_open(shepherd, step->of_pe, &files, err);
     if (failed)
         return failed;
-    environment_build(shepherd, &files, as_other && shepherd->config.execd.strict_hook_env, &program.environment);
+    if (as_other)
+        environment_for_other(shepherd, &files, &runner, &program.environment);
+    else
+        environment_for_owner(shepherd, &files, &program.environment);
     program.directory = xstrdup(files.directory);
     if (is_job) {
         int rc = shepherd->launch.port                   ? interactive_attach(shepherd, err)
                  : shepherd->spec.terminal == CHOICE_YES ? terminal_interpose(err)
                                                          : 0;
-        return rc < 0 ? FAILED_TO_OPEN_FILE : command_exec_job(shepherd, &program, err);
+        return rc < 0 ? FAILED_TO_OPEN_FILE : command_exec_job(shepherd, &files, &program, err);
     }
-    if (as_other) {
-        environment_make_safe(&program.environment, &runner);
-        if (person_become(shepherd, &runner, true, err) < 0)
-            return step->failure;
-    }
+    if (as_other && person_become(shepherd, &runner, true, err) < 0)
+        return step->failure;
     interactive_release(shepherd);
-    return command_exec_hook(shepherd, step, &program, err);
+    return command_exec_hook(shepherd, step, &files, &program, err);
 }
 
 int step_start(struct shepherd *shepherd, const struct step *step, pid_t *ret_pid, int *ret_complaints,

@@ -1,8 +1,9 @@
 #include "model/execd_params.h"
 
 #include "base/number.h"
-
 #include "base/text.h"
+
+#include <ctype.h>
 
 static int accept_pdc_interval(UNUSED const struct codec *codec, char **text, struct error *err)
 {
@@ -13,6 +14,19 @@ static int accept_pdc_interval(UNUSED const struct codec *codec, char **text, st
 }
 
 static const struct codec codec_pdc_interval = { .storage = STORE_STRING, .accept = accept_pdc_interval };
+
+static int accept_hook_env(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    const char *at = *text;
+    while (isalnum((unsigned char)*at) || *at == '_' || *at == *HOOK_ENV_SEPARATOR)
+        at++;
+    if (*at)
+        return error_set(err, -EINVAL, "error: HOOK_ENV takes whole names of variables, as in A:B, and not \"%s\"",
+                         *text);
+    return 0;
+}
+
+static const struct codec codec_hook_env = { .storage = STORE_STRING, .accept = accept_hook_env };
 
 static const struct codec codec_usage_collection = CODEC_ENUM("USAGE_COLLECTION", "TRUE", "PDC", "HYBRID", "FALSE");
 static const struct codec codec_keep_active = CODEC_ENUM("KEEP_ACTIVE", "false", "true", "error");
@@ -36,7 +50,7 @@ static const struct field execd_param_fields[] = {
     ROW(12, "USE_QSUB_GID",       use_qsub_gid,       codec_bool,             "false"),
     ROW(13, "USE_SYSLOG",         use_syslog,         codec_bool,             "false"),
     ROW(22, "USE_PAM",                   use_pam,                   codec_bool, "false"),
-    ROW(60, "STRICT_HOOK_ENV",           strict_hook_env,           codec_bool, "false"),
+    ROW(61, "HOOK_ENV",                  hook_env,                  codec_hook_env, NULL),
     ROW(23, "ACCT_RESERVED_USAGE",       acct_reserved_usage,       codec_bool, "false"),
     ROW(24, "SHARETREE_RESERVED_USAGE",  sharetree_reserved_usage,  codec_bool, "false"),
     ROW(25, "SHARETREE_REQUESTED_USAGE", sharetree_requested_usage, codec_bool, "false"),
@@ -45,7 +59,7 @@ static const struct field execd_param_fields[] = {
     IDLE_FIELD("PTF_MIN_PRIORITY", NULL), IDLE_FIELD("PTF_MAX_PRIORITY", NULL), IDLE_FIELD("PROF_EXECD", NULL),
     IDLE_FIELD("NO_AUTHENTICATION", NULL), IDLE_FIELD("DO_AUTHENTICATION", NULL), IDLE_FIELD("NO_SECURITY", NULL),
     IDLE_FIELD("USE_CGROUPS", NULL), IDLE_FIELD("USE_SMAPS", NULL), IDLE_FIELD("DEMAND_LS", NULL),
-    IDLE_FIELD("print_malloc_info", NULL),
+    IDLE_FIELD("print_malloc_info", NULL), IDLE_FIELD("STRICT_HOOK_ENV", NULL), /* it had tag 60 */
 };
 /* clang-format on */
 

@@ -3,17 +3,20 @@
 
 #include "model/codecs.h"
 
+#define HOOK_ENV_SEPARATOR ":"
+
 enum usage_collection { COLLECT_DEFAULT, COLLECT_PDC, COLLECT_HYBRID, COLLECT_NOTHING };
 enum keep_active { KEEP_NEVER, KEEP_ALWAYS, KEEP_ON_ERROR };
 enum host_limit { HOST_DESCRIPTORS, HOST_MAXPROC, HOST_MEMORYLOCKED, HOST_LOCKS, HOST_LIMIT_COUNT };
 
 struct execd_params {
     bool enable_systemd, vmem_rlimit, enable_binding, enable_addgrp_kill;
-    bool inherit_env, set_lib_path, use_qsub_gid, use_syslog, use_pam, strict_hook_env;
+    bool inherit_env, set_lib_path, use_qsub_gid, use_syslog, use_pam;
     bool acct_reserved_usage, sharetree_reserved_usage, sharetree_requested_usage;
     uint32_t usage_collection, keep_active;
     char *pdc_interval; /* a duration, PER_LOAD_REPORT or NEVER */
     char *notify_kill, *notify_susp;
+    char *hook_env; /* the names of the owner's variables that reach hooks of other users */
     struct amount soft[HOST_LIMIT_COUNT], hard[HOST_LIMIT_COUNT]; /* without a text if unset */
 };
 

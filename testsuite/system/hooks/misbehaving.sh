@@ -16,8 +16,5 @@ alice qsub -h -jsv "$SGE_ROOT/examples/jsv/limits.sh" -l arch='*' -ac 'a=$(touch
 check 'the example adds its default' 'qstat -j 2 | grep "^hard resource_list: *arch=\*,h_rt=3600"'
 check 'and runs nothing of the job' '! test -e owned'
 
-printf '#!/bin/sh\necho "$JOB_NAME ${MINE-none}" >/srv/lab/seen\n' >/srv/lab/prolog && chmod 755 /srv/lab/prolog
-set_conf prolog root@/srv/lab/prolog execd_params STRICT_HOOK_ENV=true
-check 'a strict hook has only our variables' 'alice qsub -sync y -v MINE=1 -b y true && grep -x "true none" /srv/lab/seen'
 printf 'calendar_name c\nyear 1.march.2030=off\nweek friday-sun=sus\n' >calendar
 check 'a calendar takes long and short words' 'qconf -Acal calendar'

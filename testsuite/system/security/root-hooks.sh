@@ -12,7 +12,7 @@ set_queue prolog 'root@/srv/lab/prolog $job_name'
 mkdir bin && file bin/id <<<'touch /srv/lab/steered'
 file startup <<<'touch /srv/lab/steered'
 check 'the prolog runs as root' 'alice qsub -sync y -o out -j y -N "a;b\`id\`\$(id)" -v "BASH_ENV=$PWD/startup,LD_PRELOAD=none.so,PYTHONPATH=$PWD,PATH=$PWD/bin:/bin,BASH_FUNC_id%%=() { touch /srv/lab/steered; },PLAIN=kept" -b y -shell n /bin/true && grep -x root out'
-check 'without the variables that steer' '! test -e /srv/lab/steered && ! grep -E "^(BASH_|LD_|PYTHON)" /srv/lab/seen && grep -x PLAIN=kept /srv/lab/seen'
+check "without the owner's variables" '! test -e /srv/lab/steered && ! grep -E "^(BASH_|LD_|PYTHON|PLAIN|SGE_O_PATH)" /srv/lab/seen'
 check 'and with the name as one word' '[[ $(xargs -d "\n" </srv/lab/words) == "1 a;b\`id\`\$(id)" ]]'
 
 mkdir -m 700 /srv/lab/private && echo untouched >/srv/lab/private/file

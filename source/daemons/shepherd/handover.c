@@ -1,0 +1,114 @@
+/* What a run gets for its owner alone: the script, the file that hooks append variables to, and TMPDIR.
+ * Any of them may be on a file server that does not trust root. */
+#include "base/file.h"
+#include "shepherd.h"
+
+#define HANDOVER_DIRECTORY "handover"
+
+static void act_as_admin(const struct shepherd *shepherd)
+{
+    files_act_as(shepherd->launch.admin_uid, shepherd->launch.admin_gid);
+}
+
+static void act_as_owner(const struct shepherd *shepherd)
+{
+    files_act_as(shepherd->owner.uid, shepherd->owner.gid);
+}
+
+static void act_as_self(void)
+{
+    files_act_as(geteuid(), getegid());
+}
+
+static bool is_owners(const struct shepherd *shepherd, const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && status.st_uid == shepherd->owner.uid;
+}
+
+/* The owner writes a copy, in a directory that is open to all and that nobody else can find. The admin user moves it
+ * into place. */
+static enum failure replace_by_copy(const struct shepherd *shepherd, const char *path, mode_t mode, struct error *err)
+{
+    AUTO(buf_free) struct buf text = { 0 };
+    uint64_t secret[2];
+    random_fill(secret, sizeof secret);
+    AUTO(freep) char *directory = xasprintf(HANDOVER_DIRECTORY "/%016" PRIx64 "%016" PRIx64, secret[0], secret[1]),
+                     *copy = xasprintf("%s/copy", directory);
+    enum failure failed = FAILED_NOT;
+    act_as_admin(shepherd);
+    if (file_read(AT_FDCWD, path, SIZE_MAX, &text) < 0 || mkdir(HANDOVER_DIRECTORY, 0711) < 0 ||
+        mkdir(directory, 0700) < 0 || chmod(directory, 0733) < 0)
+        failed = FAILED_BEFORE_JOB;
+    act_as_owner(shepherd);
+    if (!failed && file_write(AT_FDCWD, copy, mode, text.data, text.size) < 0)
+        failed = errno == ENOSPC ? FAILED_BEFORE_JOB : FAILED_TO_OPEN_FILE; /* such as a quota: others can still run */
+    act_as_admin(shepherd);
+    if (!failed && rename(copy, path) < 0)
+        failed = FAILED_BEFORE_JOB;
+    if (failed)
+        error_from_errno(err, "cannot give %s to %s", path, shepherd->owner.name);
+    tree_remove(AT_FDCWD, HANDOVER_DIRECTORY); /* or else it goes with the run's directory */
+    act_as_self();
+    return failed;
+}
+
+/* The tasks of an array share their script, and any of them may be the first to give it away. */
+static enum failure give_away(const struct shepherd *shepherd, const char *path, mode_t mode, struct error *err)
+{
+    if (lchown(path, shepherd->owner.uid, shepherd->owner.gid) == 0 || is_owners(shepherd, path))
+        return FAILED_NOT;
+    enum failure failed = replace_by_copy(shepherd, path, mode, err);
+    return is_owners(shepherd, path) ? FAILED_NOT : failed;
+}
+
+static enum failure offer_environment(const struct shepherd *shepherd, struct error *err)
+{
+    if (!shepherd->queue.prolog && !shepherd->config.prolog && !shepherd->launch.order.pe_start)
+        return FAILED_NOT;
+    act_as_admin(shepherd);
+    int rc = file_write(AT_FDCWD, SHEPHERD_ENVIRONMENT, 0600, "", 0);
+    act_as_self();
+    if (rc == 0)
+        return give_away(shepherd, SHEPHERD_ENVIRONMENT, 0600, err);
+    error_from_errno(err, "cannot write " SHEPHERD_ENVIRONMENT);
+    return FAILED_BEFORE_JOB;
+}
+
+int handover_remove_tmpdir(const struct shepherd *shepherd)
+{
+    int rc = tree_remove(AT_FDCWD, shepherd->tmpdir);
+    if (rc < 0 && shepherd->owner.name) {
+        act_as_owner(shepherd);
+        rc = tree_remove(AT_FDCWD, shepherd->tmpdir);
+        act_as_self();
+    }
+    return rc;
+}
+
+/* Made as the owner where that is allowed. Whatever has the name already is removed, never taken over. */
+static enum failure make_tmpdir(const struct shepherd *shepherd, struct error *err)
+{
+    const struct person *owner = &shepherd->owner;
+    int rc = -EEXIST;
+    for (int tries = 0; tries < 2 && rc == -EEXIST && (tries == 0 || handover_remove_tmpdir(shepherd) == 0); tries++) {
+        act_as_owner(shepherd);
+        rc = mkdir(shepherd->tmpdir, 0700) < 0 ? -errno : 0;
+        act_as_self();
+        if (rc == -EACCES)
+            rc = mkdir(shepherd->tmpdir, 0700) < 0 || lchown(shepherd->tmpdir, owner->uid, owner->gid) < 0 ? -errno : 0;
+    }
+    if (rc == 0)
+        return FAILED_NOT;
+    error_format(err, 1, "can't create the temporary directory %s: %s", shepherd->tmpdir, strerror(-rc));
+    return rc == -EEXIST || rc == -EDQUOT ? FAILED_TO_OPEN_FILE : FAILED_BEFORE_JOB; /* those two hit only this job */
+}
+
+enum failure handover_prepare(const struct shepherd *shepherd, struct error *err)
+{
+    const char *script = shepherd->launch.script_path;
+    enum failure failed = script ? give_away(shepherd, script, 0700, err) : FAILED_NOT;
+    if (!failed)
+        failed = offer_environment(shepherd, err);
+    return failed ? failed : make_tmpdir(shepherd, err);
+}
