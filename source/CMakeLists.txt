@@ -23,7 +23,7 @@ sge_library(base)
 sge_library(model sge_base libmsgpackc.a) # static: commands and shepherds then load nothing but libc
 sge_library(shares sge_model m)
 sge_library(wire sge_shares)
-sge_library(spool sge_base db-5.3)
+sge_library(spool sge_base db-5.3 z)
 sge_library(sched sge_shares)
 sge_library(acct sge_model jansson z pthread m)
 sge_library(topology sge_model hwloc)

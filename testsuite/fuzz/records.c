@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         jobs_flush(&master);
     }
     spool_batch_free(&first.store->open.changes);
-    object_clear(&accounting_type, &first.store->open.accounting);
+    accounting_clear(&first.store->open.accounting);
     sched_free(master.sched);
     catalog_free(&master.catalog);
     return 0;

@@ -2,7 +2,6 @@
 #include "unit.h"
 
 #include "acct/index.h"
-#include "acct/ledger.h"
 
 #include <zlib.h>
 
@@ -212,15 +211,4 @@ TEST(a_compressed_file_reads_as_the_plain_one_and_an_endless_line_is_damage)
     for (const char *at = plain; *at; at++)
         records += *at == '@';
     CU_ASSERT(streq(plain, stream) && records == 6000);
-}
-
-TEST(a_restart_after_a_rotation_writes_no_record_twice)
-{
-    AUTO(buf_free) struct buf unsynced = { 0 }, file = { 0 };
-    AUTO(ledger_free) struct ledger ledger;
-    buf_puts(&unsynced, "in the old file\nsecond\nthird\nfourth\n");
-    ledger_init(&ledger, given_file("file", ACCOUNTING_HEADER "second\nthi"), ACCOUNTING_HEADER);
-    CU_ASSERT(ledger_recover(&ledger, &unsynced, &err) == 0 && ledger_sync(&ledger, &err) == 0);
-    CU_ASSERT(file_read(AT_FDCWD, "file", MIB, &file) == 0);
-    ASSERT_TEXT(file.data, ACCOUNTING_HEADER "second\nthird\nfourth\n");
 }

@@ -1,8 +1,6 @@
-/* The spool and the accounting ledger, across crashes. */
+/* The spool, across crashes. */
 #include "unit.h"
 
-#include "acct/ledger.h"
-#include "base/file.h"
 #include "spool/spool.h"
 
 #include <sys/wait.h>
@@ -61,33 +59,4 @@ TEST(a_damaged_record_is_set_aside)
     CU_ASSERT(put_numbered(spool, 1, "a") == 0 && put_numbered(spool, 2, "!") == 0 && put_numbered(spool, 3, "c") == 0);
     ASSERT_TEXT(contents(spool), "a c");
     CU_ASSERT(spool_close(spool, &err) == 0);
-}
-
-static const char *text_of(const char *path)
-{
-    struct buf text = { 0 };
-    CU_ASSERT(file_read(AT_FDCWD, path, MIB, &text) == 0);
-    return kept(buf_take(&text));
-}
-
-TEST(records_are_written_once_wherever_a_crash_cut_them)
-{
-    struct buf unsynced = { .data = "one:1\ntwo:2\n", .size = 12 };
-    for (int written = 0; written <= 12; written++) {
-        AUTO(ledger_free) struct ledger ledger;
-        ledger_init(&ledger, given_file("accounting", kept(xasprintf("old:0\n%.*s", written, unsynced.data))), NULL);
-        CU_ASSERT(ledger_recover(&ledger, &unsynced, &err) == 0 && ledger_sync(&ledger, &err) == 0);
-        ASSERT_TEXT(text_of("accounting"), "old:0\none:1\ntwo:2\n");
-    }
-}
-
-TEST(a_ledger_follows_a_rotation)
-{
-    AUTO(ledger_free) struct ledger ledger;
-    ledger_init(&ledger, "accounting", "# head\n");
-    CU_ASSERT(ledger_append(&ledger, &(struct buf){ .data = "a\n", .size = 2 }, &err) == 0);
-    CU_ASSERT(rename("accounting", "accounting.0") == 0);
-    CU_ASSERT(ledger_append(&ledger, &(struct buf){ .data = "b\n", .size = 2 }, &err) == 0);
-    ASSERT_TEXT(text_of("accounting.0"), "# head\na\n");
-    ASSERT_TEXT(text_of("accounting"), "# head\nb\n");
 }

@@ -57,7 +57,7 @@ restore() {
   ! qconf -sh >/dev/null 2>&1 || die "qmaster runs; first stop it with qconf -km"
   quietly "$common/sgemaster" -qmaster stop # systemd may be trying to start it
   replaced=$BACKUP_DIR/replaced-$(date +%Y%m%d-%H%M%S).dump
-  if (umask 077 && spooltool dump >"$replaced") 2>/dev/null; then
+  if (umask 077 && { spooltool dump >"$replaced" || spooltool salvage >"$replaced"; }) 2>/dev/null; then
     echo "The spool as it was is kept in $replaced"
   else
     rm -f "$replaced"

@@ -20,8 +20,8 @@ static int make_as_root(const struct execd *execd)
 static int read_incarnation(struct execd *execd, struct error *err)
 {
     AUTO(buf_free) struct buf boot = { 0 }, spool = { 0 };
-    if (file_read(AT_FDCWD, "/proc/sys/kernel/random/boot_id", KIB, &boot) < 0)
-        return error_errno(err, "cannot read the boot id");
+    if (boot_id_read(&boot, err) < 0)
+        return -EIO;
     if (file_read(execd->active_jobs, ".id", KIB, &spool) < 0 || spool.size == 0) {
         uint64_t id;
         random_fill(&id, sizeof id);

@@ -248,7 +248,8 @@ void account_task(struct master *master, const struct part *part, const struct r
 void account_unrun(struct master *master, const struct job *job, const char *reason)
 {
     struct run_report report = { .failed = FAILED_AFTER_JOB, .exit_status = 1, .reason = (char *)reason };
-    write_record(master, job,
-                 (struct acct_record){
-                     .report = &report, .queue = "UNKNOWN", .host = "UNKNOWN", .task = job->array.first, .slots = 1 });
+    write_record(
+        master, job,
+        (struct acct_record){
+            .report = &report, .queue = UNRUN_PLACE, .host = UNRUN_PLACE, .task = job->array.first, .slots = 1 });
 }

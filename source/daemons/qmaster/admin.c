@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "history.h"
 #include "requests.h"
+#include "restore.h"
 #include "watch.h"
 
 typedef int admin_verb(struct peer *peer, const struct action *action, struct error *err);
@@ -36,6 +37,8 @@ static int switch_scheduler(struct peer *peer, const struct action *action, stru
         return error_set(err, -EALREADY,
                          pause ? "scheduler thread is not running" : "scheduler thread is already running");
     peer->master->scheduler_paused = pause;
+    if (!pause)
+        restore_approve(peer->master);
     peer_note(peer, 0, "%s",
               !pause                  ? "scheduler has been started"
               : action->targets.count ? "scheduler thread terminated"

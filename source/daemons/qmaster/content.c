@@ -54,7 +54,7 @@ static void cache(struct master *master, struct content *content, const void *da
         vec_push(&master->cached_scripts, content);
 }
 
-struct content *content_intern(struct master *master, const void *data, size_t size, bool is_script)
+static struct spool_key key_for(const void *data, size_t size, bool is_script)
 {
     static EVP_MD *sha256; /* fetching it costs more than hashing a request */
     unsigned char digest[DIGEST_BYTES];
@@ -62,8 +62,19 @@ struct content *content_intern(struct master *master, const void *data, size_t s
         sha256 = EVP_MD_fetch(NULL, "SHA256", NULL);
     if (!sha256 || !EVP_Digest(data, size, digest, NULL, sha256, NULL))
         abort(); /* out of memory */
+    return key_of(digest, is_script);
+}
 
-    struct spool_key key = key_of(digest, is_script);
+/* This holds from the submission on, so also through a dump and an earlier format, which have no checksums. */
+static bool fits_digest(const struct spool_key *key, const void *data, size_t size)
+{
+    struct spool_key right = key_for(data, size, key->bytes[0] == TABLE_SCRIPT);
+    return key->size == right.size && memcmp(key->bytes, right.bytes, right.size) == 0;
+}
+
+struct content *content_intern(struct master *master, const void *data, size_t size, bool is_script)
+{
+    struct spool_key key = key_for(data, size, is_script);
     struct content *content = look_up(master, &key);
     if (!content || content->lost || !content->references)
         store_put_bytes(master, &key, data, size);
@@ -109,6 +120,10 @@ void content_release(struct master *master, struct content *content)
 static void on_script_read(struct master *master, const struct spool_key *key, struct buf *data)
 {
     struct content *script = look_up(master, key);
+    if (data && !fits_digest(key, data->data, data->size)) {
+        log_error("a script in the spool is damaged: it does not fit its checksum");
+        data = NULL;
+    }
     script->lost = !data && !script->blob && !script->removed_while_loading;
     script->loading = script->removed_while_loading = false;
     if (data && !script->blob)
@@ -142,8 +157,8 @@ void content_send(const struct content *content, struct evbuffer *out)
 
 static int read_content(const struct spool_key *key, const void *data, size_t size, void *master, struct error *err)
 {
-    if (key->size != 1 + DIGEST_BYTES)
-        return error_set(err, -EBADMSG, "malformed digest");
+    if (!fits_digest(key, data, size))
+        return error_set(err, -EBADMSG, "a request or an environment is damaged: it does not fit its checksum");
     cache(master, content_new(master, key), data, size);
     return 0;
 }

@@ -2,19 +2,10 @@
 
 #include "depend.h"
 #include "events.h"
+#include "model/records.h"
 #include "sessions.h"
 #include "verdicts.h"
 #include "watch.h"
-
-struct job_record {
-    uint64_t submitted_usec, requeued_usec;
-    struct buf spec, environment, script; /* digests */
-    struct ids tasks, predecessors, task_predecessors, required;
-    bool has_failed, started_at_once;
-    struct strv errors;
-    struct buf unknown;
-};
-DECLARE_OBJECT(job_record)
 
 struct counters {
     uint32_t last_job;
@@ -23,21 +14,6 @@ struct counters {
 };
 
 /* clang-format off */
-static const struct field job_record_fields[] = {
-    MEMBER(1, struct job_record, submitted_usec,    codec_u64),
-    MEMBER(2, struct job_record, spec,              codec_bytes),
-    MEMBER(3, struct job_record, environment,       codec_bytes),
-    MEMBER(4, struct job_record, script,            codec_bytes),
-    MEMBER(5, struct job_record, tasks,             codec_ids),
-    MEMBER(6, struct job_record, predecessors,      codec_ids),
-    MEMBER(7, struct job_record, task_predecessors, codec_ids),
-    MEMBER(8, struct job_record, errors,            codec_strings),
-    MEMBER(9, struct job_record, required,          codec_ids),
-    MEMBER(10, struct job_record, has_failed,       codec_bool),
-    MEMBER(11, struct job_record, started_at_once,  codec_bool),
-    MEMBER(12, struct job_record, requeued_usec,    codec_u64),
-};
-
 static const struct field counters_fields[] = {
     MEMBER(1, struct counters, last_job, codec_u32),
     MEMBER(2, struct counters, last_run, codec_u64),
@@ -45,8 +21,6 @@ static const struct field counters_fields[] = {
 };
 /* clang-format on */
 
-const struct object_type job_record_type =
-    OBJECT_TYPE("job record", struct job_record, job_record_fields, KEEPS_UNKNOWN(struct job_record));
 static const struct object_type counters_type = OBJECT_TYPE("counters", struct counters, counters_fields);
 
 static bool starts_earlier(const struct heap_node *a, const struct heap_node *b)

@@ -14,6 +14,7 @@
 #include "queue_state.h"
 #include "receipt.h"
 #include "reporting.h"
+#include "restore.h"
 #include "run.h"
 #include "sessions.h"
 #include "upkeep.h"
@@ -126,17 +127,6 @@ static int create_spool(struct master *master, struct error *err)
     return store_close(master, err);
 }
 
-/* A run that its host does not know may have come and gone since the dump was made, so it must not be sent again. */
-static void distrust_runs(struct master *master)
-{
-    MAP_EACH (struct run, run, &master->runs) {
-        text_replace(&run->record.incarnation, "before the dump");
-        run_save(master, run);
-    }
-    master->last_run = MAX(master->last_run, now_usec());
-    master->counters_changed = true;
-}
-
 static int load(struct master *master, struct error *err)
 {
     static int (*const loaders[])(struct master * master, struct error * err) = {
@@ -147,9 +137,7 @@ static int load(struct master *master, struct error *err)
         if (loaders[i](master, err) < 0)
             return -EIO;
     contents_sweep(master);
-    if (store_was_loaded(master))
-        distrust_runs(master);
-    return 0;
+    return restore_catch_up(master, err);
 }
 
 /* Whatever else can fail comes before the spool, since a takeover cannot be undone. */

@@ -121,7 +121,8 @@ static int read_object(const struct spool_key *key, const void *data, size_t siz
     void *object = object_new(kinds[kind].type);
     if (object_unpack(kinds[kind].type, object, data, size, err) < 0 || !object_name(object)) {
         object_free(kinds[kind].type, object);
-        return error_set(err, -EBADMSG, "a %s is damaged", kinds[kind].noun);
+        return error_set(err, -EBADMSG, "the %s \"%.*s\" cannot be read", kinds[kind].noun,
+                         (int)(key->size - MIN(key->size, NUMBER_KEY_BYTES)), key->bytes + NUMBER_KEY_BYTES);
     }
     catalog_put(&master->catalog, (enum kind)kind, object);
     return 0;

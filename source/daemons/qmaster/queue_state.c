@@ -1,18 +1,8 @@
 #include "queue_state.h"
 
+#include "model/records.h"
 #include "reporting.h"
 #include "store.h"
-
-struct queue_state {
-    uint32_t state;
-    char *error; /* under INSTANCE_ERROR, why */
-};
-
-static const struct field queue_state_fields[] = {
-    MEMBER(1, struct queue_state, state, codec_u32),
-    MEMBER(2, struct queue_state, error, codec_string),
-};
-static const struct object_type queue_state_type = OBJECT_TYPE("queue state", struct queue_state, queue_state_fields);
 
 static struct spool_key key_of(const struct instance *instance)
 {
@@ -100,7 +90,9 @@ const char *queue_state_error(const struct master *master, const struct instance
 static int read_queue_state(const struct spool_key *key, const void *data, size_t size, void *master, struct error *err)
 {
     AUTO(freep) char *name = xstrndup((const char *)key->bytes + 1, key->size - 1);
-    return object_unpack(&queue_state_type, record_of(master, name), data, size, err);
+    if (object_unpack(&queue_state_type, record_of(master, name), data, size, err) < 0)
+        return error_set(err, -EBADMSG, "the state of the queue \"%s\" cannot be read", name);
+    return 0;
 }
 
 int queue_states_load(struct master *master, struct error *err)

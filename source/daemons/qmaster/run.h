@@ -77,7 +77,10 @@ void run_send_again(struct master *master, struct run *run);
 /* Frees the run and its slots, and leaves its task as it is. */
 void run_remove(struct master *master, struct run *run);
 
-/* In run_end.c. Accounts for the run, and ends or requeues its task. The run is freed, and perhaps its job. */
+/* In run_end.c. What a failure means for the task of a batch job that nobody has deleted. */
+enum fate { FATE_OVER, FATE_AGAIN, FATE_AGAIN_IF_ALLOWED, FATE_JOB_ERROR };
+enum fate failure_fate(uint32_t failed);
+/* Accounts for the run, and ends or requeues its task. The run is freed, and perhaps its job. */
 void run_end(struct master *master, struct run *run, const struct run_report *given);
 /* The same, for a run that its host will not report. */
 void run_abandon(struct master *master, struct run *run, enum failure failed, const char *reason);

@@ -9,31 +9,35 @@
 #include "sessions.h"
 #include "watch.h"
 
-enum fate { FATE_OVER, FATE_AGAIN, FATE_JOB_ERROR };
-
-static enum fate fate_of(const struct run *run, uint32_t failed)
+enum fate failure_fate(uint32_t failed)
 {
-    if (run->record.deleted_by)
-        return FATE_OVER;
     switch (failed) {
     case FAILED_TO_OPEN_FILE:
     case FAILED_NO_SHELL:
     case FAILED_NO_DIRECTORY:
     case FAILED_TO_START:
     case FAILED_APPLICATION_ERROR:
-        return run->job->interactive ? FATE_OVER : FATE_JOB_ERROR;
+        return FATE_JOB_ERROR;
     case FAILED_BEFORE_JOB:
     case FAILED_IN_PROLOG:
     case FAILED_IN_PE_START:
     case FAILED_RESCHEDULED:
     case FAILED_MIGRATING:
-        return run->job->interactive ? FATE_OVER : FATE_AGAIN;
+        return FATE_AGAIN;
     case FAILED_NO_EXIT_STATUS:
     case FAILED_UNKNOWN_TO_HOST:
-        return run_may_repeat(run) ? FATE_AGAIN : FATE_OVER;
+        return FATE_AGAIN_IF_ALLOWED;
     default:
         return FATE_OVER;
     }
+}
+
+static enum fate fate_of(const struct run *run, uint32_t failed)
+{
+    enum fate fate = run->record.deleted_by ? FATE_OVER : failure_fate(failed);
+    if (fate == FATE_AGAIN_IF_ALLOWED)
+        return run_may_repeat(run) ? FATE_AGAIN : FATE_OVER;
+    return run->job->interactive ? FATE_OVER : fate;
 }
 
 /* These would hit the next job there too. */

@@ -1,22 +1,8 @@
 #include "store.h"
 
-#include "acct/ledger.h"
-#include "acct/record.h"
 #include "base/file.h"
 #include "daemon/worker.h"
 #include "requests.h"
-
-struct accounting {
-    struct buf text[LEDGER_COUNT];
-};
-
-static const struct field accounting_fields[] = {
-    MEMBER(1, struct accounting, text[LEDGER_CLASSIC], codec_bytes),
-    MEMBER(2, struct accounting, text[LEDGER_JSON], codec_bytes),
-    MEMBER(3, struct accounting, text[LEDGER_REPORTING], codec_bytes),
-    MEMBER(4, struct accounting, text[LEDGER_SCHEDULE], codec_bytes),
-};
-static const struct object_type accounting_type = OBJECT_TYPE("accounting", struct accounting, accounting_fields);
 
 struct reading {
     struct spool_key key;
@@ -36,8 +22,10 @@ struct batch {
     struct spool_batch changes;
     struct accounting accounting;
     struct vec readings, snapshots;
-    bool has_accounting, sync_ledgers, confirm;
-    bool composed; /* `changes` has the accounting too */
+    bool sync_ledgers, confirm;
+    /* A commit that is tried again must not repeat these steps: the accounting goes into `changes`, and to the files.
+     */
+    enum { STAGE_SEALED, STAGE_COMPOSED, STAGE_QUEUED } stage;
 };
 
 struct store {
@@ -51,66 +39,30 @@ struct store {
     /* The worker's, while busy. */
     struct batch sealed;
     struct spool *spool;
-    struct ledger ledgers[LEDGER_COUNT];
-    uint64_t first_unsynced, next_serial; /* the keys in TABLE_ACCOUNTING */
-    bool ledgers_failing;
+    struct books books;
     struct error err;
     int rc;
 };
 
-struct spool_key number_key(enum table table, uint64_t number)
+bool store_get_flag(struct master *master, enum table table, struct buf *out)
 {
     struct spool_key key;
     spool_key_init(&key, table);
-    spool_key_add_number(&key, number);
-    return key;
-}
-
-struct recovery {
-    struct store *store;
-    struct accounting unsynced;
-};
-
-static int read_accounting(const struct spool_key *key, const void *data, size_t size, void *context, struct error *err)
-{
-    struct recovery *recovery = context;
-    struct store *store = recovery->store;
-    struct accounting record = { 0 };
-    int rc = object_unpack(&accounting_type, &record, data, size, err);
-    for (int i = 0; i < LEDGER_COUNT && rc == 0; i++)
-        buf_append(&recovery->unsynced.text[i], record.text[i].data, record.text[i].size);
-    object_clear(&accounting_type, &record);
-    if (store->first_unsynced == store->next_serial)
-        store->first_unsynced = spool_key_number(key, 1);
-    store->next_serial = spool_key_number(key, 1) + 1;
-    return rc;
+    return spool_get(master->store->spool, &key, out, &(struct error){ 0 }) == 0;
 }
 
 int store_open(struct master *master, const struct epoch_claim *claim, bool create, struct error *err)
 {
     struct store *store = master->store = xcalloc(1, sizeof *store);
-    static const char *const files[LEDGER_COUNT][2] = { { ACCOUNTING_JSON_FILE },
-                                                        { ACCOUNTING_FILE, ACCOUNTING_HEADER },
-                                                        { "reporting", ACCOUNTING_HEADER },
-                                                        { "schedule" } };
+    AUTO(buf_free) struct buf loaded = { 0 };
     store->master = master;
     store->worker = worker_new(master->loop);
-    for (int i = 0; i < LEDGER_COUNT; i++) {
-        AUTO(freep) char *path = cell_path(&master->cell, files[i][0]);
-        ledger_init(&store->ledgers[i], path, files[i][1]);
-    }
     if (epoch_enter(master->cell.database_dir, claim, &store->epoch, err) < 0 ||
         spool_open(store->epoch.directory, create, &store->spool, err) < 0)
         return -EIO;
     snapshots_sweep(master->cell.database_dir);
-
-    struct recovery recovery = { .store = store };
-    int rc = spool_scan(store->spool, TABLE_ACCOUNTING, read_accounting, &recovery, err);
-    for (int i = 0; i < LEDGER_COUNT && rc == 0; i++)
-        rc = ledger_recover(&store->ledgers[i], &recovery.unsynced.text[i], err);
-    object_clear(&accounting_type, &recovery.unsynced);
     store_tick(master);
-    return rc;
+    return books_open(&store->books, &master->cell, store->spool, store_get_flag(master, TABLE_LOADED, &loaded), err);
 }
 
 uint64_t store_epoch(const struct master *master)
@@ -139,17 +91,6 @@ const char *store_failure(const struct master *master)
     return master->store->failure;
 }
 
-bool store_was_loaded(struct master *master)
-{
-    AUTO(buf_free) struct buf nothing = { 0 };
-    struct spool_key key;
-    spool_key_init(&key, SPOOL_TABLE_LOADED);
-    if (spool_get(master->store->spool, &key, &nothing, &(struct error){ 0 }) < 0)
-        return false;
-    store_remove(master, &key);
-    return true;
-}
-
 int handle_snapshot(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
 {
     struct master *master = peer->master;
@@ -165,7 +106,13 @@ int handle_snapshot(struct peer *peer, void *message, UNUSED const struct frame 
 
 int store_scan(struct master *master, enum table table, spool_reader *reader, struct error *err)
 {
-    return spool_scan(master->store->spool, table, reader, master, err);
+    if (table != TABLE_OBJECT && table != TABLE_QUEUE_STATE)
+        return spool_scan(master->store->spool, table, reader, master, err);
+    /* Without an access list, or the state of a disabled queue, jobs would run that must not. */
+    if (spool_read(master->store->spool, table, reader, master, err) == 0)
+        return 0;
+    AUTO(freep) char *cause = xstrdup(err->text);
+    return error_set(err, -EBADMSG, "the configuration in the spool is damaged: %s. " SPOOL_WAY_OUT, cause);
 }
 
 void store_put_bytes(struct master *master, const struct spool_key *key, const void *data, size_t size)
@@ -190,7 +137,7 @@ void store_remove(struct master *master, const struct spool_key *key)
 void store_append(struct master *master, enum ledger_name ledger, const struct buf *lines)
 {
     buf_append(&master->store->open.accounting.text[ledger], lines->data, lines->size);
-    master->store->open.has_accounting = true;
+    master->store->open.accounting.time_usec = now_usec();
     master_wake(master);
 }
 
@@ -203,50 +150,18 @@ void store_read(struct master *master, const struct spool_key *key,
     master_wake(master);
 }
 
-static void note_ledger_state(struct store *store, bool failing, const struct error *err)
-{
-    if (failing && !store->ledgers_failing)
-        log_error("%s; the records stay in the spool until it can be written", err->text);
-    store->ledgers_failing = failing;
-}
-
 /* A master that is stopped between its look at the fence and its write goes on with that write one day. So the place
  * is fixed before the look: it then writes the bytes that its successor has recovered to the same place. */
 static int aim_at_ledgers(struct store *store, struct error *err)
 {
-    for (const struct ledger *ledger = store->ledgers; ledger < store->ledgers + LEDGER_COUNT; ledger++)
-        if (ledger->fd >= 0 && lseek(ledger->fd, 0, SEEK_END) >= 0 && fcntl(ledger->fd, F_SETFL, 0) < 0)
-            return error_errno(err, "cannot prepare %s", ledger->path);
+    books_aim(&store->books);
     return store_check_epoch(store->master, err);
 }
 
-/* What is safe in the files can leave the spool. */
 static void retire_accounting(struct store *store, struct spool_batch *changes)
 {
-    struct error err;
-    bool failing = false;
-    if (aim_at_ledgers(store, &err) < 0)
-        return; /* so will the commit fail, and say why */
-    for (int i = 0; i < LEDGER_COUNT; i++)
-        failing |= ledger_sync(&store->ledgers[i], &err) < 0;
-    note_ledger_state(store, failing, &err);
-    while (!failing && store->first_unsynced < store->next_serial) {
-        struct spool_key key = number_key(TABLE_ACCOUNTING, store->first_unsynced++);
-        spool_batch_remove(changes, &key);
-    }
-}
-
-static void compose(struct store *store, struct batch *batch)
-{
-    if (batch->sync_ledgers && store->first_unsynced < store->next_serial)
-        retire_accounting(store, &batch->changes);
-    if (batch->has_accounting) {
-        AUTO(buf_free) struct buf packed = { 0 };
-        struct spool_key key = number_key(TABLE_ACCOUNTING, store->next_serial++);
-        object_pack(&accounting_type, &batch->accounting, &packed);
-        spool_batch_put(&batch->changes, &key, packed.data, packed.size);
-    }
-    batch->composed = true;
+    if (!books_are_synced(&store->books) && aim_at_ledgers(store, &(struct error){ 0 }) == 0)
+        books_sync(&store->books, changes); /* or else the commit fails too, and says why */
 }
 
 /* After a failure only recovery can tell what the files hold. A batch may be committed twice, to the same effect. */
@@ -255,39 +170,58 @@ static int write_changes(struct store *store, const struct spool_batch *changes,
     int rc = store->spool ? 0 : spool_open(store->epoch.directory, false, &store->spool, err);
     if (rc == 0 && (rc = spool_commit(store->spool, changes, err)) < 0)
         spool_close(TAKE(store->spool), &(struct error){ 0 });
-    return aim_at_ledgers(store, err) < 0 ? -EIO : rc;
+    return rc;
 }
 
-/* Accounting records that are in the files leave the spool first, or a restore would write them again. */
+/* Accounting records that are in the files leave the spool first, so that a restore need not look for them. */
 static void take_snapshot(struct store *store, struct snapshot *snapshot)
 {
     AUTO(spool_batch_free) struct spool_batch changes = { 0 };
-    uint64_t first_unsynced = store->first_unsynced;
+    uint64_t first_unsynced = store->books.first_unsynced;
     retire_accounting(store, &changes);
     snapshot->rc = write_changes(store, &changes, &snapshot->err);
     if (snapshot->rc < 0)
-        store->first_unsynced = first_unsynced;
-    else
+        store->books.first_unsynced = first_unsynced;
+    else if ((snapshot->rc = store_check_epoch(store->master, &snapshot->err)) == 0)
         snapshot->rc = snapshot_take(&store->epoch, snapshot->path, &snapshot->err);
+}
+
+static int commit_batch(struct store *store, struct batch *batch, struct error *err)
+{
+    bool has_accounting = batch->accounting.time_usec != 0;
+    if (batch->stage == STAGE_SEALED) {
+        if (batch->sync_ledgers)
+            retire_accounting(store, &batch->changes);
+        if (has_accounting)
+            books_enter(&store->books, &batch->accounting, &batch->changes);
+        batch->stage = STAGE_COMPOSED;
+    }
+    int rc = write_changes(store, &batch->changes, err);
+    if (rc == 0 && batch->stage == STAGE_COMPOSED) {
+        books_queue(&store->books, &batch->accounting);
+        batch->stage = STAGE_QUEUED;
+    }
+    return (has_accounting ? aim_at_ledgers(store, err) : store_check_epoch(store->master, err)) < 0 ? -EIO : rc;
 }
 
 static void commit(void *chore)
 {
     struct store *store = chore;
     struct batch *batch = &store->sealed;
-    bool failing = false;
+    AUTO(spool_batch_free) struct spool_batch note = { 0 };
     struct error err;
-    if (!batch->composed)
-        compose(store, batch);
-    if ((store->rc = write_changes(store, &batch->changes, &store->err)) < 0)
+    if ((store->rc = commit_batch(store, batch, &store->err)) < 0)
         return;
-    for (int i = 0; i < LEDGER_COUNT; i++)
-        if (batch->accounting.text[i].size)
-            failing |= ledger_append(&store->ledgers[i], &batch->accounting.text[i], &err) < 0;
-    if (batch->has_accounting)
-        note_ledger_state(store, failing, &err);
-    EACH (struct reading, reading, &batch->readings)
-        reading->found = spool_get(store->spool, &reading->key, &reading->data, &err) == 0;
+    if (batch->accounting.time_usec)
+        books_write(&store->books, &note);
+    if ((store->rc = write_changes(store, &note, &store->err)) < 0)
+        return;
+    EACH (struct reading, reading, &batch->readings) {
+        int rc = spool_get(store->spool, &reading->key, &reading->data, &err);
+        reading->found = rc == 0;
+        if (rc < 0 && rc != -ENOENT)
+            log_error("the spool may be damaged: %s; run \"spooltool check\"", err.text);
+    }
     EACH (struct snapshot, snapshot, &batch->snapshots)
         take_snapshot(store, snapshot);
 }
@@ -340,14 +274,16 @@ bool store_is_busy(const struct master *master)
 void store_flush(struct master *master)
 {
     struct store *store = master->store;
-    bool ledgers_due = store->open.sync_ledgers && store->first_unsynced < store->next_serial;
+    bool upkeep_due = store->open.sync_ledgers &&
+                      (!books_are_synced(&store->books) || (store->spool && spool_checkpoint_is_due(store->spool)));
     peers_seal(master);
-    if (store->open.changes.changes.size == 0 && store->open.readings.count == 0 && !store->open.has_accounting &&
-        !store->open.confirm && !ledgers_due) {
+    if (store->open.changes.changes.size == 0 && store->open.readings.count == 0 && !store->open.accounting.time_usec &&
+        !store->open.confirm && !upkeep_due) {
         store->open.sync_ledgers = false;
         peers_release(master);
         return;
     }
+    store->open.changes.last_job = master->last_job;
     store->sealed = store->open;
     store->open = (struct batch){ 0 };
     store->busy = true;
@@ -376,5 +312,5 @@ int store_close(struct master *master, struct error *err)
     }
     if (store->failure)
         return error_set(err, -EIO, "%s; stopping, with nothing lost that was acknowledged", store->failure);
-    return spool_close(TAKE(store->spool), err);
+    return store->spool ? spool_close(TAKE(store->spool), err) : 0;
 }

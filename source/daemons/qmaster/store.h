@@ -2,34 +2,9 @@
  * until the changes that were made before it are on disk, and their accounting records in the files. */
 #pragma once
 
+#include "books.h"
 #include "master.h"
 #include "spool/epoch.h"
-#include "spool/spool.h"
-
-/* The spool's tables, with what follows the letter in a key. */
-enum table {
-    TABLE_ACCOUNTING = 'A',  /* a serial number: records that may be missing from the files */
-    TABLE_CONTENT = 'C',     /* a digest: a packed request or environment */
-    TABLE_ENDING = 'D',      /* a time, the job id and a task: for DRMAA sessions */
-    TABLE_JOB = 'J',         /* the job id */
-    TABLE_RECEIPT = 'K',     /* the job id */
-    TABLE_COUNTERS = 'N',    /* nothing */
-    TABLE_OBJECT = 'O',      /* the kind and the name */
-    TABLE_PART = 'P',        /* the part's id */
-    TABLE_QUEUE_STATE = 'Q', /* queue@host */
-    TABLE_RUN = 'R',         /* the run id */
-    TABLE_SCRIPT = 'S',      /* a digest */
-    TABLE_USAGE = 'U',       /* project/user */
-    TABLE_ADVANCE = 'V',     /* the reservation's id */
-    TABLE_OUTCOME = 'W',     /* the job id and an index */
-    TABLE_VERDICT = 'X',     /* the number of a page */
-};
-
-/* The files that get each line exactly once. JSON comes first: qacct finds a record in the classic file, and then
- * looks there. */
-enum ledger_name { LEDGER_JSON, LEDGER_CLASSIC, LEDGER_REPORTING, LEDGER_SCHEDULE, LEDGER_COUNT };
-
-struct spool_key number_key(enum table table, uint64_t number);
 
 int store_open(struct master *master, const struct epoch_claim *claim, bool create, struct error *err);
 uint64_t store_epoch(const struct master *master);
@@ -39,9 +14,9 @@ int store_check_epoch(const struct master *master, struct error *err);
 void store_confirm(struct master *master);
 /* Why the last commit failed, or NULL. It is tried again each second, and nothing is acknowledged meanwhile. */
 const char *store_failure(const struct master *master);
-/* Whether the spool has just been made from a dump. Only before the first store_flush(). */
-bool store_was_loaded(struct master *master);
-/* Only before the first store_flush(). */
+/* These two are for before the first store_flush(). The first is for a table whose key is its letter alone. */
+bool store_get_flag(struct master *master, enum table table, struct buf *out);
+/* A record that the reader fails on is set aside. In the configuration, it is an error. */
 int store_scan(struct master *master, enum table table, spool_reader *reader, struct error *err);
 /* Commits what is left. */
 int store_close(struct master *master, struct error *err);
@@ -57,5 +32,5 @@ void store_read(struct master *master, const struct spool_key *key,
 /* Whether a batch is being committed. If not, store_flush() starts on the next. */
 bool store_is_busy(const struct master *master);
 void store_flush(struct master *master);
-/* Has the next commit sync the accounting files, if they need it. */
+/* Has the next commit sync the accounting files and make a checkpoint, if that is due. */
 void store_tick(struct master *master);

@@ -7,6 +7,7 @@
 #define ACCOUNTING_FILE "accounting"
 #define ACCOUNTING_JSON_FILE "accounting.jsonl"
 #define ACCOUNTING_HEADER "# Version: " COMPATIBLE_VERSION "\n# \n# DO NOT MODIFY THIS FILE MANUALLY!\n# \n"
+#define UNRUN_PLACE "UNKNOWN" /* the queue and host of a job that was ended without a run */
 
 /* The fields of a line, in order. */
 /* clang-format off */

@@ -165,6 +165,13 @@ int tree_empty(int dir, const char *path)
     return remove_entry(&(struct removal){ .top = -1, .top_stays = true }, dir, path, 0);
 }
 
+int boot_id_read(struct buf *out, struct error *err)
+{
+    return file_read(AT_FDCWD, "/proc/sys/kernel/random/boot_id", KIB, out) < 0
+               ? error_errno(err, "cannot read the boot id")
+               : 0;
+}
+
 void files_act_as(uid_t uid, gid_t gid)
 {
     setfsgid(gid);

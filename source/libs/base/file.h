@@ -32,5 +32,8 @@ int tree_remove(int dir, const char *path);
 /* The same, but the directory itself stays. */
 int tree_empty(int dir, const char *path);
 
+/* What the kernel calls this boot of the host, with a newline. */
+int boot_id_read(struct buf *out, struct error *err);
+
 /* Under root, sets whose rights this thread's file accesses have. It keeps errno. Others cannot, and need not. */
 void files_act_as(uid_t uid, gid_t gid);

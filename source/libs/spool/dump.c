@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 
+#define DUMP_FORMAT 1 /* the text has no checksums, so it is the same for both formats of the spool */
 #define HEADER "sge-spool format "
 #define TRAILER "end"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -30,8 +31,6 @@ static bool has_numbers(const struct spool_key *key)
 static int write_record(const struct spool_key *key, const void *data, size_t size, void *out, struct error *err)
 {
     AUTO(buf_free) struct buf line = { 0 };
-    if (key->bytes[0] == SPOOL_TABLE_FORMAT)
-        return 0;
     escape(&line, key->bytes, 1);
     buf_putc(&line, ':');
     if (!has_numbers(key))
@@ -43,13 +42,23 @@ static int write_record(const struct spool_key *key, const void *data, size_t si
     return fprintf(out, "%s\n", line.data) < 0 ? error_errno(err, "cannot write the dump") : 0;
 }
 
-int spool_dump(struct spool *spool, FILE *out, struct error *err)
+int dump_write(dump_source *each, void *source, FILE *out, struct error *err)
 {
-    fprintf(out, HEADER "%d\n", SPOOL_FORMAT);
-    if (spool_visit(spool, write_record, out, err) < 0)
+    fprintf(out, HEADER "%d\n", DUMP_FORMAT);
+    if (each(source, write_record, out, err) < 0)
         return -EIO;
     return fputs(TRAILER "\n", out) < 0 || fflush(out) != 0 || ferror(out) ? error_errno(err, "cannot write the dump")
                                                                            : 0;
+}
+
+static int each_of_spool(void *spool, spool_reader *reader, void *context, struct error *err)
+{
+    return spool_visit(spool, reader, context, err);
+}
+
+int spool_dump(struct spool *spool, FILE *out, struct error *err)
+{
+    return dump_write(each_of_spool, spool, out, err);
 }
 
 static int unescape(const char *text, struct buf *out, struct error *err)
@@ -83,7 +92,7 @@ static int read_record(char *line, struct spool_batch *batch, struct error *err)
     const char *first = strsep(&line, " \t");
     if (unescape(first, &name, err) < 0 || (line && unescape(text_trim(line), &value, err) < 0))
         return -EINVAL;
-    if (name.size < 2 || name.data[1] != ':' || name.data[0] == SPOOL_TABLE_FORMAT)
+    if (name.size < 2 || name.data[1] != ':' || name.data[0] == TABLE_FORMAT || name.data[0] == TABLE_TOTALS)
         return error_set(err, -EINVAL, "a record starts with a table's letter and a colon");
     if (name.size - 1 > SPOOL_MOST_KEY_BYTES)
         return error_set(err, -EINVAL, "a key is above the limit of %d bytes", SPOOL_MOST_KEY_BYTES);
@@ -98,9 +107,9 @@ static int read_header(const char *line, struct error *err)
     const char *digits = text_after(text_or(text_after(line, BYTE_ORDER_MARK), line), HEADER);
     uint32_t format;
     if (!digits || !parse_u32(digits, &format))
-        return error_set(err, -EINVAL, "this is no dump of a spool: it must start with \"" HEADER "%d\"", SPOOL_FORMAT);
-    if (format > SPOOL_FORMAT)
-        return error_set(err, -EPROTO, "the dump has format %u, and this release reads up to %d", format, SPOOL_FORMAT);
+        return error_set(err, -EINVAL, "this is no dump of a spool: it must start with \"" HEADER "%d\"", DUMP_FORMAT);
+    if (format > DUMP_FORMAT)
+        return error_set(err, -EPROTO, "the dump has format %u, and this release reads up to %d", format, DUMP_FORMAT);
     return 0;
 }
 

@@ -3,6 +3,9 @@
 
 #include "spool/spool.h"
 
+/* Calls the reader for each record. */
+typedef int dump_source(void *source, spool_reader *reader, void *context, struct error *err);
+int dump_write(dump_source *each, void *source, FILE *out, struct error *err);
 int spool_dump(struct spool *spool, FILE *out, struct error *err);
 
 /* Reads a dump, and hands it over in batches of a few MiB. Errors name the line. */

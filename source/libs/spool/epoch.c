@@ -4,12 +4,10 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "spool/spool.h"
+#include "spool/database.h"
 
 #include <sys/statvfs.h>
 
-/* A copy has this name until it is whole, so a directory with SPOOL_FILE has a usable database. */
-#define PARTIAL_FILE SPOOL_FILE ".part"
 #define COPY_TRIES 20
 #define CHUNK_BYTES (256 * KIB)
 #define SPARE_BYTES MIB
@@ -33,9 +31,9 @@ static int sync_directory(const char *directory)
 }
 
 /* Only a sure "no" counts: passing over a database would lose what it holds. */
-static bool has_database(const char *directory)
+static bool has_file(const char *directory, const char *name)
 {
-    AUTO(closep) int fd = open_in(directory, SPOOL_FILE, O_RDONLY);
+    AUTO(closep) int fd = open_in(directory, name, O_RDONLY);
     return fd >= 0 || errno != ENOENT;
 }
 
@@ -71,22 +69,13 @@ static int list_below(const char *base, uint64_t bound, struct strv *out, struct
     return 0;
 }
 
-static int list_logs(const char *directory, struct strv *out)
-{
-    AUTO(strv_free) struct strv names = { 0 };
-    int rc = directory_list(AT_FDCWD, directory, &names);
-    EACH (char, name, &names)
-        if (text_after(name, "log."))
-            strv_push(out, name);
-    return rc;
-}
-
 static int remove_database(const char *directory)
 {
     AUTO(strv_free) struct strv names = { 0 };
     strv_push(&names, SPOOL_FILE);
-    strv_push(&names, PARTIAL_FILE);
-    int rc = list_logs(directory, &names);
+    strv_push(&names, SPOOL_NEW_FILE);
+    strv_push(&names, PROGRESS_FILE);
+    int rc = database_list_logs(directory, &names);
     EACH (char, name, &names) {
         AUTO(freep) char *path = xasprintf("%s/%s", directory, name);
         if (rc == 0 && unlink(path) < 0 && errno != ENOENT)
@@ -129,13 +118,16 @@ static int compare_file(const char *from, const char *name, const char *to, cons
     }
 }
 
-/* The logs come second, so that they cover every page. -EAGAIN means that the original has changed. */
+/* The progress comes first, which format 1 lacks, and the logs last, so that they cover it and every page.
+ * -EAGAIN means that the original has changed. */
 static int for_each_file(file_pass *pass, const char *from, const char *to)
 {
     AUTO(strv_free) struct strv logs = { 0 };
-    int rc = pass(from, SPOOL_FILE, to, PARTIAL_FILE);
+    int rc = has_file(from, PROGRESS_FILE) ? pass(from, PROGRESS_FILE, to, PROGRESS_FILE) : 0;
     if (rc == 0)
-        rc = list_logs(from, &logs);
+        rc = pass(from, SPOOL_FILE, to, SPOOL_NEW_FILE);
+    if (rc == 0)
+        rc = database_list_logs(from, &logs);
     EACH (char, name, &logs)
         if (rc == 0)
             rc = pass(from, name, to, name);
@@ -146,7 +138,7 @@ static int for_each_file(file_pass *pass, const char *from, const char *to)
  * have left them, and recovery knows what to do with that. */
 static int copy_database(const char *from, const char *to, bool may_change, struct error *err)
 {
-    AUTO(freep) char *partial = xasprintf("%s/" PARTIAL_FILE, to), *whole = xasprintf("%s/" SPOOL_FILE, to);
+    AUTO(freep) char *partial = xasprintf("%s/" SPOOL_NEW_FILE, to), *whole = xasprintf("%s/" SPOOL_FILE, to);
     int rc = -EAGAIN;
     for (int tries = 0; rc == -EAGAIN && tries < COPY_TRIES; tries++)
         if ((rc = remove_database(to)) == 0 && (rc = for_each_file(copy_file, from, to)) == 0 && may_change)
@@ -167,12 +159,17 @@ static int find_database(const char *base, uint64_t bound, char **ret, struct er
     if (list_below(base, bound, &older, err) < 0)
         return -EIO;
     EACH (char, directory, &older) {
-        if (has_database(directory)) {
+        if (has_file(directory, SPOOL_FILE)) {
             *ret = xstrdup(directory);
             return 0;
         }
     }
     return error_set(err, -ENOENT, "no spool in %s", base);
+}
+
+int epoch_find_database(const char *base, char **ret, struct error *err)
+{
+    return find_database(base, NO_EPOCH, ret, err);
 }
 
 static int copy_latest(const char *base, uint64_t bound, const char *to, struct error *err)
@@ -190,7 +187,7 @@ static int check_room(const char *base, const char *replacement, struct error *e
     struct stat file;
     uint64_t needed = SPARE_BYTES;
     strv_push(&names, SPOOL_FILE);
-    if ((!from && find_database(base, NO_EPOCH, &from, err) < 0) || list_logs(from, &names) < 0 ||
+    if ((!from && find_database(base, NO_EPOCH, &from, err) < 0) || database_list_logs(from, &names) < 0 ||
         statvfs(base, &disk) < 0 || disk.f_blocks == 0)
         return 0;
     EACH (char, name, &names) {
@@ -304,7 +301,7 @@ static int enter(const char *base, const struct epoch_claim *claim, struct epoch
     /* Execution hosts may know later epochs than a directory that was lost and made anew. The clock is above them. */
     if (claim->replacement)
         return start_next(base, MAX(latest + 1, now_usec() / USEC_PER_SEC), claim, epoch, err);
-    if (!claim->depose && (latest == 0 || has_database(epoch->directory)) && epoch_check(epoch, err) == 0 &&
+    if (!claim->depose && (latest == 0 || has_file(epoch->directory, SPOOL_FILE)) && epoch_check(epoch, err) == 0 &&
         (rc = sign(epoch, claim->host, err)) != 0)
         return MIN(rc, 0);
     return start_next(base, latest + 1, claim, epoch, err);

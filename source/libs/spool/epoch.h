@@ -23,6 +23,8 @@ struct epoch_claim {
 };
 
 int epoch_latest(const char *base, uint64_t *ret, struct error *err);
+/* The directory of the latest database. The caller frees it. */
+int epoch_find_database(const char *base, char **ret, struct error *err);
 /* Goes on with the latest epoch if this host had it, and else starts the next. -EBUSY if another process has it. */
 int epoch_enter(const char *base, const struct epoch_claim *claim, struct epoch *ret, struct error *err);
 /* -ESTALE once there is a successor. Any thread may ask. */

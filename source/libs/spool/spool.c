@@ -1,126 +1,150 @@
 #include "spool/spool.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/number.h"
+#include "spool/database.h"
+#include "spool/seal.h"
 
-#include <db.h>
-#include <sys/file.h>
-
-#define CACHE_BYTES (2 * MIB)
-#define LOG_FILE_BYTES (8 * MIB)
 #define CHECKPOINT_MIB 8
-#define REMOVAL UINT32_MAX
+#define CHECKPOINT_USEC (10 * USEC_PER_SEC) /* bounds what a salvage loses with the log */
 
 struct spool {
-    DB_ENV *environment;
-    DB *database;
-    int lock;
+    struct database database;
+    int lock, progress_file; /* the second is open once all is checked */
+    struct progress progress;
+    struct totals totals;
+    uint64_t checkpoint_usec; /* when the next is due, on the monotonic clock; 0 if nothing has changed */
 };
 
-struct change { /* followed by the key and the data */
-    uint32_t key_size, data_size;
-};
-
-void spool_key_init(struct spool_key *key, unsigned table)
+static int get_stored(struct spool *spool, const struct spool_key *key, DBT *ret, struct error *err)
 {
-    key->bytes[0] = (unsigned char)table;
-    key->size = 1;
+    DB *tree = spool->database.tree;
+    int code = tree->get(tree, NULL, &(DBT){ .data = (void *)key->bytes, .size = key->size }, ret, 0);
+    return code ? database_failure(err, code, "read") : 0;
 }
 
-void spool_key_add(struct spool_key *key, const void *data, size_t size)
+static int check_seal(const struct spool_key *key, const void *value, size_t size, struct error *err)
 {
-    if (size > sizeof key->bytes - key->size)
-        abort(); /* names are bounded well below this */
-    memcpy(key->bytes + key->size, data, size);
-    key->size += (uint32_t)size;
+    return seal_holds(key, value, size)
+               ? 0
+               : error_set(err, -EBADMSG, "a record of the spool's table %c has a wrong checksum", key->bytes[0]);
 }
 
-void spool_key_add_number(struct spool_key *key, uint64_t number)
+int spool_get(struct spool *spool, const struct spool_key *key, struct buf *out, struct error *err)
 {
-    uint64_t sortable = htobe64(number);
-    spool_key_add(key, &sortable, sizeof sortable);
-}
-
-uint64_t spool_key_number(const struct spool_key *key, size_t offset)
-{
-    uint64_t sortable = 0;
-    if (offset + sizeof sortable <= key->size)
-        memcpy(&sortable, key->bytes + offset, sizeof sortable);
-    return be64toh(sortable);
-}
-
-static void add_change(struct spool_batch *batch, const struct spool_key *key, uint32_t data_size)
-{
-    struct change change = { key->size, data_size };
-    buf_append(&batch->changes, &change, sizeof change);
-    buf_append(&batch->changes, key->bytes, key->size);
-}
-
-void spool_batch_put(struct spool_batch *batch, const struct spool_key *key, const void *data, size_t size)
-{
-    add_change(batch, key, (uint32_t)size);
-    buf_append(&batch->changes, data, size);
-}
-
-void spool_batch_remove(struct spool_batch *batch, const struct spool_key *key)
-{
-    add_change(batch, key, REMOVAL);
-}
-
-void spool_batch_free(struct spool_batch *batch)
-{
-    buf_free(&batch->changes);
-}
-
-static int failure(struct error *err, int code, const char *doing)
-{
-    return error_set(err, code == DB_NOTFOUND ? -ENOENT : -EIO, "cannot %s the spool: %s", doing, db_strerror(code));
-}
-
-static void log_database_message(UNUSED const DB_ENV *environment, UNUSED const char *prefix, const char *message)
-{
-    log_error("Berkeley DB: %s", message);
-}
-
-static int open_database(struct spool *spool, const char *directory, bool create)
-{
-    int code = db_env_create(&spool->environment, 0);
-    if (code)
-        return code;
-    DB_ENV *environment = spool->environment;
-    environment->set_errcall(environment, log_database_message);
-    /* Zeroed log files make a sync several times cheaper: it changes no metadata. */
-    if ((code = environment->log_set_config(environment, DB_LOG_ZERO | DB_LOG_AUTO_REMOVE, 1)) ||
-        (code = environment->set_lg_max(environment, LOG_FILE_BYTES)) ||
-        (code = environment->set_lg_bsize(environment, 256 * KIB)) ||
-        (code = environment->set_cachesize(environment, 0, CACHE_BYTES, 1)) ||
-        (code = environment->open(environment, directory,
-                                  DB_CREATE | DB_PRIVATE | DB_RECOVER | DB_INIT_TXN | DB_INIT_LOG | DB_INIT_MPOOL,
-                                  0600)) ||
-        (code = db_create(&spool->database, environment, 0)))
-        return code;
-    return spool->database->open(spool->database, NULL, SPOOL_FILE, NULL, DB_BTREE,
-                                 DB_AUTO_COMMIT | (create ? DB_CREATE : 0), 0600);
-}
-
-static int check_format(struct spool *spool, bool create, struct error *err)
-{
-    AUTO(buf_free) struct buf text = { 0 };
-    struct spool_key key;
-    uint32_t format;
-    spool_key_init(&key, SPOOL_TABLE_FORMAT);
-    int rc = spool_get(spool, &key, &text, err);
-    if (rc == -ENOENT && create) {
-        AUTO(spool_batch_free) struct spool_batch batch = { 0 };
-        buf_printf(&text, "%d", SPOOL_FORMAT);
-        spool_batch_put(&batch, &key, text.data, text.size);
-        return spool_commit(spool, &batch, err);
-    }
-    if (rc == 0 && (!parse_u32(buf_text(&text), &format) || format > SPOOL_FORMAT))
-        return error_set(err, -EPROTO, "the spool has format %s, and this release reads up to %d", buf_text(&text),
-                         SPOOL_FORMAT);
+    DBT value = { .flags = DB_DBT_MALLOC };
+    int rc = get_stored(spool, key, &value, err);
+    if (rc == 0 && (rc = check_seal(key, value.data, value.size, err)) == 0)
+        buf_append(out, (char *)value.data + SEAL_BYTES, value.size - SEAL_BYTES);
+    free(value.data);
     return rc;
+}
+
+struct reading {
+    spool_reader *reader; /* optional */
+    void *context;
+    struct totals found;
+};
+
+static int read_sealed(const struct spool_key *key, const void *value, size_t size, void *context, struct error *err)
+{
+    struct reading *reading = context;
+    if (key->bytes[0] == TABLE_FORMAT || key->bytes[0] == TABLE_TOTALS)
+        return 0;
+    if (check_seal(key, value, size, err) < 0)
+        return -EBADMSG;
+    totals_count(&reading->found, value, 1);
+    return reading->reader
+               ? reading->reader(key, (const char *)value + SEAL_BYTES, size - SEAL_BYTES, reading->context, err)
+               : 0;
+}
+
+int spool_read(struct spool *spool, enum table table, spool_reader *reader, void *context, struct error *err)
+{
+    return database_walk(&spool->database, (int)table, read_sealed, &(struct reading){ reader, context }, err);
+}
+
+int spool_visit(struct spool *spool, spool_reader *reader, void *context, struct error *err)
+{
+    return database_walk(&spool->database, -1, read_sealed, &(struct reading){ reader, context }, err);
+}
+
+static int read_format(struct spool *spool, uint32_t *ret, struct error *err)
+{
+    char text[16] = "";
+    struct spool_key key;
+    spool_key_init(&key, TABLE_FORMAT);
+    int rc = get_stored(spool, &key, &(DBT){ .data = text, .ulen = sizeof text - 1, .flags = DB_DBT_USERMEM }, err);
+    if (rc == -ENOENT || (rc == 0 && (!parse_u32(text, ret) || *ret == 0)))
+        return error_set(err, -EBADMSG, SPOOL_FILE " does not say what format it has");
+    if (rc == 0 && *ret > SPOOL_FORMAT)
+        return error_set(err, -EPROTO, "the spool has format %u, and this release reads up to %d", *ret, SPOOL_FORMAT);
+    return rc;
+}
+
+static int verify(struct spool *spool, const struct progress *progress, struct error *err)
+{
+    AUTO(buf_free) struct buf stored = { 0 };
+    struct reading reading = { 0 };
+    struct spool_key key;
+    spool_key_init(&key, TABLE_TOTALS);
+    int rc = spool_get(spool, &key, &stored, err);
+    if (rc == -ENOENT || (rc == 0 && stored.size != sizeof spool->totals))
+        return error_set(err, -EBADMSG, SPOOL_FILE " has lost its totals");
+    if (rc < 0 || (rc = database_walk(&spool->database, -1, read_sealed, &reading, err)) < 0)
+        return rc;
+    memcpy(&spool->totals, stored.data, sizeof spool->totals);
+    if (spool->totals.commit < progress->commit)
+        return error_set(err, -EBADMSG, "it ends with commit %" PRIu64 ", and commits had come to %" PRIu64,
+                         spool->totals.commit, progress->commit);
+    if (reading.found.records != spool->totals.records || reading.found.sum != spool->totals.sum)
+        return error_set(err, -EBADMSG,
+                         "the %" PRIu64 " records in " SPOOL_FILE " are not the %" PRIu64 " that were committed",
+                         reading.found.records, spool->totals.records);
+    return 0;
+}
+
+/* A new spool, or the open one of format 1 with checksums. The rename is the one step that counts. */
+static int make_database(struct spool *spool, const char *directory, struct error *err)
+{
+    AUTO(closep) int parent = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC), progress = -1;
+    int rc = database_build(directory, spool->database.tree ? &spool->database : NULL, err);
+    if (rc < 0 || (rc = database_close(&spool->database, err)) < 0)
+        return rc;
+    if ((progress = progress_open(directory, err)) < 0 || progress_write(progress, (struct progress){ 0 }, err) < 0)
+        return -EIO;
+    if (fsync(progress) < 0 || fsync(parent) < 0 || renameat(parent, SPOOL_NEW_FILE, parent, SPOOL_FILE) < 0 ||
+        fsync(parent) < 0)
+        return error_errno(err, "cannot write in %s", directory);
+    return 0;
+}
+
+static int open_checked(struct spool *spool, const char *directory, bool exists, struct error *err)
+{
+    struct progress progress;
+    struct error about_progress;
+    uint32_t format = 0;
+    int rc = 0, known = progress_read(directory, &progress, &about_progress);
+    if (progress.commit && !exists)
+        return error_set(err, -EBADMSG, SPOOL_FILE " is missing");
+    if ((!exists && (rc = make_database(spool, directory, err)) < 0) ||
+        (rc = database_check_files(directory, &progress, err)) < 0 ||
+        (rc = database_open(directory, &spool->database, err)) < 0 || (rc = read_format(spool, &format, err)) < 0)
+        return rc;
+    if (format == 1 && progress.commit == 0) {
+        if ((rc = make_database(spool, directory, err)) < 0 ||
+            (rc = database_open(directory, &spool->database, err)) < 0)
+            return rc;
+    } else if (exists && known < 0) {
+        *err = about_progress;
+        return known == -ENOENT ? -EBADMSG : known;
+    }
+    if ((rc = verify(spool, &progress, err)) < 0)
+        return rc;
+    spool->progress = progress;
+    return (spool->progress_file = progress_open(directory, err)) < 0 ? -EIO : 0;
 }
 
 static int open_locked(struct spool *spool, const char *directory, bool create, struct error *err)
@@ -131,14 +155,18 @@ static int open_locked(struct spool *spool, const char *directory, bool create, 
     spool->lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (spool->lock < 0 || fcntl(spool->lock, F_SETLK, &(struct flock){ .l_type = F_WRLCK }) < 0)
         return error_errno(err, "cannot lock the spool in %s; does another sge_qmaster use it?", directory);
-    int code = open_database(spool, directory, create);
-    return code ? failure(err, code, "open") : check_format(spool, create, err);
+    int rc = open_checked(spool, directory, access(path, F_OK) == 0 || errno != ENOENT, err);
+    if (rc == -EBADMSG) {
+        AUTO(freep) char *cause = xstrdup(err->text);
+        error_format(err, 1, "the spool is damaged: %s. " SPOOL_WAY_OUT, cause);
+    }
+    return rc;
 }
 
 int spool_open(const char *directory, bool create, struct spool **ret, struct error *err)
 {
     struct spool *spool = xmalloc(sizeof *spool);
-    *spool = (struct spool){ .lock = -1 };
+    *spool = (struct spool){ .lock = -1, .progress_file = -1 };
     int rc = open_locked(spool, directory, create, err);
     if (rc < 0)
         spool_close(spool, &(struct error){ 0 });
@@ -147,102 +175,110 @@ int spool_open(const char *directory, bool create, struct spool **ret, struct er
     return rc;
 }
 
+static int checkpoint(struct spool *spool, struct error *err)
+{
+    int rc = database_checkpoint(&spool->database, &spool->progress.pages, err);
+    spool->checkpoint_usec = rc < 0 ? monotonic_usec() + CHECKPOINT_USEC : 0;
+    if (progress_write(spool->progress_file, spool->progress, err) < 0)
+        return -EIO;
+    return fdatasync(spool->progress_file) < 0 ? error_errno(err, "cannot sync the spool's file " PROGRESS_FILE) : rc;
+}
+
 int spool_close(struct spool *spool, struct error *err)
 {
-    int codes[3] = { 0 };
-    if (spool->database) {
-        codes[0] = spool->environment->txn_checkpoint(spool->environment, 0, 0, 0);
-        codes[1] = spool->database->close(spool->database, 0);
-    }
-    if (spool->environment)
-        codes[2] = spool->environment->close(spool->environment, 0);
+    int rc = spool->progress_file >= 0 ? checkpoint(spool, err) : 0;
+    if (database_close(&spool->database, rc < 0 ? &(struct error){ 0 } : err) < 0)
+        rc = -EIO;
+    closep(&spool->progress_file);
     closep(&spool->lock);
     free(spool);
-    for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
-        if (codes[i])
-            return failure(err, codes[i], "close");
-    return 0;
+    return rc;
 }
 
-static int apply(DB *database, DB_TXN *transaction, const struct buf *changes)
+struct transaction {
+    DB *tree;
+    DB_TXN *id;
+    struct totals totals;
+    struct buf value;
+};
+
+static int put_sealed(struct transaction *transaction, const struct spool_key *key, const void *data, size_t size)
 {
-    for (size_t at = 0; at < changes->size;) {
-        struct change change;
-        memcpy(&change, changes->data + at, sizeof change);
-        DBT key = { .data = changes->data + at + sizeof change, .size = change.key_size };
-        DBT data = { .data = (char *)key.data + key.size, .size = change.data_size == REMOVAL ? 0 : change.data_size };
-        int code = change.data_size == REMOVAL ? database->del(database, transaction, &key, 0)
-                                               : database->put(database, transaction, &key, &data, 0);
-        if (code && code != DB_NOTFOUND)
-            return code;
-        at += sizeof change + key.size + data.size;
-    }
-    return 0;
+    seal(key, data, size, &transaction->value);
+    DBT name = { .data = (void *)key->bytes, .size = key->size },
+        value = { .data = transaction->value.data, .size = (uint32_t)transaction->value.size };
+    return transaction->tree->put(transaction->tree, transaction->id, &name, &value, 0);
 }
 
-/* txn_checkpoint() could tell by itself whether one is due, but it reads the log for that. */
-static int checkpoint_if_due(DB_ENV *environment)
+static int apply(const struct spool_key *key, const void *data, size_t size, void *context, struct error *err)
 {
-    DB_LOG_STAT *written;
-    int code = environment->log_stat(environment, &written, 0);
+    struct transaction *transaction = context;
+    DB *tree = transaction->tree;
+    char checksum[SEAL_BYTES];
+    DBT name = { .data = (void *)key->bytes, .size = key->size },
+        old = { .data = checksum, .ulen = SEAL_BYTES, .dlen = SEAL_BYTES, .flags = DB_DBT_USERMEM | DB_DBT_PARTIAL };
+    int code = tree->get(tree, transaction->id, &name, &old, 0);
+    if (code == 0)
+        totals_count(&transaction->totals, checksum, -1);
+    if (code == 0 && !data)
+        code = tree->del(tree, transaction->id, &name, 0);
+    if ((code == 0 || code == DB_NOTFOUND) && data && (code = put_sealed(transaction, key, data, size)) == 0)
+        totals_count(&transaction->totals, transaction->value.data, 1);
+    return code && code != DB_NOTFOUND ? database_failure(err, code, "write") : 0;
+}
+
+static int transact(struct spool *spool, const struct spool_batch *batch, struct error *err)
+{
+    DB_ENV *environment = spool->database.environment;
+    struct transaction transaction = { spool->database.tree, .totals = spool->totals };
+    struct spool_key key;
+    spool_key_init(&key, TABLE_TOTALS);
+    transaction.totals.commit += !batch->unsynced;
+    transaction.totals.last_job = batch->last_job ? batch->last_job : spool->totals.last_job;
+    int code = environment->txn_begin(environment, NULL, &transaction.id, 0);
     if (code)
-        return code;
-    bool due = written->st_wc_mbytes >= CHECKPOINT_MIB;
-    free(written);
-    return due ? environment->txn_checkpoint(environment, 0, 0, 0) : 0;
+        return database_failure(err, code, "write");
+    int rc = spool_batch_each(batch, apply, &transaction, err);
+    if (rc < 0 || (code = put_sealed(&transaction, &key, &transaction.totals, sizeof transaction.totals)))
+        transaction.id->abort(transaction.id);
+    else if ((code = transaction.id->commit(transaction.id, batch->unsynced ? DB_TXN_WRITE_NOSYNC : DB_TXN_SYNC)) == 0)
+        spool->totals = transaction.totals;
+    buf_free(&transaction.value);
+    return code ? database_failure(err, code, "write") : rc;
+}
+
+bool spool_checkpoint_is_due(const struct spool *spool)
+{
+    return spool->checkpoint_usec && spool->checkpoint_usec <= monotonic_usec();
+}
+
+/* txn_checkpoint() could tell by itself whether the log is long enough, but it reads the log for that. */
+static int note_progress(struct spool *spool, struct error *err)
+{
+    AUTO(freep) DB_LOG_STAT *log = NULL;
+    int code = spool->database.environment->log_stat(spool->database.environment, &log, 0);
+    if (code)
+        return database_failure(err, code, "write");
+    spool->progress = (struct progress){
+        spool->totals.commit, now_usec(), log->st_cur_file, log->st_cur_offset, (uint32_t)spool->totals.last_job,
+        spool->progress.pages
+    };
+    if (progress_write(spool->progress_file, spool->progress, err) < 0)
+        return -EIO;
+    return log->st_wc_mbytes >= CHECKPOINT_MIB ? checkpoint(spool, err) : 0;
 }
 
 int spool_commit(struct spool *spool, const struct spool_batch *batch, struct error *err)
 {
-    DB_TXN *transaction;
-    if (batch->changes.size == 0)
-        return 0;
-    int code = spool->environment->txn_begin(spool->environment, NULL, &transaction, DB_TXN_SYNC);
-    if (code)
-        return failure(err, code, "write");
-    if ((code = apply(spool->database, transaction, &batch->changes)))
-        transaction->abort(transaction);
-    else if ((code = transaction->commit(transaction, DB_TXN_SYNC)) == 0)
-        code = checkpoint_if_due(spool->environment);
-    return code ? failure(err, code, "write") : 0;
-}
-
-int spool_get(struct spool *spool, const struct spool_key *key, struct buf *out, struct error *err)
-{
-    DBT wanted = { .data = (void *)key->bytes, .size = key->size }, data = { .flags = DB_DBT_MALLOC };
-    int code = spool->database->get(spool->database, NULL, &wanted, &data, 0);
-    if (code)
-        return failure(err, code, "read");
-    buf_append(out, data.data, data.size);
-    free(data.data);
-    return 0;
-}
-
-/* A table of -1 stands for all. */
-static int walk(struct spool *spool, int table, spool_reader *reader, void *context, struct error *err)
-{
-    struct spool_key key;
-    DBC *cursor;
-    spool_key_init(&key, (unsigned)MAX(table, 0));
-    DBT found = { .data = key.bytes, .size = key.size, .ulen = sizeof key.bytes, .flags = DB_DBT_USERMEM },
-        data = { 0 };
-    int rc = 0, code = spool->database->cursor(spool->database, NULL, &cursor, 0);
-    if (code)
-        return failure(err, code, "read");
-    for (code = cursor->get(cursor, &found, &data, DB_SET_RANGE);
-         rc >= 0 && code == 0 && (table < 0 || key.bytes[0] == table);
-         code = cursor->get(cursor, &found, &data, DB_NEXT)) {
-        key.size = found.size;
-        rc = reader(&key, data.data, data.size, context, err);
+    if (batch->changes.size) {
+        if (!spool->checkpoint_usec)
+            spool->checkpoint_usec = monotonic_usec() + CHECKPOINT_USEC;
+        if (transact(spool, batch, err) < 0 || (!batch->unsynced && note_progress(spool, err) < 0))
+            return -EIO;
     }
-    int closing = cursor->close(cursor);
-    code = code && code != DB_NOTFOUND ? code : closing;
-    return code ? failure(err, code, "read") : MIN(rc, 0);
-}
-
-int spool_visit(struct spool *spool, spool_reader *reader, void *context, struct error *err)
-{
-    return walk(spool, -1, reader, context, err);
+    if (!batch->unsynced && spool_checkpoint_is_due(spool))
+        checkpoint(spool, &(struct error){ 0 }); /* on a full disk, commits go on while the log has room */
+    return 0;
 }
 
 struct scan {
@@ -259,17 +295,17 @@ static int read_or_set_aside(const struct spool_key *key, const void *data, size
     if (scan->reader(key, data, size, scan->context, err) >= 0)
         return 0;
     log_error("a record of the spool's table %c is set aside: %s", key->bytes[0], err->text);
-    spool_key_init(&aside, SPOOL_TABLE_SET_ASIDE);
+    spool_key_init(&aside, TABLE_SET_ASIDE);
     spool_key_add(&aside, key->bytes, MIN(key->size, sizeof aside.bytes - 1));
     spool_batch_put(&scan->unreadable, &aside, data, size);
     spool_batch_remove(&scan->unreadable, key);
     return 0;
 }
 
-int spool_scan(struct spool *spool, unsigned table, spool_reader *reader, void *context, struct error *err)
+int spool_scan(struct spool *spool, enum table table, spool_reader *reader, void *context, struct error *err)
 {
     struct scan scan = { .reader = reader, .context = context };
-    int rc = walk(spool, (int)table, read_or_set_aside, &scan, err);
+    int rc = spool_read(spool, table, read_or_set_aside, &scan, err);
     if (rc == 0)
         rc = spool_commit(spool, &scan.unreadable, err);
     spool_batch_free(&scan.unreadable);

@@ -9,7 +9,7 @@ check 'a crashed spool gives the same text' 'spooltool dump | cmp - text'
 check 'a text that is cut short is refused' '! head -n -1 text | spooltool load 2>said && grep "cut short" said'
 check 'a bad line is named' '! sed "3s/$/%z/" text | spooltool load 2>said && grep "line 3" said'
 check 'it loads as Windows saves it' '{ printf "\xef\xbb\xbf"; sed "s/$/\r/" text; } | spooltool load'
-check 'the result is the same' 'spooltool dump | grep -vx @: | cmp - text'
+check 'the result is the same' 'spooltool dump | grep -v ^@: | cmp - text'
 sed -e 's/^\(J:#2\) .*/\1 %C1damaged/' -e 's/^\(N:#0\) .*/\1 %C1/' text | spooltool load
 start_qmaster
 check 'the other jobs are there' '[[ $(queued_jobs) == "1 3" ]]'

@@ -10,7 +10,7 @@ submit_many >acknowledged &
 for jobs in 15 30 45; do
   await "((\$(wc -l <acknowledged) >= $jobs))"
   kill_on master qmaster
-  for path in "$database"/{sge.db,log.*} "$common"/accounting*; do
+  for path in "$database"/{sge.db,progress,log.*} "$common"/accounting*; do
     cat "/srv/lab/disk/${path##*/}" >"$path" 2>/dev/null
   done
   start_qmaster_with_shim SHIM_DISK=/srv/lab/disk

@@ -1,0 +1,24 @@
+#include "model/records.h"
+
+/* clang-format off */
+static const struct field job_record_fields[] = {
+    MEMBER(1, struct job_record, submitted_usec,    codec_u64),
+    MEMBER(2, struct job_record, spec,              codec_bytes),
+    MEMBER(3, struct job_record, environment,       codec_bytes),
+    MEMBER(4, struct job_record, script,            codec_bytes),
+    MEMBER(5, struct job_record, tasks,             codec_ids),
+    MEMBER(6, struct job_record, predecessors,      codec_ids),
+    MEMBER(7, struct job_record, task_predecessors, codec_ids),
+    MEMBER(8, struct job_record, errors,            codec_strings),
+    MEMBER(9, struct job_record, required,          codec_ids),
+    MEMBER(10, struct job_record, has_failed,       codec_bool),
+    MEMBER(11, struct job_record, started_at_once,  codec_bool),
+    MEMBER(12, struct job_record, requeued_usec,    codec_u64),
+};
+/* clang-format on */
+
+const struct object_type job_record_type =
+    OBJECT_TYPE("job record", struct job_record, job_record_fields, KEEPS_UNKNOWN(struct job_record));
+
+MESSAGE(queue_state, MEMBER(1, struct queue_state, state, codec_u32),
+        MEMBER(2, struct queue_state, error, codec_string))

@@ -1,0 +1,26 @@
+/* The spool's tables, with what follows the letter in a key. */
+#pragma once
+
+enum table {
+    TABLE_SET_ASIDE = '!',   /* the key of a record that qmaster could not read */
+    TABLE_FORMAT = '#',      /* nothing */
+    TABLE_TOTALS = '$',      /* nothing; see seal.h */
+    TABLE_SALVAGED = '?',    /* nothing: records were lost, and no manager has started the scheduler since */
+    TABLE_LOADED = '@',      /* nothing: it came from a dump, and replaced a spool with this last job number */
+    TABLE_ACCOUNTING = 'A',  /* a serial number: records that may be missing from the files */
+    TABLE_WRITTEN = 'B',     /* nothing: how many of those have been written */
+    TABLE_CONTENT = 'C',     /* a digest: a packed request or environment */
+    TABLE_ENDING = 'D',      /* a time, the job id and a task: for DRMAA sessions */
+    TABLE_JOB = 'J',         /* the job id */
+    TABLE_RECEIPT = 'K',     /* the job id */
+    TABLE_COUNTERS = 'N',    /* nothing */
+    TABLE_OBJECT = 'O',      /* the kind and the name */
+    TABLE_PART = 'P',        /* the part's id */
+    TABLE_QUEUE_STATE = 'Q', /* queue@host */
+    TABLE_RUN = 'R',         /* the run id */
+    TABLE_SCRIPT = 'S',      /* a digest */
+    TABLE_USAGE = 'U',       /* project/user */
+    TABLE_ADVANCE = 'V',     /* the reservation's id */
+    TABLE_OUTCOME = 'W',     /* the job id and an index */
+    TABLE_VERDICT = 'X',     /* the number of a page */
+};
