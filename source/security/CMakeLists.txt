@@ -1,4 +1,4 @@
-add_library(pam_visit OBJECT visit.c)
+add_library(pam_visit OBJECT lineage.c visit.c)
 target_link_libraries(pam_visit PUBLIC sge_model pam)
 
 # They are loaded into sshd, so none of our own names may show.

@@ -1,7 +1,9 @@
 /* Lets a user in only while they have a job on this host; see pam_sge_authorize(8). */
 #include "base/file.h"
+#include "base/nss.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "lineage.h"
 #include "visit.h"
 
 #include <pwd.h>
@@ -66,7 +68,23 @@ static void forget(UNUSED pam_handle_t *pam, void *name, UNUSED int status)
     free(name);
 }
 
-/* Tasks of qrsh -inherit, whose names have a dash, come and go: a login joins the job itself. */
+/* Only a group without a name can mark a job, so an ordinary login costs no more visits. */
+static const char *find_marked_run(int active, const struct strv *names, const struct ids *groups, const char *user)
+{
+    AUTO(ids_free) struct ids unnamed = { 0 };
+    for (uint32_t i = 0; i < groups->count; i++) {
+        AUTO(freep) char *name = NULL;
+        if (nss_group_name(groups->items[i], &name) < 0)
+            ids_add(&unnamed, groups->items[i]);
+    }
+    EACH (char, name, names)
+        if (unnamed.count && ids_contain(&unnamed, visit_for_group(active, name, user)))
+            return name;
+    return NULL;
+}
+
+/* A session that begins within a job stays there. It joins that job anew, since pam_systemd may have moved it.
+ * Tasks of qrsh -inherit, whose names have a dash, come and go: a login joins the job itself. */
 static bool find_job(pam_handle_t *pam, const struct settings *settings, const char *user, bool adopt)
 {
     AUTO(closep) int active = open_active_jobs(settings->spool);
@@ -78,11 +96,37 @@ static bool find_job(pam_handle_t *pam, const struct settings *settings, const c
     }
     if (pam_get_data(pam, CHOSEN, &chosen) == PAM_SUCCESS)
         return visit_run(pam, active, chosen, user, adopt);
+    AUTO(lineage_free) struct lineage lineage = adopt ? lineage_read() : (struct lineage){ 0 };
+    if (lineage.shepherd && visit_shepherd(pam, lineage.shepherd, user))
+        return true;
+    if (lineage.shepherd) /* of another user, or its job is ending */
+        adopt = false;
+    else if ((chosen = find_marked_run(active, &names, &lineage.groups, user)))
+        return visit_run(pam, active, chosen, user, adopt);
     if (names.count)
         qsort(names.items, names.count, sizeof *names.items, newest_first);
     EACH (char, name, &names)
         if (!strchr(name, '-') && visit_run(pam, active, name, user, adopt))
             return !adopt || pam_set_data(pam, CHOSEN, xstrdup(name), forget) == PAM_SUCCESS;
+    return false;
+}
+
+static bool may_bypass(pam_handle_t *pam, const struct strv *bypass, const char *user, const struct passwd *entry)
+{
+    AUTO(ids_free) struct ids groups = { 0 };
+    if (strv_contains(bypass, user) && *user != '@')
+        return true;
+    EACH (char, name, bypass) {
+        gid_t gid;
+        if (*name != '@' || !entry)
+            continue;
+        if (groups.count == 0)
+            nss_groups_of(entry->pw_name, entry->pw_gid, &groups);
+        if (nss_group_id(name + 1, &gid) < 0)
+            pam_syslog(pam, LOG_ERR, "cannot look up the group \"%s\" of bypass_users", name + 1);
+        else if (ids_contain(&groups, gid))
+            return true;
+    }
     return false;
 }
 
@@ -96,8 +140,8 @@ static int decide(pam_handle_t *pam, int argc, const char **argv, bool authentic
         return PAM_USER_UNKNOWN;
     const struct passwd *entry = pam_modutil_getpwnam(pam, user);
     bool valid = read_settings(pam, argc, argv, &settings);
-    if ((entry && entry->pw_uid == 0) || strv_contains(&settings.bypass, user) ||
-        (authenticated && valid && !settings.adopt))
+    if ((entry && entry->pw_uid == 0) || (authenticated && valid && !settings.adopt) ||
+        may_bypass(pam, &settings.bypass, user, entry))
         return PAM_SUCCESS;
     random_fill(&chance, sizeof chance);
     if (settings.most_sleep_usec)

@@ -1,5 +1,6 @@
 #include "visit.h"
 
+#include <fcntl.h>
 #include <grp.h>
 #include <sys/fsuid.h>
 #include <sys/socket.h>
@@ -37,20 +38,38 @@ static bool join_group(gid_t gid)
     return setgroups((size_t)count + 1, groups) == 0;
 }
 
-bool visit_run(pam_handle_t *pam, int parent, const char *directory, const char *user, bool adopt)
+static bool ask(int parent, const char *directory, const char *user, bool adopt, struct visit *answer)
 {
     AUTO(closep) int fd = dial_root(parent, directory);
     AUTO(buf_free) struct buf packed = { 0 }, reply = { 0 };
-    AUTO(visit_clear) struct visit answer = { 0 };
     object_pack(&visit_type, &(struct visit){ (char *)user, adopt }, &packed);
     ssize_t size = fd < 0 || send(fd, packed.data, packed.size, MSG_NOSIGNAL) < 0
                        ? -1
                        : recv(fd, buf_reserve(&reply, 64 * KIB), 64 * KIB, 0);
-    if (size <= 0 || object_unpack(&visit_type, &answer, reply.data, (size_t)size, &(struct error){ 0 }) < 0 ||
-        (adopt && answer.gid && !join_group(answer.gid)))
+    return size > 0 && object_unpack(&visit_type, answer, reply.data, (size_t)size, &(struct error){ 0 }) == 0;
+}
+
+bool visit_run(pam_handle_t *pam, int parent, const char *directory, const char *user, bool adopt)
+{
+    AUTO(visit_clear) struct visit answer = { 0 };
+    if (!ask(parent, directory, user, adopt, &answer) || (adopt && answer.gid && !join_group(answer.gid)))
         return false;
     EACH (char, variable, &answer.variables)
         if (pam_putenv(pam, variable) != PAM_SUCCESS)
             return false;
     return true;
+}
+
+/* A shepherd's directory is that of its run. */
+bool visit_shepherd(pam_handle_t *pam, pid_t shepherd, const char *user)
+{
+    AUTO(freep) char *link = xasprintf("/proc/%d/cwd", shepherd);
+    AUTO(closep) int directory = open(link, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    return directory >= 0 && visit_run(pam, directory, ".", user, true);
+}
+
+gid_t visit_for_group(int parent, const char *directory, const char *user)
+{
+    AUTO(visit_clear) struct visit answer = { 0 };
+    return ask(parent, directory, user, false, &answer) ? answer.gid : 0;
 }

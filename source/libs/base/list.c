@@ -282,3 +282,11 @@ void ids_extend(struct ids *ids, const struct ids *more)
     for (uint32_t i = 0; i < more->count; i++)
         ids_push(ids, more->items[i]);
 }
+
+bool ids_contain(const struct ids *ids, uint32_t id)
+{
+    for (uint32_t i = 0; i < ids->count; i++)
+        if (ids->items[i] == id)
+            return true;
+    return false;
+}

@@ -65,4 +65,5 @@ void ids_push(struct ids *ids, uint32_t id);
 /* These keep the numbers sorted and distinct, and say whether anything changed. */
 bool ids_add(struct ids *ids, uint32_t id);
 bool ids_remove(struct ids *ids, uint32_t id);
+bool ids_contain(const struct ids *ids, uint32_t id);
 void ids_extend(struct ids *ids, const struct ids *more);
