@@ -1,12 +1,11 @@
 /* Which records the options choose. */
+#include "base/nss.h"
 #include "base/number.h"
 #include "base/pattern.h"
 #include "client/policies.h"
 #include "client/status.h"
 #include "model/names.h"
 #include "qacct.h"
-
-#include <grp.h>
 
 const struct category_info categories[CATEGORY_COUNT] = {
     [BY_HOST] = { "HOST", "host", ACCT_HOSTNAME },
@@ -38,13 +37,16 @@ static int find_instances(struct settings *settings, struct strv resources, stru
 static int prepare_criterion(enum category category, struct criterion *criterion, struct error *err)
 {
     bool is_number = parse_u32(criterion->value, &criterion->number);
-    const struct group *group = category == BY_GROUP && is_number ? getgrgid(criterion->number) : NULL;
+    AUTO(freep) char *group = NULL;
+    int rc = category == BY_GROUP && is_number ? nss_group_name(criterion->number, &group) : 0;
+    if (rc < 0 && rc != -ENOENT)
+        return error_set(err, rc, "error: cannot look up group id %u: %s", criterion->number, strerror(-rc));
     if (categories[category].is_number && !is_number)
         return error_set(err, -EINVAL, "error: -%s takes a number, and not \"%s\"", categories[category].key,
                          criterion->value);
     criterion->is_pattern = !pattern_is_literal(criterion->value);
     if (group)
-        text_replace(&criterion->value, group->gr_name);
+        text_replace(&criterion->value, group);
     if (category == BY_HOST && !criterion->is_pattern) {
         AUTO(freep) char *given = criterion->value;
         criterion->value = host_label(given);

@@ -35,6 +35,7 @@ struct execd {
     struct sensor sensor;
     struct map sensors; /* the site's, by command */
     struct ids ended_sensors;
+    int tracking; /* see tracking_open() */
     struct event *sensors_due;
     uint64_t started_usec;
     char *slice;          /* NULL on a host without systemd */

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/version.h"
 #include "daemon/tls.h"
+#include "daemon/tracking.h"
 #include "execd.h"
 
 #include <signal.h>
@@ -17,7 +18,7 @@ static int start(struct execd *execd, struct error *err)
 {
     if (cell_load(&execd->cell, err) < 0 || service_start(err) < 0 ||
         service_admin_account(&execd->cell, &execd->admin, err) < 0 ||
-        service_lock_host(&execd->cell, "execd", err) < 0)
+        service_lock_host(&execd->cell, "execd", err) < 0 || (execd->tracking = tracking_open(&execd->cell, err)) < 0)
         return -EIO;
     /* It stays root for its shepherds' sake, but touches files as the admin user: root may have no say on a file
      * server. */

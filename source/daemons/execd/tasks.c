@@ -1,5 +1,6 @@
 /* The runs on this host. Each has a directory in active_jobs, which is all that a new execd needs to take it over. */
 #include "base/file.h"
+#include "daemon/tracking.h"
 #include "execd.h"
 #include "model/checkpoint.h"
 #include "model/program.h"
@@ -54,6 +55,7 @@ static struct task *task_new(struct execd *execd, const struct launch *launch)
                            .before_reboot = !streq(launch->incarnation, execd->incarnation) };
     map_put_bytes(&execd->tasks, &order->id, sizeof order->id, task);
     map_put_bytes(&execd->gids, &task->tracking_gid, sizeof task->tracking_gid, task);
+    tracking_mark(execd->tracking, task->tracking_gid, true);
     counter_add(&execd->scripts, task->job, 1);
     ids_extend(&task->cpus, &launch->granted_cpus);
     binding_mark(execd, &task->cpus, true);
@@ -103,6 +105,7 @@ static void forget(struct task *task)
         unlink(script); /* a binary job has none */
     map_remove_bytes(&execd->tasks, &task->report.id, sizeof task->report.id);
     map_remove_bytes(&execd->gids, &task->tracking_gid, sizeof task->tracking_gid);
+    tracking_mark(execd->tracking, task->tracking_gid, false);
     object_free(&job_spec_type, (void *)task->topic.spec);
     free((void *)task->topic.queue);
     run_report_clear(&task->report);

@@ -3,6 +3,7 @@
 #include "actions.h"
 #include "base/number.h"
 #include "base/pattern.h"
+#include "groups.h"
 #include "model/names.h"
 #include "query.h"
 #include "reporting.h"
@@ -51,7 +52,8 @@ static int check_may_reserve(const struct peer *peer, struct error *err)
     const struct userset *allowed = catalog_find(&peer->master->catalog, KIND_USERSET, "arusers");
     if (peer_is_manager(peer) || (allowed && userset_contains(allowed, &peer->who)))
         return 0;
-    return error_set(err, -EPERM, "denied: \"%s\" must be manager or in userset \"arusers\"", peer->who.user);
+    error_format(err, 1, "denied: \"%s\" must be manager or in userset \"arusers\"", peer->who.user);
+    return groups_explain_denial(&peer->master->catalog, &peer->who, err);
 }
 
 static int check(struct peer *peer, struct reservation *reservation, struct error *err)
@@ -128,7 +130,7 @@ static bool admits(const struct master *master, const struct reservation *reserv
         const char *name = entry + (*entry == '!');
         const struct userset *set = catalog_find(&master->catalog, KIND_USERSET, text_after(name, "@"));
         bool matches = set ? userset_contains(set, who) : streq(name, who->user);
-        if (matches && *entry == '!')
+        if (*entry == '!' && (matches || (set && userset_judge(set, who) == MEMBER_UNKNOWN)))
             return false;
         lists_some |= *entry != '!';
         listed |= matches;
@@ -152,7 +154,8 @@ int advance_check_job(const struct master *master, const struct request *request
     if (admits(master, reservation, &request->owner))
         return 0;
     log_info("user \"%s\" has no permission for advance reservation %u", request->owner.user, reservation->id);
-    return error_set(err, -EPERM, "error: no suitable queues");
+    error_format(err, 1, "error: no suitable queues");
+    return groups_explain_denial(&master->catalog, &request->owner, err);
 }
 
 /* Only what the change would take away counts, so that a queue that is short already can still be edited. */

@@ -2,15 +2,14 @@
 
 #include "daemon/munge.h"
 #include "daemon/whois.h"
+#include "daemon/worker.h"
+#include "groups.h"
 #include "model/names.h"
 #include "peer.h"
 
-#include <grp.h>
 #include <netdb.h>
-#include <pwd.h>
 
 #define MOST_HELLO_BYTES (64 * KIB)
-#define MOST_GROUPS 4096
 #define TLS_HANDSHAKE_BYTE 0x16
 
 struct guests {
@@ -28,7 +27,6 @@ struct guest {
     /* The worker's. */
     struct guest_hello *hello;
     struct munge_claim claim;
-    struct ids numbers;
     struct error err;
     int rc;
 };
@@ -59,7 +57,6 @@ static void guest_free(struct guest *guest)
     buf_free(&guest->input);
     object_free(&guest_hello_type, guest->hello);
     munge_claim_clear(&guest->claim);
-    ids_free(&guest->numbers);
     free(guest);
 }
 
@@ -87,12 +84,13 @@ static void admit(struct guest *guest, const struct identity *who)
 static void on_named(const struct identity *who, const char *failure, void *context)
 {
     struct guest *guest = context;
-    if (!who) {
-        turn_away(guest, failure);
+    if (!who || groups_check_guest(&guest->master->catalog, who, &guest->err) < 0) {
+        turn_away(guest, who ? guest->err.text : failure);
         return;
     }
     struct identity there = *who;
     there.host = guest->claim.host;
+    there.unlisted = (struct ids){ 0 };
     admit(guest, &there);
 }
 
@@ -126,28 +124,11 @@ static int check_host(struct guest *guest, struct error *err)
     return agrees ? 0 : error_set(err, -EPERM, "%s is not an address of host \"%s\"", plain, guest->claim.host);
 }
 
-static void list_numbers(struct guest *guest)
-{
-    AUTO(freep) char *strings = xmalloc(64 * KIB);
-    AUTO(freep) gid_t *groups = xcalloc(MOST_GROUPS, sizeof *groups);
-    struct passwd entry, *user;
-    int count = MOST_GROUPS;
-    if (getpwuid_r(guest->claim.uid, &entry, strings, 64 * KIB, &user) != 0 || !user)
-        count = 0;
-    else
-        getgrouplist(user->pw_name, guest->claim.gid, groups, &count);
-    ids_push(&guest->numbers, guest->claim.uid);
-    ids_push(&guest->numbers, guest->claim.gid);
-    for (int i = 0; i < MIN(count, MOST_GROUPS); i++)
-        ids_push(&guest->numbers, groups[i]);
-}
-
 static void verify(void *chore)
 {
     struct guest *guest = chore;
-    if ((guest->rc = munge_open(text_or(guest->hello->credential, ""), &guest->claim, &guest->err)) == 0 &&
-        (guest->rc = check_host(guest, &guest->err)) == 0)
-        list_numbers(guest);
+    if ((guest->rc = munge_open(text_or(guest->hello->credential, ""), &guest->claim, &guest->err)) == 0)
+        guest->rc = check_host(guest, &guest->err);
 }
 
 static void verified(void *chore)
@@ -156,7 +137,8 @@ static void verified(void *chore)
     if (guest->rc < 0)
         turn_away(guest, guest->err.text);
     else
-        whois_ask_numbers(guest->master->whois, &guest->numbers, on_named, guest);
+        whois_ask_guest(guest->master->whois, guest->claim.uid, guest->claim.gid, &guest->hello->who.unlisted, on_named,
+                        guest);
 }
 
 static void greet(struct guest *guest, struct frame *frame)

@@ -7,6 +7,7 @@
 #include "daemon/whois.h"
 #include "depend.h"
 #include "finished.h"
+#include "groups.h"
 #include "guests.h"
 #include "objects.h"
 #include "office.h"
@@ -73,6 +74,7 @@ static void on_tick(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
     finished_expire(master);
     store_tick(master);
     office_tick(master);
+    groups_tick(master);
     if (++clock->ticks % WATCH_TICKS == 0)
         watches_expire(master);
     if (clock->ticks % HOUSEKEEPING_TICKS == 0)
@@ -172,7 +174,7 @@ static int start(struct master *master, bool takeover, const char *epoch, struct
         (takeover && !epoch && epoch_latest(cell->database_dir, &claim.observed, err) < 0) ||
         store_open(master, &claim, false, err) < 0 || load(master, err) < 0 || office_take(master, err) < 0)
         return -EIO;
-    master->whois = whois_new(master->loop, cell->host);
+    master->whois = whois_new(master->loop, cell);
     master->mailbox = mailbox_new(master->loop, admin);
     service_accept(master->loop, local, peer_accept_local, master);
     service_accept(master->loop, remote, master->guests ? guest_accept : peer_accept_remote, master);

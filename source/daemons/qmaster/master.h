@@ -26,6 +26,7 @@ struct master {
     struct store *store;
     struct office *office;
     struct guests *guests;
+    struct groups *groups;
     struct event *settle;
     struct worker *verifier;
     bool stopping, scheduler_paused;

@@ -2,6 +2,7 @@
 
 #include "advances.h"
 #include "execds.h"
+#include "groups.h"
 #include "job.h"
 #include "model/names.h"
 #include "requests.h"
@@ -19,6 +20,8 @@ static void after_change(struct master *master, enum kind kind, const char *name
         sched_invalidate(master->sched);
     if (kind == KIND_USER)
         sched_invalidate_tickets(master->sched, catalog_find(&master->catalog, kind, name));
+    if (kind == KIND_USERSET)
+        groups_look_up(master);
     if (kind == KIND_SCHED_CONFIG)
         master->sched_params = sched_config_params(catalog_sched_config(&master->catalog));
     if (kind == KIND_CONFIG) {

@@ -3,6 +3,7 @@
 
 #include "advances.h"
 #include "base/pattern.h"
+#include "groups.h"
 #include "model/binding.h"
 #include "model/devices.h"
 #include "model/names.h"
@@ -38,8 +39,10 @@ static int check_owner(const struct submission *job, struct error *err)
         (job->spec->stream_key.size != STREAM_KEY_BYTES || job->spec->tasks))
         return error_set(err, -EINVAL,
                          "job rejected: an interactive job needs a key for its streams, and cannot be an array");
-    if (!catalog_admits_user(job->catalog, &config->access, owner))
-        return error_set(err, -EPERM, "job rejected: %s@%s is not allowed to submit jobs", owner->user, owner->host);
+    if (!catalog_admits_user(job->catalog, &config->access, owner)) {
+        error_format(err, 1, "job rejected: %s@%s is not allowed to submit jobs", owner->user, owner->host);
+        return groups_explain_denial(job->catalog, owner, err);
+    }
     if (config->enforce_user == ENFORCE_USER_TRUE && !catalog_find(job->catalog, KIND_USER, owner->user))
         return error_set(err, -EPERM, "job rejected: the user \"%s\" does not exist", owner->user);
     if (config->max_jobs && job->master->jobs.count >= config->max_jobs)
@@ -217,9 +220,11 @@ static int check_project(const struct submission *job, struct error *err)
     const struct project *project = catalog_find(job->catalog, KIND_PROJECT, request->project);
     if (!project)
         return error_set(err, -ENOENT, "job rejected: the requested project \"%s\" does not exist", request->project);
-    if (!catalog_admits_user(job->catalog, &project->access, &request->owner))
-        return error_set(err, -EPERM, "job rejected: no access to project \"%s\" for user \"%s\"", project->name,
-                         request->owner.user);
+    if (!catalog_admits_user(job->catalog, &project->access, &request->owner)) {
+        error_format(err, 1, "job rejected: no access to project \"%s\" for user \"%s\"", project->name,
+                     request->owner.user);
+        return groups_explain_denial(job->catalog, &request->owner, err);
+    }
     if (!access_admits_project(&config->access, project->name))
         return error_set(err, -EPERM, "job rejected: project \"%s\" is not allowed to submit", project->name);
     return 0;
@@ -234,9 +239,10 @@ static int check_priority(const struct submission *job, struct error *err)
     if (request->priority > 0 && !job->before && !peer_is_operator(job->peer))
         return error_set(err, -EPERM, "job rejected: positive submission priority requires operator privileges");
     if (request->deadline_usec != (job->before ? job->before->deadline_usec : 0) &&
-        !(allowed && userset_contains(allowed, &request->owner)))
-        return error_set(err, -EPERM, "job rejected: the user \"%s\" is not a deadline initiation user",
-                         request->owner.user);
+        !(allowed && userset_contains(allowed, &request->owner))) {
+        error_format(err, 1, "job rejected: the user \"%s\" is not a deadline initiation user", request->owner.user);
+        return groups_explain_denial(job->catalog, &request->owner, err);
+    }
     return 0;
 }
 
@@ -336,5 +342,7 @@ int submit_check(const struct peer *peer, struct job_spec *spec, size_t script_s
 {
     struct submission job = { peer, peer->master, &peer->master->catalog, spec, &spec->request };
     spec->script_size = spec->binary ? 0 : (uint32_t)script_size;
-    return check_owner(&job, err) < 0 ? -EPERM : check_all(&job, err);
+    if (check_owner(&job, err) < 0)
+        return -EPERM;
+    return check_all(&job, err) < 0 ? -EINVAL : groups_check_job(job.master, job.request, err);
 }

@@ -72,11 +72,13 @@ static int dial(struct tunnel *tunnel, const char *host, const struct identity *
     struct relay *relay = tunnel->relay;
     AUTO(munge_claim_clear) struct munge_claim claim = { 0 };
     AUTO(freep) char *credential = NULL;
+    AUTO(identity_clear) struct identity unproved = { 0 };
     bool munged = relay->cell.security == SECURITY_MUNGE;
+    whois_own_groups(&unproved.unlisted);
     if (munged && seal(&relay->cell, &claim, &credential, err) < 0)
         return -EPERM;
     AUTO(closep) int fd = connect_to(host, relay->cell.qmaster_port, err);
-    if (fd < 0 || greet(fd, &(struct guest_hello){ credential, munged ? (struct identity){ 0 } : *who }, err) < 0)
+    if (fd < 0 || greet(fd, &(struct guest_hello){ credential, munged ? unproved : *who }, err) < 0)
         return -ECONNREFUSED;
     tunnel_join(tunnel,
                 munged ? tls_stream_with_key(relay->tls, relay->loop, take_fd(&fd), claim.key, false)
@@ -116,7 +118,7 @@ int guest_serve(struct relay *relay)
     }
     relay->for_one_client = true;
     relay->loop = service_loop_new();
-    relay->whois = whois_new(relay->loop, relay->cell.host);
+    relay->whois = whois_new(relay->loop, &relay->cell);
     whois_ask(relay->whois, fd, on_identified, tunnel_new(relay, fd, ""));
     return event_base_dispatch(relay->loop) < 0;
 }

@@ -80,7 +80,7 @@ static int start(struct relay *relay, struct error *err)
     if (!needs_other_user && tls_open(&relay->cell, &relay->tls, err) < 0) /* root may have no say on a file server */
         return -EIO;
     relay->loop = service_loop_new();
-    relay->whois = whois_new(relay->loop, relay->cell.host);
+    relay->whois = whois_new(relay->loop, &relay->cell);
     relay->resolver = worker_new(relay->loop);
     master_follow(&relay->cell, relay->loop, relay->resolver, tunnels_follow, relay);
     service_accept(relay->loop, listener, on_accepted, relay);

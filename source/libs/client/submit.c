@@ -1,15 +1,12 @@
 #include "client/submit.h"
 
 #include "base/clock.h"
+#include "base/nss.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "client/jsv.h"
 
-#include <grp.h>
-#include <pwd.h>
-
 #define USUAL_JSV_SECONDS 10
-#define MOST_ENTRY_BYTES (4 * MIB) /* of a group, with the names of its members */
 
 struct answer {
     uint32_t job;
@@ -26,13 +23,12 @@ void backoff_sleep(struct backoff *backoff)
 void submit_guess_owner(const struct cell *cell, struct job_spec *spec)
 {
     struct identity *owner = &spec->request.owner;
-    AUTO(freep) char *texts = xmalloc(MOST_ENTRY_BYTES);
-    struct passwd user_entry, *user = NULL;
-    struct group group_entry, *group = NULL;
-    getpwuid_r(owner->uid = getuid(), &user_entry, texts, MOST_ENTRY_BYTES, &user);
-    text_replace(&owner->user, user ? user->pw_name : "");
-    getgrgid_r(owner->gid = getgid(), &group_entry, texts, MOST_ENTRY_BYTES, &group);
-    text_replace(&owner->group, group ? group->gr_name : "");
+    identity_clear(owner);
+    *owner = (struct identity){ .uid = getuid(), .gid = getgid() };
+    if (nss_user_name(owner->uid, &owner->user) < 0)
+        owner->user = xstrdup("");
+    if (nss_group_name(owner->gid, &owner->group) < 0)
+        owner->group = xasprintf("%u", owner->gid);
     text_replace(&owner->host, cell->host);
 }
 

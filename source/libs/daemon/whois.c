@@ -2,82 +2,169 @@
 
 #include "base/clock.h"
 #include "base/map.h"
+#include "base/nss.h"
 #include "base/text.h"
+#include "daemon/service.h"
+#include "daemon/tracking.h"
+#include "daemon/worker.h"
 
-#include <grp.h>
-#include <pwd.h>
 #include <sys/socket.h>
 
 #define CACHE_USEC (60 * USEC_PER_SEC)
 #define CACHE_MOST_ENTRIES 4096
-#define FIRST_GROUP 2 /* in a list of numbers, after the uid and the gid */
+#define PATIENCE_SECONDS 60
+#define MOST_LANES 256
+/* Each waiter holds a descriptor, and so does each lane. */
+#define FILES_DIVISOR 4
+
+/* A question is a list of numbers. */
+enum { AT_IS_GUEST, AT_UID, AT_GID, AT_GROUPS };
+
+/* A thread, which serves one user for as long as they have questions. */
+struct lane {
+    struct worker *worker;
+    uid_t uid;
+    unsigned waiters;
+};
 
 struct whois {
-    struct worker *worker;
-    char *host;
-    struct map cache; /* from such a list to its identity */
+    struct event_base *loop;
+    const struct cell *cell;
+    struct vec lanes;
+    struct map open;  /* questions, by their numbers */
+    struct map cache; /* identities that lack no name, by the same */
     uint64_t cache_usec;
+    struct map primary_names; /* by gid, as they last were */
+};
+
+struct waiter {
+    whois_answer *done;
+    void *context;
 };
 
 struct question {
     struct whois *whois;
     struct ids numbers;
+    struct lane *lane;
+    struct vec waiters;
+    struct event *deadline;
+
+    /* The worker's. */
     struct identity *who;
-    whois_answer *done;
-    void *context;
+    struct error err;
+    int rc;
 };
 
-struct whois *whois_new(struct event_base *loop, const char *host)
+struct whois *whois_new(struct event_base *loop, const struct cell *cell)
 {
     struct whois *whois = xmalloc(sizeof *whois);
-    *whois = (struct whois){ .worker = worker_new(loop), .host = xstrdup(host) };
+    *whois = (struct whois){ .loop = loop, .cell = cell };
     return whois;
 }
 
-static int read_numbers(int fd, struct ids *ret)
+static size_t size_of(const struct ids *numbers)
 {
-    struct ucred peer;
-    socklen_t size = 0;
-    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof peer }) < 0 ||
-        (getsockopt(fd, SOL_SOCKET, SO_PEERGROUPS, NULL, &size) < 0 && errno != ERANGE))
-        return -errno;
-    AUTO(freep) gid_t *groups = xmalloc(size);
-    if (size && getsockopt(fd, SOL_SOCKET, SO_PEERGROUPS, groups, &size) < 0)
-        return -errno;
-    ids_push(ret, peer.uid);
-    ids_push(ret, peer.gid);
-    for (size_t i = 0; i < size / sizeof(gid_t); i++)
-        ids_push(ret, groups[i]);
+    return numbers->count * sizeof *numbers->items;
+}
+
+static void name_groups(const struct cell *cell, const struct ids *groups, struct identity *who)
+{
+    for (uint32_t i = 0; i < groups->count; i++) {
+        gid_t gid = groups->items[i];
+        char *name;
+        if (gid == who->gid)
+            continue;
+        if (nss_group_name(gid, &name) == 0)
+            strv_push_owned(&who->groups, name);
+        else if (!tracking_is_marked(cell, gid))
+            ids_add(&who->unnamed, gid);
+    }
+}
+
+static void name_groups_of_guest(const struct cell *cell, const struct ids *claimed, struct identity *who)
+{
+    AUTO(ids_free) struct ids listed = { 0 };
+    nss_groups_of(who->user, who->gid, &listed);
+    name_groups(cell, &listed, who);
+    for (uint32_t i = 0; i < claimed->count; i++) {
+        AUTO(freep) char *name = NULL;
+        if (!ids_contain(&listed, claimed->items[i]) && nss_group_name(claimed->items[i], &name) < 0)
+            ids_add(&who->unlisted, claimed->items[i]);
+    }
+}
+
+static int name_all(const struct cell *cell, const struct ids *numbers, struct identity *who, struct error *err)
+{
+    struct ids groups = { numbers->items + AT_GROUPS, numbers->count - AT_GROUPS };
+    int rc = nss_user_name(who->uid, &who->user);
+    if (rc == -ENOENT)
+        return error_set(err, rc, "user id %u has no name on host \"%s\"", who->uid, who->host);
+    if (rc < 0)
+        return error_set(err, rc, "cannot look up user id %u on host \"%s\": %s", who->uid, who->host, strerror(-rc));
+    if ((rc = nss_group_name(who->gid, &who->group)) == -ENOENT)
+        ids_add(&who->unnamed, who->gid);
+    else if (rc < 0)
+        return error_set(err, rc, "cannot look up group id %u on host \"%s\": %s", who->gid, who->host, strerror(-rc));
+    (numbers->items[AT_IS_GUEST] ? name_groups_of_guest : name_groups)(cell, &groups, who);
     return 0;
 }
 
-/* Only this thread asks NSS for users and groups once a daemon serves, so the plain calls are safe. */
 static void look_up(void *chore)
 {
     struct question *question = chore;
     struct identity *who = question->who = object_new(&identity_type);
-    who->uid = question->numbers.items[0];
-    who->gid = question->numbers.items[1];
-    who->host = xstrdup(question->whois->host);
-    const struct passwd *user = getpwuid(who->uid);
-    who->user = user ? xstrdup(user->pw_name) : NULL;
-    const struct group *group = getgrgid(who->gid);
-    who->group = group ? xstrdup(group->gr_name) : xasprintf("%u", who->gid);
-    for (uint32_t i = FIRST_GROUP; i < question->numbers.count; i++)
-        if (question->numbers.items[i] != who->gid && (group = getgrgid(question->numbers.items[i])))
-            strv_push(&who->groups, group->gr_name);
+    who->uid = question->numbers.items[AT_UID];
+    who->gid = question->numbers.items[AT_GID];
+    who->host = xstrdup(question->whois->cell->host);
+    question->rc = name_all(question->whois->cell, &question->numbers, who, &question->err);
+}
+
+static void tell_waiters(struct question *question, const struct identity *who, const char *failure)
+{
+    AUTO(vec_free) struct vec waiters = question->waiters;
+    question->waiters = (struct vec){ 0 };
+    question->lane->waiters -= waiters.count;
+    EACH (struct waiter, waiter, &waiters) {
+        waiter->done(who, failure, waiter->context);
+        free(waiter);
+    }
+}
+
+/* A job is accounted to its primary group, which therefore keeps its name through an outage. */
+static void settle_primary_name(struct whois *whois, struct identity *who)
+{
+    const char *last = map_get_bytes(&whois->primary_names, &who->gid, sizeof who->gid);
+    if (who->group)
+        free(map_put_bytes(&whois->primary_names, &who->gid, sizeof who->gid, xstrdup(who->group)));
+    else
+        who->group = last ? xstrdup(last) : xasprintf("%u", who->gid);
 }
 
 static void answer(void *chore)
 {
     AUTO(freep) struct question *question = chore;
+    AUTO(ids_free) struct ids numbers = question->numbers;
     AUTO(identity_freep) struct identity *who = question->who;
-    AUTO(freep) char *failure = xasprintf("user id %u has no name on host \"%s\"", who->uid, who->host);
-    question->done(who->user ? who : NULL, failure, question->context);
-    if (who->user)
-        who = map_put_bytes(&question->whois->cache, question->numbers.items,
-                            question->numbers.count * sizeof(uint32_t), who);
-    ids_free(&question->numbers);
+    struct whois *whois = question->whois;
+    map_remove_bytes(&whois->open, numbers.items, size_of(&numbers));
+    event_free(question->deadline);
+    if (question->rc < 0) {
+        tell_waiters(question, NULL, question->err.text);
+        return;
+    }
+    settle_primary_name(whois, who);
+    tell_waiters(question, who, NULL);
+    if (who->unnamed.count == 0 && who->unlisted.count == 0)
+        who = map_put_bytes(&whois->cache, numbers.items, size_of(&numbers), who);
+}
+
+/* The look-up cannot be called off. Whoever asks next waits for it again. */
+static void on_deadline(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
+{
+    struct question *question = context;
+    AUTO(freep) char *failure = xasprintf("the name service of host \"%s\" has not answered for user id %u in %d s",
+                                          question->whois->cell->host, question->lane->uid, PATIENCE_SECONDS);
+    tell_waiters(question, NULL, failure);
 }
 
 static void expire(struct whois *whois)
@@ -91,26 +178,91 @@ static void expire(struct whois *whois)
     whois->cache_usec = now;
 }
 
-void whois_ask(struct whois *whois, int fd, whois_answer *done, void *context)
+/* Once there may be no more lanes, users share the shortest. */
+static struct lane *lane_for(struct whois *whois, uid_t uid)
 {
-    AUTO(ids_free) struct ids numbers = { 0 };
-    if (read_numbers(fd, &numbers) < 0)
-        done(NULL, "the kernel does not say who is asking", context);
-    else
-        whois_ask_numbers(whois, &numbers, done, context);
+    struct lane *shortest = NULL;
+    EACH (struct lane, lane, &whois->lanes) {
+        if (lane->uid == uid)
+            return lane;
+        if (!shortest || worker_backlog(lane->worker) < worker_backlog(shortest->worker))
+            shortest = lane;
+    }
+    if (!shortest || (worker_backlog(shortest->worker) &&
+                      whois->lanes.count < service_share_of_files(MOST_LANES, 4 * FILES_DIVISOR))) {
+        *(shortest = xmalloc(sizeof *shortest)) = (struct lane){ worker_new(whois->loop) };
+        vec_push(&whois->lanes, shortest);
+    }
+    if (worker_backlog(shortest->worker) == 0)
+        shortest->uid = uid;
+    return shortest;
 }
 
-void whois_ask_numbers(struct whois *whois, const struct ids *numbers, whois_answer *done, void *context)
+static struct question *question_post(struct whois *whois, struct lane *lane, struct ids *numbers)
 {
+    struct question *question = xmalloc(sizeof *question);
+    *question = (struct question){ whois, *numbers, lane, .deadline = timer_new(whois->loop, on_deadline, question) };
+    map_put_bytes(&whois->open, numbers->items, size_of(numbers), question);
+    *numbers = (struct ids){ 0 };
+    worker_post(lane->worker, look_up, answer, question);
+    return question;
+}
+
+static void ask(struct whois *whois, bool is_guest, const struct ucred *user, const struct ids *groups,
+                struct waiter waiter)
+{
+    AUTO(ids_free) struct ids numbers = { 0 };
+    ids_push(&numbers, is_guest);
+    ids_push(&numbers, user->uid);
+    ids_push(&numbers, user->gid);
+    for (uint32_t i = 0; i < groups->count; i++)
+        ids_push(&numbers, groups->items[i]);
     expire(whois);
-    const struct identity *known = map_get_bytes(&whois->cache, numbers->items, numbers->count * sizeof(uint32_t));
+    const struct identity *known = map_get_bytes(&whois->cache, numbers.items, size_of(&numbers));
     if (known) {
-        done(known, NULL, context);
+        waiter.done(known, NULL, waiter.context);
         return;
     }
-    struct question *question = xmalloc(sizeof *question);
-    *question = (struct question){ .whois = whois, .done = done, .context = context };
-    for (uint32_t i = 0; i < numbers->count; i++)
-        ids_push(&question->numbers, numbers->items[i]);
-    worker_post(whois->worker, look_up, answer, question);
+    struct question *question = map_get_bytes(&whois->open, numbers.items, size_of(&numbers));
+    struct lane *lane = question ? question->lane : lane_for(whois, user->uid);
+    if (MAX(lane->waiters, question ? 0 : worker_backlog(lane->worker)) >=
+        service_share_of_files(whois->cell->max_user_connections + 1, FILES_DIVISOR)) {
+        waiter.done(NULL, "too many of your commands wait for the name service (max_user_connections)", waiter.context);
+        return;
+    }
+    if (!question)
+        question = question_post(whois, lane, &numbers);
+    if (question->waiters.count == 0)
+        timer_start(question->deadline, PATIENCE_SECONDS * USEC_PER_SEC);
+    vec_push(&question->waiters, memcpy(xmalloc(sizeof waiter), &waiter, sizeof waiter));
+    lane->waiters++;
+}
+
+void whois_ask(struct whois *whois, int fd, whois_answer *done, void *context)
+{
+    struct ucred peer;
+    socklen_t size = 0;
+    bool known = getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof peer }) == 0 &&
+                 (getsockopt(fd, SOL_SOCKET, SO_PEERGROUPS, NULL, &size) == 0 || errno == ERANGE);
+    AUTO(freep) gid_t *groups = xmalloc(size);
+    if (!known || (size && getsockopt(fd, SOL_SOCKET, SO_PEERGROUPS, groups, &size) < 0))
+        done(NULL, "the kernel does not say who is asking", context);
+    else
+        ask(whois, false, &peer, &(struct ids){ groups, (uint32_t)(size / sizeof *groups) },
+            (struct waiter){ done, context });
+}
+
+void whois_ask_guest(struct whois *whois, uid_t uid, gid_t gid, const struct ids *claimed, whois_answer *done,
+                     void *context)
+{
+    ask(whois, true, &(struct ucred){ .uid = uid, .gid = gid }, claimed, (struct waiter){ done, context });
+}
+
+void whois_own_groups(struct ids *out)
+{
+    int count = getgroups(0, NULL);
+    AUTO(freep) gid_t *groups = xcalloc((size_t)MAX(count, 1), sizeof *groups);
+    count = getgroups(count, groups);
+    for (int i = 0; i < count; i++)
+        ids_add(out, groups[i]);
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "model/keyfile.h"
 #include "model/names.h"
+#include "model/quota.h"
 
 static void *put_new(struct catalog *catalog, enum kind kind, const char *name)
 {
@@ -45,6 +46,10 @@ static void forget_group_hosts(struct catalog *catalog)
 void catalog_free(struct catalog *catalog)
 {
     forget_group_hosts(catalog);
+    strv_free(&catalog->quota_usersets);
+    MAP_EACH (uint32_t, gid, &catalog->group_ids)
+        free(gid);
+    map_free(&catalog->group_ids);
     for (enum kind kind = KIND_NONE + 1; kind < KIND_COUNT; kind++) {
         MAP_EACH (void, object, &catalog->objects[kind])
             object_free(kinds[kind].type, object);
@@ -57,6 +62,9 @@ void catalog_put(struct catalog *catalog, enum kind kind, void *object)
 {
     if (kind == KIND_HOSTGROUP)
         forget_group_hosts(catalog);
+    if (kind == KIND_USERSET)
+        ((struct userset *)object)->group_ids = &catalog->group_ids;
+    catalog->has_quota_usersets &= kind != KIND_QUOTA;
     object_free(kinds[kind].type, map_put(&catalog->objects[kind], object_name(object), object));
 
     struct config *config;
@@ -71,6 +79,7 @@ void catalog_remove(struct catalog *catalog, enum kind kind, const char *name)
 {
     if (kind == KIND_HOSTGROUP)
         forget_group_hosts(catalog);
+    catalog->has_quota_usersets &= kind != KIND_QUOTA;
     object_free(kinds[kind].type, map_remove(&catalog->objects[kind], name));
 }
 
@@ -167,20 +176,57 @@ bool catalog_queue_matches(const struct catalog *catalog, const char *pattern, c
     return false;
 }
 
-static bool in_any(const struct catalog *catalog, const struct strv *usersets, const struct identity *who)
+bool catalog_set_group_id(struct catalog *catalog, const char *group, uint32_t gid)
+{
+    AUTO(freep) uint32_t *old = map_put(&catalog->group_ids, group, memcpy(xmalloc(sizeof gid), &gid, sizeof gid));
+    return !old || *old != gid;
+}
+
+static bool in_any(const struct catalog *catalog, const struct strv *usersets, const struct identity *who,
+                   bool if_unknown)
 {
     EACH (char, name, usersets) {
         const struct userset *userset = catalog_find(catalog, KIND_USERSET, name);
-        if (userset && userset_contains(userset, who))
+        enum membership_verdict verdict = userset ? userset_judge(userset, who) : MEMBER_NO;
+        if (verdict == MEMBER_YES || (verdict == MEMBER_UNKNOWN && if_unknown))
             return true;
     }
     return false;
 }
 
+static void list_quota_usersets(struct catalog *catalog)
+{
+    strv_free(&catalog->quota_usersets);
+    MAP_EACH (const struct quota_set, set, &catalog->objects[KIND_QUOTA]) {
+        EACH (char, text, &set->rules) {
+            AUTO(quota_rule_free) struct quota_rule rule = { 0 };
+            if (set->enabled && quota_rule_parse(text, &rule, &(struct error){ 0 }) == 0)
+                EACH (char, entry, &rule.filters[FILTER_USERS])
+                    if (entry[*entry == '!'] == '@')
+                        strv_add(&catalog->quota_usersets, strchr(entry, '@') + 1);
+        }
+    }
+    catalog->has_quota_usersets = true;
+}
+
+static bool are_quotas_unknown(const struct catalog *catalog, const struct identity *who)
+{
+    if (who->unnamed.count == 0)
+        return false;
+    if (!catalog->has_quota_usersets)
+        list_quota_usersets((struct catalog *)catalog);
+    EACH (char, pattern, &catalog->quota_usersets)
+        MAP_EACH (const struct userset, userset, &catalog->objects[KIND_USERSET])
+            if (pattern_match(pattern, userset->name) && userset_judge(userset, who) == MEMBER_UNKNOWN)
+                return true;
+    return false;
+}
+
 bool catalog_admits_user(const struct catalog *catalog, const struct access *access, const struct identity *who)
 {
-    return !in_any(catalog, &access->xuser_lists, who) &&
-           (access->user_lists.count == 0 || in_any(catalog, &access->user_lists, who));
+    return !in_any(catalog, &access->xuser_lists, who, true) &&
+           (access->user_lists.count == 0 || in_any(catalog, &access->user_lists, who, false)) &&
+           !are_quotas_unknown(catalog, who);
 }
 
 bool access_admits_project(const struct access *access, const char *project)

@@ -13,8 +13,11 @@
 
 struct catalog {
     struct map objects[KIND_COUNT];
-    struct config *config;  /* built from the global configuration */
-    struct map group_hosts; /* the set of each host group's hosts, resolved on first use */
+    struct config *config;      /* built from the global configuration */
+    struct map group_hosts;     /* the set of each host group's hosts, resolved on first use */
+    struct map group_ids;       /* of the Unix groups that usersets name, as far as qmaster has learnt them */
+    struct strv quota_usersets; /* the patterns by which quotas name usersets, listed on first use */
+    bool has_quota_usersets;
 };
 
 /* Fills a zeroed catalog with what every cluster has: complexes, both configurations, the global host,
@@ -54,6 +57,9 @@ bool catalog_group_has_host(const struct catalog *catalog, const char *group, co
 /* Whether a queue pattern, QUEUE[@HOST] or QUEUE@@GROUP with wildcards, names this instance. */
 bool catalog_queue_matches(const struct catalog *catalog, const char *pattern, const char *queue, const char *host);
 
+/* Says whether that is news. */
+bool catalog_set_group_id(struct catalog *catalog, const char *group, uint32_t gid);
+/* Not while it is unknown whether a list bars the user, or a quota limits them. */
 bool catalog_admits_user(const struct catalog *catalog, const struct access *access, const struct identity *who);
 bool access_admits_project(const struct access *access, const char *project);
 const char *catalog_department(const struct catalog *catalog, const struct identity *who);

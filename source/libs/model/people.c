@@ -36,6 +36,8 @@ static const struct field identity_fields[] = {
     MEMBER(4, struct identity, group,  codec_string),
     MEMBER(5, struct identity, host,   codec_string),
     MEMBER(6, struct identity, groups, codec_strings),
+    MEMBER(7, struct identity, unnamed,  codec_ids),
+    MEMBER(8, struct identity, unlisted, codec_ids),
 };
 /* clang-format on */
 
@@ -46,12 +48,36 @@ const struct object_type project_type =
 const struct object_type user_type = OBJECT_TYPE("user", struct user, user_fields, KEEPS_UNKNOWN(struct user));
 const struct object_type identity_type = OBJECT_TYPE("identity", struct identity, identity_fields);
 
+static const uint32_t *id_of(const struct userset *userset, const char *group)
+{
+    return userset->group_ids ? map_get(userset->group_ids, group) : NULL;
+}
+
+static bool has_group(const struct userset *userset, const struct identity *who, const char *group)
+{
+    const uint32_t *gid = who->unnamed.count ? id_of(userset, group) : NULL;
+    return streq(group, who->group) || strv_contains(&who->groups, group) || (gid && ids_contain(&who->unnamed, *gid));
+}
+
 bool userset_contains(const struct userset *userset, const struct identity *who)
 {
-    EACH (char, entry, &userset->entries) {
-        const char *group = text_after(entry, "@");
-        if (group ? streq(group, who->group) || strv_contains(&who->groups, group) : streq(entry, who->user))
+    EACH (char, entry, &userset->entries)
+        if (*entry == '@' ? has_group(userset, who, entry + 1) : streq(entry, who->user))
             return true;
-    }
     return false;
+}
+
+const char *userset_unknown_group(const struct userset *userset)
+{
+    EACH (char, entry, &userset->entries)
+        if (*entry == '@' && !id_of(userset, entry + 1))
+            return entry + 1;
+    return NULL;
+}
+
+enum membership_verdict userset_judge(const struct userset *userset, const struct identity *who)
+{
+    if (userset_contains(userset, who))
+        return MEMBER_YES;
+    return who->unnamed.count && userset_unknown_group(userset) ? MEMBER_UNKNOWN : MEMBER_NO;
 }

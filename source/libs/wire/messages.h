@@ -197,7 +197,7 @@ DECLARE_OBJECT(snapshot_request)
 
 struct guest_hello {
     char *credential;    /* under security_mode munge */
-    struct identity who; /* under security_mode none */
+    struct identity who; /* under security_mode munge, only `unlisted` */
 };
 DECLARE_OBJECT(guest_hello)
 
