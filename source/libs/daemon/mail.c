@@ -1,89 +1,15 @@
 #include "daemon/mail.h"
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/log.h"
 #include "base/number.h"
 #include "base/signals.h"
 #include "base/text.h"
-#include "daemon/worker.h"
-
-#include <sys/mman.h>
-#include <sys/wait.h>
-
-#define MAILER_SECONDS 60
-#define MOST_WAITING_LETTERS 10000
-
-struct mailbox {
-    struct worker *worker;
-    struct account sender;
-};
-
-struct letter {
-    struct account sender;
-    struct strv command;
-    char *body;
-};
-
-struct mailbox *mailbox_new(struct event_base *loop, struct account sender)
-{
-    struct mailbox *mailbox = xmalloc(sizeof *mailbox);
-    *mailbox = (struct mailbox){ worker_new(loop), sender };
-    return mailbox;
-}
-
-void mailbox_finish(struct mailbox *mailbox)
-{
-    worker_finish(mailbox->worker);
-}
-
-static int run_mailer(const struct letter *letter, int *ret_status)
-{
-    AUTO(closep) int body = memfd_create("mail", MFD_CLOEXEC);
-    if (body < 0 || fd_write_all(body, letter->body, strlen(letter->body)) < 0 || lseek(body, 0, SEEK_SET) < 0)
-        return -errno;
-    pid_t child = fork();
-    if (child == 0) {
-        signals_reset();
-        alarm(MAILER_SECONDS);
-        if (dup2(body, STDIN_FILENO) >= 0 && service_become(letter->sender) == 0)
-            execve(letter->command.items[0], letter->command.items,
-                   (char *[]){ "PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin", NULL });
-        _exit(127);
-    }
-    return child < 0 || waitpid(child, ret_status, 0) < 0 ? -errno : 0;
-}
-
-static void deliver(void *chore)
-{
-    AUTO(freep) struct letter *letter = chore;
-    int status = 0, rc = run_mailer(letter, &status);
-    if (rc < 0 || status != 0)
-        log_error("the mailer %s failed to send \"%s\" to %s: %s", letter->command.items[0], letter->command.items[2],
-                  letter->command.items[3],
-                  rc < 0                ? strerror(-rc)
-                  : WIFSIGNALED(status) ? "it was killed"
-                                        : "it is missing, or its exit status was not 0");
-    strv_free(&letter->command);
-    free(letter->body);
-}
 
 static void post(struct mailbox *mailbox, const struct config *config, const struct strv *recipients,
                  const char *subject, const char *body)
 {
-    EACH (char, recipient, recipients) {
-        if (!config->mailer || worker_backlog(mailbox->worker) >= MOST_WAITING_LETTERS) {
-            log_error("\"%s\" is not sent to %s: there is no mailer, or it is %d letters behind", subject, recipient,
-                      MOST_WAITING_LETTERS);
-            continue;
-        }
-        struct letter *letter = xmalloc(sizeof *letter);
-        *letter = (struct letter){ .sender = mailbox->sender, .body = xstrdup(body) };
-        const char *words[] = { config->mailer, "-s", subject, recipient };
-        for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-            strv_push(&letter->command, words[i]);
-        worker_post(mailbox->worker, deliver, NULL, letter);
-    }
+    EACH (char, recipient, recipients)
+        mailbox_post(mailbox, config->mailer, recipient, subject, body);
 }
 
 static void post_about_job(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic,

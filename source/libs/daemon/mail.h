@@ -1,11 +1,8 @@
 /* Mail about jobs, through the configured mailer. */
 #pragma once
 
-#include "daemon/service.h"
+#include "daemon/mailbox.h"
 #include "model/run.h"
-
-/* The mailer runs as `sender`, with a fixed environment, one call at a time, and for a minute at most. */
-struct mailbox *mailbox_new(struct event_base *loop, struct account sender);
 
 struct mail_topic {
     const struct job_spec *spec;
@@ -25,5 +22,3 @@ void mail_plain(struct mailbox *mailbox, const struct config *config, const stru
                 const char *subject, const char *body);
 /* Sends something only if administrator_mail is set. */
 void mail_administrator(struct mailbox *mailbox, const struct config *config, const char *subject, const char *body);
-/* Blocks until all is sent. */
-void mailbox_finish(struct mailbox *mailbox);

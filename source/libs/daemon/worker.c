@@ -1,5 +1,6 @@
 #include "daemon/worker.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 
 #include <poll.h>
@@ -108,5 +109,13 @@ void worker_finish(struct worker *worker)
 {
     while (worker->backlog)
         if (poll(&(struct pollfd){ .fd = worker->bell, .events = POLLIN }, 1, -1) > 0)
+            on_bell(worker->bell, 0, worker);
+}
+
+void worker_finish_within(struct worker *worker, uint64_t patience_usec)
+{
+    for (uint64_t now = monotonic_usec(), end = now + patience_usec; worker->backlog && now < end;
+         now = monotonic_usec())
+        if (poll(&(struct pollfd){ .fd = worker->bell, .events = POLLIN }, 1, (int)((end - now) / 1000 + 1)) > 0)
             on_bell(worker->bell, 0, worker);
 }

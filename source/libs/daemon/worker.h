@@ -12,3 +12,5 @@ void worker_post(struct worker *worker, void (*work)(void *chore), void (*done)(
 unsigned worker_backlog(const struct worker *worker);
 /* Blocks until there are none. */
 void worker_finish(struct worker *worker);
+/* The same, but no longer than that. */
+void worker_finish_within(struct worker *worker, uint64_t patience_usec);
