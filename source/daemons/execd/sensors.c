@@ -1,5 +1,5 @@
 /* The site's load sensors. Each gets an empty line in every load_report_time, and answers when it likes: a sensor that
- * hangs or prints rubbish holds up nothing. */
+ * hangs or prints rubbish holds up nothing. One that stays silent loses its values, and is started again. */
 #include "base/file.h"
 #include "base/signals.h"
 #include "base/version.h"
@@ -14,6 +14,9 @@
 
 #define MOST_LINE_BYTES (4 * KIB)
 #define MOST_VALUES 256
+#define PATIENCE_REPORTS 3
+#define LEAST_PATIENCE_USEC (10 * USEC_PER_SEC)
+#define MOST_ALLOWANCE_USEC (3600 * USEC_PER_SEC)
 
 struct load_sensor {
     struct execd *execd;
@@ -22,6 +25,9 @@ struct load_sensor {
     struct timespec modified;
     struct bufferevent *stream;
     bool asked, complained;
+    uint64_t asked_usec;
+    uint64_t allowance_usec; /* twice the time for which it was last silent, so that a slow one gets through */
+    uint64_t slowest_usec;   /* of its answers */
     struct strv values, coming;
 };
 
@@ -68,6 +74,10 @@ static void take_line(struct load_sensor *sensor, char *line)
         if (!are_equal(&sensor->values, &sensor->coming))
             timer_start(sensor->execd->report_due, 0);
         strv_move(&sensor->values, &sensor->coming);
+        if (sensor->allowance_usec)
+            log_warning("load sensor %s: it answers again", sensor->command);
+        sensor->slowest_usec = MAX(sensor->slowest_usec, monotonic_usec() - sensor->asked_usec);
+        sensor->allowance_usec = 0;
         sensor->asked = false;
     } else if (value && sensor->coming.count < MOST_VALUES && value > name + 1 &&
                !memchr(line, '=', (size_t)(value - line))) {
@@ -136,9 +146,25 @@ static void start(struct load_sensor *sensor)
     bufferevent_setcb(sensor->stream, on_output, NULL, on_end, sensor);
 }
 
+static void stop_if_hung(struct load_sensor *sensor)
+{
+    uint64_t silence = monotonic_usec() - sensor->asked_usec,
+             usual = MAX(LEAST_PATIENCE_USEC,
+                         PATIENCE_REPORTS * seconds_to_usec(sensor->execd->config->load_report_time.value));
+    if (!sensor->stream || !sensor->asked ||
+        silence < MAX(usual, MAX(sensor->allowance_usec, 2 * sensor->slowest_usec)))
+        return;
+    log_warning("load sensor %s: no answer for %" PRIu64 " s; its values are dropped, and it is started again",
+                sensor->command, silence / USEC_PER_SEC);
+    sensor->allowance_usec = MIN(2 * silence, MOST_ALLOWANCE_USEC);
+    stop(sensor);
+    timer_start(sensor->execd->report_due, 0);
+}
+
 static void ask(struct load_sensor *sensor)
 {
     struct stat status;
+    stop_if_hung(sensor);
     if (stat(path_of(sensor->command), &status) < 0) {
         complain(sensor, strerror(errno));
         stop(sensor);
@@ -148,6 +174,7 @@ static void ask(struct load_sensor *sensor)
         stop(sensor);
         sensor->modified = status.st_mtim;
         sensor->complained = false;
+        sensor->allowance_usec = sensor->slowest_usec = 0;
     }
     if (!sensor->stream)
         start(sensor);
@@ -156,6 +183,8 @@ static void ask(struct load_sensor *sensor)
     if (bufferevent_enable(sensor->stream, EV_READ | EV_WRITE) < 0 ||
         (!sensor->asked && bufferevent_write(sensor->stream, "\n", 1) < 0))
         stop(sensor);
+    if (!sensor->asked)
+        sensor->asked_usec = monotonic_usec();
     sensor->asked = true;
 }
 
