@@ -136,3 +136,25 @@ test_without_scopes() {
   is "$(accounted failed) $(accounted exit_status)" '0 0'
   execd_params none
 }
+
+# A process that writes to a frozen file system cannot be frozen itself, like one that waits for a file server.
+test_unfinished_freeze_is_undone() {
+  truncate -s 20M /tmp/disk && mkfs.ext4 -q /tmp/disk && mkdir -p /mnt/disk && mount -o loop /tmp/disk /mnt/disk
+  chmod 777 /mnt/disk
+  fsfreeze -f /mnt/disk
+  start 'touch /mnt/disk/file & echo $! >$JOB_ID.stuck
+    sh -c "echo \$\$ >$JOB_ID.pid; while sleep 0.1; do echo >>$JOB_ID.ticks; done" &'
+  await ticks_beyond 0
+  await eval 'ps -o stat= -p "$(<"$out.stuck")" | grep D'
+  qmod -sj "$job"
+  if [[ $cgroup == v2 ]]; then await eval '[[ $(property FreezerState) == freezing ]]'; else await is_suspended; fi
+  qmod -usj "$job"
+  sleep 15 # the shepherd gives the freeze up, and tries to thaw
+  echo "state $(property FreezerState) $(ticks)" >>/proc/$$/fd/1; sleep 3; echo "$(ticks)" >>/proc/$$/fd/1
+  fsfreeze -u /mnt/disk
+  await test -e /mnt/disk/file
+  await ticks_beyond $(($(ticks) + 10))
+  finish
+  no_job_units
+  umount /mnt/disk
+}

@@ -22,6 +22,8 @@ int containment_adopt(struct shepherd *shepherd, pid_t pid, struct error *err);
 /* A signal that the job may catch. */
 void containment_warn(struct shepherd *shepherd, int number);
 void containment_freeze(struct shepherd *shepherd, bool frozen);
+/* A thaw can be refused while a freeze is under way. This tries again if one is owed, and says whether it still is. */
+bool containment_owes_thaw(struct shepherd *shepherd);
 /* Brings the report's usage up to date. */
 struct charge containment_sample(struct shepherd *shepherd);
 /* Kills what is left of the job, and makes the usage final. Says whether the job ran into its hard memory limit. */

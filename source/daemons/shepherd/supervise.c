@@ -16,6 +16,7 @@ enum alarm {
     ALARM_TERMINATE,
     ALARM_CHECKPOINT,
     ALARM_MIGRATE,
+    ALARM_THAW,
     ALARM_COUNT
 };
 
@@ -153,6 +154,9 @@ static void ring(struct watch *watch, enum alarm alarm)
     case ALARM_MIGRATE:
         tree_signal(&shepherd->tree, SIGKILL);
         break;
+    case ALARM_THAW:
+        watch->alarms[alarm] = containment_owes_thaw(shepherd) ? after(1) : NEVER;
+        break;
     default:
         kill_for_limit(shepherd, run_time);
     }
@@ -177,8 +181,10 @@ static void grant_wish(struct watch *watch)
     bool needs_to_run = shepherd->wish != WISH_TERMINATE || shepherd->spec.notify || shepherd->queue.terminate_method;
     watch->alarms[ALARM_SUSPEND] = NEVER;
     watch->granted = checkpoint_migrates(shepherd) ? WISH_MIGRATE : shepherd->wish;
-    if (stopped && needs_to_run)
+    if (stopped && needs_to_run) {
         apply_method(shepherd, shepherd->queue.resume_method, SIGCONT);
+        watch->alarms[ALARM_THAW] = after(1);
+    }
     if (watch->granted == WISH_MIGRATE)
         watch->alarms[ALARM_MIGRATE] = after(checkpoint_migrate(shepherd));
     else if (shepherd->wish == WISH_SUSPEND)

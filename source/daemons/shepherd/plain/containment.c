@@ -36,6 +36,11 @@ void containment_freeze(struct shepherd *shepherd, bool frozen)
     tree_signal(&shepherd->tree, frozen ? SIGSTOP : SIGCONT);
 }
 
+bool containment_owes_thaw(UNUSED struct shepherd *shepherd)
+{
+    return false;
+}
+
 struct charge containment_sample(struct shepherd *shepherd)
 {
     struct usage *usage = &shepherd->report.usage;

@@ -19,7 +19,9 @@
 static struct {
     pid_t keeper;
     struct cgroup cgroup;
-    bool frozen, soft_limit_reached;
+    bool suspended, soft_limit_reached;
+    bool frozen;    /* wholly or in part, as far as we have asked for it */
+    bool signalled; /* with SIGSTOP */
     double most_cache;
     struct usage polled; /* what /proc says */
 } scope;
@@ -190,14 +192,37 @@ void containment_warn(struct shepherd *shepherd, int number)
         tree_signal(&shepherd->tree, number);
 }
 
-/* cgroup v1 and old systemds cannot freeze. */
+/* The control group has the last word, since systemd's answer may be missing or late. */
+static void thaw(const struct shepherd *shepherd)
+{
+    AUTO(freep) char *name = scope_name(&shepherd->launch);
+    if (scope.frozen)
+        scope.frozen = unit_freeze(name, false, &(struct error){ 0 }) < 0 && cgroup_is_freezing(&scope.cgroup);
+}
+
+/* cgroup v1 and old systemds cannot freeze. A freeze also does not finish while a process waits for a disk or a file
+ * server, and yet holds the others. */
 void containment_freeze(struct shepherd *shepherd, bool frozen)
 {
     AUTO(freep) char *name = scope_name(&shepherd->launch);
-    bool done = (frozen ? scope.cgroup.unified : scope.frozen) && unit_freeze(name, frozen, &(struct error){ 0 }) == 0;
-    scope.frozen = frozen && done;
-    if (!done)
+    bool needs_signal = scope.signalled || !scope.frozen;
+    scope.suspended = frozen;
+    if (frozen) {
+        scope.frozen = scope.cgroup.unified;
+        needs_signal = !scope.frozen || unit_freeze(name, true, &(struct error){ 0 }) < 0;
+    } else {
+        thaw(shepherd);
+    }
+    if (needs_signal)
         containment_warn(shepherd, frozen ? SIGSTOP : SIGCONT);
+    scope.signalled = frozen && needs_signal;
+}
+
+bool containment_owes_thaw(struct shepherd *shepherd)
+{
+    if (!scope.suspended)
+        thaw(shepherd);
+    return scope.frozen && !scope.suspended;
 }
 
 /* The peak includes the files that the job read and wrote, which are not memory that it needs. */
@@ -261,8 +286,7 @@ bool containment_finish(struct shepherd *shepherd)
     struct counters counters = cgroup_read(&scope.cgroup, false);
     bool out_of_memory = ran_out(shepherd, &counters);
     account(shepherd, &counters);
-    if (scope.frozen)
-        containment_freeze(shepherd, false);
+    thaw(shepherd);
     if (scope.keeper)
         remove_unit(name);
     if (counters.oom_killed && !out_of_memory && !shepherd->report.reason)
@@ -287,6 +311,7 @@ void containment_close(struct shepherd *shepherd)
 void containment_clean_up(struct shepherd *shepherd)
 {
     AUTO(freep) char *name = scope_name(&shepherd->launch);
+    unit_freeze(name, false, &(struct error){ 0 }); /* newer systemds do not stop a frozen unit */
     remove_unit(name);
     containment_close(shepherd);
 }

@@ -76,3 +76,8 @@ struct counters cgroup_read(const struct cgroup *cgroup, bool of_parent)
     }
     return counters;
 }
+
+bool cgroup_is_freezing(const struct cgroup *cgroup)
+{
+    return read_value(cgroup->cpu, false, "cgroup.freeze", "") > 0;
+}

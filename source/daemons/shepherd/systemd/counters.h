@@ -19,3 +19,5 @@ struct counters {
 int cgroup_find(pid_t pid, const char *unit, struct cgroup *ret, struct error *err);
 /* With `of_parent`, those of the slice above. */
 struct counters cgroup_read(const struct cgroup *cgroup, bool of_parent);
+/* Whether it is frozen, or on its way there. */
+bool cgroup_is_freezing(const struct cgroup *cgroup);

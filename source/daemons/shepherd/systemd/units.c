@@ -10,6 +10,7 @@
 #define OBJECT "/org/freedesktop/systemd1"
 #define MANAGER SERVICE ".Manager"
 #define PATIENCE_USEC (120 * USEC_PER_SEC)
+#define FREEZE_PATIENCE_USEC (5 * USEC_PER_SEC) /* the shepherd hears nobody meanwhile */
 #define RETRY_USEC 100000
 
 struct call {
@@ -17,9 +18,10 @@ struct call {
     /* Appends what follows the unit's name. */
     int (*append)(sd_bus_message *message, const struct call *call);
     const void *argument;
-    bool queues_job; /* the reply names a job, and the work is done only when that is */
-    bool basic;      /* without the properties that older systemds refuse */
-    bool repeated;   /* an earlier try may have got through */
+    bool queues_job;        /* the reply names a job, and the work is done only when that is */
+    bool basic;             /* without the properties that older systemds refuse */
+    bool repeated;          /* an earlier try may have got through */
+    uint64_t patience_usec; /* 0 for the usual */
     char *job, *result;
 };
 
@@ -72,7 +74,7 @@ static int call_once(struct call *call, sd_bus_error *error)
     if (rc < 0 || (rc = sd_bus_message_new_method_call(bus, &message, SERVICE, OBJECT, MANAGER, call->method)) < 0 ||
         (rc = sd_bus_message_append(message, "s", call->unit)) < 0 ||
         (call->append && (rc = call->append(message, call)) < 0) ||
-        (rc = sd_bus_call(bus, message, PATIENCE_USEC, error, &reply)) < 0)
+        (rc = sd_bus_call(bus, message, call->patience_usec, error, &reply)) < 0)
         return rc;
     return call->queues_job ? await_job(bus, call, reply, error) : 0;
 }
@@ -86,7 +88,9 @@ static bool is_outage(int rc, const sd_bus_error *error)
 
 static int perform(struct call *call, struct error *err)
 {
-    for (uint64_t end = monotonic_usec() + PATIENCE_USEC;; call->repeated = true, usleep(RETRY_USEC)) {
+    if (!call->patience_usec)
+        call->patience_usec = PATIENCE_USEC;
+    for (uint64_t end = monotonic_usec() + call->patience_usec;; call->repeated = true, usleep(RETRY_USEC)) {
         AUTO(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
         int rc = call_once(call, &error);
         text_replace(&call->job, NULL);
@@ -221,7 +225,8 @@ int unit_signal(const char *name, int number, struct error *err)
 
 int unit_freeze(const char *name, bool frozen, struct error *err)
 {
-    return perform(&(struct call){ frozen ? "FreezeUnit" : "ThawUnit", name }, err);
+    return perform(&(struct call){ frozen ? "FreezeUnit" : "ThawUnit", name, .patience_usec = FREEZE_PATIENCE_USEC },
+                   err);
 }
 
 static int append_no_memory_high(sd_bus_message *message, UNUSED const struct call *call)

@@ -22,5 +22,6 @@ int unit_await_start(const char *name, struct error *err);
 int unit_stop(const char *name, struct error *err);
 int unit_attach(const char *name, pid_t pid, struct error *err);
 int unit_signal(const char *name, int number, struct error *err);
+/* It gives up after a few seconds, and systemd may then go on with it. */
 int unit_freeze(const char *name, bool frozen, struct error *err);
 int unit_lift_memory_high(const char *name, struct error *err);
