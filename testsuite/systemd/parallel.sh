@@ -74,6 +74,39 @@ test_qrsh_through_ssh() {
   no_job_units
 }
 
+test_groups_can_bypass() {
+  local module="required $SGE_ROOT/lib/lx-amd64/pam_sge_authorize.so execd_spool_dir=$SGE_ROOT/default/spool"
+  groupadd -f -U alice admins
+  with_sshd "account $module bypass_users=@bob,@missing,admins"
+  fails alice ssh node-1 true
+  with_sshd "account $module bypass_users=@missing,@admins" "session $module bypass_users=@alice adopt"
+  alice ssh node-1 true
+}
+
+test_sessions_stay_in_their_job() {
+  local module="required $SGE_ROOT/lib/lx-amd64/pam_sge_authorize.so execd_spool_dir=$SGE_ROOT/default/spool"
+  local show='until [ -e newer ]; do sleep 0.5; done; su alice -c "cat /proc/self/cgroup"; echo shown'
+  with_sshd "session $module adopt"
+  cp /etc/pam.d/su /tmp/su.pam
+  printf '%s\n' {auth,account}' required pam_permit.so' "session $module adopt" >/etc/pam.d/su
+  start "($show) &"
+  local first=$job first_scope=$scope first_out=$out
+  alice ssh node-1 "echo inside; $show" >"$out.login" &
+  await grep -q inside "$out.login"
+  start true
+  touch newer
+  await grep -q shown "$first_out"
+  wait $!
+  cp /tmp/su.pam /etc/pam.d/su
+  has "$(<"$first_out")" "/$first_scope"
+  has "$(<"$first_out.login")" "/$first_scope"
+  has "$(alice ssh node-1 cat /proc/self/cgroup)" "/$scope"
+  finish
+  job=$first out=$first_out
+  finish
+  no_job_units
+}
+
 refused_by_pam() { qstat -j "$job" | grep "PAM service sge refuses"; }
 
 test_jobs_go_through_pam() {

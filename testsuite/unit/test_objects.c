@@ -3,6 +3,7 @@
 
 #include "model/catalog.h"
 #include "model/keyfile.h"
+#include "model/quota.h"
 #include "wire/frame.h"
 #include "wire/messages.h"
 
@@ -149,6 +150,56 @@ TEST(host_groups_may_share_groups_and_follow_their_changes)
     CU_ASSERT(catalog_group_has_host(&catalog, "@both31", "node2"));
     catalog_remove(&catalog, KIND_HOSTGROUP, "@both31");
     CU_ASSERT(!catalog_group_has_host(&catalog, "@both31", "node2"));
+}
+
+static const struct userset *put_userset(struct catalog *catalog, const char *name, const char *entries)
+{
+    struct userset *userset = object_new(&userset_type);
+    text_replace(&userset->name, name);
+    strv_split(&userset->entries, entries, " ");
+    catalog_put(catalog, KIND_USERSET, userset);
+    return userset;
+}
+
+TEST(an_unnamed_group_is_unknown_until_the_numbers_decide)
+{
+    AUTO(catalog_free) struct catalog catalog = { 0 };
+    struct identity named = { .user = "alice", .group = "alice" }, unnamed = named;
+    struct strv labs = { (char *[]){ "labs", NULL }, 1 };
+    struct access admitting = { .user_lists = labs }, barring = { .xuser_lists = labs };
+    unnamed.unnamed = (struct ids){ (uint32_t[]){ 2000 }, 1 };
+    catalog_init(&catalog);
+    const struct userset *userset = put_userset(&catalog, "labs", "bob @lab");
+    CU_ASSERT(userset_judge(userset, &named) == MEMBER_NO && userset_judge(userset, &unnamed) == MEMBER_UNKNOWN);
+    CU_ASSERT(!catalog_admits_user(&catalog, &admitting, &unnamed) &&
+              !catalog_admits_user(&catalog, &barring, &unnamed));
+    CU_ASSERT(catalog_admits_user(&catalog, &barring, &named));
+    CU_ASSERT(userset_judge(put_userset(&catalog, "own", "@lab alice"), &unnamed) == MEMBER_YES);
+
+    CU_ASSERT(catalog_set_group_id(&catalog, "lab", 2000) && !catalog_set_group_id(&catalog, "lab", 2000));
+    CU_ASSERT(catalog_admits_user(&catalog, &admitting, &unnamed) &&
+              !catalog_admits_user(&catalog, &barring, &unnamed));
+    CU_ASSERT(catalog_set_group_id(&catalog, "lab", 2001));
+    CU_ASSERT(!catalog_admits_user(&catalog, &admitting, &unnamed) &&
+              catalog_admits_user(&catalog, &barring, &unnamed));
+}
+
+TEST(nothing_admits_a_user_whose_quotas_are_unknown)
+{
+    AUTO(catalog_free) struct catalog catalog = { 0 };
+    struct identity who = { .user = "alice", .group = "alice", .unnamed = { (uint32_t[]){ 2000 }, 1 } };
+    struct access open = { 0 };
+    catalog_init(&catalog);
+    put_userset(&catalog, "labs", "@lab");
+    CU_ASSERT(catalog_admits_user(&catalog, &open, &who));
+    struct quota_set *set = object_new(kinds[KIND_QUOTA].type);
+    text_replace(&set->name, "few");
+    set->enabled = true;
+    strv_push(&set->rules, "users {!@la*} to slots=1");
+    catalog_put(&catalog, KIND_QUOTA, set);
+    CU_ASSERT(!catalog_admits_user(&catalog, &open, &who));
+    catalog_remove(&catalog, KIND_QUOTA, "few");
+    CU_ASSERT(catalog_admits_user(&catalog, &open, &who));
 }
 
 TEST(a_hosts_value_beats_its_groups)

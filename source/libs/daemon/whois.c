@@ -14,6 +14,7 @@
 #define CACHE_MOST_ENTRIES 4096
 #define PATIENCE_SECONDS 60
 #define MOST_LANES 256
+#define MOST_WAITERS 4096 /* in a lane */
 /* Each waiter holds a descriptor, and so does each lane. */
 #define FILES_DIVISOR 4
 
@@ -162,8 +163,9 @@ static void answer(void *chore)
 static void on_deadline(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
 {
     struct question *question = context;
-    AUTO(freep) char *failure = xasprintf("the name service of host \"%s\" has not answered for user id %u in %d s",
-                                          question->whois->cell->host, question->lane->uid, PATIENCE_SECONDS);
+    AUTO(freep) char *failure =
+        xasprintf("the name service of host \"%s\" has not answered for user id %u in %d s",
+                  question->whois->cell->host, question->numbers.items[AT_UID], PATIENCE_SECONDS);
     tell_waiters(question, NULL, failure);
 }
 
@@ -226,8 +228,8 @@ static void ask(struct whois *whois, bool is_guest, const struct ucred *user, co
     struct question *question = map_get_bytes(&whois->open, numbers.items, size_of(&numbers));
     struct lane *lane = question ? question->lane : lane_for(whois, user->uid);
     if (MAX(lane->waiters, question ? 0 : worker_backlog(lane->worker)) >=
-        service_share_of_files(whois->cell->max_user_connections + 1, FILES_DIVISOR)) {
-        waiter.done(NULL, "too many of your commands wait for the name service (max_user_connections)", waiter.context);
+        service_share_of_files(MOST_WAITERS, FILES_DIVISOR)) {
+        waiter.done(NULL, "too many of your commands wait for the name service", waiter.context);
         return;
     }
     if (!question)
