@@ -27,6 +27,7 @@ static int close_spool(struct spool *spool, int rc, struct error *err)
 static int dump(struct task *task, struct error *err)
 {
     struct spool *spool;
+    task->session.impatient = true; /* without a qmaster, the files can be copied */
     int rc = session_call(&task->session, MSG_SNAPSHOT, &(struct snapshot_request){ task->id }, NULL, NULL, err);
     if (rc == -ECONNREFUSED)
         rc = snapshot_take_unheld(task->base, task->scratch, err);

@@ -71,6 +71,7 @@ static int run(struct session *session, const struct settings *settings, struct 
         return error_set(err, -EINVAL, "error: the interval \"%s\" is not a number of seconds", settings->interval);
     if (session_open(session, err) < 0)
         return -EIO;
+    session->impatient = true; /* it is there to report an outage */
     for (; !settings->once && fflush(stdout) == 0; sleep(seconds))
         if (ping(session, settings, err) < 0)
             puts(err->text);

@@ -176,6 +176,7 @@ static int start(struct master *master, bool takeover, const char *epoch, struct
         return -EIO;
     master->whois = whois_new(master->loop, cell);
     master->mailbox = mailbox_new(master->loop, admin);
+    office_report_takeover(master, takeover);
     service_accept(master->loop, local, peer_accept_local, master);
     service_accept(master->loop, remote, master->guests ? guest_accept : peer_accept_remote, master);
     return 0;

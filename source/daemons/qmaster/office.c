@@ -19,6 +19,7 @@ struct office {
     _Atomic unsigned beats;
     bool failing, short_of_room;
     uint64_t room_bytes;
+    char *predecessor; /* what act_qmaster named at the start, if not this host */
 
     /* The worker's. */
     uint64_t free_bytes;
@@ -89,7 +90,22 @@ int office_take(struct master *master, struct error *err)
         return error_errno(err, "cannot write %s", pid_path);
     if (unlink(stopped) < 0 && errno != ENOENT)
         return error_errno(err, "cannot remove %s", stopped);
+    if (!cell_is_master_host(&master->cell))
+        cell_master_host(&master->cell, &office->predecessor, &(struct error){ 0 }); /* it is only for the report */
     return announce(&master->cell, err);
+}
+
+void office_report_takeover(struct master *master, bool told)
+{
+    const char *host = master->cell.host, *predecessor = master->office->predecessor;
+    if (!told && !predecessor)
+        return;
+    AUTO(freep) char *subject = xasprintf("Takeover: qmaster now runs on %s", host),
+                     *text =
+                         xasprintf("takeover: the qmaster on %s has taken over from the one on %s, in epoch %" PRIu64,
+                                   host, text_or(predecessor, host), store_epoch(master));
+    log_warning("%s", text);
+    mail_administrator(master->mailbox, master->catalog.config, subject, text);
 }
 
 static void attend(void *chore)

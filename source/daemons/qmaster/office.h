@@ -7,6 +7,8 @@
 void office_prepare(struct master *master);
 /* Names this host in act_qmaster. */
 int office_take(struct master *master, struct error *err);
+/* Logs and mails it, if this master was told to take over or another host had the office. */
+void office_report_takeover(struct master *master, bool told);
 /* For each second. It ends the process if another master has taken over. */
 void office_tick(struct master *master);
 /* Tells the shadows that this stop is meant. */

@@ -42,7 +42,7 @@ static int greet(int fd, const struct guest_hello *hello, struct error *err)
     if (socket_send(fd, MSG_HELLO_GUEST, hello) < 0 ||
         recv(fd, answer, FRAME_HEADER_BYTES, MSG_WAITALL) != FRAME_HEADER_BYTES ||
         frame_parse_header(answer, &frame, err) < 0 || frame_size(&frame) > sizeof answer)
-        return error_set(err, -EPROTO, "it does not answer; was it started with this security_mode?");
+        return error_set(err, -ECONNREFUSED, "it does not answer; was it started with this security_mode?");
     if (frame.type == MSG_DONE)
         return evutil_make_socket_nonblocking(fd) < 0 ? error_errno(err, "cannot set up the socket") : 0;
     frame_locate(&frame, answer);
@@ -67,6 +67,7 @@ static int seal(const struct cell *cell, struct munge_claim *claim, char **ret, 
     return munge_load(err) < 0 ? -ENOENT : munge_seal(claim, admin->pw_uid, ret, err);
 }
 
+/* Fails with -ECONNREFUSED if no qmaster answers. */
 static int dial(struct tunnel *tunnel, const char *host, const struct identity *who, struct error *err)
 {
     struct relay *relay = tunnel->relay;
@@ -78,8 +79,9 @@ static int dial(struct tunnel *tunnel, const char *host, const struct identity *
     if (munged && seal(&relay->cell, &claim, &credential, err) < 0)
         return -EPERM;
     AUTO(closep) int fd = connect_to(host, relay->cell.qmaster_port, err);
-    if (fd < 0 || greet(fd, &(struct guest_hello){ credential, munged ? unproved : *who }, err) < 0)
-        return -ECONNREFUSED;
+    int rc = fd < 0 ? -ECONNREFUSED : greet(fd, &(struct guest_hello){ credential, munged ? unproved : *who }, err);
+    if (rc < 0)
+        return rc;
     tunnel_join(tunnel,
                 munged ? tls_stream_with_key(relay->tls, relay->loop, take_fd(&fd), claim.key, false)
                        : stream_from_socket(relay->loop, take_fd(&fd)),
@@ -93,11 +95,12 @@ static void on_identified(const struct identity *who, const char *failure, void 
     struct relay *relay = tunnel->relay;
     AUTO(freep) char *host = NULL;
     struct error err;
+    int rc;
     if (!who) {
-        tunnel_refuse(tunnel, failure);
-    } else if (cell_master_host(&relay->cell, &host, &err) < 0 || dial(tunnel, host, who, &err) < 0) {
+        tunnel_refuse(tunnel, failure, false);
+    } else if ((rc = cell_master_host(&relay->cell, &host, &err)) < 0 || (rc = dial(tunnel, host, who, &err)) < 0) {
         cell_explain_unreachable(&relay->cell, host, &err);
-        tunnel_refuse(tunnel, err.text);
+        tunnel_refuse(tunnel, err.text, rc == -ECONNREFUSED);
     } else {
         master_follow(&relay->cell, relay->loop, worker_new(relay->loop), tunnels_follow, relay);
     }

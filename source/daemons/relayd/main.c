@@ -16,7 +16,7 @@ static void on_dialled(struct bufferevent *master, const char *host, const char 
 {
     struct tunnel *tunnel = context;
     if (!master) {
-        tunnel_refuse(tunnel, failure);
+        tunnel_refuse(tunnel, failure, !strstr(failure, TLS_KEYS_DIFFER));
         return;
     }
     evbuffer_add_frame(bufferevent_get_output(master), MSG_HELLO_CLIENT, tunnel->who, 0);
@@ -27,7 +27,7 @@ static void on_identified(const struct identity *who, const char *failure, void 
 {
     struct tunnel *tunnel = context;
     if (!who) {
-        tunnel_refuse(tunnel, failure);
+        tunnel_refuse(tunnel, failure, false);
         return;
     }
     tunnel->who = object_copy(&identity_type, who);

@@ -86,9 +86,10 @@ void tunnel_join(struct tunnel *tunnel, struct bufferevent *master, const char *
     }
 }
 
-void tunnel_refuse(struct tunnel *tunnel, const char *reason)
+void tunnel_refuse(struct tunnel *tunnel, const char *reason, bool no_master)
 {
-    evbuffer_add_frame(bufferevent_get_output(tunnel->client), MSG_UNREACHABLE, &(struct note){ (char *)reason, 1 }, 0);
+    evbuffer_add_frame(bufferevent_get_output(tunnel->client), MSG_UNREACHABLE,
+                       &(struct note){ (char *)reason, no_master ? NOTE_NO_MASTER : 1 }, 0);
     part(tunnel, tunnel->client);
 }
 

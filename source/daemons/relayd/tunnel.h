@@ -33,7 +33,7 @@ struct tunnel {
 /* These take the socket, the stream and the tunnel. */
 struct tunnel *tunnel_new(struct relay *relay, int fd, const char *user);
 void tunnel_join(struct tunnel *tunnel, struct bufferevent *master, const char *host);
-void tunnel_refuse(struct tunnel *tunnel, const char *reason);
+void tunnel_refuse(struct tunnel *tunnel, const char *reason, bool no_master);
 /* Hangs up on the clients of any other master, who then call again. The context is the relay. */
 void tunnels_follow(const char *host, void *context);
 

@@ -9,11 +9,14 @@
 #include "model/keyfile.h"
 #include "model/names.h"
 #include "spool/epoch.h"
+#include "wire/standby.h"
 
 #include <spawn.h>
 #include <sys/wait.h>
 
 #define STOP_SECONDS 80
+#define SPARE_SECONDS 30 /* for commands to wait beyond the time when a takeover is due */
+#define START_POLL_USEC 100000
 
 struct shadow {
     struct cell cell;
@@ -25,7 +28,8 @@ struct shadow {
     uint32_t due_seconds, silent_seconds;
     uint64_t epoch;
     char *heartbeat;
-    bool complained;
+    bool complained, pausing;
+    bool standing_by, unheard; /* commands are told so; and that fails */
 };
 
 static int check_listed(const struct cell *cell, struct error *err)
@@ -47,15 +51,32 @@ static int check_listed(const struct cell *cell, struct error *err)
     return error_set(err, -EPERM, "host \"%s\" is not in %s", cell->host, path);
 }
 
-static bool was_stopped_on_purpose(const struct cell *cell)
+/* Tells commands how long to wait for a new master; 0 for not at all. */
+static void stand_by(struct shadow *shadow, uint32_t seconds)
 {
-    AUTO(freep) char *path = xasprintf("%s/" CELL_STOPPED, cell->qmaster_dir);
-    return faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) == 0;
+    struct error err;
+    bool unheard = seconds && standby_announce(&shadow->cell, seconds, &err) < 0;
+    if (unheard && !shadow->unheard)
+        log_error("%s; commands will not wait for a takeover", err.text);
+    if (!seconds && shadow->standing_by)
+        standby_withdraw(&shadow->cell);
+    shadow->standing_by = seconds > 0;
+    shadow->unheard = unheard;
+}
+
+/* One that cannot take over just falls silent, since another may be doing so. */
+static void tell_commands(struct shadow *shadow)
+{
+    if (cell_was_stopped_on_purpose(&shadow->cell))
+        stand_by(shadow, 0);
+    else if (!shadow->complained && !shadow->pausing)
+        stand_by(shadow, shadow->active_seconds + 2 * shadow->check_seconds + SPARE_SECONDS);
 }
 
 /* qmaster goes into the background once it serves. */
-static int start_qmaster(const struct cell *cell, const char *option, const char *value, struct error *err)
+static int start_qmaster(struct shadow *shadow, const char *option, const char *value, struct error *err)
 {
+    const struct cell *cell = &shadow->cell;
     AUTO(freep) char *program = xasprintf("%s/bin/" PRODUCT_ARCH "/sge_qmaster", cell->root);
     AUTO(strv_free) struct strv variables = { 0 };
     pid_t child;
@@ -66,9 +87,11 @@ static int start_qmaster(const struct cell *cell, const char *option, const char
     if ((errno = posix_spawn(&child, program, NULL, NULL, (char *[]){ program, (char *)option, (char *)value, NULL },
                              variables.items)))
         return error_errno(err, "cannot start %s", program);
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
+    for (pid_t ended; (ended = waitpid(child, &status, WNOHANG)) != child; usleep(START_POLL_USEC)) {
+        if (ended < 0)
             return error_errno(err, "cannot wait for %s", program);
+        stand_by(shadow, STANDBY_MOST_SECONDS); /* a large spool takes long to copy */
+    }
     return status ? error_set(err, -EIO, "sge_qmaster did not start; see %s/messages", cell->qmaster_dir) : 0;
 }
 
@@ -87,8 +110,8 @@ static int listen_for_life(struct shadow *shadow, struct error *err)
         return error_errno(err, "cannot read %s", path);
     if (epoch_latest(shadow->cell.database_dir, &epoch, err) < 0 || check_listed(&shadow->cell, err) < 0)
         return -EIO;
-    bool silent =
-        streq(shadow->heartbeat, buf_text(&beat)) && epoch == shadow->epoch && !was_stopped_on_purpose(&shadow->cell);
+    bool silent = streq(shadow->heartbeat, buf_text(&beat)) && epoch == shadow->epoch &&
+                  !cell_was_stopped_on_purpose(&shadow->cell);
     shadow->silent_seconds = silent ? shadow->silent_seconds + shadow->check_seconds : 0;
     text_replace(&shadow->heartbeat, buf_text(&beat));
     shadow->epoch = epoch;
@@ -101,10 +124,11 @@ static void take_over(struct shadow *shadow)
     struct error err;
     log_warning("the heartbeat has stood still for %u seconds; starting a qmaster here", shadow->silent_seconds);
     shadow->silent_seconds = 0;
-    if (start_qmaster(&shadow->cell, "-takeover", epoch, &err) == 0)
+    if (start_qmaster(shadow, "-takeover", epoch, &err) == 0)
         return;
     log_error("%s; pausing for %u seconds", err.text, shadow->delay_seconds);
     shadow->due_seconds = shadow->delay_seconds;
+    shadow->pausing = true;
 }
 
 static void check(struct shadow *shadow)
@@ -112,6 +136,7 @@ static void check(struct shadow *shadow)
     struct error err;
     int rc = listen_for_life(shadow, &err);
     shadow->due_seconds = shadow->check_seconds;
+    shadow->pausing = false;
     if (rc < 0 && !shadow->complained)
         log_error("%s", err.text);
     shadow->complained = rc < 0;
@@ -130,11 +155,12 @@ static void on_tick(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
 {
     struct shadow *shadow = context;
     struct error err;
-    if (is_qmaster_missing(shadow) && !was_stopped_on_purpose(&shadow->cell) &&
-        start_qmaster(&shadow->cell, NULL, NULL, &err) < 0)
+    if (is_qmaster_missing(shadow) && !cell_was_stopped_on_purpose(&shadow->cell) &&
+        start_qmaster(shadow, NULL, NULL, &err) < 0)
         log_error("%s", err.text);
     if (shadow->due_seconds-- <= 1)
         check(shadow);
+    tell_commands(shadow);
     timer_start(shadow->timer, USEC_PER_SEC);
 }
 
@@ -163,8 +189,9 @@ static int start(struct shadow *shadow, struct error *err)
     log_open(log_path, cell->host);
     if (epoch_latest(cell->database_dir, &shadow->epoch, err) < 0)
         return -ENOENT;
-    if (is_qmaster_missing(shadow) && start_qmaster(cell, NULL, NULL, err) < 0)
+    if (is_qmaster_missing(shadow) && start_qmaster(shadow, NULL, NULL, err) < 0)
         log_error("%s", err->text);
+    tell_commands(shadow);
     return 0;
 }
 
@@ -187,6 +214,7 @@ int main(int argc, char **argv)
     log_milestone("starting up %s", PRODUCT_BANNER);
     service_ready();
     event_base_dispatch(loop);
+    stand_by(&shadow, 0);
     pid_t qmaster = shadow.supervising ? service_find(&shadow.cell, "qmaster") : 0;
     if (qmaster > 0 && service_stop(qmaster, STOP_SECONDS, &err) < 0)
         return service_fail(&err);

@@ -1,17 +1,28 @@
 #include "client/session.h"
 
+#include "base/clock.h"
 #include "base/version.h"
+#include "wire/standby.h"
 
 #include <poll.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <sys/wait.h>
 
+#define REDIAL_USEC 500000
+/* Within this file: no qmaster answers, and the request has had no effect. */
+#define NO_MASTER (-EHOSTDOWN)
+
+static bool only_reads(unsigned type, const void *request)
+{
+    bool is_ping = type == MSG_ADMIN && ((const struct action *)request)->verb == VERB_PING;
+    return is_ping || type == MSG_QUERY || type == MSG_OBJECT_GET;
+}
+
 /* How long qmaster may be silent. Other requests wait on: they may yet take effect, or are answered only later. */
 static unsigned patience_for(unsigned type, const void *request)
 {
-    bool is_ping = type == MSG_ADMIN && ((const struct action *)request)->verb == VERB_PING;
-    return is_ping || type == MSG_QUERY || type == MSG_OBJECT_GET ? 120 : type == MSG_SNAPSHOT ? 600 : 0;
+    return only_reads(type, request) ? 120 : type == MSG_SNAPSHOT ? 600 : 0;
 }
 
 int session_open(struct session *session, struct error *err)
@@ -77,7 +88,8 @@ static int connect_to_master(struct session *session, struct error *err)
     bool squatted = session->fd == -EPERM && *direct.text;
     if (session->fd >= 0 || (session->fd = cell_connect(cell, "relayd", &peer, err)) >= 0)
         return 0;
-    if (*direct.text && (squatted || cell_is_master_host(cell)))
+    bool absent = *direct.text && !squatted && cell_is_master_host(cell);
+    if (squatted || absent)
         *err = direct;
     else if (cell->security != SECURITY_KEY)
         session->fd = connect_as_guest(cell, err);
@@ -88,7 +100,7 @@ static int connect_to_master(struct session *session, struct error *err)
         return 0;
     cell_master_host(cell, &master, &(struct error){ 0 }); /* it is only for the message */
     cell_explain_unreachable(cell, master, err);
-    return -ECONNREFUSED;
+    return absent ? NO_MASTER : -ECONNREFUSED;
 }
 
 /* Nor does such a qmaster hang up. Elsewhere the relay watches for that. */
@@ -167,18 +179,24 @@ static void print_note(struct session *session, const struct note *note)
         session->status = (int)note->status;
 }
 
-static int read_answer(struct session *session, reply_handler *handler, void *context, struct error *err)
+/* A request that only reads can be made again, as long as nothing of its answer has been used. */
+static int read_answer(struct session *session, bool repeatable, reply_handler *handler, void *context,
+                       struct error *err)
 {
-    for (;;) {
+    for (;; repeatable = false) {
         struct frame frame;
         int rc = receive(session, &frame, err);
+        if (rc == -ECONNRESET && repeatable && standby_seconds(&session->cell))
+            return NO_MASTER;
         if (rc < 0 || frame.type == MSG_DONE)
             return rc;
         void *message = frame_decode(&frame, err);
+        const struct note *note = message;
         if (!message)
             return -EBADMSG;
         if (frame.type == MSG_UNREACHABLE)
-            rc = error_set(err, -ECONNREFUSED, "%s", text_or(((struct note *)message)->text, ""));
+            rc = error_set(err, note->status == NOTE_NO_MASTER ? NO_MASTER : -ECONNREFUSED, "%s",
+                           text_or(note->text, ""));
         else if (!(handler && handler(frame.type, message, context)) && frame.type == MSG_NOTE)
             print_note(session, message);
         message_free(frame.type, message);
@@ -187,22 +205,72 @@ static int read_answer(struct session *session, reply_handler *handler, void *co
     }
 }
 
-int session_call_with_tail(struct session *session, unsigned type, const void *request, const struct buf *tail,
-                           reply_handler *handler, void *context, struct error *err)
+static int exchange(struct session *session, unsigned type, const void *request, const struct buf *tail,
+                    reply_handler *handler, void *context, struct error *err)
 {
     AUTO(buf_free) struct buf frame = { 0 };
     frame_encode(&frame, type, request, tail->size);
     if (frame.size > FRAME_MOST_BODY_BYTES)
         return error_set(err, -EMSGSIZE, "the request is above the limit of 8 MiB");
-    if (session->fd < 0 && connect_to_master(session, err) < 0)
-        return -ECONNREFUSED;
     session->patience_seconds = patience_for(type, request);
     /* If sending fails, reading says why. */
     if (!send_all(session, &frame) || !send_all(session, tail))
         shutdown(session->fd, SHUT_WR);
-    int rc = read_answer(session, handler, context, err);
+    int rc = read_answer(session, only_reads(type, request), handler, context, err);
     if (rc < 0)
         session_disconnect(session);
+    return rc;
+}
+
+static bool ignore_reply(UNUSED unsigned type, UNUSED void *message, UNUSED void *context)
+{
+    return true;
+}
+
+/* A qmaster that stands still takes connections on its own host. A change that was sent to it could not be repeated
+ * for its successor, so it must answer something else first. A submission can be repeated. */
+static int connect_for(struct session *session, unsigned type, const void *request, struct error *err)
+{
+    int rc = connect_to_master(session, err);
+    if (rc < 0 || !session->may_fail_over || only_reads(type, request) || type == MSG_SUBMIT ||
+        !standby_seconds(&session->cell))
+        return rc;
+    rc = exchange(session, MSG_ADMIN, &(struct action){ .verb = VERB_PING }, &(struct buf){ 0 }, ignore_reply, NULL,
+                  err);
+    return rc == -ECONNRESET ? -ECONNREFUSED : rc;
+}
+
+/* Returns 0 when it is time to try again. */
+static int await_takeover(struct session *session, struct error *err)
+{
+    uint32_t seconds = session->impatient ? 0 : standby_seconds(&session->cell);
+    if (!session->outage_usec) {
+        if (!seconds)
+            return -ECONNREFUSED;
+        advise("qmaster does not answer; waiting about %u s at most for a shadow to take over", seconds);
+        session->outage_usec = monotonic_usec();
+        session->outage_seconds = 0;
+    }
+    session->outage_seconds = MAX(session->outage_seconds, seconds);
+    uint64_t waited = (monotonic_usec() - session->outage_usec) / USEC_PER_SEC;
+    if (seconds && waited < session->outage_seconds)
+        return usleep(REDIAL_USEC) < 0 ? error_set(err, -EINTR, "Interrupted!") : 0;
+    struct error cause = *err;
+    return error_set(err, -ECONNREFUSED, "%s\nNo shadow has taken over in %" PRIu64 " s.", cause.text, waited);
+}
+
+int session_call_with_tail(struct session *session, unsigned type, const void *request, const struct buf *tail,
+                           reply_handler *handler, void *context, struct error *err)
+{
+    int rc;
+    do {
+        if ((rc = session->fd < 0 ? connect_for(session, type, request, err) : 0) == 0)
+            rc = exchange(session, type, request, tail, handler, context, err);
+        if (rc == NO_MASTER && type == MSG_WATCH) /* watchers ask again by themselves, for as long as it takes */
+            rc = -ECONNREFUSED;
+    } while (rc == NO_MASTER && (rc = await_takeover(session, err)) == 0);
+    if (rc != -EINTR)
+        session->outage_usec = 0;
     return rc;
 }
 

@@ -11,6 +11,9 @@ struct session {
     int fd;
     bool may_fail_over;        /* the connection is straight to a qmaster that has shadows */
     unsigned patience_seconds; /* for the present request; 0 for no limit */
+    bool impatient;            /* it does not wait for a shadow to take over */
+    uint64_t outage_usec;      /* since when it has; 0 if it does not */
+    uint32_t outage_seconds;   /* and for how long it will */
     struct buf input;
     size_t consumed;
     /* By default notes are printed to these; and `status` keeps the exit status of the first that is a failure. */
@@ -26,7 +29,8 @@ int session_open(struct session *session, struct error *err);
 void session_close(struct session *session);
 void session_disconnect(struct session *session);
 /* Sends a request and reads the answer. Fails with -ECONNRESET if the request may have arrived, with -EINTR if a
- * signal handler ran, and otherwise only if it did not arrive. `handler` may be NULL. */
+ * signal handler ran, and otherwise only if it did not arrive. `handler` may be NULL.
+ * If no qmaster answers while a shadow stands by, it waits for the takeover. */
 int session_call(struct session *session, unsigned type, const void *request, reply_handler *handler, void *context,
                  struct error *err);
 int session_call_with_tail(struct session *session, unsigned type, const void *request, const struct buf *tail,

@@ -155,7 +155,7 @@ const char *tls_failure(struct bufferevent *stream, short what)
         return "timed out";
     for (unsigned long failure; (failure = bufferevent_get_openssl_error(stream));)
         if (ERR_GET_LIB(failure) == ERR_LIB_SSL)
-            return "the TLS handshake or a record failed; do both hosts have the same cluster_key?";
+            return TLS_KEYS_DIFFER;
     return (what & BEV_EVENT_ERROR) && code ? strerror(code) : "the connection was closed";
 }
 

@@ -20,6 +20,7 @@ struct bufferevent *tls_accept(struct tls *tls, struct event_base *loop, int fd)
 struct bufferevent *tls_stream_with_key(struct tls *tls, struct event_base *loop, int fd,
                                         const unsigned char key[TLS_KEY_BYTES], bool accepting);
 /* Words why a stream ended. */
+#define TLS_KEYS_DIFFER "the TLS handshake or a record failed; do both hosts have the same cluster_key?"
 const char *tls_failure(struct bufferevent *stream, short what);
 
 /* Gets a stream that is past its handshake, or NULL and the reason. `host` is as act_qmaster had it. */

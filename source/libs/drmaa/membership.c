@@ -266,6 +266,7 @@ static int join(struct membership *membership, const char *contact, struct diagn
         if (rc < 0 && rc != -EINTR)
             return explain(rc, &err, why);
     }
+    membership->listening->impatient = true; /* the listener asks again by itself, until the session is closed */
     return start_listener(membership, why);
 }
 
@@ -331,6 +332,7 @@ int drmaa_exit(char *diagnosis, size_t diagnosis_size)
     membership_unlock(&membership);
     if (forget.count) { /* if this fails, they expire */
         struct session *connection = connection_new(membership);
+        connection->impatient = true;
         call_once(connection, MSG_SESSION, &(struct session_request){ membership->name, forget }, NULL, NULL,
                   &(struct error){ 0 });
         connection_free(connection);

@@ -71,6 +71,8 @@ struct note {
     uint32_t status; /* the command's exit status if this is a failure; 0 otherwise */
 };
 DECLARE_OBJECT(note)
+/* The status in a MSG_UNREACHABLE if no qmaster answers, as opposed to one that refuses. */
+#define NOTE_NO_MASTER 2
 
 #define SUBMIT_KEY_BYTES 16
 /* How long a client sends a job again after it lost qmaster before the answer. */
