@@ -149,12 +149,27 @@ test_unfinished_freeze_is_undone() {
   qmod -sj "$job"
   if [[ $cgroup == v2 ]]; then await eval '[[ $(property FreezerState) == freezing ]]'; else await is_suspended; fi
   qmod -usj "$job"
-  sleep 15 # the shepherd gives the freeze up, and tries to thaw
-  echo "state $(property FreezerState) $(ticks)" >>/proc/$$/fd/1; sleep 3; echo "$(ticks)" >>/proc/$$/fd/1
+  await ticks_beyond $(($(ticks) + 10))
   fsfreeze -u /mnt/disk
   await test -e /mnt/disk/file
   await ticks_beyond $(($(ticks) + 10))
   finish
   no_job_units
   umount /mnt/disk
+}
+
+test_thaw_outlasts_an_outage() {
+  start 'sh -c "echo \$\$ >$JOB_ID.pid; while sleep 0.1; do echo >>$JOB_ID.ticks; done" &'
+  await ticks_beyond 0
+  qmod -sj "$job"
+  await is_suspended
+  systemctl stop dbus.socket dbus.service
+  mv /run/systemd/private{,.away}
+  qmod -usj "$job"
+  sleep 8 # longer than one try
+  mv /run/systemd/private{.away,}
+  systemctl start dbus.socket dbus.service
+  await ticks_beyond $(($(ticks) + 10))
+  finish
+  no_job_units
 }
