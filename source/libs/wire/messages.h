@@ -71,6 +71,8 @@ struct note {
     uint32_t status; /* the command's exit status if this is a failure; 0 otherwise */
 };
 DECLARE_OBJECT(note)
+/* The status in a MSG_UNREACHABLE if no qmaster answers, as opposed to one that refuses. */
+#define NOTE_NO_MASTER 2
 
 #define SUBMIT_KEY_BYTES 16
 /* How long a client sends a job again after it lost qmaster before the answer. */
@@ -197,7 +199,7 @@ DECLARE_OBJECT(snapshot_request)
 
 struct guest_hello {
     char *credential;    /* under security_mode munge */
-    struct identity who; /* under security_mode none */
+    struct identity who; /* under security_mode munge, only `unlisted` */
 };
 DECLARE_OBJECT(guest_hello)
 
