@@ -57,8 +57,10 @@ static void put_task(struct json_writer *json, const struct task_details *task)
     json_put_text(json, "binding", task->binding);
     status_put_grants(json, &task->grants);
     json_open(json, "resource_map", '[');
+    struct object_type shown = map_grant_type;
+    shown.count = (size_t)(object_field(&shown, "siblings") - shown.fields); /* the rest is the scheduler's own */
     EACH (struct map_grant, grant, &task->map_grants)
-        put_object(json, NULL, &map_grant_type, grant);
+        put_object(json, NULL, &shown, grant);
     json_close(json, ']');
     put_object(json, "usage", &usage_type, &task->usage);
     json_close(json, '}');

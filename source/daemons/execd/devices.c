@@ -2,21 +2,15 @@
  * open. */
 #include "model/devices.h"
 #include "base/file.h"
-#include "base/number.h"
-#include "base/pattern.h"
 #include "execd.h"
+#include "model/card.h"
 #include "model/rsmap.h"
 
 #include <fts.h>
 #include <sys/sysmacros.h>
 
-#define NVIDIA_PREFIX "/dev/nvidia"
 #define NVIDIA_MAJOR 195
-#define DRM_PREFIX "/dev/dri/"
 #define DRM_MAJOR 226
-#define AMD_DEVICE "/dev/kfd"
-#define CUDA_VARIABLE "CUDA_VISIBLE_DEVICES"
-#define ROCR_VARIABLE "ROCR_VISIBLE_DEVICES"
 
 static bool is_here(const struct launch *launch, const struct map_grant *grant)
 {
@@ -151,56 +145,21 @@ int devices_fence(const struct job_spec *spec, struct launch *launch, struct err
     return 0;
 }
 
-static const char *uuid_of(const struct map_grant *grant)
-{
-    return text_or(pairs_get(&grant->properties, RSMAP_UUID),
-                   pattern_match("GPU-*|MIG-*", grant->id) ? grant->id : NULL);
-}
-
-/* NULL for what is no card. */
-static const char *visibility_variable(const struct map_grant *grant)
-{
-    const char *devices = devices_of(grant);
-    if (strstr(devices, NVIDIA_PREFIX))
-        return CUDA_VARIABLE;
-    if (strstr(devices, AMD_DEVICE) || strstr(devices, DRM_PREFIX))
-        return ROCR_VARIABLE;
-    return pattern_match("GPU-*|MIG-*", text_or(uuid_of(grant), "")) ||
-                   (!grant->global && pattern_match_nocase("*gpu|*gpus", grant->resource))
-               ? CUDA_VARIABLE
-               : NULL;
-}
-
-/* The N of the first /dev/nvidiaN in the text. */
-static bool find_nvidia_number(const char *text, uint32_t *ret)
-{
-    while ((text = strstr(text, NVIDIA_PREFIX))) {
-        text += strlen(NVIDIA_PREFIX);
-        AUTO(freep) char *digits = xstrndup(text, strspn(text, DIGITS));
-        if (parse_u32(digits, ret))
-            return true;
-    }
-    return false;
-}
-
 /* Without a UUID, a card goes by the number of its device file, or else by that at the end of its id. A driver counts
  * only the cards that can be opened, so those that are `hidden` behind a fence shift the numbers. */
-static char *card_name(const struct map_grant *grant, const struct strv *hidden, uint32_t cards_before)
+static char *card_name(const struct card *card, bool has_files, const struct strv *hidden, uint32_t cards_before)
 {
-    const char *digits = grant->id + strlen(grant->id);
-    uint32_t number, other, shift = 0;
-    if (uuid_of(grant))
-        return xstrdup(uuid_of(grant));
-    if (find_nvidia_number(devices_of(grant), &number)) {
+    uint32_t other, shift = 0;
+    if (card->uuid)
+        return xstrdup(card->uuid);
+    if (card->devices.count && card->has_number) {
         EACH (char, path, hidden)
-            shift += find_nvidia_number(path, &other) && other < number;
-        return xasprintf("%u", number - MIN(number, shift));
+            shift += card_number_of_file(path, &other) && other < card->number;
+        return xasprintf("%u", card->number - MIN(card->number, shift));
     }
-    if (hidden->count && *devices_of(grant))
+    if (hidden->count && has_files)
         return xasprintf("%u", cards_before);
-    while (digits > grant->id && strchr(DIGITS, digits[-1]))
-        digits--;
-    return xstrdup(*digits ? digits : grant->id);
+    return xstrdup(*card->digits ? card->digits : card->id);
 }
 
 static void announce_cards(struct launch *launch, const char *variable, const struct strv *hidden)
@@ -208,12 +167,13 @@ static void announce_cards(struct launch *launch, const char *variable, const st
     AUTO(strv_free) struct strv seen = { 0 }, names = { 0 };
     AUTO(buf_free) struct buf text = { 0 };
     EACH (struct map_grant, grant, &launch->order.map_grants) {
-        if (!is_here(launch, grant) || !streq(visibility_variable(grant), variable) ||
-            !strv_add(&seen, text_or(uuid_of(grant), *devices_of(grant) ? devices_of(grant) : grant->id)))
+        AUTO(card_clear) struct card card = card_of(grant->resource, grant->global, grant->id, &grant->properties);
+        if (!is_here(launch, grant) || !streq(card.variable, variable) ||
+            !strv_add(&seen, text_or(card.uuid, *devices_of(grant) ? devices_of(grant) : grant->id)))
             continue;
-        AUTO(freep) char *name = card_name(grant, hidden, names.count);
+        AUTO(freep) char *name = card_name(&card, *devices_of(grant), hidden, names.count);
         strv_add(&names, name);
-        if (!uuid_of(grant) && streq(variable, CUDA_VARIABLE)) /* CUDA would count from the fastest card */
+        if (!card.uuid && streq(variable, CUDA_VARIABLE)) /* CUDA would count from the fastest card */
             pairs_set(&launch->variables, "CUDA_DEVICE_ORDER", "PCI_BUS_ID");
     }
     strv_join(&names, ",", &text);
@@ -249,11 +209,11 @@ void devices_announce(struct launch *launch, bool fenced)
         AUTO(freep) char *path = pair_name(entry);
         if (fenced && !pairs_get(&granted, path))
             strv_push(&hidden, path);
-        if (text_after(path, NVIDIA_PREFIX) || streq(path, AMD_DEVICE)) /* a job that was granted no card sees none */
-            pairs_set(&launch->variables, streq(path, AMD_DEVICE) ? ROCR_VARIABLE : CUDA_VARIABLE, "");
     }
-    strv_extend(&launch->variables, &launch->order.amounts);
+    strv_extend(&launch->variables, &launch->order.variables);
     announce_ids(launch);
     announce_cards(launch, CUDA_VARIABLE, &hidden);
     announce_cards(launch, ROCR_VARIABLE, &hidden);
+    if (streq(pairs_get(&launch->variables, ROCR_VARIABLE), "") && !pairs_get(&launch->variables, CUDA_VARIABLE))
+        pairs_set(&launch->variables, CUDA_VARIABLE, ""); /* HIP reads it too, so only a job without any card gets it */
 }

@@ -113,6 +113,6 @@ void tasks_terminate_all(struct execd *execd);
 void tasks_migrate(struct execd *execd);
 /* At shutdown: gives the runs that are being killed a few seconds to end. */
 void tasks_await_terminated(struct execd *execd);
-/* Appends a run_report with the usage of each run. */
-void tasks_report(const struct execd *execd, struct vec *out);
+/* Appends a run_report with the usage of each run; and if `registering`, with its ids. */
+void tasks_report(const struct execd *execd, bool registering, struct vec *out);
 void tasks_repeat_results(struct execd *execd);

@@ -30,7 +30,7 @@ static void send_report(struct execd *execd, enum message type)
     }
     sensor_read(&execd->sensor, &execd->topology, &report.load);
     sensors_add_values(execd, &report.load);
-    tasks_report(execd, &report.runs);
+    tasks_report(execd, type == MSG_REGISTER, &report.runs);
     link_send(execd, type, &report);
     timer_start(execd->report_due, seconds_to_usec(MAX(1, execd->config->load_report_time.value)));
 }

@@ -19,8 +19,9 @@ struct task {
     pid_t shepherd;         /* 0 if it is not our child */
     struct event *control;  /* on the connection to the shepherd, while that lives */
     bool finished, replaced, before_reboot, scoped, moves_at_shutdown;
-    uint64_t holds;  /* the run whose master or leader this is; 0 for a task of qrsh -inherit */
-    struct ids cpus; /* of the cores that it holds */
+    uint64_t holds;        /* the run whose master or leader this is; 0 for a task of qrsh -inherit */
+    struct ids cpus;       /* of the cores that it holds */
+    struct vec map_grants; /* that it holds */
     struct run_report report;
     struct mail_topic topic; /* its spec is NULL for a job that wants no mail */
 };
@@ -57,6 +58,9 @@ static struct task *task_new(struct execd *execd, const struct launch *launch)
     counter_add(&execd->scripts, task->job, 1);
     ids_extend(&task->cpus, &launch->granted_cpus);
     binding_mark(execd, &task->cpus, true);
+    EACH (struct map_grant, grant, &order->map_grants)
+        if (task->holds && (grant->global || streq(grant->host, launch->host)))
+            vec_push(&task->map_grants, object_copy(&map_grant_type, grant));
     if (order->role != ROLE_MASTER || !order->grants.count ||
         object_unpack(&job_spec_type, spec, order->spec.data, order->spec.size, &(struct error){ 0 }) < 0)
         return task;
@@ -105,6 +109,9 @@ static void forget(struct task *task)
     map_remove_bytes(&execd->gids, &task->tracking_gid, sizeof task->tracking_gid);
     object_free(&job_spec_type, (void *)task->topic.spec);
     free((void *)task->topic.queue);
+    EACH (struct map_grant, grant, &task->map_grants)
+        object_free(&map_grant_type, grant);
+    vec_free(&task->map_grants);
     run_report_clear(&task->report);
     free(task->name);
     free(task->job);
@@ -330,13 +337,15 @@ void tasks_await_terminated(struct execd *execd)
     }
 }
 
-void tasks_report(const struct execd *execd, struct vec *out)
+void tasks_report(const struct execd *execd, bool registering, struct vec *out)
 {
     MAP_EACH (struct task, task, &execd->tasks) {
         struct run_report *report = xmalloc(sizeof *report);
         *report = (struct run_report){ .id = task->report.id, .usage = task->report.usage, .port = task->report.port };
         if (task->cpus.count)
             report->binding = topology_describe(&execd->topology, &task->cpus);
+        EACH (struct map_grant, grant, registering ? &task->map_grants : &(struct vec){ 0 })
+            vec_push(&report->map_grants, object_copy(&map_grant_type, grant));
         vec_push(out, report);
     }
 }

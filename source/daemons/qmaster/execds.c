@@ -1,5 +1,6 @@
 #include "execds.h"
 
+#include "leftovers.h"
 #include "model/names.h"
 #include "objects.h"
 #include "parts.h"
@@ -62,7 +63,9 @@ static void take_load(struct master *master, const char *host, const struct strv
 
 void execd_disconnected(struct master *master, struct execd *execd)
 {
-    log_info("the execd on %s is gone", execd->host);
+    log_warning("the execd on %s is gone; it was last heard %.0f s ago", execd->host,
+                usec_to_seconds(monotonic_usec() - execd->heard_usec));
+    execd->absence = ABSENCE_GONE;
     execd->peer = NULL;
     take_load(master, execd->host, NULL);
 }
@@ -152,8 +155,10 @@ static void reconcile(struct peer *peer, const struct host_report *report)
     AUTO(map_free) struct map known = { 0 };
     EACH (struct run_report, entry, &report->runs) {
         map_put_bytes(&known, &entry->id, sizeof entry->id, entry);
-        if (!run_on(peer, entry->id) && !part_on(peer, entry->id))
+        if (!run_on(peer, entry->id) && !part_on(peer, entry->id)) {
+            leftover_add(peer->master, execd, entry->id, &entry->map_grants);
             execd_send_wish(execd, entry->id, WISH_TERMINATE);
+        }
     }
     AUTO(buf_free) struct buf missed = { 0 }; /* by id, since the end of one part can take others with it */
     struct part *part;
@@ -178,6 +183,7 @@ static void reconcile(struct peer *peer, const struct host_report *report)
             run_abandon(peer->master, run, FAILED_UNKNOWN_TO_HOST,
                         "its host was restarted, or lost its spool directory");
     }
+    leftovers_keep_only(peer->master, execd, &known);
 }
 
 int handle_register(struct peer *peer, void *message, const struct frame *frame, struct error *err)
@@ -187,7 +193,11 @@ int handle_register(struct peer *peer, void *message, const struct frame *frame,
     struct execd *execd = execd_get(master, peer->who.host);
     if (execd->peer)
         peer_close(execd->peer);
-    log_info("the execd on %s has registered", execd->host);
+    if (execd->absence)
+        log_milestone("the execd on %s is back", execd->host);
+    else
+        log_info("the execd on %s has registered", execd->host);
+    execd->absence = ABSENCE_NONE;
     peer->execd = execd;
     execd->peer = peer;
     text_replace(&execd->incarnation, report->incarnation);
@@ -220,6 +230,8 @@ int handle_result(struct peer *peer, void *message, UNUSED const struct frame *f
         run_end(peer->master, run, report);
     else if (part)
         part_end(peer->master, part, report);
+    else
+        leftover_end(peer->master, peer->execd, report->id);
     execd_send_wish(peer->execd, report->id, WISH_FORGET);
     return 0;
 }

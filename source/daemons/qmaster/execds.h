@@ -10,9 +10,11 @@ struct execd {
     char *full_name;       /* NULL until it has registered */
     struct config *config; /* NULL where the global one will do */
     uint64_t started_usec;
-    uint64_t heard_usec; /* on the monotonic clock */
+    uint64_t heard_usec;                                       /* on the monotonic clock */
+    enum { ABSENCE_NONE, ABSENCE_GONE, ABSENCE_LOST } absence; /* as far as it has been logged */
     LIST_HEAD(, run) runs;
     LIST_HEAD(, part) parts;
+    struct map leftovers; /* by id; see leftovers.h */
 };
 
 struct execd *execd_get(struct master *master, const char *host);

@@ -1,4 +1,5 @@
 /* What becomes of the runs on a host that stays silent. If it comes back, it kills those that we no longer know. */
+#include "leftovers.h"
 #include "parts.h"
 
 /* A job that is over or deleted waits this long at most for a silent host. */
@@ -52,13 +53,32 @@ static bool abandon_a_part(struct master *master, const struct execd *execd, boo
     return false;
 }
 
+static void log_loss(const struct master *master, struct execd *execd)
+{
+    uint32_t count = 0;
+    const struct run *run;
+    if (execd->absence == ABSENCE_LOST || master->catalog.config->qmaster.simulate_execds)
+        return;
+    LIST_FOREACH (run, &execd->runs, of_host)
+        count++;
+    execd->absence = ABSENCE_LOST;
+    log_warning("the host %s is lost: it has been silent for longer than max_unheard; jobs on it: %u", execd->host,
+                count);
+}
+
 void lost_hosts_tick(struct master *master)
 {
+    MAP_EACH (const struct host, host, &master->catalog.objects[KIND_HOST]) /* also those that never call */
+        if (!streq(host->name, GLOBAL))
+            execd_get(master, host->name);
     uint64_t now = monotonic_usec();
     MAP_EACH (struct execd, execd, &master->execds) {
-        if (execd->peer || (LIST_EMPTY(&execd->runs) && LIST_EMPTY(&execd->parts)))
+        if (execd->peer)
             continue;
         double silence = usec_to_seconds(now - execd->heard_usec) - execd_config(master, execd)->max_unheard.value;
+        bool deleted = !catalog_find(&master->catalog, KIND_HOST, execd->host);
+        if (silence > 0 && !deleted)
+            log_loss(master, execd);
         while (abandon_a_part(master, execd, silence > 0, now - execd->heard_usec > PARTING_USEC))
             continue;
         for (struct run *run = LIST_FIRST(&execd->runs), *next; run && silence > 0; run = next) {
@@ -66,5 +86,7 @@ void lost_hosts_tick(struct master *master)
             if (!run->record.simulated && !run_is_winding_up(run))
                 judge_run(master, run, silence);
         }
+        if (silence > 0 || deleted)
+            leftovers_give_up(master, execd);
     }
 }

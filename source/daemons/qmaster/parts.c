@@ -1,6 +1,7 @@
 #include "parts.h"
 
 #include "accounting.h"
+#include "leftovers.h"
 #include "requests.h"
 
 /* clang-format off */
@@ -62,15 +63,21 @@ void parts_create(struct master *master, struct run *run)
     for (const struct share *share = run->allocation->shares + 1;
          share < run->allocation->shares + run->allocation->count; share++)
         if (share->first_on_host)
-            create(master, run, share->instance->node->name, 0, NULL);
+            create(master, run, share->instance->node->name, 0, NULL)->unsent = true;
+}
+
+static void send_leader(struct master *master, struct part *part)
+{
+    part->unsent = false;
+    run_send_order(master, part->run, part, NULL);
 }
 
 void parts_send_leaders(struct master *master, const struct run *run)
 {
-    const struct part *part;
+    struct part *part;
     LIST_FOREACH (part, &run->parts, of_run)
         if (part->record.number == 0 && part->execd->peer)
-            run_send_order(master, run, part, NULL);
+            send_leader(master, part);
 }
 
 static void refuse(struct peer *peer, const struct task_request *request, const char *reason)
@@ -148,9 +155,17 @@ static struct run_report last_known(const struct part *part, const char *reason)
                                 .usage = part->usage };
 }
 
+/* A leader outlasts the tasks on its host, and so stands for them all. */
+static void leave_behind(struct master *master, const struct part *part)
+{
+    if (part->record.number == 0 && !part->unsent)
+        leftover_add(master, part->execd, part->record.id, &part->run->record.map_grants);
+}
+
 void part_abandon(struct master *master, struct part *part, const char *reason)
 {
     struct run_report report = last_known(part, reason);
+    leave_behind(master, part);
     part_end(master, part, &report);
 }
 
@@ -161,7 +176,7 @@ void part_missed(struct master *master, struct part *part)
     if (!streq(part->record.incarnation, part->execd->incarnation)) {
         part_abandon(master, part, "it was restarted, or lost its spool directory");
     } else if (part->record.number == 0 && run_wish(run) != WISH_TERMINATE) {
-        run_send_order(master, run, part, NULL);
+        send_leader(master, part);
     } else {
         struct peer *caller = peer_untether(&part->caller);
         if (caller) {
@@ -180,6 +195,7 @@ void parts_drop(struct master *master, struct run *run)
         struct run_report report = last_known(part, "its job was ended without waiting for it");
         next = LIST_NEXT(part, of_run);
         execd_send_wish(part->execd, part->record.id, WISH_TERMINATE);
+        leave_behind(master, part);
         if (part->record.number)
             account_task(master, part, &report);
         remove_part(master, part);

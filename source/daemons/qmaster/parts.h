@@ -18,6 +18,7 @@ struct part {
     struct execd *execd;
     struct usage usage;
     uint32_t port;
+    bool unsent;         /* a leader that its host does not have yet */
     struct peer *caller; /* the qrsh that waits for the port */
     LIST_ENTRY(part) of_run, of_host;
 };

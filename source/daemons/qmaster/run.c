@@ -5,6 +5,7 @@
 #include "daemon/service.h"
 #include "events.h"
 #include "execds.h"
+#include "leftovers.h"
 #include "reporting.h"
 #include "sched/describe.h"
 #include "watch.h"
@@ -358,5 +359,5 @@ int runs_load(struct master *master, struct error *err)
         return -EIO;
     for (uint32_t id = 0; (job = idmap_next(&master->jobs, &id));)
         fence_lost_runs(master, job);
-    return 0;
+    return leftovers_load(master, err);
 }

@@ -79,7 +79,7 @@ void run_remove(struct master *master, struct run *run);
 
 /* In run_end.c. Accounts for the run, and ends or requeues its task. The run is freed, and perhaps its job. */
 void run_end(struct master *master, struct run *run, const struct run_report *given);
-/* The same, for a run that its host will not report. */
+/* The same, without waiting for its hosts. Only its ids stay taken until they have spoken. */
 void run_abandon(struct master *master, struct run *run, enum failure failed, const char *reason);
 
 /* In run_order.c. */

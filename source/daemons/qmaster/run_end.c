@@ -4,6 +4,7 @@
 #include "accounting.h"
 #include "acct/record.h"
 #include "finished.h"
+#include "leftovers.h"
 #include "queue_state.h"
 #include "reporting.h"
 #include "sessions.h"
@@ -171,5 +172,7 @@ void run_abandon(struct master *master, struct run *run, enum failure failed, co
         report.start_usec = run->record.start_usec;
         report.end_usec = now_usec();
     }
+    if (!run->unsent && !run->record.simulated && !run_is_winding_up(run))
+        leftover_add(master, run->execd, run->record.id, &run->record.map_grants);
     run_end(master, run, &report);
 }

@@ -1,4 +1,5 @@
 /* What a host is told of a run, or of a part of one. */
+#include "model/card.h"
 #include "model/devices.h"
 #include "model/rsmap.h"
 #include "parts.h"
@@ -79,18 +80,34 @@ static struct buf borrow(const struct content *content)
     return (struct buf){ .data = content->blob->data, .size = content->blob->size };
 }
 
-/* Those of the host's resource maps, granted or not: a job is kept from the devices of the others. */
-static void list_mapped_devices(const struct master *master, const struct host *host, struct strv *out)
+/* A job sees no card until execd names those that it was granted. */
+static void hide_card(const char *resource, bool global, const struct rsmap_id *id, struct strv *variables)
+{
+    AUTO(card_clear) struct card card = card_of(resource, global, id->name, &id->properties);
+    if (card.variable)
+        pairs_set(variables, card.variable, "");
+}
+
+/* The host's resource maps, granted or not: a job is kept from the cards and devices of the others. */
+static void describe_maps(const struct master *master, const struct host *host, struct run_order *order)
 {
     EACH (char, pair, host ? &host->complex_values : &(struct strv){ 0 }) {
-        AUTO(freep) char *name = strchr(pair, '[') ? pair_name(pair) : NULL;
+        AUTO(freep) char *name = pair_name(pair);
         AUTO(rsmap_free) struct vec ids = { 0 };
-        const struct centry *centry = name ? catalog_find_complex(&master->catalog, name) : NULL;
-        if (centry && centry->type == TYPE_RSMAP &&
-            rsmap_parse(name, pair_value(pair), &ids, &(struct error){ 0 }) == 0)
-            EACH (struct rsmap_id, id, &ids)
-                devices_parse(text_or(pairs_get(&id->properties, RSMAP_DEVICES), ""), out,
-                              &(struct error){ 0 }); /* checked when it was set */
+        const struct centry *centry = catalog_find_complex(&master->catalog, name);
+        bool global = streq(host->name, GLOBAL);
+        if (!centry || centry->type != TYPE_RSMAP)
+            continue;
+        /* Spelling out a long range of ports for each job would be dear, and its ids are all of a kind. */
+        if (!strchr(pair, '[') && !strstr(pair, "GPU-") && !strstr(pair, "MIG-"))
+            hide_card(centry->name, global, &(struct rsmap_id){ "" }, &order->variables);
+        else
+            rsmap_parse(name, pair_value(pair), &ids, &(struct error){ 0 }); /* checked when it was set */
+        EACH (struct rsmap_id, id, &ids) {
+            hide_card(centry->name, global, id, &order->variables);
+            devices_parse(text_or(pairs_get(&id->properties, RSMAP_DEVICES), ""), &order->mapped_devices,
+                          &(struct error){ 0 });
+        }
     }
 }
 
@@ -165,12 +182,12 @@ void run_send_order(const struct master *master, const struct run *run, const st
         add_limit(master, run, share, limit, false, &own.limits);
         add_limit(master, run, share, limit, true, &own.limits);
     }
-    list_mapped_devices(master, share.instance->node->config, &own.mapped_devices);
-    list_mapped_devices(master, catalog_find(&master->catalog, KIND_HOST, GLOBAL), &own.mapped_devices);
-    list_amounts(master, run, share, &own.amounts);
+    describe_maps(master, share.instance->node->config, &own);
+    describe_maps(master, catalog_find(&master->catalog, KIND_HOST, GLOBAL), &own);
+    list_amounts(master, run, share, &own.variables);
     list_full_names(master, run, part, &own.full_names);
     order.full_names = own.full_names;
-    order.amounts = own.amounts;
+    order.variables = own.variables;
     order.queue = own.queue;
     order.checkpoint = own.checkpoint;
     order.command = own.command;

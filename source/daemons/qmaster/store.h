@@ -13,6 +13,7 @@ enum table {
     TABLE_ENDING = 'D',      /* a time, the job id and a task: for DRMAA sessions */
     TABLE_JOB = 'J',         /* the job id */
     TABLE_RECEIPT = 'K',     /* the job id */
+    TABLE_LEFTOVER = 'L',    /* the id of a run or a part */
     TABLE_COUNTERS = 'N',    /* nothing */
     TABLE_OBJECT = 'O',      /* the kind and the name */
     TABLE_PART = 'P',        /* the part's id */

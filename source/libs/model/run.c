@@ -20,6 +20,7 @@ static const struct field map_grant_fields[] = {
     MEMBER(3, struct map_grant, host,       codec_string),
     MEMBER(4, struct map_grant, global,     codec_bool),
     MEMBER(5, struct map_grant, properties, codec_strings),
+    MEMBER(6, struct map_grant, siblings,   codec_strings),
 };
 const struct object_type map_grant_type = OBJECT_TYPE("map grant", struct map_grant, map_grant_fields);
 const struct codec codec_map_grants = CODEC_OBJECTS(map_grant_type);
@@ -56,7 +57,7 @@ static const struct field run_order_fields[] = {
     MEMBER(21, struct run_order, checkpoint,  codec_bytes),
     MEMBER(22, struct run_order, map_grants,  codec_map_grants),
     MEMBER(23, struct run_order, mapped_devices, codec_strings),
-    MEMBER(24, struct run_order, amounts,     codec_strings),
+    MEMBER(24, struct run_order, variables,   codec_strings),
     MEMBER(25, struct run_order, full_names,  codec_strings),
 };
 const struct object_type run_order_type = OBJECT_TYPE("start order", struct run_order, run_order_fields);
@@ -137,6 +138,7 @@ static const struct field run_report_fields[] = {
     MEMBER(11, struct run_report, core_dumped, codec_bool),
     MEMBER(12, struct run_report, owner,      codec_bytes),
     MEMBER(13, struct run_report, outran_wish, codec_bool),
+    MEMBER(14, struct run_report, map_grants, codec_map_grants),
 };
 const struct object_type run_report_type = OBJECT_TYPE("report", struct run_report, run_report_fields);
 

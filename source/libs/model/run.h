@@ -22,6 +22,7 @@ struct map_grant {
     char *host; /* where it is used */
     bool global;
     struct strv properties;
+    struct strv siblings; /* the other ids that a small map had then: after a renaming, this one is none of them */
 };
 DECLARE_OBJECT(map_grant)
 extern const struct codec codec_map_grants;
@@ -49,7 +50,7 @@ struct run_order {
     struct buf checkpoint;                        /* packed, if there is one */
     struct vec map_grants;
     struct strv mapped_devices;   /* path=mode of all ids on the host */
-    struct strv amounts;          /* SGE_HGR_name=amount of the other consumables that it holds there */
+    struct strv variables;        /* what it has of the host's consumables, before its ids are named */
     struct strv full_names;       /* label=name of those of its hosts that have a domain */
     struct buf spec, environment; /* two packed parts of one job_spec */
     struct buf queue;             /* the packed values of the master's queue instance */
@@ -157,7 +158,7 @@ struct usage {
 };
 DECLARE_OBJECT(usage)
 
-/* While a run lasts, only `id`, `usage`, `binding` and `port` are set. */
+/* While a run lasts, only `id`, `usage`, `binding`, `port` and `map_grants` are set. */
 struct run_report {
     uint64_t id;
     uint64_t start_usec, end_usec; /* 0 if the job itself never started */
@@ -168,7 +169,8 @@ struct run_report {
     char *reason;     /* why it could not start, or what ended it */
     char *binding;    /* the host's topology, with the run's cores in lower case */
     struct usage usage;
-    struct buf owner; /* for execd alone: a packed person, if the shepherd looked it up */
+    struct buf owner;      /* for execd alone: a packed person, if the shepherd looked it up */
+    struct vec map_grants; /* when its host registers, since qmaster may not know the run */
 };
 DECLARE_OBJECT(run_report)
 

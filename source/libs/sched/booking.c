@@ -33,6 +33,7 @@ void sched_free(struct sched *sched)
     vec_free(&sched->stirred);
     vec_free(&sched->category_list);
     vec_free(&sched->allocations);
+    vec_free(&sched->held_ids);
     vec_free(&sched->claims);
     free(sched->entries);
     free(sched);
@@ -80,7 +81,7 @@ void booking_add(struct sched *sched, const struct allocation *allocation, int s
         booking_add_share(sched, allocation, &allocation->shares[i], BOOK_HOLD, sign);
     if (allocation->pe && !allocation->advance)
         meter_book(sched, pe_meter(sched, allocation->pe), allocation, BOOK_HOLD, sign * (double)allocation->slots);
-    maps_book(sched, allocation, sign);
+    maps_book(sched, &allocation->map_grants, sign);
 }
 
 /* Adds how much of a run's load has yet to show in its hosts' reports, as of the last tick. */
@@ -147,6 +148,8 @@ void booking_redo_all(struct sched *sched)
         category_refresh(sched, allocation->category);
         booking_add(sched, allocation, 1);
     }
+    EACH (struct vec, grants, &sched->held_ids)
+        maps_book(sched, grants, 1);
     refade(sched);
 }
 

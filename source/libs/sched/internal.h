@@ -149,6 +149,7 @@ struct sched {
     struct vec stirred; /* nodes where something was freed since the sleepers were last looked at */
     uint32_t waiting;
     struct vec allocations; /* of runs, in no order; an array, so that a walk need not wait for each in turn */
+    struct vec held_ids;    /* vecs of map grants that belong to no allocation */
     struct map pe_meters;
     struct vec quota_rules;
 
@@ -373,8 +374,12 @@ void maps_free(struct level *level);
 /* How many ids that meet the category's filters are free. */
 double maps_count(const struct sched *sched, const struct wants *filters, const struct site *site,
                   const struct resource *resource);
+/* The free ids of the level's map, or INFINITY where they do not matter. They can be fewer than the meter says, which
+ * counts what the present runs would take under the present configuration. */
+double maps_left(const struct sched *sched, const struct site *site, const struct level *level,
+                 const struct resource *resource);
 void maps_choose(struct sched *sched, struct allocation *allocation);
-void maps_book(struct sched *sched, const struct allocation *allocation, int sign);
+void maps_book(struct sched *sched, const struct vec *grants, int sign);
 
 /* place.c: a whole request against the cluster. The allocation is not booked. */
 struct allocation *place(struct sched *sched, struct category *category, struct outlook outlook, struct strv *why);

@@ -1,12 +1,35 @@
-/* Which ids of a resource map a run gets. The meters count them; this names them. */
+/* Which ids of a resource map a run gets, and which it keeps from others once the map has been edited. */
+#include "model/card.h"
 #include "model/rsmap.h"
 #include "sched/internal.h"
+
+#define MOST_SIBLINGS 32
+
+struct unit {
+    const struct rsmap_id *id;
+    struct card card;
+    uint32_t used; /* after an edit, perhaps more often than the id is listed */
+};
 
 struct id_map {
     const struct resource *resource;
     struct vec ids;
-    struct map used; /* counts by id */
+    struct unit *units; /* one for each of them */
+    struct map by_name;
+    uint32_t free;
 };
+
+#define UNITS_EACH(item, map) for (struct unit *item = (map)->units; item < (map)->units + (map)->ids.count; item++)
+
+static void list_units(struct id_map *map, bool global)
+{
+    struct unit *unit = map->units = xcalloc(map->ids.count + 1, sizeof *unit);
+    EACH (struct rsmap_id, id, &map->ids) {
+        *unit = (struct unit){ id, card_of(map->resource->centry->name, global, id->name, &id->properties) };
+        map_put(&map->by_name, id->name, unit++);
+        map->free += id->count;
+    }
+}
 
 void maps_build(struct sched *sched, struct level *level)
 {
@@ -18,6 +41,7 @@ void maps_build(struct sched *sched, struct level *level)
         struct id_map *map = xcalloc(1, sizeof *map);
         map->resource = resource;
         rsmap_parse(resource->centry->name, text, &map->ids, &(struct error){ 0 }); /* checked when it was set */
+        list_units(map, level == &sched->global);
         vec_push(&level->maps, map);
         EACH (struct rsmap_id, id, &map->ids) {
             EACH (char, property, &id->properties) {
@@ -32,8 +56,11 @@ void maps_build(struct sched *sched, struct level *level)
 void maps_free(struct level *level)
 {
     EACH (struct id_map, map, &level->maps) {
+        UNITS_EACH (unit, map)
+            card_clear(&unit->card);
+        free(map->units);
         rsmap_free(&map->ids);
-        map_free(&map->used);
+        map_free(&map->by_name);
         free(map);
     }
     vec_free(&level->maps);
@@ -51,7 +78,7 @@ static struct id_map *map_at(const struct level *level, const struct resource *r
 static const struct level *level_for(const struct sched *sched, const struct node *node,
                                      const struct resource *resource)
 {
-    return map_at(&node->level, resource) ? &node->level : &sched->global;
+    return node && map_at(&node->level, resource) ? &node->level : &sched->global;
 }
 
 /* An id that lacks the property has its host's value, or else the cluster's. */
@@ -77,9 +104,22 @@ static bool suits(const struct sched *sched, const struct node *node, const stru
     return true;
 }
 
-static uint32_t free_of(const struct id_map *map, const struct rsmap_id *id)
+static uint32_t free_of(const struct unit *unit)
 {
-    return id->count - MIN(id->count, counter_get(&map->used, id->name));
+    return unit->id->count - MIN(unit->id->count, unit->used);
+}
+
+static void mark(struct id_map *map, struct unit *unit, int sign)
+{
+    map->free -= free_of(unit);
+    unit->used += (uint32_t)sign;
+    map->free += free_of(unit);
+}
+
+static double on_trial(const struct site *site, const struct level *level, const struct resource *resource)
+{
+    const struct pool *pool = advance_pool(site->outlook->advance, level, resource);
+    return pool ? pool->meter.trial : level->meters[resource->index].trial;
 }
 
 double maps_count(const struct sched *sched, const struct wants *filters, const struct site *site,
@@ -89,10 +129,19 @@ double maps_count(const struct sched *sched, const struct wants *filters, const 
     const struct id_map *map = map_at(level, resource);
     double count = 0;
     if (map)
-        EACH (struct rsmap_id, id, &map->ids)
-            if (suits(sched, site->node, map, id, filters))
-                count += site->outlook->view == VIEW_NOW ? free_of(map, id) : id->count;
-    return count - level->meters[resource->index].trial;
+        UNITS_EACH (unit, map)
+            if (suits(sched, site->node, map, unit->id, filters))
+                count += site->outlook->view == VIEW_NOW ? free_of(unit) : unit->id->count;
+    return count - on_trial(site, level, resource);
+}
+
+double maps_left(const struct sched *sched, const struct site *site, const struct level *level,
+                 const struct resource *resource)
+{
+    const struct id_map *map = map_at(level, resource);
+    return map && site->outlook->view == VIEW_NOW && level == level_for(sched, site->node, resource)
+               ? map->free - on_trial(site, level, resource)
+               : INFINITY;
 }
 
 /* The grants of one map on one host stay together, whichever queues the slots are in. */
@@ -107,6 +156,19 @@ static void add_grant(struct vec *grants, struct map_grant *grant)
     vec_insert(grants, place ? place : grants->count, grant);
 }
 
+static struct map_grant *grant_new(const struct id_map *map, const struct rsmap_id *id, const struct node *node,
+                                   bool global)
+{
+    struct map_grant *grant = xmalloc(sizeof *grant);
+    *grant = (struct map_grant){ xstrdup(map->resource->centry->name), xstrdup(id->name), xstrdup(node->name), global };
+    strv_extend(&grant->properties, &id->properties);
+    if (map->ids.count <= MOST_SIBLINGS)
+        EACH (struct rsmap_id, other, &map->ids)
+            if (other != id)
+                strv_push(&grant->siblings, other->name);
+    return grant;
+}
+
 /* First the ids that meet the soft requests too, and then the others. */
 static void choose(struct sched *sched, struct allocation *allocation, const struct share *share,
                    const struct want *want)
@@ -117,19 +179,28 @@ static void choose(struct sched *sched, struct allocation *allocation, const str
     struct id_map *map = map_at(level, want->resource);
     uint32_t lacking = map ? (uint32_t)want_amount(want, share) : 0;
     for (uint32_t i = 0; lacking && i < 2 * map->ids.count; i++) {
-        const struct rsmap_id *id = map->ids.items[i % map->ids.count];
-        if (!suits(sched, node, map, id, &category->id_filters) ||
-            (i < map->ids.count && !suits(sched, node, map, id, &category->soft)))
+        struct unit *unit = &map->units[i % map->ids.count];
+        if (!suits(sched, node, map, unit->id, &category->id_filters) ||
+            (i < map->ids.count && !suits(sched, node, map, unit->id, &category->soft)))
             continue;
-        for (; lacking && free_of(map, id); lacking--) {
-            struct map_grant *grant = xmalloc(sizeof *grant);
-            *grant = (struct map_grant){ xstrdup(want->resource->centry->name), xstrdup(id->name), xstrdup(node->name),
-                                         level == &sched->global };
-            strv_extend(&grant->properties, &id->properties);
-            add_grant(&allocation->map_grants, grant);
-            counter_add(&map->used, id->name, 1);
+        for (; lacking && free_of(unit); lacking--) {
+            add_grant(&allocation->map_grants, grant_new(map, unit->id, node, level == &sched->global));
+            mark(map, unit, 1);
         }
     }
+}
+
+/* NULL for a host that is gone. */
+static const struct level *level_of(const struct sched *sched, const struct map_grant *grant, bool global)
+{
+    const struct node *node = global ? NULL : map_get(&sched->node_names, grant->host);
+    return global ? &sched->global : node ? &node->level : NULL;
+}
+
+static struct id_map *map_of(const struct sched *sched, const struct map_grant *grant)
+{
+    const struct level *level = level_of(sched, grant, grant->global);
+    return level ? map_at(level, map_get(&sched->resource_names, grant->resource)) : NULL;
 }
 
 /* The ids are marked while they are chosen, and then left for the booking. */
@@ -139,17 +210,77 @@ void maps_choose(struct sched *sched, struct allocation *allocation)
     for (const struct want *want = wants->items; want < wants->items + wants->count; want++)
         for (uint32_t i = 0; want->resource && want->resource->centry->type == TYPE_RSMAP && i < allocation->count; i++)
             choose(sched, allocation, &allocation->shares[i], want);
-    maps_book(sched, allocation, -1);
+    EACH (struct map_grant, grant, &allocation->map_grants) {
+        struct id_map *map = map_of(sched, grant);
+        mark(map, map_get(&map->by_name, grant->id), -1);
+    }
 }
 
-void maps_book(struct sched *sched, const struct allocation *allocation, int sign)
+static bool has_grant_of(const struct vec *grants, const struct id_map *map)
 {
-    EACH (struct map_grant, grant, &allocation->map_grants) {
-        const struct node *node = map_get(&sched->node_names, grant->host);
-        struct id_map *map = node ? map_at(grant->global ? &sched->global : &node->level,
-                                           map_get(&sched->resource_names, grant->resource))
-                                  : NULL;
-        if (map)
-            counter_add(&map->used, grant->id, sign);
+    EACH (struct map_grant, grant, grants)
+        if (streq(grant->resource, map->resource->centry->name))
+            return true;
+    return false;
+}
+
+/* A GPU may be in a second map too. A run that asked for both has been charged in each. */
+static void mark_aliases(const struct level *level, const struct vec *grants, const struct card *card, int sign)
+{
+    EACH (struct id_map, map, &level->maps)
+        if (!has_grant_of(grants, map))
+            UNITS_EACH (unit, map)
+                if (unit->card.variable && card_compare(card, &unit->card) == CARD_SAME)
+                    mark(map, unit, sign);
+}
+
+/* The id is gone, or now stands for something else. Each id that may be its successor is taken in its place. */
+static void mark_successors(const struct level *level, const struct map_grant *grant, const struct card *card, int sign)
+{
+    EACH (struct id_map, map, level ? &level->maps : &(struct vec){ 0 }) {
+        bool same_complex = streq(map->resource->centry->name, grant->resource);
+        UNITS_EACH (unit, map) {
+            enum card_likeness likeness = card_compare(card, &unit->card);
+            if (likeness == CARD_SAME ||
+                (likeness == CARD_PERHAPS && (same_complex || (card->variable && unit->card.variable)) &&
+                 !strv_contains(&grant->siblings, unit->id->name)))
+                mark(map, unit, sign);
+        }
     }
+}
+
+void maps_book(struct sched *sched, const struct vec *grants, int sign)
+{
+    EACH (struct map_grant, grant, grants) {
+        AUTO(card_clear) struct card card = card_of(grant->resource, grant->global, grant->id, &grant->properties);
+        const struct level *level = level_of(sched, grant, grant->global);
+        struct id_map *map = map_of(sched, grant);
+        struct unit *unit = map ? map_get(&map->by_name, grant->id) : NULL;
+        bool unchanged = unit && card_compare(&card, &unit->card) == CARD_SAME;
+        if (unchanged)
+            mark(map, unit, sign);
+        else
+            mark_successors(level, grant, &card, sign);
+        if (unchanged && card.variable)
+            mark_aliases(level, grants, &card, sign);
+        /* The map may have moved from the host to the cluster, or the other way. */
+        const struct level *other = level_of(sched, grant, !grant->global);
+        if (!map || (grant->global && other && map_at(other, map->resource)))
+            mark_successors(other, grant, &card, sign);
+    }
+}
+
+void sched_hold_ids(struct sched *sched, const struct vec *map_grants)
+{
+    vec_push(&sched->held_ids, (void *)map_grants);
+    if (!sched->stale)
+        maps_book(sched, map_grants, 1);
+}
+
+void sched_release_ids(struct sched *sched, const struct vec *map_grants)
+{
+    vec_remove(&sched->held_ids, map_grants);
+    if (!sched->stale)
+        maps_book(sched, map_grants, -1);
+    categories_stir(sched, NULL);
 }

@@ -26,8 +26,9 @@ static double left_at(const struct sched *sched, const struct site *site, const 
 {
     double capacity = level->fixed[resource->index].number;
     const struct pool *pool = advance_pool(site->outlook->advance, level, resource);
-    return pool && isfinite(capacity) ? pool->capacity - meter_peak(sched, &pool->meter, site)
-                                      : capacity - meter_peak(sched, &level->meters[resource->index], site);
+    double left = pool && isfinite(capacity) ? pool->capacity - meter_peak(sched, &pool->meter, site)
+                                             : capacity - meter_peak(sched, &level->meters[resource->index], site);
+    return resource->centry->type == TYPE_RSMAP ? fmin(left, maps_left(sched, site, level, resource)) : left;
 }
 
 static size_t collect_bids(const struct sched *sched, const struct site *site, const struct resource *resource,

@@ -182,6 +182,9 @@ struct allocation *sched_restore(struct sched *sched, const struct sched_job *jo
 /* After that, for a run that a suspend threshold had stopped. */
 void sched_restore_threshold(struct allocation *allocation);
 void sched_release(struct sched *sched, struct allocation *allocation);
+/* Keeps ids of resource maps taken without a run. The vec is borrowed, and must not change, until it is released. */
+void sched_hold_ids(struct sched *sched, const struct vec *map_grants);
+void sched_release_ids(struct sched *sched, const struct vec *map_grants);
 /* Appends a new struct grant for each share. */
 void allocation_list_grants(const struct allocation *allocation, struct vec *grants);
 
