@@ -3,6 +3,7 @@
 
 #include "acct/index.h"
 #include "acct/ledger.h"
+#include "acct/seal.h"
 
 #include <zlib.h>
 
@@ -62,20 +63,32 @@ TEST(no_start_of_a_line_passes_for_a_record)
 }
 
 /* Late ends, numbers that recur, runs that never started, damage, and lines longer than a block. */
-static void append_records(const char *path, uint32_t count)
+static void add_records(struct buf *text, uint32_t count)
 {
     static uint32_t serial;
-    FILE *file = fopen(path, "ae");
-    CU_ASSERT_PTR_NOT_NULL_FATAL(file);
     while (count--) {
         uint32_t now = FIRST_TIME + ++serial, start = draw(50) ? now - draw(draw(20) ? 100 : 20000) : 0;
         if (draw(1500) == 0)
-            fputs(draw(2) ? "half:a:line\n" : "# comment\n\n", file);
-        fprintf(file, "q:h:g:o:n:%u:a:0:%u:%u:%u" MIDDLE "%*s:0:NONE:9:0:0\n", draw(20) ? serial % 9000 : draw(9000),
-                draw(200) ? (start ? start : now) - draw(500) : 0, start, start && draw(300) ? now : 0,
-                draw(4000) ? 200 : 300000, "");
+            buf_puts(text, draw(2) ? "half:a:line\n" : "# comment\n\n");
+        buf_printf(text, "q:h:g:o:n:%u:a:0:%u:%u:%u" MIDDLE "%*s:0:NONE:9:0:0\n", draw(20) ? serial % 9000 : draw(9000),
+                   draw(200) ? (start ? start : now) - draw(500) : 0, start, start && draw(300) ? now : 0,
+                   draw(4000) ? 200 : 300000, "");
     }
-    CU_ASSERT(fclose(file) == 0);
+}
+
+/* As qmaster does it, or as any other program would. */
+static void append(const char *path, uint32_t count, bool keeping_seal)
+{
+    AUTO(closep) int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0644);
+    AUTO(buf_free) struct buf text = { 0 };
+    add_records(&text, count);
+    CU_ASSERT((keeping_seal ? seal_append(path, fd, text.data, text.size) : write(fd, text.data, text.size)) ==
+              (ssize_t)text.size);
+}
+
+static void append_records(const char *path, uint32_t count)
+{
+    append(path, count, false);
 }
 
 struct search {
@@ -175,20 +188,119 @@ TEST(an_edit_in_place_is_noticed)
     ASSERT_CONTAINS(kept(search("file", bounds, INDEX_ALWAYS, 2, NULL)), "77777@2-3");
 }
 
+/* Changes one byte of a line: of its job's number, of a time, or any. Returns the job that the line then has. */
+static uint32_t edit_a_line(const char *path)
+{
+    AUTO(buf_free) struct buf text = { 0 };
+    CU_ASSERT_FATAL(file_read(AT_FDCWD, path, SIZE_MAX, &text) == 0);
+    size_t from = draw((uint32_t)text.size);
+    char *line = memmem(text.data + from, text.size - from, "q:h:g:o:n:", 10);
+    if (!line)
+        return 0;
+    char *job = line + 10, *at = job + (draw(3) ? draw(2) * 20 : draw(60));
+    *at = "123456789x:\n"[draw(2) ? draw(12) : 9];
+    overwrite(path, at - text.data, (char[]){ *at, '\0' });
+    return (uint32_t)strtoul(job, NULL, 10);
+}
+
+static void swap_index_pages(void)
+{
+    AUTO(strv_free) struct strv names = { 0 };
+    char page[1024];
+    CU_ASSERT_FATAL(directory_list(AT_FDCWD, "file.index", &names) == 0);
+    AUTO(closep) int from =
+        open(kept(xasprintf("file.index/%s", names.items[draw(names.count)])), O_RDONLY | O_CLOEXEC);
+    off_t offset = (off_t)(draw(4) * sizeof page);
+    if (pread(from, page, sizeof page, offset) != sizeof page)
+        return;
+    EACH (char, name, &names) {
+        AUTO(closep) int to = open(kept(xasprintf("file.index/%s", name)), O_WRONLY | O_CLOEXEC);
+        CU_ASSERT(streq(name, "seal") || pwrite(to, page, sizeof page, offset) == sizeof page);
+    }
+}
+
+static void change_something(struct ids *edited_jobs)
+{
+    struct stat before;
+    CU_ASSERT_FATAL(stat("file", &before) == 0);
+    uint32_t kind = draw(16);
+    if (kind < 7)
+        ids_push(edited_jobs, edit_a_line("file"));
+    if (kind == 0) /* and covers its tracks */
+        CU_ASSERT(utimensat(AT_FDCWD, "file", (struct timespec[]){ before.st_atim, before.st_mtim }, 0) == 0);
+    if (kind == 7)
+        CU_ASSERT(truncate("file", before.st_size - draw((uint32_t)before.st_size / 2)) == 0);
+    if (kind == 8)
+        spoil_index();
+    if (kind == 9)
+        swap_index_pages();
+    if (kind > 2 && kind != 8 && kind != 9)
+        append("file", draw(2) ? 1 : 300, draw(4));
+}
+
+/* ACCT_SEED chooses another history. */
+TEST(no_history_of_changes_makes_the_index_differ)
+{
+    for (unsigned long seed = strtoul(text_or(getenv("ACCT_SEED"), "0"), NULL, 10); seed; seed--)
+        draw(2);
+    append_records("file", 6000);
+    AUTO(ids_free) struct ids jobs = { 0 };
+    for (unsigned round = 0; round < 60; round++) {
+        CU_ASSERT_FATAL(acct_index_update("file", 2, false, &err) == 0);
+        ids_push(&jobs, draw(9000));
+        for (uint32_t changes = 1 + draw(4); changes; changes--)
+            change_something(&jobs);
+        for (uint32_t i = jobs.count - MIN(jobs.count, 5); i < jobs.count; i++) {
+            struct acct_bounds bounds = { .has_job = true, .job = jobs.items[i], .of_fields = true };
+            AUTO(freep) char *indexed = search("file", bounds, INDEX_AS_NEEDED, 2, NULL),
+                             *scanned = search("file", bounds, INDEX_NEVER, 2, NULL);
+            ASSERT_TEXT(indexed, scanned);
+        }
+        compare_with_scan("file", 2);
+    }
+}
+
+static uint64_t generation_of_file(void)
+{
+    AUTO(acct_input_close) struct acct_input input;
+    AUTO(closep) int directory = open("file.index", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    CU_ASSERT(acct_input_open(&input, "file", &err) == 0);
+    return seal_check(directory, &input);
+}
+
+TEST(only_our_own_appends_keep_the_seal)
+{
+    append_records("file", 3000);
+    CU_ASSERT(acct_index_update("file", 2, false, &err) == 0);
+    uint64_t generation = generation_of_file();
+    append("file", 1, true);
+    CU_ASSERT(generation && generation_of_file() == generation);
+    for (int i = 0; i < 200; i++) { /* most within one tick of the kernel's clock */
+        append("file", 1, true);
+        overwrite("file", 0, "r");
+        append("file", 1, true);
+        uint64_t next = generation_of_file();
+        CU_ASSERT(next && next != generation);
+        generation = next;
+    }
+    append("file", 1, false);
+    CU_ASSERT(generation_of_file() == 0);
+}
+
 TEST(a_lookup_reads_a_few_blocks_and_leaves_a_few_files)
 {
     const struct acct_bounds bounds = { .has_job = true, .job = 4321, .of_fields = true };
     AUTO(strv_free) struct strv names = { 0 };
     uint64_t all, read;
     for (int i = 0; i < 10; i++) {
-        append_records("file", 2500);
+        append("file", 2500, true);
         CU_ASSERT(acct_index_update("file", 2, false, &err) == 0);
     }
     free(search("file", bounds, INDEX_NEVER, 2, &all));
     free(search("file", bounds, INDEX_AS_NEEDED, 2, &read));
     CU_ASSERT(all > 64 && read < 12);
     CU_ASSERT(directory_list(AT_FDCWD, "file.index", &names) == 0);
-    CU_ASSERT(names.count <= all / 32 + 7);
+    CU_ASSERT(names.count <= all / 32 + 8);
     CU_ASSERT(chmod("file.index", 0777) == 0); /* anybody could then hide records */
     free(search("file", bounds, INDEX_AS_NEEDED, 2, &read));
     CU_ASSERT(read == all);

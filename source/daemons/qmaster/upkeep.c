@@ -7,10 +7,12 @@
 struct indexed {
     char *path;
     struct stat seen; /* when the index was last brought up to date */
-    uint64_t retry_usec;
+    uint64_t due_usec;
 };
 
 #define RETRY_USEC (600 * USEC_PER_SEC)
+/* Each change by another program means reading the whole file again. That gets about a tenth of the time. */
+#define REST_FACTOR 10
 
 /* Each worker has its members to itself while it has a chore. */
 static struct upkeep {
@@ -25,16 +27,19 @@ static void update_index(struct indexed *file)
 {
     struct stat now;
     struct error err;
-    off_t step = ACCT_INDEX_STEP_BYTES;
-    if (monotonic_usec() < file->retry_usec || stat(file->path, &now) < 0 || now.st_size < step ||
-        (now.st_ino == file->seen.st_ino && now.st_size / step == file->seen.st_size / step))
+    uint64_t start = monotonic_usec();
+    if (start < file->due_usec || stat(file->path, &now) < 0 || now.st_size < (off_t)ACCT_INDEX_STEP_BYTES ||
+        (now.st_ino == file->seen.st_ino && now.st_size == file->seen.st_size &&
+         memcmp(&now.st_ctim, &file->seen.st_ctim, sizeof now.st_ctim) == 0))
         return;
-    if (acct_index_update(file->path, 1, false, &err) == 0) {
+    int rc = acct_index_update(file->path, 1, false, &err);
+    file->due_usec = start + REST_FACTOR * (monotonic_usec() - start);
+    if (rc == 0) {
         file->seen = now;
-        return;
+    } else if (rc != -EAGAIN) {
+        log_warning("%s; qacct is slower until that is mended", err.text);
+        file->due_usec = monotonic_usec() + RETRY_USEC;
     }
-    log_warning("%s; qacct is slower until that is mended", err.text);
-    file->retry_usec = monotonic_usec() + RETRY_USEC;
 }
 
 static void update_indexes(UNUSED void *chore)

@@ -1,8 +1,9 @@
 /* A segment covers 4 blocks, or eight times those of the level below, and starts at a multiple of its size. So a
  * file's size alone says which segments it should have, there are at most seven on each level but the highest, and
- * writers that meet make equal files. Nothing is locked, and nothing is ever rewritten. */
+ * writers that meet make equal files. Nothing is locked, and no segment is ever rewritten. */
 #include "acct/index.h"
 
+#include "acct/seal.h"
 #include "acct/segment.h"
 #include "base/text.h"
 
@@ -20,6 +21,7 @@ struct walk {
     struct acct_input *input;
     struct acct_plan *plan; /* its `first` is how far the walk has come */
     int directory;
+    uint64_t generation;
     bool writable, changed;
     int rc; /* of the first failure to write */
     struct error *err;
@@ -39,29 +41,31 @@ static uint32_t whole_blocks(const struct acct_input *input)
     return (uint32_t)(input->facts.stx_size / ACCT_BLOCK_BYTES);
 }
 
-static bool use_segment(struct walk *walk, uint32_t blocks)
+static int use_segment(struct walk *walk, struct segment_place place)
 {
+    const struct acct_bounds *bounds = &walk->scan->bounds;
     AUTO(segment_close) struct segment segment;
-    if (segment_open(&segment, walk->directory, walk->input, walk->plan->first, blocks) < 0 ||
-        segment_choose(&segment, &walk->scan->bounds, &walk->plan->chosen) < 0)
-        return false;
-    acct_damage_extend(&walk->scan->damage, &segment.head.damage);
-    walk->plan->first += blocks;
-    return true;
+    int rc = segment_open(&segment, walk->directory, walk->input, place);
+    if (rc < 0 || (rc = segment_choose(&segment, bounds, &walk->plan->chosen)) < 0)
+        return rc;
+    acct_damage_extend(&walk->scan->damage, bounds->has_job ? &segment.head.jobless : &segment.head.damage);
+    walk->plan->first += place.blocks;
+    return 0;
 }
 
 /* A reader who finds a segment missing may still find the smaller ones that it is to replace. */
 static bool cover(struct walk *walk, uint32_t blocks)
 {
-    if (use_segment(walk, blocks))
-        return true;
-    if (walk->writable) {
-        walk->rc = segment_make(walk->directory, walk->input, walk->plan->first, blocks, walk->scan, walk->err);
+    struct segment_place place = { walk->generation, walk->plan->first, blocks };
+    int rc = use_segment(walk, place);
+    if (rc < 0 && rc != -EILSEQ && walk->writable) {
+        walk->rc = segment_make(walk->directory, walk->input, place, walk->scan, walk->err);
         walk->writable = walk->rc == 0;
         walk->changed |= walk->writable;
-        if (walk->writable && use_segment(walk, blocks))
-            return true;
+        rc = walk->writable ? use_segment(walk, place) : rc;
     }
+    if (rc == 0 || rc == -EILSEQ)
+        return rc == 0;
     for (unsigned i = 0; i < FAN_OUT; i++)
         if (blocks == LEAST_BLOCKS || !cover(walk, blocks / FAN_OUT))
             return false;
@@ -125,7 +129,10 @@ static int walk_index(struct walk *walk, bool create)
     if (as_owner)
         files_act_as(facts->stx_uid, facts->stx_gid);
     int rc = open_directory(walk, create && walk->writable);
-    for (uint32_t blocks; rc == 0 && (blocks = due_blocks(walk->plan->first, whole_blocks(walk->input)));)
+    walk->generation = rc == 0 ? seal_check(walk->directory, walk->input) : 0;
+    if (rc == 0 && !walk->generation && walk->writable)
+        rc = seal_renew(walk->directory, walk->input, &walk->generation, walk->err);
+    for (uint32_t blocks; walk->generation && (blocks = due_blocks(walk->plan->first, whole_blocks(walk->input)));)
         if (!cover(walk, blocks))
             break;
     if (rc == 0 && walk->writable && (walk->changed || walk->scan->index == INDEX_ALWAYS))

@@ -4,12 +4,12 @@
 
 #include "acct/scan.h"
 
-#define ACCT_INDEX_SUFFIX ".index"
 /* The smallest part of a file that is indexed. */
 #define ACCT_INDEX_STEP_BYTES (4 * ACCT_BLOCK_BYTES)
 
 /* Takes a plan for the whole file. Of the start that the index covers it leaves only the blocks within scan->bounds,
  * and puts the damage of that start into scan->damage. */
 void acct_index_narrow(struct acct_scan *scan, struct acct_input *input, struct acct_plan *plan);
-/* Makes the index, or catches up with the file. `threads` is as in a scan. */
+/* Makes the index, or catches up with the file. `threads` is as in a scan. Fails with -EAGAIN if another
+ * program keeps changing the file. */
 int acct_index_update(const char *path, unsigned threads, bool progress, struct error *err);

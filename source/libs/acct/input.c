@@ -32,7 +32,7 @@ int acct_input_open(struct acct_input *ret, const char *path, struct error *err)
     *ret = (struct acct_input){ .path = path,
                                 .fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                                : open(path, O_RDONLY | O_CLOEXEC) };
-    if (ret->fd < 0 || statx(ret->fd, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &ret->facts) < 0)
+    if (ret->fd < 0 || statx(ret->fd, "", AT_EMPTY_PATH, STATX_BASIC_STATS, &ret->facts) < 0)
         return error_errno(err, "%s", path);
     if (S_ISREG(ret->facts.stx_mode) && !is_stdin) {
         ssize_t size = pread(ret->fd, start, sizeof start, 0);

@@ -219,7 +219,7 @@ static bool has_45_fields(const char *text, size_t size)
     return (halves[0] + halves[1]) * UINT64_C(0x0101010101010101) >> 56 == ACCT_FIELD_COUNT - 1;
 }
 
-bool acct_line_is_of_other_job(const char *text, size_t size, uint32_t job)
+bool acct_line_peek(const char *text, size_t size, uint32_t *ret_job)
 {
     static const char json_start[] = "{\"job_number\":";
     size_t first = strlen(json_start), end = 0;
@@ -241,7 +241,8 @@ bool acct_line_is_of_other_job(const char *text, size_t size, uint32_t job)
         }
     }
     uint64_t number = end > first ? plain_digits(text + first, end - first) : UINT64_MAX;
-    return number != job && number <= UINT32_MAX;
+    *ret_job = (uint32_t)number;
+    return number <= UINT32_MAX;
 }
 
 void acct_line_free(struct acct_line *line)

@@ -30,8 +30,8 @@ struct acct_line {
 void acct_line_free(struct acct_line *line);
 /* Takes a line without its end, and returns false if it is damaged. The fields may point into the text. */
 bool acct_line_parse(struct acct_line *line, const char *text, size_t size);
-/* A far quicker look, for those who want one job: whether the line has the right shape, and another job's number. */
-bool acct_line_is_of_other_job(const char *text, size_t size, uint32_t job);
+/* A far quicker look, for those who want one job: whether the line has the right shape, and then its job's number. */
+bool acct_line_peek(const char *text, size_t size, uint32_t *ret_job);
 /* For acct_line_parse(): fills `base` and `edges`. */
 bool acct_line_decode_json(struct acct_line *line, const char *text, size_t size);
 

@@ -16,7 +16,7 @@
 
 /* What is left of a piece until those before it are finished. */
 struct outcome {
-    struct acct_damage damage;
+    struct acct_damage damage, jobless;
     struct buf kept; /* lines for emit() */
     bool ready;
 };
@@ -118,10 +118,10 @@ static void collect(struct acct_scan *scan, struct acct_worker *worker)
     buf_free(&worker->text);
 }
 
-static void note_damage(struct acct_damage *damage)
+static void note_damage(struct acct_damage *damage, uint64_t line)
 {
     if (damage->count < ACCT_DAMAGE_NAMED)
-        damage->numbers[damage->count] = damage->lines;
+        damage->numbers[damage->count] = line;
     damage->count++;
 }
 
@@ -171,12 +171,17 @@ static void read_lines(struct thread *thread, const struct piece *piece, struct 
         damage->unfinished = !newline;
         if (text.size == 0 || (*text.data == '#' && !memchr(text.data, '\r', text.size)))
             continue;
-        if (scan->bounds.has_job && !has_zeros && acct_line_is_of_other_job(text.data, text.size, scan->bounds.job))
+        bool is_text = *text.data != '#' && !(has_zeros && memchr(text.data, '\0', text.size));
+        uint32_t job;
+        if (scan->bounds.has_job && is_text && acct_line_peek(text.data, text.size, &job) && job != scan->bounds.job)
             continue;
-        if (*text.data == '#' || (has_zeros && memchr(text.data, '\0', text.size)) ||
-            !acct_line_parse(line, text.data, text.size)) {
-            note_damage(damage);
+        if (!is_text || !acct_line_parse(line, text.data, text.size)) {
+            note_damage(damage, damage->lines);
             damage->unfinished *= 2;
+            if (!is_text || !acct_line_peek(text.data, text.size, &job))
+                note_damage(&outcome->jobless, damage->lines);
+            else if (scan->visit_damaged)
+                scan->visit_damaged(job, line, scan->context);
         } else if ((!scan->bounds.has_job || line->job == scan->bounds.job) &&
                    scan->visit(line, &thread->worker, scan->context)) {
             buf_append(&outcome->kept, text.data, text.size);
@@ -184,9 +189,10 @@ static void read_lines(struct thread *thread, const struct piece *piece, struct 
         }
     }
     if (piece->overlong) {
-        damage->lines++;
-        note_damage(damage);
+        note_damage(damage, ++damage->lines);
+        note_damage(&outcome->jobless, damage->lines);
     }
+    outcome->jobless.lines = damage->lines;
 }
 
 static void clear_progress(struct pass *pass)
@@ -233,8 +239,10 @@ static void finish_piece(struct pass *pass, uint64_t number, int rc, const struc
     pass->outcomes[number % WINDOW] = *outcome;
     for (struct outcome *next;
          pass->finished < pass->count && (next = &pass->outcomes[pass->finished % WINDOW])->ready;) {
-        if (pass->finished++ >= pass->plan->chosen.count)
+        if (pass->finished++ >= pass->plan->chosen.count) {
             acct_damage_extend(&pass->scan->damage, &next->damage);
+            acct_damage_extend(&pass->scan->jobless, &next->jobless);
+        }
         emit_lines(pass, &next->kept);
         buf_free(&next->kept);
         *next = (struct outcome){ 0 };

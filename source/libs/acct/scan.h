@@ -47,13 +47,16 @@ struct acct_scan {
     bool (*visit)(const struct acct_line *line, struct acct_worker *worker, void *context);
     /* Gets them one at a time, in the order of the file. */
     void (*emit)(const struct acct_line *line, void *context);
+    /* Optional. Gets the job of each damaged line that still has one, as visit() would. */
+    void (*visit_damaged)(uint32_t job, const struct acct_line *line, void *context);
     /* Adds one thread's group to another's, and frees what `from` points to. */
     void (*merge)(void *into, void *from);
 
     /* The results. Groups add up over several files. */
     struct map groups;
-    struct acct_damage damage; /* of the last file */
-    uint64_t pieces;           /* how many were read */
+    struct acct_damage damage;  /* of the last file; in a search for one job, without the lines of others */
+    struct acct_damage jobless; /* for the index: those of the lines that were read which may be any job's */
+    uint64_t pieces;            /* how many were read */
 };
 
 /* The start of each struct that acct_group() makes. */

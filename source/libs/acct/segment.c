@@ -3,11 +3,14 @@
  * machine's order; another kind of machine sees a wrong signature, and makes the index again. */
 #include "acct/segment.h"
 
+#include "acct/seal.h"
+
 #include <zlib.h>
 
-#define SIGNATURE UINT64_C(0x3130584449544341) /* ACTIDX01; raise it when what counts as a record changes */
+#define SIGNATURE UINT64_C(0x3230584449544341) /* ACTIDX02; raise it when what counts as a record changes */
 #define PAGE_PAYLOAD (SEGMENT_PAGE_BYTES - sizeof(uint32_t))
 #define END_CHECK_BYTES 512
+#define DAMAGED UINT32_MAX /* in the place of a block: the job has a damaged line */
 
 struct segment_name {
     char text[32];
@@ -20,32 +23,19 @@ static struct segment_name name_of(uint32_t first, uint32_t blocks)
     return name;
 }
 
-static uint64_t nanoseconds(struct statx_timestamp time)
+/* A page of another segment, or of another generation, fails too. */
+static uint32_t page_checksum(const char *page, const struct segment_place *place, uint64_t number)
 {
-    return (uint64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+    return (uint32_t)crc32(crc32((uint32_t)number + 1, (const Bytef *)place, sizeof *place), (const Bytef *)page,
+                           PAGE_PAYLOAD);
 }
 
-static uint32_t page_checksum(const char *page, uint64_t number)
+/* UINT64_MAX if the file is shorter. */
+static uint64_t end_checksum(const struct acct_input *input, struct segment_place place)
 {
-    return (uint32_t)crc32((uint32_t)number + 1, (const Bytef *)page, PAGE_PAYLOAD);
-}
-
-static int describe_file(const struct acct_input *input, uint32_t first, uint32_t blocks, struct segment_head *ret)
-{
-    const struct statx *facts = &input->facts;
     Bytef end[END_CHECK_BYTES];
-    if (pread(input->fd, end, sizeof end, (off_t)((uint64_t)(first + blocks) * ACCT_BLOCK_BYTES - sizeof end)) !=
-        sizeof end)
-        return -EIO;
-    *ret = (struct segment_head){ .signature = SIGNATURE,
-                                  .first = first,
-                                  .blocks = blocks,
-                                  .inode = facts->stx_ino,
-                                  .born_nsec = facts->stx_mask & STATX_BTIME ? nanoseconds(facts->stx_btime) : 0,
-                                  .size = facts->stx_size,
-                                  .modified_nsec = nanoseconds(facts->stx_mtime),
-                                  .end_checksum = (uint32_t)crc32(0, end, sizeof end) };
-    return 0;
+    off_t offset = (off_t)((uint64_t)(place.first + place.blocks) * ACCT_BLOCK_BYTES - sizeof end);
+    return pread(input->fd, end, sizeof end, offset) == sizeof end ? crc32(0, end, sizeof end) : UINT64_MAX;
 }
 
 static bool read_at(struct segment *segment, uint64_t offset, void *out, size_t size)
@@ -60,7 +50,7 @@ static bool read_at(struct segment *segment, uint64_t offset, void *out, size_t 
                 SEGMENT_PAGE_BYTES)
                 return false;
             memcpy(&checksum, segment->page + PAGE_PAYLOAD, sizeof checksum);
-            if (checksum != page_checksum(segment->page, number))
+            if (checksum != page_checksum(segment->page, &segment->place, number))
                 return false;
             segment->cached_page = number + 1;
         }
@@ -71,24 +61,18 @@ static bool read_at(struct segment *segment, uint64_t offset, void *out, size_t 
     return true;
 }
 
-int segment_open(struct segment *ret, int directory, const struct acct_input *input, uint32_t first, uint32_t blocks)
+int segment_open(struct segment *ret, int directory, const struct acct_input *input, struct segment_place place)
 {
-    const struct segment_head *then = &ret->head;
-    struct segment_head now;
+    const struct segment_head *head = &ret->head;
+    ret->place = place;
     ret->cached_page = 0;
-    ret->fd = openat(directory, name_of(first, blocks).text, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    ret->fd =
+        openat(directory, name_of(place.first, place.blocks).text, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (ret->fd < 0)
         return -ENOENT;
-    if (!read_at(ret, 0, &ret->head, sizeof ret->head) || then->signature != SIGNATURE || then->first != first ||
-        then->blocks != blocks)
-        return -EBADMSG;
-    if (describe_file(input, first, blocks, &now) < 0)
-        return -EIO;
-    /* Since then the file may only have grown. Not every file system, or every client of one, knows its birth. */
-    bool same = now.inode == then->inode && (now.born_nsec == then->born_nsec || !now.born_nsec || !then->born_nsec) &&
-                now.end_checksum == then->end_checksum &&
-                (now.size > then->size || (now.size == then->size && now.modified_nsec == then->modified_nsec));
-    return same ? 0 : -ESTALE;
+    bool sound = read_at(ret, 0, &ret->head, sizeof ret->head) && head->signature == SIGNATURE &&
+                 memcmp(&head->place, &place, sizeof place) == 0 && head->end_checksum == end_checksum(input, place);
+    return sound ? 0 : -EBADMSG;
 }
 
 void segment_close(struct segment *segment)
@@ -117,29 +101,29 @@ static bool zone_may_match(const struct zone *zone, const struct acct_bounds *bo
 static bool choose_block(struct segment *segment, const struct acct_bounds *bounds, uint32_t block, struct ids *chosen)
 {
     struct zone zone;
-    if (block >= segment->head.blocks ||
+    if (block >= segment->place.blocks ||
         !read_at(segment, sizeof segment->head + block * sizeof zone, &zone, sizeof zone))
         return false;
     if (zone_may_match(&zone, bounds))
-        ids_push(chosen, segment->head.first + block);
+        ids_push(chosen, segment->place.first + block);
     return true;
 }
 
 static bool read_entry(struct segment *segment, uint64_t index, uint64_t *ret)
 {
-    return read_at(segment, sizeof segment->head + segment->head.blocks * sizeof(struct zone) + index * sizeof *ret,
+    return read_at(segment, sizeof segment->head + segment->place.blocks * sizeof(struct zone) + index * sizeof *ret,
                    ret, sizeof *ret);
 }
 
-static bool choose_by_job(struct segment *segment, const struct acct_bounds *bounds, struct ids *chosen)
+static int choose_by_job(struct segment *segment, const struct acct_bounds *bounds, struct ids *chosen)
 {
     uint64_t low = 0, high = segment->head.entries, entry;
     if (bounds->job < segment->head.least_job || bounds->job > segment->head.most_job)
-        return true;
+        return 0;
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;
         if (!read_entry(segment, middle, &entry))
-            return false;
+            return -EBADMSG;
         if (entry >> 32 < bounds->job)
             low = middle + 1;
         else
@@ -147,34 +131,35 @@ static bool choose_by_job(struct segment *segment, const struct acct_bounds *bou
     }
     for (; low < segment->head.entries; low++) {
         if (!read_entry(segment, low, &entry))
-            return false;
+            return -EBADMSG;
         if (entry >> 32 != bounds->job)
             break;
+        if ((uint32_t)entry == DAMAGED)
+            return -EILSEQ;
         if (!choose_block(segment, bounds, (uint32_t)entry, chosen))
-            return false;
+            return -EBADMSG;
     }
-    return true;
+    return 0;
 }
 
 int segment_choose(struct segment *segment, const struct acct_bounds *bounds, struct ids *chosen)
 {
     uint32_t before = chosen->count;
-    bool sound = true;
-    if (!zone_may_match(&segment->head.zone, bounds))
-        return 0;
+    int rc = 0;
     if (bounds->has_job)
-        sound = choose_by_job(segment, bounds, chosen);
-    for (uint32_t block = 0; !bounds->has_job && sound && block < segment->head.blocks; block++)
-        sound = choose_block(segment, bounds, block, chosen);
-    if (!sound)
+        rc = choose_by_job(segment, bounds, chosen);
+    else if (zone_may_match(&segment->head.zone, bounds))
+        for (uint32_t block = 0; rc == 0 && block < segment->place.blocks; block++)
+            rc = choose_block(segment, bounds, block, chosen) ? 0 : -EBADMSG;
+    if (rc < 0)
         chosen->count = before;
-    return sound ? 0 : -EBADMSG;
+    return rc;
 }
 
 /* One thread reads a block, so these need no lock. */
 struct block {
     struct zone zone;
-    struct ids jobs;
+    struct ids jobs, damaged_jobs;
     char gap[64]; /* keeps the neighbour out of this cache line */
 };
 
@@ -199,6 +184,11 @@ static bool note_record(const struct acct_line *line, UNUSED struct acct_worker 
     return false;
 }
 
+static void note_damaged(uint32_t job, const struct acct_line *line, void *blocks)
+{
+    ids_push(&((struct block *)blocks)[acct_piece_of(line)].damaged_jobs, job);
+}
+
 static int compare_entries(const void *a, const void *b)
 {
     uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
@@ -209,10 +199,10 @@ static int compare_entries(const void *a, const void *b)
 static uint64_t *list_entries(struct segment_head *head, struct block *blocks)
 {
     size_t count = 0;
-    for (uint32_t i = 0; i < head->blocks; i++)
-        count += blocks[i].jobs.count;
+    for (uint32_t i = 0; i < head->place.blocks; i++)
+        count += blocks[i].jobs.count + blocks[i].damaged_jobs.count;
     uint64_t *entries = xreallocarray(NULL, count + 1, sizeof *entries), *next = entries;
-    for (uint32_t i = 0; i < head->blocks; i++) {
+    for (uint32_t i = 0; i < head->place.blocks; i++) {
         const struct zone *zone = &blocks[i].zone;
         widen(&head->zone.least_start, &head->zone.most_start, zone->least_start);
         widen(&head->zone.least_start, &head->zone.most_start, zone->most_start);
@@ -221,7 +211,10 @@ static uint64_t *list_entries(struct segment_head *head, struct block *blocks)
         head->zone.has_zero |= zone->has_zero;
         for (uint32_t j = 0; j < blocks[i].jobs.count; j++)
             *next++ = (uint64_t)blocks[i].jobs.items[j] << 32 | i;
+        for (uint32_t j = 0; j < blocks[i].damaged_jobs.count; j++)
+            *next++ = (uint64_t)blocks[i].damaged_jobs.items[j] << 32 | DAMAGED;
         ids_free(&blocks[i].jobs);
+        ids_free(&blocks[i].damaged_jobs);
     }
     qsort(entries, count, sizeof *entries, compare_entries);
     for (size_t i = 0; i < count; i++)
@@ -234,6 +227,7 @@ static uint64_t *list_entries(struct segment_head *head, struct block *blocks)
 
 struct pager {
     FILE *file;
+    const struct segment_place *place;
     uint64_t number;
     size_t filled;
     char page[SEGMENT_PAGE_BYTES];
@@ -248,7 +242,7 @@ static void page_out(struct pager *pager, const void *data, size_t size)
         data = (const char *)data + part;
         size -= part;
         if ((pager->filled += part) == PAGE_PAYLOAD) {
-            uint32_t checksum = page_checksum(pager->page, pager->number++);
+            uint32_t checksum = page_checksum(pager->page, pager->place, pager->number++);
             memcpy(pager->page + PAGE_PAYLOAD, &checksum, sizeof checksum);
             fwrite(pager->page, SEGMENT_PAGE_BYTES, 1, pager->file);
             pager->filled = 0;
@@ -260,13 +254,13 @@ static void page_out(struct pager *pager, const void *data, size_t size)
 static int write_pages(int fd, const struct segment_head *head, const struct block *blocks, const uint64_t *entries)
 {
     static const char zeros[PAGE_PAYLOAD];
-    struct pager pager = { .file = fdopen(fd, "w") };
+    struct pager pager = { fdopen(fd, "w"), &head->place };
     if (!pager.file) {
         close(fd);
         return -1;
     }
     page_out(&pager, head, sizeof *head);
-    for (uint32_t i = 0; i < head->blocks; i++)
+    for (uint32_t i = 0; i < head->place.blocks; i++)
         page_out(&pager, &blocks[i].zone, sizeof blocks[i].zone);
     page_out(&pager, entries, head->entries * sizeof *entries);
     page_out(&pager, zeros, PAGE_PAYLOAD - pager.filled);
@@ -281,32 +275,32 @@ static int publish(int directory, const struct acct_input *input, const struct s
     random_fill(&unique, sizeof unique);
     AUTO(freep) char *temporary = xasprintf("new-%016" PRIx64, unique);
     int fd = openat(directory, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), rc = 0;
-    /* Whoever may read the file may read its index, whatever our umask. */
-    if (fd >= 0 && (fchown(fd, (uid_t)-1, input->facts.stx_gid) == 0 || input->facts.stx_mode & S_IROTH))
-        fchmod(fd, input->facts.stx_mode & 0644);
+    if (fd >= 0)
+        index_file_share(fd, &input->facts);
     if (fd < 0 || write_pages(fd, head, blocks, entries) < 0 ||
-        renameat(directory, temporary, directory, name_of(head->first, head->blocks).text) < 0) {
+        renameat(directory, temporary, directory, name_of(head->place.first, head->place.blocks).text) < 0) {
         rc = error_errno(err, "cannot write the index of %s", input->path);
         unlinkat(directory, temporary, 0);
     }
     return rc;
 }
 
-int segment_make(int directory, struct acct_input *input, uint32_t first, uint32_t count, const struct acct_scan *like,
+int segment_make(int directory, struct acct_input *input, struct segment_place place, const struct acct_scan *like,
                  struct error *err)
 {
-    AUTO(freep) struct block *blocks = xcalloc(count, sizeof *blocks);
-    struct acct_scan scan = {
-        .threads = like->threads, .progress = like->progress, .context = blocks, .visit = note_record
-    };
-    struct segment_head head, after;
-    if (describe_file(input, first, count, &head) < 0)
-        return error_set(err, -EIO, "cannot read %s", input->path);
-    int rc = acct_scan_plan(&scan, input, &(struct acct_plan){ .first = first, .end = first + count }, err);
+    AUTO(freep) struct block *blocks = xcalloc(place.blocks, sizeof *blocks);
+    struct acct_scan scan = { .threads = like->threads,
+                              .progress = like->progress,
+                              .context = blocks,
+                              .visit = note_record,
+                              .visit_damaged = note_damaged };
+    struct segment_head head = { SIGNATURE, place, end_checksum(input, place) };
+    struct acct_plan plan = { .first = place.first, .end = place.first + place.blocks };
+    int rc = acct_scan_plan(&scan, input, &plan, err);
     AUTO(freep) uint64_t *entries = list_entries(&head, blocks);
     head.damage = scan.damage;
-    if (rc == 0 && (scan.damage.unfinished || describe_file(input, first, count, &after) < 0 ||
-                    after.end_checksum != head.end_checksum))
+    head.jobless = scan.jobless;
+    if (rc == 0 && scan.damage.unfinished)
         rc = error_set(err, -EAGAIN, "%s is being written", input->path);
     return rc < 0 ? rc : publish(directory, input, &head, blocks, entries, err);
 }

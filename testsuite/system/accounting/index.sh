@@ -24,6 +24,11 @@ run stat -c '%U %a' mine.index mine.index/0+32
 
 quietly alice qsub -sync y -b y -N appended true
 check 'a new record follows the old ones with its number' 'alice qacct -j 1 | grep ^jobname | tail -n 1 | grep appended'
+place=$(grep -bo ':12345:sge:' "$common/accounting" | head -n 1 | cut -d: -f1)
+printf :99999 | dd of="$common/accounting" bs=1 seek="$place" conv=notrunc status=none
+quietly alice qsub -sync y -b y true
+check 'an edit in place is seen, although the file has grown since' 'alice qacct -j 99999 && same alice qacct'
+await '(($(bytes_read as_user alice qacct -j 99999) < $(stat -c %s brought) / 3))'
 mv "$common/accounting" "$common/accounting.1"
 records write 5 6000 classic >"$common/accounting"
 check 'another file in its place' 'same alice qacct'
