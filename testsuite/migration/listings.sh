@@ -17,8 +17,8 @@ show_everything() {
   done
 }
 
-# What hosts report is no configuration.
-list_configuration() { show_everything 2>&1 | grep -vE '^(load_values|processors) '; }
+# What hosts report is no configuration, and the new cluster has groups of its own.
+list_configuration() { show_everything 2>&1 | grep -vE '^(load_values|processors|gid_range) '; }
 
 # Grid Engine's qacct takes the kibibytes of ru_maxrss for bytes.
 list_totals() {

@@ -63,12 +63,29 @@ load_accounting() {
 }
 
 # Grid Engine writes its counter only now and then. Far higher numbers are from before it last wrapped around.
-next_job_number() {
+last_job_number() {
   counter=$(cat "$folder/jobseqnum" 2>/dev/null) || :
   tail -n 100000 "$folder/cell/accounting" 2>/dev/null | awk -F: -v counter="$counter" '
     BEGIN { last = counter + 0 }
     NF >= 45 && $6 + 0 > last && (counter == "" || $6 < counter + 1000000) { last = $6 + 0 }
-    END { if (last) printf "%.0f\n", last + 1 }'
+    END { printf "%.0f\n", last }'
+}
+
+# next_job_number LAST: the old cluster goes on for a while. It is left as many numbers as it has used in its last 90
+# days, and at least a million. If that passes the highest number, it is the low ones that are free.
+next_job_number() {
+  { cat "$folder/cell/accounting" 2>/dev/null || :; } | awk -F: -v last="$1" '
+    NF >= 45 && $9 > 0 && $6 + 0 <= last + 0 {
+      day = int($9 / ($9 > 1e11 ? 86400000 : 86400))
+      if (!(day in least) || $6 + 0 < least[day]) least[day] = $6 + 0
+      if (day > today) today = day
+    }
+    END {
+      room = 1000000
+      for (day in least) if (day + 90 >= today && last - least[day] > room) room = last - least[day]
+      next_number = (int((last + room) / 100000) + 1) * 100000
+      if (next_number < 2147483647) printf "%.0f\n", next_number
+    }'
 }
 
 # install_execd leaves the queues of the old hosts alone, and keeps two daemons from marking jobs with the same groups.
@@ -89,14 +106,12 @@ load_history() {
   elif grep -qs '^id=' "$folder/sharetree"; then
     echo "The folder has no usage for the share tree; this release's save_sge_config.sh saves that too."
   fi
-  next=$(next_job_number)
-  if [ -n "$next" ] && step "number new jobs from $next on, at least"; then qconf -mnextjob "$next" 2>&1; fi
+  last=$(last_job_number)
+  next=$(next_job_number "$last")
+  if [ -n "$next" ] && step "number new jobs from $next on, at least: the old cluster has come to $last"; then
+    qconf -mnextjob "$next" 2>&1
+  fi
   echo 'Jobs, advance reservations and the disabled state of queues stay with the old cluster.'
-  [ "$scope" = -history ] || cat <<END
-While the old cluster still runs:
-  leave room for the job numbers that it will give out, with qconf -mnextjob
-  give this cluster another gid_range before a host runs both execution daemons, or the old one kills new jobs
-END
 }
 
 # With ignore_fqdn, hosts that differ only in their domains would become one.
@@ -115,6 +130,9 @@ load_configuration() {
   [ "$status" -eq 0 ] || { [ "$mode" = check ] && [ -e "$folder/version" ]; } || exit "$status"
   load_cell_files
 }
+
+# A cluster has its own history already.
+has_other_history() { [ -e "$folder/cell/bootstrap" ] && ! grep -qxF "$own_id" "$folder/cell/bootstrap"; }
 
 is_master_host() {
   [ "$(tr -d '\r' <"$common/act_qmaster" | cut -d. -f1 | tr '[:upper:]' '[:lower:]')" = \
@@ -145,12 +163,17 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'exit 1' HUP INT TERM
 
+# shellcheck source=dist/util/upgrade_modules/hooks.sh
+. "$SGE_ROOT/util/upgrade_modules/hooks.sh"
+
 status=0
 [ "$scope" = -history ] || load_configuration
-# A cluster has its own history already.
-if [ -e "$folder/cell/bootstrap" ] && ! grep -qxF "$own_id" "$folder/cell/bootstrap"; then
+if has_other_history; then
   load_history
 elif [ "$scope" = -history ]; then
   die "$folder has no history of another cluster"
+fi
+if [ "$scope" != -history ] && { has_other_history || ! grep -q 'independent implementation' "$folder/version"; }; then
+  if [ "$mode" = check ]; then tell_of_hooks "$folder"; else tell_of_hooks; fi
 fi
 exit "$status"

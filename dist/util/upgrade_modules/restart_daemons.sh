@@ -2,6 +2,7 @@
 # usage: restart_daemons.sh [sgemaster] [sgerelayd] [sgeexecd]
 #
 # After an upgrade: restarts those daemons of this $SGE_ROOT's cells that run on this host. Jobs run on.
+# On the master it then lists the hooks that get only some of a job's variables.
 set -eu
 root=$(cd "$(dirname "$0")/../.." && pwd)
 
@@ -13,11 +14,17 @@ for script; do
   esac
 done
 
+# shellcheck source=dist/util/upgrade_modules/hooks.sh
+. "$root/util/upgrade_modules/hooks.sh"
+
 status=0
 for common in "$root"/*/common; do
   grep -qs '^cluster_id ' "$common/bootstrap" || continue
   for script; do
-    if "$common/$script" status 2>/dev/null | grep -q ' runs, as process'; then "$common/$script" restart || status=1; fi
+    "$common/$script" status 2>/dev/null | grep -q ' runs, as process' || continue
+    "$common/$script" restart || status=1
+    # shellcheck source=/dev/null
+    [ "$script" != sgemaster ] || (. "$common/settings.sh" && tell_of_hooks) || :
   done
 done
 exit $status

@@ -175,6 +175,8 @@ static void make_plan(const struct call *call, struct folder *folder, struct pla
 {
     if (folder->is_foreign)
         keep_spool_directories(folder, &plan->model);
+    if (folder->is_foreign || (folder->cluster_id && !streq(folder->cluster_id, call->session->cell.cluster_id)))
+        folder_avoid_old_gids(folder, &plan->model, call->option->variant);
     list_differences(call, folder, plan);
     while (take_possible_steps(plan) || loosen_ties(plan))
         continue;

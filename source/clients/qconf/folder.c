@@ -203,6 +203,18 @@ static int read_part(struct folder *folder, const struct folder_part *part, stru
     return 0;
 }
 
+static char *read_cluster_id(const struct folder *folder)
+{
+    AUTO(freep) char *path = xasprintf("%s/cell/bootstrap", folder->path);
+    AUTO(keylines_free) struct vec lines = { 0 };
+    if (keylines_read(path, &lines, &(struct error){ 0 }) < 0)
+        return NULL;
+    EACH (struct keyline, line, &lines)
+        if (streq(line->key, "cluster_id"))
+            return xstrdup(line->value);
+    return xstrdup("");
+}
+
 int folder_read(struct folder *folder, struct error *err)
 {
     AUTO(freep) char *path = xasprintf("%s/version", folder->path);
@@ -210,6 +222,7 @@ int folder_read(struct folder *folder, struct error *err)
     if (file_read(AT_FDCWD, path, KIB, &version) < 0)
         return error_errno(err, "error: \"%s\" is no complete folder of save_sge_config.sh: %s", folder->path, path);
     folder->is_foreign = !strstr(buf_text(&version), PRODUCT_MARK);
+    folder->cluster_id = read_cluster_id(folder);
     for (const struct folder_part *part = folder_parts; part->kind; part++)
         if (read_part(folder, part, err) < 0)
             return -EIO;
@@ -222,4 +235,5 @@ void folder_free(struct folder *folder)
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
         map_free(&folder->unread[kind]);
     strv_free(&folder->problems);
+    free(folder->cluster_id);
 }

@@ -9,6 +9,7 @@ struct folder {
     struct map unread[KIND_COUNT]; /* the names of files that were refused whole */
     struct strv problems;          /* what is not in `wanted`, and why */
     bool is_foreign;               /* saved from another Grid Engine */
+    char *cluster_id;              /* "" for a cluster that has none; NULL if the folder has no history */
 };
 
 /* Each after those that it can refer to, but for its own kind. It ends with KIND_NONE. */
@@ -23,3 +24,6 @@ int folder_read(struct folder *folder, struct error *err);
 void folder_free(struct folder *folder);
 /* Adds a problem: `place`, and the error's text. */
 void folder_complain(struct folder *folder, const char *place, const struct error *err);
+
+/* In gids.c. Gives each configuration a gid_range that the folder's cluster does not use. */
+void folder_avoid_old_gids(struct folder *folder, const struct catalog *present, bool deleting);
