@@ -22,9 +22,9 @@ hooks_of() {
   done
 }
 
-# list_hooks [FOLDER]: those of the running cluster, or of a folder of save_sge_config.sh.
+# list_hooks FOLDER: those of a folder of save_sge_config.sh, or with an empty name those of the running cluster.
 list_hooks() {
-  if [ $# -eq 0 ]; then
+  if [ -z "$1" ]; then
     hooks_of configuration -sconfl -sconf global
     hooks_of queue -sql -sq
     hooks_of PE -spl -sp
@@ -38,13 +38,13 @@ list_hooks() {
   done
 }
 
-# tell_of_hooks [FOLDER]: a site that has set HOOK_ENV knows of it.
+# tell_of_hooks FOLDER: a site that has set HOOK_ENV knows of it.
 tell_of_hooks() {
   if ! global=$(SGE_SINGLE_LINE=1 qconf -sconf 2>&1); then
     echo "Cannot look for hooks that are written user@path; see HOOK_ENV in sge_conf(5): $global" >&2
     return 0
   fi
-  found=$(list_hooks "$@")
+  found=$(list_hooks "$1")
   if printf '%s\n' "$found" | grep -q '^hook ' && ! printf '%s\n' "$global" | grep -qi '^execd_params.*[ ,;]HOOK_ENV='; then
     echo "These hooks run as another user, and get only some of a job's variables:"
     printf '%s\n' "$found" | sed -n 's/^hook /  /p'

@@ -174,6 +174,6 @@ elif [ "$scope" = -history ]; then
   die "$folder has no history of another cluster"
 fi
 if [ "$scope" != -history ] && { has_other_history || ! grep -q 'independent implementation' "$folder/version"; }; then
-  if [ "$mode" = check ]; then tell_of_hooks "$folder"; else tell_of_hooks; fi
+  if [ "$mode" = check ]; then tell_of_hooks "$folder"; else tell_of_hooks ''; fi
 fi
 exit "$status"

@@ -24,7 +24,7 @@ for common in "$root"/*/common; do
     "$common/$script" status 2>/dev/null | grep -q ' runs, as process' || continue
     "$common/$script" restart || status=1
     # shellcheck source=/dev/null
-    [ "$script" != sgemaster ] || (. "$common/settings.sh" && tell_of_hooks) || :
+    [ "$script" != sgemaster ] || (. "$common/settings.sh" && tell_of_hooks '') || :
   done
 done
 exit $status
