@@ -99,6 +99,8 @@ TEST(a_card_stays_taken_however_its_map_is_edited)
         { "gpu=2(a b)", "gpu=2(c b)", "gpu=1", "b" },
         { "gpu=2(a b)", "gpu=2(c d)", "gpu=1", "" },
         { "gpu=1(a)", "gpu=2(c a)", "gpu=1", "c" },
+        { "gpu=1(a" FILE_0 ")", "gpu=3(a" FILE_0 " b" FILE_0 " c" FILE_1 ")", "gpu=1", "c" },
+        { "gpu=2(a" FILE_0 " b" FILE_0 ")", "gpu=2(b" FILE_0 " a" FILE_0 ")", "gpu=1", "b" },
         { "gpu=2(a a)", "gpu=2(b b)", "gpu=1", "b" },
         { "gpu=2(a" FILE_0 " b" FILE_1 ")", "gpu=2(c" FILE_0 " d" FILE_1 ")", "gpu=1", "d" },
         { "gpu=2(a" FILE_0 " b" FILE_1 ")", "gpu=2(b" FILE_0 " a" FILE_1 ")", "gpu=1", "a" },

@@ -178,14 +178,15 @@ static void choose(struct sched *sched, struct allocation *allocation, const str
     const struct level *level = level_for(sched, node, want->resource);
     struct id_map *map = map_at(level, want->resource);
     uint32_t lacking = map ? (uint32_t)want_amount(want, share) : 0;
-    for (uint32_t i = 0; lacking && i < 2 * map->ids.count; i++) {
-        struct unit *unit = &map->units[i % map->ids.count];
-        if (!suits(sched, node, map, unit->id, &category->id_filters) ||
-            (i < map->ids.count && !suits(sched, node, map, unit->id, &category->soft)))
-            continue;
-        for (; lacking && free_of(unit); lacking--) {
-            add_grant(&allocation->map_grants, grant_new(map, unit->id, node, level == &sched->global));
-            mark(map, unit, 1);
+    for (int pass = 0; lacking && pass < 2; pass++) {
+        for (struct unit *unit = map->units; lacking && unit < map->units + map->ids.count; unit++) {
+            if (!suits(sched, node, map, unit->id, &category->id_filters) ||
+                (pass == 0 && !suits(sched, node, map, unit->id, &category->soft)))
+                continue;
+            for (; lacking && free_of(unit); lacking--) {
+                add_grant(&allocation->map_grants, grant_new(map, unit->id, node, level == &sched->global));
+                mark(map, unit, 1);
+            }
         }
     }
 }
@@ -224,6 +225,16 @@ static bool has_grant_of(const struct vec *grants, const struct id_map *map)
     return false;
 }
 
+/* Ids that have come to name the card since it was granted. Those that did so before are there to share it. */
+static void mark_newcomers(struct id_map *map, const struct map_grant *grant, const struct card *card, int sign)
+{
+    if (map->ids.count <= MOST_SIBLINGS)
+        UNITS_EACH (unit, map)
+            if (!streq(unit->id->name, grant->id) && !strv_contains(&grant->siblings, unit->id->name) &&
+                card_compare(card, &unit->card) == CARD_SAME)
+                mark(map, unit, sign);
+}
+
 /* A GPU may be in a second map too. A run that asked for both has been charged in each. */
 static void mark_aliases(const struct level *level, const struct vec *grants, const struct card *card, int sign)
 {
@@ -257,10 +268,12 @@ void maps_book(struct sched *sched, const struct vec *grants, int sign)
         struct id_map *map = map_of(sched, grant);
         struct unit *unit = map ? map_get(&map->by_name, grant->id) : NULL;
         bool unchanged = unit && card_compare(&card, &unit->card) == CARD_SAME;
-        if (unchanged)
+        if (unchanged) {
             mark(map, unit, sign);
-        else
+            mark_newcomers(map, grant, &card, sign);
+        } else {
             mark_successors(level, grant, &card, sign);
+        }
         if (unchanged && card.variable)
             mark_aliases(level, grants, &card, sign);
         /* The map may have moved from the host to the cluster, or the other way. */
