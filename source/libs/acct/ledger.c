@@ -1,5 +1,6 @@
 #include "acct/ledger.h"
 
+#include "acct/seal.h"
 #include "base/file.h"
 
 void ledger_init(struct ledger *ledger, const char *path, const char *header)
@@ -83,7 +84,7 @@ int ledger_write(struct ledger *ledger, struct error *err)
     size_t done = 0;
     int rc = 0;
     while (done < unwritten->size && rc == 0) {
-        ssize_t written = write(ledger->fd, unwritten->data + done, unwritten->size - done);
+        ssize_t written = seal_append(ledger->path, ledger->fd, unwritten->data + done, unwritten->size - done);
         if (written < 0)
             rc = error_errno(err, "cannot write %s", ledger->path);
         done = rc < 0 ? keep_whole_lines(ledger, done) : done + (size_t)written;

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "spool/seal.h"
+#include "spool/checksum.h"
 
 #define CACHE_BYTES (2 * MIB)
 #define LOG_FILE_BYTES (8 * MIB)
@@ -208,12 +208,13 @@ static int put_value(struct building *building, const struct spool_key *key, str
     return code ? database_failure(err, code, "write") : 0;
 }
 
-static int copy_sealed(const struct spool_key *key, const void *data, size_t size, void *context, struct error *err)
+static int copy_with_checksum(const struct spool_key *key, const void *data, size_t size, void *context,
+                              struct error *err)
 {
     struct building *building = context;
     if (key->bytes[0] == TABLE_FORMAT)
         return 0;
-    seal(key, data, size, &building->value);
+    checksum_prepend(key, data, size, &building->value);
     totals_count(&building->totals, building->value.data, 1);
     return put_value(building, key, err);
 }
@@ -224,10 +225,10 @@ static int fill(struct building *building, struct database *old, struct error *e
     spool_key_init(&key, TABLE_FORMAT);
     buf_printf(&building->value, "%d", SPOOL_FORMAT);
     int rc = put_value(building, &key, err);
-    if (rc < 0 || (old && (rc = database_walk(old, -1, copy_sealed, building, err)) < 0))
+    if (rc < 0 || (old && (rc = database_walk(old, -1, copy_with_checksum, building, err)) < 0))
         return rc;
     spool_key_init(&key, TABLE_TOTALS);
-    seal(&key, &building->totals, sizeof building->totals, &building->value);
+    checksum_prepend(&key, &building->totals, sizeof building->totals, &building->value);
     return put_value(building, &key, err);
 }
 

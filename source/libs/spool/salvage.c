@@ -73,15 +73,15 @@ static bool read_item(const struct pages *pages, const struct page *page, size_t
 static void keep(struct salvage *salvage, const struct spool_key *key, const struct buf *value, uint64_t age)
 {
     const struct salvaged *other = map_get_bytes(&salvage->records, key->bytes, key->size);
-    bool sound = seal_holds(key, value->data, value->size);
+    bool sound = checksum_fits(key, value->data, value->size);
     if (other && (other->sound != sound ? other->sound : other->age > age))
         return;
-    size_t size = sound ? value->size - SEAL_BYTES : 0;
+    size_t size = sound ? value->size - CHECKSUM_BYTES : 0;
     struct salvaged *record = xmalloc(sizeof *record + key->size + size);
     *record = (struct salvaged){ age, sound, key->size, (uint32_t)size };
     memcpy(record->bytes, key->bytes, key->size);
     if (size)
-        memcpy(record->bytes + key->size, value->data + SEAL_BYTES, size);
+        memcpy(record->bytes + key->size, value->data + CHECKSUM_BYTES, size);
     free(map_put_bytes(&salvage->records, key->bytes, key->size, record));
 }
 
@@ -124,7 +124,7 @@ int salvage_read(const char *directory, struct salvage *ret, struct error *err)
             read_leaf(&pages, &page, ret);
     MAP_EACH (struct salvaged, record, &ret->records) {
         struct spool_key key = salvaged_key(record);
-        seal(&key, record->bytes + key.size, record->data_size, &value);
+        checksum_prepend(&key, record->bytes + key.size, record->data_size, &value);
         if (record->sound)
             totals_count(&ret->found, value.data, 1);
         else

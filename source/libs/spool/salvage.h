@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "spool/seal.h"
+#include "spool/checksum.h"
 
 struct salvaged {
     uint64_t age; /* the place in the log of its page's last change */

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/number.h"
+#include "spool/checksum.h"
 #include "spool/database.h"
-#include "spool/seal.h"
 
 #define CHECKPOINT_MIB 8
 #define CHECKPOINT_USEC (10 * USEC_PER_SEC) /* bounds what a salvage loses with the log */
@@ -25,9 +25,9 @@ static int get_stored(struct spool *spool, const struct spool_key *key, DBT *ret
     return code ? database_failure(err, code, "read") : 0;
 }
 
-static int check_seal(const struct spool_key *key, const void *value, size_t size, struct error *err)
+static int compare_checksum(const struct spool_key *key, const void *value, size_t size, struct error *err)
 {
-    return seal_holds(key, value, size)
+    return checksum_fits(key, value, size)
                ? 0
                : error_set(err, -EBADMSG, "a record of the spool's table %c has a wrong checksum", key->bytes[0]);
 }
@@ -36,8 +36,8 @@ int spool_get(struct spool *spool, const struct spool_key *key, struct buf *out,
 {
     DBT value = { .flags = DB_DBT_MALLOC };
     int rc = get_stored(spool, key, &value, err);
-    if (rc == 0 && (rc = check_seal(key, value.data, value.size, err)) == 0)
-        buf_append(out, (char *)value.data + SEAL_BYTES, value.size - SEAL_BYTES);
+    if (rc == 0 && (rc = compare_checksum(key, value.data, value.size, err)) == 0)
+        buf_append(out, (char *)value.data + CHECKSUM_BYTES, value.size - CHECKSUM_BYTES);
     free(value.data);
     return rc;
 }
@@ -48,27 +48,27 @@ struct reading {
     struct totals found;
 };
 
-static int read_sealed(const struct spool_key *key, const void *value, size_t size, void *context, struct error *err)
+static int read_checked(const struct spool_key *key, const void *value, size_t size, void *context, struct error *err)
 {
     struct reading *reading = context;
     if (key->bytes[0] == TABLE_FORMAT || key->bytes[0] == TABLE_TOTALS)
         return 0;
-    if (check_seal(key, value, size, err) < 0)
+    if (compare_checksum(key, value, size, err) < 0)
         return -EBADMSG;
     totals_count(&reading->found, value, 1);
-    return reading->reader
-               ? reading->reader(key, (const char *)value + SEAL_BYTES, size - SEAL_BYTES, reading->context, err)
-               : 0;
+    return reading->reader ? reading->reader(key, (const char *)value + CHECKSUM_BYTES, size - CHECKSUM_BYTES,
+                                             reading->context, err)
+                           : 0;
 }
 
 int spool_read(struct spool *spool, enum table table, spool_reader *reader, void *context, struct error *err)
 {
-    return database_walk(&spool->database, (int)table, read_sealed, &(struct reading){ reader, context }, err);
+    return database_walk(&spool->database, (int)table, read_checked, &(struct reading){ reader, context }, err);
 }
 
 int spool_visit(struct spool *spool, spool_reader *reader, void *context, struct error *err)
 {
-    return database_walk(&spool->database, -1, read_sealed, &(struct reading){ reader, context }, err);
+    return database_walk(&spool->database, -1, read_checked, &(struct reading){ reader, context }, err);
 }
 
 static int read_format(struct spool *spool, uint32_t *ret, struct error *err)
@@ -93,7 +93,7 @@ static int verify(struct spool *spool, const struct progress *progress, struct e
     int rc = spool_get(spool, &key, &stored, err);
     if (rc == -ENOENT || (rc == 0 && stored.size != sizeof spool->totals))
         return error_set(err, -EBADMSG, SPOOL_FILE " has lost its totals");
-    if (rc < 0 || (rc = database_walk(&spool->database, -1, read_sealed, &reading, err)) < 0)
+    if (rc < 0 || (rc = database_walk(&spool->database, -1, read_checked, &reading, err)) < 0)
         return rc;
     memcpy(&spool->totals, stored.data, sizeof spool->totals);
     if (spool->totals.commit < progress->commit)
@@ -202,9 +202,10 @@ struct transaction {
     struct buf value;
 };
 
-static int put_sealed(struct transaction *transaction, const struct spool_key *key, const void *data, size_t size)
+static int put_with_checksum(struct transaction *transaction, const struct spool_key *key, const void *data,
+                             size_t size)
 {
-    seal(key, data, size, &transaction->value);
+    checksum_prepend(key, data, size, &transaction->value);
     DBT name = { .data = (void *)key->bytes, .size = key->size },
         value = { .data = transaction->value.data, .size = (uint32_t)transaction->value.size };
     return transaction->tree->put(transaction->tree, transaction->id, &name, &value, 0);
@@ -214,15 +215,16 @@ static int apply(const struct spool_key *key, const void *data, size_t size, voi
 {
     struct transaction *transaction = context;
     DB *tree = transaction->tree;
-    char checksum[SEAL_BYTES];
-    DBT name = { .data = (void *)key->bytes, .size = key->size },
-        old = { .data = checksum, .ulen = SEAL_BYTES, .dlen = SEAL_BYTES, .flags = DB_DBT_USERMEM | DB_DBT_PARTIAL };
+    char checksum[CHECKSUM_BYTES];
+    DBT name = { .data = (void *)key->bytes, .size = key->size }, old = {
+        .data = checksum, .ulen = CHECKSUM_BYTES, .dlen = CHECKSUM_BYTES, .flags = DB_DBT_USERMEM | DB_DBT_PARTIAL
+    };
     int code = tree->get(tree, transaction->id, &name, &old, 0);
     if (code == 0)
         totals_count(&transaction->totals, checksum, -1);
     if (code == 0 && !data)
         code = tree->del(tree, transaction->id, &name, 0);
-    if ((code == 0 || code == DB_NOTFOUND) && data && (code = put_sealed(transaction, key, data, size)) == 0)
+    if ((code == 0 || code == DB_NOTFOUND) && data && (code = put_with_checksum(transaction, key, data, size)) == 0)
         totals_count(&transaction->totals, transaction->value.data, 1);
     return code && code != DB_NOTFOUND ? database_failure(err, code, "write") : 0;
 }
@@ -239,7 +241,7 @@ static int transact(struct spool *spool, const struct spool_batch *batch, struct
     if (code)
         return database_failure(err, code, "write");
     int rc = spool_batch_each(batch, apply, &transaction, err);
-    if (rc < 0 || (code = put_sealed(&transaction, &key, &transaction.totals, sizeof transaction.totals)))
+    if (rc < 0 || (code = put_with_checksum(&transaction, &key, &transaction.totals, sizeof transaction.totals)))
         transaction.id->abort(transaction.id);
     else if ((code = transaction.id->commit(transaction.id, batch->unsynced ? DB_TXN_WRITE_NOSYNC : DB_TXN_SYNC)) == 0)
         spool->totals = transaction.totals;

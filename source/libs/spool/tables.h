@@ -4,7 +4,7 @@
 enum table {
     TABLE_SET_ASIDE = '!',   /* the key of a record that qmaster could not read */
     TABLE_FORMAT = '#',      /* nothing */
-    TABLE_TOTALS = '$',      /* nothing; see seal.h */
+    TABLE_TOTALS = '$',      /* nothing; see checksum.h */
     TABLE_SALVAGED = '?',    /* nothing: records were lost, and no manager has started the scheduler since */
     TABLE_LOADED = '@',      /* nothing: it came from a dump, and replaced a spool with this last job number */
     TABLE_ACCOUNTING = 'A',  /* a serial number: records that may be missing from the files */
@@ -13,6 +13,7 @@ enum table {
     TABLE_ENDING = 'D',      /* a time, the job id and a task: for DRMAA sessions */
     TABLE_JOB = 'J',         /* the job id */
     TABLE_RECEIPT = 'K',     /* the job id */
+    TABLE_LEFTOVER = 'L',    /* the id of a run or a part */
     TABLE_COUNTERS = 'N',    /* nothing */
     TABLE_OBJECT = 'O',      /* the kind and the name */
     TABLE_PART = 'P',        /* the part's id */

@@ -1,4 +1,4 @@
-#include "spool/seal.h"
+#include "spool/checksum.h"
 
 #include <zlib.h>
 
@@ -8,7 +8,7 @@ static uint32_t checksum_of(const struct spool_key *key, const void *data, size_
     return (uint32_t)(size ? crc32_z(of_key, data, size) : of_key);
 }
 
-void seal(const struct spool_key *key, const void *data, size_t size, struct buf *out)
+void checksum_prepend(const struct spool_key *key, const void *data, size_t size, struct buf *out)
 {
     uint32_t checksum = checksum_of(key, data, size);
     buf_resize(out, 0);
@@ -16,11 +16,11 @@ void seal(const struct spool_key *key, const void *data, size_t size, struct buf
     buf_append(out, data, size);
 }
 
-bool seal_holds(const struct spool_key *key, const void *value, size_t size)
+bool checksum_fits(const struct spool_key *key, const void *value, size_t size)
 {
-    if (size < SEAL_BYTES)
+    if (size < CHECKSUM_BYTES)
         return false;
-    uint32_t checksum = checksum_of(key, (const char *)value + SEAL_BYTES, size - SEAL_BYTES);
+    uint32_t checksum = checksum_of(key, (const char *)value + CHECKSUM_BYTES, size - CHECKSUM_BYTES);
     return memcmp(value, &checksum, sizeof checksum) == 0;
 }
 
@@ -34,8 +34,8 @@ void totals_count(struct totals *totals, const void *value, int sign)
 
 bool totals_read(const struct spool_key *key, const void *value, size_t size, struct totals *ret)
 {
-    if (size != SEAL_BYTES + sizeof *ret || !seal_holds(key, value, size))
+    if (size != CHECKSUM_BYTES + sizeof *ret || !checksum_fits(key, value, size))
         return false;
-    memcpy(ret, (const char *)value + SEAL_BYTES, sizeof *ret);
+    memcpy(ret, (const char *)value + CHECKSUM_BYTES, sizeof *ret);
     return true;
 }

@@ -7,7 +7,7 @@
 
 #include "spool/spool.h"
 
-#define SEAL_BYTES sizeof(uint32_t)
+#define CHECKSUM_BYTES sizeof(uint32_t)
 #define SPOOL_PAGE_BYTES 4096
 
 struct totals {
@@ -17,9 +17,9 @@ struct totals {
 };
 
 /* Replaces what *out holds. */
-void seal(const struct spool_key *key, const void *data, size_t size, struct buf *out);
-/* Whether a stored value fits its key. Its data follows SEAL_BYTES. */
-bool seal_holds(const struct spool_key *key, const void *value, size_t size);
+void checksum_prepend(const struct spool_key *key, const void *data, size_t size, struct buf *out);
+/* Whether a stored value fits its key. Its data follows CHECKSUM_BYTES. */
+bool checksum_fits(const struct spool_key *key, const void *value, size_t size);
 /* Adds a stored value to the totals, or with -1 takes it off. */
 void totals_count(struct totals *totals, const void *value, int sign);
 bool totals_read(const struct spool_key *key, const void *value, size_t size, struct totals *ret);
