@@ -38,13 +38,13 @@ static const struct instance *instance_of(const struct part *part)
 
 struct usage run_usage(const struct run *run)
 {
-    struct usage sum = scaled(run_instance(run)->node, run->usage);
+    struct usage sum = scaled(run_instance(run)->node, run->record.usage);
     const struct part *part;
     if (!run->record.pe) /* it has no parts; each ranking asks this of every run */
         return sum;
     add_usage(&sum, &run->record.task_usage);
     LIST_FOREACH (part, &run->parts, of_run) {
-        struct usage usage = scaled(instance_of(part)->node, part->usage);
+        struct usage usage = scaled(instance_of(part)->node, part->record.usage);
         add_usage(&sum, &usage);
     }
     return sum;

@@ -11,6 +11,7 @@
 #include "store.h"
 #include "watch.h"
 
+#define USAGE_SAVE_USEC (300 * USEC_PER_SEC)
 #define MOST_LOAD_VALUES 4096
 
 /* NULL if the host's own configuration and the global one do not fit together. */
@@ -61,12 +62,27 @@ static void take_load(struct master *master, const char *host, const struct strv
             report_queue_state(master, instance);
 }
 
+/* If the host never reports again, its runs are accounted with this. */
+static void save_usage(struct master *master, struct execd *execd)
+{
+    const struct run *run;
+    const struct part *part;
+    LIST_FOREACH (run, &execd->runs, of_host)
+        if (run->record.usage.cpu > 0)
+            run_save(master, run);
+    LIST_FOREACH (part, &execd->parts, of_host)
+        if (part->record.usage.cpu > 0)
+            part_save(master, part);
+    execd->usage_saved_usec = monotonic_usec();
+}
+
 void execd_disconnected(struct master *master, struct execd *execd)
 {
     log_warning("the execd on %s is gone; it was last heard %.0f s ago", execd->host,
                 usec_to_seconds(monotonic_usec() - execd->heard_usec));
     execd->absence = ABSENCE_GONE;
     execd->peer = NULL;
+    save_usage(master, execd);
     take_load(master, execd->host, NULL);
 }
 
@@ -123,7 +139,7 @@ int handle_listening(struct peer *peer, void *message, UNUSED const struct frame
         part_report(part, report);
     if (!run)
         return 0;
-    run->usage = report->usage;
+    run->record.usage = report->usage;
     text_replace(&run->binding, report->binding);
     if (report->port != run->port) {
         run->port = report->port;
@@ -143,6 +159,8 @@ int handle_load(struct peer *peer, void *message, const struct frame *frame, str
     report_load(peer->master, peer->who.host, &report->load);
     EACH (struct run_report, entry, &report->runs)
         handle_listening(peer, entry, frame, err);
+    if (peer->execd->heard_usec >= peer->execd->usage_saved_usec + USAGE_SAVE_USEC)
+        save_usage(peer->master, peer->execd);
     master_wake(peer->master);
     return 0;
 }

@@ -10,6 +10,7 @@ struct execd {
     char *full_name;       /* NULL until it has registered */
     struct config *config; /* NULL where the global one will do */
     uint64_t started_usec;
+    uint64_t usage_saved_usec;                                 /* on the monotonic clock */
     uint64_t heard_usec;                                       /* on the monotonic clock */
     enum { ABSENCE_NONE, ABSENCE_GONE, ABSENCE_LOST } absence; /* as far as it has been logged */
     LIST_HEAD(, run) runs;

@@ -4,6 +4,8 @@
 #include "leftovers.h"
 #include "requests.h"
 
+static const struct codec codec_usage = CODEC_OBJECT(usage_type);
+
 /* clang-format off */
 static const struct field part_record_fields[] = {
     MEMBER(1, struct part_record, id,          codec_u64),
@@ -13,6 +15,7 @@ static const struct field part_record_fields[] = {
     MEMBER(5, struct part_record, incarnation, codec_string),
     MEMBER(6, struct part_record, number,      codec_u32),
     MEMBER(7, struct part_record, key,         codec_bytes),
+    MEMBER(8, struct part_record, usage,       codec_usage),
 };
 /* clang-format on */
 DECLARE_OBJECT(part_record)
@@ -41,6 +44,12 @@ static struct part *adopt(struct master *master, struct run *run, struct part_re
     return part;
 }
 
+void part_save(struct master *master, const struct part *part)
+{
+    struct spool_key key = number_key(TABLE_PART, part->record.id);
+    store_put(master, &key, &part_record_type, &part->record);
+}
+
 static struct part *create(struct master *master, struct run *run, const char *host, uint32_t number,
                            const struct buf *stream_key)
 {
@@ -50,12 +59,12 @@ static struct part *create(struct master *master, struct run *run, const char *h
                                   xstrdup(host),
                                   xstrdup(execd_get(master, host)->incarnation),
                                   number };
-    struct spool_key key = number_key(TABLE_PART, record.id);
     if (stream_key)
         buf_append(&record.key, stream_key->data, stream_key->size);
     master->counters_changed = true;
-    store_put(master, &key, &part_record_type, &record);
-    return adopt(master, run, &record);
+    struct part *part = adopt(master, run, &record);
+    part_save(master, part);
+    return part;
 }
 
 void parts_create(struct master *master, struct run *run)
@@ -114,7 +123,7 @@ static void send_address(struct peer *peer, const struct part *part)
 
 void part_report(struct part *part, const struct run_report *report)
 {
-    part->usage = report->usage;
+    part->record.usage = report->usage;
     part->port = report->port;
     struct peer *caller = part->port ? peer_untether(&part->caller) : NULL;
     if (caller) {
@@ -152,7 +161,7 @@ static struct run_report last_known(const struct part *part, const char *reason)
                                 .end_usec = now_usec(),
                                 .failed = FAILED_UNKNOWN_TO_HOST,
                                 .reason = (char *)reason,
-                                .usage = part->usage };
+                                .usage = part->record.usage };
 }
 
 /* A leader outlasts the tasks on its host, and so stands for them all. */

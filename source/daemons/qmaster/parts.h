@@ -9,6 +9,7 @@ struct part_record {
     char *host, *incarnation;
     uint32_t number; /* of a task, on its host; 0 for a leader */
     struct buf key;  /* of a task's streams */
+    struct usage usage;
     struct buf unknown;
 };
 
@@ -16,7 +17,6 @@ struct part {
     struct part_record record;
     struct run *run;
     struct execd *execd;
-    struct usage usage;
     uint32_t port;
     bool unsent;         /* a leader that its host does not have yet */
     struct peer *caller; /* the qrsh that waits for the port */
@@ -29,6 +29,7 @@ char *part_name(const struct part *part);
 /* Makes the leaders of a new run. They are sent with its order. */
 void parts_create(struct master *master, struct run *run);
 void parts_send_leaders(struct master *master, const struct run *run);
+void part_save(struct master *master, const struct part *part);
 void part_report(struct part *part, const struct run_report *report);
 /* These may end the run. */
 void part_end(struct master *master, struct part *part, const struct run_report *report);

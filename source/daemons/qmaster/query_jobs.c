@@ -75,7 +75,7 @@ static void describe_run(struct master *master, const struct run *run, struct jo
         if (part->record.number)
             vec_insert(&details->pe_tasks, 0,
                        object_copy(&task_details_type, &(struct task_details){ .task = task.task,
-                                                                               .usage = part->usage,
+                                                                               .usage = part->record.usage,
                                                                                .name = name,
                                                                                .host = part->record.host }));
     }

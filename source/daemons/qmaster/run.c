@@ -42,6 +42,7 @@ static const struct field run_record_fields[] = {
     MEMBER(22, struct run_record, result,             codec_report),
     MEMBER(23, struct run_record, deleted_by_master,  codec_bool),
     MEMBER(24, struct run_record, over_threshold,     codec_bool),
+    MEMBER(25, struct run_record, usage,              codec_usage),
 };
 /* clang-format on */
 

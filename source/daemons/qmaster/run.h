@@ -24,6 +24,7 @@ struct run_record {
     bool simulated;
     uint32_t simulated_seconds;
     struct run_report result; /* the master's, while parts are left; see run_is_winding_up() */
+    struct usage usage;       /* as its host last reported it */
     struct buf unknown;
 };
 
@@ -34,7 +35,6 @@ struct run {
     struct job *job;
     struct execd *execd;
     struct allocation *allocation;
-    struct usage usage;
     char *binding; /* as its host reports it */
     bool unsent;   /* the host does not have it yet */
     uint32_t port; /* of an interactive job's streams */

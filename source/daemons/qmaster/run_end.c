@@ -171,7 +171,7 @@ void run_end(struct master *master, struct run *run, const struct run_report *gi
 
 void run_abandon(struct master *master, struct run *run, enum failure failed, const char *reason)
 {
-    struct run_report report = { .failed = failed, .reason = (char *)reason, .usage = run->usage };
+    struct run_report report = { .failed = failed, .reason = (char *)reason, .usage = run->record.usage };
     if (!run->unsent) {
         report.start_usec = run->record.start_usec;
         report.end_usec = now_usec();
