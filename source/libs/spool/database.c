@@ -11,16 +11,28 @@
 /* Where Berkeley DB keeps a page's own number, that of the last page, and the length of a log's first record. */
 enum { PAGE_AT_NUMBER = 8, FIRST_PAGE_AT_LAST = 32, LOG_AT_LENGTH = 4, LOG_HEAD_BYTES = 28 };
 
+/* Berkeley DB gives up with one code for a full disk as for damage, and tells the cause only by an event. */
+static _Thread_local int cause_of_panic;
+
+static void note_event(UNUSED DB_ENV *environment, uint32_t event, void *info)
+{
+    if (event == DB_EVENT_PANIC && !cause_of_panic)
+        cause_of_panic = *(int *)info;
+}
+
 int database_failure(struct error *err, int code, const char *doing)
 {
     static const int of_system[] = { EACCES, EDQUOT, EFBIG, EIO, EMFILE, ENFILE, ENOMEM, ENOSPC, EPERM, EROFS, ESTALE };
+    if (code == DB_RUNRECOVERY && cause_of_panic > 0)
+        code = cause_of_panic;
     int rc = code == DB_NOTFOUND ? -ENOENT : -EBADMSG;
     for (size_t i = 0; i < ARRAY_SIZE(of_system); i++)
         if (code == of_system[i])
             rc = -EIO;
     return error_set(err, rc, "cannot %s the spool: %s", doing,
-                     code == DB_RUNRECOVERY ? "a page of " SPOOL_FILE " or a record of the log is bad, or unwritable"
-                                            : db_strerror(code));
+                     code == DB_RUNRECOVERY || code == EINVAL ? "a page of " SPOOL_FILE
+                                                                " or a record of the log is not as it was written"
+                                                              : db_strerror(code));
 }
 
 static void log_message(UNUSED const DB_ENV *environment, UNUSED const char *prefix, const char *message)
@@ -35,6 +47,8 @@ static int open_environment(const char *directory, uint32_t flags, DB_ENV **ret)
         return code;
     DB_ENV *environment = *ret;
     environment->set_errcall(environment, log_message);
+    environment->set_event_notify(environment, note_event);
+    cause_of_panic = 0;
     /* Zeroed log files make a sync several times cheaper: it changes no metadata. */
     if ((code = environment->log_set_config(environment, DB_LOG_ZERO | DB_LOG_AUTO_REMOVE, 1)) ||
         (code = environment->set_lg_max(environment, LOG_FILE_BYTES)) ||

@@ -164,7 +164,7 @@ static int find_database(const char *base, uint64_t bound, char **ret, struct er
             return 0;
         }
     }
-    return error_set(err, -ENOENT, "no spool in %s", base);
+    return error_set(err, -ENOENT, SPOOL_MISSING, base);
 }
 
 int epoch_find_database(const char *base, char **ret, struct error *err)

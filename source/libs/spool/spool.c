@@ -151,7 +151,8 @@ static int open_locked(struct spool *spool, const char *directory, bool create, 
 {
     AUTO(freep) char *lock_path = xasprintf("%s/lock", directory), *path = xasprintf("%s/" SPOOL_FILE, directory);
     if (create ? directory_make(directory, 0700) < 0 : access(path, F_OK) < 0)
-        return error_errno(err, "no spool in %s", directory);
+        return errno == ENOENT ? error_set(err, -ENOENT, SPOOL_MISSING, directory)
+                               : error_errno(err, "cannot use %s", directory);
     spool->lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (spool->lock < 0 || fcntl(spool->lock, F_SETLK, &(struct flock){ .l_type = F_WRLCK }) < 0)
         return error_errno(err, "cannot lock the spool in %s; does another sge_qmaster use it?", directory);

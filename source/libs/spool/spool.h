@@ -12,6 +12,8 @@
 #define SPOOL_WAY_OUT \
     "To go on, save what is sound with \"spooltool salvage\", or restore a backup with \"inst_sge -rst\"; see " \
     "spooltool(8)"
+#define SPOOL_MISSING \
+    "no spool in %s: " SPOOL_FILE " is missing. If the spool is damaged, restore a backup with \"inst_sge -rst\""
 
 struct spool;
 
