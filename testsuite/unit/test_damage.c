@@ -142,11 +142,16 @@ static enum outcome try_copy(void)
     return spool_close(spool, &err) == 0 && spool_open("copy", false, &spool, &err) == 0 ? COMPLETE : WRONG;
 }
 
-static void try_damages(bool crashed)
+static unsigned trial_count(void)
 {
     const char *asked = getenv("DAMAGE_TRIALS");
+    return asked ? (unsigned)strtoul(asked, NULL, 10) : 90;
+}
+
+static void try_damages(bool crashed)
+{
     struct file files[3];
-    unsigned refusals = 0, trials = asked ? (unsigned)strtoul(asked, NULL, 10) : 90;
+    unsigned refusals = 0, trials = trial_count();
     make_busy_spool(crashed);
     read_files(files);
     for (unsigned trial = 0; trial < trials; trial++) {
@@ -175,6 +180,60 @@ TEST(a_stopped_spool_is_complete_or_refused)
 TEST(a_crashed_spool_is_complete_or_refused)
 {
     try_damages(true);
+}
+
+static int count_any(UNUSED const struct spool_key *key, UNUSED const void *data, UNUSED size_t size, void *count,
+                     UNUSED struct error *why)
+{
+    return ++*(int *)count;
+}
+
+/* The file grows and shrinks, past the size of the cache. It tells each commit on `acknowledged`, until it is killed.
+ */
+static void churn(int acknowledged)
+{
+    static char filler[400 * KIB];
+    struct spool *spool;
+    if (spool_open(".", true, &spool, &err) < 0)
+        _exit(1);
+    for (;;) {
+        AUTO(spool_batch_free) struct spool_batch batch = { .unsynced = draw(5) == 0 };
+        bool removing = draw(2);
+        for (uint32_t changes = 1 + draw(8); changes > 0; changes--) {
+            struct spool_key key = number_key(TABLE_JOB, draw(24));
+            if (removing)
+                spool_batch_remove(&batch, &key);
+            else
+                spool_batch_put(&batch, &key, filler, draw(draw(2) ? 3000 : sizeof filler));
+        }
+        if (spool_commit(spool, &batch, &err) < 0 || write(acknowledged, "", 1) != 1)
+            _exit(1);
+    }
+}
+
+TEST(a_kill_is_never_taken_for_damage)
+{
+    unsigned trials = trial_count() / 3;
+    for (unsigned trial = 0; trial < trials; trial++) {
+        struct spool *spool;
+        int ends[2], status, count = 0;
+        char byte;
+        CU_ASSERT_FATAL(pipe(ends) == 0);
+        pid_t child = fork();
+        if (child == 0)
+            churn(ends[1]);
+        close(ends[1]);
+        for (uint32_t commits = 1 + draw(25); commits > 0 && read(ends[0], &byte, 1) == 1;)
+            commits--;
+        usleep(draw(3000));
+        CU_ASSERT(kill(child, SIGKILL) == 0 && waitpid(child, &status, 0) == child && status == SIGKILL);
+        close(ends[0]);
+        if (spool_open(".", false, &spool, &err) < 0) {
+            ASSERT_TEXT(err.text, "no refusal");
+            return;
+        }
+        CU_ASSERT(spool_visit(spool, count_any, &count, &err) == 0 && count <= 24 && spool_close(spool, &err) == 0);
+    }
 }
 
 TEST(a_refusal_leaves_a_damaged_log_as_it_was)

@@ -8,8 +8,9 @@
 #define CACHE_BYTES (2 * MIB)
 #define LOG_FILE_BYTES (8 * MIB)
 
-/* Where Berkeley DB keeps a page's own number, that of the last page, and the length of a log's first record. */
-enum { PAGE_AT_NUMBER = 8, FIRST_PAGE_AT_LAST = 32, LOG_AT_LENGTH = 4, LOG_HEAD_BYTES = 28 };
+/* Where Berkeley DB keeps a page's type, the number of the last page, and the length of a log's first record. */
+enum { PAGE_AT_TYPE = 25, FIRST_PAGE_AT_LAST = 32, LOG_AT_LENGTH = 4 };
+enum { PAGE_OF_HASH_TABLE = 13, LOG_HEAD_BYTES = 28 };
 
 /* Berkeley DB gives up with one code for a full disk as for damage, and tells the cause only by an event. */
 static _Thread_local int cause_of_panic;
@@ -68,35 +69,14 @@ int database_list_logs(const char *directory, struct strv *out)
     return rc;
 }
 
-/* 0 beyond the end of the file. */
-static int read_number(int fd, off_t offset, uint32_t *ret, struct error *err)
-{
-    *ret = 0;
-    return fd < 0 || pread(fd, ret, sizeof *ret, offset) < 0 ? error_errno(err, "cannot read the spool") : 0;
-}
-
-/* Berkeley DB takes a page of zeroes for a new one, and recovery may then never end. */
-static int check_old_pages(const char *directory, uint32_t count, struct error *err)
-{
-    AUTO(freep) char *path = xasprintf("%s/" SPOOL_FILE, directory);
-    AUTO(closep) int fd = open(path, O_RDONLY | O_CLOEXEC);
-    for (uint32_t number = 1, own; number < count; number++) {
-        if (read_number(fd, (off_t)number * SPOOL_PAGE_BYTES + PAGE_AT_NUMBER, &own, err) < 0)
-            return -EIO;
-        if (own != number)
-            return error_set(err, -EBADMSG, "page %u of " SPOOL_FILE " is cut off, blank or misplaced", number);
-    }
-    return 0;
-}
-
-/* It believes this length before it has compared a checksum. */
+/* Berkeley DB believes this length before it has compared a checksum. */
 static int check_log_head(const char *directory, const char *name, struct error *err)
 {
     AUTO(freep) char *path = xasprintf("%s/%s", directory, name);
     AUTO(closep) int fd = open(path, O_RDONLY | O_CLOEXEC);
-    uint32_t length;
-    if (read_number(fd, LOG_AT_LENGTH, &length, err) < 0)
-        return -EIO;
+    uint32_t length = 0;
+    if (fd < 0 || pread(fd, &length, sizeof length, LOG_AT_LENGTH) < 0)
+        return error_errno(err, "cannot read %s", path);
     return length && length != LOG_HEAD_BYTES ? error_set(err, -EBADMSG, "%s does not begin as a log does", name) : 0;
 }
 
@@ -118,36 +98,32 @@ static int check_log_end(const char *directory, const struct progress *progress,
     return 0;
 }
 
-int database_check_files(const char *directory, const struct progress *progress, struct error *err)
+int database_check_log(const char *directory, const struct progress *progress, struct error *err)
 {
     AUTO(strv_free) struct strv logs = { 0 };
     if (database_list_logs(directory, &logs) < 0)
         return error_errno(err, "cannot read %s", directory);
     if (logs.count == 0 && progress->log_file)
         return error_set(err, -EBADMSG, "its log, log.%010u, is missing", progress->log_file);
-    int rc = check_old_pages(directory, progress->pages, err);
+    int rc = 0;
     EACH (char, name, &logs)
         if (rc == 0)
             rc = check_log_head(directory, name, err);
     return rc == 0 && progress->log_file ? check_log_end(directory, progress, err) : rc;
 }
 
-int database_checkpoint(struct database *database, uint32_t *ret_pages, struct error *err)
+int database_checkpoint(struct database *database, struct error *err)
 {
-    DB_MPOOLFILE *file = database->tree->get_mpf(database->tree);
-    db_pgno_t last;
     int code = database->environment->txn_checkpoint(database->environment, 0, 0, 0);
-    if (code || (code = file->get_last_pgno(file, &last)))
-        return database_failure(err, code, "write");
-    *ret_pages = last + 1;
-    return 0;
+    return code ? database_failure(err, code, "write") : 0;
 }
 
-/* Fetching a page compares its checksum. This covers the free pages too, which no search meets. */
+/* Fetching a page compares its checksum; this covers the free pages too. A page of zeroes passes that, and comes back
+ * as one of a hash table. A search that meets it never ends. */
 static int check_pages(DB *tree, struct error *err)
 {
     DB_MPOOLFILE *file = tree->get_mpf(tree);
-    for (db_pgno_t number = 0, last = 0, own; number <= last; number++) {
+    for (db_pgno_t number = 0, last = 0; number <= last; number++) {
         char *page;
         int code = file->get(file, &number, NULL, 0, &page);
         if (code) {
@@ -156,11 +132,11 @@ static int check_pages(DB *tree, struct error *err)
                               : error_set(err, -EBADMSG,
                                           "page %u of " SPOOL_FILE " is missing, or has a wrong checksum", number);
         }
-        memcpy(&own, page + PAGE_AT_NUMBER, sizeof own);
+        bool blank = page[PAGE_AT_TYPE] == PAGE_OF_HASH_TABLE;
         if (number == 0)
             memcpy(&last, page + FIRST_PAGE_AT_LAST, sizeof last);
-        if (file->put(file, page, DB_PRIORITY_UNCHANGED, 0) || own != number)
-            return error_set(err, -EBADMSG, "page %u of " SPOOL_FILE " is blank, or is another page", number);
+        if (file->put(file, page, DB_PRIORITY_UNCHANGED, 0) || blank)
+            return error_set(err, -EBADMSG, "page %u of " SPOOL_FILE " is blank", number);
     }
     return 0;
 }

@@ -10,8 +10,7 @@ struct progress {
     uint64_t commit, time_usec;
     uint32_t log_file, log_offset; /* the end of that commit */
     uint32_t last_job;             /* the highest number that was given out */
-    uint32_t pages;                /* of the database, at the last checkpoint */
-    uint32_t unused, checksum;
+    uint32_t checksum;
 };
 
 /* -ENOENT if there is no such file, and -EBADMSG if it is damaged. *ret is zeroed then. */

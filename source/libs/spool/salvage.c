@@ -141,11 +141,7 @@ int salvage_recover(const char *directory, struct salvage *ret, struct error *er
         struct database database = { 0 };
         alarm(RECOVERY_SECONDS);
         log_open("/dev/null", "");
-        struct progress progress;
-        progress_read(directory, &progress, err); /* or else it is zeroed */
-        progress.log_file = 0;                    /* the log may end early */
-        if (database_check_files(directory, &progress, err) == 0)
-            database_open(directory, &database, err);
+        database_open(directory, &database, err);
         _exit(database_close(&database, err) < 0);
     }
     if (child < 0 || waitpid(child, NULL, 0) < 0)

@@ -13,7 +13,6 @@
 struct spool {
     struct database database;
     int lock, progress_file; /* the second is open once all is checked */
-    struct progress progress;
     struct totals totals;
     uint64_t checkpoint_usec; /* when the next is due, on the monotonic clock; 0 if nothing has changed */
 };
@@ -130,7 +129,7 @@ static int open_checked(struct spool *spool, const char *directory, bool exists,
     if (progress.commit && !exists)
         return error_set(err, -EBADMSG, SPOOL_FILE " is missing");
     if ((!exists && (rc = make_database(spool, directory, err)) < 0) ||
-        (rc = database_check_files(directory, &progress, err)) < 0 ||
+        (rc = database_check_log(directory, &progress, err)) < 0 ||
         (rc = database_open(directory, &spool->database, err)) < 0 || (rc = read_format(spool, &format, err)) < 0)
         return rc;
     if (format == 1 && progress.commit == 0) {
@@ -143,7 +142,6 @@ static int open_checked(struct spool *spool, const char *directory, bool exists,
     }
     if ((rc = verify(spool, &progress, err)) < 0)
         return rc;
-    spool->progress = progress;
     return (spool->progress_file = progress_open(directory, err)) < 0 ? -EIO : 0;
 }
 
@@ -178,10 +176,8 @@ int spool_open(const char *directory, bool create, struct spool **ret, struct er
 
 static int checkpoint(struct spool *spool, struct error *err)
 {
-    int rc = database_checkpoint(&spool->database, &spool->progress.pages, err);
+    int rc = database_checkpoint(&spool->database, err);
     spool->checkpoint_usec = rc < 0 ? monotonic_usec() + CHECKPOINT_USEC : 0;
-    if (progress_write(spool->progress_file, spool->progress, err) < 0)
-        return -EIO;
     return fdatasync(spool->progress_file) < 0 ? error_errno(err, "cannot sync the spool's file " PROGRESS_FILE) : rc;
 }
 
@@ -262,11 +258,9 @@ static int note_progress(struct spool *spool, struct error *err)
     int code = spool->database.environment->log_stat(spool->database.environment, &log, 0);
     if (code)
         return database_failure(err, code, "write");
-    spool->progress = (struct progress){
-        spool->totals.commit, now_usec(), log->st_cur_file, log->st_cur_offset, (uint32_t)spool->totals.last_job,
-        spool->progress.pages
-    };
-    if (progress_write(spool->progress_file, spool->progress, err) < 0)
+    struct progress progress = { spool->totals.commit, now_usec(), log->st_cur_file, log->st_cur_offset,
+                                 (uint32_t)spool->totals.last_job };
+    if (progress_write(spool->progress_file, progress, err) < 0)
         return -EIO;
     return log->st_wc_mbytes >= CHECKPOINT_MIB ? checkpoint(spool, err) : 0;
 }
