@@ -94,7 +94,7 @@ static int verify(struct spool *spool, const struct progress *progress, struct e
         return error_set(err, -EBADMSG, SPOOL_FILE " has lost its totals");
     if (rc < 0 || (rc = database_walk(&spool->database, -1, read_checked, &reading, err)) < 0)
         return rc;
-    memcpy(&spool->totals, stored.data, sizeof spool->totals);
+    memcpy(&spool->totals, buf_text(&stored), sizeof spool->totals);
     if (spool->totals.commit < progress->commit)
         return error_set(err, -EBADMSG, "it ends with commit %" PRIu64 ", and commits had come to %" PRIu64,
                          spool->totals.commit, progress->commit);
