@@ -23,8 +23,11 @@ state >before
 quietly installer master -bup BACKUP_DIR=/srv/backup
 
 tar -C "$NEW_ROOT" -c . | tar -C "$SGE_ROOT" -x --no-overwrite-dir
-upgrade() { for host in master node1 node2; do on_host $host "$SGE_ROOT/util/upgrade_modules/restart_daemons.sh" || return; done; }
-check 'the upgrade succeeds' 'upgrade >told 2>&1'
+upgrade() { for host; do on_host "$host" "$SGE_ROOT/util/upgrade_modules/restart_daemons.sh" || return; done; }
+check 'the master is upgraded' 'upgrade master >told 2>&1'
+await all_hosts_report
+check 'a host that is not yet runs a job, and keeps its hook strict' 'quick_job -sync y -v MINE=1 && grep -x "8 none" /srv/lab/epilogs'
+check 'the hosts are upgraded' 'upgrade node1 node2'
 check 'it tells of the hook' 'grep root@/srv/lab/epilog told && grep HOOK_ENV told'
 await all_hosts_report
 check 'jobs and configuration are as they were' 'state | cmp - before'
@@ -35,8 +38,8 @@ echo "qsub -sync ends with $?"
 drained
 check 'each job ran once' '[[ $(cut -d" " -f1 starts | sort | xargs) == "2 3 4 4 4 4 5" && $(<said) == kept ]]'
 check 'and has one record, without a failure' \
-  '[[ $(awk -F: "!/^#/ && \$12 == 0 { print \$6 }" "$common/accounting" | sort | xargs) == "1 2 3 4 4 4 4 5 6 7" ]]'
-check 'the hook ran for each' '(($(grep -c " none$" /srv/lab/epilogs) == 10))'
+  '[[ $(awk -F: "!/^#/ && \$12 == 0 { print \$6 }" "$common/accounting" | sort | xargs) == "1 2 3 4 4 4 4 5 6 7 8" ]]'
+check 'the hook ran for each' '(($(grep -c " none$" /srv/lab/epilogs) == 11))'
 quietly "$common/sgemaster" stop
 check 'the old backup is restored' 'installer master -rst BACKUP_DIR=/srv/backup && "$common/sgemaster" start'
-check 'and runs nothing again' '[[ -z $(queued_jobs) && $(alice qsub -terse -h -b y true) == 8 ]]'
+check 'and runs nothing again' '[[ -z $(queued_jobs) && $(alice qsub -terse -h -b y true) == 9 ]]'

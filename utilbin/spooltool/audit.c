@@ -5,12 +5,7 @@
 
 #include <ctype.h>
 
-struct need {
-    uint64_t job;
-    const char *noun;
-    size_t size;
-    unsigned char key[]; /* of the part */
-};
+#define UNREADABLE "which cannot be read"
 
 static enum kind kind_of(const struct spool_key *key)
 {
@@ -36,6 +31,8 @@ char *record_name(const struct spool_key *key)
         [TABLE_CONTENT] = "a request or an environment",
         [TABLE_COUNTERS] = "the counters",
         [TABLE_PART] = "a running part of a parallel job",
+        [TABLE_RECEIPT] = "the receipt of a submission",
+        [TABLE_TOTALS] = "the totals",
         [TABLE_RUN] = "the run of a job",
         [TABLE_SCRIPT] = "a script",
     };
@@ -49,65 +46,62 @@ char *record_name(const struct spool_key *key)
     return nouns[table] ? xstrdup(nouns[table]) : xasprintf("a record of table %c", isprint(table) ? table : '?');
 }
 
-static void note_need(struct audit *audit, uint64_t job, const char *noun, enum table table, const struct buf *digest)
+void audit_prepare(struct audit *audit, const struct spool_key *key)
 {
-    if (digest->size == 0)
-        return;
-    struct need *need = xmalloc(sizeof *need + 1 + digest->size);
-    *need = (struct need){ job, noun, 1 + digest->size };
-    need->key[0] = (unsigned char)table;
-    memcpy(need->key + 1, digest->data, digest->size);
-    vec_push(&audit->needs, need);
+    if (key->bytes[0] == TABLE_CONTENT || key->bytes[0] == TABLE_SCRIPT)
+        map_put_bytes(&audit->parts, key->bytes, key->size, audit);
 }
 
-static bool audit_job(struct audit *audit, uint64_t job, const void *data, size_t size)
+static bool has_part(const struct audit *audit, enum table table, const struct buf *digest)
+{
+    AUTO(buf_free) struct buf key = { 0 };
+    buf_putc(&key, (char)table);
+    buf_append(&key, digest->data, digest->size);
+    return map_get_bytes(&audit->parts, key.data, key.size);
+}
+
+/* These two return why the record is of no use, or NULL. */
+static const char *judge_job(struct audit *audit, uint64_t job, const void *data, size_t size)
 {
     AUTO(job_record_clear) struct job_record record = { 0 };
     if (object_unpack(&job_record_type, &record, data, size, &(struct error){ 0 }) < 0)
-        return false;
+        return UNREADABLE;
+    if (!has_part(audit, TABLE_CONTENT, &record.spec) || !has_part(audit, TABLE_CONTENT, &record.environment))
+        return "whose request or environment is gone";
+    if (record.script.size && !has_part(audit, TABLE_SCRIPT, &record.script))
+        strv_push_owned(&audit->faults, xasprintf("the script of job %" PRIu64 ", which cannot start", job));
     audit->jobs++;
-    note_need(audit, job, "request", TABLE_CONTENT, &record.spec);
-    note_need(audit, job, "environment", TABLE_CONTENT, &record.environment);
-    note_need(audit, job, "script", TABLE_SCRIPT, &record.script);
-    return true;
+    return NULL;
 }
 
-static bool unpacks(const struct object_type *type, const void *data, size_t size, bool has_name)
+static const char *judge_object(const struct object_type *type, const void *data, size_t size, bool has_name)
 {
     void *object = object_new(type);
     bool sound =
         object_unpack(type, object, data, size, &(struct error){ 0 }) == 0 && (!has_name || object_name(object));
     object_free(type, object);
-    return sound;
+    return sound ? NULL : UNREADABLE;
 }
 
 bool audit_record(struct audit *audit, const struct spool_key *key, const void *data, size_t size)
 {
     unsigned table = key->bytes[0];
-    audit->records++;
-    if (table == TABLE_CONTENT || table == TABLE_SCRIPT)
-        map_put_bytes(&audit->parts, key->bytes, key->size, audit);
-    if (table == TABLE_JOB           ? audit_job(audit, spool_key_number(key, 1), data, size)
-        : table == TABLE_QUEUE_STATE ? unpacks(&queue_state_type, data, size, false)
-                                     : !kind_of(key) || unpacks(kinds[kind_of(key)].type, data, size, true))
+    const char *fault = table == TABLE_JOB           ? judge_job(audit, spool_key_number(key, 1), data, size)
+                        : table == TABLE_QUEUE_STATE ? judge_object(&queue_state_type, data, size, false)
+                        : kind_of(key)               ? judge_object(kinds[kind_of(key)].type, data, size, true)
+                                                     : NULL;
+    if (!fault) {
+        audit->records++;
         return true;
+    }
     AUTO(freep) char *name = record_name(key);
-    strv_push_owned(&audit->faults, xasprintf("%s, which cannot be read", name));
+    strv_push_owned(&audit->faults, xasprintf("%s, %s", name, fault));
+    audit->unusable++;
     return false;
-}
-
-void audit_finish(struct audit *audit)
-{
-    EACH (struct need, need, &audit->needs)
-        if (!map_get_bytes(&audit->parts, need->key, need->size))
-            strv_push_owned(&audit->faults, xasprintf("the %s of job %" PRIu64, need->noun, need->job));
 }
 
 void audit_free(struct audit *audit)
 {
-    EACH (struct need, need, &audit->needs)
-        free(need);
-    vec_free(&audit->needs);
     map_free(&audit->parts);
     strv_free(&audit->faults);
 }

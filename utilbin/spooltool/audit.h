@@ -7,16 +7,16 @@
 /* Such as `job 7`. The caller frees it. */
 char *record_name(const struct spool_key *key);
 
-/* A zeroed one is ready. Records may come in any order. */
+/* A zeroed one is ready. */
 struct audit {
     struct map parts; /* the keys of requests, environments and scripts */
-    struct vec needs; /* of jobs, for those */
     struct strv faults;
-    uint64_t records, jobs;
+    uint64_t records, jobs; /* that can be used */
+    uint64_t unusable;
 };
 
-/* Returns false, and notes the fault, for a record that cannot be read. */
+/* For each sound record, before any is judged. */
+void audit_prepare(struct audit *audit, const struct spool_key *key);
+/* Notes its fault, and says whether it can be used. A job without its script can: it may be running. */
 bool audit_record(struct audit *audit, const struct spool_key *key, const void *data, size_t size);
-/* After the last record: notes the jobs that lack a part. */
-void audit_finish(struct audit *audit);
 void audit_free(struct audit *audit);

@@ -46,6 +46,13 @@ static int dump(struct task *task, struct error *err)
     return close_spool(spool, spool_dump(spool, task->file, err), err);
 }
 
+static int prepare_record(const struct spool_key *key, UNUSED const void *data, UNUSED size_t size, void *audit,
+                          UNUSED struct error *err)
+{
+    audit_prepare(audit, key);
+    return 0;
+}
+
 static int check_record(const struct spool_key *key, const void *data, size_t size, void *audit,
                         UNUSED struct error *err)
 {
@@ -63,13 +70,14 @@ static int check(struct task *task, struct error *err)
 {
     AUTO(audit_free) struct audit audit = { 0 };
     struct spool *spool;
-    if (open_snapshot(task, &spool, err) < 0 ||
-        close_spool(spool, spool_visit(spool, check_record, &audit, err), err) < 0)
+    if (open_snapshot(task, &spool, err) < 0)
         return -EIO;
-    audit_finish(&audit);
+    int rc = spool_visit(spool, prepare_record, &audit, err);
+    if (close_spool(spool, rc < 0 ? rc : spool_visit(spool, check_record, &audit, err), err) < 0)
+        return -EIO;
     EACH (char, fault, &audit.faults)
         printf("lost: %s\n", fault);
-    if (audit.faults.count)
+    if (audit.unusable)
         return error_set(err, -EBADMSG, "the spool is damaged. " SPOOL_WAY_OUT);
     printf("The spool is sound: %" PRIu64 " records, with %" PRIu64 " jobs.\n", audit.records, audit.jobs);
     return 0;

@@ -2,6 +2,7 @@
 
 #include "audit.h"
 #include "base/clock.h"
+#include "base/text.h"
 #include "spool/dump.h"
 #include "spool/epoch.h"
 #include "spool/progress.h"
@@ -41,6 +42,14 @@ static int read_best(const char *base, const char *scratch, struct rescue *ret, 
     return 0;
 }
 
+static void note_gap(const struct spool_key *after, const struct spool_key *before, void *losses)
+{
+    AUTO(freep) char *from = after ? record_name(after) : xstrdup("the start of the spool"),
+                     *to = before ? record_name(before) : xstrdup("the end of the spool");
+    strv_push_owned(losses, streq(from, to) ? xasprintf("what stood beside %s", from)
+                                            : xasprintf("what stood between %s and %s", from, to));
+}
+
 static void note_unnamed_losses(const struct rescue *rescue, struct strv *losses)
 {
     const struct salvage *salvage = &rescue->salvage;
@@ -54,6 +63,8 @@ static void note_unnamed_losses(const struct rescue *rescue, struct strv *losses
                                           committed->records - seen));
     else if (!salvage_adds_up(salvage) && (salvage->damaged == 0 || seen > committed->records))
         strv_push(losses, "the latest state of some records; they may be jobs or configuration");
+    if (!salvage_adds_up(salvage))
+        salvage_each_gap(salvage, note_gap, losses);
     if (!rescue->has_progress)
         strv_push(losses, "the file " PROGRESS_FILE ", so the last commits may be missing");
     if (!salvage->has_totals || rescue->progress.commit <= committed->commit)
@@ -61,7 +72,9 @@ static void note_unnamed_losses(const struct rescue *rescue, struct strv *losses
     strv_push_owned(losses,
                     xasprintf("the last %" PRIu64 " commits, up to %s", rescue->progress.commit - committed->commit,
                               date_format(rescue->progress.time_usec, DATE_TABLE).text));
-    if (rescue->progress.last_job > committed->last_job)
+    if (rescue->progress.last_job == committed->last_job + 1)
+        strv_push_owned(losses, xasprintf("job %u, which was submitted in those commits", rescue->progress.last_job));
+    else if (rescue->progress.last_job > committed->last_job)
         strv_push_owned(losses, xasprintf("jobs %" PRIu64 " to %u, which were submitted in those commits",
                                           committed->last_job + 1, rescue->progress.last_job));
 }
@@ -71,6 +84,11 @@ static int each_sound(void *context, spool_reader *reader, void *out, struct err
     struct rescue *rescue = context;
     struct spool_key key;
     MAP_EACH (const struct salvaged, record, &rescue->salvage.records) {
+        key = salvaged_key(record);
+        if (record->sound)
+            audit_prepare(&rescue->audit, &key);
+    }
+    MAP_EACH (const struct salvaged, record, &rescue->salvage.records) {
         const void *data = record->bytes + record->key_size;
         key = salvaged_key(record);
         if (!record->sound)
@@ -79,7 +97,6 @@ static int each_sound(void *context, spool_reader *reader, void *out, struct err
                  reader(&key, data, record->data_size, out, err) < 0)
             return -EIO;
     }
-    audit_finish(&rescue->audit);
     note_unnamed_losses(rescue, &rescue->audit.faults);
     spool_key_init(&key, TABLE_SALVAGED);
     return rescue->audit.faults.count ? reader(&key, "", 0, out, err) : 0;

@@ -13,7 +13,7 @@ back_up() {
   [ ! -e "$archive" ] || die "$archive exists already"
   umask 077 # it has the cluster key, and users' scripts
   mkdir -p "$BACKUP_DIR"
-  spooltool dump >"$work/spool.dump" || die "cannot dump the spool; run this on the master, $(cat "$common/act_qmaster")"
+  spooltool dump >"$work/spool.dump" || die "cannot dump the spool, which is on the master, $(cat "$common/act_qmaster")"
   echo "$ADMIN_USER" >"$work/admin_user"
   status=0
   as_admin tar -C "$cell" -cf - --warning=no-file-changed --exclude '*.new' common >"$work/backup.tar" || status=$?

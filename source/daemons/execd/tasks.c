@@ -347,6 +347,7 @@ void tasks_report(const struct execd *execd, bool registering, struct vec *out)
         *report = (struct run_report){ .id = task->report.id, .usage = task->report.usage, .port = task->report.port };
         if (task->cpus.count)
             report->binding = topology_describe(&execd->topology, &task->cpus);
+        report->name = registering ? xstrdup(task->name) : NULL;
         EACH (struct map_grant, grant, registering ? &task->map_grants : &(struct vec){ 0 })
             vec_push(&report->map_grants, object_copy(&map_grant_type, grant));
         vec_push(out, report);

@@ -174,6 +174,8 @@ static void reconcile(struct peer *peer, const struct host_report *report)
     EACH (struct run_report, entry, &report->runs) {
         map_put_bytes(&known, &entry->id, sizeof entry->id, entry);
         if (!run_on(peer, entry->id) && !part_on(peer, entry->id)) {
+            log_warning("%s has a run of job %s that is over or unknown here; if it still goes on, it is killed",
+                        execd->host, text_or(entry->name, "?"));
             leftover_add(peer->master, execd, entry->id, &entry->map_grants);
             execd_send_wish(execd, entry->id, WISH_TERMINATE);
         }

@@ -117,7 +117,7 @@ static bool would_fit_with(struct sched *sched, const struct request *request, c
     return sched_would_fit(sched, &supposed, VIEW_EMPTY, NULL);
 }
 
-int groups_check_job(struct master *master, const struct request *request, struct error *err)
+int groups_check_job(struct master *master, const struct request *request, const char *verdict, struct error *err)
 {
     const struct userset *first = NULL, *decisive = NULL;
     if (request->owner.unnamed.count == 0)
@@ -135,7 +135,7 @@ int groups_check_job(struct master *master, const struct request *request, struc
     }
     if (!decisive && !(first && would_fit_with(master->sched, request, NULL)))
         return 0;
-    word_question("job rejected", decisive ? decisive : first, &request->owner, err);
+    word_question(verdict, decisive ? decisive : first, &request->owner, err);
     return -EAGAIN;
 }
 

@@ -8,8 +8,8 @@
 void groups_tick(struct master *master);
 void groups_look_up(struct master *master);
 
-/* Refuses a job that could run but for an open question. */
-int groups_check_job(struct master *master, const struct request *request, struct error *err);
+/* Fails for a job that could run but for an open question. The message starts with the verdict. */
+int groups_check_job(struct master *master, const struct request *request, const char *verdict, struct error *err);
 /* Adds to a denial of access that it may pass, if a question about the user is open. Returns -EPERM. */
 int groups_explain_denial(const struct catalog *catalog, const struct identity *who, struct error *err);
 /* Refuses a guest who says they are in a userset's group, while the name service here cannot confirm it. */

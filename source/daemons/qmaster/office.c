@@ -103,7 +103,7 @@ void office_report_takeover(struct master *master, bool told)
     AUTO(freep) char *subject = xasprintf("Takeover: qmaster now runs on %s", host),
                      *text =
                          xasprintf("takeover: the qmaster on %s has taken over from the one on %s, in epoch %" PRIu64,
-                                   host, text_or(predecessor, host), store_epoch(master));
+                                   host, text_or(predecessor, "the same host"), store_epoch(master));
     log_warning("%s", text);
     mail_administrator(master->mailbox, master->catalog.config, subject, text);
 }

@@ -3,6 +3,7 @@
 #include "actions.h"
 #include "base/pattern.h"
 #include "finished.h"
+#include "groups.h"
 #include "query.h"
 #include "sched/describe.h"
 
@@ -241,6 +242,7 @@ static const char *standing(const struct job *job, bool plain)
 static void explain(struct master *master, const struct job *job, bool plain, struct strv *reasons)
 {
     AUTO(strv_free) struct strv own = { 0 };
+    struct error question;
     if (!plain && !sched_config_explains(catalog_sched_config(&master->catalog), job_id(job))) {
         strv_push(reasons, NO_JOB_INFO);
         return;
@@ -251,6 +253,9 @@ static void explain(struct master *master, const struct job *job, bool plain, st
         strv_push(reasons, standing(job, plain));
     else if (job->sched.ready && master->scheduler_paused)
         strv_push(reasons, "The scheduler is stopped; qconf -at scheduler starts it.");
+    else if (job->sched.ready &&
+             groups_check_job(master, job_request(job), "It waits for the name service", &question) < 0)
+        strv_push(reasons, question.text);
     else if (job->sched.ready && plain)
         sched_explain_job(master->sched, &job->sched, reasons);
     else if (job->sched.ready)

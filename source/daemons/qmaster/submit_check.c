@@ -344,5 +344,5 @@ int submit_check(const struct peer *peer, struct job_spec *spec, size_t script_s
     spec->script_size = spec->binary ? 0 : (uint32_t)script_size;
     if (check_owner(&job, err) < 0)
         return -EPERM;
-    return check_all(&job, err) < 0 ? -EINVAL : groups_check_job(job.master, job.request, err);
+    return check_all(&job, err) < 0 ? -EINVAL : groups_check_job(job.master, job.request, "job rejected", err);
 }

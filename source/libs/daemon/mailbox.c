@@ -167,6 +167,9 @@ void mailbox_finish(struct mailbox *mailbox)
     worker_finish_within(mailbox->worker, FINISH_USEC);
     mailbox->closing = true;
     worker_finish_within(mailbox->worker, FINISH_USEC); /* a mailer that still runs then goes on without us */
+    if (mailbox->current)
+        log_warning("the mailer has not finished with \"%s\" to %s, which is lost if it hangs",
+                    mailbox->current->command.items[WORD_SUBJECT], mailbox->current->command.items[WORD_RECIPIENT]);
     if (mailbox->count == 0)
         return;
     log_warning("%u letters are still to be sent, which a process of their own does", mailbox->count);

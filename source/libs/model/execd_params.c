@@ -50,6 +50,7 @@ static const struct field execd_param_fields[] = {
     ROW(12, "USE_QSUB_GID",       use_qsub_gid,       codec_bool,             "false"),
     ROW(13, "USE_SYSLOG",         use_syslog,         codec_bool,             "false"),
     ROW(22, "USE_PAM",                   use_pam,                   codec_bool, "false"),
+    ROW(60, "STRICT_HOOK_ENV",           strict_hook_env,           codec_bool, "false"),
     ROW(61, "HOOK_ENV",                  hook_env,                  codec_hook_env, NULL),
     ROW(23, "ACCT_RESERVED_USAGE",       acct_reserved_usage,       codec_bool, "false"),
     ROW(24, "SHARETREE_RESERVED_USAGE",  sharetree_reserved_usage,  codec_bool, "false"),
@@ -59,7 +60,7 @@ static const struct field execd_param_fields[] = {
     IDLE_FIELD("PTF_MIN_PRIORITY", NULL), IDLE_FIELD("PTF_MAX_PRIORITY", NULL), IDLE_FIELD("PROF_EXECD", NULL),
     IDLE_FIELD("NO_AUTHENTICATION", NULL), IDLE_FIELD("DO_AUTHENTICATION", NULL), IDLE_FIELD("NO_SECURITY", NULL),
     IDLE_FIELD("USE_CGROUPS", NULL), IDLE_FIELD("USE_SMAPS", NULL), IDLE_FIELD("DEMAND_LS", NULL),
-    IDLE_FIELD("print_malloc_info", NULL), IDLE_FIELD("STRICT_HOOK_ENV", NULL), /* it had tag 60 */
+    IDLE_FIELD("print_malloc_info", NULL),
 };
 /* clang-format on */
 

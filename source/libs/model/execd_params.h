@@ -12,6 +12,7 @@ enum host_limit { HOST_DESCRIPTORS, HOST_MAXPROC, HOST_MEMORYLOCKED, HOST_LOCKS,
 struct execd_params {
     bool enable_systemd, vmem_rlimit, enable_binding, enable_addgrp_kill;
     bool inherit_env, set_lib_path, use_qsub_gid, use_syslog, use_pam;
+    bool strict_hook_env; /* only passed on, to an execd of version 1 that is yet to be upgraded */
     bool acct_reserved_usage, sharetree_reserved_usage, sharetree_requested_usage;
     uint32_t usage_collection, keep_active;
     char *pdc_interval; /* a duration, PER_LOAD_REPORT or NEVER */

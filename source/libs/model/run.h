@@ -169,8 +169,10 @@ struct run_report {
     char *reason;     /* why it could not start, or what ended it */
     char *binding;    /* the host's topology, with the run's cores in lower case */
     struct usage usage;
-    struct buf owner;      /* for execd alone: a packed person, if the shepherd looked it up */
-    struct vec map_grants; /* when its host registers, since qmaster may not know the run */
+    struct buf owner; /* for execd alone: a packed person, if the shepherd looked it up */
+    /* When its host registers, since qmaster may not know the run. */
+    char *name; /* of its directory, such as 7.1 */
+    struct vec map_grants;
 };
 DECLARE_OBJECT(run_report)
 

@@ -17,7 +17,7 @@ int progress_read(const char *directory, struct progress *ret, struct error *err
     *ret = found;
     int rc = file_read(AT_FDCWD, path, sizeof found, &bytes);
     if (rc < 0 && rc != -EFBIG)
-        return error_set(err, rc, "cannot read %s: %s", path, strerror(-rc));
+        return error_set(err, rc, "cannot read the file " PROGRESS_FILE ": %s", strerror(-rc));
     if (rc == 0 && bytes.size == sizeof found)
         memcpy(&found, bytes.data, sizeof found);
     if (found.checksum != checksum_of(&found))

@@ -11,7 +11,16 @@
 /* A page of Berkeley DB's B-tree, version 9, with checksums. */
 enum { PAGE_LEAF = 5, PAGE_OVERFLOW = 7 };
 enum { ITEM_BYTES = 1, ITEM_OVERFLOW = 3, ITEM_DELETED = 0x80 };
-enum { AT_LOG_FILE = 0, AT_LOG_OFFSET = 4, AT_NEXT = 16, AT_ITEMS = 20, AT_USED = 22, AT_TYPE = 25, AT_BODY = 32 };
+enum {
+    AT_LOG_FILE = 0,
+    AT_LOG_OFFSET = 4,
+    AT_PREVIOUS = 12,
+    AT_NEXT = 16,
+    AT_ITEMS = 20,
+    AT_USED = 22,
+    AT_TYPE = 25,
+    AT_BODY = 32
+};
 enum { ITEM_AT_TYPE = 2, ITEM_AT_BYTES = 3, ITEM_AT_PAGE = 4, ITEM_AT_SIZE = 8, OVERFLOW_ITEM_BYTES = 12 };
 
 struct page {
@@ -85,21 +94,40 @@ static void keep(struct salvage *salvage, const struct spool_key *key, const str
     free(map_put_bytes(&salvage->records, key->bytes, key->size, record));
 }
 
+static int compare_keys(const void *a, const void *b)
+{
+    const struct spool_key *left = *(void *const *)a, *right = *(void *const *)b;
+    int order = memcmp(left->bytes, right->bytes, MIN(left->size, right->size));
+    return order ? order : (int)left->size - (int)right->size;
+}
+
+static void note_gap(const struct pages *pages, uint32_t neighbour, const struct spool_key *key, struct vec *out)
+{
+    struct page page;
+    if (neighbour && key->size && !read_page(pages, neighbour, PAGE_LEAF, &page))
+        vec_push(out, memcpy(xmalloc(sizeof *key), key, sizeof *key));
+}
+
 static void read_leaf(const struct pages *pages, const struct page *page, struct salvage *salvage)
 {
     AUTO(buf_free) struct buf name = { 0 }, value = { 0 };
     size_t items = MIN(u16_at(page, AT_ITEMS), (sizeof *page - AT_BODY) / sizeof(uint16_t));
+    struct spool_key key = { 0 };
     for (size_t i = 0; i + 1 < items; i += 2) {
-        struct spool_key key = { 0 };
         if (!read_item(pages, page, i, &name) || !read_item(pages, page, i + 1, &value) || name.size == 0 ||
-            name.size > sizeof key.bytes || *name.data == TABLE_FORMAT)
+            name.size > sizeof key.bytes)
             continue;
+        bool is_first = key.size == 0;
+        key.size = 0;
         spool_key_add(&key, name.data, name.size);
+        if (is_first)
+            note_gap(pages, u32_at(page, AT_PREVIOUS), &key, &salvage->gap_ends);
         if (*name.data == TABLE_TOTALS)
             salvage->has_totals |= totals_read(&key, value.data, value.size, &salvage->committed);
-        else
+        else if (*name.data != TABLE_FORMAT)
             keep(salvage, &key, &value, (uint64_t)u32_at(page, AT_LOG_FILE) << 32 | u32_at(page, AT_LOG_OFFSET));
     }
+    note_gap(pages, u32_at(page, AT_NEXT), &key, &salvage->gap_starts);
 }
 
 struct spool_key salvaged_key(const struct salvaged *record)
@@ -107,6 +135,23 @@ struct spool_key salvaged_key(const struct salvaged *record)
     struct spool_key key = { 0 };
     spool_key_add(&key, record->bytes, record->key_size);
     return key;
+}
+
+void salvage_each_gap(const struct salvage *salvage, gap_reader *reader, void *context)
+{
+    const struct vec *starts = &salvage->gap_starts, *ends = &salvage->gap_ends;
+    for (uint32_t i = 0, k = 0; i < starts->count || k < ends->count;) {
+        bool has_start =
+            i < starts->count && (k == ends->count || compare_keys(starts->items + i, ends->items + k) < 0);
+        const struct spool_key *start = has_start ? starts->items[i++] : NULL;
+        reader(start, k < ends->count ? ends->items[k++] : NULL, context);
+    }
+}
+
+static void sort_keys(struct vec *keys)
+{
+    if (keys->count)
+        qsort(keys->items, keys->count, sizeof *keys->items, compare_keys);
 }
 
 int salvage_read(const char *directory, struct salvage *ret, struct error *err)
@@ -122,6 +167,8 @@ int salvage_read(const char *directory, struct salvage *ret, struct error *err)
     for (uint64_t number = 1; number < pages.count; number++)
         if (read_page(&pages, number, PAGE_LEAF, &page))
             read_leaf(&pages, &page, ret);
+    sort_keys(&ret->gap_starts);
+    sort_keys(&ret->gap_ends);
     MAP_EACH (struct salvaged, record, &ret->records) {
         struct spool_key key = salvaged_key(record);
         checksum_prepend(&key, record->bytes + key.size, record->data_size, &value);
@@ -160,5 +207,11 @@ void salvage_free(struct salvage *salvage)
     MAP_EACH (struct salvaged, record, &salvage->records)
         free(record);
     map_free(&salvage->records);
+    EACH (struct spool_key, key, &salvage->gap_starts)
+        free(key);
+    EACH (struct spool_key, key, &salvage->gap_ends)
+        free(key);
+    vec_free(&salvage->gap_starts);
+    vec_free(&salvage->gap_ends);
     *salvage = (struct salvage){ 0 };
 }

@@ -13,6 +13,8 @@ struct salvaged {
 
 struct salvage {
     struct map records; /* by key */
+    /* Of struct spool_key: the last key before, and the first after, each stretch of pages that cannot be read. */
+    struct vec gap_starts, gap_ends;
     struct totals committed, found;
     bool has_totals;
     uint64_t damaged; /* records that are not sound, and are missing from `found` */
@@ -24,5 +26,8 @@ int salvage_read(const char *directory, struct salvage *ret, struct error *err);
 int salvage_recover(const char *directory, struct salvage *ret, struct error *err);
 /* Whether the records are those of one commit, all of them. */
 bool salvage_adds_up(const struct salvage *salvage);
+/* The keys on either side of a gap; NULL where it reaches an end of the spool. */
+typedef void gap_reader(const struct spool_key *after, const struct spool_key *before, void *context);
+void salvage_each_gap(const struct salvage *salvage, gap_reader *reader, void *context);
 struct spool_key salvaged_key(const struct salvaged *record);
 void salvage_free(struct salvage *salvage);

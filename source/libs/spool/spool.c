@@ -136,6 +136,8 @@ static int open_checked(struct spool *spool, const char *directory, bool exists,
         if ((rc = make_database(spool, directory, err)) < 0 ||
             (rc = database_open(directory, &spool->database, err)) < 0)
             return rc;
+        if (log_is_open())
+            log_milestone("the spool has been migrated from format 1 to format %d", SPOOL_FORMAT);
     } else if (exists && known < 0) {
         *err = about_progress;
         return known == -ENOENT ? -EBADMSG : known;

@@ -21,11 +21,14 @@ mv "$common/accounting" "$common/accounting.1" && gzip "$common/accounting.1"
 quietly qrls 3 4
 await_accounted 3
 await_accounted 5
-counted -h -b y true
+counted -b y sleep 1000
+await_state 7 r
 quietly "$common/sgemaster" stop
 check 'it is restored' restore
 check 'what has ended is gone' 'await_gone 5 && [[ $(queued_jobs) == "2 3 6" && $(states 3) == E* ]]'
-check 'the number of a job that never ran is not used again' '[[ $(alice qsub -terse -h -b y true) == 8 ]]'
+await '! pgrep -fx "sleep 1000"'
+check 'a later run is killed, and logged' 'grep "run of job 7.1" "$qmaster_log"'
+check 'the number of a job that has no record is not used again' '[[ $(alice qsub -terse -h -b y true) == 8 ]]'
 crash_and_restart_qmaster
 quietly qrls 2 3 6
 await_gone 2

@@ -37,10 +37,27 @@ for name in lost-first lost-second; do alice qsub -h -N $name -b y true >/dev/nu
 kill_on master qmaster
 change lost-first 'log.*'
 check 'a damaged log is refused' 'refused "is sound up to byte"'
-check 'its jobs are saved, or named as lost' 'salvage && { [[ $(queued_jobs) == "4 5" ]] || grep -E "lost: jobs [45] to 5" lost; }'
+check 'its jobs are saved, or named as lost' 'salvage && { [[ $(queued_jobs) == "4 5" ]] || grep -E "lost: (jobs 4 to|job) 5" lost; }'
 check 'and their numbers are not used again' '[[ $(alice qsub -terse -h -b y true) == 6 ]]'
+
+for n in {7..80}; do alice qsub -h -N "page$n" -b y true; done >/dev/null
+stop
+# Blanks the leaf that has the key of job 40.
+python3 - "$database"/*/sge.db <<'END'
+import struct, sys
+with open(sys.argv[1], 'r+b') as file:
+    while page := file.read(4096):
+        items = struct.unpack_from('%dH' % struct.unpack_from('H', page, 20), page, 32) if page[25] == 5 else ()
+        if any(page.startswith(b'J' + struct.pack('>Q', 40), at + 3) for at in items[::2]):
+            file.seek(-4096, 1)
+            file.write(bytes(4096))
+END
+check 'a blank page is refused' 'refused blank'
+check 'the salvage says where the gap is' 'salvage && grep -E "lost: what stood between .*job [0-9]+" lost && ! qstat -j 40'
+check 'and counts the jobs that are left' 'grep "with $(queued_jobs | wc -w) jobs" lost && spooltool check'
+alice qsub -h -N last -b y true >/dev/null
 
 stop
 spooltool dump | sed 's/^\(O:[^ ]*all\.q\) .*/\1 %C1/' | spooltool load
 check 'configuration that cannot be read stops the start too' 'refused all.q && spooltool check 2>&1 | grep "lost: .*all.q"'
-check 'and is salvaged without' 'salvage && grep "lost: .*all.q" lost && qstat -j 6'
+check 'and is salvaged without' 'salvage && grep "lost: .*all.q" lost && qstat -j last'

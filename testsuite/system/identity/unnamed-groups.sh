@@ -27,6 +27,7 @@ set_conf xuser_lists none
 crash_and_restart_qmaster
 probe
 check 'it waits after a restart too' '[[ $(states $early) == qw ]]'
+check 'and says for what' 'qstat -why $early >said && grep "waits for the name service" said && ! grep never said'
 remember
 accounted "$early" qname
 
