@@ -16,7 +16,7 @@ else()
 endif()
 
 add_compile_definitions(_GNU_SOURCE $<$<NOT:$<BOOL:${SGE_SANITIZE}>>:_FORTIFY_SOURCE=2>)
-add_compile_options(-O2 -g -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-truncation
+add_compile_options(-O2 -g -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-truncation -Wno-format-zero-length
   -Wno-missing-field-initializers
   -fstack-protector-strong -fstack-clash-protection -ffunction-sections -fdata-sections
   -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)

@@ -3,7 +3,7 @@ add_compile_options(-Wconversion -Wmissing-prototypes $<$<BOOL:${SGE_WERROR}>:-W
 # A library is libs/NAME, and is included as "NAME/file.h". Each is reachable only through a directory of its own,
 # so an include that goes against the order below does not compile.
 function(sge_library name)
-  file(GLOB sources CONFIGURE_DEPENDS libs/${name}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS libs/${name}/*.c)
   set(include ${PROJECT_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${include})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/libs/${name} ${include}/${name} SYMBOLIC)
@@ -23,7 +23,7 @@ sge_library(base)
 sge_library(model sge_base libmsgpackc.a) # static: commands and shepherds then load nothing but libc
 sge_library(shares sge_model m)
 sge_library(wire sge_shares)
-sge_library(spool sge_base db-5.3 z)
+sge_library(spool sge_model db-5.3 z)
 sge_library(sched sge_shares)
 sge_library(acct sge_model jansson z pthread m)
 sge_library(topology sge_model hwloc)

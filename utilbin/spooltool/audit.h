@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "spool/batch.h"
+#include "model/batch.h"
 
 /* Such as `job 7`. The caller frees it. */
 char *record_name(const struct spool_key *key);

@@ -67,7 +67,7 @@ int print_jobs(struct settings *settings, struct error *err)
         listing.path = path;
         listing.has_reasons = false;
         int rc = scan_one(settings, &scan, path, err);
-        reasons_free(&listing.reasons);
+        end_reasons_free(&listing.reasons);
         if (rc < 0 && !(rc == -ENOENT && settings->of_cell)) /* in a new cluster no job has ended */
             return rc;
     }

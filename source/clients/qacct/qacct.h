@@ -110,7 +110,7 @@ struct reasons {
 int reasons_load(struct reasons *reasons, struct settings *settings, const char *path, struct error *err);
 /* Runs that look alike get theirs in order. */
 struct extras reasons_take(struct reasons *reasons, const struct acct_line *line);
-void reasons_free(struct reasons *reasons);
+void end_reasons_free(struct reasons *reasons);
 
 /* show.c: one record in the classic layout, or as a row. */
 void show_record(const struct acct_line *record, const struct extras *extras);

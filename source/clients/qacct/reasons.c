@@ -80,7 +80,7 @@ struct extras reasons_take(struct reasons *reasons, const struct acct_line *line
     return *first;
 }
 
-void reasons_free(struct reasons *reasons)
+void end_reasons_free(struct reasons *reasons)
 {
     MAP_EACH (struct vec, list, &reasons->by_run) {
         EACH (struct extras, extras, list) {

@@ -148,6 +148,14 @@ int handle_listening(struct peer *peer, void *message, UNUSED const struct frame
     return 0;
 }
 
+int handle_ready(struct peer *peer, void *message, UNUSED const struct frame *frame, UNUSED struct error *err)
+{
+    const struct run *run = run_on(peer, ((struct run_report *)message)->id);
+    if (run && run_wish(run) != WISH_TERMINATE)
+        execd_send_wish(peer->execd, run->record.id, WISH_GO);
+    return 0;
+}
+
 int handle_load(struct peer *peer, void *message, const struct frame *frame, struct error *err)
 {
     const struct host_report *report = message;

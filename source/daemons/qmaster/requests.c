@@ -44,6 +44,7 @@ static const struct {
     [MSG_LOAD]          = { handle_load,          FROM_REGISTERED_EXECD },
     [MSG_RESULT]        = { handle_result,        FROM_REGISTERED_EXECD },
     [MSG_LISTENING]     = { handle_listening,     FROM_REGISTERED_EXECD },
+    [MSG_READY]         = { handle_ready,         FROM_REGISTERED_EXECD },
     [MSG_TASK]          = { handle_task,          FROM_ANY_HOST },
     [MSG_ADMIN]         = { handle_admin,         FROM_KNOWN_HOST },
     [MSG_RESERVE]       = { handle_reserve,       FROM_SUBMIT_HOST },

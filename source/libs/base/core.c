@@ -62,6 +62,7 @@ void error_format(struct error *err, int exit_status, const char *format, ...)
     vsnprintf(err->text, sizeof err->text, format, arguments);
     va_end(arguments);
     err->exit_status = exit_status;
+    err->code = 0;
 }
 
 void error_prefix(struct error *err, const char *format, ...)

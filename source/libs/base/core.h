@@ -68,6 +68,7 @@ void random_fill(void *memory, size_t size);
 struct error {
     int exit_status; /* what a command exits with; 1 unless Grid Engine has a number for this error */
     char text[2048];
+    unsigned code, argument_count; /* within qmaster, which has codes in the place of words; see model/reason.h */
 };
 
 void error_format(struct error *err, int exit_status, const char *format, ...) PRINTF(3, 4);

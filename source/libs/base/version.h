@@ -1,7 +1,7 @@
 /* Who we are. Programs read the first two words of -help as a Grid Engine type and version. */
 #pragma once
 
-#define PRODUCT_VERSION "0.1.0"
+#define PRODUCT_VERSION "0.2.0"
 #define COMPATIBLE_VERSION "8.1.9"
 #define PRODUCT_MARK "independent implementation"
 #define PRODUCT_BANNER "SGE " COMPATIBLE_VERSION " compatible (" PRODUCT_MARK ", release " PRODUCT_VERSION ")"

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/version.h"
+#include "client/dialect/dialect.h"
 #include "wire/standby.h"
 
 #include <poll.h>
@@ -191,9 +192,13 @@ static int read_answer(struct session *session, bool repeatable, reply_handler *
         if (rc < 0 || frame.type == MSG_DONE)
             return rc;
         void *message = frame_decode(&frame, err);
-        const struct note *note = message;
+        struct note *note = message;
         if (!message)
             return -EBADMSG;
+        if (frame.type == MSG_NOTE && note->reason.code) {
+            free(note->text);
+            note->text = dialect_words(&note->reason);
+        }
         if (frame.type == MSG_UNREACHABLE)
             rc = error_set(err, note->status == NOTE_NO_MASTER ? NO_MASTER : -ECONNREFUSED, "%s",
                            text_or(note->text, ""));

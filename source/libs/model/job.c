@@ -23,7 +23,8 @@ static const struct field request_fields[] = {
     MEMBER(14, struct request, share,         codec_u32),
     MEMBER(15, struct request, override_tickets, codec_u32),
     MEMBER(16, struct request, reservation,   codec_u32),
-    MEMBER(17, struct request, reserve,       codec_bool),
+    MEMBER(17, struct request, reserve,          codec_bool),
+    MEMBER(18, struct request, avoided_hosts,    codec_strings),
 };
 const struct object_type request_type = OBJECT_TYPE("request", struct request, request_fields);
 static const struct codec codec_request = CODEC_OBJECT(request_type);

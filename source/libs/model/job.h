@@ -26,6 +26,7 @@ struct request {
     char *project;
     struct strv hard, soft; /* resource=value */
     struct strv hard_queues, soft_queues, master_queues;
+    struct strv avoided_hosts; /* set by qmaster, for a while: they have turned the job away */
     char *pe, *slot_range;
     char *checkpoint;
     int32_t priority;

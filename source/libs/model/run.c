@@ -139,7 +139,8 @@ static const struct field run_report_fields[] = {
     MEMBER(12, struct run_report, owner,      codec_bytes),
     MEMBER(13, struct run_report, outran_wish, codec_bool),
     MEMBER(14, struct run_report, map_grants, codec_map_grants),
-    MEMBER(15, struct run_report, name,       codec_string),
+    MEMBER(15, struct run_report, name,        codec_string),
+    MEMBER(16, struct run_report, blame,       codec_u32),
 };
 const struct object_type run_report_type = OBJECT_TYPE("report", struct run_report, run_report_fields);
 

@@ -150,6 +150,14 @@ enum failure {
     FAILED_AFTER_JOB = 100,
 };
 
+/* Whose fault a failure is. The numbers reach the disk. */
+enum blame {
+    BLAME_BY_STAGE,    /* as is usual for its `failed` */
+    BLAME_JOB,         /* it would fail on any host, and other jobs would not */
+    BLAME_HOST,        /* any job would fail here */
+    BLAME_JOB_ON_HOST, /* other jobs may run here, and this one elsewhere */
+};
+
 struct usage {
     double cpu, mem, io, iow;          /* seconds, GB x cpu seconds, GB, seconds */
     double vmem, maxvmem, rss, maxrss; /* bytes */
@@ -162,7 +170,8 @@ DECLARE_OBJECT(usage)
 struct run_report {
     uint64_t id;
     uint64_t start_usec, end_usec; /* 0 if the job itself never started */
-    uint32_t failed, exit_status, signal;
+    uint32_t failed, blame;        /* the stage at which it failed, and whose fault that is */
+    uint32_t exit_status, signal;
     bool core_dumped;
     bool outran_wish; /* it succeeded before any wish to end it had come */
     uint32_t port;    /* where its streams are served */
@@ -176,8 +185,8 @@ struct run_report {
 };
 DECLARE_OBJECT(run_report)
 
-/* The state that a run should be in. Saying it twice does no harm. */
-enum run_wish { WISH_RUN, WISH_SUSPEND, WISH_TERMINATE, WISH_FORGET, WISH_MIGRATE };
+/* The state that a run should be in. Saying it twice does no harm. WISH_GO is no state: it lets a master begin. */
+enum run_wish { WISH_RUN, WISH_SUSPEND, WISH_TERMINATE, WISH_FORGET, WISH_MIGRATE, WISH_GO };
 
 struct run_control {
     uint64_t id;

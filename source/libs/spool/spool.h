@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "spool/batch.h"
+#include "model/batch.h"
 
 #define SPOOL_FORMAT 2
 #define SPOOL_FILE "sge.db"

@@ -5,7 +5,8 @@ static const struct codec codec_job_spec = CODEC_OBJECT(job_spec_type), codec_re
 /* clang-format off */
 MESSAGE(note,
     MEMBER(1, struct note, text,   codec_string),
-    MEMBER(2, struct note, status, codec_u32))
+    MEMBER(2, struct note, status, codec_u32),
+    MEMBER(3, struct note, reason, codec_reason))
 
 MESSAGE(submit_request,
     MEMBER(1, struct submit_request, spec,  codec_job_spec),
@@ -166,6 +167,7 @@ const struct object_type *const message_types[MSG_COUNT] = {
     [MSG_PRESENT]       = &presence_type,
     [MSG_STANDING]      = &standing_type,
     [MSG_SUBSCRIBE]     = &note_type,
+    [MSG_READY]         = &run_report_type,
     [MSG_EVENT]         = &job_event_type,
 };
 /* clang-format on */

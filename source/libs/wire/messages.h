@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "model/edit.h"
+#include "model/reason.h"
 #include "model/reservation.h"
 #include "model/run.h"
 #include "shares/tree.h"
@@ -55,6 +56,7 @@ enum message {
     MSG_STANDING,      /* standing, with job and task alone; answered by the same in full, if there is such a task */
     MSG_SUBSCRIBE,     /* nothing; answered by the events since the last request, as soon as there is one */
     MSG_EVENT,         /* job_event */
+    MSG_READY,         /* run_report, with the id alone: a master waits for WISH_GO, or a leader is prepared */
     MSG_COUNT
 };
 
@@ -67,8 +69,9 @@ static inline void message_free(unsigned type, void *object)
 
 /* A line for the user. */
 struct note {
-    char *text;
+    char *text;      /* of a MSG_NOTE, the command's session words it from the reason */
     uint32_t status; /* the command's exit status if this is a failure; 0 otherwise */
+    struct reason reason;
 };
 DECLARE_OBJECT(note)
 /* The status in a MSG_UNREACHABLE if no qmaster answers, as opposed to one that refuses. */

@@ -1,4 +1,4 @@
-#include "spool/batch.h"
+#include "model/batch.h"
 
 #define REMOVAL UINT32_MAX
 

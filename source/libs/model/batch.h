@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "spool/tables.h"
+#include "model/tables.h"
 
 #define SPOOL_MOST_KEY_BYTES 1024
 #define NUMBER_KEY_BYTES (1 + sizeof(uint64_t))
