@@ -32,6 +32,7 @@ endif()
 add_subdirectory(source)
 add_subdirectory(testsuite/unit)
 add_subdirectory(testsuite/fuzz)
+add_subdirectory(testsuite/simulate)
 
 install(DIRECTORY dist/ DESTINATION . USE_SOURCE_PERMISSIONS)
 install(DIRECTORY examples doc mpi DESTINATION . USE_SOURCE_PERMISSIONS PATTERN man EXCLUDE)

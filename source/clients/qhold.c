@@ -1,6 +1,6 @@
 /* qhold, qrls and qresub: one program, built with the name and the verb of each. */
 #include "client/control.h"
-#include "model/taskmap.h"
+#include "model/task.h"
 
 int main(UNUSED int argc, char **argv)
 {

@@ -1,8 +1,9 @@
 # Each NAME.c is a libFuzzer target. Any build can compile them, for lint; only a sanitized one links them.
-file(GLOB qmaster CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/source/daemons/qmaster/*.c)
+file(GLOB_RECURSE qmaster CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/source/daemons/qmaster/*.c)
 list(FILTER qmaster EXCLUDE REGEX "/(main|store).c$") # inner_master.h includes these two
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-set(libraries sge_daemon sge_spool sge_sched sge_acct sge_client sge_stream)
+include_directories(${PROJECT_SOURCE_DIR}/source/daemons/qmaster)
+set(libraries sge_core sge_daemon sge_spool sge_acct sge_client sge_stream)
 
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(fuzz_targets PRIVATE ${libraries})

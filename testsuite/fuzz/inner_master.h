@@ -7,7 +7,7 @@ int qmaster_main(int argc, char **argv);
 #define main qmaster_main
 #include "../../source/daemons/qmaster/main.c" /* NOLINT(bugprone-suspicious-include): for its private parts */
 #undef main
-#include "../../source/daemons/qmaster/store.c" /* NOLINT(bugprone-suspicious-include) */
+#include "../../source/daemons/qmaster/store/store.c" /* NOLINT(bugprone-suspicious-include) */
 
 static void inner_master_open(struct master *master)
 {
@@ -20,7 +20,7 @@ static void inner_master_open(struct master *master)
                                   .qmaster_dir = ".",
                                   .max_user_connections = 100 };
     log_open("/dev/null", "master");
-    init_state(master);
+    turns_open(master);
     office_prepare(master);
     REQUIRE(tree_remove(AT_FDCWD, "spool") == 0 && mkdir("spool", 0700) == 0);
     REQUIRE(store_open(master, &(struct epoch_claim){ .host = "master" }, true, &err) == 0);
@@ -30,8 +30,9 @@ static void inner_master_open(struct master *master)
 /* The mailer is a path from the configuration. */
 static void inner_master_mute(struct master *master)
 {
-    text_replace(&master->catalog.config->mailer, NULL);
-    text_replace(&master->catalog.config->jsv_url, NULL);
+    struct config *config = core_catalog(master->core)->config;
+    text_replace(&config->mailer, NULL);
+    text_replace(&config->jsv_url, NULL);
 }
 
 /* Berkeley DB reaches some of its memory by offsets, which the leak checker cannot follow. */

@@ -3,6 +3,8 @@
 
 #include "spool/dump.h"
 
+#define MOST_STEPS 10000
+
 static int note_removal(const struct spool_key *key, UNUSED const void *data, UNUSED size_t size, void *batch,
                         UNUSED struct error *err)
 {
@@ -17,32 +19,33 @@ static int put_all(const struct spool_batch *batch, void *spool, struct error *e
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static struct master first, master;
+    static struct master master;
     AUTO(spool_batch_free) struct spool_batch removals = { 0 };
     AUTO(fclosep) FILE *text = fopen(as_file(data, size), "re");
     struct error err;
-    if (!first.store)
-        inner_master_open(&first);
-    struct spool *spool = first.store->spool;
+    if (!master.store)
+        inner_master_open(&master);
+    struct spool *spool = master.store->spool;
     REQUIRE(text && spool_visit(spool, note_removal, &removals, &err) == 0 &&
             spool_commit(spool, &removals, &err) == 0);
     if (dump_read(text, put_all, spool, &err) < 0)
         return 0;
 
-    master = (struct master){ .cell = first.cell, .loop = first.loop, .settle = first.settle, .store = first.store };
-    init_tables(&master);
+    core_free(master.core);
+    turns_make_core(&master);
     if (load(&master, &err) == 0) {
+        unsigned starts;
         inner_master_mute(&master);
-        sched_tick(master.sched, now_usec());
-        jobs_tick(&master);
-        advances_tick(&master);
-        depend_end_doomed(&master);
-        runs_dispatch(&master);
-        jobs_flush(&master);
+        core_tick(master.core, true);
+        for (int steps = 0; steps < MOST_STEPS && core_work(master.core); steps++)
+            continue;
+        core_dispatch(master.core, &starts);
+        core_take_records(master.core, &master.store->open.changes);
     }
-    spool_batch_free(&first.store->open.changes);
-    accounting_clear(&first.store->open.accounting);
-    sched_free(master.sched);
-    catalog_free(&master.catalog);
+    EACH (struct reading, reading, &master.store->open.readings)
+        free(reading);
+    vec_free(&master.store->open.readings);
+    spool_batch_free(&master.store->open.changes);
+    accounting_clear(&master.store->open.accounting);
     return 0;
 }

@@ -2,10 +2,13 @@
  * hosts, and stay from one input to the next. */
 #include "inner_master.h"
 
-#include "../../source/daemons/qmaster/actions.h"
+#include "model/host.h"
+#include "model/queue.h"
 
 #define MOST_JOBS 20
 #define SCRIPT "true\n"
+
+static const struct identity root = { 0, 0, "root", "root", "master" };
 
 static void put(struct master *master, enum kind kind, const char *const *pairs)
 {
@@ -14,13 +17,16 @@ static void put(struct master *master, enum kind kind, const char *const *pairs)
     for (; *pairs; pairs += 2)
         REQUIRE((kind == KIND_QUEUE ? queue_set(object, pairs[0], pairs[1], &err)
                                     : object_set(kinds[kind].type, object, pairs[0], pairs[1], &err)) == 0);
-    catalog_put(&master->catalog, kind, object);
+    REQUIRE(core_put_object(master->core, (struct caller){ &root }, kind,
+                            catalog_find(core_catalog(master->core), kind, object_name(object)) ? PUT_MODIFY : PUT_ADD,
+                            object, &err) == 0);
 }
 
 static void set_up(struct master *master)
 {
     struct error err;
     inner_master_open(master);
+    REQUIRE(load(master, &err) == 0);
     put(master, KIND_SUBMIT_HOST, (const char *[]){ "name", "master", NULL });
     put(master, KIND_HOST, (const char *[]){ "hostname", "node1", NULL });
     put(master, KIND_HOST, (const char *[]){ "hostname", "node2", NULL });
@@ -29,11 +35,10 @@ static void set_up(struct master *master)
     put(master, KIND_QUEUE,
         (const char *[]){ "qname", "all.q", "hostlist", "node1 node2", "slots", "4", "pe_list", "mpi", NULL });
     struct config_text *global =
-        object_copy(kinds[KIND_CONFIG].type, catalog_find(&master->catalog, KIND_CONFIG, GLOBAL));
+        object_copy(kinds[KIND_CONFIG].type, catalog_find(core_catalog(master->core), KIND_CONFIG, GLOBAL));
     pairs_set(&global->entries, "qmaster_params", "SIMULATE_EXECDS=true");
     pairs_set(&global->entries, "max_advance_reservations", "5");
-    catalog_put(&master->catalog, KIND_CONFIG, global);
-    REQUIRE(load(master, &err) == 0);
+    REQUIRE(core_put_object(master->core, (struct caller){ &root }, KIND_CONFIG, PUT_MODIFY, global, &err) == 0);
     inner_master_mute(master);
 }
 
@@ -58,7 +63,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     if (!master.store)
         set_up(&master);
-    uint32_t sizes[] = { htobe32(WIRE_VERSION << 16 | *data), htobe32((uint32_t)size - 1), htobe32(strlen(SCRIPT)) };
+    uint32_t sizes[] = { htobe32(message_version(*data) << 16 | *data), htobe32((uint32_t)size - 1),
+                         htobe32(strlen(SCRIPT)) };
     buf_append(&frame, sizes, sizeof sizes);
     buf_append(&frame, data + 1, size - 1);
     buf_puts(&frame, SCRIPT);
@@ -70,10 +76,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     settle(&master, ends[0]);
     close(ends[0]);
     office_tick(&master);
-    uint32_t id = 0;
-    if (master.jobs.count > MOST_JOBS) {
-        job_delete(&master, idmap_next(&master.jobs, &id), "the fuzzer", "there are too many");
-        master.last_job %= 2 * MOST_JOBS; /* so that small numbers name jobs */
+    if (core_totals(master.core).jobs > MOST_JOBS) {
+        AUTO(action_clear) struct action deletion = { VERB_DELETE, .force = true };
+        strv_push(&deletion.users, "*");
+        core_act(master.core, (struct caller){ &root }, &deletion);
+        while (core_work(master.core))
+            continue;
+        core_restore_finish(master.core, 0); /* so that small numbers name jobs */
     }
     settle(&master, -1);
     return 0;

@@ -18,7 +18,7 @@ def pack(value):
 
 
 def header(kind, body_size, tail_size=0):
-    return struct.pack('>HHII', 1, kind, body_size, tail_size)
+    return struct.pack('>HHII', 1 if kind in (HELLO_CLIENT, HELLO_GUEST) else 2, kind, body_size, tail_size)
 
 
 def frame(kind, fields=None):

@@ -107,7 +107,7 @@ test_sessions_stay_in_their_job() {
   no_job_units
 }
 
-refused_by_pam() { qstat -j "$job" | grep "PAM service sge refuses"; }
+refused_by_pam() { qacct -j "$job" | grep "PAM service sge refuses"; }
 
 test_jobs_go_through_pam() {
   execd_params USE_PAM=true

@@ -5,7 +5,6 @@
 #include "base/heap.h"
 #include "base/idmap.h"
 #include "base/map.h"
-#include "model/taskmap.h"
 
 #include <sys/stat.h>
 
@@ -64,49 +63,6 @@ TEST(a_heap_always_offers_the_least)
         CU_ASSERT_FATAL(least ==
                         (heap_first(&heap) ? CONTAINER_OF(heap_first(&heap), struct item, node)->key : UINT32_MAX));
     }
-}
-
-#define TASKS 60
-#define GONE UINT32_MAX
-
-static void change_both(struct taskmap *map, uint32_t states[TASKS])
-{
-    uint32_t first = 1 + draw(TASKS - 1), set = 1U << draw(5), clear = 1U << draw(5);
-    struct range range = { first, first + draw(TASKS - first), 1 + draw(4) };
-    bool removing = draw(8) == 0;
-    if (removing)
-        taskmap_remove(map, range);
-    else
-        taskmap_change(map, range, set, clear);
-    for (uint32_t task = range.first; task <= range.last; task += range.step)
-        states[task] = removing || states[task] == GONE ? GONE : (states[task] & ~clear) | set;
-}
-
-TEST(a_taskmap_agrees_with_an_array)
-{
-    for (uint32_t round = 0; round < 100; round++) {
-        struct range all = { 1 + draw(5), TASKS - 1, 1 + draw(3) };
-        AUTO(taskmap_free) struct taskmap map = { 0 }, copy = { 0 };
-        AUTO(ids_free) struct ids exported = { 0 };
-        uint32_t states[TASKS];
-        for (uint32_t task = 0; task < TASKS; task++)
-            states[task] = range_contains(all, task) ? 0 : GONE;
-        taskmap_init(&map, &(struct ranges){ &all, 1 }, 0);
-        for (int step = 0; step < 20; step++)
-            change_both(&map, states);
-        taskmap_export(&map, &exported);
-        CU_ASSERT(taskmap_import(&copy, &exported) || map.count == 0);
-        for (uint32_t task = 1; task < TASKS; task++)
-            CU_ASSERT_FATAL(states[task] == (taskmap_find(&copy, task) ? taskmap_find(&copy, task)->state : GONE));
-    }
-}
-
-TEST(a_million_tasks_are_one_span)
-{
-    AUTO(taskmap_free) struct taskmap map = { 0 };
-    taskmap_init(&map, &(struct ranges){ &(struct range){ 1, 1000000, 1 }, 1 }, 0);
-    taskmap_remove(&map, one_task(1));
-    CU_ASSERT(map.count == 1 && taskmap_first_ready(&map) == 2);
 }
 
 TEST(removing_a_tree_follows_no_link)

@@ -87,7 +87,7 @@ TEST(a_frame_is_checked_before_its_body_arrives)
     bytes.data[4] = 0x7f;
     CU_ASSERT(frame_parse_header(bytes.data, &frame, &err) == -EMSGSIZE);
     bytes.data[1] = 9;
-    CU_ASSERT(frame_parse_header(bytes.data, &frame, &err) == -EPROTO);
+    CU_ASSERT(frame_parse_header(bytes.data, &frame, &err) == -EPROTONOSUPPORT);
 }
 
 TEST(key_files_join_lines_and_count_them)

@@ -227,6 +227,7 @@ TEST(a_change_before_every_call_counts_and_starves_no_job)
     struct world world;
     struct sched_job *job;
     world_open(&world);
+    world.rebuilds = true;
     world_add_hosts(&world, 1, 4);
     world_set(&world, KIND_HOST, "hostname h0\ncomplex_values slots=1");
     struct toy *first = world_submit(&world, request_of("ann", NULL, ""), 10);

@@ -1,6 +1,7 @@
 #include "world.h"
 
 #include "base/clock.h"
+#include "client/dialect/dialect.h"
 #include "model/edit.h"
 #include "model/keyfile.h"
 #include "unit.h"
@@ -43,6 +44,13 @@ void world_close(struct world *world)
     catalog_free(&world->catalog);
 }
 
+void world_changed(struct world *world, enum kind kind, const char *name)
+{
+    if (world->rebuilds)
+        sched_invalidate(world->sched);
+    sched_object_changed(world->sched, kind, name);
+}
+
 void world_set(struct world *world, enum kind kind, const char *format, ...)
 {
     AUTO(keylines_free) struct vec lines = { 0 };
@@ -60,11 +68,12 @@ void world_set(struct world *world, enum kind kind, const char *format, ...)
     text_replace(object, name);
     for (uint32_t i = 1; i < lines.count; i++) {
         const struct keyline *line = lines.items[i];
-        if (object_set(type, object, line->key, line->value, &err) < 0)
+        if (kind == KIND_QUEUE ? queue_set(object, line->key, line->value, &err) < 0
+                               : object_set(type, object, line->key, line->value, &err) < 0)
             ASSERT_TEXT(err.text, "no error");
     }
     catalog_put(&world->catalog, kind, object);
-    sched_invalidate(world->sched);
+    world_changed(world, kind, name);
 }
 
 void world_add_hosts(struct world *world, uint32_t count, uint32_t slots)
@@ -82,6 +91,7 @@ void world_add_hosts(struct world *world, uint32_t count, uint32_t slots)
         struct edit edit = { KIND_QUEUE, EDIT_REPLACE, "q", "seq_no", host + 1 };
         CU_ASSERT(edit_apply(&edit, catalog_find(&world->catalog, KIND_QUEUE, "q"), host, &(struct error){ 0 }) >= 0);
     }
+    world_changed(world, KIND_QUEUE, "q");
     for (uint32_t i = 0; i < count; i++)
         sched_report(world->sched, kept(xasprintf("h%u", i)), &(struct strv){ (char *[]){ "num_proc=1", NULL }, 1 });
 }
@@ -146,4 +156,16 @@ void world_advance(struct world *world, uint64_t seconds)
     }
     while (world_start_next(world))
         continue;
+}
+
+const char *world_why(struct world *world, const struct toy *toy, bool plain)
+{
+    AUTO(strv_free) struct strv lines = { 0 };
+    AUTO(reasons_free) struct vec reasons = { 0 };
+    if (plain)
+        sched_explain_job(world->sched, &toy->in_line, &reasons);
+    else
+        sched_would_fit(world->sched, &toy->request, VIEW_NOW, &reasons);
+    dialect_word_all(&reasons, &lines);
+    return joined(&lines, "\n");
 }

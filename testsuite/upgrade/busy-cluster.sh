@@ -22,14 +22,19 @@ state() { jobs_now && qconf -sconf && qconf -ssconf && qconf -sq all.q && qconf 
 state >before
 quietly installer master -bup BACKUP_DIR=/srv/backup
 
+cp "$(command -v qstat)" /srv/lab/old-qstat
 tar -C "$NEW_ROOT" -c . | tar -C "$SGE_ROOT" -x --no-overwrite-dir
 upgrade() { for host; do on_host "$host" "$SGE_ROOT/util/upgrade_modules/restart_daemons.sh" || return; done; }
 check 'the master is upgraded' 'upgrade master >told 2>&1'
-await all_hosts_report
-check 'a host that is not yet runs a job, and keeps its hook strict' 'quick_job -sync y -v MINE=1 && grep -x "8 none" /srv/lab/epilogs'
+releases='release 0\.1\.0 .* release [0-9.]*, and must be restarted'
+await "grep 'execd on node1 .*$releases' '$SGE_ROOT/default/spool/qmaster/messages'"
+check 'a command of the first release is told why it fails' '/srv/lab/old-qstat 2>&1 | grep "$releases"'
+check 'a relay of it is served' 'on_host node1 qstat -j 6'
+check 'a job waits for a host that is upgraded' 'quick_job -v MINE=1 && [[ $(states 8) == qw ]]'
 check 'the hosts are upgraded' 'upgrade node1 node2'
 check 'it tells of the hook' 'grep root@/srv/lab/epilog told && grep HOOK_ENV told'
 await all_hosts_report
+await_accounted 8
 check 'jobs and configuration are as they were' 'state | cmp - before'
 check 'the spool is sound' 'spooltool check && test -s "$SGE_ROOT/default/spooldb/progress"'
 touch release

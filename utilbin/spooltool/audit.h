@@ -1,6 +1,7 @@
 /* What the spool's records mean to an administrator: their names, and whether qmaster could use them. */
 #pragma once
 
+#include "base/list.h"
 #include "base/map.h"
 #include "model/batch.h"
 

@@ -1,5 +1,9 @@
-/* qacct -j: the records themselves, in the order of the files. */
-#include "qacct.h"
+#include "jobs.h"
+
+#include "files.h"
+#include "reasons.h"
+#include "show.h"
+#include "totals.h"
 
 struct listing {
     struct settings *settings;

@@ -3,7 +3,10 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "client/flags.h"
-#include "qacct.h"
+#include "files.h"
+#include "jobs.h"
+#include "report.h"
+#include "totals.h"
 
 #define AT(member) offsetof(struct settings, member)
 
@@ -105,38 +108,6 @@ static const struct flag flags[] = {
 };
 /* clang-format on */
 
-struct acct_scan scan_for(const struct settings *settings, void *context)
-{
-    return (struct acct_scan){ .bounds = settings->selection.bounds,
-                               .index = settings->no_index  ? INDEX_NEVER
-                                        : settings->of_cell ? INDEX_ALWAYS
-                                                            : INDEX_AS_NEEDED,
-                               .progress = true,
-                               .context = context };
-}
-
-int scan_one(const struct settings *settings, struct acct_scan *scan, const char *path, struct error *err)
-{
-    int rc = acct_scan_file(scan, path, err);
-    if (rc == 0 && scan->damage.count) {
-        fflush(stdout); /* a failure shows at the end */
-        acct_print_damage(&scan->damage, path, settings->of_cell);
-    }
-    return rc;
-}
-
-int scan_all(const struct settings *settings, struct acct_scan *scan, struct error *err)
-{
-    EACH (char, path, &settings->files) {
-        int rc = scan_one(settings, scan, path, err);
-        if (rc == -ENOENT && settings->of_cell && settings->format == TABLE_TEXT)
-            puts("no jobs running since startup");
-        if (rc < 0)
-            return rc;
-    }
-    return 0;
-}
-
 static int check_combination(const struct settings *settings, struct error *err)
 {
     const struct selection *selection = &settings->selection;
@@ -211,7 +182,7 @@ static int run(struct settings *settings, struct error *err)
         strv_push_owned(&settings->files, cell_path(&settings->session.cell, ACCOUNTING_FILE));
     if (settings->make_index)
         return make_indexes(settings, err);
-    if (selection_prepare(settings, err) < 0)
+    if (selection_prepare(&settings->selection, settings->has_cell ? &settings->session : NULL, err) < 0)
         return -EINVAL;
     int rc = settings->report                ? print_report(settings, err)
              : settings->selection.job.given ? print_jobs(settings, err)

@@ -1,5 +1,7 @@
-/* Why runs ended, and what else the JSON file beside a classic accounting file adds. */
-#include "qacct.h"
+#include "reasons.h"
+
+#include "acct/index.h"
+#include "files.h"
 
 #include <math.h>
 
@@ -20,17 +22,6 @@ void extras_clear(struct extras *extras)
     free(extras->end_reason);
     free(extras->deleted_by);
     free(extras->grants);
-}
-
-/* FILE.jsonl; or for a rotated accounting.1.gz, accounting.jsonl.1.gz. */
-char *companion_path(const char *path)
-{
-    const char *suffix = text_after(basename(path), ACCOUNTING_FILE);
-    AUTO(freep) char *appended = xasprintf("%s.jsonl", path),
-                     *inserted = suffix ? xasprintf("%.*s.jsonl%s", (int)(suffix - path), path, suffix) : NULL;
-    if (!streq(path, "-") && access(appended, F_OK) == 0)
-        return TAKE(appended);
-    return inserted && access(inserted, F_OK) == 0 ? TAKE(inserted) : NULL;
 }
 
 static char *run_key(const struct acct_line *line)

@@ -1,8 +1,9 @@
-/* A report as one page of HTML with charts. It has no script, and loads nothing. */
+#include "report_page.h"
+
 #include "base/clock.h"
 #include "client/policies.h"
 #include "client/status.h"
-#include "report.h"
+#include "report_table.h"
 #include "shares/tree.h"
 
 #include <time.h>

@@ -1,5 +1,4 @@
-/* The rows of a report, and their total. */
-#include "report.h"
+#include "report_table.h"
 
 static const struct figure {
     const char *name;

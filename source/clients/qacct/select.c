@@ -1,11 +1,11 @@
-/* Which records the options choose. */
+#include "select.h"
+
 #include "base/nss.h"
 #include "base/number.h"
 #include "base/pattern.h"
 #include "client/policies.h"
 #include "client/status.h"
 #include "model/names.h"
-#include "qacct.h"
 
 const struct category_info categories[CATEGORY_COUNT] = {
     [BY_HOST] = { "HOST", "host", ACCT_HOSTNAME },
@@ -21,11 +21,11 @@ const struct category_info categories[CATEGORY_COUNT] = {
 };
 
 /* Puts the names of the queue instances that offer the resources into the set. */
-static int find_instances(struct settings *settings, struct strv resources, struct map *set, struct error *err)
+static int find_instances(struct session *session, struct strv resources, struct map *set, struct error *err)
 {
     AUTO(status_free) struct status status = { 0 };
     struct query query = { .parts = QUERY_QUEUES | QUERY_IDLE, .resources = resources };
-    if (status_fetch(&settings->session, &query, &status, err) < 0)
+    if (status_fetch(session, &query, &status, err) < 0)
         return -EIO;
     EACH (struct queue_row, row, &status.queues) {
         AUTO(freep) char *name = xasprintf("%s@%s", row->queue, row->host);
@@ -54,9 +54,8 @@ static int prepare_criterion(enum category category, struct criterion *criterion
     return 0;
 }
 
-int selection_prepare(struct settings *settings, struct error *err)
+int selection_prepare(struct selection *selection, struct session *session, struct error *err)
 {
-    struct selection *selection = &settings->selection;
     struct criterion **narrowing = selection->narrowing, *job = &selection->job;
     bool has_groups = false;
     for (enum category category = 0; category < CATEGORY_COUNT; category++) {
@@ -77,12 +76,12 @@ int selection_prepare(struct settings *settings, struct error *err)
         has_groups |= strstr(pattern, "@@") != NULL;
     if (!has_groups && selection->resources.count == 0)
         return 0;
-    if (!settings->has_cell)
+    if (!session)
         return error_set(err, -ENOENT, "error: host groups and -l need a cluster: set SGE_ROOT and SGE_CELL");
-    if (selection->resources.count && (find_instances(settings, selection->resources, &selection->offering, err) < 0 ||
-                                       find_instances(settings, (struct strv){ 0 }, &selection->instances, err) < 0))
+    if (selection->resources.count && (find_instances(session, selection->resources, &selection->offering, err) < 0 ||
+                                       find_instances(session, (struct strv){ 0 }, &selection->instances, err) < 0))
         return -EIO;
-    if (has_groups && catalog_load_policies(&settings->session, &selection->catalog, err) < 0)
+    if (has_groups && catalog_load_policies(session, &selection->catalog, err) < 0)
         return -EIO;
     catalog_resolve_groups(&selection->catalog);
     return 0;

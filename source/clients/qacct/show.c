@@ -1,7 +1,7 @@
-/* One accounting record, as qacct -j prints it. */
+#include "show.h"
+
 #include "base/clock.h"
 #include "base/number.h"
-#include "qacct.h"
 
 #include <signal.h>
 

@@ -1,7 +1,8 @@
-/* The classic sums, for the whole file or by category. */
+#include "totals.h"
+
 #include "client/status.h"
+#include "files.h"
 #include "model/names.h"
-#include "qacct.h"
 
 #include <math.h>
 

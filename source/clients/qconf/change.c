@@ -141,28 +141,49 @@ static bool keep_failure(unsigned type, void *message, void *err)
     return true;
 }
 
-static int change_membership(const struct call *call, char *user, char *set, struct error *err)
+/* Returns those whom the verb would change, and words what becomes of each user. */
+static struct strv plan_memberships(const struct userset *userset, bool adding, const struct strv *users,
+                                    struct buf *report)
+{
+    AUTO(map_free) struct map members = { 0 };
+    struct strv changing = { 0 };
+    EACH (char, entry, &userset->entries)
+        map_put(&members, entry, entry);
+    EACH (char, user, users) {
+        bool changes = adding ? !map_put(&members, user, user) : map_remove(&members, user) != NULL;
+        if (changes)
+            strv_push(&changing, user);
+        buf_printf(report, "%s\"%s\" %s access list \"%s\"\n",
+                   changes ? (adding ? "added " : "deleted user ") : (adding ? "" : "user "), user,
+                   changes ? (adding ? "to" : "from") : (adding ? "is already in" : "is not in"), userset->name);
+    }
+    return changing;
+}
+
+/* All in one request. After a failure nothing has changed, and nothing is printed. */
+static int change_memberships(const struct call *call, const struct strv *users, char *set, struct error *err)
 {
     AUTO(fetched_free) struct fetched found = { 0 };
     AUTO(userset_freep) struct userset *fresh = object_new(&userset_type);
     AUTO(object_request_clear) struct object_request creation = { .kind = KIND_USERSET, .mode = PUT_ADD };
-    struct edit edit = { KIND_USERSET, call->option->variant, set, "entries", user };
-    bool adding = edit.verb == EDIT_ADD;
+    AUTO(buf_free) struct buf report = { 0 }, list = { 0 };
+    bool adding = call->option->variant == EDIT_ADD;
     if ((adding ? fetch : fetch_existing)(call->session, KIND_USERSET, set, &found, err) < 0)
         return -ENOENT;
-    if (found.objects.count && strv_contains(&((struct userset *)found.objects.items[0])->entries, user) == adding)
-        return adding ? error_set(err, -EEXIST, "\"%s\" is already in access list \"%s\"", user, set)
-                      : error_set(err, -ENOENT, "user \"%s\" is not in access list \"%s\"", user, set);
     text_replace(&fresh->name, set);
-    strv_push(&fresh->entries, user);
+    fresh->entries = plan_memberships(found.objects.count ? found.objects.items[0] : fresh, adding, users, &report);
+    strv_join(&fresh->entries, ",", &list);
     object_pack(&userset_type, fresh, &creation.data);
+    struct edit edit = { KIND_USERSET, call->option->variant, set, "entries", list.data };
     *err->text = '\0';
-    int rc = found.objects.count ? session_call(call->session, MSG_OBJECT_EDIT, &edit, keep_failure, err, err)
-                                 : session_call(call->session, MSG_OBJECT_PUT, &creation, keep_failure, err, err);
+    int rc = fresh->entries.count == 0 ? 0
+             : found.objects.count     ? session_call(call->session, MSG_OBJECT_EDIT, &edit, keep_failure, err, err)
+                                       : session_call(call->session, MSG_OBJECT_PUT, &creation, keep_failure, err, err);
     if (rc < 0 || *err->text)
         return -EIO;
-    fprintf(stderr, "%s \"%s\" %s access list \"%s\"\n", adding ? "added" : "deleted user", user,
-            adding ? "to" : "from", set);
+    fputs(buf_text(&report), stderr);
+    if (fresh->entries.count < users->count)
+        call->session->status = 1;
     return 0;
 }
 
@@ -171,8 +192,10 @@ int change_userset(const struct call *call, struct error *err)
     AUTO(strv_free) struct strv users = { 0 }, sets = call_names(call, 1);
     strv_split(&users, call->arguments[0], LIST_SEPARATORS);
     EACH (char, set, &sets) {
-        EACH (char, user, &users) {
-            if (change_membership(call, user, set, err) < 0) {
+        if (users.count > 1 && change_memberships(call, &users, set, err) == 0)
+            continue;
+        EACH (char, user, &users) { /* one who is refused does not keep the others out */
+            if (change_memberships(call, &(struct strv){ (char *[]){ user, NULL }, 1 }, set, err) < 0) {
                 fprintf(stderr, "%s\n", err->text);
                 call->session->status = 1;
             }

@@ -5,12 +5,11 @@
 #include "qrsh.h"
 
 #include <netdb.h>
-#include <spawn.h>
-#include <sys/wait.h>
 
 #define CONNECT_SECONDS 10
+#define FIRST_TRY_SECONDS 4 /* the shepherd waits for little more than ten */
 
-static int dial(const char *host, uint32_t port, struct error *err)
+static int dial(const char *host, uint32_t port, time_t seconds, struct error *err)
 {
     AUTO(freep) char *service = xasprintf("%u", port);
     struct addrinfo *all;
@@ -20,8 +19,8 @@ static int dial(const char *host, uint32_t port, struct error *err)
     for (const struct addrinfo *each = all; each && rc < 0; each = each->ai_next) {
         AUTO(closep) int fd = socket(each->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
         rc = fd < 0 ||
-                     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ CONNECT_SECONDS, 0 },
-                                sizeof(struct timeval)) < 0 ||
+                     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ seconds, 0 }, sizeof(struct timeval)) <
+                         0 ||
                      connect(fd, each->ai_addr, each->ai_addrlen) < 0
                  ? error_errno(err, "error: cannot connect to port %u of host %s", port, host)
                  : take_fd(&fd);
@@ -79,16 +78,11 @@ static void add_arguments(const struct qrsh *qrsh, struct strv *words)
 static int run_site_command(struct qrsh *qrsh, struct error *err)
 {
     AUTO(strv_free) struct strv words = { 0 };
-    pid_t child;
-    int status;
     if (find_command(qrsh, &words, err) < 0)
         return -EINVAL;
     session_disconnect(&qrsh->session);
     add_arguments(qrsh, &words);
-    if ((errno = posix_spawnp(&child, words.items[0], NULL, NULL, words.items, environ)) ||
-        waitpid(child, &status, 0) < 0)
-        return error_errno(err, "error: cannot run %s", words.items[0]);
-    status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    int status = escort_run(words.items, err);
     return status == STATUS_LOST ? error_usage(err, STATUS_LOST, "error: %s has failed", words.items[0]) : status;
 }
 
@@ -105,8 +99,8 @@ int attend(struct qrsh *qrsh, struct error *err)
         return run_site_command(qrsh, err);
     session_disconnect(&qrsh->session);
     bool has_address = to->address && (!is_loopback(to->address) || streq(to->host, qrsh->session.cell.host));
-    int fd = has_address ? dial(to->address, to->port, err) : -EHOSTUNREACH;
+    int fd = has_address ? dial(to->address, to->port, FIRST_TRY_SECONDS, err) : -EHOSTUNREACH;
     if (fd < 0 && fd != -ECONNRESET)
-        fd = dial(to->host, to->port, err);
+        fd = dial(to->host, to->port, CONNECT_SECONDS, err);
     return fd < 0 ? fd : carry_streams(&qrsh->submission, fd, err);
 }

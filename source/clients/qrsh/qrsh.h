@@ -22,3 +22,5 @@ int task_run(struct qrsh *qrsh, const char *host, struct error *err);
 int attend(struct qrsh *qrsh, struct error *err);
 /* carry.c: the same on a connected socket, which it takes. */
 int carry_streams(const struct submission *submission, int fd, struct error *err);
+/* escort.c: runs a program that must not outlive qrsh, and returns its exit status as a shell would. */
+int escort_run(char *const *words, struct error *err);

@@ -1,5 +1,6 @@
-/* The columns of a job's line, and the lines of -r below it. */
-#include "qstat.h"
+#include "columns.h"
+
+#include "rows.h"
 
 void text_format_heading(const struct settings *settings, int width, struct buf *out)
 {

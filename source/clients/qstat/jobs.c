@@ -1,44 +1,15 @@
 /* qstat -j and -why: single jobs in full, or the reasons of all that wait. */
+#include "jobs.h"
+
 #include "base/map.h"
 #include "base/pattern.h"
 #include "client/details.h"
-#include "qstat.h"
-
-const char *reason_class(const char *reason, uint32_t *ret_number)
-{
-    static const struct {
-        const char *part;
-        uint32_t number;
-        const char *heading;
-    } classes[] = {
-        { "turned off", 83, NO_JOB_INFO },
-        { "hold state", 33, "Jobs dropped because of hold state" },
-        { "error state", 32, "Jobs dropped because of error state" },
-        { "dependencies", 35, "Job dropped because of job dependencies" },
-        { "execution time", 34, "Jobs can not run because execution time not reached" },
-        { "user limitations", 0, "Job dropped because of user limitations" },
-        { "max_aj_instances", 0, "Not all array tasks may be started due to 'max_aj_instances'" },
-        { "run globally", 17, "Jobs can not run globally because the resource requirements can not be satisfied" },
-        { "run at host", 17, "Jobs can not run because no host can satisfy the resource requirements" },
-        { "(-l ", 17, "Jobs can not run because the resource requirements can not be satisfied" },
-        { "run in PE", 24, "Jobs can not run because available slots combined under PE are not in range of job" },
-        { "exceeds limit", 86, "Jobs dropped because of exceeding limit in rule" },
-        { "hard queue list", 6, "Jobs can not run because queue instance is not contained in its hard queue list" },
-        { "'forced'", 6, "Jobs can not run because they do not request 'forced' resource" },
-        { "cannot run in queue", 6, "Jobs can not run because a queue does not take them" },
-    };
-    for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {
-        if (strstr(reason, classes[i].part)) {
-            *ret_number = classes[i].number;
-            return classes[i].heading;
-        }
-    }
-    *ret_number = 0;
-    return reason;
-}
+#include "client/dialect/dialect.h"
+#include "json.h"
+#include "xml_details.h"
 
 struct reason_group {
-    const char *heading;
+    char *heading;
     uint32_t number;
     struct ids jobs;
 };
@@ -63,26 +34,21 @@ static void format_group(enum format format, const struct reason_group *group, s
     xml_close(&xml, "element");
 }
 
-/* What is said of the cluster, and not of one job. */
-static bool is_global(const char *reason)
-{
-    return streq(reason, NO_JOB_INFO) || text_after(reason, "queue instance ") || text_after(reason, "All queues ");
-}
-
-static void format_global(enum format format, const struct strv *reasons, struct buf *out)
+static void format_global(enum format format, const struct vec *reasons, struct buf *out)
 {
     struct xml_writer xml = { out, 4, 2 };
-    for (uint32_t i = 0; format == FORMAT_TEXT && i < reasons->count; i++)
-        buf_printf(out, "%-28s%s\n", i ? "" : "scheduling info:", reasons->items[i]);
+    for (uint32_t i = 0; format == FORMAT_TEXT && i < reasons->count; i++) {
+        AUTO(freep) char *words = dialect_words(reasons->items[i]);
+        buf_printf(out, "%-28s%s\n", i ? "" : "scheduling info:", words);
+    }
     if (format == FORMAT_TEXT || reasons->count == 0)
         return;
     xml_open(&xml, "SME_global_message_list");
-    EACH (char, reason, reasons) {
-        uint32_t number;
-        reason_class(reason, &number);
+    EACH (struct reason, reason, reasons) {
+        AUTO(freep) char *words = dialect_words(reason);
         xml_open(&xml, "element");
-        xml_number(&xml, "MES_message_number", number, 0);
-        xml_text(&xml, "MES_message", reason);
+        xml_number(&xml, "MES_message_number", dialect_wait_class(reason).number, 0);
+        xml_text(&xml, "MES_message", words);
         xml_close(&xml, "element");
     }
     xml_close(&xml, "SME_global_message_list");
@@ -90,18 +56,22 @@ static void format_global(enum format format, const struct strv *reasons, struct
 
 static void format_reasons(enum format format, const struct vec *jobs, struct buf *out)
 {
-    AUTO(map_free) struct map groups = { 0 };
-    AUTO(strv_free) struct strv global = { 0 };
+    AUTO(map_free) struct map groups = { 0 }, seen = { 0 };
+    AUTO(vec_free) struct vec global = { 0 };
     EACH (struct job_details, job, jobs) {
-        EACH (char, reason, &job->reasons) {
-            struct reason_group like = { 0 }, *group;
-            if (is_global(reason)) {
-                strv_add(&global, reason);
+        EACH (struct reason, reason, &job->reasons) {
+            struct wait_class class = dialect_wait_class(reason);
+            AUTO(freep) char *heading = class.heading ? xstrdup(class.heading) : dialect_words(reason);
+            if (class.of_cluster) {
+                if (!map_put(&seen, heading, reason))
+                    vec_push(&global, reason);
                 continue;
             }
-            like.heading = reason_class(reason, &like.number);
-            if (!(group = map_get(&groups, like.heading)))
-                map_put(&groups, like.heading, group = memcpy(xmalloc(sizeof like), &like, sizeof like));
+            struct reason_group *group = map_get(&groups, heading);
+            if (!group) {
+                map_put(&groups, heading, group = xmalloc(sizeof *group));
+                *group = (struct reason_group){ TAKE(heading), class.number };
+            }
             ids_add(&group->jobs, job->job);
         }
     }
@@ -114,6 +84,7 @@ static void format_reasons(enum format format, const struct vec *jobs, struct bu
     MAP_EACH (struct reason_group, group, &groups) {
         format_group(format, group, out);
         ids_free(&group->jobs);
+        free(group->heading);
         free(group);
     }
     buf_puts(out, has_list ? "    </SME_message_list>\n" : "");
@@ -130,8 +101,10 @@ static void format_text(const struct settings *settings, const struct job_detail
         return;
     }
     buf_printf(out, "Job %u (%s) of %s\n", job->job, job->spec.name, job->spec.request.owner.user);
-    EACH (char, reason, &job->reasons)
-        buf_printf(out, "  %s\n", reason);
+    EACH (struct reason, reason, &job->reasons) {
+        AUTO(freep) char *words = dialect_words(reason);
+        buf_printf(out, "  %s\n", words);
+    }
     for (uint32_t i = 0; i < job->predecessors.count; i++)
         buf_printf(out, "  Job %u has yet to end.\n", job->predecessors.items[i]);
     EACH (char, error, &job->errors)
@@ -180,8 +153,10 @@ static int print(const struct settings *settings, const struct vec *jobs, struct
     status_flush(&out, true);
     if (missing.count == 0 || settings->format == FORMAT_XML || (settings->query.parts & QUERY_REASONS))
         return 0;
-    if (jobs->count == 0)
-        return error_set(err, -ENOENT, "Following jobs do not exist: \n%s", names.data);
+    if (jobs->count == 0) { /* the list may be longer than an error can be */
+        fprintf(stderr, "Following jobs do not exist: \n%s\n", names.data);
+        return error_set(err, -ENOENT, "%s", "");
+    }
     advise("these jobs do not exist: %s", names.data);
     return 0;
 }

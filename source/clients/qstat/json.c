@@ -1,6 +1,10 @@
 /* qstat's output as JSON. doc/json.md has the schema. */
+#include "json.h"
+
+#include "client/dialect/dialect.h"
 #include "model/complex.h"
-#include "qstat.h"
+#include "model/job_options.h"
+#include "rows.h"
 
 static void put_ids(struct json_writer *json, const char *key, const struct ids *ids)
 {
@@ -29,21 +33,36 @@ static void put_resources(struct json_writer *json, const char *key, const struc
     json_close(json, '}');
 }
 
-static void put_requests(struct json_writer *json, const struct job_details *job)
+static void put_option(struct json_writer *json, const struct job_details *job, const struct job_option *option)
 {
-    const struct request *request = &job->spec.request;
-    json_put_text(json, "project", request->project);
+    struct field field = option->field;
+    const void *member = field_at(&field, &job->spec);
+    field.name = option->json;
+    if (option->form == AS_DATE)
+        json_put_time(json, field.name, *(const uint64_t *)member);
+    else if (option->form == AS_PATHS)
+        json_put_text(json, field.name, path_for_host(member, ""));
+    else if (option->form == AS_VARIABLES || option->form == AS_CONTEXT)
+        json_put_pairs(json, field.name, member, false);
+    else if (option->form == AS_RESOURCES)
+        put_resources(json, field.name, option->under == UNDER_SOFT ? &job->soft : &job->hard);
+    else
+        json_put_field(json, &field, &job->spec);
+}
+
+static void put_options(struct json_writer *json, const struct job_details *job, struct option_walk *walk,
+                        const char *keys)
+{
+    for (const struct job_option *option; (option = job_options_next(walk, &keys));)
+        if (option->json)
+            put_option(json, job, option);
+}
+
+static void put_requests(struct json_writer *json, const struct job_details *job, struct option_walk *walk)
+{
+    put_options(json, job, walk, "P");
     json_put_text(json, "department", job->department);
-    json_put_text(json, "account", job->spec.account);
-    json_put_integer(json, "posix_priority", request->priority);
-    put_resources(json, "hard_resources", &job->hard);
-    put_resources(json, "soft_resources", &job->soft);
-    json_put_list(json, "hard_queues", &request->hard_queues);
-    json_put_list(json, "soft_queues", &request->soft_queues);
-    json_put_list(json, "master_queues", &request->master_queues);
-    json_put_text(json, "pe", request->pe);
-    json_put_text(json, "slot_range", request->slot_range);
-    json_put_text(json, "binding", job->spec.binding);
+    put_options(json, job, walk, "A p l_hard l_soft q_hard q_soft masterq pe_name pe_min binding");
     put_ids(json, "predecessors", &job->predecessors);
     put_object(json, "rank", &rank_type, &job->rank);
 }
@@ -69,30 +88,27 @@ static void put_task(struct json_writer *json, const struct task_details *task)
 void json_put_details(struct json_writer *json, const struct job_details *job)
 {
     const struct job_spec *spec = &job->spec;
+    struct option_walk walk = { 0 };
     json_open(json, NULL, '{');
     json_put_integer(json, "job", job->job);
-    json_put_text(json, "name", spec->name);
+    put_options(json, job, &walk, "N");
     json_put_text(json, "owner", spec->request.owner.user);
     json_put_text(json, "group", spec->request.owner.group);
     json_put_time(json, "submission_time", job->submitted_usec);
-    json_put_time(json, "execution_time", spec->start_after_usec);
-    json_put_time(json, "deadline", spec->request.deadline_usec);
-    json_put_text(json, "tasks", spec->tasks);
+    put_options(json, job, &walk, "a dl t");
     json_put_text(json, "command", spec->command);
-    json_put_list(json, "arguments", &spec->arguments);
-    json_put_text(json, "directory", spec->directory);
-    json_put_text(json, "stdout", path_for_host(&spec->stdout_paths, ""));
-    json_put_text(json, "stderr", path_for_host(&spec->stderr_paths, ""));
-    json_put_pairs(json, "environment", &spec->variables, false);
-    json_put_pairs(json, "context", &spec->context, false);
-    put_requests(json, job);
+    put_options(json, job, &walk, "CMDARGS cwd o e v ac");
+    put_requests(json, job, &walk);
+    put_options(json, job, &walk, "*");
     put_ids(json, "successors", &job->successors);
     json_open(json, "running", '[');
     EACH (struct task_details, task, &job->running)
         put_task(json, task);
     json_close(json, ']');
     json_put_pairs(json, "errors", &job->errors, false);
-    json_put_list(json, "reasons", &job->reasons);
+    AUTO(strv_free) struct strv reasons = { 0 };
+    dialect_word_all(&job->reasons, &reasons);
+    json_put_list(json, "reasons", &reasons);
     json_close(json, '}');
 }
 
@@ -102,7 +118,7 @@ static void put_rows(struct json_writer *json, const struct vec *rows)
         json_open(json, NULL, '{');
         status_put_job(json, row);
         if (row->details.count)
-            put_requests(json, row_details(row));
+            put_requests(json, row_details(row), &(struct option_walk){ 0 });
         if (row_usage(row))
             put_object(json, "usage", &usage_type, row_usage(row));
         json_close(json, '}');

@@ -1,5 +1,7 @@
-/* qstat's tables. Programs cut them by column, so every width is Grid Engine's. */
-#include "qstat.h"
+#include "text.h"
+
+#include "columns.h"
+#include "rows.h"
 
 #include <math.h>
 

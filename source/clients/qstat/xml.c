@@ -1,5 +1,6 @@
-/* qstat's listings as XML. */
-#include "qstat.h"
+#include "xml.h"
+
+#include "rows.h"
 
 #include <math.h>
 

@@ -1,7 +1,10 @@
 /* qstat -j -xml. The names, their order and the numbers of flags are Grid Engine's. */
+#include "xml_details.h"
+
+#include "client/dialect/dialect.h"
 #include "model/binding.h"
 #include "model/complex.h"
-#include "qstat.h"
+#include "model/job_options.h"
 
 static void put_bool(struct xml_writer *xml, const char *name, bool value)
 {
@@ -122,7 +125,7 @@ static void put_ranges(struct xml_writer *xml, const char *name, const char *ele
     xml_close(xml, name);
 }
 
-static void put_environment(struct xml_writer *xml, const struct job_spec *spec)
+static void put_environment(struct xml_writer *xml, const char *list, const struct job_spec *spec)
 {
     static const char *const origins[] = { "HOME", "LOGNAME", "PATH", "SHELL", "TZ", "MAIL", "HOST", "WORKDIR" };
     AUTO(strv_free) struct strv all = { 0 };
@@ -132,7 +135,7 @@ static void put_environment(struct xml_writer *xml, const struct job_spec *spec)
             strv_push_owned(&all, xasprintf("__SGE_PREFIX__O_%s=%s", origins[i], pairs_get(&spec->origin, name)));
     }
     strv_extend(&all, &spec->variables);
-    put_list(xml, "JB_env_list", "job_sublist", &all, put_variable);
+    put_list(xml, list, "job_sublist", &all, put_variable);
 }
 
 static void put_usage(struct xml_writer *xml, const struct usage *usage)
@@ -198,13 +201,13 @@ static void put_tasks(struct xml_writer *xml, const struct job_details *job)
     xml_close(xml, "JB_ja_tasks");
 }
 
-static void put_binding(struct xml_writer *xml, const char *text)
+static void put_binding(struct xml_writer *xml, const char *name, const char *text)
 {
     static const char *const strategies[] = { "linear", "striding", "explicit" };
     AUTO(binding_free) struct binding binding = { 0 };
     bool bound = text && binding_parse(text, &binding, &(struct error){ 0 }) == 0,
          placed = binding.places.count && binding.strategy != BINDING_EXPLICIT;
-    xml_open(xml, "JB_binding");
+    xml_open(xml, name);
     xml_open(xml, bound ? "binding" : "element");
     xml_line(xml, "<BN_strategy>%s%s</BN_strategy>", bound ? strategies[binding.strategy] : "no_job_binding",
              bound && !binding.places.count ? "_automatic" : "");
@@ -215,7 +218,7 @@ static void put_binding(struct xml_writer *xml, const char *text)
     xml_number(xml, "BN_parameter_striding_step_size", binding.strategy == BINDING_STRIDING ? binding.step : 0, 0);
     xml_text(xml, "BN_parameter_explicit", bound ? strstr(text, "explicit") : "no_explicit_binding");
     xml_close(xml, bound ? "binding" : "element");
-    xml_close(xml, "JB_binding");
+    xml_close(xml, name);
 }
 
 /* The sum of the numbers of those letters that the text has. */
@@ -227,104 +230,147 @@ static uint32_t flags_of(const char *text, const char *letters, const uint32_t *
     return flags;
 }
 
-static void put_first_half(struct xml_writer *xml, const struct job_details *job)
+static void put_addresses(struct xml_writer *xml, const char *name, const struct identity *owner,
+                          const struct strv *list)
 {
+    AUTO(freep) char *usual = xasprintf("%s@%s", owner->user, owner->host);
+    put_list(xml, name, strv_contains(list, usual) ? "element" : "mail_list", list, put_address);
+}
+
+static void put_list_option(struct xml_writer *xml, const struct job_details *job, const struct job_option *option)
+{
+    const struct strv *list = field_at(&option->field, &job->spec);
+    switch (option->form) {
+    case AS_ADDRESSES:
+        put_addresses(xml, option->xml, &job->spec.request.owner, list);
+        break;
+    case AS_CONTEXT:
+        put_list(xml, option->xml, "context_list", list, put_variable);
+        break;
+    case AS_JOBS:
+        put_list(xml, option->xml, "element", list, put_reference);
+        break;
+    case AS_PATHS:
+    case AS_SHELLS:
+        put_list(xml, option->xml, "path_list", list, put_path);
+        break;
+    case AS_QUEUES:
+        put_list(xml, option->xml, "destin_ident_list", list, put_queue);
+        break;
+    case AS_RESOURCES:
+        put_resources(xml, option->xml, option->under == UNDER_SOFT ? &job->soft : &job->hard);
+        break;
+    case AS_VARIABLES:
+        put_environment(xml, option->xml, &job->spec);
+        break;
+    default:
+        put_list(xml, option->xml, "element", list, put_word);
+    }
+}
+
+static void put_text_option(struct xml_writer *xml, const struct job_option *option, const char *text)
+{
+    if (option->form == AS_BINDING)
+        put_binding(xml, option->xml, text);
+    else if (option->form == AS_OCCASIONS)
+        xml_number(xml, option->xml, flags_of(text, "msxnr", (uint32_t[]){ 1, 2, 4, 8, 16 }), 0);
+    else if (option->form == AS_SLOTS)
+        put_ranges(xml, option->xml, "ranges", text, RANGE_SLOTS);
+    else if (option->form == AS_TASKS)
+        put_ranges(xml, option->xml, "task_id_range", text_or(text, "1"), RANGE_TASKS);
+    else
+        xml_text(xml, option->xml, text);
+}
+
+static void put_number_option(struct xml_writer *xml, const struct job_option *option, int64_t number)
+{
+    enum { FIRST_MAIL_BIT = 18, PRIORITY_BASE = 1024 };
+    if (option->field.codec->storage == STORE_BOOL)
+        put_bool(xml, option->xml, number);
+    else if (option->form == AS_DATE)
+        put_time(xml, option->xml, (uint64_t)number);
+    else if (option->form == AS_MAIL)
+        xml_number(xml, option->xml, (uint32_t)number << FIRST_MAIL_BIT, 0);
+    else
+        xml_number(xml, option->xml, (double)(number + (option->form == AS_PRIORITY ? PRIORITY_BASE : 0)), 0);
+}
+
+static void put_options(struct xml_writer *xml, const struct job_details *job, struct option_walk *walk,
+                        const char *keys)
+{
+    for (const struct job_option *option; (option = job_options_next(walk, &keys));) {
+        if (!option->xml)
+            continue;
+        if (option->field.codec->storage == STORE_STRINGS)
+            put_list_option(xml, job, option);
+        else if (option->field.codec->storage == STORE_STRING)
+            put_text_option(xml, option, *(char *const *)field_at(&option->field, &job->spec));
+        else
+            put_number_option(xml, option, job_option_number(option, &job->spec));
+    }
+}
+
+static void put_job(struct xml_writer *xml, const struct job_details *job)
+{
+    enum { IMMEDIATE = 1, BINARY = 64, ARRAY = 128, NO_SHELL = 256 };
     const struct job_spec *spec = &job->spec;
     const struct request *request = &spec->request;
+    struct option_walk walk = { 0 };
     xml_number(xml, "JB_job_number", job->job, 0);
-    xml_number(xml, "JB_ar", request->reservation, 0);
+    put_options(xml, job, &walk, "ar");
     xml_line(xml, "<JB_exec_file>job_scripts/%u</JB_exec_file>", job->job);
     put_time(xml, "JB_submission_time", job->submitted_usec);
     xml_text(xml, "JB_owner", request->owner.user);
     xml_number(xml, "JB_uid", request->owner.uid, 0);
     xml_text(xml, "JB_group", request->owner.group);
     xml_number(xml, "JB_gid", request->owner.gid, 0);
-    xml_text(xml, "JB_account", spec->account);
-    put_bool(xml, "JB_merge_stderr", spec->merge);
-    AUTO(freep) char *usual = xasprintf("%s@%s", request->owner.user, request->owner.host);
-    put_list(xml, "JB_mail_list", strv_contains(&spec->mail_list, usual) ? "element" : "mail_list", &spec->mail_list,
-             put_address);
-    xml_text(xml, "JB_project", request->project);
-    put_bool(xml, "JB_notify", spec->notify);
-    xml_text(xml, "JB_job_name", spec->name);
-    put_list(xml, "JB_stdout_path_list", "path_list", &spec->stdout_paths, put_path);
-    xml_number(xml, "JB_jobshare", request->share, 0);
-    put_resources(xml, "JB_hard_resource_list", &job->hard);
-    put_resources(xml, "JB_soft_resource_list", &job->soft);
-    put_list(xml, "JB_hard_queue_list", "destin_ident_list", &request->hard_queues, put_queue);
-    put_list(xml, "JB_soft_queue_list", "destin_ident_list", &request->soft_queues, put_queue);
-    put_list(xml, "JB_shell_list", "path_list", &spec->shells, put_path);
-    put_environment(xml, spec);
-    put_list(xml, "JB_job_args", "element", &spec->arguments, put_word);
+    put_options(xml, job, &walk, "A j M P notify N o js l_hard l_soft q_hard q_soft S v CMDARGS");
     xml_text(xml, "JB_script_file", spec->command);
     put_tasks(xml, job);
-    put_list(xml, "JB_context", "context_list", &spec->context, put_variable);
-    xml_text(xml, "JB_cwd", spec->directory);
-    put_list(xml, "JB_stderr_path_list", "path_list", &spec->stderr_paths, put_path);
-    put_list(xml, "JB_jid_request_list", "element", &spec->after_jobs, put_reference);
+    put_options(xml, job, &walk, "ac cwd e hold_jid");
     put_jobs(xml, "JB_jid_predecessor_list", "job_predecessors", &job->predecessors);
     put_jobs(xml, "JB_jid_successor_list", "ulong_sublist", &job->successors);
     put_jobs(xml, "JB_ja_ad_predecessor_list", "job_predecessors_ad", &job->task_predecessors);
-    put_list(xml, "JB_ja_ad_request_list", "element", &spec->after_tasks, put_reference);
+    put_options(xml, job, &walk, "hold_jid_ad");
     put_jobs(xml, "JB_ja_ad_successor_list", "ulong_sublist", &job->task_successors);
-}
-
-static void put_second_half(struct xml_writer *xml, const struct job_details *job)
-{
-    enum { FIRST_MAIL_BIT = 18, IMMEDIATE = 1, BINARY = 64, ARRAY = 128, NO_SHELL = 256 };
-    const struct job_spec *spec = &job->spec;
-    const struct request *request = &spec->request;
-    put_time(xml, "JB_deadline", request->deadline_usec);
-    put_time(xml, "JB_execution_time", spec->start_after_usec);
-    xml_text(xml, "JB_checkpoint_name", request->checkpoint);
-    xml_number(xml, "JB_checkpoint_attr", flags_of(spec->checkpoint_occasions, "msxnr", (uint32_t[]){ 1, 2, 4, 8, 16 }),
-               0);
-    xml_number(xml, "JB_checkpoint_interval", spec->checkpoint_seconds, 0);
-    put_bool(xml, "JB_reserve", request->reserve);
-    xml_number(xml, "JB_mail_options", spec->mail_events << FIRST_MAIL_BIT, 0);
-    put_list(xml, "JB_stdin_path_list", "path_list", &spec->stdin_paths, put_path);
-    xml_number(xml, "JB_priority", request->priority + 1024, 0);
-    xml_number(xml, "JB_restart", spec->rerun, 0);
+    put_options(xml, job, &walk, "dl a ckpt c c_interval R m i p r");
     xml_number(xml, "JB_verify", 0, 0);
-    put_list(xml, "JB_master_hard_queue_list", "destin_ident_list", &request->master_queues, put_queue);
+    put_options(xml, job, &walk, "masterq");
     xml_number(xml, "JB_script_size", 0, 0);
-    xml_text(xml, "JB_pe", request->pe);
-    put_ranges(xml, "JB_pe_range", "ranges", request->slot_range, RANGE_SLOTS);
-    xml_number(xml, "JB_verify_suitable_queues", spec->validation, 0);
+    put_options(xml, job, &walk, "pe_name pe_min validation");
     xml_number(xml, "JB_soft_wallclock_gmt", 0, 0);
     xml_number(xml, "JB_hard_wallclock_gmt", 0, 0);
-    xml_number(xml, "JB_override_tickets", request->override_tickets, 0);
+    put_options(xml, job, &walk, "ot");
     xml_number(xml, "JB_version", spec->version, 0);
-    put_ranges(xml, "JB_ja_structure", "task_id_range", text_or(spec->tasks, "1"), RANGE_TASKS);
+    put_options(xml, job, &walk, "t");
     xml_number(xml, "JB_type",
                request->immediate * IMMEDIATE + spec->binary * BINARY + (spec->tasks ? ARRAY : 0) +
                    spec->no_shell * NO_SHELL,
                0);
-    put_binding(xml, spec->binding);
-    xml_number(xml, "JB_ja_task_concurrency", spec->task_concurrency, 0);
+    put_options(xml, job, &walk, "binding *");
     xml_number(xml, "JB_nurg", job->rank.nurgency, 6);
 }
 
 static void put_messages(struct xml_writer *xml, const struct vec *jobs)
 {
-    bool off = strv_contains(&((struct job_details *)jobs->items[0])->reasons, NO_JOB_INFO);
+    const struct vec *first = &((struct job_details *)jobs->items[0])->reasons;
+    bool off = first->count && ((struct reason *)first->items[0])->code == WAIT_NO_JOB_INFO;
     const char *list = off ? "SME_global_message_list" : "SME_message_list";
     xml_open(xml, "messages");
     xml_open(xml, "element");
     xml_open(xml, list);
     for (uint32_t i = 0; i < (off ? 1 : jobs->count); i++) {
         const struct job_details *job = jobs->items[i];
-        EACH (char, reason, &job->reasons) {
-            uint32_t number;
-            reason_class(reason, &number);
+        EACH (struct reason, reason, &job->reasons) {
+            AUTO(freep) char *words = dialect_words(reason);
             xml_open(xml, "element");
             if (!off)
                 xml_line(xml,
                          "<MES_job_number_list><ulong_sublist><ULNG_value>%u</ULNG_value></ulong_sublist></"
                          "MES_job_number_list>",
                          job->job);
-            xml_number(xml, "MES_message_number", number, 0);
-            xml_text(xml, "MES_message", reason);
+            xml_number(xml, "MES_message_number", dialect_wait_class(reason).number, 0);
+            xml_text(xml, "MES_message", words);
             xml_close(xml, "element");
         }
     }
@@ -340,8 +386,7 @@ void xml_format_details(const struct vec *jobs, struct buf *out)
     xml_open(&xml, "djob_info");
     EACH (struct job_details, job, jobs) {
         xml_open(&xml, "element");
-        put_first_half(&xml, job);
-        put_second_half(&xml, job);
+        put_job(&xml, job);
         xml_close(&xml, "element");
     }
     xml_close(&xml, "djob_info");

@@ -1,6 +1,6 @@
-/* Choosing a run's cores. As in Grid Engine, -binding is a wish: a run for which none are free goes unbound. */
+#include "binding.h"
+
 #include "base/number.h"
-#include "execd.h"
 #include "model/rsmap.h"
 
 static struct ids nodes_of_grants(const struct launch *launch)

@@ -1,6 +1,7 @@
-/* Whether a run gets a systemd scope, and saying once what this host cannot enforce. */
+#include "containment.h"
+
 #include "base/file.h"
-#include "execd.h"
+#include "devices.h"
 
 #include <systemd/sd-daemon.h>
 
@@ -42,8 +43,9 @@ static bool has_controller(const char *name)
 int containment_choose(struct execd *execd, const struct job_spec *spec, struct launch *launch, struct error *err)
 {
     launch->slice = execd->config->execd.enable_systemd ? xstrdup(execd->slice) : NULL;
-    if (devices_fence(spec, launch, err) < 0)
-        return -EINVAL;
+    int rc = devices_fence(spec, launch, err);
+    if (rc < 0)
+        return rc;
     bool fenced = launch->fenced && launch->slice && has_controller("devices");
     devices_announce(launch, fenced);
 

@@ -1,9 +1,10 @@
-/* What a run's grants from resource maps mean on this host: variables that name them, and the devices that it may
- * open. */
-#include "model/devices.h"
+#include "devices.h"
+
 #include "base/file.h"
-#include "execd.h"
+#include "base/map.h"
+#include "base/text.h"
 #include "model/card.h"
+#include "model/devices.h"
 #include "model/rsmap.h"
 
 #include <fts.h>
@@ -132,9 +133,10 @@ int devices_fence(const struct job_spec *spec, struct launch *launch, struct err
 {
     const struct strv *mapped = &launch->order.mapped_devices;
     AUTO(strv_free) struct strv wished = { 0 }, granted = { 0 };
-    if (devices_parse(text_or(pairs_get(&spec->variables, DEVICES_VARIABLE), ""), &wished, err) < 0 ||
-        list_granted(launch, &granted, err) < 0)
+    if (devices_parse(text_or(pairs_get(&spec->variables, DEVICES_VARIABLE), ""), &wished, err) < 0)
         return -EINVAL;
+    if (list_granted(launch, &granted, err) < 0)
+        return -ENODEV;
     launch->fenced = wished.count || mapped->count;
     if (wished.count) {
         narrow(&wished, mapped, &granted, &launch->devices);

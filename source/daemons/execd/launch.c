@@ -1,7 +1,10 @@
-/* What this host adds to an order. */
+#include "launch.h"
+
 #include "base/pattern.h"
 #include "base/version.h"
-#include "execd.h"
+#include "binding.h"
+#include "containment.h"
+#include "owners.h"
 
 static uint32_t free_tracking_gid(const struct execd *execd)
 {
@@ -34,8 +37,6 @@ int launch_prepare(struct execd *execd, const struct ids *held, struct launch *l
 {
     const struct run_order *order = &launch->order;
     AUTO(job_spec_clear) struct job_spec spec = { 0 };
-    launch->host = xstrdup(execd->cell.host);
-    launch->incarnation = xstrdup(execd->incarnation);
     launch->tracking_gid = free_tracking_gid(execd);
     launch->admin_uid = execd->admin.uid;
     launch->admin_gid = execd->admin.gid;
@@ -46,11 +47,12 @@ int launch_prepare(struct execd *execd, const struct ids *held, struct launch *l
             strv_push(&launch->inherited, *entry);
     if (job_spec_unpack_parts(&spec, order->spec.data, order->spec.size, order->environment.data,
                               order->environment.size, err) < 0)
-        return -EBADMSG;
+        return -EINVAL;
     owner_recall(execd, text_or(spec.request.owner.user, ""), &launch->owner);
     binding_grant(execd, spec.binding, held, launch);
-    if (containment_choose(execd, &spec, launch, err) < 0)
-        return -EINVAL;
+    int rc = containment_choose(execd, &spec, launch, err);
+    if (rc < 0)
+        return rc;
     return order->role == ROLE_TASK ||
            (order->role == ROLE_MASTER && spec.interaction && spec.interaction != INTERACTION_XTERM);
 }

@@ -1,8 +1,14 @@
-/* The connection to qmaster: greeting, configuration, registration, and then orders one way and reports the other. */
+#include "link.h"
+
+#include "adopt.h"
 #include "base/version.h"
+#include "clients.h"
 #include "daemon/follow.h"
 #include "daemon/tls.h"
-#include "execd.h"
+#include "orders.h"
+#include "sensors.h"
+#include "spool.h"
+#include "tasks.h"
 
 #define FIRST_REDIAL_USEC 20000
 #define LAST_REDIAL_USEC (2 * USEC_PER_SEC)
@@ -12,12 +18,6 @@ static struct {
     uint64_t epoch;      /* the latest that any master has told us */
     bool refusal_logged; /* of a master with an older one: it has been replaced, and may not know it yet */
 } master;
-
-void link_send(struct execd *execd, enum message type, const void *message)
-{
-    if (execd->registered)
-        channel_send(execd->channel, type, message);
-}
 
 static void send_report(struct execd *execd, enum message type)
 {
@@ -31,13 +31,19 @@ static void send_report(struct execd *execd, enum message type)
     sensor_read(&execd->sensor, &execd->topology, &report.load);
     sensors_add_values(execd, &report.load);
     tasks_report(execd, type == MSG_REGISTER, &report.runs);
-    link_send(execd, type, &report);
+    execd_send(execd, type, &report);
     timer_start(execd->report_due, seconds_to_usec(MAX(1, execd->config->load_report_time.value)));
 }
 
 static void on_report_due(UNUSED evutil_socket_t fd, UNUSED short what, void *execd)
 {
+    orders_mend_spool(execd, &(struct error){ 0 }); /* the next start reports a failure */
     send_report(execd, MSG_LOAD);
+}
+
+static void on_held_due(UNUSED evutil_socket_t fd, UNUSED short what, void *execd)
+{
+    orders_review(execd);
 }
 
 static void on_sensors_due(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
@@ -55,7 +61,7 @@ static void configure(struct execd *execd, const struct config *config)
     execd->config = object_copy(&config_type, config);
     log_set_level(config->loglevel);
     log_use_syslog(config->execd.use_syslog);
-    if (first && (spool_directory_open(execd, &err) < 0 || tasks_adopt(execd, &err) < 0)) {
+    if (first && (spool_open(execd, &err) < 0 || adopt_all(execd, &err) < 0)) {
         execd->exit_status = service_fail(&err);
         channel_free(TAKE(execd->channel));
         event_base_loopbreak(execd->loop);
@@ -68,7 +74,7 @@ static void configure(struct execd *execd, const struct config *config)
     execd->registered = true;
     send_report(execd, registering ? MSG_REGISTER : MSG_LOAD);
     if (registering)
-        tasks_repeat_results(execd);
+        tasks_repeat(execd);
 }
 
 static void on_closed(void *context, const char *reason);
@@ -100,7 +106,7 @@ static void on_received(void *context, const struct frame *frame, void *message)
         execd->outage_logged = false;
         service_ready();
     } else if (frame->type == MSG_START) {
-        task_start(execd, message, frame->tail, frame->tail_size);
+        orders_take(execd, message, frame->tail, frame->tail_size);
     } else if (frame->type == MSG_CONTROL) {
         task_control(execd, message);
     } else if (frame->type == MSG_SHUTDOWN) {
@@ -122,6 +128,7 @@ static void on_closed(void *context, const char *reason)
         log_warning("%s; trying again until qmaster answers", text_or(reason, "qmaster closed the connection"));
     execd->outage_logged = true;
     execd->registered = false;
+    clients_follow_link(execd);
     channel_free(TAKE(execd->channel));
     service_ready();
     random_fill(&chance, sizeof chance); /* so that a cluster's hosts do not all call at once */
@@ -160,6 +167,7 @@ void link_start(struct execd *execd)
     master_follow(&execd->cell, execd->loop, execd->resolver, on_master_named, execd);
     execd->redial = timer_new(execd->loop, on_redial, execd);
     execd->report_due = timer_new(execd->loop, on_report_due, execd);
+    execd->held_due = timer_new(execd->loop, on_held_due, execd);
     execd->sensors_due = timer_new(execd->loop, on_sensors_due, execd);
     on_redial(-1, 0, execd);
 }

@@ -1,9 +1,12 @@
 /* sge_execd: starts a shepherd for each run, and reports load and results to qmaster. */
 #include "base/file.h"
 #include "base/version.h"
+#include "containment.h"
 #include "daemon/tls.h"
 #include "daemon/tracking.h"
-#include "execd.h"
+#include "link.h"
+#include "sensors.h"
+#include "tasks.h"
 
 #include <signal.h>
 
@@ -38,7 +41,7 @@ static int start(struct execd *execd, struct error *err)
 
 int main(int argc, char **argv)
 {
-    static struct execd execd;
+    static struct execd execd = { .active_jobs = -1, .marks = -1 };
     execd.started_usec = now_usec();
     struct error err;
     if (argc > 1) {

@@ -1,5 +1,4 @@
-/* What is known of users is forgotten every few seconds, and at once when the host's own account files change. */
-#include "execd.h"
+#include "owners.h"
 
 #include <sys/stat.h>
 

@@ -1,9 +1,9 @@
-/* The site's load sensors. Each gets an empty line in every load_report_time, and answers when it likes: a sensor that
- * hangs or prints rubbish holds up nothing. One that stays silent loses its values, and is started again. */
+#include "sensors.h"
+
 #include "base/file.h"
 #include "base/signals.h"
 #include "base/version.h"
-#include "execd.h"
+#include "launch.h"
 #include "model/names.h"
 
 #include <event2/buffer.h>

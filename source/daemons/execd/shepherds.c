@@ -1,7 +1,7 @@
-/* Starting a shepherd, and the sockets that it is given. They are made here and handed down, so each answers for
- * exactly as long as the shepherd lives. */
+#include "shepherds.h"
+
 #include "base/version.h"
-#include "execd.h"
+#include "model/mark.h"
 
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -10,9 +10,15 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-int shepherd_connect(const struct execd *execd, const char *directory)
+#define HANDED_DOWN 4
+
+static const int places[HANDED_DOWN] = { SHEPHERD_FDS };
+
+int shepherd_connect(const struct execd *execd, uint64_t id, const char *directory)
 {
-    AUTO(closep) int fd = shepherd_dial(execd->active_jobs, directory, SOCK_NONBLOCK);
+    AUTO(closep) int fd = mark_dial(execd->marks, id, SOCK_NONBLOCK);
+    if ((fd == -ENOENT || fd == -ECONNREFUSED) && directory)
+        fd = shepherd_dial(execd->active_jobs, directory, SOCK_NONBLOCK);
     if (fd >= 0)
         send(fd, &(char){ GREETING_EXECD }, 1, MSG_NOSIGNAL); /* if it has gone, the next read says so */
     return take_fd(&fd);
@@ -38,12 +44,27 @@ int shepherd_listen_for_qrsh(const struct execd *execd, uint32_t *ret_port, stru
     return take_fd(&fd);
 }
 
-static int spawn(const struct execd *execd, const struct shepherd_call *call, const char *title, int listener,
+/* By way of places above all of them, so that no move overwrites a descriptor that is still to be moved. */
+static int hand_down(posix_spawn_file_actions_t *actions, const int *descriptors)
+{
+    int above = SHEPHERD_MARK_FD + 1, code = 0;
+    for (int i = 0; i < HANDED_DOWN; i++)
+        above = MAX(above, descriptors[i] + 1);
+    for (int i = 0; i < HANDED_DOWN && !code; i++)
+        code = descriptors[i] < 0 ? 0 : posix_spawn_file_actions_adddup2(actions, descriptors[i], above + i);
+    for (int i = 0; i < HANDED_DOWN && !code; i++)
+        code = descriptors[i] < 0 ? posix_spawn_file_actions_addclose(actions, places[i])
+                                  : posix_spawn_file_actions_adddup2(actions, above + i, places[i]);
+    return code ? code : posix_spawn_file_actions_addclosefrom_np(actions, SHEPHERD_MARK_FD + 1);
+}
+
+/* A shepherd whose directory is gone runs in that of the marks. */
+static int spawn(const struct execd *execd, const struct shepherd_call *call, const char *title, const int *descriptors,
                  pid_t *ret_pid)
 {
     AUTO(freep) char *program =
         xasprintf("%s/bin/" PRODUCT_ARCH "/sge_shepherd%s", execd->cell.root, call->scoped ? "_systemd" : "");
-    AUTO(freep) char *directory = xasprintf("%s/active_jobs/%s", execd->directory, call->directory);
+    AUTO(closep) int directory = openat(execd->active_jobs, call->directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     /* Blocked from the start: stopping execd's service must not hit a shepherd that has yet to leave it. */
@@ -52,10 +73,8 @@ static int spawn(const struct execd *execd, const struct shepherd_call *call, co
     int code = posix_spawn_file_actions_init(&actions);
     if (code || (code = posix_spawnattr_init(&attributes)))
         return code;
-    if (!(code = posix_spawn_file_actions_addchdir_np(&actions, directory)) &&
-        !(code = posix_spawn_file_actions_adddup2(&actions, listener, SHEPHERD_LISTENER_FD)) &&
-        !(call->streams >= 0 &&
-          (code = posix_spawn_file_actions_adddup2(&actions, call->streams, SHEPHERD_STREAM_FD))) &&
+    if (!(code = posix_spawn_file_actions_addfchdir_np(&actions, directory >= 0 ? directory : execd->marks)) &&
+        !(code = hand_down(&actions, descriptors)) &&
         !(code = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0)) &&
         !(code = posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDOUT_FILENO)) &&
         !(code = posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDERR_FILENO)) &&
@@ -70,25 +89,24 @@ static int spawn(const struct execd *execd, const struct shepherd_call *call, co
 
 static bool start_nursery(const struct execd *execd, bool scoped, struct nursery *ret)
 {
-    struct shepherd_call call = { .directory = ".", .mode = NURSERY_ARGUMENT, .scoped = scoped, .streams = -1 };
+    struct shepherd_call call = { .directory = ".", .mode = NURSERY_ARGUMENT, .scoped = scoped };
     int ends[2];
     pid_t pid;
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return false;
     AUTO(closep) int ours = ends[0], theirs = ends[1];
-    if (spawn(execd, &call, NURSERY_TITLE, theirs, &pid))
+    if (spawn(execd, &call, NURSERY_TITLE, (int[]){ theirs, -1, -1, -1 }, &pid))
         return false;
     *ret = (struct nursery){ pid, take_fd(&ours) };
     return true;
 }
 
 /* False if the nursery is behind, or has died. */
-static bool order_from_nursery(struct execd *execd, const struct shepherd_call *call, int listener)
+static bool order_from_nursery(struct execd *execd, const struct shepherd_call *call, const int *descriptors)
 {
     struct nursery *nursery = &execd->nurseries[call->scoped];
-    int descriptors[] = { listener, call->streams };
-    size_t size = call->streams < 0 ? sizeof listener : sizeof descriptors;
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof descriptors)] = { 0 };
+    size_t size = (call->streams < 0 ? HANDED_DOWN - 1 : HANDED_DOWN) * sizeof *descriptors;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof places)] = { 0 };
     struct iovec name = { (char *)call->directory, strlen(call->directory) };
     struct msghdr message = {
         .msg_iov = &name, .msg_iovlen = 1, .msg_control = control, .msg_controllen = CMSG_SPACE(size)
@@ -107,19 +125,50 @@ static bool order_from_nursery(struct execd *execd, const struct shepherd_call *
     return false;
 }
 
+void nurseries_stop(struct execd *execd)
+{
+    for (struct nursery *nursery = execd->nurseries; nursery < execd->nurseries + ARRAY_SIZE(execd->nurseries);
+         nursery++) {
+        if (!nursery->pid)
+            continue;
+        kill(nursery->pid, SIGKILL); /* the orders that it still has go to successors */
+        close(nursery->socket);
+        while (waitpid(nursery->pid, NULL, 0) < 0 && errno == EINTR)
+            continue;
+        nursery->pid = 0;
+    }
+}
+
+static int listen_at(struct sockaddr_un address, bool replace)
+{
+    AUTO(closep) int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (replace)
+        unlink(address.sun_path);
+    if (fd < 0 || fchmod(fd, 0600) < 0 || bind(fd, (struct sockaddr *)&address, sizeof address) < 0 ||
+        listen(fd, SOMAXCONN) < 0)
+        return -errno;
+    return take_fd(&fd);
+}
+
+/* A successor makes do with either socket. */
 int shepherd_spawn(struct execd *execd, const struct shepherd_call *call, pid_t *ret_pid, struct error *err)
 {
-    struct sockaddr_un address = shepherd_address(execd->active_jobs, call->directory);
-    AUTO(closep) int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), connection = -1;
-    if (call->is_successor)
-        unlink(address.sun_path);
-    if (listener < 0 || fchmod(listener, 0600) < 0 || bind(listener, (struct sockaddr *)&address, sizeof address) < 0 ||
-        listen(listener, SOMAXCONN) < 0 || (connection = shepherd_connect(execd, call->directory)) < 0)
-        return error_errno(err, "cannot make a socket in active_jobs/%s", call->directory);
-    if (!call->is_successor && order_from_nursery(execd, call, listener))
+    AUTO(closep) int in_directory =
+                         listen_at(shepherd_address(execd->active_jobs, call->directory), call->is_successor),
+                     at_mark = listen_at(mark_address(execd->marks, call->id), call->is_successor);
+    int descriptors[HANDED_DOWN] = { in_directory, at_mark, call->mark, call->streams };
+    if (in_directory < 0 && (!call->is_successor || at_mark < 0))
+        return error_set(err, in_directory, "cannot make a socket in active_jobs/%s: %s", call->directory,
+                         strerror(-in_directory));
+    if (at_mark < 0 && !call->is_successor)
+        return error_set(err, at_mark, "cannot make a socket in %s: %s", execd->marks_directory, strerror(-at_mark));
+    AUTO(closep) int connection = shepherd_connect(execd, call->id, call->directory);
+    if (connection < 0)
+        return error_set(err, connection, "cannot connect to sge_shepherd: %s", strerror(-connection));
+    if (!call->is_successor && order_from_nursery(execd, call, descriptors))
         return take_fd(&connection);
     AUTO(freep) char *title = xasprintf("sge_shepherd-%s", call->job);
-    if ((errno = spawn(execd, call, title, listener, ret_pid)))
+    if ((errno = spawn(execd, call, title, descriptors, ret_pid)))
         return error_errno(err, "cannot start sge_shepherd");
     return take_fd(&connection);
 }

@@ -1,27 +1,59 @@
-/* Who calls at the run's socket, whose mode admits only root and the admin user: execd, the shepherds of the job's
- * tasks on this host, and PAM modules. The first message says which. */
+#include "callers.h"
+
 #include "base/file.h"
 #include "containment.h"
+#include "environment.h"
+#include "rlimits.h"
 
 #include <poll.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 
 #define FIRST_MESSAGE_MSEC 2000
 
+static void send_news(const struct shepherd *shepherd)
+{
+    if (shepherd->news && shepherd->control >= 0 && shepherd->launch.handshake) /* the next execd asks */
+        send(shepherd->control, &shepherd->news, 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
+static void obey_execd(struct shepherd *shepherd, char byte)
+{
+    switch (byte) {
+    case WISH_GO:
+        shepherd->has_go = true;
+        break;
+    case EXECD_ASKS:
+        if (shepherd->launch.order.role == ROLE_MASTER && !shepherd->has_go)
+            send(shepherd->control, &(char){ NEWS_READY }, 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+        send_news(shepherd);
+        break;
+    case EXECD_NO_CLIENT:
+        shepherd->client_is_late = true;
+        break;
+    case EXECD_STOPS:
+        if (!shepherd->report.reason && !shepherd->report.end_usec)
+            shepherd->report.reason = xstrdup("sge_execd was stopped, and killed its jobs");
+        break;
+    default:
+        if (byte <= WISH_MIGRATE)
+            shepherd->wish = (enum run_wish)byte;
+    }
+}
+
+/* An execd that died with our messages unread shows as a reset, ahead of what it had sent. */
 static void hear_execd(struct shepherd *shepherd)
 {
-    char wish;
-    ssize_t size = 0;
-    while (shepherd->control >= 0 && (size = recv(shepherd->control, &wish, 1, MSG_DONTWAIT)) == 1) {
-        if (shepherd->wish == WISH_TERMINATE)
-            continue;
-        if (wish != EXECD_STOPS)
-            shepherd->wish = (enum run_wish)wish;
-        else if (!shepherd->report.reason && !shepherd->report.end_usec)
-            shepherd->report.reason = xstrdup("sge_execd was stopped, and killed its jobs");
+    while (shepherd->control >= 0) {
+        char byte;
+        ssize_t size = recv(shepherd->control, &byte, 1, MSG_DONTWAIT);
+        if (size < 0 && errno == EAGAIN)
+            return;
+        if (size == 1 && shepherd->wish != WISH_TERMINATE)
+            obey_execd(shepherd, byte);
+        else if (size == 0 || (size < 0 && errno != ECONNRESET))
+            close(take_fd(&shepherd->control));
     }
-    if (shepherd->control >= 0 && (size == 0 || errno != EAGAIN))
-        close(take_fd(&shepherd->control));
 }
 
 /* A task says nothing after its greeting, so a line that can be read has ended. */
@@ -78,25 +110,93 @@ static void receive(struct shepherd *shepherd, int *fd)
     }
 }
 
-void callers_hear(struct shepherd *shepherd)
+static void accept_all(struct shepherd *shepherd, int listener)
 {
-    for (;;) {
-        AUTO(closep) int fd = accept4(SHEPHERD_LISTENER_FD, NULL, NULL, SOCK_CLOEXEC);
+    while (listener >= 0) {
+        AUTO(closep) int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
         if (fd < 0)
             break;
         receive(shepherd, &fd);
     }
-    hear_execd(shepherd);
+}
+
+bool callers_wait(struct shepherd *shepherd, int fd, uint64_t until)
+{
+    enum { AWAITED, SIGNALS, HOLDER, AT_MARK, IN_DIRECTORY, CONTROL };
+    struct pollfd sources[] = { [AWAITED] = { fd, POLLIN, 0 },
+                                [SIGNALS] = { shepherd->signals, POLLIN, 0 },
+                                [HOLDER] = { shepherd->wish == WISH_TERMINATE ? -1 : shepherd->holder, POLLIN, 0 },
+                                [AT_MARK] = { shepherd->listeners[0], POLLIN, 0 },
+                                [IN_DIRECTORY] = { shepherd->listeners[1], POLLIN, 0 },
+                                [CONTROL] = { shepherd->control, POLLIN, 0 } };
+    struct signalfd_siginfo signal;
+    uint64_t now = monotonic_usec();
+    poll(sources, ARRAY_SIZE(sources),
+         until == NEVER ? -1
+         : until <= now ? 0
+                        : (int)MIN((until - now) / 1000 + 1, INT32_MAX));
+    if (sources[SIGNALS].revents && read(shepherd->signals, &signal, sizeof signal) < 0)
+        return false;
+    /* An execd calls in the directory only once the mark is gone, so this order is the order in which they lived. */
+    if (sources[AT_MARK].revents || sources[IN_DIRECTORY].revents)
+        accept_all(shepherd, shepherd->listeners[0]);
+    if (sources[IN_DIRECTORY].revents)
+        accept_all(shepherd, shepherd->listeners[1]);
+    if (sources[AT_MARK].revents || sources[IN_DIRECTORY].revents || sources[CONTROL].revents)
+        hear_execd(shepherd);
+    if (sources[HOLDER].revents)
+        shepherd->wish = WISH_TERMINATE;
+    return sources[AWAITED].revents != 0;
+}
+
+void callers_hear(struct shepherd *shepherd)
+{
+    callers_wait(shepherd, -1, 0);
+}
+
+bool callers_await(struct shepherd *shepherd, int fd, uint64_t grace_usec)
+{
+    uint64_t until = NEVER;
+    do {
+        if (shepherd->wish == WISH_TERMINATE)
+            until = MIN(until, monotonic_usec() + grace_usec);
+        if (callers_wait(shepherd, fd, until))
+            return true;
+    } while (monotonic_usec() < until);
+    return false;
+}
+
+bool callers_await_go(struct shepherd *shepherd)
+{
+    while (!shepherd->has_go && shepherd->wish != WISH_TERMINATE)
+        callers_wait(shepherd, -1, NEVER);
+    return shepherd->wish != WISH_TERMINATE;
+}
+
+void callers_announce(struct shepherd *shepherd, char news)
+{
+    callers_hear(shepherd);
+    shepherd->news = news;
+    send_news(shepherd);
+}
+
+static int dial_holder(const struct launch *launch)
+{
+    AUTO(freep) char *directory = xasprintf("../%s", launch->holder);
+    files_act_as(launch->admin_uid, launch->admin_gid);
+    AUTO(closep) int marks = launch->marks ? open(launch->marks, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+    int fd = marks < 0 ? -ENOENT : mark_dial(marks, launch->holder_id, 0);
+    if (fd < 0)
+        fd = shepherd_dial(AT_FDCWD, directory, 0);
+    files_act_as(geteuid(), getegid());
+    return fd;
 }
 
 int callers_join_holder(struct shepherd *shepherd, struct error *err)
 {
-    AUTO(freep) char *directory = xasprintf("../%s", shepherd->launch.holder);
     char greeting = GREETING_TASK;
-    files_act_as(shepherd->launch.admin_uid, shepherd->launch.admin_gid);
-    AUTO(closep) int fd = shepherd_dial(AT_FDCWD, directory, 0);
-    files_act_as(geteuid(), getegid());
-    if (fd < 0 || send(fd, &greeting, 1, MSG_NOSIGNAL) != 1 || !supervise_await(shepherd, fd, NEVER, 0) ||
+    AUTO(closep) int fd = dial_holder(&shepherd->launch);
+    if (fd < 0 || send(fd, &greeting, 1, MSG_NOSIGNAL) != 1 || !callers_await(shepherd, fd, 0) ||
         recv(fd, &greeting, 1, 0) != 1)
         return error_set(err, -ESRCH, "its job has ended on this host");
     shepherd->holder = take_fd(&fd);

@@ -1,6 +1,9 @@
-/* What a checkpointing environment adds to a run. */
+#include "checkpoint.h"
+
 #include "base/signals.h"
+#include "callers.h"
 #include "containment.h"
+#include "start.h"
 
 #include <math.h>
 
@@ -26,11 +29,12 @@ uint64_t checkpoint_interval_usec(const struct shepherd *shepherd)
 /* The command is no part of the job: it may well outlive it. Says whether it was started. */
 static bool start_command(struct shepherd *shepherd, const char *command)
 {
-    AUTO(closep) int complaints = -1;
+    AUTO(child_clear) struct child child = { .complaints = -1 };
     struct step step = { command_of(shepherd, command), "checkpoint command", FAILED_AFTER_JOB };
-    if (!step.procedure || step_start(shepherd, &step, &shepherd->tree.helper, &complaints, &(struct error){ 0 }) < 0)
+    if (!step.procedure || step_start(shepherd, &step, &child, &(struct error){ 0 }) < 0)
         return false;
-    ids_push(&shepherd->tree.spared, (uint32_t)shepherd->tree.helper);
+    shepherd->tree.helper = child.pid;
+    ids_push(&shepherd->tree.spared, (uint32_t)child.pid);
     return true;
 }
 
@@ -63,16 +67,11 @@ double checkpoint_migrate(struct shepherd *shepherd)
     return send_signal(shepherd) ? shepherd->queue.notify.value : 0;
 }
 
-const char *checkpoint_restart_command(const struct shepherd *shepherd)
+const char *checkpoint_finish(struct shepherd *shepherd)
 {
-    bool by_kernel = shepherd->checkpoint.interface > CHECKPOINT_APPLICATION;
-    return by_kernel && shepherd->launch.order.restarted == 2 ? shepherd->checkpoint.restart_command : NULL;
-}
-
-void checkpoint_finish(struct shepherd *shepherd)
-{
-    struct step clean = { command_of(shepherd, shepherd->checkpoint.clean_command), "clean command", FAILED_AFTER_JOB };
-    supervise_await_helper(shepherd);
-    if (!shepherd->migrating && clean.procedure)
-        supervise(shepherd, &clean);
+    int status;
+    while (shepherd->tree.helper && !tree_reap(&shepherd->tree, shepherd->tree.helper, &status) &&
+           shepherd->wish != WISH_TERMINATE)
+        callers_wait(shepherd, -1, NEVER);
+    return shepherd->migrating ? NULL : command_of(shepherd, shepherd->checkpoint.clean_command);
 }

@@ -1,9 +1,9 @@
-/* The variables of a job and of its hooks. Nothing comes from the environment of a daemon. */
+#include "environment.h"
+
 #include "base/file.h"
 #include "base/map.h"
 #include "base/pattern.h"
 #include "base/version.h"
-#include "shepherd.h"
 
 #include <stdarg.h>
 

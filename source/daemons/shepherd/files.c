@@ -1,6 +1,6 @@
-/* A job's working directory, input and output. */
+#include "files.h"
+
 #include "base/file.h"
-#include "shepherd.h"
 
 #include <pwd.h>
 
@@ -100,19 +100,19 @@ static char *apply_aliases(const struct shepherd *shepherd, const char *director
     return path;
 }
 
-enum failure files_open(const struct shepherd *shepherd, bool of_pe, struct job_files *ret, struct error *err)
+enum obstacle files_open(const struct shepherd *shepherd, bool of_pe, struct job_files *ret, struct error *err)
 {
     const struct job_spec *spec = &shepherd->spec;
     AUTO(freep) char *directory = apply_aliases(shepherd, text_or(spec->directory, "~"));
     ret->directory = resolve(shepherd, directory, shepherd->owner.home);
     if (chdir(ret->directory) < 0) {
         error_from_errno(err, "error: can't chdir to %s", ret->directory);
-        return FAILED_NO_DIRECTORY;
+        return OBSTACLE_DIRECTORY;
     }
     ret->input = resolve(shepherd, text_or(path_for_host(&spec->stdin_paths, shepherd->launch.host), "/dev/null"),
                          ret->directory);
     ret->output = output_path(shepherd, &spec->stdout_paths, ret->directory, of_pe ? "po" : "o");
     ret->errors =
         spec->merge ? ret->output : output_path(shepherd, &spec->stderr_paths, ret->directory, of_pe ? "pe" : "e");
-    return open_streams(ret, err) < 0 ? FAILED_TO_OPEN_FILE : FAILED_NOT;
+    return open_streams(ret, err) < 0 ? OBSTACLE_FILE : OBSTACLE_NONE;
 }

@@ -1,7 +1,8 @@
-/* What a run gets for its owner alone: the script, the file that hooks append variables to, and TMPDIR.
- * Any of them may be on a file server that does not trust root. */
+#include "handover.h"
+
 #include "base/file.h"
-#include "shepherd.h"
+
+#include <sys/vfs.h>
 
 #define HANDOVER_DIRECTORY "handover"
 
@@ -28,51 +29,51 @@ static bool is_owners(const struct shepherd *shepherd, const char *path)
 
 /* The owner writes a copy, in a directory that is open to all and that nobody else can find. The admin user moves it
  * into place. */
-static enum failure replace_by_copy(const struct shepherd *shepherd, const char *path, mode_t mode, struct error *err)
+static struct fault replace_by_copy(const struct shepherd *shepherd, const char *path, mode_t mode, struct error *err)
 {
     AUTO(buf_free) struct buf text = { 0 };
     uint64_t secret[2];
     random_fill(secret, sizeof secret);
     AUTO(freep) char *directory = xasprintf(HANDOVER_DIRECTORY "/%016" PRIx64 "%016" PRIx64, secret[0], secret[1]),
                      *copy = xasprintf("%s/copy", directory);
-    enum failure failed = FAILED_NOT;
+    struct fault fault = NO_FAULT;
     act_as_admin(shepherd);
     if (file_read(AT_FDCWD, path, SIZE_MAX, &text) < 0 || mkdir(HANDOVER_DIRECTORY, 0711) < 0 ||
         mkdir(directory, 0700) < 0 || chmod(directory, 0733) < 0)
-        failed = FAILED_BEFORE_JOB;
+        fault = FAULT_OF_HOST;
     act_as_owner(shepherd);
-    if (!failed && file_write(AT_FDCWD, copy, mode, text.data, text.size) < 0)
-        failed = errno == ENOSPC ? FAILED_BEFORE_JOB : FAILED_TO_OPEN_FILE; /* such as a quota: others can still run */
+    if (!fault.failed && file_write(AT_FDCWD, copy, mode, text.data, text.size) < 0)
+        fault = errno == ENOSPC ? FAULT_OF_HOST : FAULT_OF_JOB_ON_HOST(FAILED_TO_OPEN_FILE); /* such as a quota */
     act_as_admin(shepherd);
-    if (!failed && rename(copy, path) < 0)
-        failed = FAILED_BEFORE_JOB;
-    if (failed)
+    if (!fault.failed && rename(copy, path) < 0)
+        fault = FAULT_OF_HOST;
+    if (fault.failed)
         error_from_errno(err, "cannot give %s to %s", path, shepherd->owner.name);
     tree_remove(AT_FDCWD, HANDOVER_DIRECTORY); /* or else it goes with the run's directory */
     act_as_self();
-    return failed;
+    return fault;
 }
 
 /* The tasks of an array share their script, and any of them may be the first to give it away. */
-static enum failure give_away(const struct shepherd *shepherd, const char *path, mode_t mode, struct error *err)
+static struct fault give_away(const struct shepherd *shepherd, const char *path, mode_t mode, struct error *err)
 {
     if (lchown(path, shepherd->owner.uid, shepherd->owner.gid) == 0 || is_owners(shepherd, path))
-        return FAILED_NOT;
-    enum failure failed = replace_by_copy(shepherd, path, mode, err);
-    return is_owners(shepherd, path) ? FAILED_NOT : failed;
+        return NO_FAULT;
+    struct fault fault = replace_by_copy(shepherd, path, mode, err);
+    return is_owners(shepherd, path) ? NO_FAULT : fault;
 }
 
-static enum failure offer_environment(const struct shepherd *shepherd, struct error *err)
+static struct fault offer_environment(const struct shepherd *shepherd, struct error *err)
 {
     if (!shepherd->queue.prolog && !shepherd->config.prolog && !shepherd->launch.order.pe_start)
-        return FAILED_NOT;
+        return NO_FAULT;
     act_as_admin(shepherd);
     int rc = file_write(AT_FDCWD, SHEPHERD_ENVIRONMENT, 0600, "", 0);
     act_as_self();
     if (rc == 0)
         return give_away(shepherd, SHEPHERD_ENVIRONMENT, 0600, err);
     error_from_errno(err, "cannot write " SHEPHERD_ENVIRONMENT);
-    return FAILED_BEFORE_JOB;
+    return FAULT_OF_HOST;
 }
 
 int handover_remove_tmpdir(const struct shepherd *shepherd)
@@ -87,7 +88,7 @@ int handover_remove_tmpdir(const struct shepherd *shepherd)
 }
 
 /* Made as the owner where that is allowed. Whatever has the name already is removed, never taken over. */
-static enum failure make_tmpdir(const struct shepherd *shepherd, struct error *err)
+static struct fault make_tmpdir(const struct shepherd *shepherd, struct error *err)
 {
     const struct person *owner = &shepherd->owner;
     int rc = -EEXIST;
@@ -98,17 +99,28 @@ static enum failure make_tmpdir(const struct shepherd *shepherd, struct error *e
         if (rc == -EACCES)
             rc = mkdir(shepherd->tmpdir, 0700) < 0 || lchown(shepherd->tmpdir, owner->uid, owner->gid) < 0 ? -errno : 0;
     }
+    struct statfs disk; /* on some file systems a directory needs no block */
+    if (rc == 0 && statfs(shepherd->tmpdir, &disk) == 0 && disk.f_blocks && !disk.f_bavail)
+        rc = -ENOSPC;
     if (rc == 0)
-        return FAILED_NOT;
+        return NO_FAULT;
     error_format(err, 1, "can't create the temporary directory %s: %s", shepherd->tmpdir, strerror(-rc));
-    return rc == -EEXIST || rc == -EDQUOT ? FAILED_TO_OPEN_FILE : FAILED_BEFORE_JOB; /* those two hit only this job */
+    return rc == -EEXIST || rc == -EDQUOT ? FAULT_OF_JOB_ON_HOST(FAILED_TO_OPEN_FILE) : FAULT_OF_HOST;
 }
 
-enum failure handover_prepare(const struct shepherd *shepherd, struct error *err)
+struct fault handover_prepare(const struct shepherd *shepherd, struct error *err)
 {
     const char *script = shepherd->launch.script_path;
-    enum failure failed = script ? give_away(shepherd, script, 0700, err) : FAILED_NOT;
-    if (!failed)
-        failed = offer_environment(shepherd, err);
-    return failed ? failed : make_tmpdir(shepherd, err);
+    struct fault fault = script ? give_away(shepherd, script, 0700, err) : NO_FAULT;
+    if (!fault.failed)
+        fault = offer_environment(shepherd, err);
+    return fault.failed ? fault : make_tmpdir(shepherd, err);
+}
+
+int handover_check_script(const struct shepherd *shepherd, struct error *err)
+{
+    const char *script = shepherd->launch.script_path;
+    if (script && access(script, F_OK) < 0 && (errno == ENOENT || errno == ESTALE))
+        return error_errno(err, "cannot find %s", script);
+    return 0;
 }

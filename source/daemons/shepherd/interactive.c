@@ -1,8 +1,11 @@
-/* The streams of qrsh and qlogin: through a streamer, or through a daemon of the site's choice, such as sshd -i. */
+#include "interactive.h"
+
 #include "base/file.h"
 #include "base/number.h"
 #include "base/version.h"
-#include "containment.h"
+#include "callers.h"
+#include "person.h"
+#include "records.h"
 #include "streamer.h"
 
 #include <poll.h>
@@ -11,7 +14,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
-#define CLIENT_PATIENCE_USEC (360 * USEC_PER_SEC) /* qrsh learns the port from qmaster, which may be restarting */
+#define CLIENT_PATIENCE_USEC (360 * USEC_PER_SEC) /* under an execd that does not say when the client is late */
 #define DELETED_PATIENCE_USEC (2 * USEC_PER_SEC)
 
 static const char *daemon_of(const struct shepherd *shepherd)
@@ -66,15 +69,16 @@ static void be_streamer(struct shepherd *shepherd, struct streamer_ends ends)
         streamer_run(ends, &shepherd->spec.stream_key);
 }
 
-static int start_streamer(struct shepherd *shepherd, struct error *err)
+static struct fault start_streamer(struct shepherd *shepherd, struct error *err)
 {
     struct streamer_ends ends = { SHEPHERD_STREAM_FD, -1, -1, -1, -1, shepherd->spec.terminal == CHOICE_YES };
     int line[2];
-    if (shepherd->spec.stream_key.size != STREAM_KEY_BYTES)
-        return error_set(err, -EINVAL, "there is no key for its streams");
-    if ((ends.terminal ? open_terminal(shepherd, &ends) : open_pipes(shepherd, &ends)) < 0 ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) < 0 || (shepherd->streamer = fork()) < 0)
-        return error_errno(err, "can't set up its streams");
+    bool has_ends = (ends.terminal ? open_terminal(shepherd, &ends) : open_pipes(shepherd, &ends)) == 0;
+    if (!has_ends || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) < 0 ||
+        (shepherd->streamer = fork()) < 0) {
+        error_from_errno(err, "can't set up its streams");
+        return has_ends ? FAULT_OF_HOST : FAULT_OF_JOB_ON_HOST(FAILED_BEFORE_JOB); /* any user can use up terminals */
+    }
     ends.shepherd = line[1];
     if (shepherd->streamer == 0) {
         be_streamer(shepherd, ends);
@@ -85,49 +89,77 @@ static int start_streamer(struct shepherd *shepherd, struct error *err)
     const int theirs[] = { ends.shepherd, ends.input, ends.output, ends.errors };
     for (size_t i = 0; i < ARRAY_SIZE(theirs); i++)
         closep(&theirs[i]);
-    return 0;
+    return NO_FAULT;
+}
+
+/* Only execd knows whether qrsh can have learnt the port, so it keeps the time. */
+static bool await_client(struct shepherd *shepherd, int fd)
+{
+    uint64_t until = shepherd->launch.handshake ? NEVER : monotonic_usec() + CLIENT_PATIENCE_USEC;
+    bool arrived = false;
+    shepherd->progress.listening = true;
+    records_write_progress(shepherd, &(struct error){ 0 }); /* a new execd also asks */
+    callers_announce(shepherd, NEWS_LISTENING);
+    while (!arrived && shepherd->wish != WISH_TERMINATE && !shepherd->client_is_late && monotonic_usec() < until)
+        arrived = callers_wait(shepherd, fd, until);
+    shepherd->news = 0;
+    return arrived;
+}
+
+static struct fault miss_client(struct error *err)
+{
+    error_format(err, 1, "its client did not connect");
+    return FAULT_AT(FAILED_AFTER_JOB);
 }
 
 /* The file is made by root in root's directory, and then given away. */
-static int accept_for_daemon(struct shepherd *shepherd, struct error *err)
+static struct fault accept_for_daemon(struct shepherd *shepherd, struct error *err)
 {
     const char *path = shepherd->launch.program_file;
     int *job = shepherd->streams;
-    if (geteuid() != 0)
-        return error_set(err, -EPERM, "\"%s\" needs an sge_execd that runs as root", daemon_of(shepherd));
-    if (!supervise_await(shepherd, SHEPHERD_STREAM_FD, CLIENT_PATIENCE_USEC, 0))
-        return error_set(err, -ETIMEDOUT, "its client did not connect");
-    if ((job[0] = accept(SHEPHERD_STREAM_FD, NULL, NULL)) < 0 || (job[1] = dup(job[0])) < 0 ||
-        (job[2] = open("/dev/null", O_WRONLY)) < 0)
-        return error_errno(err, "can't accept its client");
-    if (tree_remove(AT_FDCWD, path) < 0 || file_write(AT_FDCWD, path, 0600, "", 0) < 0 ||
-        chown(path, shepherd->owner.uid, shepherd->owner.gid) < 0)
-        return error_errno(err, "can't write %s", path);
-    return 0;
+    if (!await_client(shepherd, SHEPHERD_STREAM_FD) || (job[0] = accept(SHEPHERD_STREAM_FD, NULL, NULL)) < 0)
+        return miss_client(err);
+    if ((job[1] = dup(job[0])) < 0 || (job[2] = open("/dev/null", O_WRONLY)) < 0 || tree_remove(AT_FDCWD, path) < 0 ||
+        file_write(AT_FDCWD, path, 0600, "", 0) < 0 || chown(path, shepherd->owner.uid, shepherd->owner.gid) < 0) {
+        error_from_errno(err, "can't write %s", path);
+        return FAULT_OF_HOST;
+    }
+    return NO_FAULT;
 }
 
-static int await_client(struct shepherd *shepherd, struct error *err)
+static struct fault accept_by_streamer(struct shepherd *shepherd, struct error *err)
 {
     char arrived;
-    if (daemon_of(shepherd))
-        return accept_for_daemon(shepherd, err);
-    if (start_streamer(shepherd, err) < 0)
-        return -EIO;
-    if (!supervise_await(shepherd, shepherd->client, CLIENT_PATIENCE_USEC, 0) ||
-        read(shepherd->client, &arrived, 1) != 1)
-        return error_set(err, -ETIMEDOUT, "its client did not connect");
-    return 0;
+    struct fault fault = start_streamer(shepherd, err);
+    if (!fault.failed && (!await_client(shepherd, shepherd->client) || read(shepherd->client, &arrived, 1) != 1))
+        return miss_client(err);
+    return fault;
 }
 
-int interactive_open(struct shepherd *shepherd, struct error *err)
+struct fault interactive_check(const struct shepherd *shepherd, struct error *err)
 {
     if (!shepherd->launch.port)
-        return 0;
+        return NO_FAULT;
+    if (!daemon_of(shepherd) && shepherd->spec.stream_key.size != STREAM_KEY_BYTES) {
+        error_format(err, 1, "there is no key for its streams");
+        return FAULT_OF_JOB;
+    }
     if (!shepherd->has_listener)
-        return error_set(err, -EPIPE, "its first shepherd died, and its port with it");
-    int rc = await_client(shepherd, err);
+        error_format(err, 1, "its first shepherd died, and its port with it");
+    else if (daemon_of(shepherd) && geteuid() != 0)
+        error_format(err, 1, "\"%s\" needs an sge_execd that runs as root", daemon_of(shepherd));
+    else
+        return NO_FAULT;
+    return FAULT_OF_JOB_ON_HOST(FAILED_TO_START);
+}
+
+struct fault interactive_open(struct shepherd *shepherd, struct error *err)
+{
+    if (!shepherd->launch.port)
+        return NO_FAULT;
+    struct fault fault = daemon_of(shepherd) ? accept_for_daemon(shepherd, err) : accept_by_streamer(shepherd, err);
     close(SHEPHERD_STREAM_FD);
-    return rc;
+    return fault;
 }
 
 void interactive_release(struct shepherd *shepherd)
@@ -209,7 +241,7 @@ void interactive_close(struct shepherd *shepherd)
     if (interactive_by_daemon(shepherd))
         unlink(shepherd->launch.program_file);
     if (shepherd->client >= 0 && shepherd->report.start_usec && send(shepherd->client, &byte, 1, MSG_NOSIGNAL) == 1)
-        while (supervise_await(shepherd, shepherd->client, NEVER, DELETED_PATIENCE_USEC) &&
+        while (callers_await(shepherd, shepherd->client, DELETED_PATIENCE_USEC) &&
                read(shepherd->client, &byte, 1) == 1)
             continue;
     closep(&(int){ take_fd(&shepherd->client) });

@@ -1,17 +1,20 @@
-/* The nursery is an idle shepherd that forks the others, which spares each run an exec and the loading of libraries.
- * It answers nothing: if a shepherd is not born, its listener closes, and execd starts a successor as for a dead one.
- */
-#include "shepherd.h"
+#include "nursery.h"
+
+#include "base/text.h"
+#include "model/run.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
-#define MOST_DESCRIPTORS 2
+#define MOST_DESCRIPTORS 4
+
+/* They arrive as the lowest free descriptors, so in this order no move overwrites one that is still to be moved. */
+static const int places[MOST_DESCRIPTORS] = { SHEPHERD_FDS };
 
 struct birth {
     char directory[NAME_MAX + 1];
-    int descriptors[MOST_DESCRIPTORS]; /* the listener, and the one for qrsh or -1 */
+    int descriptors[MOST_DESCRIPTORS]; /* in the order of `places`; -1 for none */
 };
 
 /* False once execd has gone. */
@@ -21,12 +24,14 @@ static bool receive(struct birth *birth)
     struct iovec name = { birth->directory, NAME_MAX };
     struct msghdr message = { .msg_iov = &name, .msg_iovlen = 1, .msg_control = control };
     message.msg_controllen = sizeof control;
-    *birth = (struct birth){ .descriptors = { -1, -1 } };
+    *birth = (struct birth){ .descriptors = { -1, -1, -1, -1 } };
     if (recvmsg(SHEPHERD_LISTENER_FD, &message, 0) <= 0)
         return false;
     const struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
     if (rights && rights->cmsg_type == SCM_RIGHTS)
         memcpy(birth->descriptors, CMSG_DATA(rights), MIN(sizeof birth->descriptors, rights->cmsg_len - CMSG_LEN(0)));
+    if (birth->descriptors[2] < 0) /* a run without a mark */
+        birth->descriptors[3] = take_fd(&birth->descriptors[1]);
     return true;
 }
 
@@ -38,9 +43,14 @@ static void set_title(char **argv, const char *directory)
     argv[0][room] = ' ';
 }
 
-static int move_descriptor(int from, int to)
+static bool move_descriptors(const struct birth *birth)
 {
-    return from < 0 || from == to ? 0 : dup2(from, to) < 0 ? -1 : close(from);
+    for (size_t i = 0; i < MOST_DESCRIPTORS; i++) {
+        int from = birth->descriptors[i];
+        if (from >= 0 && from != places[i] && (dup2(from, places[i]) < 0 || close(from) < 0))
+            return false;
+    }
+    return true;
 }
 
 bool nursery_serve(char **argv)
@@ -55,8 +65,7 @@ bool nursery_serve(char **argv)
             prctl(PR_SET_NAME, name);
             set_title(argv, birth.directory);
             return signal(SIGCHLD, SIG_DFL) != SIG_ERR && setsid() >= 0 && chdir(birth.directory) == 0 &&
-                   move_descriptor(birth.descriptors[0], SHEPHERD_LISTENER_FD) == 0 &&
-                   move_descriptor(birth.descriptors[1], SHEPHERD_STREAM_FD) == 0;
+                   move_descriptors(&birth);
         }
         for (size_t i = 0; i < MOST_DESCRIPTORS; i++)
             closep(&birth.descriptors[i]);

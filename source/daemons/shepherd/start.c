@@ -1,66 +1,44 @@
-/* From fork() to the threshold of a user's program. */
+#include "start.h"
+
 #include "base/file.h"
 #include "base/signals.h"
+#include "command.h"
 #include "containment.h"
-
-#include <grp.h>
-#include <pwd.h>
+#include "environment.h"
+#include "interactive.h"
+#include "person.h"
+#include "procedure.h"
+#include "rlimits.h"
+#include "terminal.h"
 
 struct complaint {
-    enum failure failed;
+    enum obstacle obstacle;
     struct error err;
 };
 
-int person_find(const char *name, struct person *ret, struct error *err)
+void child_clear(struct child *child)
 {
-    const struct passwd *entry = name ? getpwnam(name) : NULL;
-    if (!entry)
-        return error_set(err, -ENOENT, "can't get password entry for user \"%s\"", text_or(name, ""));
-    if (geteuid() != 0 && entry->pw_uid != geteuid())
-        return error_set(err, -EPERM, "sge_execd does not run as root here, so it cannot act as \"%s\"", name);
-    *ret =
-        (struct person){ xstrdup(name), xstrdup(entry->pw_dir), xstrdup(*entry->pw_shell ? entry->pw_shell : "/bin/sh"),
-                         entry->pw_uid, entry->pw_gid,          { 0 } };
-    for (int count = 64;;) {
-        AUTO(freep) gid_t *groups = xcalloc((size_t)count, sizeof *groups);
-        if (getgrouplist(name, ret->gid, groups, &count) < 0)
-            continue;
-        for (int i = 0; i < count; i++)
-            ids_push(&ret->groups, groups[i]);
-        return 0;
-    }
+    closep(&child->complaints);
+    person_clear(&child->other);
 }
 
-int person_become(const struct shepherd *shepherd, struct person *person, bool for_good, struct error *err)
-{
-    if (getuid() != 0)
-        return 0;
-    if (shepherd->launch.tracking_gid && person->groups.count < sysconf(_SC_NGROUPS_MAX))
-        ids_push(&person->groups, shepherd->launch.tracking_gid);
-    if (seteuid(0) < 0 || setgroups(person->groups.count, person->groups.items) < 0 || setgid(person->gid) < 0 ||
-        (for_good ? setuid(person->uid) : seteuid(person->uid)) < 0)
-        return error_errno(err, "can't become user \"%s\"", person->name);
-    return 0;
-}
-
-static enum failure prepare_and_exec(struct shepherd *shepherd, const struct step *step, struct error *err)
+static enum obstacle prepare_and_exec(struct shepherd *shepherd, const struct step *step, struct person *other,
+                                      struct error *err)
 {
     struct job_files files = { 0 };
-    struct person runner;
     AUTO(program_clear) struct program program = { .shell = xstrdup("/bin/sh") };
-    AUTO(freep) char *other = step->procedure ? procedure_user(step->procedure) : NULL;
-    bool as_other = other && !streq(other, shepherd->owner.name), is_job = !step->procedure;
+    bool as_other = other->name, is_job = !step->procedure;
     signals_reset();
-    if (setsid() < 0 || (as_other && person_find(other, &runner, err) < 0) ||
+    if (setsid() < 0 ||
         (is_job && (limits_set(shepherd, err) < 0 || limits_bind(&shepherd->launch.cpus, 0, err) < 0)) ||
         person_become(shepherd, &shepherd->owner, is_job ? !interactive_by_daemon(shepherd) : !as_other, err) < 0)
-        return step->failure;
+        return OBSTACLE_HERE;
 
-    enum failure failed = files_open(shepherd, step->of_pe, &files, err);
-    if (failed)
-        return failed;
+    enum obstacle obstacle = files_open(shepherd, step->of_pe, &files, err);
+    if (obstacle)
+        return obstacle;
     if (as_other)
-        environment_for_other(shepherd, &files, &runner, &program.environment);
+        environment_for_other(shepherd, &files, other, &program.environment);
     else
         environment_for_owner(shepherd, &files, &program.environment);
     program.directory = xstrdup(files.directory);
@@ -68,42 +46,53 @@ static enum failure prepare_and_exec(struct shepherd *shepherd, const struct ste
         int rc = shepherd->launch.port                   ? interactive_attach(shepherd, err)
                  : shepherd->spec.terminal == CHOICE_YES ? terminal_interpose(err)
                                                          : 0;
-        return rc < 0 ? FAILED_TO_OPEN_FILE : command_exec_job(shepherd, &files, &program, err);
+        return rc < 0 ? OBSTACLE_HERE : command_exec_job(shepherd, &files, &program, err);
     }
-    if (as_other && person_become(shepherd, &runner, true, err) < 0)
-        return step->failure;
+    if (as_other && person_become(shepherd, other, true, err) < 0)
+        return OBSTACLE_HERE;
     interactive_release(shepherd);
     return command_exec_hook(shepherd, step, &files, &program, err);
 }
 
-int step_start(struct shepherd *shepherd, const struct step *step, pid_t *ret_pid, int *ret_complaints,
-               struct error *err)
+int step_start(struct shepherd *shepherd, const struct step *step, struct child *ret, struct error *err)
 {
     int ends[2];
+    AUTO(freep) char *other =
+        procedure_runs_as_other(shepherd, step->procedure) ? procedure_user(step->procedure) : NULL;
+    if (other && person_find(other, &ret->other, err) < 0)
+        return -ENOENT;
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
         return error_errno(err, "can't start the %s", step->name);
     AUTO(closep) int reading = ends[0], writing = ends[1];
-    if (!step->procedure && containment_fork(shepherd, ret_pid, err) < 0)
+    if (!step->procedure && containment_fork(shepherd, &ret->pid, err) < 0)
         return -EIO;
-    if (step->procedure && (*ret_pid = fork()) < 0)
+    if (step->procedure && (ret->pid = fork()) < 0)
         return error_errno(err, "can't start the %s", step->name);
-    if (*ret_pid == 0) {
+    if (ret->pid == 0) {
         struct complaint complaint = { 0 };
-        complaint.failed = prepare_and_exec(shepherd, step, &complaint.err);
+        complaint.obstacle = prepare_and_exec(shepherd, step, &ret->other, &complaint.err);
         _exit(write(writing, &complaint, sizeof complaint) < 0 ? 126 : 127);
     }
-    *ret_complaints = take_fd(&reading);
+    ret->complaints = take_fd(&reading);
     return 0;
 }
 
-enum failure step_read_complaint(int complaints, struct error *err)
+struct fault step_read_complaint(const struct shepherd *shepherd, const struct step *step, const struct child *child,
+                                 struct error *err)
 {
+    static const enum failure of_job[OBSTACLE_COUNT] = { [OBSTACLE_FILE] = FAILED_TO_OPEN_FILE,
+                                                         [OBSTACLE_DIRECTORY] = FAILED_NO_DIRECTORY,
+                                                         [OBSTACLE_SHELL] = FAILED_NO_SHELL,
+                                                         [OBSTACLE_SIZE] = FAILED_TO_START };
     struct complaint complaint;
-    if (read(complaints, &complaint, sizeof complaint) != sizeof complaint)
-        return FAILED_NOT;
+    if (read(child->complaints, &complaint, sizeof complaint) != sizeof complaint)
+        return NO_FAULT;
     /* The child was its owner's by then, so these bytes may be anything. */
     error_format(err, 1, "%.*s", (int)sizeof complaint.err.text, complaint.err.text);
-    bool about_job = complaint.failed == FAILED_TO_OPEN_FILE || complaint.failed == FAILED_NO_SHELL ||
-                     complaint.failed == FAILED_NO_DIRECTORY;
-    return about_job || complaint.failed <= FAILED_IN_EPILOG ? complaint.failed : FAILED_TO_START;
+    if (complaint.obstacle < OBSTACLE_COUNT && of_job[complaint.obstacle])
+        return (struct fault){ of_job[complaint.obstacle], BLAME_JOB };
+    const char *procedure = text_or(step->procedure, shepherd->queue.starter_method);
+    bool missing = complaint.obstacle == OBSTACLE_PROCEDURE && procedure &&
+                   procedure_is_missing(shepherd, procedure, child->other.name ? &child->other : &shepherd->owner);
+    return fault_of_step(step, missing ? BLAME_HOST : BLAME_JOB_ON_HOST);
 }

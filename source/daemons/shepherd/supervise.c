@@ -1,11 +1,18 @@
-/* Waiting for a step, while obeying execd and holding the job to its limits. */
-#include "base/signals.h"
-#include "containment.h"
+#include "supervise.h"
 
-#include <poll.h>
-#include <sys/signalfd.h>
+#include "base/signals.h"
+#include "callers.h"
+#include "checkpoint.h"
+#include "containment.h"
+#include "handover.h"
+#include "interactive.h"
+#include "records.h"
+#include "start.h"
+
 #include <sys/socket.h>
 #include <sys/wait.h>
+
+#define JOB_PID_SECONDS 0.1 /* a file in the spool is a twentieth of the cost of a short task */
 
 enum alarm {
     ALARM_SAMPLE,
@@ -17,6 +24,7 @@ enum alarm {
     ALARM_CHECKPOINT,
     ALARM_MIGRATE,
     ALARM_THAW,
+    ALARM_JOB_PID,
     ALARM_COUNT
 };
 
@@ -27,43 +35,21 @@ struct watch {
     uint64_t alarms[ALARM_COUNT]; /* on the monotonic clock */
 };
 
-void shepherd_fail(struct shepherd *shepherd, enum failure failed, const char *reason)
-{
-    if (shepherd->report.failed)
-        return;
-    shepherd->report.failed = failed;
-    if (!shepherd->report.reason)
-        shepherd->report.reason = xstrdup(reason);
-}
-
-static void name_limit(struct shepherd *shepherd, const struct run_limit *limit)
-{
-    free(shepherd->report.reason);
-    shepherd->report.reason = xasprintf("exceeded its limit %s=%s", limit->name, limit->requested);
-}
-
-void shepherd_fail_limit(struct shepherd *shepherd, const struct run_limit *limit)
-{
-    name_limit(shepherd, limit);
-    shepherd_fail(shepherd, FAILED_LIMIT, NULL);
-}
-
 static void kill_for_limit(struct shepherd *shepherd, const struct run_limit *limit)
 {
-    shepherd_fail_limit(shepherd, limit);
+    fault_record_limit(shepherd, limit);
     tree_signal(&shepherd->tree, SIGKILL);
 }
 
 /* A queue's method, which is a signal or a procedure, stands in for the usual signal. */
 static void apply_method(struct shepherd *shepherd, const char *method, int usual)
 {
-    AUTO(closep) int complaints = -1;
-    pid_t helper;
+    AUTO(child_clear) struct child helper = { .complaints = -1 };
     int number = method ? signal_parse(method) : 0;
     struct step step = { .procedure = method, .name = "method", .failure = FAILED_AFTER_JOB };
     if (number)
         containment_warn(shepherd, number);
-    else if (method && shepherd->job && step_start(shepherd, &step, &helper, &complaints, &(struct error){ 0 }) == 0)
+    else if (method && shepherd->job && step_start(shepherd, &step, &helper, &(struct error){ 0 }) == 0)
         return;
     else if (usual == SIGKILL)
         tree_signal(&shepherd->tree, SIGKILL);
@@ -89,7 +75,7 @@ static void warn_of_limit(struct watch *watch, const struct run_limit *limit)
     if (watch->warned)
         return;
     watch->warned = true;
-    name_limit(watch->shepherd, limit);
+    fault_name_limit(watch->shepherd, limit);
     containment_warn(watch->shepherd, SIGXCPU);
 }
 
@@ -136,7 +122,7 @@ static void ring(struct watch *watch, enum alarm alarm)
         sample(watch);
         break;
     case ALARM_SOFT_RT:
-        name_limit(shepherd, run_time);
+        fault_name_limit(shepherd, run_time);
         containment_warn(shepherd, SIGUSR1);
         watch->alarms[ALARM_AFTER_SOFT_RT] = after(shepherd->queue.notify.value);
         break;
@@ -156,6 +142,9 @@ static void ring(struct watch *watch, enum alarm alarm)
         break;
     case ALARM_THAW:
         watch->alarms[alarm] = containment_owes_thaw(shepherd) ? after(1) : NEVER;
+        break;
+    case ALARM_JOB_PID: /* only a successor that has lost the mark needs it */
+        records_write_pid(shepherd, SHEPHERD_JOB_PID, shepherd->job, &(struct error){ 0 });
         break;
     default:
         kill_for_limit(shepherd, run_time);
@@ -193,50 +182,6 @@ static void grant_wish(struct watch *watch)
         announce(watch, ALARM_TERMINATE, shepherd->config.execd.notify_kill);
 }
 
-/* Returns whether `fd` can be read. */
-static bool wait_for_news(struct shepherd *shepherd, int fd, uint64_t until)
-{
-    enum { AWAITED, SIGNALS, HOLDER, LISTENER, CONTROL };
-    struct pollfd sources[] = { [AWAITED] = { fd, POLLIN, 0 },
-                                [SIGNALS] = { shepherd->signals, POLLIN, 0 },
-                                [HOLDER] = { shepherd->wish == WISH_TERMINATE ? -1 : shepherd->holder, POLLIN, 0 },
-                                [LISTENER] = { SHEPHERD_LISTENER_FD, POLLIN, 0 },
-                                [CONTROL] = { shepherd->control, POLLIN, 0 } };
-    struct signalfd_siginfo signal;
-    uint64_t now = monotonic_usec();
-    poll(sources, ARRAY_SIZE(sources),
-         until == NEVER ? -1
-         : until <= now ? 0
-                        : (int)MIN((until - now) / 1000 + 1, INT32_MAX));
-    if (sources[SIGNALS].revents && read(shepherd->signals, &signal, sizeof signal) < 0)
-        return false;
-    if (sources[LISTENER].revents || sources[CONTROL].revents)
-        callers_hear(shepherd);
-    if (sources[HOLDER].revents)
-        shepherd->wish = WISH_TERMINATE;
-    return sources[AWAITED].revents != 0;
-}
-
-bool supervise_await(struct shepherd *shepherd, int fd, uint64_t patience_usec, uint64_t grace_usec)
-{
-    uint64_t until = patience_usec == NEVER ? NEVER : monotonic_usec() + patience_usec;
-    do {
-        if (shepherd->wish == WISH_TERMINATE)
-            until = MIN(until, monotonic_usec() + grace_usec);
-        if (wait_for_news(shepherd, fd, until))
-            return true;
-    } while (monotonic_usec() < until);
-    return false;
-}
-
-void supervise_await_helper(struct shepherd *shepherd)
-{
-    int status;
-    while (shepherd->tree.helper && !tree_reap(&shepherd->tree, shepherd->tree.helper, &status) &&
-           shepherd->wish != WISH_TERMINATE)
-        wait_for_news(shepherd, -1, NEVER);
-}
-
 static void set_alarms(struct watch *watch)
 {
     const struct shepherd *shepherd = watch->shepherd;
@@ -248,6 +193,7 @@ static void set_alarms(struct watch *watch)
         return;
     if (checkpoint_interval_usec(shepherd))
         watch->alarms[ALARM_CHECKPOINT] = monotonic_usec() + checkpoint_interval_usec(shepherd);
+    watch->alarms[ALARM_JOB_PID] = shepherd->job ? after(JOB_PID_SECONDS) : NEVER;
     watch->alarms[ALARM_SAMPLE] = next_sample(shepherd);
     watch->alarms[ALARM_SOFT_RT] = soft ? after(soft->value) : NEVER;
     watch->alarms[ALARM_HARD_RT] = hard ? after(hard->value) : NEVER;
@@ -261,9 +207,9 @@ static void blame_limit(struct shepherd *shepherd, int status)
     const struct run_limit *cpu = run_order_limit(order, number == SIGKILL, LIMIT_CPU),
                            *size = run_order_limit(order, true, LIMIT_FSIZE);
     if (cpu && (number == SIGKILL || number == SIGXCPU) && tree_reaped_cpu(&shepherd->tree) >= cpu->value - 0.1)
-        name_limit(shepherd, cpu);
+        fault_name_limit(shepherd, cpu);
     else if (size && number == SIGXFSZ)
-        name_limit(shepherd, size);
+        fault_name_limit(shepherd, size);
 }
 
 /* Returns when the next is due. */
@@ -285,15 +231,14 @@ static uint64_t ring_alarms(struct watch *watch)
 static int await_step(struct watch *watch, const struct step *step, pid_t child)
 {
     struct shepherd *shepherd = watch->shepherd;
-    bool comes_before_job = step->failure == FAILED_IN_PROLOG || step->failure == FAILED_IN_PE_START;
     int status = 0;
     set_alarms(watch);
     while (child || shepherd->wish != WISH_TERMINATE) {
         if (watch->is_job)
             grant_wish(watch);
-        else if (comes_before_job && shepherd->wish == WISH_TERMINATE)
+        else if (step_is_before_job(step) && shepherd->wish == WISH_TERMINATE)
             tree_signal(&shepherd->tree, SIGKILL);
-        if (wait_for_news(shepherd, shepherd->client, ring_alarms(watch)))
+        if (callers_wait(shepherd, shepherd->client, ring_alarms(watch)))
             interactive_hear(shepherd);
         if (tree_reap(&shepherd->tree, child, &status))
             break;
@@ -301,33 +246,43 @@ static int await_step(struct watch *watch, const struct step *step, pid_t child)
     return status;
 }
 
+/* From here on, a successor takes the job for started. */
+static int note_start(struct shepherd *shepherd, struct error *err)
+{
+    shepherd->progress.start_usec = now_usec();
+    return handover_check_script(shepherd, err) < 0 ? -ENOENT : records_write_progress(shepherd, err);
+}
+
+static void note_job(struct shepherd *shepherd, pid_t pid)
+{
+    shepherd->job = pid;
+    shepherd->progress.job_pid = (uint32_t)pid;
+    interactive_release(shepherd);
+    records_write_progress(shepherd, &(struct error){ 0 }); /* only a successor needs it */
+}
+
 int supervise(struct shepherd *shepherd, const struct step *step)
 {
     struct watch watch = { .shepherd = shepherd, .is_job = !step->procedure };
-    AUTO(closep) int complaints = -1;
+    AUTO(child_clear) struct child child = { .complaints = -1 };
     struct error err;
-    pid_t child;
     callers_hear(shepherd);
     if (shepherd->launch.order.role == ROLE_LEADER)
         return await_step(&watch, step, 0);
     if (watch.is_job && shepherd->wish == WISH_TERMINATE) {
-        shepherd_fail(shepherd, FAILED_AFTER_JOB, "it was ended before it began");
+        fault_record(shepherd, FAULT_AT(FAILED_AFTER_JOB), "it was ended before it began");
         return -1;
     }
-    if (step_start(shepherd, step, &child, &complaints, &err) < 0) {
-        shepherd_fail(shepherd, step->failure, err.text);
+    if ((watch.is_job && note_start(shepherd, &err) < 0) || step_start(shepherd, step, &child, &err) < 0) {
+        fault_record(shepherd, fault_of_step(step, BLAME_HOST), err.text);
         return -1;
     }
-    if (watch.is_job) {
-        AUTO(freep) char *pid = xasprintf("%d\n", child);
-        shepherd->job = child;
-        interactive_release(shepherd);
-        shepherd_write(shepherd, SHEPHERD_JOB_PID, pid, strlen(pid)); /* only a successor needs it */
-    }
-    int status = await_step(&watch, step, child);
-    enum failure failed = step_read_complaint(complaints, &err);
-    if (failed) {
-        shepherd_fail(shepherd, failed, err.text);
+    if (watch.is_job)
+        note_job(shepherd, child.pid);
+    int status = await_step(&watch, step, child.pid);
+    struct fault fault = step_read_complaint(shepherd, step, &child, &err);
+    if (fault.failed) {
+        fault_record(shepherd, fault, err.text);
         return -1;
     }
     if (watch.is_job)

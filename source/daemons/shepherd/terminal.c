@@ -1,7 +1,7 @@
-/* qsub -pty y: a batch job on a pseudo-terminal. */
+#include "terminal.h"
+
 #include "base/file.h"
 #include "base/signals.h"
-#include "shepherd.h"
 
 #include <poll.h>
 #include <pty.h>
@@ -22,6 +22,10 @@ static _Noreturn void stand_in(pid_t job, int master, int signals)
     struct pollfd sources[] = { { master, POLLIN, 0 }, { signals, POLLIN, 0 } };
     struct signalfd_siginfo signal;
     int status = 0;
+    for (int fd = STDERR_FILENO + 1; fd < MAX(master, signals); fd++) /* the shepherd's sockets must end with it */
+        if (fd != master && fd != signals)
+            close(fd);
+    closefrom(MAX(master, signals) + 1);
     while (waitpid(job, &status, WNOHANG) == 0 && poll(sources, ARRAY_SIZE(sources), -1) >= 0) {
         if (sources[0].revents && !copy_out(master))
             sources[0].fd = -1;

@@ -143,7 +143,9 @@ static int walk_index(struct walk *walk, bool create)
     return rc < 0 ? rc : walk->rc == -EAGAIN ? 0 : walk->rc;
 }
 
-void acct_index_narrow(struct acct_scan *scan, struct acct_input *input, struct acct_plan *plan)
+/* Takes a plan for the whole file. Of the start that the index covers it leaves only the blocks within scan->bounds,
+ * and puts the damage of that start into scan->damage. */
+static void narrow(struct acct_scan *scan, struct acct_input *input, struct acct_plan *plan)
 {
     const struct acct_bounds *bounds = &scan->bounds;
     struct error ignored; /* without the index the answer is the same */
@@ -152,6 +154,20 @@ void acct_index_narrow(struct acct_scan *scan, struct acct_input *input, struct 
         return;
     walk_index(&(struct walk){ .scan = scan, .input = input, .plan = plan, .err = &ignored },
                scan->index == INDEX_ALWAYS || input->facts.stx_size >= LEAST_BYTES_UNASKED);
+}
+
+int acct_scan_file(struct acct_scan *scan, const char *path, struct error *err)
+{
+    AUTO(acct_input_close) struct acct_input input;
+    int rc = acct_input_open(&input, path, err);
+    if (rc < 0)
+        return rc;
+    struct acct_plan plan = { .end = acct_input_blocks(&input) };
+    scan->damage = (struct acct_damage){ 0 };
+    narrow(scan, &input, &plan);
+    rc = acct_scan_plan(scan, &input, &plan, err);
+    ids_free(&plan.chosen);
+    return rc;
 }
 
 int acct_index_update(const char *path, unsigned threads, bool progress, struct error *err)

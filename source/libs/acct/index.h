@@ -7,9 +7,8 @@
 /* The smallest part of a file that is indexed. */
 #define ACCT_INDEX_STEP_BYTES (4 * ACCT_BLOCK_BYTES)
 
-/* Takes a plan for the whole file. Of the start that the index covers it leaves only the blocks within scan->bounds,
- * and puts the damage of that start into scan->damage. */
-void acct_index_narrow(struct acct_scan *scan, struct acct_input *input, struct acct_plan *plan);
+/* Scans a file, by its index where that saves work. Fails with -ENOENT if there is no such file. */
+int acct_scan_file(struct acct_scan *scan, const char *path, struct error *err);
 /* Makes the index, or catches up with the file. `threads` is as in a scan. Fails with -EAGAIN if another
  * program keeps changing the file. */
 int acct_index_update(const char *path, unsigned threads, bool progress, struct error *err);

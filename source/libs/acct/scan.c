@@ -1,6 +1,5 @@
 #include "acct/scan.h"
 
-#include "acct/index.h"
 #include "base/clock.h"
 #include "base/text.h"
 
@@ -351,18 +350,4 @@ int acct_scan_plan(struct acct_scan *scan, struct acct_input *input, const struc
     acct_line_free(&pass.emitted);
     scan->pieces += pass.finished;
     return pass.rc;
-}
-
-int acct_scan_file(struct acct_scan *scan, const char *path, struct error *err)
-{
-    AUTO(acct_input_close) struct acct_input input;
-    int rc = acct_input_open(&input, path, err);
-    if (rc < 0)
-        return rc;
-    struct acct_plan plan = { .end = acct_input_blocks(&input) };
-    scan->damage = (struct acct_damage){ 0 };
-    acct_index_narrow(scan, &input, &plan);
-    rc = acct_scan_plan(scan, &input, &plan, err);
-    ids_free(&plan.chosen);
-    return rc;
 }

@@ -1,4 +1,4 @@
-/* Reading accounting files on all cores, and by their index where that saves work. */
+/* Reading accounting files on all cores. index.h chooses what of a file to read. */
 #pragma once
 
 #include "acct/input.h"
@@ -75,8 +75,6 @@ struct vec acct_groups_in_order(const struct map *groups);
 /* Frees the groups, but not what their own members point to. */
 void acct_scan_free(struct acct_scan *scan);
 
-/* Fails with -ENOENT if there is no such file. */
-int acct_scan_file(struct acct_scan *scan, const char *path, struct error *err);
 /* Names the damaged lines on standard error. In a `live` file a half line at the end is just being written. */
 void acct_print_damage(const struct acct_damage *damage, const char *path, bool live);
 

@@ -2,66 +2,6 @@
 
 #include "base/map.h"
 
-/* Makes room for one more item and a terminator. */
-static void *grown(void *items, uint32_t count, uint32_t *capacity, size_t item_size)
-{
-    if (items && count + 2 <= *capacity)
-        return items;
-    *capacity = MAX(count + 2, 2 * *capacity);
-    return xreallocarray(items, *capacity, item_size);
-}
-
-void vec_free(struct vec *vec)
-{
-    free(vec->items);
-    *vec = (struct vec){ 0 };
-}
-
-void vec_truncate(struct vec *vec, uint32_t count)
-{
-    vec->count = count;
-    if (vec->items)
-        vec->items[count] = NULL;
-}
-
-void vec_push(struct vec *vec, void *item)
-{
-    vec_insert(vec, vec->count, item);
-}
-
-void vec_insert(struct vec *vec, uint32_t index, void *item)
-{
-    vec->items = grown(vec->items, vec->count, &vec->capacity, sizeof(void *));
-    memmove(vec->items + index + 1, vec->items + index, (vec->count - index) * sizeof(void *));
-    vec->items[index] = item;
-    vec->items[++vec->count] = NULL;
-}
-
-void vec_remove_at(struct vec *vec, uint32_t index)
-{
-    memmove(vec->items + index, vec->items + index + 1, (vec->count-- - index) * sizeof(void *));
-}
-
-bool vec_remove(struct vec *vec, const void *item)
-{
-    for (uint32_t i = 0; i < vec->count; i++) {
-        if (vec->items[i] == item) {
-            vec_remove_at(vec, i);
-            return true;
-        }
-    }
-    return false;
-}
-
-void vec_sort(struct vec *vec, int (*compare)(const void *, const void *))
-{
-    uint32_t sorted = 1;
-    while (sorted < vec->count && compare(&vec->items[sorted - 1], &vec->items[sorted]) <= 0)
-        sorted++;
-    if (sorted < vec->count)
-        qsort(vec->items, vec->count, sizeof *vec->items, compare);
-}
-
 void strv_free(struct strv *strv)
 {
     for (uint32_t i = 0; i < strv->count; i++)
@@ -72,7 +12,7 @@ void strv_free(struct strv *strv)
 
 void strv_push_owned(struct strv *strv, char *text)
 {
-    strv->items = grown(strv->items, strv->count, &strv->capacity, sizeof(char *));
+    strv->items = array_grown(strv->items, strv->count, &strv->capacity, sizeof(char *));
     strv->items[strv->count++] = text;
     strv->items[strv->count] = NULL;
 }
@@ -240,11 +180,11 @@ void ids_free(struct ids *ids)
 
 void ids_push(struct ids *ids, uint32_t id)
 {
-    ids->items = grown(ids->items, ids->count, &ids->capacity, sizeof id);
+    ids->items = array_grown(ids->items, ids->count, &ids->capacity, sizeof id);
     ids->items[ids->count++] = id;
 }
 
-static uint32_t ids_lower_bound(const struct ids *ids, uint32_t id)
+uint32_t ids_lower_bound(const struct ids *ids, uint32_t id)
 {
     uint32_t low = 0, high = ids->count;
     while (low < high) {
@@ -289,4 +229,25 @@ bool ids_contain(const struct ids *ids, uint32_t id)
         if (ids->items[i] == id)
             return true;
     return false;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
+    return (x > y) - (x < y);
+}
+
+void ids_sort(struct ids *ids)
+{
+    uint32_t kept = 1;
+    while (kept < ids->count && ids->items[kept - 1] < ids->items[kept])
+        kept++;
+    if (kept >= ids->count)
+        return;
+    qsort(ids->items, ids->count, sizeof *ids->items, compare_ids);
+    kept = 1;
+    for (uint32_t i = 1; i < ids->count; i++)
+        if (ids->items[i] != ids->items[kept - 1])
+            ids->items[kept++] = ids->items[i];
+    ids->count = kept;
 }

@@ -1,25 +1,8 @@
-/* Growing arrays of pointers, of owned strings and of numbers. A zeroed one is empty. */
+/* Growing arrays of owned strings and of numbers. A zeroed one is empty. */
 #pragma once
 
 #include "base/buf.h"
-
-/* Loops over a vec or a strv, which must not change meanwhile. Neither ever holds NULL. */
-#define EACH(type, item, list) \
-    for (type *const *item##_at = (type *const *)(list)->items, *item; item##_at && (item = *item##_at); item##_at++)
-
-struct vec {
-    void **items; /* ends with NULL, if allocated */
-    uint32_t count, capacity;
-};
-
-void vec_free(struct vec *vec);
-void vec_truncate(struct vec *vec, uint32_t count);
-void vec_push(struct vec *vec, void *item);
-void vec_insert(struct vec *vec, uint32_t index, void *item);
-void vec_remove_at(struct vec *vec, uint32_t index);
-bool vec_remove(struct vec *vec, const void *item);
-/* `compare` gets pointers to the items, as with qsort(). */
-void vec_sort(struct vec *vec, int (*compare)(const void *, const void *)); /* one pass, if it is in order */
+#include "base/vec.h"
 
 struct strv {
     char **items; /* ends with NULL, if allocated, and so serves as argv */
@@ -66,4 +49,8 @@ void ids_push(struct ids *ids, uint32_t id);
 bool ids_add(struct ids *ids, uint32_t id);
 bool ids_remove(struct ids *ids, uint32_t id);
 bool ids_contain(const struct ids *ids, uint32_t id);
+/* Makes them so, in one pass if they are. */
+void ids_sort(struct ids *ids);
+/* The place of the first that is not below the number. */
+uint32_t ids_lower_bound(const struct ids *ids, uint32_t id);
 void ids_extend(struct ids *ids, const struct ids *more);

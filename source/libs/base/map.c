@@ -1,6 +1,7 @@
 #include "base/map.h"
 
 #define uthash_malloc(size) xmalloc(size)
+#define uthash_fatal(message) abort() /* never: xmalloc() does not fail */
 #include <uthash.h>
 
 struct map_entry {

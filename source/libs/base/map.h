@@ -1,7 +1,7 @@
 /* A hash table from strings or bytes to pointers. It copies the keys and does not own the values. */
 #pragma once
 
-#include "base/list.h"
+#include "base/vec.h"
 
 struct map {
     struct map_entry *head;

@@ -1,6 +1,6 @@
 #include "client/control.h"
 
-#include "model/taskmap.h"
+#include "model/task.h"
 
 static int check_tasks(const char *reference, const char *tasks, struct error *err)
 {

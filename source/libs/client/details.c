@@ -1,10 +1,20 @@
 #include "client/details.h"
+#include "client/dialect/dialect.h"
 #include "client/submit.h"
 
 #include "base/number.h"
 #include "base/text.h"
+#include "model/job_options.h"
 
 #define LABEL_WIDTH 28
+#define PE_LABEL_WIDTH 23
+
+struct view {
+    const struct job_details *job;
+    const struct buf *script;
+    struct option_walk walk;
+    struct buf *out;
+};
 
 /* Each of these prints nothing for a value that is absent. */
 static void text_line(struct buf *out, const char *label, const char *text)
@@ -25,20 +35,6 @@ static void date_line(struct buf *out, const char *label, uint64_t usec)
         text_line(out, label, date_format(usec, DATE_LONG).text);
 }
 
-/* An item that lacks the first character of `bare`, such as the = of "=TRUE", gets `bare` after it. */
-static void pairs_line(struct buf *out, const char *label, const struct strv *list, const char *bare)
-{
-    AUTO(buf_free) struct buf text = { 0 };
-    for (uint32_t i = 0; i < list->count; i++)
-        buf_printf(&text, "%s%s%s", i ? "," : "", list->items[i], strchr(list->items[i], *bare) ? "" : bare);
-    text_line(out, label, text.data);
-}
-
-static void list_line(struct buf *out, const char *label, const struct strv *list)
-{
-    pairs_line(out, label, list, "");
-}
-
 static void ids_line(struct buf *out, const char *label, const struct ids *ids)
 {
     AUTO(buf_free) struct buf text = { 0 };
@@ -47,19 +43,99 @@ static void ids_line(struct buf *out, const char *label, const struct ids *ids)
     text_line(out, label, text.data);
 }
 
-static void paths_line(struct buf *out, const char *label, const struct strv *paths, const char *separator)
+/* An item that lacks the first character of `bare`, such as the = of "=TRUE", gets `bare` after it. */
+static void format_pairs(const struct strv *list, const char *bare, struct buf *out)
 {
-    AUTO(buf_free) struct buf text = { 0 };
-    EACH (char, entry, paths) {
-        AUTO(freep) char *host = pair_name(entry);
-        buf_separate(&text, ",");
-        buf_printf(&text, "%s%s%s", *host ? host : "NONE", separator, pair_value(entry));
-    }
-    text_line(out, label, text.data);
+    for (uint32_t i = 0; i < list->count; i++)
+        buf_printf(out, "%s%s%s", i ? "," : "", list->items[i], strchr(list->items[i], *bare) ? "" : bare);
 }
 
-static void format_origin(const struct job_details *job, struct buf *out)
+static void format_paths(const struct strv *paths, const char *separator, struct buf *out)
 {
+    for (uint32_t i = 0; i < paths->count; i++) {
+        AUTO(freep) char *host = pair_name(paths->items[i]);
+        buf_printf(out, "%s%s%s%s", i ? "," : "", *host ? host : "NONE", separator, pair_value(paths->items[i]));
+    }
+}
+
+static void format_tasks(const char *text, struct buf *out)
+{
+    AUTO(ranges_free) struct ranges tasks = { 0 };
+    if (ranges_parse(text, RANGE_TASKS, &tasks, &(struct error){ 0 }) == 0)
+        for (uint32_t i = 0; i < tasks.count; i++)
+            buf_printf(out, "%s%u-%u:%u", i ? "," : "", tasks.items[i].first, tasks.items[i].last, tasks.items[i].step);
+}
+
+static void format_value(const struct job_option *option, const struct job_spec *spec, struct buf *out)
+{
+    const void *member = field_at(&option->field, spec);
+    switch (option->form) {
+    case AS_DATE:
+        buf_puts(out, date_format(*(const uint64_t *)member, DATE_LONG).text);
+        break;
+    case AS_YES:
+    case AS_NO:
+    case AS_CHOICE:
+        buf_putc(out, option->form == AS_NO || job_option_number(option, spec) == CHOICE_NO ? 'n' : 'y');
+        break;
+    case AS_ADDRESSES:
+        format_pairs(member, "@NONE", out);
+        break;
+    case AS_CONTEXT:
+        format_pairs(member, "=NONE", out);
+        break;
+    case AS_RESOURCES:
+        format_pairs(member, "=TRUE", out);
+        break;
+    case AS_PATHS:
+        format_paths(member, ":NONE:", out);
+        break;
+    case AS_SHELLS:
+        format_paths(member, ":", out);
+        break;
+    case AS_MAIL:
+        mail_events_format(*(const uint32_t *)member, out);
+        break;
+    case AS_OCCASIONS:
+        buf_printf(out, "%-5s", *(char *const *)member);
+        break;
+    case AS_INTERVAL:
+        buf_printf(out, "%u seconds", *(const uint32_t *)member);
+        break;
+    case AS_PE:
+        buf_printf(out, "%s range: %s", spec->request.pe, spec->request.slot_range);
+        break;
+    case AS_TASKS:
+        format_tasks(*(char *const *)member, out);
+        break;
+    default:
+        field_format(&option->field, spec, out);
+    }
+}
+
+static bool is_shown(const struct view *view, const struct job_option *option)
+{
+    if (option->form == AS_BINDING)
+        return !view->script;
+    return option->label &&
+           (option->form == AS_FLAG || option->form == AS_SHARE || job_option_is_set(option, &view->job->spec));
+}
+
+static void option_lines(struct view *view, const char *keys)
+{
+    for (const struct job_option *option; (option = job_options_next(&view->walk, &keys));) {
+        if (!is_shown(view, option))
+            continue;
+        buf_put_padded(view->out, option->label, SIZE_MAX, option->form == AS_PE ? PE_LABEL_WIDTH : LABEL_WIDTH);
+        format_value(option, &view->job->spec, view->out);
+        buf_putc(view->out, '\n');
+    }
+}
+
+static void format_origin(struct view *view)
+{
+    const struct job_details *job = view->job;
+    struct buf *out = view->out;
     static const char *const origins[][2] = {
         { "sge_o_home:", "SGE_O_HOME" },       { "sge_o_log_name:", "SGE_O_LOGNAME" }, { "sge_o_path:", "SGE_O_PATH" },
         { "sge_o_mail:", "SGE_O_MAIL" },       { "sge_o_shell:", "SGE_O_SHELL" },      { "sge_o_tz:", "SGE_O_TZ" },
@@ -70,7 +146,7 @@ static void format_origin(const struct job_details *job, struct buf *out)
     text_line(out, "job_number:", job->job ? number : "unassigned");
     text_line(out, "exec_file:", job->job ? exec_file : NULL);
     date_line(out, "submission_time:", job->submitted_usec);
-    date_line(out, "deadline:", job->spec.request.deadline_usec);
+    option_lines(view, "dl");
     text_line(out, "owner:", owner->user);
     number_line(out, "uid:", owner->uid, true);
     text_line(out, "group:", owner->group);
@@ -79,74 +155,27 @@ static void format_origin(const struct job_details *job, struct buf *out)
         text_line(out, origins[i][0], pairs_get(&job->spec.origin, origins[i][1]));
 }
 
-static void format_options(const struct job_spec *spec, struct buf *out)
+/* The order is Grid Engine's. */
+static void format_options(struct view *view)
 {
-    const struct request *request = &spec->request;
-    AUTO(buf_free) struct buf mail = { 0 };
-    for (size_t i = 0; i < strlen(MAIL_LETTERS); i++)
-        if (spec->mail_events & (1U << i))
-            buf_putc(&mail, MAIL_LETTERS[i]);
-    date_line(out, "execution_time:", spec->start_after_usec);
-    text_line(out, "account:", spec->account);
-    text_line(out, "cwd:", spec->directory);
-    paths_line(out, "stderr_path_list:", &spec->stderr_paths, ":NONE:");
-    text_line(out, "checkpoint_object:", request->checkpoint);
-    if (spec->checkpoint_occasions)
-        buf_printf(out, "%-*s%-5s\n", LABEL_WIDTH, "checkpoint_attr:", spec->checkpoint_occasions);
-    if (spec->checkpoint_seconds)
-        buf_printf(out, "%-*s%u seconds\n", LABEL_WIDTH, "checkpoint_interval:", spec->checkpoint_seconds);
-    text_line(out, "reserve:", request->reserve ? "y" : NULL);
-    text_line(out, "merge:", spec->merge ? "y" : NULL);
-    pairs_line(out, "hard resource_list:", &request->hard, "=TRUE");
-    pairs_line(out, "soft resource_list:", &request->soft, "=TRUE");
-    text_line(out, "mail_options:", mail.data);
-    pairs_line(out, "mail_list:", &spec->mail_list, "@NONE");
-    text_line(out, "notify:", spec->notify ? "TRUE" : "FALSE");
-    text_line(out, "job_name:", spec->name);
-    paths_line(out, "stdout_path_list:", &spec->stdout_paths, ":NONE:");
-    paths_line(out, "stdin_path_list:", &spec->stdin_paths, ":NONE:");
-    number_line(out, "priority:", request->priority, false);
-    number_line(out, "jobshare:", request->share, true);
-    list_line(out, "hard_queue_list:", &request->hard_queues);
-    list_line(out, "soft_queue_list:", &request->soft_queues);
-    text_line(out, "restart:", spec->rerun == CHOICE_YES ? "y" : spec->rerun == CHOICE_NO ? "n" : NULL);
-    paths_line(out, "shell_list:", &spec->shells, ":");
-}
-
-static void format_work(const struct job_details *job, const struct buf *script, struct buf *out)
-{
-    const struct job_spec *spec = &job->spec;
+    const struct job_details *job = view->job;
+    const struct buf *script = view->script;
+    struct buf *out = view->out;
+    option_lines(view, "a A cwd e ckpt c c_interval R j l_hard l_soft m M notify N o i p js q_hard q_soft r S");
     text_line(out, "verify:", script ? "-verify" : NULL);
-    list_line(out, "env_list:", &spec->variables);
-    list_line(out, "job_args:", &spec->arguments);
-    list_line(out, "master hard queue_list:", &spec->request.master_queues);
-    number_line(out, "script_size:", script ? spec->script_size : 0, false);
-    text_line(out, "script_file:", spec->command);
+    option_lines(view, "v CMDARGS masterq");
+    number_line(out, "script_size:", script ? job->spec.script_size : 0, false);
+    text_line(out, "script_file:", job->spec.command);
     if (script && script->size)
         buf_printf(out, "script_ptr:            \n%s\n", script->data);
-    if (spec->request.pe)
-        buf_printf(out, "parallel environment:  %s range: %s\n", spec->request.pe, spec->request.slot_range);
-    list_line(out, "jid_predecessor_list (req): ", &spec->after_jobs);
-    list_line(out, "jid_success_list (req): ", &spec->after_success);
+    option_lines(view, "pe_name hold_jid hold_jid_ok");
     ids_line(out, "jid_predecessor_list:", &job->predecessors);
     ids_line(out, "jid_successor_list:", &job->successors);
-
     ids_line(out, "ja_ad_predecessor_list:", &job->task_predecessors);
     ids_line(out, "ja_ad_successor_list:", &job->task_successors);
-    number_line(out, "verify_suitable_queues:", spec->validation, false);
-    number_line(out, "version:", spec->version, false);
-    number_line(out, "oticket:", spec->request.override_tickets, false);
-    text_line(out, "project:", spec->request.project);
-    number_line(out, "ar_id:", spec->request.reservation, false);
-
-    AUTO(ranges_free) struct ranges tasks = { 0 };
-    AUTO(buf_free) struct buf text = { 0 };
-    if (spec->tasks && ranges_parse(spec->tasks, RANGE_TASKS, &tasks, &(struct error){ 0 }) == 0)
-        for (const struct range *range = tasks.items; range < tasks.items + tasks.count; range++)
-            buf_printf(&text, "%s%u-%u:%u", text.size ? "," : "", range->first, range->last, range->step);
-    text_line(out, "job-array tasks:", text.data);
-    number_line(out, "maximum concurrency:", spec->task_concurrency, false);
-    pairs_line(out, "context:", &spec->context, "=NONE");
+    option_lines(view, "validation");
+    number_line(out, "version:", job->spec.version, false);
+    option_lines(view, "ot P ar t tc ac binding *");
 }
 
 static void format_type(const struct job_spec *spec, struct buf *out)
@@ -198,16 +227,17 @@ static void format_state(const struct job_details *job, struct buf *out)
         format_map_grants(task, out);
     EACH (char, entry, &job->errors)
         buf_printf(out, "error reason       %4lu:      %s\n", strtoul(entry, NULL, 10), pair_value(entry));
-    for (uint32_t i = 0; i < job->reasons.count; i++)
-        text_line(out, i ? "" : "scheduling info:", job->reasons.items[i]);
+    for (uint32_t i = 0; i < job->reasons.count; i++) {
+        AUTO(freep) char *words = dialect_words(job->reasons.items[i]);
+        text_line(out, i ? "" : "scheduling info:", words);
+    }
 }
 
 void details_format(const struct job_details *job, const struct buf *script, struct buf *out)
 {
-    format_origin(job, out);
-    format_options(&job->spec, out);
-    format_work(job, script, out);
-    text_line(out, "binding:", script ? NULL : text_or(job->spec.binding, "NONE"));
+    struct view view = { job, script, .out = out };
+    format_origin(&view);
+    format_options(&view);
     format_type(&job->spec, out);
     format_state(job, out);
 }

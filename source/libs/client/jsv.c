@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/signals.h"
 #include "base/text.h"
+#include "client/jsv_params.h"
 
 #include <grp.h>
 #include <poll.h>
@@ -14,6 +15,8 @@
 
 #define MOST_LINE_BYTES MIB
 #define MOST_CHANGES 10000
+#define MOST_STDERR_LINES 20 /* for each try */
+#define MOST_STDERR_LINE_BYTES 1000
 #define PARTING_MSEC 1000
 #define NOT_EXECUTABLE 3 /* qsub's exit status */
 
@@ -22,25 +25,38 @@ struct dialogue {
     const struct jsv_call *call;
     uint64_t end_usec;
     struct strv params, variables;
-    uint32_t changes;
+    uint32_t changes, stderr_lines;
+    struct buf stderr_line; /* so far */
     bool wants_environment, started, decided;
 };
 
-void jsv_stop(struct jsv *jsv)
+static void end_process(const struct jsv *jsv)
 {
-    if (jsv->pid) {
-        char rest[256];
-        send(jsv->fd, "QUIT\n", strlen("QUIT\n"), MSG_NOSIGNAL | MSG_DONTWAIT);
-        shutdown(jsv->fd, SHUT_WR);
-        if (poll(&(struct pollfd){ jsv->fd, POLLIN }, 1, PARTING_MSEC) <= 0 || read(jsv->fd, rest, sizeof rest) != 0)
-            kill(-jsv->pid, SIGKILL);
-        kill(jsv->pid, SIGKILL);
-        close(jsv->fd);
-        waitpid(jsv->pid, NULL, 0);
-    }
+    char rest[256];
+    send(jsv->fd, "QUIT\n", strlen("QUIT\n"), MSG_NOSIGNAL | MSG_DONTWAIT);
+    shutdown(jsv->fd, SHUT_WR);
+    if (poll(&(struct pollfd){ jsv->fd, POLLIN }, 1, PARTING_MSEC) <= 0 || read(jsv->fd, rest, sizeof rest) != 0)
+        kill(-jsv->pid, SIGKILL);
+    kill(jsv->pid, SIGKILL);
+    close(jsv->fd);
+    waitpid(jsv->pid, NULL, 0);
+}
+
+/* Of one whose process has ended, or was never started. */
+static void forget(struct jsv *jsv)
+{
+    if (jsv->pid)
+        closep(&jsv->stderr_fd);
     free(jsv->url);
     buf_free(&jsv->input);
     *jsv = (struct jsv){ 0 };
+}
+
+void jsv_stop(struct jsv *jsv)
+{
+    if (jsv->pid)
+        end_process(jsv);
+    forget(jsv);
 }
 
 /* Returns the path. */
@@ -52,23 +68,31 @@ static const char *split_url(const char *url, char **ret_user)
     return *ret_user ? rest + length + 1 : rest;
 }
 
-static int start(struct jsv *jsv, const char *path, const char *user, struct error *err)
+static int start(struct jsv *jsv, const char *path, const char *user, bool take_stderr, struct error *err)
 {
     struct passwd entry, *found = NULL;
     char names[4096];
-    int ends[2];
+    int ends[2], pipe_ends[2] = { -1, -1 };
     if (user && (getpwnam_r(user, &entry, names, sizeof names, &found) != 0 || !found ||
                  (geteuid() != 0 && found->pw_uid != geteuid())))
         return error_set(err, -EPERM, "JSV \"%s\" cannot be started as user \"%s\"", path, user);
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return error_errno(err, "cannot start JSV \"%s\"", path);
     AUTO(closep) int ours = ends[0], theirs = ends[1];
+    if (take_stderr && pipe2(pipe_ends, O_CLOEXEC) < 0)
+        return error_errno(err, "cannot start JSV \"%s\"", path);
+    AUTO(closep) int reader = pipe_ends[0], writer = pipe_ends[1];
+    /* Only the owner of a pipe can open it as /dev/stderr. */
+    if (take_stderr &&
+        (fcntl(reader, F_SETFL, O_NONBLOCK) < 0 || (found && fchown(writer, found->pw_uid, (gid_t)-1) < 0)))
+        return error_errno(err, "cannot start JSV \"%s\"", path);
     pid_t child = fork();
     if (child < 0)
         return error_errno(err, "cannot start JSV \"%s\"", path);
     if (child == 0) {
         signals_reset();
         if (setpgid(0, 0) == 0 && dup2(theirs, STDIN_FILENO) >= 0 && dup2(theirs, STDOUT_FILENO) >= 0 &&
+            (!take_stderr || dup2(writer, STDERR_FILENO) >= 0) &&
             (!found || found->pw_uid == geteuid() ||
              (setgroups(0, NULL) == 0 && setgid(found->pw_gid) == 0 && setuid(found->pw_uid) == 0))) {
             closefrom(STDERR_FILENO + 1);
@@ -79,11 +103,13 @@ static int start(struct jsv *jsv, const char *path, const char *user, struct err
     }
     jsv->pid = child;
     jsv->fd = take_fd(&ours);
+    jsv->stderr_fd = take_fd(&reader);
     return 0;
 }
 
-static int ensure_running(struct jsv *jsv, const char *url, struct error *err)
+static int ensure_running(struct jsv *jsv, const struct jsv_call *call, struct error *err)
 {
+    const char *url = call->url;
     AUTO(freep) char *user = NULL;
     const char *path = split_url(url, &user);
     struct stat status;
@@ -95,19 +121,50 @@ static int ensure_running(struct jsv *jsv, const char *url, struct error *err)
     jsv_stop(jsv);
     jsv->url = xstrdup(url);
     jsv->modified = status.st_mtim;
-    return start(jsv, path, user, err);
+    return start(jsv, path, user, streq(call->context, "server"), err);
 }
 
-static int await(const struct dialogue *dialogue, short event, struct error *err)
+static void log_stderr_line(struct dialogue *dialogue)
 {
+    if (dialogue->stderr_line.size == 0)
+        return;
+    if (dialogue->stderr_lines++ < MOST_STDERR_LINES)
+        dialogue->call->log("WARNING", dialogue->stderr_line.data);
+    else
+        dialogue->call->log("WARNING", "the rest of its standard error is left out");
+    buf_resize(&dialogue->stderr_line, 0);
+}
+
+/* One read, which takes all that a pipe holds. What is not logged is read too, or the verifier would block. */
+static void read_stderr(struct dialogue *dialogue)
+{
+    int *fd = &dialogue->jsv->stderr_fd;
+    char text[64 * KIB];
+    ssize_t size = *fd < 0 ? -1 : read(*fd, text, sizeof text);
+    if (size == 0)
+        close(take_fd(fd));
+    for (ssize_t i = 0; i < size && dialogue->stderr_lines <= MOST_STDERR_LINES; i++) {
+        if (text[i] == '\n')
+            log_stderr_line(dialogue);
+        else if (text[i] && dialogue->stderr_line.size < MOST_STDERR_LINE_BYTES)
+            buf_putc(&dialogue->stderr_line, text[i]);
+    }
+}
+
+/* It may return early. */
+static int await(struct dialogue *dialogue, short event, struct error *err)
+{
+    struct pollfd fds[] = { { dialogue->jsv->fd, event }, { dialogue->jsv->stderr_fd, POLLIN } };
     uint64_t now = monotonic_usec();
-    if (now >= dialogue->end_usec || poll(&(struct pollfd){ dialogue->jsv->fd, event }, 1,
-                                          (int)MIN((dialogue->end_usec - now) / 1000 + 1, INT32_MAX)) == 0)
+    if (now >= dialogue->end_usec ||
+        poll(fds, ARRAY_SIZE(fds), (int)MIN((dialogue->end_usec - now) / 1000 + 1, INT32_MAX)) == 0)
         return error_set(err, -ETIMEDOUT, "got no response from JSV script \"%s\"", dialogue->call->url);
+    if (fds[1].revents)
+        read_stderr(dialogue);
     return 0;
 }
 
-static int say(const struct dialogue *dialogue, const struct buf *text, struct error *err)
+static int say(struct dialogue *dialogue, const struct buf *text, struct error *err)
 {
     for (size_t done = 0; done < text->size;) {
         ssize_t size = send(dialogue->jsv->fd, text->data + done, text->size - done, MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -120,7 +177,7 @@ static int say(const struct dialogue *dialogue, const struct buf *text, struct e
     return 0;
 }
 
-static int hear(const struct dialogue *dialogue, char **ret_line, struct error *err)
+static int hear(struct dialogue *dialogue, char **ret_line, struct error *err)
 {
     struct buf *input = &dialogue->jsv->input;
     char *end;
@@ -229,6 +286,18 @@ static int converse(struct dialogue *dialogue, struct error *err)
     return rc < 0 ? rc : listen_until(dialogue, &dialogue->decided, err);
 }
 
+/* A verifier without a verdict is stopped first, so that its last words are logged too. */
+static void conclude(struct dialogue *dialogue)
+{
+    if (!dialogue->decided)
+        end_process(dialogue->jsv);
+    read_stderr(dialogue);
+    log_stderr_line(dialogue);
+    buf_free(&dialogue->stderr_line);
+    if (!dialogue->decided)
+        forget(dialogue->jsv);
+}
+
 static void describe(const struct jsv_call *call, const struct job_spec *spec, struct strv *out)
 {
     pairs_set(out, "VERSION", "1.0");
@@ -249,13 +318,12 @@ int jsv_verify(struct jsv *jsv, const struct jsv_call *call, struct job_spec *sp
     describe(call, spec, &before);
     for (int tries = 0; tries < 2 && (rc == -EPIPE || rc == -ETIMEDOUT); tries++) {
         struct dialogue dialogue = { jsv, call };
-        if (ensure_running(jsv, call->url, err) < 0)
+        if (ensure_running(jsv, call, err) < 0)
             return -ENOEXEC;
         strv_extend(&dialogue.params, &before);
         strv_extend(&dialogue.variables, &spec->variables);
         rc = converse(&dialogue, err);
-        if (!dialogue.decided)
-            jsv_stop(jsv);
+        conclude(&dialogue);
         if (rc == 0 && (rc = jsv_params_apply(spec, &before, &dialogue.params, err)) == 0)
             strv_move(&spec->variables, &dialogue.variables);
         strv_free(&dialogue.params);

@@ -10,15 +10,18 @@ struct jsv {
     char *url;
     pid_t pid;
     int fd;
+    int stderr_fd;            /* of a server's; -1 for a client's, and once it has ended */
     struct timespec modified; /* of its file, when it was started */
     struct buf input;
 };
 
 struct jsv_call {
-    const char *url; /* [script:][user@]path */
-    const char *context, *client;
+    const char *url;     /* [script:][user@]path */
+    const char *context; /* "client" or "server" */
+    const char *client;
     uint32_t job; /* 0 in a client */
     uint32_t timeout_seconds;
+    /* Gets its LOG lines. For a server also, as warnings, the first lines of its standard error for each job. */
     void (*log)(const char *level, const char *text);
 };
 
@@ -26,7 +29,3 @@ struct jsv_call {
  * half changed. It blocks, but no longer than twice the timeout. */
 int jsv_verify(struct jsv *jsv, const struct jsv_call *call, struct job_spec *spec, struct error *err);
 void jsv_stop(struct jsv *jsv);
-
-/* jsv_params.c: a job as "name=value" pairs, and the job with those that differ from `before`. */
-void jsv_params_describe(const struct job_spec *spec, struct strv *out);
-int jsv_params_apply(struct job_spec *spec, const struct strv *before, const struct strv *after, struct error *err);

@@ -1,8 +1,8 @@
-/* A job as the parameters of the JSV protocol. Changed ones go back through the table of submit options. */
+#include "client/jsv_params.h"
+
 #include "base/number.h"
 #include "base/range.h"
 #include "base/text.h"
-#include "client/jsv.h"
 #include "client/options.h"
 #include "model/binding.h"
 
@@ -10,62 +10,23 @@
 
 #define MOST_ARGUMENTS 100000
 
-enum form { AS_TEXT, AS_LIST, AS_PATHS, AS_NUMBER, AS_DATE, AS_YES, AS_NO, AS_CHOICE, AS_MAIL, AS_FLAG, AS_VALIDATION };
+/* Grid Engine's order. */
+static const char param_order[] =
+    "a ac ar A b c c_interval ckpt cwd dl e hold_jid hold_jid_ad hold_jid_ok hold i j js "
+    "l_hard l_soft m M masterq notify now N o P p pty tc binding pe_name q_hard q_soft R r "
+    "shell S t validation *";
 
-struct param {
-    const char *name, *options; /* the value follows the options */
-    const char *field;
-    enum form form;
-};
-
-/* clang-format off */
-static const struct param params[] = {
-    { "a",           "-a",           "start_after_usec",     AS_DATE },
-    { "ac",          "-ac",          "context",              AS_LIST },
-    { "ar",          "-ar",          "reservation",          AS_NUMBER },
-    { "A",           "-A",           "account",              AS_TEXT },
-    { "b",           "-b",           "binary",               AS_YES },
-    { "c_occasion",  "-c",           "checkpoint_occasions", AS_TEXT },
-    { "c_interval",  "-c",           "checkpoint_seconds",   AS_NUMBER },
-    { "ckpt",        "-ckpt",        "checkpoint",           AS_TEXT },
-    { "cwd",         "-wd",          "directory",            AS_TEXT },
-    { "dl",          "-dl",          "deadline_usec",        AS_DATE },
-    { "e",           "-e",           "stderr_paths",         AS_PATHS },
-    { "hold_jid",    "-hold_jid",    "after_jobs",           AS_LIST },
-    { "hold_jid_ad", "-hold_jid_ad", "after_tasks",          AS_LIST },
-    { "hold_jid_ok", "-hold_jid_ok", "after_success",        AS_LIST },
-    { "h",           "-h",           "hold",                 AS_FLAG },
-    { "i",           "-i",           "stdin_paths",          AS_PATHS },
-    { "j",           "-j",           "merge",                AS_YES },
-    { "js",          "-js",          "share",                AS_NUMBER },
-    { "l_hard",      "-hard -l",     "hard",                 AS_LIST },
-    { "l_soft",      "-soft -l",     "soft",                 AS_LIST },
-    { "m",           "-m",           "mail_events",          AS_MAIL },
-    { "M",           "-M",           "mail_list",            AS_LIST },
-    { "masterq",     "-masterq",     "master_queues",        AS_LIST },
-    { "notify",      "-notify",      "notify",               AS_FLAG },
-    { "now",         "-now",         "immediate",            AS_YES },
-    { "N",           "-N",           "name",                 AS_TEXT },
-    { "o",           "-o",           "stdout_paths",         AS_PATHS },
-    { "P",           "-P",           "project",              AS_TEXT },
-    { "p",           "-p",           "priority",             AS_NUMBER },
-    { "pty",         "-pty",         "terminal",             AS_CHOICE },
-    { "tc",          "-tc",          "task_concurrency",     AS_NUMBER },
-    { "q_hard",      "-hard -q",     "hard_queues",          AS_LIST },
-    { "q_soft",      "-soft -q",     "soft_queues",          AS_LIST },
-    { "R",           "-R",           "reserve",              AS_YES },
-    { "r",           "-r",           "rerun",                AS_CHOICE },
-    { "shell",       "-shell",       "no_shell",             AS_NO },
-    { "S",           "-S",           "shells",               AS_PATHS },
-    { "w",           "-w",           "validation",           AS_VALIDATION },
-};
-/* clang-format on */
-
-static const struct field *field_of(const struct param *param, const struct job_spec *spec, void **ret_object)
+static const char *param_name(const struct job_option *option)
 {
-    const struct field *field = object_field(&job_spec_type, param->field);
-    *ret_object = field ? (void *)spec : (void *)&spec->request;
-    return field ? field : object_field(&request_type, param->field);
+    return text_or(option->param, option->key);
+}
+
+/* Whether it is one parameter. Some options are groups of them, and variables have commands of their own. */
+static bool is_param(const struct job_option *option)
+{
+    enum option_form form = option->form;
+    return option->flag && (option->commands & FOR_NEW) && form != AS_BINDING && form != AS_PE && form != AS_SLOTS &&
+           form != AS_TASKS && form != AS_VARIABLES;
 }
 
 static void format_date(uint64_t usec, struct buf *out)
@@ -77,32 +38,53 @@ static void format_date(uint64_t usec, struct buf *out)
         buf_puts(out, text);
 }
 
-/* Prints nothing for what was not asked for. */
-static void format_param(const struct param *param, const struct job_spec *spec, struct buf *out)
+static void format_value(const struct job_option *option, const struct job_spec *spec, struct buf *out)
 {
-    void *object;
-    const struct field *field = field_of(param, spec, &object);
-    const void *member = field_at(field, object);
-    uint32_t number = field->codec == &codec_bool                                ? *(const bool *)member
-                      : field->codec == &codec_u32 || field->codec == &codec_i32 ? *(const uint32_t *)member
-                                                                                 : 0;
-    if (param->form == AS_TEXT)
-        buf_puts(out, text_or(*(char *const *)member, ""));
-    else if (param->form == AS_LIST)
-        strv_join(member, ",", out);
-    else if (param->form == AS_DATE)
+    const void *member = field_at(&option->field, spec);
+    switch (option->form) {
+    case AS_DATE:
         format_date(*(const uint64_t *)member, out);
-    else if (number && param->form == AS_NUMBER)
-        field_format(field, object, out);
-    else if (number && param->form == AS_VALIDATION)
-        buf_putc(out, "nwevp"[MIN(number, VALIDATE_POKE)]);
-    else if (number && param->form != AS_MAIL)
-        buf_puts(out, streq(param->name, "h") ? "u" : param->form == AS_NO || number == CHOICE_NO ? "n" : "y");
-    for (size_t i = 0; param->form == AS_MAIL && i < strlen(MAIL_LETTERS); i++)
-        buf_append(out, &MAIL_LETTERS[i], number >> i & 1);
-    EACH (char, entry, param->form == AS_PATHS ? (const struct strv *)member : &(struct strv){ 0 })
-        buf_printf(out, "%s%.*s%s%s", out->size ? "," : "", (int)strcspn(entry, "="), entry, *entry == '=' ? "" : ":",
-                   pair_value(entry));
+        break;
+    case AS_FLAG:
+    case AS_YES:
+        buf_putc(out, 'y');
+        break;
+    case AS_NO:
+        buf_putc(out, 'n');
+        break;
+    case AS_HOLD:
+        buf_putc(out, 'u');
+        break;
+    case AS_CHOICE:
+        buf_putc(out, *(const uint32_t *)member == CHOICE_NO ? 'n' : 'y');
+        break;
+    case AS_VALIDATION:
+        buf_putc(out, "nwevp"[MIN(*(const uint32_t *)member, VALIDATE_POKE)]);
+        break;
+    case AS_MAIL:
+        mail_events_format(*(const uint32_t *)member, out);
+        break;
+    case AS_PATHS:
+    case AS_SHELLS:
+        EACH (char, entry, (const struct strv *)member)
+            buf_printf(out, "%s%.*s%s%s", out->size ? "," : "", (int)strcspn(entry, "="), entry,
+                       *entry == '=' ? "" : ":", pair_value(entry));
+        break;
+    default:
+        field_format(&option->field, spec, out);
+    }
+}
+
+/* Adds nothing for what was not asked for. */
+static void describe_param(const struct job_option *option, const struct job_spec *spec, struct strv *out)
+{
+    AUTO(buf_free) struct buf value = { 0 };
+    if (job_option_is_set(option, spec))
+        format_value(option, spec, &value);
+    if (option->form == AS_ADDRESSES && value.size == 0)
+        buf_printf(&value, "%s@%s", spec->request.owner.user, spec->request.owner.host);
+    if (value.size)
+        strv_push_owned(out, xasprintf("%s=%s", param_name(option), value.data));
 }
 
 static void add_number(struct strv *out, const char *name, uint32_t number)
@@ -131,10 +113,9 @@ static void describe_binding(const char *text, struct strv *out)
     }
 }
 
-static void describe_placement(const struct job_spec *spec, struct strv *out)
+static void describe_pe(const struct job_spec *spec, struct strv *out)
 {
     AUTO(ranges_free) struct ranges slots = { 0 };
-    describe_binding(spec->binding, out);
     if (spec->request.pe &&
         ranges_parse(text_or(spec->request.slot_range, ""), RANGE_SLOTS, &slots, &(struct error){ 0 }) == 0) {
         pairs_set(out, "pe_name", spec->request.pe);
@@ -153,24 +134,23 @@ static void describe_tasks(const struct job_spec *spec, struct strv *out)
     }
 }
 
-/* The order is Grid Engine's. */
 void jsv_params_describe(const struct job_spec *spec, struct strv *out)
 {
     pairs_set(out, "CMDNAME", text_or(spec->command, "NONE"));
     add_number(out, "CMDARGS", spec->arguments.count);
     for (uint32_t i = 0; i < spec->arguments.count; i++)
         strv_push_owned(out, xasprintf("CMDARG%u=%s", i, spec->arguments.items[i]));
-    for (const struct param *param = params; param < params + ARRAY_SIZE(params); param++) {
-        AUTO(buf_free) struct buf value = { 0 };
-        if (streq(param->name, "q_hard"))
-            describe_placement(spec, out);
-        if (streq(param->name, "w"))
+    struct option_walk walk = { 0 };
+    const char *keys = param_order;
+    for (const struct job_option *option; (option = job_options_next(&walk, &keys));) {
+        if (is_param(option))
+            describe_param(option, spec, out);
+        else if (option->form == AS_BINDING)
+            describe_binding(spec->binding, out);
+        else if (option->form == AS_PE)
+            describe_pe(spec, out);
+        else if (option->form == AS_TASKS)
             describe_tasks(spec, out);
-        format_param(param, spec, &value);
-        if (streq(param->name, "M") && value.size == 0)
-            buf_printf(&value, "%s@%s", spec->request.owner.user, spec->request.owner.host);
-        if (value.size)
-            strv_push_owned(out, xasprintf("%s=%s", param->name, value.data));
     }
 }
 
@@ -199,6 +179,16 @@ static int apply(struct submission *submission, const char *options, const char 
     error_prefix(err, "JSV sent a bad value for %s: ", options);
     err->exit_status = 1;
     return -EINVAL;
+}
+
+static int apply_param(struct submission *submission, const struct job_option *option, const char *value,
+                       struct error *err)
+{
+    static const char *const modes[] = { [UNDER_EITHER] = "", [UNDER_HARD] = "-hard ", [UNDER_SOFT] = "-soft " };
+    AUTO(freep) char *options = xasprintf("%s%s", modes[option->under], option->flag);
+    bool is_flag = option->form == AS_FLAG || option->form == AS_HOLD;
+    field_clear(&option->field, &submission->spec);
+    return !value || (is_flag && *value == 'n') ? 0 : apply(submission, options, is_flag ? NULL : value, NULL, err);
 }
 
 static const char *get(const struct strv *pairs, const char *name, const char *fallback)
@@ -272,15 +262,12 @@ static int apply_all(struct submission *submission, const struct strv *before, c
     for (size_t i = 0; i < ARRAY_SIZE(read_only); i++)
         if (!streq(pairs_get(before, read_only[i]), pairs_get(after, read_only[i])))
             return error_set(err, -EPERM, "JSV tries to modify read-only parameter \"%s\"", read_only[i]);
-    for (const struct param *param = params; param < params + ARRAY_SIZE(params); param++) {
-        const char *value = pairs_get(after, param->name);
-        void *object;
-        if (streq(value, pairs_get(before, param->name)))
-            continue;
-        const struct field *field = field_of(param, &submission->spec, &object);
-        field_clear(field, object);
-        if (value && !(param->form == AS_FLAG && *value == 'n') &&
-            apply(submission, param->options, param->form == AS_FLAG ? NULL : value, NULL, err) < 0)
+    struct option_walk walk = { 0 };
+    const char *keys = param_order;
+    for (const struct job_option *option; (option = job_options_next(&walk, &keys));) {
+        const char *value = pairs_get(after, param_name(option));
+        if (is_param(option) && !streq(value, pairs_get(before, param_name(option))) &&
+            apply_param(submission, option, value, err) < 0)
             return -EINVAL;
     }
     return apply_groups(submission, before, after, err);

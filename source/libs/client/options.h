@@ -1,10 +1,8 @@
-/* The one table of submit options, for command lines, directives and request files. */
+/* Reads submit options from command lines, directives and request files: a job's, and those of the commands. */
 #pragma once
 
 #include "client/words.h"
-#include "model/job.h"
-
-enum submit_command { COMMAND_QSUB, COMMAND_QALTER, COMMAND_QRSH, COMMAND_QRSUB };
+#include "model/job_options.h"
 
 #define DRMAA_CLIENT "drmaa"
 

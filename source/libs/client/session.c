@@ -180,6 +180,18 @@ static void print_note(struct session *session, const struct note *note)
         session->status = (int)note->status;
 }
 
+static void add_words(unsigned type, void *message)
+{
+    struct note *note = type == MSG_NOTE ? message : NULL;
+    struct stream_address *stream = type == MSG_STREAM ? message : NULL;
+    const struct reason *reason = note ? &note->reason : stream ? &stream->reason : NULL;
+    if (!reason || !reason->code)
+        return;
+    char **text = note ? &note->text : &stream->refusal;
+    free(*text);
+    *text = dialect_words(reason);
+}
+
 /* A request that only reads can be made again, as long as nothing of its answer has been used. */
 static int read_answer(struct session *session, bool repeatable, reply_handler *handler, void *context,
                        struct error *err)
@@ -192,13 +204,10 @@ static int read_answer(struct session *session, bool repeatable, reply_handler *
         if (rc < 0 || frame.type == MSG_DONE)
             return rc;
         void *message = frame_decode(&frame, err);
-        struct note *note = message;
+        const struct note *note = message;
         if (!message)
             return -EBADMSG;
-        if (frame.type == MSG_NOTE && note->reason.code) {
-            free(note->text);
-            note->text = dialect_words(&note->reason);
-        }
+        add_words(frame.type, message);
         if (frame.type == MSG_UNREACHABLE)
             rc = error_set(err, note->status == NOTE_NO_MASTER ? NO_MASTER : -ECONNREFUSED, "%s",
                            text_or(note->text, ""));

@@ -80,15 +80,16 @@ static bool on_reply(unsigned type, void *message, void *context)
 static int send_job(struct session *session, struct submit_request *request, const struct buf *script,
                     uint64_t patience_usec, struct answer *answer, struct error *err)
 {
+    bool may_have_arrived = false;
     uint64_t start = monotonic_usec();
     for (struct backoff backoff = { 0 };; backoff_sleep(&backoff)) {
         int rc = session_call_with_tail(session, MSG_SUBMIT, request, script, on_reply, answer, err);
         if (rc == 0 || answer->job)
             return 0;
-        if (rc == -ECONNRESET && !request->retry)
+        if (rc == -ECONNRESET && !may_have_arrived)
             advise("lost the connection to qmaster; asking again");
-        request->retry |= rc == -ECONNRESET || rc == -EINTR;
-        if (!is_outage(rc) || monotonic_usec() - start >= (request->retry ? SUBMIT_RETRY_USEC : patience_usec))
+        may_have_arrived |= rc == -ECONNRESET || rc == -EINTR;
+        if (!is_outage(rc) || monotonic_usec() - start >= (may_have_arrived ? SUBMIT_RETRY_USEC : patience_usec))
             return rc;
     }
 }

@@ -5,10 +5,6 @@
 
 #include <netdb.h>
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <stdarg.h>
-
 /* All the larger frames that are still arriving may take this much together; a further one loses its connection. */
 #define MOST_ARRIVING_BYTES (2048 * MIB)
 
@@ -19,6 +15,7 @@ struct channel {
     const struct channel_handlers *handlers;
     void *context;
     size_t reserved;
+    unsigned other_version; /* of a frame that was refused for it, or 0 */
     bool paused, delivering, freed;
 };
 
@@ -42,8 +39,10 @@ static int deliver_one(struct channel *channel, struct error *err)
     struct frame frame;
     if (evbuffer_get_length(input) < FRAME_HEADER_BYTES)
         return 0;
-    if (frame_parse_header((char *)evbuffer_pullup(input, FRAME_HEADER_BYTES), &frame, err) < 0 ||
-        (channel->handlers->announced && channel->handlers->announced(channel->context, &frame, err) < 0))
+    int rc = frame_parse_header((char *)evbuffer_pullup(input, FRAME_HEADER_BYTES), &frame, err);
+    if (rc == -EPROTONOSUPPORT)
+        channel->other_version = frame.version;
+    if (rc < 0 || (channel->handlers->announced && channel->handlers->announced(channel->context, &frame, err) < 0))
         return -EPROTO;
     if (!reserve(channel, frame_size(&frame)))
         return error_set(err, -ENOBUFS, "more than %zu MiB of large messages are arriving at once",
@@ -149,40 +148,20 @@ void channel_send(struct channel *channel, unsigned type, const void *message)
     evbuffer_add_frame(channel_output(channel), type, message, 0);
 }
 
-int socket_send(int fd, unsigned type, const void *message)
+/* A command of another release gets a failure, and not an outage that it would wait out. */
+void channel_refuse(struct channel *channel, const char *reason)
 {
-    AUTO(buf_free) struct buf frame = { 0 };
-    frame_encode(&frame, type, message, 0);
-    return send(fd, frame.data, frame.size, MSG_NOSIGNAL) == (ssize_t)frame.size ? 0 : -EIO;
-}
-
-void socket_refuse(int fd, const char *format, ...)
-{
-    struct error reason;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(reason.text, sizeof reason.text, format, arguments);
-    va_end(arguments);
-    socket_send(fd, MSG_UNREACHABLE, &(struct note){ reason.text, 1 }); /* it fails only if the client has left */
-    close(fd);
-}
-
-void socket_tune(int fd)
-{
-    static const int options[][3] = {
-        { IPPROTO_TCP, TCP_NODELAY, 1 },    { SOL_SOCKET, SO_KEEPALIVE, 1 }, { IPPROTO_TCP, TCP_KEEPIDLE, 60 },
-        { IPPROTO_TCP, TCP_KEEPINTVL, 10 }, { IPPROTO_TCP, TCP_KEEPCNT, 6 },
-    };
-    for (size_t i = 0; i < ARRAY_SIZE(options); i++)
-        setsockopt(fd, options[i][0], options[i][1], &options[i][2], sizeof(int)); /* these only tune */
-}
-
-struct bufferevent *stream_from_socket(struct event_base *loop, int fd)
-{
-    struct bufferevent *stream = bufferevent_socket_new(loop, fd, BEV_OPT_CLOSE_ON_FREE);
-    if (!stream)
+    AUTO(buf_free) struct buf frames = { 0 };
+    if (!channel->other_version) {
+        channel_send(channel, MSG_UNREACHABLE, &(struct note){ (char *)reason, 1 });
+        return;
+    }
+    frame_encode(&frames, MSG_NOTE, &(struct note){ (char *)reason, 1 }, 0);
+    frame_encode(&frames, MSG_DONE, NULL, 0);
+    frame_set_version(frames.data, channel->other_version);
+    frame_set_version(frames.data + frames.size - FRAME_HEADER_BYTES, channel->other_version);
+    if (evbuffer_add(channel_output(channel), frames.data, frames.size) < 0)
         abort(); /* out of memory */
-    return stream;
 }
 
 void evbuffer_add_frame(struct evbuffer *out, unsigned type, const void *message, size_t tail_size)

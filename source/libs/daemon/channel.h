@@ -1,8 +1,7 @@
 /* Frames over a plain or a TLS stream. */
 #pragma once
 
-#include "wire/frame.h"
-#include "wire/messages.h"
+#include "daemon/socket.h"
 
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
@@ -36,13 +35,6 @@ char *channel_own_address(const struct channel *channel);
 struct evbuffer *channel_output(struct channel *channel);
 void channel_send(struct channel *channel, unsigned type, const void *message);
 
-/* For a connection that is new, and so has room for a short message. */
-int socket_send(int fd, unsigned type, const void *message);
-/* Says why to a client, and closes the socket. */
-void socket_refuse(int fd, const char *format, ...) PRINTF(2, 3);
-/* Small messages leave at once, and a peer that vanished is noticed within two minutes. */
-void socket_tune(int fd);
-
-/* A plain stream, which takes the socket. */
-struct bufferevent *stream_from_socket(struct event_base *loop, int fd);
+/* Says why the connection is about to be closed, in frames that the other side can read. */
+void channel_refuse(struct channel *channel, const char *reason);
 void evbuffer_add_frame(struct evbuffer *out, unsigned type, const void *message, size_t tail_size);

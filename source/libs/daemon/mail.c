@@ -122,7 +122,7 @@ static void add_run(struct buf *body, const struct mail_topic *topic, const stru
 void mail_job_ended(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic,
                     const struct run_report *report)
 {
-    bool again = report->failed == FAILED_RESCHEDULED, in_error;
+    bool again = report->failed == FAILED_RESCHEDULED || report->blame == BLAME_JOB_ON_HOST, in_error;
     if (!(topic->spec->mail_events & (report->failed ? MAIL_ABORT | (again ? 0 : MAIL_END) : MAIL_END)))
         return;
     AUTO(buf_free) struct buf body = { 0 };
@@ -138,6 +138,7 @@ void mail_job_ended(struct mailbox *mailbox, const struct config *config, const 
              report->signal ? signal_name((int)report->signal).text + strlen("SIG") : "unknown signal");
     add_run(&body, topic, report);
     buf_printf(&body, "failed %s because:\n", failure_words(report->failed, &in_error));
+    in_error = report->blame ? report->blame == BLAME_JOB : in_error;
     if (report->signal)
         buf_printf(&body, "job %u.%u died through signal %s (%u)\n", topic->job, MAX(topic->task, 1),
                    signal_name((int)report->signal).text + strlen("SIG"), report->signal);

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "daemon/channel.h"
+#include "daemon/socket.h"
 #include "model/names.h"
 
 #include <event2/bufferevent_ssl.h>

@@ -1,6 +1,6 @@
 #include "control.h"
 
-#include "model/taskmap.h"
+#include "model/task.h"
 
 #define MOST_TARGETS 50000 /* of one request */
 
@@ -94,8 +94,9 @@ int drmaa_job_ps(const char *job_id, int *state, char *diagnosis, size_t diagnos
 /* A job may end at any moment, and then needs nothing done to it. */
 static bool pass_over_gone(unsigned type, void *message, UNUSED void *context)
 {
-    const char *text = type == MSG_NOTE ? text_or(((struct note *)message)->text, "") : "";
-    return strstr(text, "does not exist") || text_after(text, "invalid queue or job");
+    uint32_t code = type == MSG_NOTE ? ((struct note *)message)->reason.code : 0;
+    return code == REPLY_NO_SUCH_JOB || code == REPLY_NO_SUCH_TASK || code == REPLY_NO_SUCH_QUEUE_OR_JOB ||
+           code == REPLY_NO_SUCH_JOB_OF_USERS;
 }
 
 static void add_target(struct strv *targets, struct task_id id)

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "model/keyfile.h"
 #include "model/names.h"
-#include "model/quota.h"
 
 static void *put_new(struct catalog *catalog, enum kind kind, const char *name)
 {
@@ -34,18 +33,37 @@ void catalog_init(struct catalog *catalog)
     text_replace(&department->types.items[0], "DEPT");
 }
 
-static void forget_group_hosts(struct catalog *catalog)
+static void set_free(struct map *set)
 {
-    MAP_EACH (struct map, hosts, &catalog->group_hosts) {
-        map_free(hosts);
-        free(hosts);
+    if (set)
+        map_free(set);
+    free(set);
+}
+
+static void sets_free(struct map *sets)
+{
+    MAP_EACH (struct map, set, sets)
+        set_free(set);
+    map_free(sets);
+}
+
+/* Drops what was worked out from an object that is about to change. Any group may contain the changed one. */
+static void forget(struct catalog *catalog, enum kind kind, const char *name)
+{
+    if (kind == KIND_HOSTGROUP && catalog_find(catalog, kind, name))
+        sets_free(&catalog->group_hosts);
+    if (kind == KIND_USERSET) {
+        set_free(map_remove(&catalog->userset_entries, name));
+        vec_free(&catalog->departments);
     }
-    map_free(&catalog->group_hosts);
+    catalog->has_quota_usersets &= kind != KIND_QUOTA;
 }
 
 void catalog_free(struct catalog *catalog)
 {
-    forget_group_hosts(catalog);
+    sets_free(&catalog->group_hosts);
+    sets_free(&catalog->userset_entries);
+    vec_free(&catalog->departments);
     strv_free(&catalog->quota_usersets);
     MAP_EACH (uint32_t, gid, &catalog->group_ids)
         free(gid);
@@ -60,11 +78,9 @@ void catalog_free(struct catalog *catalog)
 
 void catalog_put(struct catalog *catalog, enum kind kind, void *object)
 {
-    if (kind == KIND_HOSTGROUP)
-        forget_group_hosts(catalog);
+    forget(catalog, kind, object_name(object));
     if (kind == KIND_USERSET)
         ((struct userset *)object)->group_ids = &catalog->group_ids;
-    catalog->has_quota_usersets &= kind != KIND_QUOTA;
     object_free(kinds[kind].type, map_put(&catalog->objects[kind], object_name(object), object));
 
     struct config *config;
@@ -77,9 +93,7 @@ void catalog_put(struct catalog *catalog, enum kind kind, void *object)
 
 void catalog_remove(struct catalog *catalog, enum kind kind, const char *name)
 {
-    if (kind == KIND_HOSTGROUP)
-        forget_group_hosts(catalog);
-    catalog->has_quota_usersets &= kind != KIND_QUOTA;
+    forget(catalog, kind, name);
     object_free(kinds[kind].type, map_remove(&catalog->objects[kind], name));
 }
 
@@ -94,8 +108,8 @@ const struct centry *catalog_find_complex(const struct catalog *catalog, const c
     return NULL;
 }
 
-/* NULL if there is no such group. Groups have no cycles, and their depth is bounded: see catalog_check_put(). */
-static const struct map *hosts_of_group(const struct catalog *catalog, const char *name)
+/* Groups have no cycles, and their depth is bounded: see catalog_check_put(). */
+const struct map *catalog_group_hosts(const struct catalog *catalog, const char *name)
 {
     struct map *hosts = map_get(&catalog->group_hosts, name);
     const struct hostgroup *group = hosts ? NULL : catalog_find(catalog, KIND_HOSTGROUP, name);
@@ -110,7 +124,7 @@ static const struct map *hosts_of_group(const struct catalog *catalog, const cha
 void catalog_resolve_hosts(const struct catalog *catalog, const struct strv *list, struct map *set)
 {
     EACH (char, name, list) {
-        const struct map *hosts = hosts_of_group(catalog, name);
+        const struct map *hosts = catalog_group_hosts(catalog, name);
         if (hosts)
             MAP_EACH (char, host, hosts)
                 map_put(set, host, host);
@@ -122,13 +136,23 @@ void catalog_resolve_hosts(const struct catalog *catalog, const struct strv *lis
 void catalog_resolve_groups(struct catalog *catalog)
 {
     MAP_EACH (const struct hostgroup, group, &catalog->objects[KIND_HOSTGROUP])
-        hosts_of_group(catalog, group->name);
+        catalog_group_hosts(catalog, group->name);
 }
 
 bool catalog_group_has_host(const struct catalog *catalog, const char *group, const char *host)
 {
-    const struct map *hosts = hosts_of_group(catalog, group);
+    const struct map *hosts = catalog_group_hosts(catalog, group);
     return hosts && map_get(hosts, host);
+}
+
+bool catalog_groups_have_host(const struct catalog *catalog, const char *pattern, const char *host)
+{
+    if (pattern_is_literal(pattern))
+        return catalog_group_has_host(catalog, pattern, host);
+    MAP_EACH (const struct hostgroup, group, &catalog->objects[KIND_HOSTGROUP])
+        if (pattern_match(pattern, group->name) && catalog_group_has_host(catalog, group->name, host))
+            return true;
+    return false;
 }
 
 struct queue *catalog_queue_on_host(const struct catalog *catalog, const struct queue *queue, const char *host)
@@ -146,19 +170,6 @@ struct queue *catalog_queue_on_host(const struct catalog *catalog, const struct 
     return values;
 }
 
-const char *catalog_queue_ambiguity(const struct catalog *catalog, const struct queue *queue, const char *host)
-{
-    AUTO(map_free) struct map values = { 0 };
-    EACH (struct override, override, &queue->overrides) {
-        if (*override->target != '@' || !catalog_group_has_host(catalog, override->target, host))
-            continue;
-        const char *other = map_put(&values, override->attribute, override->value);
-        if (other && !streq(other, override->value) && !queue_find_override(queue, override->attribute, host))
-            return override->attribute;
-    }
-    return NULL;
-}
-
 bool catalog_queue_matches(const struct catalog *catalog, const char *pattern, const char *queue, const char *host)
 {
     const char *at = strchr(pattern, '@');
@@ -170,83 +181,5 @@ bool catalog_queue_matches(const struct catalog *catalog, const char *pattern, c
         return false;
     if (!strchr(where, '@'))
         return host_matches(where, host);
-    MAP_EACH (const struct hostgroup, group, &catalog->objects[KIND_HOSTGROUP])
-        if (pattern_match(where, group->name) && catalog_group_has_host(catalog, group->name, host))
-            return true;
-    return false;
-}
-
-bool catalog_set_group_id(struct catalog *catalog, const char *group, uint32_t gid)
-{
-    AUTO(freep) uint32_t *old = map_put(&catalog->group_ids, group, memcpy(xmalloc(sizeof gid), &gid, sizeof gid));
-    return !old || *old != gid;
-}
-
-static bool in_any(const struct catalog *catalog, const struct strv *usersets, const struct identity *who,
-                   bool if_unknown)
-{
-    EACH (char, name, usersets) {
-        const struct userset *userset = catalog_find(catalog, KIND_USERSET, name);
-        enum membership_verdict verdict = userset ? userset_judge(userset, who) : MEMBER_NO;
-        if (verdict == MEMBER_YES || (verdict == MEMBER_UNKNOWN && if_unknown))
-            return true;
-    }
-    return false;
-}
-
-static void list_quota_usersets(struct catalog *catalog)
-{
-    strv_free(&catalog->quota_usersets);
-    MAP_EACH (const struct quota_set, set, &catalog->objects[KIND_QUOTA]) {
-        EACH (char, text, &set->rules) {
-            AUTO(quota_rule_free) struct quota_rule rule = { 0 };
-            if (set->enabled && quota_rule_parse(text, &rule, &(struct error){ 0 }) == 0)
-                EACH (char, entry, &rule.filters[FILTER_USERS])
-                    if (entry[*entry == '!'] == '@')
-                        strv_add(&catalog->quota_usersets, strchr(entry, '@') + 1);
-        }
-    }
-    catalog->has_quota_usersets = true;
-}
-
-static bool are_quotas_unknown(const struct catalog *catalog, const struct identity *who)
-{
-    if (who->unnamed.count == 0)
-        return false;
-    if (!catalog->has_quota_usersets)
-        list_quota_usersets((struct catalog *)catalog);
-    EACH (char, pattern, &catalog->quota_usersets)
-        MAP_EACH (const struct userset, userset, &catalog->objects[KIND_USERSET])
-            if (pattern_match(pattern, userset->name) && userset_judge(userset, who) == MEMBER_UNKNOWN)
-                return true;
-    return false;
-}
-
-bool catalog_admits_user(const struct catalog *catalog, const struct access *access, const struct identity *who)
-{
-    return !in_any(catalog, &access->xuser_lists, who, true) &&
-           (access->user_lists.count == 0 || in_any(catalog, &access->user_lists, who, false)) &&
-           !are_quotas_unknown(catalog, who);
-}
-
-bool access_admits_project(const struct access *access, const char *project)
-{
-    if (!project)
-        return access->projects.count == 0;
-    return !strv_contains(&access->xprojects, project) &&
-           (access->projects.count == 0 || strv_contains(&access->projects, project));
-}
-
-const char *catalog_department(const struct catalog *catalog, const struct identity *who)
-{
-    const char *through_group = NULL;
-    MAP_EACH (const struct userset, userset, &catalog->objects[KIND_USERSET]) {
-        if (!strv_contains(&userset->types, "DEPT"))
-            continue;
-        if (strv_contains(&userset->entries, who->user))
-            return userset->name;
-        if (!through_group && userset_contains(userset, who))
-            through_group = userset->name;
-    }
-    return text_or(through_group, DEFAULT_DEPARTMENT);
+    return catalog_groups_have_host(catalog, where, host);
 }

@@ -17,7 +17,14 @@ struct visit {
     const struct catalog *catalog;
     enum kind kind; /* of the object that is being removed or changed */
     const void *object;
+    const struct queue *checked; /* the queue that is being replaced: what stays of its overrides needs no visit */
 };
+
+static bool is_of_interest(const struct visit *visit, const struct field *field)
+{
+    return field->refers && (!visit->kind || field->refers == visit->kind ||
+                             (field->refers == KIND_HOSTGROUP && visit->kind == KIND_HOST));
+}
 
 /* Those of the ids of a resource map. */
 static int visit_properties(const struct visit *visit, struct reference reference, struct error *err)
@@ -41,7 +48,7 @@ static int visit_properties(const struct visit *visit, struct reference referenc
 static int visit_field(const struct visit *visit, struct reference reference, const struct field *field,
                        const void *object, struct error *err)
 {
-    if (!field || !field->refers)
+    if (!is_of_interest(visit, field))
         return 0;
     reference.to = field->refers;
     if (field->codec->storage == STORE_STRING) {
@@ -63,14 +70,19 @@ static int visit_field(const struct visit *visit, struct reference reference, co
 static int visit_overrides(const struct visit *visit, struct reference reference, const struct queue *queue,
                            struct error *err)
 {
-    EACH (struct override, override, &queue->overrides) {
-        AUTO(queue_clear) struct queue values = { 0 };
+    struct override_change change =
+        queue_compare_overrides(visit->checked ? &visit->checked->overrides : &(struct vec){ 0 }, &queue->overrides);
+    for (uint32_t i = change.first; i < change.first + change.added; i++) {
+        const struct override *override = queue->overrides.items[i];
         const struct field *field = object_field(&queue_type, override->attribute);
         if (!field || !override->target || !override->value)
             return error_set(err, -EINVAL, "malformed override in queue \"%s\"", queue->name);
-        if (field_parse(field, &values, override->value, err) < 0 ||
-            visit_field(visit, reference, field, &values, err) < 0)
-            return -EINVAL;
+        if (!visit->kind || is_of_interest(visit, field)) {
+            AUTO(queue_clear) struct queue values = { 0 };
+            if (field_parse(field, &values, override->value, err) < 0 ||
+                visit_field(visit, reference, field, &values, err) < 0)
+                return -EINVAL;
+        }
         reference.to = KIND_HOSTGROUP;
         reference.name = override->target;
         if (*override->target == '@' && visit->check(visit, &reference, err) < 0)
@@ -96,12 +108,22 @@ static int visit_references(const struct visit *visit, enum kind kind, const voi
     return kind == KIND_QUEUE ? visit_overrides(visit, reference, object, err) : 0;
 }
 
+static bool may_refer(const struct visit *visit, enum kind kind)
+{
+    const struct object_type *type = kind == KIND_CONFIG ? &config_type : kinds[kind].type;
+    for (size_t i = 0; i < type->count; i++)
+        if (is_of_interest(visit, &type->fields[i]))
+            return true;
+    return false;
+}
+
 static int visit_everything(const struct visit *visit, struct error *err)
 {
     for (enum kind kind = KIND_NONE + 1; kind < KIND_COUNT; kind++)
-        MAP_EACH (void, object, &visit->catalog->objects[kind])
-            if (visit_references(visit, kind, object, err) < 0)
-                return -EINVAL;
+        if (may_refer(visit, kind))
+            MAP_EACH (void, object, &visit->catalog->objects[kind])
+                if (visit_references(visit, kind, object, err) < 0)
+                    return -EINVAL;
     return 0;
 }
 
@@ -207,6 +229,9 @@ static int check_complex(const struct catalog *catalog, const void *object, stru
              streq(other->name, centry->shortcut)))
             return error_set(err, -EEXIST, "complex with name %s or shortcut %s already exists", centry->name,
                              centry->shortcut);
+    const struct centry *old = catalog_find(catalog, KIND_COMPLEX, centry->name);
+    if (!old || (old->type == centry->type && !old->consumable == !centry->consumable))
+        return 0;
     return visit_everything(&(struct visit){ check_value_still_fits, catalog, KIND_COMPLEX, centry }, err);
 }
 
@@ -239,10 +264,24 @@ static int check_hostgroup(const struct catalog *catalog, const void *object, st
         if (*name == '@' && group_depth(catalog, group, name, 1, &known) >= HOSTGROUP_MOST_NESTING)
             return error_set(err, -ELOOP, "Hostgroup \"%s\" in specification of \"%s\" would create a cycle", name,
                              group->name);
+    if (map_count(&known) == 0 || !catalog_find(catalog, KIND_HOSTGROUP, group->name))
+        return 0; /* it has no group in it, or is in none, so no other grows deeper */
     MAP_EACH (const struct hostgroup, other, &catalog->objects[KIND_HOSTGROUP])
         if (group_depth(catalog, group, other->name, 0, &known) > HOSTGROUP_MOST_NESTING)
             return error_set(err, -ELOOP, "host groups may nest at most %d deep", HOSTGROUP_MOST_NESTING);
     return 0;
+}
+
+/* The first of the names that is among the others too, or NULL. */
+static const char *first_shared(const struct strv *names, const struct strv *others)
+{
+    AUTO(map_free) struct map set = { 0 };
+    EACH (char, other, others)
+        map_put(&set, other, other);
+    EACH (char, name, names)
+        if (map_get(&set, name))
+            return name;
+    return NULL;
 }
 
 static int check_queue(const struct catalog *catalog, const void *object, struct error *err)
@@ -252,9 +291,9 @@ static int check_queue(const struct catalog *catalog, const void *object, struct
         return error_set(err, -EINVAL, "priority not in range -20 to +20");
     if (!queue->tmpdir || !queue->shell)
         return error_set(err, -EINVAL, "a queue needs a tmpdir and a shell");
-    EACH (char, name, &queue->access.user_lists)
-        if (strv_contains(&queue->access.xuser_lists, name))
-            return error_set(err, -EINVAL, "denied: userset \"%s\" is in both user_lists and xuser_lists", name);
+    const char *both = first_shared(&queue->access.user_lists, &queue->access.xuser_lists);
+    if (both)
+        return error_set(err, -EINVAL, "denied: userset \"%s\" is in both user_lists and xuser_lists", both);
     return check_subordinates(catalog, queue, err);
 }
 
@@ -269,14 +308,18 @@ static int check_pe(UNUSED const struct catalog *catalog, const void *object, st
 static int check_userset(const struct catalog *catalog, const void *object, struct error *err)
 {
     const struct userset *userset = object;
+    AUTO(map_free) struct map own = { 0 };
     if (!strv_contains(&userset->types, "DEPT"))
         return 0;
+    EACH (char, entry, &userset->entries)
+        map_put(&own, entry, entry);
     MAP_EACH (const struct userset, other, &catalog->objects[KIND_USERSET]) {
         if (streq(other->name, userset->name) || !strv_contains(&other->types, "DEPT"))
             continue;
-        EACH (char, entry, &userset->entries)
-            if (strv_contains(&other->entries, entry))
-                return error_set(err, -EINVAL, "denied: \"%s\" is already in department \"%s\"", entry, other->name);
+        EACH (char, entry, &other->entries)
+            if (map_get(&own, entry))
+                return error_set(err, -EINVAL, "denied: \"%s\" is already in department \"%s\"",
+                                 first_shared(&userset->entries, &other->entries), other->name);
     }
     return 0;
 }
@@ -316,7 +359,9 @@ int catalog_check_put(const struct catalog *catalog, enum kind kind, const void 
     if (like_host ? name_check_host(name + (kind == KIND_HOSTGROUP && *name == '@'), err) < 0
                   : !of_user && name_check_object(name, err) < 0)
         return -EINVAL;
-    if (visit_references(&(struct visit){ .check = check_exists, .catalog = catalog }, kind, object, err) < 0)
+    struct visit visit = { check_exists, catalog,
+                           .checked = kind == KIND_QUEUE ? catalog_find(catalog, kind, name) : NULL };
+    if (visit_references(&visit, kind, object, err) < 0)
         return -EINVAL;
     return checks[kind] ? checks[kind](catalog, object, err) : 0;
 }

@@ -1,5 +1,6 @@
 #include "model/edit.h"
 
+#include "base/map.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "model/names.h"
@@ -31,6 +32,59 @@ struct step {
     struct edit_report *report;
 };
 
+/* Finds entries by name, so that a long edit of a long list takes linear time. */
+struct list_editor {
+    struct strv *list; /* with NULL for what has been deleted */
+    struct map places; /* of the names that the edit has; each value is an int64_t, -1 if the list lacks the name */
+};
+
+static int64_t *place_of(const struct list_editor *editor, const char *item)
+{
+    return map_get_bytes(&editor->places, item, strcspn(item, "="));
+}
+
+static void list_editor_open(struct list_editor *editor, const struct strv *items)
+{
+    EACH (char, item, items) {
+        int64_t *place = xmalloc(sizeof *place);
+        *place = -1;
+        free(map_put_bytes(&editor->places, item, strcspn(item, "="), place));
+    }
+    for (uint32_t i = editor->list->count; i-- > 0;) {
+        int64_t *place = place_of(editor, editor->list->items[i]);
+        if (place)
+            *place = i;
+    }
+}
+
+/* NULL deletes. */
+static void list_editor_put(struct list_editor *editor, int64_t *place, const char *item)
+{
+    if (*place < 0) {
+        *place = editor->list->count;
+        strv_push(editor->list, item);
+        return;
+    }
+    text_replace(&editor->list->items[*place], item);
+    if (!item)
+        *place = -1;
+}
+
+static void list_editor_close(struct list_editor *editor)
+{
+    struct strv *list = editor->list;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < list->count; i++) {
+        char *item = TAKE(list->items[i]);
+        if (item)
+            list->items[kept++] = item;
+    }
+    list->count = kept;
+    MAP_EACH (int64_t, place, &editor->places)
+        free(place);
+    map_free(&editor->places);
+}
+
 /* Adding what is there, or deleting what is not, is no failure: scripts that run twice rely on it. */
 static void edit_list(const struct step *step, const struct field *field, struct strv *list, const struct strv *items)
 {
@@ -40,12 +94,14 @@ static void edit_list(const struct step *step, const struct field *field, struct
                                    ? xstrndup(text_or(edit->name, ""), strcspn(text_or(edit->name, ""), "@"))
                                    : xstrdup(text_or(edit_kind_word(edit->kind), ""));
     AUTO(freep) char *place = xasprintf("\"%s\" of \"%s\"", field->name, holder);
+    AUTO(list_editor_close) struct list_editor editor = { list };
     bool was_empty = list->count == 0;
+    list_editor_open(&editor, items);
     if (edit->verb == EDIT_MODIFY && was_empty && items->count)
         strv_push_owned(remarks, xasprintf("%s is empty - Adding new element(s).", place));
     EACH (char, item, items) {
         AUTO(freep) char *name = pair_name(item);
-        bool present = pairs_get(list, name) != NULL;
+        bool present = *place_of(&editor, item) >= 0;
         if (edit->verb == EDIT_ADD && present) {
             strv_push_owned(remarks, xasprintf("No modification because \"%s\" already exists in %s", name, place));
             continue;
@@ -56,10 +112,7 @@ static void edit_list(const struct step *step, const struct field *field, struct
         }
         if (edit->verb == EDIT_MODIFY && !present && !was_empty)
             strv_push_owned(remarks, xasprintf("Unable to find \"%s\" in %s - Adding new element.", name, place));
-        if (edit->verb == EDIT_DELETE)
-            pairs_remove(list, name);
-        else
-            pairs_put(list, item);
+        list_editor_put(&editor, place_of(&editor, item), edit->verb == EDIT_DELETE ? NULL : item);
         step->report->has_effect = true;
     }
     step->report->has_effect |= items->count == 0;

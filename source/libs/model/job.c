@@ -5,74 +5,49 @@
 
 static const struct codec codec_identity = CODEC_OBJECT(identity_type);
 
+/* The members that no option sets; job_options.def has the others. A field stands in the place of its tag, so a tag
+ * that is used twice does not compile. */
+#pragma GCC diagnostic error "-Woverride-init"
+
 /* clang-format off */
+#define PLACED(tag, type, member, codec) [(tag) - 1] = MEMBER(tag, type, member, codec)
+
+#define JOB_OPTION(...)
+#define REQUEST_OPTION(tag, member, ...) PLACED(tag, struct request, member, CODEC_OF(struct request, member)),
 static const struct field request_fields[] = {
-    MEMBER( 1, struct request, owner,         codec_identity),
-    MEMBER( 2, struct request, project,       codec_string),
-    MEMBER( 3, struct request, hard,          codec_strings),
-    MEMBER( 4, struct request, soft,          codec_strings),
-    MEMBER( 5, struct request, hard_queues,   codec_strings),
-    MEMBER( 6, struct request, soft_queues,   codec_strings),
-    MEMBER( 7, struct request, master_queues, codec_strings),
-    MEMBER( 8, struct request, pe,            codec_string),
-    MEMBER( 9, struct request, slot_range,    codec_string),
-    MEMBER(10, struct request, priority,      codec_i32),
-    MEMBER(11, struct request, deadline_usec, codec_u64),
-    MEMBER(12, struct request, immediate,     codec_bool),
-    MEMBER(13, struct request, checkpoint,    codec_string),
-    MEMBER(14, struct request, share,         codec_u32),
-    MEMBER(15, struct request, override_tickets, codec_u32),
-    MEMBER(16, struct request, reservation,   codec_u32),
-    MEMBER(17, struct request, reserve,          codec_bool),
-    MEMBER(18, struct request, avoided_hosts,    codec_strings),
+    PLACED( 1, struct request, owner,         codec_identity),
+    PLACED(18, struct request, avoided_hosts, codec_strings),
+#include "model/job_options.def"
 };
+#undef JOB_OPTION
+#undef REQUEST_OPTION
 const struct object_type request_type = OBJECT_TYPE("request", struct request, request_fields);
 static const struct codec codec_request = CODEC_OBJECT(request_type);
 
+#define JOB_OPTION(tag, member, ...) PLACED(tag, struct job_spec, member, CODEC_OF(struct job_spec, member)),
+#define REQUEST_OPTION(...)
 static const struct field job_spec_fields[] = {
-    MEMBER( 1, struct job_spec, request,          codec_request),
-    MEMBER( 2, struct job_spec, name,             codec_string),
-    MEMBER( 3, struct job_spec, account,          codec_string),
-    MEMBER( 4, struct job_spec, directory,        codec_string),
-    MEMBER( 5, struct job_spec, command,          codec_string),
-    MEMBER( 6, struct job_spec, arguments,        codec_strings),
-    MEMBER( 7, struct job_spec, variables,        codec_strings),
-    MEMBER( 8, struct job_spec, origin,           codec_strings),
-    MEMBER( 9, struct job_spec, context,          codec_strings),
-    MEMBER(10, struct job_spec, stdin_paths,      codec_strings),
-    MEMBER(11, struct job_spec, stdout_paths,     codec_strings),
-    MEMBER(12, struct job_spec, stderr_paths,     codec_strings),
-    MEMBER(13, struct job_spec, shells,           codec_strings),
-    MEMBER(14, struct job_spec, mail_list,        codec_strings),
-    MEMBER(15, struct job_spec, after_jobs,       codec_strings),
-    MEMBER(16, struct job_spec, after_tasks,      codec_strings),
-    MEMBER(17, struct job_spec, tasks,            codec_string),
-    MEMBER(18, struct job_spec, mail_events,      codec_u32),
-    MEMBER(19, struct job_spec, rerun,            codec_u32),
-    MEMBER(20, struct job_spec, validation,       codec_u32),
-    MEMBER(21, struct job_spec, version,          codec_u32),
-    MEMBER(22, struct job_spec, task_concurrency, codec_u32),
-    MEMBER(23, struct job_spec, script_size,      codec_u32),
-    MEMBER(24, struct job_spec, start_after_usec, codec_u64),
-    MEMBER(25, struct job_spec, binary,           codec_bool),
-    MEMBER(26, struct job_spec, no_shell,         codec_bool),
-    MEMBER(27, struct job_spec, merge,            codec_bool),
-    MEMBER(28, struct job_spec, notify,           codec_bool),
-    MEMBER(29, struct job_spec, hold,             codec_bool),
-    MEMBER(30, struct job_spec, sync,             codec_bool),
-    MEMBER(31, struct job_spec, binding,          codec_string),
-    MEMBER(32, struct job_spec, after_success,    codec_strings),
-    MEMBER(33, struct job_spec, checkpoint_occasions, codec_string),
-    MEMBER(34, struct job_spec, checkpoint_seconds,   codec_u32),
-    MEMBER(35, struct job_spec, path_aliases,     codec_strings),
-    MEMBER(36, struct job_spec, interaction,      codec_u32),
-    MEMBER(37, struct job_spec, terminal,         codec_u32),
-    MEMBER(38, struct job_spec, stream_key,       codec_bytes),
-    MEMBER(39, struct job_spec, session,          codec_string),
+    PLACED( 1, struct job_spec, request,     codec_request),
+    PLACED( 5, struct job_spec, command,     codec_string),
+    PLACED( 8, struct job_spec, origin,      codec_strings),
+    PLACED(21, struct job_spec, version,     codec_u32),
+    PLACED(23, struct job_spec, script_size, codec_u32),
+    PLACED(30, struct job_spec, sync,        codec_bool),
+    PLACED(36, struct job_spec, interaction, codec_u32),
+    PLACED(38, struct job_spec, stream_key,  codec_bytes),
+    PLACED(39, struct job_spec, session,     codec_string),
+#include "model/job_options.def" /* NOLINT(readability-duplicate-include) */
 };
 /* clang-format on */
 const struct object_type job_spec_type =
     OBJECT_TYPE("job", struct job_spec, job_spec_fields, KEEPS_UNKNOWN(struct job_spec));
+
+void mail_events_format(uint32_t events, struct buf *out)
+{
+    for (size_t i = 0; i < strlen(MAIL_LETTERS); i++)
+        if (events & (1U << i))
+            buf_putc(out, MAIL_LETTERS[i]);
+}
 
 const char *path_for_host(const struct strv *paths, const char *host)
 {

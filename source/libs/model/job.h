@@ -1,4 +1,4 @@
-/* A job as its owner asked for it. */
+/* A job as its owner asked for it. Most members have a row in job_options.def. */
 #pragma once
 
 #include "model/people.h"
@@ -12,6 +12,7 @@
 
 enum mail_event { MAIL_ABORT = 1, MAIL_BEGIN = 2, MAIL_END = 4, MAIL_NEVER = 8, MAIL_SUSPEND = 16 };
 #define MAIL_LETTERS "abens" /* in the order of those bits */
+void mail_events_format(uint32_t events, struct buf *out);
 
 enum choice { CHOICE_DEFAULT, CHOICE_YES, CHOICE_NO };
 enum validation { VALIDATE_NONE, VALIDATE_WARN, VALIDATE_ERROR, VALIDATE_JUST_VERIFY, VALIDATE_POKE };
@@ -64,6 +65,13 @@ struct job_spec {
     struct buf unknown;
 };
 DECLARE_OBJECT(job_spec)
+
+/* The codec of a member that an option sets follows from its type. */
+/* clang-format off */
+#define CODEC_OF(type, member) \
+    _Generic(((type *)0)->member, bool: codec_bool, uint32_t: codec_u32, int32_t: codec_i32, uint64_t: codec_u64, \
+             char *: codec_string, struct strv: codec_strings)
+/* clang-format on */
 
 /* The entry of a host=path list that holds on the host, or NULL. */
 const char *path_for_host(const struct strv *paths, const char *host);

@@ -80,25 +80,6 @@ void object_free(const struct object_type *type, void *object)
     free(object);
 }
 
-void *object_copy(const struct object_type *type, const void *object)
-{
-    AUTO(buf_free) struct buf packed = { 0 };
-    struct error err;
-    void *copy = xcalloc(1, type->size);
-    object_pack(type, object, &packed);
-    if (object_unpack(type, copy, packed.data, packed.size, &err) < 0)
-        abort(); /* we read what we write */
-    return copy;
-}
-
-bool object_equal(const struct object_type *type, const void *a, const void *b)
-{
-    AUTO(buf_free) struct buf first = { 0 }, second = { 0 };
-    object_pack(type, a, &first);
-    object_pack(type, b, &second);
-    return first.size == second.size && memcmp(first.data, second.data, first.size) == 0;
-}
-
 const struct field *object_field(const struct object_type *type, const char *name)
 {
     for (size_t i = 0; i < type->count; i++)
@@ -260,13 +241,16 @@ void field_format(const struct field *field, const void *object, struct buf *out
 
 static bool has_default(const struct object_type *type, const struct field *field, const char *value)
 {
+    AUTO(buf_free) struct buf given_text = { 0 }, usual_text = { 0 };
     struct error ignored;
-    void *given = object_new(type), *usual = object_new(type);
-    bool same = field_parse(field, given, value, &ignored) == 0;
+    void *given = xcalloc(1, type->size), *usual = xcalloc(1, type->size);
+    bool same = field_parse(field, given, value, &ignored) == 0 &&
+                (!field->initial || field_parse(field, usual, field->initial, &ignored) == 0);
     if (field->codec->storage == STORE_AMOUNT)
         same &= ((struct amount *)field_at(field, given))->value == ((struct amount *)field_at(field, usual))->value;
-    else
-        same &= object_equal(type, given, usual);
+    field_format(field, given, &given_text);
+    field_format(field, usual, &usual_text);
+    same &= field->codec->storage == STORE_AMOUNT || streq(buf_text(&given_text), buf_text(&usual_text));
     object_free(type, given);
     object_free(type, usual);
     return same;

@@ -275,3 +275,22 @@ int object_unpack(const struct object_type *type, void *object, const void *data
     msgpack_zone_destroy(&zone);
     return valid ? 0 : error_set(err, -EBADMSG, "malformed %s", type->name);
 }
+
+void *object_copy(const struct object_type *type, const void *object)
+{
+    AUTO(buf_free) struct buf packed = { 0 };
+    struct error err;
+    void *copy = xcalloc(1, type->size);
+    object_pack(type, object, &packed);
+    if (object_unpack(type, copy, packed.data, packed.size, &err) < 0)
+        abort(); /* we read what we write */
+    return copy;
+}
+
+bool object_equal(const struct object_type *type, const void *a, const void *b)
+{
+    AUTO(buf_free) struct buf first = { 0 }, second = { 0 };
+    object_pack(type, a, &first);
+    object_pack(type, b, &second);
+    return first.size == second.size && memcmp(first.data, second.data, first.size) == 0;
+}

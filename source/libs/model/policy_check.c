@@ -93,21 +93,28 @@ int check_share_tree(const struct catalog *catalog, const void *object, struct e
     return check_share_nodes(catalog, tree, &seen, err);
 }
 
+static int add_subordinates(const struct strv *list, struct strv *names, struct error *err)
+{
+    AUTO(subordination_free) struct subordination parsed = { 0 };
+    if (subordination_parse(list, &parsed, err) < 0)
+        return -EINVAL;
+    EACH (struct subordinate, subordinate, &parsed.queues)
+        strv_add(names, subordinate->queue);
+    return 0;
+}
+
 /* Adds the queues that are subordinate to this one on any host. */
 static int list_subordinates(const struct queue *queue, struct strv *names, struct error *err)
 {
-    for (uint32_t i = 0; i <= queue->overrides.count; i++) {
-        AUTO(subordination_free) struct subordination parsed = { 0 };
+    EACH (struct override, override, &queue->overrides) {
+        if (!streq(override->attribute, "subordinate_list"))
+            continue;
         AUTO(queue_clear) struct queue values = { 0 };
-        if (i < queue->overrides.count)
-            queue_apply_override(&values, queue->overrides.items[i]);
-        if (subordination_parse(i < queue->overrides.count ? &values.subordinates : &queue->subordinates, &parsed,
-                                err) < 0)
+        queue_apply_override(&values, override);
+        if (add_subordinates(&values.subordinates, names, err) < 0)
             return -EINVAL;
-        EACH (struct subordinate, subordinate, &parsed.queues)
-            strv_add(names, subordinate->queue);
     }
-    return 0;
+    return add_subordinates(&queue->subordinates, names, err);
 }
 
 /* Two queues may be subordinate to each other: whichever fills first keeps the other out. */

@@ -79,27 +79,54 @@ struct override *queue_find_override(const struct queue *queue, const char *attr
     return NULL;
 }
 
-int queue_put_override(struct queue *queue, const char *attribute, const char *target, const char *value,
-                       struct error *err)
+static int tidy_override(const char *attribute, const char *target, const char *value, struct buf *out,
+                         struct error *err)
 {
     AUTO(queue_clear) struct queue scratch = { 0 };
-    AUTO(buf_free) struct buf tidy = { 0 };
     if (streq(attribute, "qname") || streq(attribute, "hostlist"))
         return error_set(err, -EINVAL, "error: \"%s\" cannot differ between hosts", attribute);
     if (name_check_host(target + (*target == '@'), err) < 0 ||
         object_set(&queue_type, &scratch, attribute, value, err) < 0)
         return -EINVAL;
-    field_format(object_field(&queue_type, attribute), &scratch, &tidy);
+    field_format(object_field(&queue_type, attribute), &scratch, out);
+    return 0;
+}
 
+static void append_override(struct queue *queue, const char *attribute, const char *target, const char *value)
+{
+    struct override *override = xmalloc(sizeof *override);
+    *override = (struct override){ xstrdup(attribute), host_label(target), xstrdup(value) };
+    vec_push(&queue->overrides, override);
+}
+
+int queue_put_override(struct queue *queue, const char *attribute, const char *target, const char *value,
+                       struct error *err)
+{
+    AUTO(buf_free) struct buf tidy = { 0 };
+    if (tidy_override(attribute, target, value, &tidy, err) < 0)
+        return -EINVAL;
     AUTO(freep) char *label = host_label(target);
     struct override *override = queue_find_override(queue, attribute, label);
-    if (!override) {
-        override = xmalloc(sizeof *override);
-        *override = (struct override){ .attribute = xstrdup(attribute), .target = TAKE(label) };
-        vec_push(&queue->overrides, override);
-    }
-    text_replace(&override->value, buf_text(&tidy));
+    if (override)
+        text_replace(&override->value, buf_text(&tidy));
+    else
+        append_override(queue, attribute, target, buf_text(&tidy));
     return 0;
+}
+
+static bool are_equal(const struct override *a, const struct override *b)
+{
+    return streq(a->target, b->target) && streq(a->attribute, b->attribute) && streq(a->value, b->value);
+}
+
+struct override_change queue_compare_overrides(const struct vec *old, const struct vec *new)
+{
+    uint32_t shared = MIN(old->count, new->count), head = 0, tail = 0;
+    while (head < shared && are_equal(old->items[head], new->items[head]))
+        head++;
+    while (head + tail < shared && are_equal(old->items[old->count - 1 - tail], new->items[new->count - 1 - tail]))
+        tail++;
+    return (struct override_change){ head, old->count - head - tail, new->count - head - tail };
 }
 
 unsigned queue_drop_overrides(struct queue *queue, const char *attribute, const char *target)
@@ -166,8 +193,10 @@ int queue_set(struct queue *queue, const char *attribute, const char *text, stru
     queue_drop_overrides(queue, attribute, NULL);
     EACH (char, pair, &pairs) {
         AUTO(freep) char *target = pair_name(pair);
-        if (queue_put_override(queue, attribute, target, pair_value(pair), err) < 0)
+        AUTO(buf_free) struct buf tidy = { 0 };
+        if (tidy_override(attribute, target, pair_value(pair), &tidy, err) < 0)
             return -EINVAL;
+        append_override(queue, attribute, target, buf_text(&tidy));
     }
     return 0;
 }

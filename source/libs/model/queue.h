@@ -51,6 +51,13 @@ int queue_put_override(struct queue *queue, const char *attribute, const char *t
                        struct error *err);
 /* NULL stands for every attribute, or for every target. Returns how many went. */
 unsigned queue_drop_overrides(struct queue *queue, const char *attribute, const char *target);
+
+/* From the index `first`, so many overrides have made way for so many others. Those before and after are the same. */
+struct override_change {
+    uint32_t first, removed, added;
+};
+struct override_change queue_compare_overrides(const struct vec *old, const struct vec *new);
+
 /* Splits "value,[target=value],..." into the value, which may be "", and "target=value" pairs. */
 int queue_split_overrides(const char *text, char **ret_value, struct strv *ret_pairs, struct error *err);
 /* A copy of the queue's plain values: no hosts and no overrides. */

@@ -52,13 +52,10 @@ void reasons_free(struct vec *reasons)
 }
 
 /* The arguments lie in the text, each with its NUL. A long one is cut, so that all have room. */
-void error_encode(struct error *err, int exit_status, uint32_t code, const char *format, ...)
+static void error_take(struct error *err, int exit_status, struct reason given)
 {
-    va_list values;
-    va_start(values, format);
-    AUTO(reason_clear) struct reason reason = reason_of_list(code, format, values);
-    va_end(values);
-    *err = (struct error){ .exit_status = exit_status, .code = code };
+    AUTO(reason_clear) struct reason reason = given;
+    *err = (struct error){ .exit_status = exit_status, .code = reason.code };
     char *at = err->text;
     EACH (char, argument, &reason.arguments) {
         size_t room = (size_t)(err->text + sizeof err->text - at) / (reason.arguments.count - err->argument_count++);
@@ -66,6 +63,31 @@ void error_encode(struct error *err, int exit_status, uint32_t code, const char 
         memcpy(at, argument, length);
         at += length + 1;
     }
+}
+
+void error_encode(struct error *err, int exit_status, uint32_t code, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    error_take(err, exit_status, reason_of_list(code, format, values));
+    va_end(values);
+}
+
+void reason_nest(struct reason *reason, const struct reason *inner)
+{
+    strv_push_owned(&reason->arguments, xasprintf("%u", inner->code));
+    strv_extend(&reason->arguments, &inner->arguments);
+}
+
+void error_wrap(struct error *err, int exit_status, uint32_t code, const char *format, ...)
+{
+    AUTO(reason_clear) struct reason inner = reason_of_error(err);
+    va_list values;
+    va_start(values, format);
+    struct reason reason = reason_of_list(code, format, values);
+    va_end(values);
+    reason_nest(&reason, &inner);
+    error_take(err, exit_status, reason);
 }
 
 struct reason reason_of_error(const struct error *err)

@@ -22,6 +22,12 @@ struct reason reason_of_list(uint32_t code, const char *format, va_list values) 
 
 /* Like error_set(), with a code in the place of words. */
 #define error_refuse(err, ...) (error_encode(err, 1, __VA_ARGS__), -EINVAL)
+#define error_refuse_with(err, exit_status, ...) (error_encode(err, exit_status, __VA_ARGS__), -EINVAL)
+
+/* Appends the code and the arguments of another reason, for a wording that takes it in. */
+void reason_nest(struct reason *reason, const struct reason *inner);
+/* Gives the error a new code, in which the old is nested. */
+void error_wrap(struct error *err, int exit_status, uint32_t code, const char *format, ...) PRINTF(4, 5);
 
 /* An error that has words, as those of the parsers do, becomes REPLY_TEXT. */
 struct reason reason_of_error(const struct error *err);

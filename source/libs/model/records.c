@@ -1,6 +1,18 @@
 #include "model/records.h"
 
+#include "model/codecs.h"
+
 /* clang-format off */
+MESSAGE(refusal,
+    MEMBER(1, struct refusal, host,    codec_string),
+    MEMBER(2, struct refusal, reason,  codec_string),
+    MEMBER(3, struct refusal, tries,   codec_u32),
+    MEMBER(4, struct refusal, avoided, codec_bool),
+    MEMBER(5, struct refusal, lasts,   codec_bool),
+    MEMBER(6, struct refusal, closed,  codec_bool))
+
+static const struct codec codec_refusals = CODEC_OBJECTS(refusal_type);
+
 static const struct field job_record_fields[] = {
     MEMBER(1, struct job_record, submitted_usec,    codec_u64),
     MEMBER(2, struct job_record, spec,              codec_bytes),
@@ -10,10 +22,14 @@ static const struct field job_record_fields[] = {
     MEMBER(6, struct job_record, predecessors,      codec_ids),
     MEMBER(7, struct job_record, task_predecessors, codec_ids),
     MEMBER(8, struct job_record, errors,            codec_strings),
-    MEMBER(9, struct job_record, required,          codec_ids),
+    MEMBER(9, struct job_record, old_required,      codec_ids),
     MEMBER(10, struct job_record, has_failed,       codec_bool),
     MEMBER(11, struct job_record, started_at_once,  codec_bool),
-    MEMBER(12, struct job_record, requeued_usec,    codec_u64),
+    MEMBER(12, struct job_record, requeued_usec,     codec_u64),
+    MEMBER(13, struct job_record, failed_predecessor, codec_u32),
+    MEMBER(14, struct job_record, refusals,          codec_refusals),
+    MEMBER(15, struct job_record, avoids_until_usec, codec_u64),
+    MEMBER(16, struct job_record, required,          codec_ids),
 };
 /* clang-format on */
 

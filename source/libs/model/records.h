@@ -3,13 +3,28 @@
 
 #include "model/codecs.h"
 
+/* A host that has turned a job away. */
+struct refusal {
+    char *host, *reason;
+    uint32_t tries;
+    bool avoided; /* at present */
+    bool lasts;   /* the host has said no for good */
+    bool closed;  /* this job has had it closed */
+};
+DECLARE_OBJECT(refusal)
+
 /* Its request, environment and script are records of their own. */
 struct job_record {
     uint64_t submitted_usec, requeued_usec;
     struct buf spec, environment, script; /* digests */
     struct ids tasks, predecessors, task_predecessors, required;
     bool has_failed, started_at_once;
-    struct strv errors;
+    uint32_t failed_predecessor;
+    struct vec refusals;
+    uint64_t avoids_until_usec;
+    /* Only in format 1. */
+    struct strv errors;      /* task=text */
+    struct ids old_required; /* which are among the predecessors too */
     struct buf unknown;
 };
 DECLARE_OBJECT(job_record)

@@ -84,6 +84,10 @@ static const struct field launch_fields[] = {
     MEMBER(18, struct launch, port,           codec_u32),
     MEMBER(19, struct launch, program_file,   codec_string),
     MEMBER(20, struct launch, owner,          codec_bytes),
+    MEMBER(21, struct launch, handshake,      codec_bool),
+    MEMBER(22, struct launch, name,           codec_string),
+    MEMBER(23, struct launch, marks,          codec_string),
+    MEMBER(24, struct launch, holder_id,      codec_u64),
 };
 const struct object_type launch_type = OBJECT_TYPE("launch", struct launch, launch_fields);
 

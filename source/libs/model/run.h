@@ -73,10 +73,13 @@ const struct run_limit *run_order_memory_limit(const struct run_order *order, bo
 #define SHEPHERD_JOB_PID "job_pid"
 #define SHEPHERD_ENVIRONMENT "environment" /* where hooks add NAME=value lines for the job */
 #define SHEPHERD_LISTENER_FD 3
-#define SHEPHERD_STREAM_FD 4 /* listens for qrsh, if the launch has a port */
+#define SHEPHERD_STREAM_FD 4        /* listens for qrsh, if the launch has a port */
+#define SHEPHERD_MARK_LISTENER_FD 5 /* the socket beside its mark; see mark.h */
+#define SHEPHERD_MARK_FD 6
+#define SHEPHERD_FDS SHEPHERD_LISTENER_FD, SHEPHERD_MARK_LISTENER_FD, SHEPHERD_MARK_FD, SHEPHERD_STREAM_FD
 #define SHEPHERD_AFTER_REBOOT "-rebooted"
 /* A nursery runs in active_jobs. In the listener's place it has a socket, on which each message is the name of a run's
- * directory, with the descriptors above. Its title and its argument leave room for a shepherd's title. */
+ * directory, with SHEPHERD_FDS. Its title and its argument leave room for a shepherd's title. */
 #define NURSERY_TITLE "sge_nursery"
 #define NURSERY_ARGUMENT "-fork-shepherds"
 
@@ -84,6 +87,12 @@ const struct run_limit *run_order_memory_limit(const struct run_order *order, bo
 enum greeting { GREETING_EXECD = 'E', GREETING_TASK = 'T' };
 /* execd then sends wishes, a byte each. This one may come before WISH_TERMINATE, and gives the reason. */
 #define EXECD_STOPS 'S'
+/* These bytes and WISH_GO are only for a launch with `handshake`: any other shepherd would take them for a state. */
+#define EXECD_ASKS 'Q'      /* for the news that still holds */
+#define EXECD_NO_CLIENT 'C' /* qrsh has had its time to connect */
+/* The news of a shepherd, a byte each. */
+#define NEWS_READY 'R'     /* a master has had no go, which it says only if it is asked; or a leader is prepared */
+#define NEWS_LISTENING 'L' /* it waits for qrsh */
 
 /* Connects to the socket in a run's directory, which is relative to `parent`. `flags` are those of socket(). */
 int shepherd_dial(int parent, const char *directory, int flags);
@@ -126,6 +135,10 @@ struct launch {
     uint32_t port;      /* for qrsh; 0 for a run without streams */
     char *program_file; /* see program.h */
     struct buf owner;   /* a packed person, if another run of the job has just looked it up */
+    bool handshake;     /* the run has a mark from its start, and a master waits for WISH_GO */
+    char *name;         /* of its directory; NULL if it has none */
+    char *marks;        /* of a task: the directory of the marks, and the id of its holder's */
+    uint64_t holder_id;
 };
 DECLARE_OBJECT(launch)
 
@@ -187,6 +200,9 @@ DECLARE_OBJECT(run_report)
 
 /* The state that a run should be in. Saying it twice does no harm. WISH_GO is no state: it lets a master begin. */
 enum run_wish { WISH_RUN, WISH_SUSPEND, WISH_TERMINATE, WISH_FORGET, WISH_MIGRATE, WISH_GO };
+
+/* No run has this id. qmaster answers its result with WISH_FORGET as it does any, and has then read all before it. */
+#define RUN_ID_NONE 0
 
 struct run_control {
     uint64_t id;

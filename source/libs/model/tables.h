@@ -10,7 +10,11 @@ enum table {
     TABLE_ACCOUNTING = 'A',  /* a serial number: records that may be missing from the files */
     TABLE_WRITTEN = 'B',     /* nothing: how many of those have been written */
     TABLE_CONTENT = 'C',     /* a digest: a packed request or environment */
-    TABLE_ENDING = 'D',      /* a time, the job id and a task: for DRMAA sessions */
+    TABLE_ENDED = 'D',       /* a time, the job id and a task: what became of it */
+    TABLE_BARRIER = 'E',     /* its number */
+    TABLE_SETBACK = 'F',     /* the job id and a task: its error or pause */
+    TABLE_TERMS = 'G',       /* their id: what some runs were granted */
+    TABLE_BATCH = 'H',       /* an owner, a NUL and a job name */
     TABLE_JOB = 'J',         /* the job id */
     TABLE_RECEIPT = 'K',     /* the job id */
     TABLE_LEFTOVER = 'L',    /* the id of a run or a part */
@@ -20,8 +24,9 @@ enum table {
     TABLE_QUEUE_STATE = 'Q', /* queue@host */
     TABLE_RUN = 'R',         /* the run id */
     TABLE_SCRIPT = 'S',      /* a digest */
+    TABLE_TASKS = 'T',       /* the job id and the number of a page */
     TABLE_USAGE = 'U',       /* project/user */
     TABLE_ADVANCE = 'V',     /* the reservation's id */
-    TABLE_OUTCOME = 'W',     /* the job id and an index */
+    TABLE_OLD_OUTCOME = 'W', /* the job id and an index: of format 1, and moved to TABLE_ENDED at the start */
     TABLE_VERDICT = 'X',     /* the number of a page */
 };

@@ -1,12 +1,22 @@
 /* What hosts and queue instances offer. */
-#include "sched/internal.h"
+#include "sched/describe.h"
+
+#include "sched/category.h"
+#include "sched/maps.h"
+#include "sched/match.h"
+#include "sched/quota.h"
+#include "sched/reasons.h"
+#include "sched/refresh.h"
+#include "sched/resource.h"
+#include "sched/stock.h"
+#include "sched/tickets_share.h"
+#include "sched/want.h"
 
 static bool has_capacity(const struct sched *sched, const struct site *site, const struct resource *resource)
 {
-    uint32_t index = resource->index;
-    return resource->centry->consumable &&
-           (sched->global.fixed[index].text || (site->node && site->node->level.fixed[index].text) ||
-            (site->instance && site->instance->level.fixed[index].text));
+    return resource->centry->consumable && (stock_at(&sched->global, resource)->fixed.text ||
+                                            (site->node && stock_at(&site->node->level, resource)->fixed.text) ||
+                                            (site->instance && stock_at(&site->instance->level, resource)->fixed.text));
 }
 
 bool sched_offers(struct sched *sched, const struct node *node, const struct instance *instance,
@@ -74,7 +84,7 @@ void sched_describe_offers(struct sched *sched, const struct node *node, const s
     outlook.unadjusted = true;
     list_names(sched, node, instance, &order);
     EACH (char, pair, &order) {
-        const struct resource *resource = map_get_bytes(&sched->resource_names, pair, strcspn(pair, "="));
+        const struct resource *resource = resource_named(sched, pair);
         struct offer offer;
         struct buf text = { 0 };
         if (resource && is_named(names, resource->centry) && ids_add(&seen, resource->index) &&
@@ -83,7 +93,7 @@ void sched_describe_offers(struct sched *sched, const struct node *node, const s
             const struct level *level = instance && offer.level == 'q' ? &instance->level
                                         : node && offer.level == 'h'   ? &node->level
                                                                        : &sched->global;
-            if (resource->centry->relation == RELATION_EXCL && level->meters[resource->index].used > 0)
+            if (resource->centry->relation == RELATION_EXCL && stock_at(level, resource)->meter.used > 0)
                 offer.value.number = 0;
             offer_format(resource->centry, &offer, false, &text);
             strv_push_owned(out, buf_take(&text));
@@ -96,11 +106,10 @@ void sched_describe_consumables(struct sched *sched, const struct node *node, co
 {
     cluster_refresh(sched);
     const struct level *level = instance ? &instance->level : node ? &node->level : &sched->global;
-    for (uint32_t i = 0; i < sched->resource_count; i++) {
-        const struct centry *centry = sched->resources[i].centry;
-        if (centry->consumable && level->fixed[i].text && isfinite(level->fixed[i].number) && is_named(names, centry))
-            buf_printf(out, "%s%s=%f=%f", out->size ? "," : "", centry->name, level->meters[i].used,
-                       level->fixed[i].number);
+    STOCKS_EACH (stock, level) {
+        const struct centry *centry = stock->resource->centry;
+        if (centry->consumable && stock->fixed.text && isfinite(stock->fixed.number) && is_named(names, centry))
+            buf_printf(out, "%s%s=%f=%f", out->size ? "," : "", centry->name, stock->meter.used, stock->fixed.number);
     }
 }
 
@@ -143,4 +152,17 @@ double sched_job_contribution(struct sched *sched, const struct sched_job *job, 
         if (want->resource && streq(want->resource->centry->name, resource))
             return want_urgency(job->category, want);
     return 0;
+}
+
+bool sched_describe_shares(struct sched *sched, uint64_t now_usec, struct vec *rows)
+{
+    cluster_refresh(sched);
+    return shares_describe(sched, now_usec, rows);
+}
+
+void sched_describe_quotas(struct sched *sched, void (*visit)(const struct quota_use *use, void *context),
+                           void *context)
+{
+    cluster_refresh(sched);
+    quotas_describe(sched, visit, context);
 }

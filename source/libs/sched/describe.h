@@ -24,8 +24,9 @@ void sched_describe_consumables(struct sched *sched, const struct node *node, co
 void sched_describe_alarms(struct sched *sched, const struct instance *instance, bool of_suspension, struct strv *out);
 /* What a hard request adds to the job's urgency. */
 double sched_job_contribution(struct sched *sched, const struct sched_job *job, const char *resource);
-/* qstat -why, for a job that is in line: its place, and what stops it on each group of hosts. */
-void sched_explain_job(struct sched *sched, const struct sched_job *job, struct strv *out);
+/* qstat -why, for a job that is in line: its place, and what stops it on each group of hosts. Each is a
+ * struct reason. */
+void sched_explain_job(struct sched *sched, const struct sched_job *job, struct vec *out);
 /* Appends a struct share_row for each branch. Returns false if there is no share tree. */
 bool sched_describe_shares(struct sched *sched, uint64_t now_usec, struct vec *rows);
 

@@ -1,7 +1,11 @@
-/* Which ids of a resource map a run gets, and which it keeps from others once the map has been edited. */
+#include "sched/maps.h"
+
 #include "model/card.h"
 #include "model/rsmap.h"
-#include "sched/internal.h"
+#include "sched/pool.h"
+#include "sched/resource.h"
+#include "sched/stock.h"
+#include "sched/want.h"
 
 #define MOST_SIBLINGS 32
 
@@ -16,6 +20,7 @@ struct id_map {
     struct vec ids;
     struct unit *units; /* one for each of them */
     struct map by_name;
+    struct vec properties; /* the resources that describe its ids */
     uint32_t free;
 };
 
@@ -31,28 +36,6 @@ static void list_units(struct id_map *map, bool global)
     }
 }
 
-void maps_build(struct sched *sched, struct level *level)
-{
-    for (const struct resource *resource = sched->resources; resource < sched->resources + sched->resource_count;
-         resource++) {
-        const char *text = level->fixed[resource->index].text;
-        if (!text || resource->centry->type != TYPE_RSMAP)
-            continue;
-        struct id_map *map = xcalloc(1, sizeof *map);
-        map->resource = resource;
-        rsmap_parse(resource->centry->name, text, &map->ids, &(struct error){ 0 }); /* checked when it was set */
-        list_units(map, level == &sched->global);
-        vec_push(&level->maps, map);
-        EACH (struct rsmap_id, id, &map->ids) {
-            EACH (char, property, &id->properties) {
-                struct resource *described = map_get_bytes(&sched->resource_names, property, strcspn(property, "="));
-                if (described && !described->centry->consumable)
-                    described->property_of = resource;
-            }
-        }
-    }
-}
-
 void maps_free(struct level *level)
 {
     EACH (struct id_map, map, &level->maps) {
@@ -61,6 +44,7 @@ void maps_free(struct level *level)
         free(map->units);
         rsmap_free(&map->ids);
         map_free(&map->by_name);
+        vec_free(&map->properties);
         free(map);
     }
     vec_free(&level->maps);
@@ -72,6 +56,61 @@ static struct id_map *map_at(const struct level *level, const struct resource *r
         if (map->resource == resource)
             return map;
     return NULL;
+}
+
+static bool has_resource(const struct vec *resources, const struct resource *resource)
+{
+    EACH (struct resource, other, resources)
+        if (other == resource)
+            return true;
+    return false;
+}
+
+/* Returns whether one of them was not known as a property of this complex. */
+static bool list_properties(struct sched *sched, struct id_map *map)
+{
+    bool news = false;
+    EACH (struct rsmap_id, id, &map->ids) {
+        EACH (char, property, &id->properties) {
+            struct resource *described = resource_use(sched, property);
+            if (!described || described->centry->consumable || has_resource(&map->properties, described))
+                continue;
+            news |= described->property_of != map->resource;
+            described->property_of = map->resource;
+            vec_push(&map->properties, described);
+        }
+    }
+    return news;
+}
+
+static bool has_lost_properties(const struct level *before, const struct level *after)
+{
+    EACH (struct id_map, old, &before->maps) {
+        const struct id_map *map = map_at(after, old->resource);
+        EACH (struct resource, property, &old->properties)
+            if (!map || !has_resource(&map->properties, property))
+                return true;
+    }
+    return false;
+}
+
+bool maps_build(struct sched *sched, struct level *level)
+{
+    AUTO(maps_free) struct level before = { .maps = level->maps };
+    bool news = false;
+    level->maps = (struct vec){ 0 };
+    STOCKS_EACH (stock, level) {
+        const struct centry *centry = stock->resource->centry;
+        if (!stock->fixed.text || centry->type != TYPE_RSMAP)
+            continue;
+        struct id_map *map = xcalloc(1, sizeof *map);
+        map->resource = stock->resource;
+        rsmap_parse(centry->name, stock->fixed.text, &map->ids, &(struct error){ 0 }); /* checked when it was set */
+        list_units(map, level == &sched->global);
+        vec_push(&level->maps, map);
+        news |= list_properties(sched, map);
+    }
+    return news || has_lost_properties(&before, level);
 }
 
 /* The host's own map, or else the cluster's. */
@@ -86,9 +125,9 @@ static bool has_property(const struct sched *sched, const struct node *node, con
                          const struct want *want)
 {
     const struct centry *centry = want->resource->centry;
-    const char *text =
-        text_or(pairs_get(&id->properties, centry->name), text_or(node->level.fixed[want->resource->index].text,
-                                                                  sched->global.fixed[want->resource->index].text));
+    const char *text = text_or(pairs_get(&id->properties, centry->name),
+                               text_or(stock_at(&node->level, want->resource)->fixed.text,
+                                       stock_at(&sched->global, want->resource)->fixed.text));
     double number;
     return text && centry_measure(centry, text, &number, &(struct error){ 0 }) == 0 &&
            (centry_is_numeric(centry) ? centry_number_fits(centry, want->value.number, number)
@@ -119,7 +158,7 @@ static void mark(struct id_map *map, struct unit *unit, int sign)
 static double on_trial(const struct site *site, const struct level *level, const struct resource *resource)
 {
     const struct pool *pool = advance_pool(site->outlook->advance, level, resource);
-    return pool ? pool->meter.trial : level->meters[resource->index].trial;
+    return pool ? pool->meter.trial : stock_at(level, resource)->meter.trial;
 }
 
 double maps_count(const struct sched *sched, const struct wants *filters, const struct site *site,
@@ -262,6 +301,7 @@ static void mark_successors(const struct level *level, const struct map_grant *g
 
 void maps_book(struct sched *sched, const struct vec *grants, int sign)
 {
+    sched->changes++;
     EACH (struct map_grant, grant, grants) {
         AUTO(card_clear) struct card card = card_of(grant->resource, grant->global, grant->id, &grant->properties);
         const struct level *level = level_of(sched, grant, grant->global);
@@ -281,19 +321,4 @@ void maps_book(struct sched *sched, const struct vec *grants, int sign)
         if (!map || (grant->global && other && map_at(other, map->resource)))
             mark_successors(other, grant, &card, sign);
     }
-}
-
-void sched_hold_ids(struct sched *sched, const struct vec *map_grants)
-{
-    vec_push(&sched->held_ids, (void *)map_grants);
-    if (!sched->stale)
-        maps_book(sched, map_grants, 1);
-}
-
-void sched_release_ids(struct sched *sched, const struct vec *map_grants)
-{
-    vec_remove(&sched->held_ids, map_grants);
-    if (!sched->stale)
-        maps_book(sched, map_grants, -1);
-    categories_stir(sched, NULL);
 }

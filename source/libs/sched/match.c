@@ -1,5 +1,13 @@
-/* One request against one queue instance. */
-#include "sched/internal.h"
+#include "sched/match.h"
+
+#include "sched/maps.h"
+#include "sched/meter.h"
+#include "sched/pool.h"
+#include "sched/quota.h"
+#include "sched/resource.h"
+#include "sched/stock.h"
+#include "sched/submitter.h"
+#include "sched/want.h"
 
 #define MOST_OFFERS 6
 
@@ -15,7 +23,7 @@ static double load_adjustment(const struct sched *sched, const struct node *node
     double change = resource->adjustment * node->recent_slots;
     if (change != 0 && text_after(resource->centry->name, "np_")) {
         const struct resource *processors = map_get(&sched->resource_names, "num_proc");
-        change /= processors ? MAX(1, node->level.load[processors->index].number) : 1;
+        change /= processors ? MAX(1, stock_at(&node->level, processors)->load.number) : 1;
     }
     bool more_is_worse = resource->centry->relation == RELATION_GE || resource->centry->relation == RELATION_GT;
     return more_is_worse ? change : -change;
@@ -24,10 +32,11 @@ static double load_adjustment(const struct sched *sched, const struct node *node
 static double left_at(const struct sched *sched, const struct site *site, const struct level *level,
                       const struct resource *resource)
 {
-    double capacity = level->fixed[resource->index].number;
+    const struct stock *stock = stock_at(level, resource);
+    double capacity = stock->fixed.number;
     const struct pool *pool = advance_pool(site->outlook->advance, level, resource);
     double left = pool && isfinite(capacity) ? pool->capacity - meter_peak(sched, &pool->meter, site)
-                                             : capacity - meter_peak(sched, &level->meters[resource->index], site);
+                                             : capacity - meter_peak(sched, &stock->meter, site);
     return resource->centry->type == TYPE_RSMAP ? fmin(left, maps_left(sched, site, level, resource)) : left;
 }
 
@@ -36,22 +45,22 @@ static size_t collect_bids(const struct sched *sched, const struct site *site, c
 {
     const struct level *levels[] = { &sched->global, site->node ? &site->node->level : NULL,
                                      site->instance ? &site->instance->level : NULL };
-    uint32_t index = resource->index;
     bool consumable = resource->centry->consumable;
     size_t count = 0;
     for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
         const struct level *level = levels[i];
         if (!level)
             continue;
-        if (level->fixed[index].text) {
-            bids[count] = (struct bid){ { level->fixed[index], "ghq"[i], consumable ? 'c' : 'f' }, level };
+        const struct stock *stock = stock_at(level, resource);
+        if (stock->fixed.text) {
+            bids[count] = (struct bid){ { stock->fixed, "ghq"[i], consumable ? 'c' : 'f' }, level };
             if (consumable && resource->centry->relation != RELATION_EXCL)
                 bids[count].offer.value.number = left_at(sched, site, level, resource);
             count++;
         }
         /* A value that the administrator set for the host replaces a steady one that it reports. */
-        if (level->load && level->load[index].text && !(level->fixed[index].text && resource->steady && !consumable)) {
-            bids[count] = (struct bid){ { level->load[index], "ghq"[i], 'l' }, level };
+        if (stock->load.text && !(stock->fixed.text && resource->steady && !consumable)) {
+            bids[count] = (struct bid){ { stock->load, "ghq"[i], 'l' }, level };
             bids[count++].offer.value.number +=
                 i == 1 && site->node && !site->outlook->unadjusted ? load_adjustment(sched, site->node, resource) : 0;
         }
@@ -93,29 +102,9 @@ const struct resource *match_threshold(const struct sched *sched, const struct i
 bool threshold_lacks_value(const struct sched *sched, const struct instance *instance, const char *threshold)
 {
     struct outlook outlook = outlook_at_present(sched, VIEW_NOW);
-    const struct resource *resource = map_get_bytes(&sched->resource_names, threshold, strcspn(threshold, "="));
+    const struct resource *resource = resource_named(sched, threshold);
     return resource && !sched->catalog->config->qmaster.simulate_execds &&
            !match_offer(sched, &(struct site){ instance->node, instance, &outlook }, resource, &(struct offer){ 0 });
-}
-
-double want_amount(const struct want *want, const struct share *share)
-{
-    uint32_t consumable = want->resource ? want->resource->centry->consumable : CONSUMABLE_NO;
-    if (consumable == CONSUMABLE_NO || !isfinite(want->value.number))
-        return 0;
-    return want->value.number * (consumable == CONSUMABLE_PER_JOB    ? share->is_master
-                                 : consumable == CONSUMABLE_PER_HOST ? share->first_on_host
-                                                                     : share->slots);
-}
-
-uint32_t want_slots_in(const struct want *want, double left)
-{
-    if (want->value.number == 0 || isinf(left))
-        return UNLIMITED;
-    double slots = left / want->value.number + ROUNDING;
-    return slots < 1                                                                         ? 0
-           : want->resource->centry->consumable != CONSUMABLE_PER_SLOT || slots >= UNLIMITED ? UNLIMITED
-                                                                                             : (uint32_t)slots;
 }
 
 /* An exclusive job needs the level empty, and any other needs it free of exclusive jobs. Its own trial does not count.
@@ -125,7 +114,7 @@ static bool is_excluded(const struct sched *sched, const struct site *site, cons
 {
     const struct resource *rival = want->value.number > 0 ? sched->slots : want->resource;
     const struct pool *pool = advance_pool(site->outlook->advance, level, rival);
-    const struct meter *meter = pool ? &pool->meter : &level->meters[rival->index];
+    const struct meter *meter = pool ? &pool->meter : &stock_at(level, rival)->meter;
     if (site->outlook->advance && !pool)
         return false;
     return meter_peak(sched, meter, site) - meter->trial > 0.5;
@@ -144,10 +133,10 @@ static uint32_t slots_under(const struct sched *sched, const struct site *site, 
         return centry_text_fits(centry, want->value.text, bid->offer.value.text) ? UNLIMITED : 0;
     if (centry->consumable && bid->offer.source == 'f' && !want->requested) /* a limit does not judge a default */
         return UNLIMITED;
-    if (!centry->consumable || bid->offer.source == 'f' || !bid->level->fixed[want->resource->index].text)
+    const struct stock *stock = stock_at(bid->level, want->resource);
+    if (!centry->consumable || bid->offer.source == 'f' || !stock->fixed.text)
         return centry_number_fits(centry, amount, left) ? UNLIMITED : 0;
-    return want_slots_in(want,
-                         bid->offer.source == 'l' ? left - bid->level->meters[want->resource->index].trial : left);
+    return want_slots_in(want, bid->offer.source == 'l' ? left - stock->meter.trial : left);
 }
 
 /* A job in an advance reservation cannot ask for what exists only as a capacity that the reservation has no part of. */
@@ -227,7 +216,7 @@ uint32_t match_slots(const struct sched *sched, const struct category *category,
                      const struct share *roles, struct obstacle *ret)
 {
     uint32_t slots = match_wants(sched, category, site, roles, ret);
-    if (slots && category->quota_rules.count && !site->outlook->advance && !site->outlook->in_advance) {
+    if (slots && category->submitter->quota_rules && !site->outlook->advance && !site->outlook->in_advance) {
         uint32_t allowed = quotas_allow(sched, category, site, roles, ret);
         slots = MIN(slots, allowed);
     }
@@ -259,13 +248,14 @@ static bool lacks_forced(const struct sched *sched, const struct request *reques
                          struct obstacle *ret)
 {
     const struct level *levels[] = { &sched->global, &instance->node->level, &instance->level };
-    for (uint32_t i = 0; i < sched->resource_count; i++) {
-        const struct centry *centry = sched->resources[i].centry;
-        if (centry->requestable != REQUESTABLE_FORCED || pairs_get(&request->hard, centry->name))
+    EACH (struct resource, resource, &sched->forced) {
+        const struct centry *centry = resource->centry;
+        if (pairs_get(&request->hard, centry->name))
             continue;
         for (size_t k = 0; k < ARRAY_SIZE(levels); k++) {
-            bool is_limit = levels[k] == &instance->level && sched->resources[i].limit != LIMIT_COUNT;
-            if (is_limit || levels[k]->fixed[i].text || (levels[k]->load && levels[k]->load[i].text)) {
+            bool is_limit = levels[k] == &instance->level && resource->limit != LIMIT_COUNT;
+            const struct stock *stock = stock_at(levels[k], resource);
+            if (is_limit || stock->fixed.text || stock->load.text) {
                 *ret = (struct obstacle){ OBSTACLE_FORCED, centry->name, .offer.level = "ghq"[k] };
                 return true;
             }
@@ -282,13 +272,6 @@ static bool offers_pe(const struct category *category, const struct instance *in
     return false;
 }
 
-enum rule_kind match_access(const struct sched *sched, const struct access *access, const struct request *request)
-{
-    return !catalog_admits_user(sched->catalog, access, &request->owner) ? RULE_USER
-           : access_admits_project(access, request->project)             ? RULE_KEPT
-                                                                         : RULE_PROJECT;
-}
-
 static enum rule_kind broken_rule(const struct sched *sched, const struct category *category,
                                   const struct instance *instance, char *ret_level)
 {
@@ -299,8 +282,13 @@ static enum rule_kind broken_rule(const struct sched *sched, const struct catego
     bool for_master = request->master_queues.count && match_queue_list(sched, &request->master_queues, instance);
     if (!for_master && !match_queue_list(sched, &request->hard_queues, instance))
         return RULE_QUEUE_LIST;
+    if (strv_contains(&request->avoided_hosts, instance->node->name))
+        return RULE_AVOIDED;
     for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
-        enum rule_kind rule = lists[i] ? match_access(sched, lists[i], request) : RULE_USER;
+        enum rule_kind rule = !lists[i] ? RULE_USER
+                              : host && lists[i] == &host->access
+                                  ? submitter_judge(sched, category->submitter, lists[i])
+                                  : submitter_recall(sched, category->submitter, lists[i]);
         *ret_level = "qhg"[i];
         if (rule)
             return rule;

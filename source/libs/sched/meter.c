@@ -1,5 +1,6 @@
-/* The use of one consumable over time. Only a cluster with reservations keeps timelines. */
-#include "sched/internal.h"
+#include "sched/meter.h"
+
+#include "sched/line.h"
 
 struct step {
     uint64_t usec;

@@ -1,5 +1,7 @@
-/* The state of a host's queue instances, from its load, calendars and subordination; and the order of open ones. */
-#include "sched/internal.h"
+#include "sched/node.h"
+
+#include "sched/match.h"
+#include "sched/suspension.h"
 
 static int compare_doubles(double a, double b)
 {
@@ -69,9 +71,17 @@ static uint32_t state_of(const struct sched *sched, const struct instance *insta
            (is_crossed(sched, instance, &values->suspend_thresholds, false) ? INSTANCE_SUSPEND_ALARM : 0);
 }
 
+void instance_close(struct sched *sched, struct instance *instance)
+{
+    if (instance->open)
+        vec_remove_at(&sched->open, place_in_order(sched, instance));
+    instance->open = false;
+}
+
 bool node_update(struct sched *sched, struct node *node)
 {
     bool opened = false;
+    sched->changes++;
     EACH (struct instance, instance, &node->instances) {
         if (instance->open)
             vec_remove_at(&sched->open, place_in_order(sched, instance));
@@ -91,94 +101,4 @@ bool node_update(struct sched *sched, struct node *node)
     }
     suspensions_update(sched, node);
     return opened;
-}
-
-bool calendars_update(struct sched *sched)
-{
-    bool changed = false;
-    MAP_EACH (struct opening_hours, hours, &sched->calendars) {
-        enum calendar_state state = timetable_state(&hours->timetable, sched->now_usec);
-        if (state != hours->state || hours->closes_usec == 0)
-            hours->closes_usec = timetable_next_closing(&hours->timetable, sched->now_usec, NEVER);
-        changed |= state != hours->state;
-        hours->state = state;
-    }
-    return changed;
-}
-
-/* Returns whether a value came or went, or a steady one changed. */
-static bool reread_load(struct sched *sched, struct level *level, const struct host *config, const struct strv *first,
-                        const struct strv *second)
-{
-    AUTO(freep) struct value *old = TAKE(level->load);
-    bool differs = !old;
-    level_read_load(sched, level, config, first, second);
-    for (uint32_t i = 0; old && level->load && i < sched->resource_count; i++)
-        differs |= sched->resources[i].steady ? !streq(old[i].text, level->load[i].text)
-                                              : !old[i].text != !level->load[i].text;
-    return differs;
-}
-
-/* A sensor's "host:name=value" for the cluster, or for another host. */
-static void lend(struct sched *sched, const char *entry, bool withdrawn)
-{
-    AUTO(freep) char *host = xstrndup(entry, strcspn(entry, ":"));
-    struct node *node = map_get(&sched->node_names, host);
-    struct strv *values = node ? &node->borrowed : &sched->global_reported;
-    const char *pair = entry + strlen(host) + 1;
-    AUTO(freep) char *name = pair_name(pair);
-    if ((!node && !streq(host, GLOBAL)) || (!withdrawn && streq(pairs_get(values, name), pair_value(pair))))
-        return;
-    AUTO(strv_free) struct strv old = *values; /* the level points into these until it is read again */
-    *values = (struct strv){ 0 };
-    strv_extend(values, &old);
-    if (withdrawn)
-        pairs_remove(values, name);
-    else
-        pairs_put(values, pair);
-    sched->epoch +=
-        node ? reread_load(sched, &node->level, node->config, &node->borrowed, &node->reported)
-             : reread_load(sched, &sched->global, catalog_find(sched->catalog, KIND_HOST, GLOBAL), values, NULL);
-    EACH (struct node, other, &sched->nodes)
-        if (!node || other == node)
-            node_update(sched, other);
-    categories_stir(sched, node);
-}
-
-static bool is_lent(const char *entry)
-{
-    return entry[strcspn(entry, ":=")] == ':';
-}
-
-void sched_report(struct sched *sched, const char *host, const struct strv *load)
-{
-    struct node *node = sched_node(sched, host);
-    if (!node)
-        return;
-    node->up = load != NULL;
-    if (load) { /* a host that is down keeps its last values, for qsub -w */
-        AUTO(strv_free) struct strv old = node->reported;
-        node->reported = (struct strv){ 0 };
-        strv_extend(&node->reported, load);
-        sched->epoch += reread_load(sched, &node->level, node->config, &node->borrowed, &node->reported);
-        EACH (char, entry, &old) {
-            AUTO(freep) char *name = is_lent(entry) ? pair_name(entry) : NULL;
-            if (name && !pairs_get(load, name))
-                lend(sched, entry, true);
-        }
-        EACH (char, entry, load)
-            if (is_lent(entry))
-                lend(sched, entry, false);
-    }
-    node_update(sched, node);
-    categories_stir(sched, node);
-    sched->replanning.due |= !load;
-}
-
-void sched_set_state(struct sched *sched, struct instance *instance, uint32_t set_states)
-{
-    instance->state = (instance->state & ~(uint32_t)INSTANCE_SET_STATES) | set_states;
-    sched->replanning.due = true;
-    if (!sched->stale && node_update(sched, instance->node))
-        categories_stir(sched, instance->node);
 }

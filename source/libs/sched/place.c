@@ -1,9 +1,12 @@
-/* Finding slots for one request. Slots are booked on trial as they are taken, so that limits which several
- * instances share hold by themselves; the trial is undone at the end. */
-#include "sched/internal.h"
+#include "sched/place.h"
 
 #include "base/number.h"
-#include "base/text.h"
+#include "sched/allocation.h"
+#include "sched/booking.h"
+#include "sched/match.h"
+#include "sched/meter.h"
+#include "sched/outlook.h"
+#include "sched/submitter.h"
 
 struct plan {
     struct sched *sched;
@@ -17,74 +20,6 @@ struct plan {
     struct vec used;          /* the instances that gave some, the master's first */
     uint32_t slots;
 };
-
-static struct allocation *allocation_new(struct category *category, const struct pe *pe, uint32_t count)
-{
-    struct allocation *allocation = xcalloc(1, sizeof *allocation + count * sizeof(struct share));
-    allocation->category = category;
-    allocation->pe = pe ? xstrdup(pe->name) : NULL;
-    return allocation;
-}
-
-static void allocation_add(struct allocation *allocation, struct instance *instance, uint32_t slots)
-{
-    bool first_on_host = true;
-    for (uint32_t i = 0; i < allocation->count && instance->node->instances.count > 1; i++)
-        first_on_host &= allocation->shares[i].instance->node != instance->node;
-    allocation->shares[allocation->count] = (struct share){ instance, slots, allocation->count == 0, first_on_host };
-    allocation->count++;
-    allocation->slots += slots;
-}
-
-struct outlook outlook_of(struct sched *sched, struct category *category, const struct sched_job *job,
-                          enum sched_view view)
-{
-    category_refresh(sched, category);
-    return (struct outlook){ view,
-                             sched->now_usec,
-                             category->length_usec,
-                             job,
-                             job ? rank_of(sched, job, NULL).priority : 0,
-                             .advance = advance_find(sched, category->request.reservation) };
-}
-
-const struct vec *outlook_instances(const struct sched *sched, const struct outlook *outlook)
-{
-    return outlook->advance            ? &outlook->advance->instances
-           : outlook->view == VIEW_NOW ? &sched->open
-                                       : &sched->instances;
-}
-
-bool outlook_admits(const struct outlook *outlook, const struct instance *instance)
-{
-    uint32_t lasting = INSTANCE_SET_STATES | INSTANCE_UNKNOWN | INSTANCE_ORPHANED | INSTANCE_AMBIGUOUS;
-    if (outlook->view == VIEW_NOW)
-        return !(instance->state & ~(uint32_t)(INSTANCE_ALARM | INSTANCE_SUSPEND_ALARM));
-    if (outlook->in_advance) /* it may well be enabled by then; until then qrstat warns */
-        lasting &= ~(uint32_t)INSTANCE_DISABLED;
-    return outlook->view == VIEW_EMPTY || !(instance->state & lasting);
-}
-
-const char *outlook_obstacle(const struct sched *sched, const struct category *category, const struct outlook *outlook)
-{
-    const struct advance *advance = outlook->advance;
-    uint32_t most_runs = outlook->view == VIEW_NOW ? sched->config->maxujobs : 0;
-    if (most_runs && category->holders[HOLDER_USER]->runs >= most_runs)
-        return "job dropped because of user limitations";
-    if (category->request.reservation && (!advance || advance->reservation->deleted))
-        return "Job's advance reservation is gone";
-    if (!advance || outlook->view != VIEW_NOW)
-        return NULL;
-    if (!advance->begun)
-        return "Job's advance reservation has not begun";
-    if (time_after(outlook->start_usec, category->has_run_time ? outlook->length_usec : 0) >
-        advance->reservation->end_usec)
-        return "Job would not end before its advance reservation does";
-    EACH (struct instance, instance, &advance->instances)
-        if (advance->reservation->hard_errors && !outlook_admits(outlook, instance))
-            return "Job's advance reservation is in error state";
-    return NULL;
-}
 
 static struct allocation *place_serial(struct sched *sched, struct category *category, const struct outlook *outlook)
 {
@@ -329,14 +264,11 @@ static uint32_t fill(struct plan *plan)
 }
 
 static struct allocation *place_in_pe(struct sched *sched, struct category *category, struct outlook outlook,
-                                      struct strv *why)
+                                      uint32_t *ret_offered)
 {
     const struct pe *pe = outlook.pe;
-    if (!catalog_admits_user(sched->catalog, &pe->access, &category->request.owner)) {
-        if (why)
-            strv_push_owned(why, xasprintf("cannot run because no access to PE \"%s\"", pe->name));
+    if (submitter_recall(sched, category->submitter, &pe->access) != RULE_KEPT)
         return NULL;
-    }
     struct plan plan = { .sched = sched,
                          .category = category,
                          .outlook = outlook,
@@ -349,13 +281,11 @@ static struct allocation *place_in_pe(struct sched *sched, struct category *cate
     memset(plan.taken, 0xff, sched->instances.count * sizeof *plan.taken);
     if (outlook.advance || category->request.soft.count || category->request.soft_queues.count)
         list_all_hosts(&plan);
-    uint32_t offered = fill(&plan);
+    *ret_offered = fill(&plan);
     if (plan.slots) {
         allocation = allocation_new(category, pe, plan.used.count);
         EACH (struct instance, instance, &plan.used)
             allocation_add(allocation, instance, plan.taken[instance->index]);
-    } else if (why) {
-        strv_push_owned(why, xasprintf("cannot run in PE \"%s\" because it only offers %u slots", pe->name, offered));
     }
     undo(&plan, 0);
 
@@ -365,6 +295,13 @@ static struct allocation *place_in_pe(struct sched *sched, struct category *cate
     free(plan.leads);
     allocation_free(plan.trial);
     return allocation;
+}
+
+uint32_t place_count_offered(struct sched *sched, struct category *category, struct outlook outlook)
+{
+    uint32_t offered = 0;
+    allocation_free(place_in_pe(sched, category, outlook, &offered));
+    return offered;
 }
 
 static uint32_t soft_misses(const struct sched *sched, const struct allocation *allocation,
@@ -384,19 +321,14 @@ static bool is_better(const struct sched *sched, const struct allocation *one, c
                                       : soft_misses(sched, one, outlook) < soft_misses(sched, other, outlook);
 }
 
-struct allocation *place(struct sched *sched, struct category *category, struct outlook outlook, struct strv *why)
+struct allocation *place(struct sched *sched, struct category *category, struct outlook outlook)
 {
-    const char *obstacle = outlook_obstacle(sched, category, &outlook);
-    if (obstacle && why)
-        strv_push(why, obstacle);
-    if (obstacle)
+    if (outlook_obstacle(sched, category, &outlook))
         return NULL;
-    if (why)
-        explain_instances(sched, category, &outlook, why);
     struct allocation *best = category->request.pe ? NULL : place_serial(sched, category, &outlook);
     for (uint32_t i = 0; i < category->pes.count && category->slot_range.count; i++) {
         outlook.pe = category->pes.items[i];
-        struct allocation *allocation = place_in_pe(sched, category, outlook, why);
+        struct allocation *allocation = place_in_pe(sched, category, outlook, &(uint32_t){ 0 });
         if (allocation && (!best || is_better(sched, allocation, best, &outlook))) {
             allocation_free(best);
             best = TAKE(allocation);
@@ -415,33 +347,10 @@ struct allocation *place(struct sched *sched, struct category *category, struct 
     return best;
 }
 
-void allocation_list_grants(const struct allocation *allocation, struct vec *grants)
+bool place_is_possible(struct sched *sched, struct category *category, struct outlook outlook)
 {
-    for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
-        struct grant *grant = xmalloc(sizeof *grant);
-        *grant = (struct grant){ xstrdup(share->instance->values->name), xstrdup(share->instance->node->name),
-                                 share->slots };
-        vec_push(grants, grant);
-    }
-}
-
-void allocation_free(struct allocation *allocation)
-{
-    if (!allocation)
-        return;
-    EACH (struct map_grant, grant, &allocation->map_grants)
-        object_free(&map_grant_type, grant);
-    vec_free(&allocation->map_grants);
-    free(allocation->pe);
-    free(allocation);
-}
-
-struct allocation *allocation_of_grants(struct sched *sched, struct category *category, const char *pe,
-                                        const struct vec *grants)
-{
-    struct allocation *allocation = allocation_new(category, NULL, grants->count);
-    allocation->pe = xstrdup(pe);
-    EACH (struct grant, grant, grants)
-        allocation_add(allocation, cluster_instance(sched, grant->queue, grant->host), grant->slots);
-    return allocation;
+    struct allocation *allocation = place(sched, category, outlook);
+    bool found = allocation != NULL;
+    allocation_free(allocation);
+    return found;
 }

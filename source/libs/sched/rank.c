@@ -1,10 +1,11 @@
-/* Priorities: POSIX priority, urgency and tickets, each normalised over all waiting and running jobs, and weighted. */
-#include "sched/internal.h"
+#include "sched/rank.h"
+
+#include "sched/line.h"
+#include "sched/tickets.h"
 
 /* A unit of cost is about a microsecond. So a tenth of the time may go into it, and some more for each event. */
 #define USEC_A_UNIT 10
 #define UNITS_AN_EVENT 16
-#define FREE_FOR_A_QUERY 5000
 
 bool allowance_take(struct allowance *allowance, uint64_t now_usec, uint64_t free_cost)
 {
@@ -13,22 +14,6 @@ bool allowance_take(struct allowance *allowance, uint64_t now_usec, uint64_t fre
         return false;
     *allowance = (struct allowance){ .cost = allowance->cost, .last_usec = now_usec };
     return true;
-}
-
-bool job_before(const struct sched_job *a, const struct sched_job *b)
-{
-    return a->since_usec != b->since_usec ? a->since_usec < b->since_usec : a->id < b->id;
-}
-
-bool ranks_before(double priority, const struct sched_job *job, double other_priority, const struct sched_job *other)
-{
-    return priority != other_priority ? priority > other_priority : job_before(job, other);
-}
-
-bool category_before(const struct heap_node *a, const struct heap_node *b)
-{
-    const struct category *x = CONTAINER_OF(a, struct category, awake), *y = CONTAINER_OF(b, struct category, awake);
-    return ranks_before(x->priority, TAILQ_FIRST(&x->line), y->priority, TAILQ_FIRST(&y->line));
 }
 
 /* Then a job's rank depends on the other jobs, or on its age; otherwise on its category alone. */
@@ -92,6 +77,7 @@ void category_set_active(struct sched *sched, struct category *category, int cha
 {
     category->active += (uint32_t)change;
     sched->ranking.events++;
+    sched->changes++;
     if (!sched->stale && !sched->ranks_stale && category->active == (change > 0) && !is_dynamic(sched))
         sched->ranks_stale = track_urgency(sched, urgency_of(category), change);
 }
@@ -104,8 +90,8 @@ static void find_extremes(struct sched *sched)
         if (category->active && !ages) {
             track_urgency(sched, urgency_of(category), 1);
         } else if (category->waiting) {
-            track_urgency(sched, urgency_of(category) + waiting_urgency(sched, TAILQ_FIRST(&category->line)), 1);
-            track_urgency(sched, urgency_of(category) + waiting_urgency(sched, TAILQ_LAST(&category->line, line)), 1);
+            track_urgency(sched, urgency_of(category) + waiting_urgency(sched, category->first), 1);
+            track_urgency(sched, urgency_of(category) + waiting_urgency(sched, line_last(category)), 1);
         }
     }
     if (ages)
@@ -115,10 +101,11 @@ static void find_extremes(struct sched *sched)
 
 static void set_priorities(struct sched *sched)
 {
+    sched->changes++;
     find_extremes(sched);
     CATEGORIES_EACH (category, sched)
         if (category->waiting)
-            category->priority = rank_of(sched, TAILQ_FIRST(&category->line), NULL).priority;
+            category->priority = rank_of(sched, category->first, NULL).priority;
     EACH (struct allocation, claim, &sched->claims)
         claim->priority = rank_of(sched, claim->job, NULL).priority;
 
@@ -134,6 +121,7 @@ bool ranks_refresh(struct sched *sched, uint64_t free_cost)
         ((is_dynamic(sched) && allowance_take(&sched->ranking, sched->now_usec, free_cost)) || sched->ranks_stale)) {
         sched->ranks_stale = sched->started_since_ranking = false;
         sched->ranked_usec = sched->now_usec;
+        sched->changes++;
         tickets_calculate(sched);
         sched->ranking_step = RANKING_PRIORITIES;
         if (!at_once)
@@ -149,17 +137,4 @@ bool ranks_refresh(struct sched *sched, uint64_t free_cost)
         heap_reorder(&sched->awake);
     sched->ranking_step = RANKING_DONE;
     return true;
-}
-
-void sched_rank(struct sched *sched)
-{
-    cluster_refresh(sched);
-    sched->ranking.due |= sched->started_since_ranking;
-    ranks_refresh(sched, FREE_FOR_A_QUERY); /* in a large backlog, one step of it */
-}
-
-struct rank sched_job_rank(struct sched *sched, const struct sched_job *job, const struct allocation *allocation)
-{
-    cluster_refresh(sched);
-    return rank_of(sched, job, allocation);
 }

@@ -1,7 +1,12 @@
-/* Reservations for jobs with -R y. A job that does not fit claims the earliest time at which it will, and the jobs
- * behind it may start only where they leave that claim whole. Claims are made in the order of dispatch; they stay
- * until their job starts, or until enough has changed to make them all anew. */
-#include "sched/internal.h"
+#include "sched/reserve.h"
+
+#include "sched/allocation.h"
+#include "sched/booking.h"
+#include "sched/line.h"
+#include "sched/outlook.h"
+#include "sched/place.h"
+#include "sched/rank.h"
+#include "sched/sleep.h"
 
 #define MOST_TIMES_IN_TURN 8
 
@@ -47,7 +52,7 @@ static struct allocation *place_earliest(struct sched *sched, struct category *c
     for (size_t low = 0, high = list_times(sched, &times); low < high;) {
         size_t tried = high - low > MOST_TIMES_IN_TURN ? low + (high - low) / 2 : low;
         outlook.start_usec = ((const uint64_t *)times.data)[tried];
-        struct allocation *found = place(sched, category, outlook, NULL);
+        struct allocation *found = place(sched, category, outlook);
         if (found) {
             allocation_free(best);
             best = found;
@@ -107,9 +112,9 @@ void claims_make(struct sched *sched, struct category *category)
     if (!request->reserve || request->immediate || request->reservation || !sched->config->max_reservation ||
         category->hopeless_epoch == sched->epoch)
         return;
-    for (const struct sched_job *job = TAILQ_FIRST(&category->line); job;) {
+    for (const struct sched_job *job = category->first; job;) {
         if (!lacks_claims(sched, job)) {
-            job = TAILQ_NEXT(job, in_line);
+            job = line_next(job);
             continue;
         }
         const struct allocation *behind = last_behind(sched, rank_of(sched, job, NULL).priority, job);
@@ -117,7 +122,8 @@ void claims_make(struct sched *sched, struct category *category)
             break;
         struct allocation *claim = place_earliest(sched, category, job);
         if (!claim) {
-            category->hopeless_epoch = sched_would_fit(sched, request, VIEW_EMPTY, NULL) ? 0 : sched->epoch;
+            category->hopeless_epoch =
+                place_is_possible(sched, category, outlook_of(sched, category, job, VIEW_EMPTY)) ? 0 : sched->epoch;
             break;
         }
         /* Those were made without regard to this one. While all are being made anew, that would never end. */

@@ -7,6 +7,7 @@
 #include "base/heap.h"
 #include "model/catalog.h"
 #include "model/rank.h"
+#include "model/reason.h"
 #include "model/reservation.h"
 #include "model/subordination.h"
 #include "shares/tree.h"
@@ -30,12 +31,13 @@ struct meter {
     struct timeline *timeline;
 };
 
-/* What the cluster, a host or a queue instance offers. The arrays have an entry for each complex. */
+/* What the cluster, a host or a queue instance offers. */
 struct level {
-    struct value *fixed, *load;
-    struct meter *meters;
+    struct stock *stocks; /* one for each complex that has a value here, or is taken */
+    uint32_t *places;     /* of those, counted from 1, by the index of the resource */
+    uint32_t stock_count, place_count;
     struct vec maps; /* the ids of its resource maps */
-    uint32_t size, slots_used;
+    uint32_t slots_used;
 };
 
 /* An execution host. */
@@ -71,26 +73,30 @@ enum instance_state {
 
 /* A queue on a host. */
 struct instance {
-    char *name; /* queue@host */
-    struct queue *values;
+    char *name;           /* queue@host */
+    struct queue *values; /* its members are borrowed from the settings */
+    struct vec settings;
+    struct cluster_queue *queue;
     struct node *node;
     uint32_t state, index;
-    uint32_t reserved; /* slots that advance reservations hold now */
-    char *ambiguous;   /* under INSTANCE_AMBIGUOUS, the attribute */
-    bool open;         /* takes more jobs */
-    bool overloaded;   /* past a load threshold, at least with the load adjustments of recent jobs */
+    uint32_t reserved;     /* slots that advance reservations hold now */
+    const char *ambiguous; /* under INSTANCE_AMBIGUOUS, the attribute */
+    bool open;             /* takes more jobs */
+    bool overloaded;       /* past a load threshold, at least with the load adjustments of recent jobs */
     struct level level;
     struct subordination subordination;
     struct opening_hours *hours; /* NULL without a calendar */
     uint64_t next_threshold_usec;
+    uint64_t *quota_rules, quota_epoch; /* a bit for each rule that covers it; see quota.c */
 };
 
 /* Part of every job. The owner sets `since_usec` while the job is not ready; the rest belongs to the scheduler. */
 struct sched_job {
     struct category *category;
-    TAILQ_ENTRY(sched_job) in_line;
+    struct sched_job *older, *younger; /* its line is a tree */
     uint64_t since_usec;
     uint32_t id;
+    uint32_t subtree;    /* how many jobs that has from here down */
     uint32_t entry : 31; /* in the last calculation of tickets */
     bool ready : 1;
 };
@@ -140,11 +146,14 @@ struct sched_hooks {
 struct sched *sched_new(const struct catalog *catalog, const struct map *accounts, struct sched_hooks hooks);
 /* All jobs, allocations and advance reservations must be gone. */
 void sched_free(struct sched *sched);
-/* To be called after any change to the catalog. It is cheap: the work is done on the next use. */
+/* To be called at once after each catalog_put() and catalog_remove(), of any kind. It does what that change needs and
+ * no more, so it may call the hooks. */
+void sched_object_changed(struct sched *sched, enum kind kind, const char *name);
+/* For any other change to the catalog. Everything is built anew on the next use. */
 void sched_invalidate(struct sched *sched);
-/* To be called at once when a host is replaced or removed, since its node points to it. */
+/* With that, to be called at once when a host is replaced or removed, since its node points to it. */
 void sched_host_changed(struct sched *sched, const char *name);
-/* Enough after a change to past usage, or to a user; `changed` may be NULL. */
+/* After a change to past usage, with NULL, or to a user. */
 void sched_invalidate_tickets(struct sched *sched, const struct user *changed);
 /* For each second: calendars and advance reservations. */
 void sched_clock(struct sched *sched, uint64_t now_usec);
@@ -178,15 +187,18 @@ uint32_t sched_job_slots(struct sched *sched, const struct sched_job *job);
 struct allocation *sched_next(struct sched *sched, uint64_t now_usec, struct sched_job **ret_job);
 /* After NULL: whether there are more jobs to try. */
 bool sched_has_more(const struct sched *sched);
-/* Books what a run was granted before a restart. */
-struct allocation *sched_restore(struct sched *sched, const struct sched_job *job, const char *pe,
-                                 const struct vec *grants, const struct vec *map_grants, uint64_t start_usec);
+/* Books what a run was granted before a restart. `request` is the job's as it was then, and is copied. */
+struct allocation *sched_restore(struct sched *sched, const struct sched_job *job, const struct request *request,
+                                 const char *pe, const struct vec *grants, const struct vec *map_grants,
+                                 uint64_t start_usec);
 /* After that, for a run that a suspend threshold had stopped. */
 void sched_restore_threshold(struct allocation *allocation);
 void sched_release(struct sched *sched, struct allocation *allocation);
 /* Keeps ids of resource maps taken without a run. The vec is borrowed, and must not change, until it is released. */
 void sched_hold_ids(struct sched *sched, const struct vec *map_grants);
 void sched_release_ids(struct sched *sched, const struct vec *map_grants);
+/* What it was granted for, whatever the job asks by now. It lasts as long as the allocation. */
+const struct request *allocation_request(const struct allocation *allocation);
 /* Appends a new struct grant for each share. */
 void allocation_list_grants(const struct allocation *allocation, struct vec *grants);
 
@@ -206,7 +218,10 @@ enum sched_view {
 };
 /* Whether one of the instances with these names would take the request, if nothing else ran. */
 bool sched_suits_any(struct sched *sched, const struct request *request, const struct map *names);
-/* Adds a reason for each instance that takes no job now. */
-void sched_explain_closed(struct sched *sched, struct strv *why);
+/* These append to a vec of struct reason, which the caller releases with reasons_free(). */
+/* One for each instance that takes no job now. */
+void sched_explain_closed(struct sched *sched, struct vec *why);
+/* What keeps a job in line from the others: the reasons of sched_would_fit() without those above. */
+void sched_explain_open(struct sched *sched, const struct sched_job *job, struct vec *why);
 /* Whether the request could start. If not, and `why` is given, it gets the reasons. */
-bool sched_would_fit(struct sched *sched, const struct request *request, enum sched_view view, struct strv *why);
+bool sched_would_fit(struct sched *sched, const struct request *request, enum sched_view view, struct vec *why);

@@ -1,6 +1,4 @@
-/* Which runs are suspended: with their queue, by subordination, or by a suspend threshold. All of it follows from
- * the present state, so it holds again after a restart. */
-#include "sched/internal.h"
+#include "sched/suspension.h"
 
 /* A share in the tree below a queue with a slot-wise list. */
 struct victim {

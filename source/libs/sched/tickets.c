@@ -1,34 +1,12 @@
-/* Override and functional tickets, and the order of the policies. doc/scheduling.md has the arithmetic.
- *
- * Waiting jobs get the tickets that they would have if they started in turn. In a large backlog only the first jobs
- * of each category are calculated, and those behind them repeat the last one's. */
-#include "sched/internal.h"
+#include "sched/tickets.h"
+
+#include "sched/entry.h"
+#include "sched/line.h"
+#include "sched/tickets_share.h"
 
 #define SHARE_KINDS (HOLDER_KINDS + 1) /* and the job's own */
 #define MOST_PLACED_BY_OVERRIDE 200
 #define PREFETCHED_ENTRIES 16
-
-struct holder *holder_get(struct sched *sched, enum holder_kind kind, const char *name)
-{
-    struct holder *holder = name ? map_get(&sched->holders[kind], name) : NULL;
-    if (name && !holder) {
-        holder = xcalloc(1, sizeof *holder);
-        holder->name = xstrdup(name);
-        map_put(&sched->holders[kind], name, holder);
-    }
-    return holder;
-}
-
-void holders_free(struct sched *sched)
-{
-    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++) {
-        MAP_EACH (struct holder, holder, &sched->holders[kind]) {
-            free(holder->name);
-            free(holder);
-        }
-        map_free(&sched->holders[kind]);
-    }
-}
 
 static void read_holder(const struct catalog *catalog, enum holder_kind kind, struct holder *holder)
 {
@@ -70,15 +48,10 @@ const double *tickets_of(const struct sched *sched, const struct sched_job *job)
                                                                                     : job->category->last_tickets;
 }
 
-int entries_compare_ages(const struct entry *x, const struct entry *y)
+void tickets_forget(struct sched *sched, const struct sched_job *job)
 {
-    return (x->since_usec != y->since_usec ? x->since_usec < y->since_usec : x->id < y->id) ? -1 : 1;
-}
-
-int entries_compare(const void *a, const void *b)
-{
-    const struct entry *x = *(struct entry *const *)a, *y = *(struct entry *const *)b;
-    return x->earlier == y->earlier ? entries_compare_ages(x, y) : x->earlier > y->earlier ? -1 : 1;
+    if (job->entry < sched->entry_count && sched->entries[job->entry].job == job)
+        sched->entries[job->entry].job = NULL;
 }
 
 /* What one job of the category has of each kind, with `more` jobs beside those that run or are placed. */
@@ -293,9 +266,9 @@ static void list_entries(struct sched *sched, struct vec *line)
         sched->waiting <= MOST_ENTRIES ? MOST_ENTRIES : MAX(1, MOST_ENTRIES / map_count(&sched->categories));
     tickets_make_room(sched, (uint32_t)MIN(sched->waiting, (size_t)depth * map_count(&sched->categories)));
     CATEGORIES_EACH (category, sched) {
-        struct sched_job *job = TAILQ_FIRST(&category->line);
+        struct sched_job *job = category->first;
         memset(category->last_tickets, 0, sizeof category->last_tickets);
-        for (uint32_t i = 0; job && i < depth; i++, job = TAILQ_NEXT(job, in_line)) {
+        for (uint32_t i = 0; job && i < depth; i++, job = line_next(job)) {
             job->entry = sched->entry_count & RANGE_MAX;
             sched->entries[sched->entry_count] = (struct entry){ job,
                                                                  category,

@@ -1,5 +1,7 @@
-/* Share tree tickets. */
-#include "sched/internal.h"
+#include "sched/tickets_share.h"
+
+#include "sched/entry.h"
+#include "sched/line.h"
 
 /* What one calculation keeps for each branch. */
 struct branch_work {
@@ -40,10 +42,9 @@ static bool build_tree(struct sched *sched, uint64_t now_usec, struct live_tree 
     return true;
 }
 
-bool sched_describe_shares(struct sched *sched, uint64_t now_usec, struct vec *rows)
+bool shares_describe(struct sched *sched, uint64_t now_usec, struct vec *rows)
 {
     AUTO(live_tree_free) struct live_tree tree = { 0 };
-    cluster_refresh(sched);
     if (!build_tree(sched, now_usec, &tree))
         return false;
     CATEGORIES_EACH (category, sched)

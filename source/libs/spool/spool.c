@@ -8,6 +8,7 @@
 #include "spool/database.h"
 
 #define CHECKPOINT_MIB 8
+#define BURST_USEC USEC_PER_SEC
 #define CHECKPOINT_USEC (10 * USEC_PER_SEC) /* bounds what a salvage loses with the log */
 
 struct spool {
@@ -264,7 +265,9 @@ static int note_progress(struct spool *spool, struct error *err)
                                  (uint32_t)spool->totals.last_job };
     if (progress_write(spool->progress_file, progress, err) < 0)
         return -EIO;
-    return log->st_wc_mbytes >= CHECKPOINT_MIB ? checkpoint(spool, err) : 0;
+    if (log->st_wc_mbytes >= CHECKPOINT_MIB) /* a burst, such as the filling of a cluster, may end first */
+        spool->checkpoint_usec = MIN(spool->checkpoint_usec, monotonic_usec() + BURST_USEC);
+    return log->st_wc_mbytes >= 2 * CHECKPOINT_MIB ? checkpoint(spool, err) : 0;
 }
 
 int spool_commit(struct spool *spool, const struct spool_batch *batch, struct error *err)

@@ -10,8 +10,7 @@ MESSAGE(note,
 
 MESSAGE(submit_request,
     MEMBER(1, struct submit_request, spec,  codec_job_spec),
-    MEMBER(2, struct submit_request, key,   codec_bytes),
-    MEMBER(3, struct submit_request, retry, codec_bool))
+    MEMBER(2, struct submit_request, key,   codec_bytes))
 
 MESSAGE(job_ticket,
     MEMBER(1, struct job_ticket, job, codec_u32))
@@ -20,22 +19,6 @@ MESSAGE(watch_request,
     MEMBER(1, struct watch_request, job,  codec_u32),
     MEMBER(2, struct watch_request, seen, codec_u32))
 
-MESSAGE(outcome,
-    MEMBER(1, struct outcome, kind,   codec_u32),
-    MEMBER(2, struct outcome, tasks,  codec_string),
-    MEMBER(3, struct outcome, code,   codec_u32),
-    MEMBER(4, struct outcome, reason, codec_string))
-
-MESSAGE(action,
-    MEMBER(1, struct action, verb,    codec_u32),
-    MEMBER(2, struct action, targets, codec_strings),
-    MEMBER(3, struct action, users,   codec_strings),
-    MEMBER(4, struct action, holds,   codec_u32),
-    MEMBER(5, struct action, force,   codec_bool),
-    MEMBER(6, struct action, releases, codec_u32),
-    MEMBER(7, struct action, changes, codec_strings),
-    MEMBER(8, struct action, spec,    codec_job_spec),
-    MEMBER(9, struct action, edits,   codec_strings))
 MESSAGE(task_request,
     MEMBER(1, struct task_request, job,     codec_u32),
     MEMBER(2, struct task_request, task,    codec_u32),
@@ -47,7 +30,8 @@ MESSAGE(stream_address,
     MEMBER(3, struct stream_address, port,           codec_u32),
     MEMBER(4, struct stream_address, daemon_command, codec_string),
     MEMBER(5, struct stream_address, refusal,        codec_string),
-    MEMBER(6, struct stream_address, try_again,      codec_bool))
+    MEMBER(6, struct stream_address, try_again,      codec_bool),
+    MEMBER(7, struct stream_address, reason,         codec_reason))
 
 MESSAGE(object_request,
     MEMBER(1, struct object_request, kind, codec_u32),
@@ -92,8 +76,6 @@ MESSAGE(ending,
     MEMBER(1, struct ending, job,            codec_u32),
     MEMBER(2, struct ending, kind,           codec_u32),
     MEMBER(3, struct ending, tasks,          codec_string),
-    MEMBER(4, struct ending, owner,          codec_string),
-    MEMBER(5, struct ending, session,        codec_string),
     MEMBER(6, struct ending, submitted_usec, codec_u64),
     MEMBER(7, struct ending, priority,       codec_i32),
     MEMBER(8, struct ending, report,         codec_report),
@@ -121,7 +103,8 @@ MESSAGE(job_event,
     MEMBER(6, struct job_event, run_count, codec_u32),
     MEMBER(7, struct job_event, job_count, codec_u32),
     MEMBER(8, struct job_event, usec,      codec_u64),
-    MEMBER(9, struct job_event, project,   codec_string))
+    MEMBER(9, struct job_event, project,   codec_string),
+    MEMBER(10, struct job_event, number,   codec_u64))
 
 const struct object_type *const message_types[MSG_COUNT] = {
     [MSG_DONE]          = &note_type,

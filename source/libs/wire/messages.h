@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "model/action.h"
 #include "model/edit.h"
 #include "model/reason.h"
 #include "model/reservation.h"
@@ -77,14 +78,9 @@ DECLARE_OBJECT(note)
 /* The status in a MSG_UNREACHABLE if no qmaster answers, as opposed to one that refuses. */
 #define NOTE_NO_MASTER 2
 
-#define SUBMIT_KEY_BYTES 16
-/* How long a client sends a job again after it lost qmaster before the answer. */
-#define SUBMIT_RETRY_USEC (300 * USEC_PER_SEC)
-
 struct submit_request {
     struct job_spec spec;
     struct buf key; /* random, and the same in each retry */
-    bool retry;
 };
 DECLARE_OBJECT(submit_request)
 
@@ -99,18 +95,6 @@ struct watch_request {
 };
 DECLARE_OBJECT(watch_request)
 
-/* The numbers reach the disk. */
-enum outcome_kind { OUTCOME_STARTED, OUTCOME_EXITED, OUTCOME_SIGNALLED, OUTCOME_NEVER_RAN, OUTCOME_IN_ERROR };
-
-/* What became of a task, or of several that never ran. */
-struct outcome {
-    uint32_t kind;
-    char *tasks;   /* NULL for a job that is no array */
-    uint32_t code; /* the exit status or the signal */
-    char *reason;
-};
-DECLARE_OBJECT(outcome)
-
 struct task_request {
     uint32_t job, task;
     char *host;
@@ -118,64 +102,15 @@ struct task_request {
 };
 DECLARE_OBJECT(task_request)
 
-#define TASK_SLOTS_BUSY "all its slots on that host are in use"
-
 struct stream_address {
     char *host, *address; /* the second as qmaster sees the host */
     uint32_t port;
     char *daemon_command; /* the host's rsh_daemon or its like */
     char *refusal;
     bool try_again;
+    struct reason reason; /* of a refusal that is qmaster's own; the session words it */
 };
 DECLARE_OBJECT(stream_address)
-
-enum verb {
-    VERB_DELETE,
-    VERB_ALTER,
-    VERB_HOLD,
-    VERB_RELEASE,
-    VERB_SUSPEND_JOB,
-    VERB_RESUME_JOB,
-    VERB_CLEAR_JOB,
-    VERB_RESCHEDULE_JOB,
-    VERB_RESUBMIT,
-    VERB_DISABLE_QUEUE,
-    VERB_ENABLE_QUEUE,
-    VERB_SUSPEND_QUEUE,
-    VERB_RESUME_QUEUE,
-    VERB_CLEAR_QUEUE,
-    VERB_RESCHEDULE_QUEUE,
-    /* For MSG_ADMIN. */
-    VERB_CLEAR_USAGE,
-    VERB_START_SCHEDULER,
-    VERB_STOP_SCHEDULER,
-    VERB_MONITOR_SCHEDULER,
-    VERB_SHOW_SCHEDULER,
-    VERB_LIST_CLIENTS,
-    VERB_KILL_CLIENTS,
-    VERB_CLEAN_QUEUE,
-    VERB_PING,
-    VERB_DELETE_ADVANCE,
-    VERB_IMPORT_USAGE,
-    VERB_IMPORT_ACCOUNTING,
-    VERB_RAISE_JOB_NUMBER,
-    VERB_COUNT
-};
-
-struct action {
-    uint32_t verb;
-    struct strv targets; /* JOB[/TASKS], by number or name, or queues; with wildcards */
-    struct strv users;
-    uint32_t holds, releases; /* enum task_state */
-    bool force;
-    /* For qalter: the keys of the options that were given, their values, and changes to single entries of lists. */
-    struct strv changes;
-    struct job_spec spec;
-    struct strv edits;
-};
-DECLARE_OBJECT(action)
-
-enum put_mode { PUT_ADD, PUT_MODIFY, PUT_CHECK /* only says whether it would be taken */ };
 
 struct object_request {
     uint32_t kind, mode;
@@ -218,8 +153,6 @@ struct host_report {
 };
 DECLARE_OBJECT(host_report)
 
-#define SESSION_MOST_NAME_BYTES 255
-
 /* A DRMAA session is the jobs of one user that carry its name. A connection that listens gets each ending that is kept,
  * then a roll call, and from then on the new endings as soon as there is one. */
 struct session_request {
@@ -229,11 +162,10 @@ struct session_request {
 };
 DECLARE_OBJECT(session_request)
 
-/* How a task of a session ended, or several that never ran. These reach the disk. */
+/* How a task of a session ended, or several that never ran. */
 struct ending {
     uint32_t job, kind; /* the second is an enum outcome_kind */
     char *tasks;        /* NULL for a job that is no array */
-    char *owner, *session;
     uint64_t submitted_usec;
     int32_t priority;
     bool deleted;
@@ -265,6 +197,7 @@ struct job_event {
     uint32_t first, last, step; /* its tasks */
     uint32_t run_count, job_count;
     uint64_t usec;
-    char *project; /* of a new job */
+    char *project;   /* of a new job */
+    uint64_t number; /* counts up, with gaps, also across restarts */
 };
 DECLARE_OBJECT(job_event)

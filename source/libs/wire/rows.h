@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/rank.h"
+#include "model/reason.h"
 #include "model/run.h"
 
 enum query_part {
@@ -18,8 +19,6 @@ enum query_part {
     QUERY_RESERVATIONS = 1024,
     QUERY_IDLE = 2048, /* queue instances are selected as if nothing ran */
 };
-
-#define NO_JOB_INFO "(Collecting of scheduler job information is turned off)"
 
 enum job_filter {
     SHOW_PENDING = 1,
@@ -108,7 +107,7 @@ struct job_details {
     struct ids predecessors, successors, task_predecessors, task_successors;
     struct vec running;    /* of task_details */
     struct strv errors;    /* task=reason */
-    struct strv reasons;   /* why it waits */
+    struct vec reasons;    /* of struct reason: why it waits */
     struct vec pe_tasks;   /* of task_details */
     struct vec hard, soft; /* of resource_row */
     char *department;

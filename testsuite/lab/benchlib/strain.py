@@ -77,20 +77,30 @@ def add_crowd(users, hosts):
         for number, rule in enumerate(rules)))
 
 
+def prepare_turns():
+    """Returns the variables that put a qmaster under turns.c."""
+    run("cc", "-shared", "-fPIC", "-o", f"{TURNS}.so", Path(__file__).with_name("turns.c"))
+    run("install", "-m", "666", "/dev/null", TURNS)
+    return f"LD_PRELOAD={TURNS}.so", f"TURNS_FILE={TURNS}"
+
+
+def take_turns():
+    """Those since the last call: the seconds that each took, and those of them that qmaster computed."""
+    turns = [tuple(map(float, line.split())) for line in TURNS.read_text().splitlines()]
+    TURNS.write_text("")
+    return turns
+
+
 def record_turns(system):
     """Restarts qmaster under turns.c."""
     master = system.master_pid()
     os.kill(master, signal.SIGTERM)
     check("qmaster stopped", await_exit(master, 60), True)
-    run("cc", "-shared", "-fPIC", "-o", f"{TURNS}.so", Path(__file__).with_name("turns.c"))
-    run("install", "-m", "666", "/dev/null", TURNS)
-    run("env", f"LD_PRELOAD={TURNS}.so", f"TURNS_FILE={TURNS}", "sge_qmaster")
+    run("env", *prepare_turns(), "sge_qmaster")
 
 
 def put_longest_turn(during):
-    turns = [tuple(map(float, line.split())) for line in TURNS.read_text().splitlines()]
-    TURNS.write_text("")
-    seconds, computing = max(turns, default=(0.001, 0.001))
+    seconds, computing = max(take_turns(), default=(0.001, 0.001))
     Row(f"longest turn: {during}", "s").put(seconds, f"{1000 * computing:.0f} ms of it computing")
 
 

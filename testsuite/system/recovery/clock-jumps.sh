@@ -6,7 +6,7 @@ set_conf max_unheard 0:1:0 reschedule_unknown 0:0:10
 quietly "$common/sgemaster" -qmaster stop
 leap() { echo "$1" >/srv/lab/clock.new && mv /srv/lab/clock.new /srv/lab/clock; }
 leap +0
-LD_PRELOAD=$(echo /usr/lib/*/faketime/libfaketimeMT.so.1) FAKETIME_TIMESTAMP_FILE=/srv/lab/clock FAKETIME_NO_CACHE=1 \
+PATH=$SGE_ROOT/unsanitized:$PATH LD_PRELOAD=$(echo /usr/lib/*/faketime/libfaketimeMT.so.1) FAKETIME_TIMESTAMP_FILE=/srv/lab/clock FAKETIME_NO_CACHE=1 \
   FAKETIME_DONT_FAKE_MONOTONIC=1 sge_qmaster
 alice qsub -r y counted.sh >/dev/null
 quietly quick_job -a "$(date -d '+30 days' +%Y%m%d%H%M)"

@@ -40,5 +40,5 @@ check 'nor one that is kept afterwards' '! found_by bob node1 | grep .'
 
 on_host node1 as_user bob sh -c 'mkdir -m 700 /tmp/3.1.all.q && touch /tmp/3.1.all.q/stays'
 alice qsub -l h=node1 job.sh >/dev/null
-await_state 3 Eqw
+await_accounted 3
 check "a TMPDIR that cannot be cleared is the job's trouble, and not the queue's" '! qselect -qs E | grep @'

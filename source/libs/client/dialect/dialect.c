@@ -5,6 +5,7 @@
 
 /* The lines for one reason stop here, whatever it names. */
 #define MOST_TASK_LINES 100000
+#define MOST_ARGUMENTS 32 /* of a nested reason, which bounds the depth */
 
 static const char *argument(const struct reason *reason, char digit)
 {
@@ -12,18 +13,41 @@ static const char *argument(const struct reason *reason, char digit)
     return index < reason->arguments.count ? reason->arguments.items[index] : "";
 }
 
+static void put_nested(const struct reason *reason, char digit, struct buf *out)
+{
+    uint32_t skipped = MIN((uint32_t)(digit - '0'), reason->arguments.count);
+    struct reason inner = { (uint32_t)strtoul(argument(reason, digit), NULL, 10),
+                            { reason->arguments.items + skipped, reason->arguments.count - skipped } };
+    AUTO(freep) char *words = skipped && inner.arguments.count <= MOST_ARGUMENTS ? dialect_words(&inner) : NULL;
+    buf_puts(out, text_or(words, ""));
+}
+
+/* `at` is just behind the opening brace. */
+static void put_placeholder(const char *at, const struct reason *reason, uint32_t task, struct buf *out)
+{
+    const char *text = argument(reason, at[!strchr(DIGITS, *at)]);
+    if (*at == '*')
+        buf_put_unsigned(out, task, 0);
+    else if (*at == '+')
+        put_nested(reason, at[1], out);
+    else if (*at == '#' || *at == '^')
+        buf_printf(out, "%s%s %s", *at == '#' ? "job" : "Job", strchr(text, '.') ? "-array task" : "", text);
+    else if (strchr(DIGITS, *at))
+        buf_printf(out, "%*s", at[1] == '}' ? 0 : (int)strtol(at + 2, NULL, 10) * (at[1] == '<' ? -1 : 1), text);
+}
+
 static void fill_in(const char *wording, const struct reason *reason, uint32_t task, struct buf *out)
 {
-    for (const char *at = wording; *at; at++) {
-        if (at[0] == '{' && at[1] == '*') {
-            buf_put_unsigned(out, task, 0);
-            at += strlen("*1}");
-        } else if (at[0] == '{' && at[1] >= '1' && at[1] <= '9') {
-            buf_puts(out, argument(reason, at[1]));
-            at += strlen("1}");
-        } else {
-            buf_putc(out, *at);
+    for (const char *at = wording, *brace; *at; at = strchr(brace, '}') + 1) {
+        if (!(brace = strchr(at, '{'))) {
+            buf_puts(out, at);
+            break;
         }
+        buf_append(out, at, (size_t)(brace - at));
+        if (brace[1] == '?' && !*argument(reason, brace[2]))
+            brace = strstr(brace, "{}");
+        else
+            put_placeholder(brace + 1, reason, task, out);
     }
 }
 

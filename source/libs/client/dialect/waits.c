@@ -2,6 +2,183 @@
 
 #define WAIT(code) [WAIT_##code - WAIT_CODE_BASE]
 
+#define CLOSED "queue instance \"{1}\" dropped because it is "
+#define NO_VALUE(n) "{?" #n "}: no value for complex attribute \"{" #n "}\"{}"
+#define WRONG_PROJECT " does not have the correct project to run in "
+
+/* {1} is the job's requests, {2} the place, and {3} is set if the resource is not among the requests. */
+#define LACK(place) "(-l {1}) cannot run " place " because {?3}for default request {}"
+#define IN_USE "exclusive resource ({4}) is already in use"
+#define OFFERS_ONLY "it offers only {4}{?5} due to a reservation{}"
+
+#define PE_BARS_USER "cannot run because no access to PE \"{1}\""
+#define PE_OFFERS_ONLY "cannot run in PE \"{1}\" because it only offers {2} slots"
+
+#define GROUP(words) "{1}{?2} and {2} more{}: " words "{?3}, as jobs ahead of it have reserved the rest{}"
+#define HAS(level) GROUP("{4}: asks {5}, and the " level " has {6}{?7} free{}")
+
+/* clang-format off */
 const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
-    WAIT(NO_JOB_INFO) = "(Collecting of scheduler job information is turned off)",
+    WAIT(NO_JOB_INFO)  = "(Collecting of scheduler job information is turned off)",
+    WAIT(DEPENDENCIES) = "job dropped because of job dependencies",
+    WAIT(START_TIME)   = "execution time not reached",
+    WAIT(TASK_LIMIT)   = "not all array tasks may be started due to 'max_aj_instances'",
+    WAIT(IN_ERROR)     = "Job is in error state",
+    WAIT(HELD)         = "Job is in hold state",
+
+    WAIT(USER_LIMIT)        = "job dropped because of user limitations",
+    WAIT(ADVANCE_GONE)      = "Job's advance reservation is gone",
+    WAIT(ADVANCE_NOT_BEGUN) = "Job's advance reservation has not begun",
+    WAIT(ADVANCE_TOO_SHORT) = "Job would not end before its advance reservation does",
+    WAIT(ADVANCE_IN_ERROR)  = "Job's advance reservation is in error state",
+
+    WAIT(ALL_CLOSED)                 = "All queues dropped because of overload or full",
+    WAIT(CLOSED_DISABLED)            = CLOSED "disabled",
+    WAIT(CLOSED_UNAVAILABLE)         = CLOSED "temporarily not available",
+    WAIT(CLOSED_SUSPEND_ALARM)       = CLOSED "in suspend alarm",
+    WAIT(CLOSED_FULL)                = CLOSED "full",
+    WAIT(CLOSED_NO_LOAD_VALUE)       = CLOSED "overloaded" NO_VALUE(2) NO_VALUE(3) NO_VALUE(4) NO_VALUE(5) NO_VALUE(6)
+                                       NO_VALUE(7) NO_VALUE(8) NO_VALUE(9),
+    WAIT(CLOSED_OVERLOADED)          = CLOSED "overloaded: {2}={3} (no load adjustment) {4} {5}",
+    WAIT(CLOSED_OVERLOADED_ADJUSTED) = CLOSED "overloaded: {2}={3} (= {6} + {7} * {8}) {4} {5}",
+
+    WAIT(QUEUE_LIST)      = "cannot run in queue \"{1}\" because it is not contained in its hard queue list (-q)",
+    WAIT(HOST_AVOIDED)    = "cannot run at host \"{1}\" because the host turned the job away a short while ago",
+    WAIT(PE_LIST)         = "cannot run in queue \"{1}\" because PE \"{2}\" is not in PE list",
+    WAIT(CHECKPOINT_LIST) = "cannot run in queue instance \"{1}\" because ckpt object \"{2}\" is not in ckpt list of queue",
+    WAIT(NOT_INTERACTIVE) = "cannot run in queue \"{1}\" because it is not of type interactive",
+    WAIT(NOT_BATCH)       = "cannot run in queue instance \"{1}\" because it is not of type batch",
+    WAIT(CALENDAR)        = "cannot run in queue \"{1}\" because its calendar closes it before the job would end",
+
+    WAIT(HOST_BARS_USER)           = "has no permission for host \"{1}\"",
+    WAIT(QUEUE_BARS_USER)          = "has no permission for cluster queue \"{1}\"",
+    WAIT(INSTANCE_BARS_USER)       = "has no permission for queue \"{1}\"",
+    WAIT(HOST_BARS_PROJECT)        = "(project {2})" WRONG_PROJECT "host \"{1}\"",
+    WAIT(QUEUE_BARS_PROJECT)       = "(project {2})" WRONG_PROJECT "cluster queue \"{1}\"",
+    WAIT(INSTANCE_BARS_PROJECT)    = "(project {2})" WRONG_PROJECT "queue \"{1}\"",
+    WAIT(HOST_BARS_NO_PROJECT)     = "(no project)" WRONG_PROJECT "host \"{1}\"",
+    WAIT(QUEUE_BARS_NO_PROJECT)    = "(no project)" WRONG_PROJECT "cluster queue \"{1}\"",
+    WAIT(INSTANCE_BARS_NO_PROJECT) = "(no project)" WRONG_PROJECT "queue \"{1}\"",
+
+    WAIT(HOST_FORCES)          = "does not request 'forced' resource \"{2}\" of host {1}",
+    WAIT(INSTANCE_FORCES)      = "does not request 'forced' resource \"{2}\" of queue instance {1}",
+    WAIT(QUOTA)                = "cannot run because it exceeds limit \"{2}/{3}/{4}/{5}/{6}/\" in rule \"{1}\"",
+    WAIT(RESOURCE_GONE)        = LACK("in queue \"{2}\"") "job requests unknown resource",
+    WAIT(RESOURCE_UNKNOWN)     = LACK("in queue \"{2}\"") "job requests unknown resource ({4})",
+    WAIT(CLUSTER_EXCLUSIVE)    = LACK("globally") IN_USE,
+    WAIT(HOST_EXCLUSIVE)       = LACK("at host \"{2}\"") IN_USE,
+    WAIT(INSTANCE_EXCLUSIVE)   = LACK("in queue \"{2}\"") IN_USE,
+    WAIT(CLUSTER_OFFERS_ONLY)  = LACK("globally") OFFERS_ONLY,
+    WAIT(HOST_OFFERS_ONLY)     = LACK("at host \"{2}\"") OFFERS_ONLY,
+    WAIT(INSTANCE_OFFERS_ONLY) = LACK("in queue \"{2}\"") OFFERS_ONLY,
+    WAIT(PE_BARS_USER)         = PE_BARS_USER,
+    WAIT(PE_OFFERS_ONLY)       = PE_OFFERS_ONLY,
+
+    WAIT(WHY_DEPENDENCIES)      = "It waits for other jobs to end.",
+    WAIT(WHY_START_TIME)        = "Its start time (-a) has not come.",
+    WAIT(WHY_TASK_LIMIT)        = "As many of its tasks run as -tc and max_aj_instances allow.",
+    WAIT(WHY_IN_ERROR)          = "It is in the error state; mend the cause, and clear it with qmod -cj.",
+    WAIT(WHY_HELD)              = "It is held; qrls releases it.",
+    WAIT(WHY_RUNNING)           = "It is running.",
+    WAIT(WHY_SCHEDULER_STOPPED) = "The scheduler is stopped; qconf -at scheduler starts it.",
+    WAIT(WHY_PLACE_IN_LINE)     = "It is number {1} of {2} in line, with priority {3}.",
+    WAIT(WHY_NEVER)             = "It can never start as the cluster is configured, even if nothing else runs.",
+    WAIT(WHY_RESERVATION)       = "It has a reservation for {1} in {2}.",
+    WAIT(WHY_PE_BARS_USER)      = "It asks for {3} slots, and " PE_BARS_USER ".",
+    WAIT(WHY_PE_OFFERS_ONLY)    = "It asks for {3} slots, and " PE_OFFERS_ONLY ".",
+    WAIT(WHY_NO_HOSTS)          = "No queue has a host; install_execd adds one.",
+
+    WAIT(WHY_QUEUE_LIST)           = GROUP("it is not contained in its hard queue list (-q)"),
+    WAIT(WHY_HOST_AVOIDED)         = GROUP("the host turned the job away a short while ago"),
+    WAIT(WHY_PE_LIST)              = GROUP("its parallel environment is not in pe_list"),
+    WAIT(WHY_CHECKPOINT_LIST)      = GROUP("its checkpointing environment is not in ckpt_list"),
+    WAIT(WHY_NOT_INTERACTIVE)      = GROUP("it is not an interactive queue"),
+    WAIT(WHY_NOT_BATCH)            = GROUP("it is not a batch queue"),
+    WAIT(WHY_CALENDAR)             = GROUP("its calendar closes it before the job would end"),
+    WAIT(WHY_CLUSTER_BARS_USER)    = GROUP("its owner has no permission for the cluster"),
+    WAIT(WHY_HOST_BARS_USER)       = GROUP("its owner has no permission for the host"),
+    WAIT(WHY_QUEUE_BARS_USER)      = GROUP("its owner has no permission for the queue"),
+    WAIT(WHY_CLUSTER_BARS_PROJECT) = GROUP("it does not have a project that may use the cluster"),
+    WAIT(WHY_HOST_BARS_PROJECT)    = GROUP("it does not have a project that may use the host"),
+    WAIT(WHY_QUEUE_BARS_PROJECT)   = GROUP("it does not have a project that may use the queue"),
+    WAIT(WHY_FORCED)               = GROUP("only for jobs that request {4}"),
+    WAIT(WHY_RESOURCE_GONE)        = GROUP("it requests a resource that no longer exists"),
+    WAIT(WHY_NOT_EMPTY)            = GROUP("{4}: other jobs run there"),
+    WAIT(WHY_TAKEN_EXCLUSIVELY)    = GROUP("{4}: another job has it exclusively"),
+    WAIT(WHY_NONE_OFFERED)         = GROUP("{4}: asks {5}, but there is none"),
+    WAIT(WHY_QUOTA_HAS)            = GROUP("{4}: asks {5}, and the quota {7} has {6} free"),
+    WAIT(WHY_QUOTA_ALLOWS)         = GROUP("{4}: asks {5}, and the quota {7} allows {6}"),
+    WAIT(WHY_CLUSTER_HAS)          = HAS("cluster"),
+    WAIT(WHY_HOST_HAS)             = HAS("host"),
+    WAIT(WHY_QUEUE_HAS)            = HAS("queue"),
+    WAIT(WHY_HOST_DOWN)            = GROUP("the host does not answer"),
+    WAIT(WHY_QUEUE_IN_ERROR)       = GROUP("in the error state"),
+    WAIT(WHY_DISABLED)             = GROUP("disabled"),
+    WAIT(WHY_AMBIGUOUS)            = GROUP("its configuration is ambiguous"),
+    WAIT(WHY_CLOSED_BY_CALENDAR)   = GROUP("closed by its calendar"),
+    WAIT(WHY_SUSPENDED)            = GROUP("suspended"),
+    WAIT(WHY_SUBORDINATED)         = GROUP("suspended for another queue"),
+    WAIT(WHY_OVERLOADED)           = GROUP("over a load threshold"),
+    WAIT(WHY_OVERLOADED_ADJUSTED)  = GROUP("over a load threshold, with the load that recent jobs are expected to add"),
+    WAIT(WHY_ROOM)                 = GROUP("slots: asks {4} in all, and there is room for {5} here"),
+    WAIT(WHY_FITS)                 = GROUP("it fits, and is about to start"),
 };
+
+#define OF_CLUSTER     { .of_cluster = true }
+#define IN_ERROR       { 32, .heading = "Jobs dropped because of error state" }
+#define CLUSTER_LACKS  { 17, .heading = "Jobs can not run globally because the resource requirements can not be satisfied" }
+#define HOST_LACKS     { 17, .heading = "Jobs can not run because no host can satisfy the resource requirements" }
+#define INSTANCE_LACKS { 17, .heading = "Jobs can not run because the resource requirements can not be satisfied" }
+#define PE_LACKS       { 24, .heading = "Jobs can not run because available slots combined under PE are not in range of job" }
+#define NOT_LISTED     { 6, .heading = "Jobs can not run because queue instance is not contained in its hard queue list" }
+#define FORCED         { 6, .heading = "Jobs can not run because they do not request 'forced' resource" }
+#define NOT_TAKEN      { 6, .heading = "Jobs can not run because a queue does not take them" }
+
+static const struct wait_class classes[WAIT_CODE_END - WAIT_CODE_BASE] = {
+    WAIT(NO_JOB_INFO)                = { 83, .of_cluster = true },
+    WAIT(DEPENDENCIES)               = { 35, .heading = "Job dropped because of job dependencies" },
+    WAIT(START_TIME)                 = { 34, .heading = "Jobs can not run because execution time not reached" },
+    WAIT(TASK_LIMIT)                 = { 0, .heading = "Not all array tasks may be started due to 'max_aj_instances'" },
+    WAIT(IN_ERROR)                   = IN_ERROR,
+    WAIT(HELD)                       = { 33, .heading = "Jobs dropped because of hold state" },
+    WAIT(USER_LIMIT)                 = { 0, .heading = "Job dropped because of user limitations" },
+    WAIT(ADVANCE_IN_ERROR)           = IN_ERROR,
+    WAIT(ALL_CLOSED)                 = OF_CLUSTER,
+    WAIT(CLOSED_DISABLED)            = OF_CLUSTER,
+    WAIT(CLOSED_UNAVAILABLE)         = OF_CLUSTER,
+    WAIT(CLOSED_SUSPEND_ALARM)       = OF_CLUSTER,
+    WAIT(CLOSED_FULL)                = OF_CLUSTER,
+    WAIT(CLOSED_NO_LOAD_VALUE)       = OF_CLUSTER,
+    WAIT(CLOSED_OVERLOADED)          = OF_CLUSTER,
+    WAIT(CLOSED_OVERLOADED_ADJUSTED) = OF_CLUSTER,
+    WAIT(QUEUE_LIST)                 = NOT_LISTED,
+    WAIT(HOST_AVOIDED)               = { 0, .heading = "Jobs can not run at a host that turned them away a short while ago" },
+    WAIT(PE_LIST)                    = NOT_TAKEN,
+    WAIT(CHECKPOINT_LIST)            = NOT_TAKEN,
+    WAIT(NOT_INTERACTIVE)            = NOT_TAKEN,
+    WAIT(NOT_BATCH)                  = NOT_TAKEN,
+    WAIT(CALENDAR)                   = NOT_TAKEN,
+    WAIT(HOST_FORCES)                = FORCED,
+    WAIT(INSTANCE_FORCES)            = FORCED,
+    WAIT(QUOTA)                      = { 86, .heading = "Jobs dropped because of exceeding limit in rule" },
+    WAIT(RESOURCE_GONE)              = INSTANCE_LACKS,
+    WAIT(RESOURCE_UNKNOWN)           = INSTANCE_LACKS,
+    WAIT(CLUSTER_EXCLUSIVE)          = CLUSTER_LACKS,
+    WAIT(HOST_EXCLUSIVE)             = HOST_LACKS,
+    WAIT(INSTANCE_EXCLUSIVE)         = INSTANCE_LACKS,
+    WAIT(CLUSTER_OFFERS_ONLY)        = CLUSTER_LACKS,
+    WAIT(HOST_OFFERS_ONLY)           = HOST_LACKS,
+    WAIT(INSTANCE_OFFERS_ONLY)       = INSTANCE_LACKS,
+    WAIT(PE_OFFERS_ONLY)             = PE_LACKS,
+    WAIT(WHY_IN_ERROR)               = IN_ERROR,
+    WAIT(WHY_PE_OFFERS_ONLY)         = PE_LACKS,
+    WAIT(WHY_QUEUE_LIST)             = NOT_LISTED,
+    WAIT(WHY_QUEUE_IN_ERROR)         = IN_ERROR,
+};
+/* clang-format on */
+
+struct wait_class dialect_wait_class(const struct reason *reason)
+{
+    uint32_t code = reason->code;
+    return code >= WAIT_CODE_BASE && code < WAIT_CODE_END ? classes[code - WAIT_CODE_BASE] : (struct wait_class){ 0 };
+}

@@ -1,0 +1,18 @@
+/* What the command line asks for. */
+#pragma once
+
+#include "client/session.h"
+#include "select.h"
+#include "table.h"
+
+struct settings {
+    struct selection selection;
+    struct strv files;
+    bool of_cell; /* no file was named */
+    uint64_t begin_usec, end_usec;
+    char *days, *report, *gpu;
+    bool by_end, make_index, no_index;
+    enum table_format format;
+    struct session session;
+    bool has_cell;
+};

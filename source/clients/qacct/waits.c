@@ -1,0 +1,37 @@
+#include "waits.h"
+
+#include <math.h>
+
+static uint32_t wait_step(uint32_t seconds)
+{
+    return seconds < 128 ? 1 : 1U << (25 - __builtin_clz(seconds));
+}
+
+void waits_add(struct waits *waits, uint32_t seconds, uint64_t count)
+{
+    uint32_t low = 0, high = waits->size;
+    seconds &= ~(wait_step(seconds) - 1);
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (waits->items[middle].seconds < seconds)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == waits->size || waits->items[low].seconds != seconds) {
+        waits->items = xreallocarray(waits->items, waits->size + 1, sizeof *waits->items);
+        memmove(waits->items + low + 1, waits->items + low, (waits->size++ - low) * sizeof *waits->items);
+        waits->items[low] = (struct wait_count){ seconds };
+    }
+    waits->items[low].count += count;
+    waits->count += count;
+}
+
+double waits_percentile(const struct waits *waits, unsigned percent)
+{
+    uint64_t passed = 0;
+    for (uint32_t i = 0; i < waits->size; i++)
+        if ((passed += waits->items[i].count) * 100 >= waits->count * percent)
+            return waits->items[i].seconds;
+    return NAN;
+}

@@ -1,0 +1,18 @@
+/* The waiting times of many jobs, in little memory. */
+#pragma once
+
+#include "base/core.h"
+
+/* How often each waiting time came, to seven significant bits. */
+struct waits {
+    struct wait_count {
+        uint32_t seconds; /* the least of those that it stands for */
+        uint64_t count;
+    } * items; /* sorted */
+    uint32_t size;
+    uint64_t count;
+};
+
+void waits_add(struct waits *waits, uint32_t seconds, uint64_t count);
+/* The nearest rank; NAN without any. */
+double waits_percentile(const struct waits *waits, unsigned percent);

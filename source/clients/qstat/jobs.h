@@ -1,0 +1,8 @@
+/* qstat -j and -why. */
+#pragma once
+
+#include "settings.h"
+
+int show_jobs(struct session *session, struct settings *settings, struct error *err);
+/* What qstat -j without a job calls a reason, and its number in XML. */
+const char *reason_class(const char *reason, uint32_t *ret_number);

@@ -1,0 +1,207 @@
+#include "handlers/admin.h"
+
+#include "base/file.h"
+#include "base/number.h"
+#include "client/dialect/dialect.h"
+#include "handlers/import.h"
+#include "handlers/jobs.h"
+#include "observers/watchers.h"
+#include "store/store.h"
+
+typedef int admin_verb(struct peer *peer, const struct action *action, struct error *err);
+
+static int clear_usage(struct peer *peer, const struct action *action, struct error *err)
+{
+    const struct catalog *catalog = core_catalog(peer->master->core);
+    EACH (char, name, &action->targets)
+        if (!catalog_find(catalog, KIND_USER, name))
+            return error_refuse(err, REPLY_OBJECT_NOT_KNOWN_AS, "%s%s", name, kinds[KIND_USER].noun);
+    core_clear_usage(peer->master->core, &action->targets);
+    for (enum kind kind = KIND_USER; kind >= KIND_PROJECT; kind--)
+        MAP_EACH (const void, object, &catalog->objects[kind])
+            if (action->targets.count == 0 ||
+                (kind == KIND_USER && strv_contains(&action->targets, object_name(object))))
+                peer_reply(peer, 0, REPLY_OBJECT_MODIFIED, "%s%s%s%s", peer->who.user, peer->who.host,
+                           object_name(object), kinds[kind].list);
+    return 0;
+}
+
+static int switch_scheduler(struct peer *peer, const struct action *action, struct error *err)
+{
+    bool pause = action->verb == VERB_STOP_SCHEDULER;
+    if (action->targets.count && !streq(action->targets.items[0], "scheduler"))
+        return error_refuse(err, REPLY_NO_SUCH_THREAD, "%s", action->targets.items[0]);
+    if (core_totals(peer->master->core).scheduler_paused == pause)
+        return error_refuse(err, pause ? REPLY_SCHEDULER_NOT_RUNNING : REPLY_SCHEDULER_RUNNING, "");
+    core_pause_scheduler(peer->master->core, pause);
+    peer_reply(peer, 0,
+               !pause                  ? REPLY_SCHEDULER_STARTED
+               : action->targets.count ? REPLY_SCHEDULER_TERMINATED
+                                       : REPLY_SCHEDULER_SHUT_DOWN,
+               "");
+    return 0;
+}
+
+/* Writes common/schedd_runlog: why each job that could start does not. */
+struct monitoring {
+    struct answer answer;
+    struct buf text;
+    struct date_text date;
+    uint32_t last_job, count;
+};
+
+static void write_runlog(struct monitoring *monitoring, struct peer *peer)
+{
+    AUTO(freep) char *path = cell_path(&peer->master->cell, "schedd_runlog");
+    struct error err;
+    buf_printf(&monitoring->text, "%s|--------------STOP-SCHEDULER-RUN-------------\n", monitoring->date.text);
+    if (file_replace(AT_FDCWD, path, 0644, monitoring->text.data, monitoring->text.size) < 0) {
+        error_from_errno(&err, "cannot write %s", path);
+        peer_send_error(peer, &err);
+    } else {
+        peer_reply(peer, 0, REPLY_MONITORING_TRIGGERED, "%s%s", peer->who.user, peer->who.host);
+    }
+}
+
+static bool advance_monitoring(struct answer *answer, struct peer *peer)
+{
+    enum { MOST_JOBS = 1000 };
+    struct monitoring *monitoring = CONTAINER_OF(answer, struct monitoring, answer);
+    const struct core *core = peer->master->core;
+    for (const struct job *job; monitoring->count < MOST_JOBS && (job = core_next_job(core, &monitoring->last_job));) {
+        AUTO(reasons_free) struct vec why = { 0 };
+        AUTO(strv_free) struct strv lines = { 0 };
+        if (job->sched.ready)
+            sched_would_fit(core_sched(core), job_request(job), VIEW_NOW, &why);
+        dialect_word_all(&why, &lines);
+        EACH (char, line, &lines)
+            buf_printf(&monitoring->text, "%s|Job %u %s\n", monitoring->date.text, job_id(job), line);
+        monitoring->count += job->sched.ready;
+        if (peer_slice_is_over(peer))
+            return true;
+    }
+    write_runlog(monitoring, peer);
+    return false;
+}
+
+static void monitoring_free(struct answer *answer)
+{
+    struct monitoring *monitoring = CONTAINER_OF(answer, struct monitoring, answer);
+    buf_free(&monitoring->text);
+    free(monitoring);
+}
+
+static int monitor_scheduler(struct peer *peer, UNUSED const struct action *action, UNUSED struct error *err)
+{
+    struct monitoring *monitoring = xmalloc(sizeof *monitoring);
+    *monitoring =
+        (struct monitoring){ { advance_monitoring, monitoring_free }, .date = date_format(now_usec(), DATE_LONG) };
+    buf_printf(&monitoring->text, "%s|-------------START-SCHEDULER-RUN-------------\n", monitoring->date.text);
+    peer_stream(peer, &monitoring->answer);
+    return REQUEST_CONTINUES;
+}
+
+static int show_scheduler(struct peer *peer, UNUSED const struct action *action, struct error *err)
+{
+    if (core_totals(peer->master->core).scheduler_paused)
+        return error_refuse(err, REPLY_NO_SCHEDULING_HOST, "");
+    peer_reply(peer, 0, REPLY_SCHEDULING_HOST, "%s", peer->master->cell.host);
+    return 0;
+}
+
+/* A waiting client goes by one more than its job's number, since the scheduler is number 1. */
+static int list_clients(struct peer *peer, UNUSED const struct action *action, UNUSED struct error *err)
+{
+    AUTO(vec_free) struct vec waiting = watchers_list(peer->master);
+    peer_reply(peer, 0, REPLY_CLIENTS_HEADING, "");
+    if (!core_totals(peer->master->core).scheduler_paused)
+        peer_reply(peer, 0, REPLY_CLIENT_ROW, "%u%s%s", 1U, "scheduler", peer->master->cell.host);
+    EACH (struct peer, client, &waiting)
+        peer_reply(peer, 0, REPLY_CLIENT_ROW, "%u%s%s", client->watched_job + 1, "qsub", client->who.host);
+    return 0;
+}
+
+static int kill_clients(struct peer *peer, const struct action *action, UNUSED struct error *err)
+{
+    EACH (char, name, &action->targets) {
+        AUTO(vec_free) struct vec waiting = watchers_list(peer->master);
+        bool found = streq(name, "all");
+        uint32_t id = 0;
+        parse_u32(name, &id);
+        EACH (struct peer, client, &waiting) {
+            uint32_t own = client->watched_job + 1;
+            if (streq(name, "all") || id == own) {
+                watcher_leave(client);
+                peer_reply(client, 1, REPLY_WAIT_ENDED, "");
+                peer_finish(client);
+                peer_reply(peer, 0, REPLY_CLIENT_SHUT_DOWN, "%u", own);
+                found = true;
+            }
+        }
+        if (!found)
+            peer_reply(peer, 1, REPLY_CLIENT_UNKNOWN, "%s", name);
+    }
+    return 0;
+}
+
+static int delete_advances(struct peer *peer, const struct action *action, struct error *err)
+{
+    return core_delete_advances(peer->master->core, peer_caller(peer), action, err);
+}
+
+/* The target is a host, for its execd; or there is none, for qmaster. The note has name=value lines. */
+static int ping(struct peer *peer, const struct action *action, struct error *err)
+{
+    const struct master *master = peer->master;
+    const struct exec_host *execd =
+        action->targets.count ? core_find_host(master->core, action->targets.items[0]) : NULL;
+    if (action->targets.count && !(execd && execd->link))
+        return error_refuse(err, REPLY_EXECD_NOT_CONNECTED, "%s", action->targets.items[0]);
+    const struct peer *other;
+    uint32_t held = 0;
+    LIST_FOREACH (other, &master->net->holding_peers, holders)
+        held += !execd || other == execd->link;
+    peer_reply(peer, 0, REPLY_STATUS, "%u%lu%u%s", held, execd ? execd->started_usec : master->started_usec,
+               execd ? 1 : master->net->peer_count, master->cell.host);
+    return 0;
+}
+
+int handle_admin(struct peer *peer, void *message, const struct frame *frame, struct error *err)
+{
+    static const struct {
+        admin_verb *run;
+        bool for_managers;
+    } verbs[VERB_COUNT] = {
+        [VERB_CLEAR_USAGE] = { clear_usage, true },
+        [VERB_START_SCHEDULER] = { switch_scheduler, true },
+        [VERB_STOP_SCHEDULER] = { switch_scheduler, true },
+        [VERB_MONITOR_SCHEDULER] = { monitor_scheduler, true },
+        [VERB_KILL_CLIENTS] = { kill_clients, true },
+
+        [VERB_IMPORT_USAGE] = { import_usage, true },
+        [VERB_IMPORT_ACCOUNTING] = { import_accounting, true },
+        [VERB_RAISE_JOB_NUMBER] = { raise_job_number, true },
+        [VERB_SHOW_SCHEDULER] = { show_scheduler },
+        [VERB_LIST_CLIENTS] = { list_clients },
+        [VERB_PING] = { ping },
+        [VERB_DELETE_ADVANCE] = { delete_advances },
+    };
+    const struct action *action = message;
+    if (action->verb == VERB_CLEAN_QUEUE)
+        return handle_action(peer, message, frame, err);
+    if (action->verb >= VERB_COUNT || !verbs[action->verb].run)
+        return error_refuse(err, REPLY_UNKNOWN_ACTION, "%u", action->verb);
+    if (verbs[action->verb].for_managers && !core_is_manager(peer->master->core, &peer->who))
+        return error_refuse(err, REPLY_NEEDS_ROLE, "%s%s", peer->who.user, "manager");
+    if (verbs[action->verb].for_managers && !core_is_admin_host(peer->master->core, peer->who.host))
+        return error_refuse(err, REPLY_NO_ADMIN_HOST, "%s", peer->who.host);
+    return verbs[action->verb].run(peer, action, err);
+}
+
+int handle_snapshot(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
+{
+    if (!core_is_manager(peer->master->core, &peer->who))
+        return error_refuse(err, REPLY_NEEDS_ROLE, "%s%s", peer->who.user, "manager");
+    store_snapshot(peer, ((struct snapshot_request *)message)->id);
+    return REQUEST_CONTINUES;
+}

@@ -1,0 +1,300 @@
+#include "handlers/query_jobs.h"
+
+#include "base/pattern.h"
+#include "model/checkpoint.h"
+#include "sched/describe.h"
+
+static uint32_t hold_filters(const struct job *job, uint32_t state)
+{
+    return (state & TASK_HOLD_USER ? SHOW_HOLD_USER : 0) | (state & TASK_HOLD_OPERATOR ? SHOW_HOLD_OPERATOR : 0) |
+           (state & TASK_HOLD_SYSTEM ? SHOW_HOLD_SYSTEM : 0) | (state & TASK_HOLD_ARRAY ? SHOW_HOLD_ARRAY : 0) |
+           (job_awaits_jobs(job) ? SHOW_HOLD_JOB : 0) | (job_awaits_time(job) ? SHOW_HOLD_TIME : 0);
+}
+
+static bool is_in_selection(const struct selection *selection, const struct run *run)
+{
+    for (uint32_t i = 0; selection->narrowed && i < run->allocation->count; i++)
+        if (map_get(&selection->instances, run->allocation->shares[i].instance->name))
+            return true;
+    return !selection->narrowed;
+}
+
+static void add_resources(struct master *master, const struct job *job, const struct strv *requests, struct vec *out)
+{
+    EACH (char, pair, requests) {
+        struct resource_row *row = xcalloc(1, sizeof *row);
+        row->name = pair_name(pair);
+        row->text = xstrdup(pair_value(pair));
+        const struct centry *centry = catalog_find(core_catalog(master->core), KIND_COMPLEX, row->name);
+        if (centry && centry_measure(centry, row->text, &row->number, &(struct error){ 0 }) == 0)
+            row->type = centry->type;
+        row->urgency = sched_job_contribution(core_sched(master->core), &job->sched, row->name);
+        vec_push(out, row);
+    }
+}
+
+/* More would not fit a frame. qacct has them all. */
+#define MOST_ERROR_BYTES (4 * MIB)
+
+static int compare_setbacks(const void *a, const void *b)
+{
+    uint32_t x = (*(struct setback *const *)a)->task, y = (*(struct setback *const *)b)->task;
+    return (x > y) - (x < y);
+}
+
+static void list_errors(const struct job *job, struct strv *out)
+{
+    AUTO(vec_free) struct vec setbacks = { 0 };
+    size_t size = 0;
+    MAP_EACH (struct setback, setback, &job->extras->setbacks)
+        vec_push(&setbacks, setback);
+    vec_sort(&setbacks, compare_setbacks);
+    EACH (struct setback, setback, &setbacks) {
+        if (!setback->error || size > MOST_ERROR_BYTES)
+            continue;
+        char *entry = setback->error_usec ? xasprintf("%u=%s [%u:%u]: %s", setback->task,
+                                                      date_format(setback->error_usec, DATE_TABLE).text,
+                                                      job_request(job)->owner.uid, job_id(job), setback->error)
+                                          : xasprintf("%u=%s", setback->task, setback->error);
+        size += strlen(entry);
+        strv_push_owned(out, entry);
+    }
+}
+
+static void describe_job(struct master *master, const struct job *job, bool with_environment,
+                         struct job_details *details)
+{
+    *details =
+        (struct job_details){ .job = job_id(job),
+                              .submitted_usec = job->submitted_usec,
+                              .department = xstrdup(sched_job_department(core_sched(master->core), &job->sched)) };
+    spec_unpack(job->spec, with_environment ? job->environment : NULL, &details->spec);
+    buf_free(&details->spec.stream_key); /* a secret between qrsh and its shepherd */
+    add_resources(master, job, &details->spec.request.hard, &details->hard);
+    add_resources(master, job, &details->spec.request.soft, &details->soft);
+    const struct checkpoint *checkpoint =
+        catalog_find(core_catalog(master->core), KIND_CHECKPOINT, details->spec.request.checkpoint);
+    if (checkpoint && !details->spec.checkpoint_occasions)
+        details->spec.checkpoint_occasions = xstrdup(checkpoint->occasions);
+    struct relatives relatives = core_relatives(master->core, job);
+    details->predecessors = relatives.predecessors;
+    details->successors = relatives.successors;
+    details->task_predecessors = relatives.task_predecessors;
+    details->task_successors = relatives.task_successors;
+    if (job->extras)
+        list_errors(job, &details->errors);
+}
+
+static void describe_run(struct master *master, const struct run *run, struct job_details *details)
+{
+    struct task_details task = { .task = run->record.task,
+                                 .usage = run_usage(run),
+                                 .binding = run->binding,
+                                 .start_usec = run->record.start_usec,
+                                 .pe = run->record.pe,
+                                 .grants = run->record.grants,
+                                 .map_grants = run->allocation->map_grants,
+                                 .rank = sched_job_rank(core_sched(master->core), &run->job->sched, run->allocation) };
+    const struct part *part;
+    vec_push(&details->running, object_copy(&task_details_type, &task));
+    LIST_FOREACH (part, &run->parts, of_run) {
+        AUTO(freep) char *name = part_name(part);
+        if (part->record.number)
+            vec_insert(&details->pe_tasks, 0,
+                       object_copy(&task_details_type, &(struct task_details){ .task = task.task,
+                                                                               .usage = part->record.usage,
+                                                                               .name = name,
+                                                                               .host = part->record.host }));
+    }
+}
+
+/* `run` is NULL for waiting tasks. */
+static void send_row(struct peer *peer, const struct query *query, const struct job *job, const struct run *run,
+                     const struct rank *rank, struct job_row *row)
+{
+    row->priority = rank->priority;
+    if (!(query->parts & QUERY_ROW_DETAILS)) {
+        peer_send(peer, MSG_JOB_ROW, row);
+        return;
+    }
+    AUTO(job_details_clear) struct job_details details = { 0 };
+    describe_job(peer->master, job, false, &details);
+    details.rank = *rank;
+    if (run)
+        describe_run(peer->master, run, &details);
+    struct job_row with_details = *row;
+    with_details.details = (struct vec){ (void *[]){ &details, NULL }, 1 };
+    peer_send(peer, MSG_JOB_ROW, &with_details);
+}
+
+static void send_running(struct peer *peer, const struct query *query, const struct selection *selection,
+                         const struct run *run, struct job_row row)
+{
+    uint32_t task_state = taskset_find(&run->job->tasks, run->record.task)->state;
+    const char *activity = core_run_activity(peer->master->core, run);
+    uint32_t holds = hold_filters(run->job, task_state) & (SHOW_HOLD_USER | SHOW_HOLD_OPERATOR | SHOW_HOLD_SYSTEM);
+    if (!(query->states & (holds | (strchr("rt", *activity) ? SHOW_RUNNING : SHOW_SUSPENDED))) ||
+        !is_in_selection(selection, run))
+        return;
+    char state[8], task[16];
+    bool with_queue = run->allocation->suspension == SUSPENDED_WITH_QUEUE;
+    const char *held = task_state & TASK_HOLDS ? "h" : "";
+    snprintf(state, sizeof state, "%s%s%s%s%s%s", run->record.deleted_by ? "d" : "", with_queue ? "" : held,
+             task_state & TASK_RESTARTED ? "R" : "", with_queue ? "S" : activity, with_queue ? held : "",
+             with_queue && run->record.suspended ? "s" : "");
+    snprintf(task, sizeof task, "%u", run->record.task);
+    row.state = state;
+    row.tasks = job_is_array(run->job) ? task : NULL;
+    row.time_usec = run->record.start_usec;
+    row.slots = run->allocation->slots;
+    row.grants = run->record.grants;
+    row.master_is_extra = run->record.pe && !run->record.job_is_first_task;
+    struct rank rank = sched_job_rank(core_sched(peer->master->core), &run->job->sched, run->allocation);
+    send_row(peer, query, run->job, run, &rank, &row);
+}
+
+static struct rank waiting_rank(struct master *master, const struct job *job)
+{
+    struct rank rank = job->sched.ready || job->run_count ? sched_job_rank(core_sched(master->core), &job->sched, NULL)
+                                                          : (struct rank){ 0 };
+    if (!catalog_sched_config(core_catalog(master->core))->report_pjob_tickets) {
+        rank.priority = rank.tickets = rank.ntickets = rank.share = 0;
+        memset(rank.by_policy, 0, sizeof rank.by_policy);
+    }
+    return rank;
+}
+
+/* Waiting tasks get a row for each state and each combination of holds. Returns its place, or NO_ROW. */
+enum { HOLD_ROWS = TASK_HOLDS + 1, NO_ROW = 4 * HOLD_ROWS };
+static unsigned waiting_row(const struct query *query, const struct job *job, uint32_t state)
+{
+    /* Grid Engine lists fewer holds before more, and among as many the user's, operator's, system's and array's. */
+    static const uint8_t places[HOLD_ROWS] = { 0, 1, 2, 5, 3, 6, 8, 11, 4, 7, 9, 12, 10, 13, 14, 15 };
+    unsigned kind = (state & TASK_RESTARTED ? 1 : 0) | (state & TASK_ERROR ? 2 : 0);
+    if ((state & TASK_RUNNING) || !(query->states & (SHOW_PENDING | hold_filters(job, state))))
+        return NO_ROW;
+    return kind * HOLD_ROWS + places[state & TASK_HOLDS];
+}
+
+static void send_waiting(struct peer *peer, const struct query *query, const struct job *job, struct job_row row)
+{
+    static char *const states[][2] = { { "qw", "hqw" }, { "Rq", "hRq" }, { "Eqw", "Ehqw" }, { "ERq", "EhRq" } };
+
+    for (unsigned place = 0, next; place != NO_ROW; place = next) {
+        AUTO(ranges_free) struct ranges tasks = { 0 };
+        next = NO_ROW;
+        SPANS_EACH(span, &job->tasks)
+        {
+            unsigned own = waiting_row(query, job, span->state);
+            if (own == place)
+                ranges_append(&tasks, (struct range){ span->first, span->last, job->tasks.step });
+            else if (own > place)
+                next = MIN(next, own);
+        }
+        if (tasks.count == 0)
+            continue;
+        AUTO(buf_free) struct buf text = { 0 };
+        struct rank rank = waiting_rank(peer->master, job);
+        if (job_is_array(job))
+            ranges_format_tasks(&tasks, &text);
+        row.state = states[place / HOLD_ROWS][place % HOLD_ROWS || job_awaits_jobs(job)];
+        row.tasks = text.data;
+        row.time_usec = job->submitted_usec;
+        row.slots = sched_job_slots(core_sched(peer->master->core), &job->sched);
+        send_row(peer, query, job, NULL, &rank, &row);
+    }
+}
+
+void query_send_job_rows(struct peer *peer, const struct query *query, const struct selection *selection,
+                         const struct job *job, bool with_waiting)
+{
+    struct job_row row = { .job = job_id(job), .name = (char *)job->name, .owner = (char *)job_owner(job) };
+    AUTO(vec_free) struct vec runs = job_runs(job);
+    EACH (struct run, run, &runs)
+        send_running(peer, query, selection, run, row);
+    if (with_waiting)
+        send_waiting(peer, query, job, row);
+}
+
+void query_send_finished(struct peer *peer, const struct query *query, const struct ended *entry)
+{
+    AUTO(job_details_clear) struct job_details details = { .job = entry->job };
+    struct job_row row = { .job = entry->job,
+                           .slots = entry->slots,
+                           .name = entry->name,
+                           .owner = entry->owner,
+                           .state = "z",
+                           .tasks = entry->tasks,
+                           .time_usec = entry->submitted_usec };
+    void *list[] = { &details, NULL };
+    if (query->users.count && !pattern_match_any(&query->users, entry->owner))
+        return;
+    if (query->parts & QUERY_ROW_DETAILS) {
+        spec_unpack(entry->spec, NULL, &details.spec);
+        buf_free(&details.spec.stream_key);
+        row.details = (struct vec){ list, 1 };
+    }
+    peer_send(peer, MSG_JOB_ROW, &row);
+}
+
+/* For a job that is not in line: in Grid Engine's words, and in plain ones. */
+static uint32_t standing(const struct job *job, bool plain)
+{
+    uint32_t states = 0;
+    SPANS_EACH(span, &job->tasks)
+    states |= span->state & TASK_RUNNING ? 0 : span->state;
+    if (job_awaits_jobs(job) || (states & TASK_HOLD_ARRAY && !taskset_first_ready(&job->tasks)))
+        return plain ? WAIT_WHY_DEPENDENCIES : WAIT_DEPENDENCIES;
+    if (job_awaits_time(job))
+        return plain ? WAIT_WHY_START_TIME : WAIT_START_TIME;
+    if (job->pins)
+        return REPLY_BEING_CHANGED;
+    if (taskset_first_ready(&job->tasks))
+        return plain ? WAIT_WHY_TASK_LIMIT : WAIT_TASK_LIMIT;
+    if (states & TASK_PAUSED)
+        return REPLY_PAUSES;
+    if (states & TASK_ERROR)
+        return plain ? WAIT_WHY_IN_ERROR : WAIT_IN_ERROR;
+    if (states & TASK_HOLDS)
+        return plain ? WAIT_WHY_HELD : WAIT_HELD;
+    return plain ? WAIT_WHY_RUNNING : 0;
+}
+
+static void explain(struct master *master, const struct job *job, bool plain, struct vec *reasons)
+{
+    AUTO(reason_clear) struct reason question = { 0 };
+    if (!plain && !sched_config_explains(catalog_sched_config(core_catalog(master->core)), job_id(job))) {
+        vec_push(reasons, object_copy(&reason_type, &(struct reason){ WAIT_NO_JOB_INFO }));
+        return;
+    }
+    if (!plain) /* as in Grid Engine, these stand first, and for every job */
+        sched_explain_closed(core_sched(master->core), reasons);
+    if (!job->sched.ready && standing(job, plain))
+        vec_push(reasons, object_copy(&reason_type, &(struct reason){ standing(job, plain) }));
+    else if (job->sched.ready && core_totals(master->core).scheduler_paused)
+        vec_push(reasons, object_copy(&reason_type, &(struct reason){ WAIT_WHY_SCHEDULER_STOPPED }));
+    else if (job->sched.ready && core_awaits_groups(master->core, job_request(job), &question))
+        vec_push(reasons, object_copy(&reason_type, &question));
+    else if (job->sched.ready && plain)
+        sched_explain_job(core_sched(master->core), &job->sched, reasons);
+    else if (job->sched.ready)
+        sched_explain_open(core_sched(master->core), &job->sched, reasons);
+    EACH (struct refusal, refusal, job->extras ? &job->extras->refusals : &(struct vec){ 0 })
+        if (refusal->tries)
+            reasons_add(reasons, REPLY_TURNED_AWAY, "%s%s", refusal->host, refusal->reason);
+}
+
+void query_send_job_details(struct peer *peer, const struct query *query, const struct job *job)
+{
+    AUTO(job_details_clear) struct job_details details = { 0 };
+    AUTO(vec_free) struct vec runs = job_runs(job);
+    describe_job(peer->master, job, !(query->parts & QUERY_REASONS), &details);
+    if (!streq(peer->who.user, job_owner(job)) &&
+        !core_is_operator(peer->master->core, &peer->who)) /* -V passes tokens and passwords too */
+        strv_free(&details.spec.variables);
+    details.rank = waiting_rank(peer->master, job);
+    EACH (struct run, run, &runs)
+        describe_run(peer->master, run, &details);
+    explain(peer->master, job, query->parts & QUERY_WHY, &details.reasons);
+    peer_send(peer, MSG_JOB_DETAILS, &details);
+}

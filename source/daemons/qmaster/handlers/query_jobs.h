@@ -1,0 +1,9 @@
+/* Describing jobs. */
+#pragma once
+
+#include "handlers/query_queues.h"
+
+void query_send_job_rows(struct peer *peer, const struct query *query, const struct selection *selection,
+                         const struct job *job, bool with_waiting);
+void query_send_job_details(struct peer *peer, const struct query *query, const struct job *job);
+void query_send_finished(struct peer *peer, const struct query *query, const struct ended *entry);

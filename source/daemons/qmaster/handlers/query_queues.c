@@ -1,0 +1,197 @@
+#include "handlers/query_queues.h"
+
+#include "base/pattern.h"
+#include "observers/letters.h"
+#include "sched/describe.h"
+
+static bool admits_any(const struct master *master, const struct instance *instance, const struct strv *users)
+{
+    const struct host *host = instance->node->config;
+    EACH (char, user, users) {
+        struct identity who = { .user = user };
+        if (catalog_admits_user(core_catalog(master->core), &instance->values->access, &who) &&
+            (!host || catalog_admits_user(core_catalog(master->core), &host->access, &who)))
+            return true;
+    }
+    return users->count == 0;
+}
+
+static bool is_selected(struct master *master, const struct query *query, const struct instance *instance,
+                        const char *states)
+{
+    bool named = query->queues.count == 0, has_pe = query->pes.count == 0;
+    enum offer_basis basis = query->parts & QUERY_IDLE ? OFFER_IDLE : OFFER_CAPACITY;
+    EACH (char, pattern, &query->queues)
+        named |=
+            catalog_queue_matches(core_catalog(master->core), pattern, instance->values->name, instance->node->name);
+    EACH (char, pe, &instance->values->pes)
+        has_pe |= pattern_match_any(&query->pes, pe);
+    return named && has_pe && (!query->queue_states || strpbrk(states, query->queue_states)) &&
+           admits_any(master, instance, &query->access_users) &&
+           ((query->parts & QUERY_HOSTS) ||
+            sched_offers(core_sched(master->core), instance->node, instance, &query->resources, basis));
+}
+
+static char *reported(const struct node *node, const char *name)
+{
+    return node->up ? (char *)pairs_get(&node->reported, name) : NULL;
+}
+
+static void explain(struct master *master, const struct instance *instance, struct strv *out)
+{
+    for (int of_suspension = 0; of_suspension < 2; of_suspension++) {
+        AUTO(strv_free) struct strv alarms = { 0 };
+        sched_describe_alarms(core_sched(master->core), instance, of_suspension, &alarms);
+        EACH (char, alarm, &alarms)
+            strv_push_owned(out, xasprintf("%c=%s", of_suspension ? 'A' : 'a', alarm));
+    }
+    if (core_queue_error(master->core, instance))
+        strv_push_owned(out, xasprintf("E=%s", core_queue_error(master->core, instance)));
+    if (instance->ambiguous)
+        strv_push_owned(out, xasprintf("c=warning: \"%s\" has ambiguous value (two host groups of %s set it)",
+                                       instance->ambiguous, instance->node->name));
+}
+
+static void send_queue_row(struct peer *peer, const struct query *query, const struct instance *instance, char *states)
+{
+    const struct queue *values = instance->values;
+    const struct node *node = instance->node;
+    char type[5];
+    snprintf(type, sizeof type, "%s%s%s%s", strv_contains(&values->types, "BATCH") ? "B" : "",
+             strv_contains(&values->types, "INTERACTIVE") ? "I" : "", values->pes.count ? "P" : "",
+             values->checkpoints.count ? "C" : "");
+    struct queue_row row = {
+        .queue = values->name,
+        .host = node->name,
+        .type = *type ? type : "N",
+        .states = states,
+        .arch = (char *)pairs_get(&node->reported, "arch"),
+        .load_avg = reported(node, "load_avg"),
+        .np_load_avg = reported(node, "np_load_avg"),
+        .used = instance->level.slots_used,
+        .reserved = instance->reserved,
+        .total = values->slots,
+        .seq_no = values->seq_no,
+    };
+    if (query->shown_resources.count && !(query->parts & QUERY_HOSTS))
+        sched_describe_offers(core_sched(peer->master->core), node, instance, &query->shown_resources, &row.resources);
+    if (query->parts & QUERY_EXPLANATIONS)
+        explain(peer->master, instance, &row.explanations);
+    peer_send(peer, MSG_QUEUE_ROW, &row);
+    strv_free(&row.resources);
+    strv_free(&row.explanations);
+}
+
+/* What a host keeps while it is down. */
+static void list_constants(const struct node *node, struct strv *out)
+{
+    EACH (char, pair, &node->reported)
+        if (pattern_match("arch=*|num_proc=*|m_socket=*|m_core=*|m_thread=*|mem_total=*|swap_total=*", pair))
+            strv_push(out, pair);
+}
+
+/* qhost, unlike qstat, shows whole numbers with decimals. */
+static void add_decimals(const struct catalog *catalog, struct strv *offers)
+{
+    for (uint32_t i = 0; i < offers->count; i++) {
+        AUTO(freep) char *name = pair_name(offers->items[i] + strlen("hl:"));
+        const struct centry *centry = catalog_find(catalog, KIND_COMPLEX, name);
+        if (centry && centry->type == TYPE_INT && strchr(DIGITS "-", *pair_value(offers->items[i]))) {
+            AUTO(freep) char *old = offers->items[i];
+            offers->items[i] = xasprintf("%s.000000", old);
+        }
+    }
+}
+
+/* NULL is the global host. */
+static void send_host_row(struct peer *peer, const struct query *query, const struct node *node)
+{
+    struct sched *sched = core_sched(peer->master->core);
+    struct host_row row = { .name = node ? node->name : GLOBAL };
+    if ((node && query->hosts.count && !pattern_match_any(&query->hosts, node->name)) ||
+        !sched_offers(sched, node, NULL, &query->resources, OFFER_FREE))
+        return;
+    AUTO(strv_free) struct strv constants = { 0 };
+    if (node && !node->up)
+        list_constants(node, &constants);
+    row.load = node && node->up ? node->reported : constants;
+    if (query->shown_resources.count)
+        sched_describe_offers(sched, node, NULL, &query->shown_resources, &row.resources);
+    add_decimals(core_catalog(peer->master->core), &row.resources);
+    peer_send(peer, MSG_HOST_ROW, &row);
+    strv_free(&row.resources);
+}
+
+int query_check(const struct catalog *catalog, struct query *query, struct error *err)
+{
+    const char *states = text_or(query->queue_states, "");
+    bool has_pe = query->pes.count == 0 || (query->parts & QUERY_QUOTAS);
+    MAP_EACH (const struct pe, pe, &catalog->objects[KIND_PE])
+        has_pe |= pattern_match_any(&query->pes, pe->name);
+    if (!has_pe)
+        return error_refuse(err, REPLY_NO_SUCH_PE, "");
+    if (states[strspn(states, "acdosuACDES")])
+        return error_refuse(err, REPLY_UNKNOWN_QUEUE_STATE, "%s%s",
+                            (char[]){ states[strspn(states, "acdosuACDES")], '\0' }, states);
+    EACH (char, host, query->parts & QUERY_HOSTS ? &query->hosts : &(struct strv){ 0 })
+        if (pattern_is_literal(host) && !catalog_find(catalog, KIND_HOST, host) &&
+            !catalog_find(catalog, KIND_ADMIN_HOST, host) && !catalog_find(catalog, KIND_SUBMIT_HOST, host))
+            return error_refuse(err, REPLY_QUERY_HOST_UNRESOLVED, "%s", host);
+    if (core_check_resources(catalog, &query->resources, false, err) == 0)
+        return 0;
+    error_wrap(err, 1, REPLY_BAD_QUERY, "");
+    return -EINVAL;
+}
+
+/* The items have their name at that offset. */
+static void walk_resume(struct walk *walk, const struct vec *items, size_t offset)
+{
+    for (uint32_t i = 0; walk->last && i < items->count; i++)
+        if (streq(*(char **)((char *)items->items[i] + offset), walk->last))
+            walk->next = i + 1;
+}
+
+/* These slices go by time alone: their size is bounded by that of the cluster. */
+static bool walk_pauses(struct walk *walk, const struct peer *peer, const char *name)
+{
+    bool pauses = peer_slice_is_over(peer);
+    if (pauses)
+        text_replace(&walk->last, name);
+    return pauses;
+}
+
+bool query_send_hosts(struct peer *peer, const struct query *query, struct walk *walk)
+{
+    const struct vec *nodes = sched_nodes(core_sched(peer->master->core));
+    if (!walk->last)
+        send_host_row(peer, query, NULL);
+    for (walk_resume(walk, nodes, offsetof(struct node, name)); walk->next < nodes->count;) {
+        const struct node *node = nodes->items[walk->next++];
+        send_host_row(peer, query, node);
+        if (walk_pauses(walk, peer, node->name))
+            return true;
+    }
+    return false;
+}
+
+bool query_send_queues(struct peer *peer, const struct query *query, struct walk *walk, struct selection *ret)
+{
+    ret->narrows_waiting =
+        query->queues.count || query->resources.count || query->pes.count || query->access_users.count;
+    ret->narrowed = ret->narrows_waiting || query->queue_states;
+    if (!ret->narrowed && !(query->parts & QUERY_QUEUES))
+        return false;
+    const struct vec *instances = sched_instances(core_sched(peer->master->core));
+    for (walk_resume(walk, instances, offsetof(struct instance, name)); walk->next < instances->count;) {
+        const struct instance *instance = instances->items[walk->next++];
+        struct state_letters states = instance_letters(instance);
+        bool selected = is_selected(peer->master, query, instance, states.text);
+        if (selected && ret->narrowed)
+            map_put(&ret->instances, instance->name, ret);
+        if (selected && (query->parts & QUERY_QUEUES))
+            send_queue_row(peer, query, instance, states.text);
+        if (walk_pauses(walk, peer, instance->name))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,65 @@
+#include "observers/accounting.h"
+
+#include "acct/record.h"
+#include "model/people.h"
+#include "observers/reporting.h"
+#include "store/store.h"
+
+/* The resources are those that were granted. The name and the account are the job's, as qalter has left them. */
+static void write_record(struct master *master, const struct core_event *event, struct acct_record record)
+{
+    AUTO(job_spec_clear) struct job_spec spec = { 0 };
+    AUTO(buf_free) struct buf classic = { 0 }, json = { 0 };
+    const struct job *job = event->job;
+    const struct reservation *reservation = core_advance(master->core, record.request->reservation);
+    spec_unpack(job->spec, NULL, &spec);
+    record.report = event->report;
+    record.name = job->name;
+    record.account = spec.account;
+    record.job = job_id(job);
+    record.task = job_is_array(job) ? event->tasks.first : 0;
+    record.submitted_usec = job->submitted_usec;
+    record.reservation_submitted_usec = reservation ? reservation->submitted_usec : 0;
+    acct_format_line(&record, &classic);
+    report_accounting(master, &classic);
+    if (master_config(master)->reporting.accounting) {
+        acct_format_json(&record, &json);
+        store_append(master, LEDGER_CLASSIC, &classic);
+        store_append(master, LEDGER_JSON, &json);
+    }
+}
+
+static void account_run(struct master *master, const struct core_event *event)
+{
+    const struct run *run = event->run;
+    const struct grant *place = run->record.grants.items[0];
+    AUTO(freep) char *task = event->part ? part_name(event->part) : NULL;
+    EACH (struct grant, grant, &run->record.grants)
+        if (event->part && !streq(place->host, event->part->record.host))
+            place = grant;
+    write_record(master, event,
+                 (struct acct_record){ .request = allocation_request(run->allocation),
+                                       .queue = place->queue,
+                                       .host = place->host,
+                                       .department = text_or(run->terms->department, DEFAULT_DEPARTMENT),
+                                       .pe = run->record.pe,
+                                       .deleted_by = run->record.deleted_by,
+                                       .slots = run->allocation->slots,
+                                       .nice = run_terms_on(run, place->host)->nice,
+                                       .pe_task = task,
+                                       .map_grants = task ? NULL : &run->allocation->map_grants });
+}
+
+void accounting_observe(struct master *master, const struct core_event *event)
+{
+    if (event->kind == CORE_RUN_ACCOUNTED)
+        account_run(master, event);
+    else if (event->kind == CORE_TASK_GIVEN_UP)
+        write_record(
+            master, event,
+            (struct acct_record){ .request = job_request(event->job),
+                                  .queue = UNRUN_PLACE,
+                                  .host = UNRUN_PLACE,
+                                  .department = sched_job_department(core_sched(master->core), &event->job->sched),
+                                  .slots = 1 });
+}

@@ -1,0 +1,31 @@
+#include "fault.h"
+
+void fault_record(struct shepherd *shepherd, struct fault fault, const char *reason)
+{
+    if (shepherd->report.failed)
+        return;
+    shepherd->report.failed = fault.failed;
+    shepherd->report.blame = fault.blame;
+    if (!shepherd->report.reason)
+        shepherd->report.reason = xstrdup(reason);
+}
+
+void fault_name_limit(struct shepherd *shepherd, const struct run_limit *limit)
+{
+    free(shepherd->report.reason);
+    shepherd->report.reason = xasprintf("exceeded its limit %s=%s", limit->name, limit->requested);
+}
+
+void fault_record_limit(struct shepherd *shepherd, const struct run_limit *limit)
+{
+    fault_name_limit(shepherd, limit);
+    fault_record(shepherd, FAULT_AT(FAILED_LIMIT), NULL);
+}
+
+struct fault fault_of_step(const struct step *step, enum blame blame)
+{
+    bool follows_job = step->procedure && !step_is_before_job(step);
+    if (follows_job && (blame == BLAME_JOB_ON_HOST || step->failure == FAILED_AFTER_JOB))
+        return FAULT_AT(FAILED_AFTER_JOB);
+    return (struct fault){ blame == BLAME_HOST ? step->failure : FAILED_TO_START, blame };
+}

@@ -1,0 +1,23 @@
+/* Why a run failed, and whose fault that is. */
+#pragma once
+
+#include "shepherd.h"
+
+struct fault {
+    enum failure failed;
+    enum blame blame;
+};
+
+#define NO_FAULT ((struct fault){ FAILED_NOT, BLAME_BY_STAGE })
+/* For an end that is nobody's failure to start the job, such as a signal or a limit. */
+#define FAULT_AT(failed) ((struct fault){ failed, BLAME_BY_STAGE })
+#define FAULT_OF_JOB ((struct fault){ FAILED_TO_START, BLAME_JOB })
+#define FAULT_OF_HOST ((struct fault){ FAILED_BEFORE_JOB, BLAME_HOST })
+#define FAULT_OF_JOB_ON_HOST(failed) ((struct fault){ failed, BLAME_JOB_ON_HOST })
+
+/* The first fault and the first reason count. */
+void fault_record(struct shepherd *shepherd, struct fault fault, const char *reason);
+void fault_name_limit(struct shepherd *shepherd, const struct run_limit *limit);
+void fault_record_limit(struct shepherd *shepherd, const struct run_limit *limit);
+/* Only the host's fault gets the step's own stage, which closes a queue. A job that has run is never sent elsewhere. */
+struct fault fault_of_step(const struct step *step, enum blame blame);

@@ -1,0 +1,12 @@
+/* A hook's "[user@]path arguments". */
+#pragma once
+
+#include "files.h"
+
+/* The user of "user@path", or NULL. The caller frees it. */
+char *procedure_user(const char *procedure);
+bool procedure_runs_as_other(const struct shepherd *shepherd, const char *procedure);
+void procedure_add_words(const struct shepherd *shepherd, const struct job_files *files, const char *procedure,
+                         struct program *program);
+/* Whether its program cannot be run on this host, whatever a job asks for. */
+bool procedure_is_missing(const struct shepherd *shepherd, const char *procedure, const struct person *runner);

@@ -1,0 +1,10 @@
+/* What the kernel enforces on each process of a job: rlimits, priority and affinity. */
+#pragma once
+
+#include "shepherd.h"
+
+/* Fails if a limit is too small for any program. */
+int limits_check(const struct shepherd *shepherd, struct error *err);
+/* For the job's own process. */
+int limits_set(const struct shepherd *shepherd, struct error *err);
+int limits_bind(const struct ids *cpus, pid_t pid, struct error *err);

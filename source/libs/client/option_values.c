@@ -1,0 +1,327 @@
+#include "client/option_values.h"
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "base/range.h"
+#include "base/text.h"
+#include "model/binding.h"
+#include "model/names.h"
+
+static int invalid_argument(const struct use *use, struct error *err)
+{
+    return error_usage(err, BAD_VALUE, "invalid option argument \"%s %s\"", use->name, use->value);
+}
+
+int option_wrong_format(const struct use *use, const char *what, struct error *err)
+{
+    return error_usage(err, BAD_VALUE, "Wrong %s format \"%s\" specified to %s option", what, use->value, use->name);
+}
+
+static int read_yes_no(const struct use *use, bool *ret, struct error *err)
+{
+    *ret = strcaseeq(use->value, "y") || strcaseeq(use->value, "yes");
+    return *ret || strcaseeq(use->value, "n") || strcaseeq(use->value, "no") ? 0 : invalid_argument(use, err);
+}
+
+static int set_true(const struct use *use, UNUSED struct error *err)
+{
+    *(bool *)use->member = true;
+    return 0;
+}
+
+static int set_yes_no(const struct use *use, struct error *err)
+{
+    return read_yes_no(use, use->member, err);
+}
+
+static int set_no_yes(const struct use *use, struct error *err)
+{
+    int rc = read_yes_no(use, use->member, err);
+    *(bool *)use->member ^= true;
+    return rc;
+}
+
+static int set_choice(const struct use *use, struct error *err)
+{
+    bool yes;
+    int rc = read_yes_no(use, &yes, err);
+    *(uint32_t *)use->member = yes ? CHOICE_YES : CHOICE_NO;
+    return rc;
+}
+
+static int set_text(const struct use *use, UNUSED struct error *err)
+{
+    text_replace(use->member, use->value);
+    return 0;
+}
+
+static int set_name(const struct use *use, struct error *err)
+{
+    if (strchr(use->value, '/'))
+        return error_usage(err, BAD_SYNTAX, "argument to -N option must not contain / ");
+    return set_text(use, err);
+}
+
+static int set_directory(const struct use *use, struct error *err)
+{
+    if (use->value && *use->value && strchr("/~$", *use->value))
+        return set_text(use, err);
+    AUTO(freep) char *here = getcwd(NULL, 0);
+    if (!here)
+        return error_errno(err, "cannot find the current directory");
+    AUTO(freep) char *path = use->value ? xasprintf("%s/%s", here, use->value) : TAKE(here);
+    text_replace(use->member, path);
+    return 0;
+}
+
+static int set_date(const struct use *use, struct error *err)
+{
+    struct error why;
+    if (date_parse(use->value, use->member, &why) == 0)
+        return 0;
+    option_wrong_format(use, "date/time", err);
+    error_prefix(err, "\n%s\n", why.text);
+    return -EINVAL;
+}
+
+static int set_priority(const struct use *use, struct error *err)
+{
+    int32_t *priority = use->member;
+    if (!parse_i32(use->value, priority) || *priority < JOB_LEAST_PRIORITY || *priority > JOB_MOST_PRIORITY)
+        return error_usage(err, BAD_VALUE, "invalid priority \"%s\".  Must be an integer from -1023 to 1024",
+                           use->value);
+    return 0;
+}
+
+static int set_share(const struct use *use, struct error *err)
+{
+    return parse_u32(use->value, use->member)
+               ? 0
+               : error_usage(err, BAD_SYNTAX, "invalid jobshare, must be an unsigned integer");
+}
+
+static int set_number(const struct use *use, struct error *err)
+{
+    return parse_u32(use->value, use->member) ? 0 : invalid_argument(use, err);
+}
+
+static int set_checkpoints(const struct use *use, struct error *err)
+{
+    struct job_spec *spec = &use->submission->spec;
+    double seconds;
+    if (*use->value && !use->value[strspn(use->value, "nsmxr")])
+        text_replace(&spec->checkpoint_occasions, use->value);
+    else if (parse_duration(use->value, &seconds) && seconds >= 1 && seconds <= UINT32_MAX)
+        spec->checkpoint_seconds = (uint32_t)seconds;
+    else
+        return error_usage(err, BAD_SYNTAX, "-c specifier invalid");
+    return 0;
+}
+
+static int set_concurrency(const struct use *use, struct error *err)
+{
+    if (!parse_u32(use->value, use->member))
+        return error_usage(err, BAD_VALUE,
+                           "invalid task concurrency number \"%s\". Must be an integer greater or equal to 0.",
+                           use->value);
+    return 0;
+}
+
+static int set_tasks(const struct use *use, struct error *err)
+{
+    AUTO(ranges_free) struct ranges tasks = { 0 };
+    return ranges_parse(use->value, RANGE_TASKS, &tasks, err) < 0 ? -EINVAL : set_text(use, err);
+}
+
+static int set_pe(const struct use *use, struct error *err)
+{
+    AUTO(ranges_free) struct ranges slots = { 0 };
+    AUTO(buf_free) struct buf text = { 0 };
+    if (ranges_parse(use->second, RANGE_SLOTS, &slots, err) < 0)
+        return -EINVAL;
+    ranges_format_slots(&slots, &text);
+    text_replace(&use->submission->spec.request.slot_range, text.data);
+    return set_text(use, err);
+}
+
+static int set_binding(const struct use *use, struct error *err)
+{
+    AUTO(binding_free) struct binding binding = { 0 };
+    AUTO(freep) char *text =
+        binding_is_instance(use->value) ? xasprintf("%s %s", use->value, use->second) : xasprintf("set %s", use->value);
+    if (binding_parse(text, &binding, err) < 0)
+        return -EINVAL;
+    text_replace(use->member, text);
+    return 0;
+}
+
+static int set_validation(const struct use *use, struct error *err)
+{
+    static const char letters[] = "nwevp"; /* in the order of enum validation */
+    const char *letter = strlen(use->value) == 1 ? strchr(letters, *use->value) : NULL;
+    if (!letter)
+        return invalid_argument(use, err);
+    *(uint32_t *)use->member = (uint32_t)(letter - letters);
+    return 0;
+}
+
+static int add_mail_events(const struct use *use, struct error *err)
+{
+    static const char letters[] = MAIL_LETTERS;
+    uint32_t events = 0, *member = use->member;
+    for (const char *at = use->value; *at; at++) {
+        const char *letter = strchr(letters, *at);
+        if (!letter && !strchr(", ", *at))
+            return option_wrong_format(use, "mail options list", err);
+        events |= letter ? 1U << (letter - letters) : 0;
+    }
+    *member = events & MAIL_NEVER ? 0 : *member | events;
+    return events ? 0 : option_wrong_format(use, "mail options list", err);
+}
+
+static int add_to(struct strv *list, const struct use *use, const char *what, struct error *err)
+{
+    AUTO(strv_free) struct strv items = { 0 };
+    strv_split(&items, use->value, LIST_SEPARATORS);
+    strv_extend(list, &items);
+    pairs_fold(list);
+    return items.count ? 0 : option_wrong_format(use, what, err);
+}
+
+static int add_names(const struct use *use, struct error *err)
+{
+    return add_to(use->member, use, "list", err);
+}
+
+/* Workflow scripts pass an empty list when a job has no predecessor. */
+static int add_jobs(const struct use *use, struct error *err)
+{
+    return use->value[strspn(use->value, LIST_SEPARATORS)] ? add_names(use, err) : 0;
+}
+
+static int set_names(const struct use *use, struct error *err)
+{
+    strv_free(use->member);
+    return add_names(use, err);
+}
+
+static int add_queues(const struct use *use, struct error *err)
+{
+    struct request *request = &use->submission->spec.request;
+    if (!use->hard_or_soft)
+        return add_names(use, err);
+    if (use->submission->old_queues) {
+        strv_free(&request->hard_queues);
+        strv_free(&request->soft_queues);
+    }
+    use->submission->old_queues = false;
+    return add_to(use->member, use, "queue list", err);
+}
+
+static int add_resources(const struct use *use, struct error *err)
+{
+    AUTO(strv_free) struct strv given = { 0 }, items = { 0 };
+    words_split_assignments(use->quoted, &given);
+    EACH (char, item, &given) { /* a blank separates too, if another name=value follows */
+        const char *blank = strchr(item, ' ');
+        strv_split(&items, item, blank && strchr(blank, '=') ? " " : "");
+    }
+    EACH (char, item, &items) {
+        if (*item == '=')
+            return option_wrong_format(use, "resource list", err);
+        /* Moved to the end, since qmaster lets the last of a name and its shortcut count. */
+        pairs_remove(use->member, item);
+        strv_push(use->member, text_trim(item));
+    }
+    return 0;
+}
+
+static int add_variables(const struct use *use, struct error *err)
+{
+    AUTO(strv_free) struct strv items = { 0 };
+    words_split_assignments(use->quoted, &items);
+    EACH (char, item, &items) {
+        if (*item == '=')
+            return error_usage(err, BAD_VALUE, "Wrong variable list format -v \"%s\": a variable has no name",
+                               use->value);
+        strv_push_owned(use->member,
+                        strchr(item, '=') ? xstrdup(item) : xasprintf("%s=%s", item, text_or(getenv(item), "")));
+    }
+    return 0;
+}
+
+static int add_context(const struct use *use, struct error *err)
+{
+    AUTO(strv_free) struct strv items = { 0 };
+    words_split_assignments(use->quoted, &items);
+    EACH (char, item, &items) {
+        if (*item == '=')
+            return error_usage(err, BAD_VALUE, "Wrong context list format %s \"%s\": a variable has no name", use->name,
+                               use->value);
+        bool removing = streq(use->name, "-dc");
+        strv_push_owned(&use->submission->edits, xasprintf("ac %s%s", removing ? "-" : "", item));
+        if (removing)
+            pairs_remove(use->member, item);
+        else
+            pairs_put(use->member, item);
+    }
+    return 0;
+}
+
+/* [[host]:]path,... */
+static int add_paths(const struct use *use, struct error *err)
+{
+    AUTO(strv_free) struct strv items = { 0 }, entries = { 0 };
+    strv_split(&items, use->value, ",");
+    EACH (char, item, &items) {
+        size_t length = strcspn(item, ":/");
+        bool has_host = item[length] == ':';
+        AUTO(freep) char *host = xstrndup(item, has_host ? length : 0), *label = *host ? host_label(host) : xstrdup("");
+        const char *path = has_host ? item + length + 1 : item;
+        if (!*path || strchr(label, '='))
+            return option_wrong_format(use, "path list", err);
+        strv_push_owned(&entries, xasprintf("%s=%s", label, path));
+    }
+    /* Two for one host in a single option are passed on, for qmaster to refuse. */
+    EACH (char, entry, &entries)
+        pairs_remove(use->member, entry);
+    strv_extend(use->member, &entries);
+    return items.count ? 0 : option_wrong_format(use, "path list", err);
+}
+
+int option_read_value(enum option_form form, const struct use *use, struct error *err)
+{
+    static int (*const readers[OPTION_FORM_COUNT])(const struct use *, struct error *) = {
+        [AS_TEXT] = set_text,
+        [AS_NUMBER] = set_number,
+        [AS_DATE] = set_date,
+        [AS_FLAG] = set_true,
+        [AS_YES] = set_yes_no,
+        [AS_NO] = set_no_yes,
+        [AS_CHOICE] = set_choice,
+        [AS_NAMES] = add_names,
+        [AS_ADDRESSES] = set_names,
+        [AS_CONTEXT] = add_context,
+        [AS_JOBS] = add_jobs,
+        [AS_PATHS] = add_paths,
+        [AS_QUEUES] = add_queues,
+        [AS_RESOURCES] = add_resources,
+        [AS_SHELLS] = add_paths,
+        [AS_VARIABLES] = add_variables,
+        [AS_BINDING] = set_binding,
+        [AS_CONCURRENCY] = set_concurrency,
+        [AS_DIRECTORY] = set_directory,
+        [AS_HOLD] = set_true,
+        [AS_INTERVAL] = set_checkpoints,
+        [AS_MAIL] = add_mail_events,
+        [AS_NAME] = set_name,
+        [AS_OCCASIONS] = set_checkpoints,
+        [AS_PE] = set_pe,
+        [AS_PRIORITY] = set_priority,
+        [AS_SHARE] = set_share,
+        [AS_SLOTS] = set_pe,
+        [AS_TASKS] = set_tasks,
+        [AS_VALIDATION] = set_validation,
+    };
+    return readers[form](use, err);
+}

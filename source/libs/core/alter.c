@@ -1,0 +1,198 @@
+#include "core/alter.h"
+
+#include "base/number.h"
+#include "base/pattern.h"
+#include "core/checks.h"
+#include "core/finish.h"
+#include "core/job.h"
+#include "core/output.h"
+#include "core/run.h"
+#include "core/verbs.h"
+#include "model/complex.h"
+#include "model/job_options.h"
+
+#define MOST_LIST_BYTES 4000
+
+static const char *const dependency_keys[DEPENDENCY_KINDS] = { "hold_jid", "hold_jid_ok", "hold_jid_ad" };
+
+static bool has(const struct action *action, const char *key)
+{
+    return strv_contains(&action->changes, key);
+}
+
+/* With a server JSV, which qalter goes round, only what the administrator has listed may change. */
+static int check_allowed(const struct core *core, const struct action *action, struct error *err)
+{
+    const struct config *config = core->catalog.config;
+    AUTO(buf_free) struct buf refused = { 0 };
+    if (!config->jsv_url || strv_contains(&config->jsv_allowed_mod, "all"))
+        return 0;
+    EACH (char, key, &action->changes) {
+
+        if (!strv_contains(&config->jsv_allowed_mod, key) &&
+            !strv_contains(&config->jsv_allowed_mod, job_option_letter(key)))
+            buf_printf(&refused, "%s%s", refused.size ? "," : "", key);
+    }
+    return refused.size ? error_refuse(err, REPLY_CHANGE_NOT_ALLOWED_BY_JSV, "%s", refused.data) : 0;
+}
+
+static int check_running(const struct catalog *catalog, const struct job *job, const struct request *new,
+                         struct error *err)
+{
+    const struct request *old = job_request(job);
+    if (job->run_count == 0)
+        return 0;
+    if (!streq(old->project, new->project) || old->reservation != new->reservation)
+        return error_refuse(err, REPLY_RUNNING_JOB_UNCHANGEABLE, "%u", job_id(job));
+    MAP_EACH (const struct centry, centry, &catalog->objects[KIND_COMPLEX])
+        if (centry->consumable && !streq(pairs_get(&old->hard, centry->name), pairs_get(&new->hard, centry->name)))
+            return error_refuse(err, REPLY_CONSUMABLE_OF_RUNNING_JOB, "%s", centry->name);
+    return 0;
+}
+
+static int check_change(const struct target *target, struct job_spec *spec, struct error *err)
+{
+    struct core *core = target->core;
+    const struct identity *who = target_who(target);
+    const struct catalog *catalog = &core->catalog;
+    const struct request *old = job_request(target->job), *new = &spec->request;
+    if (new->priority > old->priority && !core_is_operator(core, who))
+        return error_refuse(err, REPLY_RAISING_PRIORITY_NEEDS_OPERATOR, "%s", who->user);
+    if (new->override_tickets != old->override_tickets && !core_is_operator(core, who))
+        return error_refuse(err, REPLY_TICKETS_NEED_OPERATOR, "%s", who->user);
+    if (new->pe && pattern_is_literal(new->pe) && !catalog_find(catalog, KIND_PE, new->pe))
+        return error_refuse(err, REPLY_NEW_PE_UNKNOWN, "%s", new->pe);
+    if (new->checkpoint && !catalog_find(catalog, KIND_CHECKPOINT, new->checkpoint))
+        return error_refuse(err, REPLY_NEW_CHECKPOINT_UNKNOWN, "%s", new->checkpoint);
+    if (new->project && !catalog_find(catalog, KIND_PROJECT, new->project))
+        return error_refuse(err, REPLY_NEW_PROJECT_UNKNOWN, "%s", new->project);
+    if (has(target->action, "tc") && !job_is_array(target->job))
+        return error_refuse(err, REPLY_CONCURRENCY_OF_NO_ARRAY, "");
+    return check_altered_job(core, who, spec, old, err) < 0 ? -EINVAL : check_running(catalog, target->job, new, err);
+}
+
+static void note_dependencies(const struct target *target, enum dependency_kind kind, const struct job_spec *spec)
+{
+    static const uint32_t codes[DEPENDENCY_KINDS] = { REPLY_HOLD_LIST_MODIFIED, REPLY_SUCCESS_LIST_MODIFIED,
+                                                      REPLY_ARRAY_LIST_MODIFIED };
+    const struct strv *asked[DEPENDENCY_KINDS] = { &spec->after_jobs, &spec->after_success, &spec->after_tasks };
+    AUTO(ids_free) struct ids blocking = depend_list(target->core, target->job, kind);
+    AUTO(buf_free) struct buf waiting = { 0 }, gone = { 0 };
+    uint32_t id;
+    for (uint32_t i = 0; i < blocking.count && waiting.size < MOST_LIST_BYTES; i++)
+        buf_printf(&waiting, "%s%u", i ? "," : "", blocking.items[i]);
+    EACH (char, reference, asked[kind])
+        if (parse_u32(reference, &id) && !job_find(target->core, id))
+            buf_printf(&gone, "%s%u", gone.size ? "," : "", id);
+    target_reply(target, 0, codes[kind], "%u%s%s", job_id(target->job), text_or(waiting.data, "NONE"),
+                 text_or(gone.data, "NONE"));
+}
+
+static void note_change(const struct target *target, const struct job_option *option, const struct job_spec *spec)
+{
+    const struct request *request = &spec->request;
+    const char *user = target_who(target)->user, *host = target_who(target)->host, *key = option->key;
+    uint32_t id = job_id(target->job);
+    if (option->noun)
+        target_reply(target, 0, REPLY_OPTION_MODIFIED, "%s%u", option->noun, id);
+    else if (streq(key, "p"))
+        target_reply(target, 0, REPLY_PRIORITY_SET, "%s%s%u%d", user, host, id, request->priority);
+    else if (streq(key, "js"))
+        target_reply(target, 0, REPLY_SHARE_SET, "%s%s%u%u", user, host, id, request->share);
+    else if (streq(key, "ot"))
+        target_reply(target, 0, REPLY_TICKETS_SET, "%s%s%u%u", user, host, id, request->override_tickets);
+    else if (streq(key, "ar"))
+        target_reply(target, 0, REPLY_ADVANCE_SET, "%s%s%u%u", user, host, id, request->reservation);
+    for (enum dependency_kind kind = 0; kind < DEPENDENCY_KINDS; kind++)
+        if (streq(key, dependency_keys[kind]))
+            note_dependencies(target, kind, spec);
+}
+
+/* The job as it would be. */
+static int compose(const struct target *target, struct job_spec *spec, struct error *err)
+{
+    const struct action *action = target->action;
+    job_spec_clear(spec);
+    spec_unpack(target->job->spec, target->job->environment, spec);
+    if (job_options_apply(&target->core->catalog, &action->changes, &action->edits, &action->spec, spec, err) < 0)
+        return -EINVAL;
+    return check_change(target, spec, err);
+}
+
+/* Returns 1 if the job was only to be verified. */
+static int check_result(const struct target *target, struct error *err)
+{
+    const struct job *job = target->job;
+    uint32_t id = job_id(job), validation = target->action->spec.validation;
+    uint32_t other = depend_find_cycle(target->core, job, &target->admission.resolution.dependencies);
+    if (other == id)
+        return error_refuse(err, REPLY_OWN_PREDECESSOR, "%u", id);
+    if (other)
+        return error_refuse(err, REPLY_DEPENDENCY_CYCLE, "%u%u", id, other);
+    if (validation >= VALIDATE_JUST_VERIFY && !taskset_first_ready(&job->tasks)) {
+        target_reply(target, 0, REPLY_NOTHING_TO_VERIFY, "");
+        return 1;
+    }
+    return check_fit(target->core, target->operation->caller, &target->admission.spec, validation, id, err);
+}
+
+static void apply(struct target *target)
+{
+    struct core *core = target->core;
+    struct job_spec *spec = &target->admission.spec;
+    struct dependencies *dependencies = &target->admission.resolution.dependencies;
+    uint32_t failed = depend_close_batches(core, spec->request.owner.user, dependencies);
+    spec->version++;
+    job_replace_spec(core, target->job, spec);
+    if (target->job->run_count && !job_is_array(target->job))
+        run_save(core, LIST_FIRST(&target->job->runs)); /* see terms_pack_own() */
+    depend_attach(core, target->job, dependencies, failed);
+    for (const struct job_option *option = job_options; option < job_options + job_option_count; option++)
+        if (job_option_is_alterable(option) && has(target->action, option->key))
+            note_change(target, option, spec);
+    job_settle(core, target->job);
+}
+
+/* Returns an enum progress, or an error. */
+static int alter_job(struct target *target, bool *ret_applied, struct error *err)
+{
+    struct job_spec *spec = &target->admission.spec;
+    struct resolution *resolution = &target->admission.resolution;
+    for (enum dependency_kind kind = 0; kind < DEPENDENCY_KINDS; kind++)
+        resolution->dependencies.changes[kind] = has(target->action, dependency_keys[kind]);
+    if (!target->resumes && compose(target, spec, err) < 0)
+        return -EINVAL;
+    int rc = resolution_step(target->core, resolution, spec, err);
+    if (rc != STEP_DONE)
+        return rc;
+    /* Somebody else may have altered the job meanwhile. */
+    if ((target->resumes && compose(target, spec, err) < 0) || (rc = check_result(target, err)) < 0)
+        return -EINVAL;
+    if ((*ret_applied = rc == 0))
+        apply(target);
+    return STEP_DONE;
+}
+
+static enum progress alter(struct target *target)
+{
+    const struct action *action = target->action;
+    bool of_job = action->changes.count > has(action, "h"), applied = !of_job;
+    struct error err;
+    if (!target->job)
+        return STEP_DONE;
+    int rc = check_allowed(target->core, action, &err);
+    if (rc == 0 && of_job && !target->whole)
+        rc = error_refuse_with(&err, ONLY_FOR_JOBS, REPLY_ONLY_FOR_JOBS, "");
+    if (rc == 0 &&
+        !(holds_may_change(target, action->holds, true) && holds_may_change(target, action->releases, false)))
+        return STEP_DONE;
+    if (rc == 0 && of_job)
+        rc = alter_job(target, &applied, &err);
+    if (rc < 0)
+        reply_error(target->core, target->operation->caller, &err);
+    if (rc == STEP_DONE && applied && has(action, "h"))
+        holds_change(target, action->holds, action->releases);
+    return rc < 0 ? STEP_DONE : (enum progress)rc;
+}
+
+const struct job_verb verb_alter = { alter };

@@ -1,0 +1,204 @@
+#include "core/content.h"
+
+#include "core/output.h"
+
+#include <openssl/evp.h>
+
+static struct blob *blob_new(const void *data, size_t size)
+{
+    struct blob *blob = xmalloc(sizeof *blob + size);
+    *blob = (struct blob){ 1, (uint32_t)size };
+    if (size)
+        memcpy(blob->data, data, size);
+    return blob;
+}
+
+void blob_release(struct blob *blob)
+{
+    if (blob && --blob->references == 0)
+        free(blob);
+}
+
+/* It also serves in the table of contents. */
+static struct spool_key key_of(const void *digest, bool is_script)
+{
+    struct spool_key key;
+    spool_key_init(&key, is_script ? TABLE_SCRIPT : TABLE_CONTENT);
+    spool_key_add(&key, digest, DIGEST_BYTES);
+    return key;
+}
+
+static struct content *look_up(struct core *core, const struct spool_key *key)
+{
+    return map_get_bytes(&core->contents, key->bytes, key->size);
+}
+
+static struct content *content_new(struct core *core, const struct spool_key *key)
+{
+    struct content *content = xcalloc(1, sizeof *content);
+    memcpy(content->digest, key->bytes + 1, DIGEST_BYTES);
+    content->is_script = key->bytes[0] == TABLE_SCRIPT;
+    map_put_bytes(&core->contents, key->bytes, key->size, content);
+    return content;
+}
+
+struct content *content_hold(struct content *content)
+{
+    if (content)
+        content->references++;
+    return content;
+}
+
+static void cache(struct core *core, struct content *content, const void *data, size_t size)
+{
+    content->blob = blob_new(data, size);
+    if (content->is_script)
+        vec_push(&core->cached_scripts, content);
+}
+
+static struct spool_key key_for(const void *data, size_t size, bool is_script)
+{
+    static EVP_MD *sha256; /* fetching it costs more than hashing a request */
+    unsigned char digest[DIGEST_BYTES];
+    if (!sha256)
+        sha256 = EVP_MD_fetch(NULL, "SHA256", NULL);
+    if (!sha256 || !EVP_Digest(data, size, digest, NULL, sha256, NULL))
+        abort(); /* out of memory */
+    return key_of(digest, is_script);
+}
+
+/* This holds from the submission on, so also through a dump and an earlier format, which have no checksums. */
+static bool fits_digest(const struct spool_key *key, const void *data, size_t size)
+{
+    struct spool_key right = key_for(data, size, key->bytes[0] == TABLE_SCRIPT);
+    return key->size == right.size && memcmp(key->bytes, right.bytes, right.size) == 0;
+}
+
+struct content *content_intern(struct core *core, const void *data, size_t size, bool is_script)
+{
+    struct spool_key key = key_for(data, size, is_script);
+    struct content *content = look_up(core, &key);
+    if (!content || content->lost || !content->references)
+        spool_batch_put(&core->records, &key, data, size);
+    if (!content)
+        content = content_new(core, &key);
+    content->lost = false;
+    if (!content->blob)
+        cache(core, content, data, size);
+    return content_hold(content);
+}
+
+struct content *content_find(struct core *core, const struct buf *digest, bool is_script)
+{
+    if (digest->size != DIGEST_BYTES)
+        return NULL;
+    struct spool_key key = key_of(digest->data, is_script);
+    struct content *content = look_up(core, &key);
+    return content_hold(!content && is_script ? content_new(core, &key) : content);
+}
+
+bool content_has_script(struct core *core, const struct buf *digest)
+{
+    struct spool_key key = key_of(digest->data, true);
+    const struct content *script = look_up(core, &key);
+    return script && script->references;
+}
+
+static void free_if_unused(struct core *core, struct content *content)
+{
+    if (content->references || content->loading || (content->is_script && content->blob))
+        return;
+    struct spool_key key = key_of(content->digest, content->is_script);
+    map_remove_bytes(&core->contents, key.bytes, key.size);
+    blob_release(content->blob);
+    free(content);
+}
+
+/* The record goes in the same commit as its last job, even if it stays cached: a start does not look for stray scripts.
+ */
+void content_release(struct core *core, struct content *content)
+{
+    if (!content || --content->references)
+        return;
+    struct spool_key key = key_of(content->digest, content->is_script);
+    record_remove(core, &key);
+    content->removed_while_loading = content->loading;
+    free_if_unused(core, content);
+}
+
+void core_script_read(struct core *core, const struct spool_key *key, const struct buf *data)
+{
+    struct content *script = look_up(core, key);
+    if (data && !fits_digest(key, data->data, data->size)) {
+        core_log(core, LOG_LEVEL_ERROR, "a script in the spool is damaged: it does not fit its checksum");
+        data = NULL;
+    }
+    script->lost = !data && !script->blob && !script->removed_while_loading;
+    script->loading = script->removed_while_loading = false;
+    if (data && !script->blob)
+        cache(core, script, data->data, data->size);
+    free_if_unused(core, script);
+}
+
+bool content_fetch(struct core *core, struct content *script)
+{
+    if (script->blob || script->lost)
+        return true;
+    if (!script->loading) {
+        struct spool_key key = key_of(script->digest, true);
+        script->loading = true;
+        core->output.read_script(&key, core->output.context);
+    }
+    return false;
+}
+
+int content_read(const struct spool_key *key, const void *data, size_t size, void *core, struct error *err)
+{
+    if (!fits_digest(key, data, size))
+        return error_set(err, -EBADMSG, "a request or an environment is damaged: it does not fit its checksum");
+    cache(core, content_new(core, key), data, size);
+    return 0;
+}
+
+void contents_tick(struct core *core)
+{
+    EACH (struct content, script, &core->cached_scripts) {
+        blob_release(TAKE(script->blob));
+        free_if_unused(core, script);
+    }
+    vec_free(&core->cached_scripts);
+}
+
+void contents_sweep(struct core *core)
+{
+    MAP_EACH (struct content, content, &core->contents)
+        content_release(core, content_hold(content));
+}
+
+void contents_free(struct core *core)
+{
+    MAP_EACH (struct content, content, &core->contents) {
+        blob_release(content->blob);
+        free(content);
+    }
+    map_free(&core->contents);
+    vec_free(&core->cached_scripts);
+}
+
+struct buf content_digest(const struct content *content)
+{
+    return content ? (struct buf){ .data = (char *)content->digest, .size = DIGEST_BYTES } : (struct buf){ 0 };
+}
+
+int content_unpack(const struct content *spec, const struct content *environment, struct job_spec *ret,
+                   struct error *err)
+{
+    return job_spec_unpack_parts(ret, spec->blob->data, spec->blob->size, environment ? environment->blob->data : NULL,
+                                 environment ? environment->blob->size : 0, err);
+}
+
+void spec_unpack(const struct content *spec, const struct content *environment, struct job_spec *ret)
+{
+    struct error err;
+    content_unpack(spec, environment, ret, &err); /* they fit their digests, and we read what we write */
+}

@@ -1,0 +1,194 @@
+/* The job core: jobs, tasks, runs, dependencies, hosts and ended jobs. A command, a host's report or the time goes in.
+ * Records, orders, coded replies and numbered events come out. It uses no clock, socket, file or database. */
+#pragma once
+
+#include "core/events.h"
+#include "model/edit.h"
+
+struct core;
+
+/* Whoever sent a request, and where its replies go. */
+struct caller {
+    const struct identity *who;
+    void *client; /* NULL if nobody listens */
+};
+
+/* ---- Running it */
+
+/* The seed keeps clients from choosing their places in a hash table. */
+struct core *core_new(const char *master_host, struct core_output output, uint64_t seed);
+void core_free(struct core *core);
+/* The time of day, and a clock that never jumps. They hold until the next call. */
+void core_set_time(struct core *core, uint64_t now_usec, uint64_t uptime_usec);
+
+/* Calls the reader for each record of the table, in the order of their keys. */
+typedef int table_scan(enum table table, spool_reader *reader, struct core *core, void *context, struct error *err);
+int core_load(struct core *core, table_scan *scan, void *context, struct error *err);
+/* Gives a new cluster what it starts with. */
+void core_found(struct core *core, const char *admin_user);
+
+/* For each second. While commits fail, hosts are not blamed for their silence about orders. */
+void core_tick(struct core *core, bool can_commit);
+/* Takes one small step of the work that is pending; false if there was none. */
+bool core_work(struct core *core);
+/* Starts what fits, and sends the orders. Returns whether there is more to try at once. */
+bool core_dispatch(struct core *core, unsigned *ret_starts);
+/* Moves the changes since the last call into the batch, which must be empty. They must be committed together. */
+void core_take_records(struct core *core, struct spool_batch *batch);
+/* `data` is NULL if there is no such record. */
+void core_script_read(struct core *core, const struct spool_key *key, const struct buf *data);
+void blob_release(struct blob *blob);
+
+/* ---- Requests about jobs. The first two take the request's members. They return NULL if all is said; or else an
+ * operation, which lasts until `finished` is called. */
+
+/* A submission whose key has been seen gets the same answer as then. */
+struct operation *core_submit(struct core *core, struct caller caller, struct job_spec *spec, const struct buf *script,
+                              const struct buf *key);
+struct operation *core_act(struct core *core, struct caller caller, struct action *action);
+/* Its client has gone. A submission is dropped, and an action goes on. */
+void core_abandon(struct operation *operation);
+/* `rejection` is NULL if the JSV let the job through. */
+void core_verified(struct core *core, struct operation *operation, const struct error *rejection);
+/* The job that was made for the key, or 0. */
+uint32_t core_job_of_key(const struct core *core, const struct buf *key);
+
+struct task_wish {
+    uint32_t job, task;
+    const char *host;
+    const struct job_spec *command; /* with its variables, directory and stream key */
+};
+/* qrsh -inherit. Sets *ret to the task, which may be from an earlier call; or to NULL if the client should try again.
+ */
+int core_start_task(struct core *core, const struct identity *who, struct task_wish wish, const struct part **ret,
+                    struct error *err);
+
+/* A client waits for the job's outcomes, or no longer does. The first returns those so far, as struct ended; or NULL
+ * if they are not known. */
+const struct vec *core_watch(struct core *core, uint32_t id);
+void core_unwatch(struct core *core, uint32_t job);
+/* The DRMAA session of that name needs an outcome no more. The task is its first, or 0. */
+void core_reap(struct core *core, const char *user, const char *name, uint32_t job, uint32_t task);
+
+/* ---- Requests about the cluster. Those that fail leave the reply to their caller. */
+
+/* Takes the object, also if it fails. */
+int core_put_object(struct core *core, struct caller caller, enum kind kind, enum put_mode mode, void *object,
+                    struct error *err);
+int core_edit_object(struct core *core, struct caller caller, struct edit *edit, struct error *err);
+int core_remove_object(struct core *core, struct caller caller, enum kind kind, const char *name, struct error *err);
+int core_reserve(struct core *core, struct caller caller, const struct reservation *wish, struct error *err);
+int core_delete_advances(struct core *core, struct caller caller, const struct action *action, struct error *err);
+void core_pause_scheduler(struct core *core, bool paused);
+/* Of these users, or with an empty list of everybody. */
+void core_clear_usage(struct core *core, const struct strv *users);
+/* Replaces what an earlier import brought for that user and project. */
+void core_import_usage(struct core *core, const struct usage_account *line);
+/* It never falls, or a number would be given out twice. */
+void core_raise_job_number(struct core *core, uint32_t last);
+/* What the name service says of a Unix group that a userset names. */
+void core_set_group_id(struct core *core, const char *group, uint32_t gid);
+
+/* ---- What hosts say */
+
+struct registration {
+    const char *incarnation; /* while it stays the same, the host lists each run that has had its go there */
+    const char *address, *full_name;
+    uint64_t started_usec;
+    bool is_first;          /* no qmaster has confirmed a registration of this process yet */
+    const struct vec *runs; /* of struct run_report */
+};
+
+/* Makes it, if need be. */
+struct exec_host *core_host(struct core *core, const char *name);
+void core_host_registered(struct core *core, struct exec_host *host, void *link, struct registration registration);
+void core_host_disconnected(struct core *core, struct exec_host *host);
+/* It is alive, whether or not it is served. */
+void core_host_heard(struct core *core, struct exec_host *host);
+/* NULL for a host that is to get no more jobs. */
+void core_host_load(struct core *core, struct exec_host *host, const struct strv *load);
+void core_run_ready(struct core *core, struct exec_host *host, uint64_t id);
+void core_run_progress(struct core *core, struct exec_host *host, const struct run_report *report);
+void core_run_result(struct core *core, struct exec_host *host, const struct run_report *report);
+
+/* ---- Catching up after the spool was loaded from a dump */
+
+/* An accounting record. The times are in seconds. */
+struct recorded_end {
+    uint32_t job, task, start, end, failed, exit_status;
+    bool of_whole_job;
+};
+/* Says whether it was news. */
+bool core_restore_end(struct core *core, const struct recorded_end *end);
+void core_restore_finish(struct core *core, uint32_t last_job);
+
+/* ---- Reading */
+
+struct core_totals {
+    uint32_t jobs, runs, last_job;
+    uint64_t last_event;
+    bool scheduler_paused;
+};
+struct core_totals core_totals(const struct core *core);
+const struct catalog *core_catalog(const struct core *core);
+/* For questions. It brings its caches up to date on demand, and so is not const. */
+struct sched *core_sched(const struct core *core);
+const struct sched_params *core_sched_params(const struct core *core);
+bool core_is_manager(const struct core *core, const struct identity *who);
+bool core_is_operator(const struct core *core, const struct identity *who);
+bool core_is_admin_host(const struct core *core, const char *host);
+/* Gives resources their full names, and checks their values. */
+int core_check_resources(const struct catalog *catalog, struct strv *resources, bool for_job, struct error *err);
+/* Whether the job could run, if only it were known whether its owner is in some userset. */
+bool core_awaits_groups(const struct core *core, const struct request *request, struct reason *ret);
+
+const struct job *core_job(const struct core *core, uint32_t id);
+/* The first with a number above *id, which becomes that number. */
+const struct job *core_next_job(const struct core *core, uint32_t *id);
+const struct reservation *core_next_advance(const struct core *core, uint32_t *id);
+const struct reservation *core_advance(const struct core *core, uint32_t id);
+/* Of struct exec_host. */
+const struct vec *core_hosts(const struct core *core);
+const struct exec_host *core_find_host(const struct core *core, const char *name);
+const struct config *core_host_config(const struct core *core, const struct exec_host *host);
+/* Why the instance is in error, or NULL. */
+const char *core_queue_error(const struct core *core, const struct instance *instance);
+
+/* Finds jobs by owner and name, in the order of their numbers. Jobs may come and go meanwhile. */
+struct selector {
+    const struct strv *users; /* patterns; none for all */
+    const char *name;         /* a pattern */
+    uint32_t last;            /* only jobs above this count */
+    bool done;
+
+    bool begun, scans;
+    struct strv owners;
+};
+/* NULL after a bounded search, or when it is `done`. */
+const struct job *selector_next(const struct core *core, struct selector *selector);
+void selector_clear(struct selector *selector);
+
+/* Unpacks a request into a zeroed spec. The environment may be NULL. */
+void spec_unpack(const struct content *spec, const struct content *environment, struct job_spec *ret);
+/* The jobs on either side of its dependencies that still exist. */
+struct relatives {
+    struct ids predecessors, successors, task_predecessors, task_successors;
+};
+struct relatives core_relatives(const struct core *core, const struct job *job);
+bool job_is_settled(const struct job *job);
+/* Lowest task first. The caller frees the vec. */
+struct vec job_runs(const struct job *job);
+const struct run *core_run_of(struct core *core, const struct job *job, uint32_t task);
+/* As qstat shows it: r or t while it is let run; else s, S or T, as a person, its queue or a threshold suspended it. */
+const char *core_run_activity(const struct core *core, const struct run *run);
+/* What the run and its parts have used so far. */
+struct usage run_usage(const struct run *run);
+const struct host_terms *run_terms_on(const struct run *run, const char *host);
+/* Such as 1.node2. The caller frees it. */
+char *part_name(const struct part *part);
+
+/* The oldest of the finished jobs that was noted after that time; the others follow by `of_listed`. */
+const struct ended *core_finished_after(const struct core *core, uint64_t noted_usec);
+/* The oldest outcome that a session has yet to reap; the others follow by `of_session`. */
+const struct ended *core_first_unreaped(const struct core *core, const char *user, const char *name);
+const struct job *core_next_of_session(const struct core *core, const char *user, const char *name, uint32_t *id);

@@ -1,0 +1,477 @@
+#include "core/depend.h"
+
+#include "core/array_holds.h"
+#include "core/job.h"
+#include "core/names.h"
+#include "core/output.h"
+#include "core/setbacks.h"
+#include "core/verdicts.h"
+
+/* So few are named one by one. */
+#define MOST_WITHOUT_BARRIER 4
+#define SUCCESSORS_A_STEP 64
+
+struct barrier {
+    struct links links;
+    uint32_t id;
+    uint32_t waiters; /* jobs, barriers and gatherings */
+    bool over;        /* it stays until its successors have heard */
+    /* If the next barrier may build on it. */
+    char *key;
+    uint32_t last;
+    uint64_t version;
+};
+
+/* clang-format off */
+DECLARE_OBJECT(links)
+MESSAGE(links,
+    MEMBER(1, struct links, predecessors, codec_ids),
+    MEMBER(2, struct links, required,     codec_ids),
+    MEMBER(3, struct links, failed,       codec_u32))
+/* clang-format on */
+
+/* Successors that have yet to hear of an end or a failure. A crash loses nothing: a start works it all out again. */
+struct notice {
+    uint32_t cause, failed;
+    struct ids successors;
+    uint32_t told;
+    bool drops_barrier;
+    TAILQ_ENTRY(notice) link;
+};
+
+static struct barrier *barrier_find(const struct core *core, uint32_t id)
+{
+    return id & BARRIER_BIT ? idmap_get(&core->barriers, id & RANGE_MAX) : NULL;
+}
+
+static struct links *links_of(const struct core *core, uint32_t id)
+{
+    struct barrier *barrier = barrier_find(core, id);
+    struct job *job = id & BARRIER_BIT ? NULL : job_find(core, id);
+    return barrier ? &barrier->links : job && job->extras ? &job->extras->links : NULL;
+}
+
+static bool is_gone(const struct core *core, uint32_t id)
+{
+    const struct barrier *barrier = barrier_find(core, id);
+    return id & BARRIER_BIT ? !barrier || barrier->over : !job_find(core, id);
+}
+
+/* A failure is passed on long before its verdict is forgotten. A job that was lost with its record has not succeeded.
+ */
+static uint32_t failure_of(const struct core *core, uint32_t id)
+{
+    if (id & BARRIER_BIT)
+        return barrier_find(core, id) ? barrier_find(core, id)->links.failed : 0;
+    enum verdict verdict = job_find(core, id) ? VERDICT_SUCCESS : verdict_of(core, id);
+    return verdict == VERDICT_FAILURE || verdict == VERDICT_UNKNOWN ? id : 0;
+}
+
+static bool waits_for(const struct core *core, uint32_t successor, uint32_t id)
+{
+    const struct links *links = links_of(core, successor);
+    return links && (ids_contain(&links->predecessors, id) || ids_contain(&links->required, id));
+}
+
+static void notify(struct core *core, uint32_t cause, uint32_t failed, const struct ids *successors, bool drops_barrier)
+{
+    struct notice *notice = xmalloc(sizeof *notice);
+    *notice = (struct notice){ cause, failed, .drops_barrier = drops_barrier };
+    ids_extend(&notice->successors, successors);
+    TAILQ_INSERT_TAIL(&core->notices, notice, link);
+}
+
+static void barrier_end(struct core *core, struct barrier *barrier)
+{
+    if (!barrier->over)
+        notify(core, barrier->id, barrier->links.failed, &barrier->links.successors, true);
+    barrier->over = true;
+}
+
+static void barrier_release(struct core *core, uint32_t id)
+{
+    struct barrier *barrier = barrier_find(core, id);
+    if (barrier && --barrier->waiters == 0)
+        barrier_end(core, barrier);
+}
+
+static void empty_list(struct core *core, struct ids *list)
+{
+    while (list->count && list->items[list->count - 1] & BARRIER_BIT)
+        barrier_release(core, list->items[--list->count]);
+    ids_free(list);
+}
+
+static void barrier_free(struct core *core, struct barrier *barrier)
+{
+    if (barrier->key && map_get(&core->chains, barrier->key) == barrier)
+        map_remove(&core->chains, barrier->key);
+    idmap_set(&core->barriers, barrier->id & RANGE_MAX, NULL);
+    links_clear(&barrier->links);
+    ids_free(&barrier->links.successors);
+    free(barrier->key);
+    free(barrier);
+}
+
+static struct barrier *barrier_new(struct core *core, uint32_t number)
+{
+    struct barrier *barrier = xcalloc(1, sizeof *barrier);
+    barrier->id = number | BARRIER_BIT;
+    idmap_set(&core->barriers, number, barrier);
+    return barrier;
+}
+
+static void barrier_save(struct core *core, const struct barrier *barrier)
+{
+    record_save(core, TABLE_BARRIER, barrier->id & RANGE_MAX, &links_type, &barrier->links);
+}
+
+/* Only the last of a list is looked at, so each end costs the same however long the list is. */
+static void trim(const struct core *core, struct links *links)
+{
+    while (links->predecessors.count && is_gone(core, links->predecessors.items[links->predecessors.count - 1]))
+        links->predecessors.count--;
+    for (; links->required.count; links->required.count--) {
+        uint32_t last = links->required.items[links->required.count - 1];
+        links->failed = links->failed ? links->failed : failure_of(core, last);
+        if (!is_gone(core, last))
+            break;
+    }
+}
+
+/* Draws the consequences of a change to its links. */
+static void review(struct core *core, uint32_t id, bool had_failed)
+{
+    struct links *links = links_of(core, id);
+    struct barrier *barrier = barrier_find(core, id);
+    trim(core, links);
+    bool fails = links->failed && !had_failed;
+    if (!barrier && fails) {
+        ids_push(&core->doomed_jobs, id);
+        job_touch(core, job_find(core, id));
+    } else if (!barrier) {
+        job_reconsider(core, job_find(core, id));
+    } else if (!barrier->over) {
+        if (fails) {
+            barrier_save(core, barrier);
+            notify(core, id, links->failed, &links->successors, false);
+        }
+        if (links->predecessors.count + links->required.count == 0)
+            barrier_end(core, barrier);
+    }
+}
+
+static void tell(struct core *core, const struct notice *notice, uint32_t id)
+{
+    struct links *links = links_of(core, id);
+    if (!links)
+        return;
+    bool had_failed = links->failed;
+    if (!had_failed && ids_contain(&links->required, notice->cause))
+        links->failed = notice->failed;
+    review(core, id, had_failed);
+}
+
+static void notice_free(struct core *core, struct notice *notice)
+{
+    TAILQ_REMOVE(&core->notices, notice, link);
+    ids_free(&notice->successors);
+    free(notice);
+}
+
+bool depend_work(struct core *core)
+{
+    struct notice *notice = TAILQ_FIRST(&core->notices);
+    if (!notice)
+        return false;
+    for (int count = 0; count < SUCCESSORS_A_STEP && notice->told < notice->successors.count; count++)
+        tell(core, notice, notice->successors.items[notice->told++]);
+    if (notice->told < notice->successors.count)
+        return true;
+    if (notice->drops_barrier) {
+        struct barrier *barrier = barrier_find(core, notice->cause);
+        empty_list(core, &barrier->links.predecessors);
+        empty_list(core, &barrier->links.required);
+        record_drop(core, TABLE_BARRIER, barrier->id & RANGE_MAX);
+        barrier_free(core, barrier);
+    }
+    notice_free(core, notice);
+    return true;
+}
+
+void depend_job_ended(struct core *core, struct job *job)
+{
+    struct links *links = job->extras ? &job->extras->links : NULL;
+    if (!links)
+        return;
+    empty_list(core, &links->predecessors);
+    empty_list(core, &links->required);
+    if (links->successors.count)
+        notify(core, job_id(job), job->has_failed ? job_id(job) : 0, &links->successors, false);
+}
+
+/* Those that wait no more are dropped whenever the list has doubled. */
+static void add_successor(struct core *core, uint32_t id, uint32_t successor)
+{
+    struct barrier *barrier = barrier_find(core, id);
+    struct links *links = barrier ? &barrier->links : &job_extras(job_find(core, id))->links;
+    struct ids *list = &links->successors;
+    uint32_t kept = 0;
+    if (barrier)
+        barrier->waiters++;
+    if (list->count >= SUCCESSORS_A_STEP + 2 * links->successors_checked) {
+        ids_sort(list);
+        for (uint32_t i = 0; i < list->count; i++)
+            if (waits_for(core, list->items[i], id))
+                list->items[kept++] = list->items[i];
+        list->count = links->successors_checked = kept;
+    }
+    ids_push(list, successor);
+}
+
+static void link_list(struct core *core, uint32_t id, struct links *links, enum dependency_kind kind)
+{
+    struct ids *list = kind == AFTER_SUCCESS ? &links->required : &links->predecessors;
+    uint32_t kept = 0;
+    ids_sort(list);
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (kind == AFTER_SUCCESS && !links->failed)
+            links->failed = failure_of(core, list->items[i]);
+        if (list->items[i] != id && !is_gone(core, list->items[i]))
+            list->items[kept++] = list->items[i];
+    }
+    list->count = kept;
+    for (uint32_t i = 0; i < kept; i++)
+        add_successor(core, list->items[i], id);
+}
+
+struct gathering *gathering_open(struct core *core, struct dependencies *dependencies, enum dependency_kind kind,
+                                 const char *owner, const char *reference)
+{
+    const struct owner *known = owner_find(core, owner);
+    struct gathering *gathering = xmalloc(sizeof *gathering);
+    *gathering = (struct gathering){ kind, xasprintf("%d/%zu/%s/%s", kind, strlen(owner), owner, reference),
+                                     .version = known ? known->version[kind == AFTER_SUCCESS] : 0 };
+    struct barrier *base = map_get(&core->chains, gathering->key);
+    if (base && !base->over && base->version == gathering->version) {
+        base->waiters++;
+        gathering->base = base->id;
+        gathering->last = base->last;
+    }
+    vec_push(&dependencies->gatherings, gathering);
+    return gathering;
+}
+
+void dependencies_free(struct core *core, struct dependencies *dependencies)
+{
+    EACH (struct gathering, gathering, &dependencies->gatherings) {
+        barrier_release(core, gathering->base);
+        ids_free(&gathering->members);
+        strv_free(&gathering->names);
+        free(gathering->key);
+        free(gathering);
+    }
+    vec_free(&dependencies->gatherings);
+    for (enum dependency_kind kind = 0; kind < DEPENDENCY_KINDS; kind++)
+        ids_free(&dependencies->jobs[kind]);
+}
+
+/* Adds what stands for it to the list. */
+static void condense(struct core *core, const struct gathering *gathering, struct ids *list)
+{
+    if (gathering->kind == AFTER_TASKS || gathering->members.count <= (gathering->base ? 0 : MOST_WITHOUT_BARRIER)) {
+        ids_extend(list, &gathering->members);
+        if (gathering->base)
+            ids_push(list, gathering->base);
+        return;
+    }
+    do
+        core->last.barrier = core->last.barrier % RANGE_MAX + 1;
+    while (idmap_get(&core->barriers, core->last.barrier));
+    struct barrier *barrier = barrier_new(core, core->last.barrier);
+    struct links *links = &barrier->links;
+    struct ids *own = gathering->kind == AFTER_SUCCESS ? &links->required : &links->predecessors;
+    ids_extend(own, &gathering->members);
+    if (gathering->base)
+        ids_push(own, gathering->base);
+    link_list(core, barrier->id, links, gathering->kind);
+    barrier->key = xstrdup(gathering->key);
+    barrier->last = gathering->last;
+    barrier->version = gathering->version;
+    map_put(&core->chains, barrier->key, barrier);
+    barrier_save(core, barrier);
+    review(core, barrier->id, links->failed);
+    ids_push(list, barrier->id);
+}
+
+uint32_t depend_close_batches(struct core *core, const char *user, const struct dependencies *dependencies)
+{
+    const struct owner *owner = dependencies->gatherings.count ? owner_find(core, user) : NULL;
+    uint32_t failed = 0;
+    EACH (struct gathering, gathering, &dependencies->gatherings) {
+        EACH (char, text, &gathering->names) {
+            struct job_name *name = name_find(owner, text);
+            if (name) {
+                failed = failed ? failed : name->batch.failed_job;
+                name_close_batch(core, name);
+            }
+        }
+    }
+    return failed;
+}
+
+void depend_attach(struct core *core, struct job *job, struct dependencies *dependencies, uint32_t failed)
+{
+    bool has_any = job->extras || failed;
+    EACH (struct gathering, gathering, &dependencies->gatherings)
+        condense(core, gathering, &dependencies->jobs[gathering->kind]);
+    for (enum dependency_kind kind = 0; kind < DEPENDENCY_KINDS; kind++)
+        has_any |= dependencies->jobs[kind].count > 0;
+    if (!has_any)
+        return;
+    struct links *links = &job_extras(job)->links;
+    if (dependencies->changes[AFTER_SUCCESS])
+        links->failed = failed;
+    for (enum dependency_kind kind = AFTER_JOBS; kind <= AFTER_SUCCESS; kind++) {
+        struct ids *list = kind == AFTER_SUCCESS ? &links->required : &links->predecessors, old = *list;
+        if (!dependencies->changes[kind])
+            continue;
+        *list = (struct ids){ 0 };
+        ids_extend(list, &dependencies->jobs[kind]);
+        link_list(core, job_id(job), links, kind);
+        empty_list(core, &old);
+    }
+    if (dependencies->changes[AFTER_TASKS])
+        array_holds_replace(core, job, &dependencies->jobs[AFTER_TASKS]);
+    review(core, job_id(job), false);
+}
+
+static void push_all(struct ids *open, const struct ids *list, uint32_t by)
+{
+    for (uint32_t i = 0; i < list->count; i++) {
+        ids_push(open, list->items[i]);
+        ids_push(open, by);
+    }
+}
+
+uint32_t depend_find_cycle(const struct core *core, const struct job *job, const struct dependencies *dependencies)
+{
+    AUTO(ids_free) struct ids open = { 0 }; /* each with the job that waits for it */
+    AUTO(map_free) struct map seen = { 0 };
+    bool is_awaited = job->extras && job->extras->links.successors.count + job->extras->task_successors.count;
+    for (enum dependency_kind kind = 0; kind < DEPENDENCY_KINDS; kind++)
+        push_all(&open, &dependencies->jobs[kind], job_id(job));
+    EACH (struct gathering, gathering, &dependencies->gatherings) {
+        push_all(&open, &gathering->members, job_id(job));
+        push_all(&open, &(struct ids){ (uint32_t[]){ gathering->base }, 1 }, job_id(job));
+    }
+    while (open.count) {
+        uint32_t by = open.items[--open.count], id = open.items[--open.count];
+        const struct links *links = links_of(core, id);
+        if (id == job_id(job))
+            return by;
+        if (!is_awaited || !links || map_put_bytes(&seen, &id, sizeof id, &seen))
+            continue;
+        push_all(&open, &links->predecessors, id & BARRIER_BIT ? by : id);
+        push_all(&open, &links->required, id & BARRIER_BIT ? by : id);
+        if (!(id & BARRIER_BIT))
+            push_all(&open, &job_find(core, id)->extras->task_predecessors, id);
+    }
+    return 0;
+}
+
+/* The jobs that are reached through barriers alone, by the list that lies at that offset of their links. */
+static void add_neighbours(const struct core *core, uint32_t start, size_t offset, struct ids *found)
+{
+    AUTO(ids_free) struct ids open = { 0 };
+    AUTO(map_free) struct map seen = { 0 };
+    bool forwards = offset == offsetof(struct links, successors);
+    for (ids_push(&open, start); open.count;) {
+        uint32_t id = open.items[--open.count];
+        const struct ids *list = (struct ids *)((char *)links_of(core, id) + offset);
+        for (uint32_t i = 0; i < list->count; i++) {
+            uint32_t other = list->items[i];
+            if (is_gone(core, other) || (forwards && !waits_for(core, other, id)))
+                continue;
+            if (!(other & BARRIER_BIT))
+                ids_push(found, other);
+            else if (!map_put_bytes(&seen, &other, sizeof other, &seen))
+                ids_push(&open, other);
+        }
+    }
+    ids_sort(found);
+}
+
+struct ids depend_list(const struct core *core, const struct job *job, enum dependency_kind kind)
+{
+    struct relatives relatives = { 0 };
+    if (job->extras && kind == AFTER_TASKS)
+        array_holds_list(core, job, &relatives);
+    else if (job->extras)
+        add_neighbours(core, job_id(job),
+                       kind == AFTER_JOBS ? offsetof(struct links, predecessors) : offsetof(struct links, required),
+                       &relatives.task_predecessors);
+    ids_free(&relatives.task_successors);
+    return relatives.task_predecessors;
+}
+
+struct relatives core_relatives(const struct core *core, const struct job *job)
+{
+    struct relatives relatives = { 0 };
+    if (job->extras) {
+        add_neighbours(core, job_id(job), offsetof(struct links, predecessors), &relatives.predecessors);
+        add_neighbours(core, job_id(job), offsetof(struct links, required), &relatives.predecessors);
+        add_neighbours(core, job_id(job), offsetof(struct links, successors), &relatives.successors);
+        array_holds_list(core, job, &relatives);
+    }
+    return relatives;
+}
+
+int barrier_read(const struct spool_key *key, const void *data, size_t size, void *core, struct error *err)
+{
+    AUTO(links_clear) struct links links = { 0 };
+    uint64_t number = spool_key_number(key, 1);
+    if (number == 0 || number > RANGE_MAX || barrier_find(core, (uint32_t)number | BARRIER_BIT) ||
+        object_unpack(&links_type, &links, data, size, err) < 0)
+        return error_set(err, -EBADMSG, "a list of jobs that others wait for is damaged");
+    barrier_new(core, (uint32_t)number)->links = links;
+    links = (struct links){ 0 };
+    return 0;
+}
+
+static void link_both(struct core *core, uint32_t id, struct links *links)
+{
+    link_list(core, id, links, AFTER_JOBS);
+    link_list(core, id, links, AFTER_SUCCESS);
+}
+
+void depend_loaded(struct core *core)
+{
+    struct barrier *barrier;
+    struct job *job;
+    for (uint32_t number = 0; (barrier = idmap_next(&core->barriers, &number));)
+        link_both(core, barrier->id, &barrier->links);
+    for (uint32_t id = 0; (job = idmap_next(&core->jobs, &id));) {
+        if (job->extras) {
+            link_both(core, id, &job->extras->links);
+            array_holds_link(core, job);
+            review(core, id, false);
+        }
+    }
+    for (uint32_t number = 0; (barrier = idmap_next(&core->barriers, &number));) {
+        review(core, barrier->id, false);
+        if (barrier->waiters == 0)
+            barrier_end(core, barrier);
+    }
+}
+
+void depend_free(struct core *core)
+{
+    struct barrier *barrier;
+    for (uint32_t number = 0; (barrier = idmap_next(&core->barriers, &number));)
+        barrier_free(core, barrier);
+    while (!TAILQ_EMPTY(&core->notices))
+        notice_free(core, TAILQ_FIRST(&core->notices));
+    idmap_free(&core->barriers);
+    ids_free(&core->doomed_jobs);
+}

@@ -1,0 +1,52 @@
+/* Jobs that wait for other jobs: -hold_jid, -hold_jid_ok and -hold_jid_ad.
+ *
+ * A name may stand for thousands of jobs, and be named by thousands. So it becomes a barrier, which waits for those
+ * jobs, and which the dependent job waits for. The next barrier of that name waits for this one and for the jobs that
+ * have come since. Barriers have ids like jobs, with BARRIER_BIT. */
+#pragma once
+
+#include "core/internal.h"
+
+#define BARRIER_BIT (RANGE_MAX + 1)
+
+enum dependency_kind { AFTER_JOBS, AFTER_SUCCESS, AFTER_TASKS, DEPENDENCY_KINDS };
+
+/* What a name or a pattern stands for. */
+struct gathering {
+    enum dependency_kind kind;
+    char *key;
+    uint32_t base;      /* the barrier that has the earlier jobs, or 0 */
+    uint32_t last;      /* the owner had no job above this */
+    uint64_t version;   /* of the owner */
+    struct ids members; /* the later jobs */
+    struct strv names;  /* whose batches count */
+};
+
+struct dependencies {
+    bool changes[DEPENDENCY_KINDS]; /* the job keeps the others */
+    struct ids jobs[DEPENDENCY_KINDS];
+    struct vec gatherings;
+};
+
+/* Adds a gathering, with as much as an earlier one has found. */
+struct gathering *gathering_open(struct core *core, struct dependencies *dependencies, enum dependency_kind kind,
+                                 const char *owner, const char *reference);
+void dependencies_free(struct core *core, struct dependencies *dependencies);
+/* Of these jobs and all that they wait for, one that waits for the job itself, or is it; or 0. */
+uint32_t depend_find_cycle(const struct core *core, const struct job *job, const struct dependencies *dependencies);
+/* The jobs of that kind that it still waits for. */
+struct ids depend_list(const struct core *core, const struct job *job, enum dependency_kind kind);
+/* Closes the batches that were named, and returns a job of them that has failed, or 0. The dependent job must not have
+ * joined its own batch yet. */
+uint32_t depend_close_batches(struct core *core, const char *user, const struct dependencies *dependencies);
+/* `failed` is what that returned. */
+void depend_attach(struct core *core, struct job *job, struct dependencies *dependencies, uint32_t failed);
+
+/* For a job that has ended, and has its verdict. Its successors hear of it in the steps of depend_work(). */
+void depend_job_ended(struct core *core, struct job *job);
+bool depend_work(struct core *core);
+
+spool_reader barrier_read;
+/* After the jobs and the barriers are loaded. */
+void depend_loaded(struct core *core);
+void depend_free(struct core *core);

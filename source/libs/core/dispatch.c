@@ -1,0 +1,270 @@
+#include "core/dispatch.h"
+
+#include "core/content.h"
+#include "core/finish.h"
+#include "core/history.h"
+#include "core/job.h"
+#include "core/order.h"
+#include "core/output.h"
+#include "core/run.h"
+#include "core/run_end.h"
+#include "core/setbacks.h"
+#include "core/terms.h"
+#include "core/usage.h"
+#include "model/pe.h"
+
+#include <signal.h>
+
+#define MOST_STARTS_A_SLICE 256
+#define USUAL_SIMULATED_SECONDS 3
+
+static void on_suspension_changed(const struct allocation *allocation, void *core)
+{
+    struct run *run = allocation->owner;
+    if (run->record.over_threshold !=
+        allocation->over_threshold) { /* the other causes are found again after a restart */
+        run->record.over_threshold = allocation->over_threshold;
+        run_save(core, run);
+    }
+    run_send_wish(core, run);
+}
+
+static void on_reserved(const struct allocation *allocation, void *core)
+{
+    emit(core, (struct core_event){ CORE_JOB_RESERVES, .job = CONTAINER_OF(allocation->job, struct job, sched),
+                                    .allocation = allocation });
+}
+
+static uint32_t ready_tasks(const struct sched_job *job, void *core)
+{
+    return job_ready_tasks(core, CONTAINER_OF(job, struct job, sched));
+}
+
+void dispatch_set_hooks(struct sched_hooks *hooks)
+{
+    hooks->ready_tasks = ready_tasks;
+    hooks->suspension_changed = on_suspension_changed;
+    hooks->reserved = on_reserved;
+    hooks->charge = usage_of_allocation;
+}
+
+static void simulate(struct core *core, struct run *run)
+{
+    AUTO(job_spec_clear) struct job_spec spec = { 0 };
+    spec_unpack(run->terms->spec, NULL, &spec);
+    run->record.simulated = true;
+    run->record.simulated_seconds = spec.arguments.count
+                                        ? (uint32_t)MIN(strtoul(spec.arguments.items[0], NULL, 10), RANGE_MAX)
+                                        : USUAL_SIMULATED_SECONDS;
+    run_apply(core, run, RUN_IS_SIMULATED);
+}
+
+static bool end_a_simulated_run(struct core *core)
+{
+    struct heap_node *first = heap_first(&core->simulations);
+    struct run *run = first ? CONTAINER_OF(first, struct run, simulation) : NULL;
+    if (!run || run->simulated_end_usec > core->now_usec)
+        return false;
+    bool killed = run->simulated_end_usec == 0;
+    run_end(core, run,
+            &(struct run_report){ .start_usec = MIN(core->now_usec, run->record.start_usec + SIMULATED_TRANSFER_USEC),
+                                  .end_usec = killed ? core->now_usec : run->simulated_end_usec,
+                                  .failed = killed ? FAILED_AFTER_JOB : FAILED_NOT,
+                                  .signal = killed ? SIGKILL : 0,
+                                  .exit_status = killed ? 128 + SIGKILL : 0 });
+    return true;
+}
+
+static void start(struct core *core, struct job *job, struct allocation *allocation)
+{
+    struct run_record record = { .id = ++core->last.run,
+                                 .start_usec = allocation->start_usec,
+                                 .job = job_id(job),
+                                 .task = taskset_first_ready(&job->tasks),
+                                 .pe = xstrdup(allocation->pe) };
+    const struct pe *pe = catalog_find(&core->catalog, KIND_PE, allocation->pe);
+    record.tight = pe && pe->control_slaves;
+    record.job_is_first_task = pe && pe->job_is_first_task;
+    record.accounting_summary = pe && pe->accounting_summary;
+    allocation_list_grants(allocation, &record.grants);
+    EACH (struct map_grant, grant, &allocation->map_grants)
+        vec_push(&record.map_grants, object_copy(&map_grant_type, grant));
+    struct run *run = run_new(core, job, &record, terms_make(core, job, allocation), allocation);
+    if (core->catalog.config->qmaster.simulate_execds) {
+        simulate(core, run);
+    } else {
+        run->record.incarnation = xstrdup(run->host->incarnation);
+        run->awaits_port = job->has_streams;
+        run_apply(core, run, RUN_IS_GRANTED);
+        for (const struct share *share = allocation->shares + 1; share < allocation->shares + allocation->count;
+             share++)
+            if (share->first_on_host)
+                part_create(core, run, share->instance->node->name, 0, NULL);
+    }
+    run_changed(core, run);
+    emit(core, (struct core_event){ CORE_RUN_ORDERED, .run = run });
+    tasks_apply(core, job, one_task(run->record.task), TASK_STARTS);
+    job_touch(core, job);
+}
+
+/* -now y: all of a job's tasks start at once, or the job goes. */
+static void judge_immediate_jobs(struct core *core)
+{
+    for (uint32_t i = 0; i < core->immediate_jobs.count; i++) {
+        struct job *job = job_find(core, core->immediate_jobs.items[i]);
+        if (!job || job->started_at_once)
+            continue;
+        if (taskset_first(&job->tasks, ALL_TASKS, 0, TASK_RUNNING | TASK_RESTARTED | TASK_ERROR)) {
+            job_delete(core, job, "qmaster", "it could not be scheduled at once");
+            continue;
+        }
+        history_note_news(core, job, OUTCOME_STARTED, NULL, &(struct run_report){ 0 });
+        job->started_at_once = true;
+        job_settle(core, job);
+    }
+    ids_free(&core->immediate_jobs);
+}
+
+static bool has_all_hosts(const struct run *run)
+{
+    const struct part *part;
+    LIST_FOREACH (part, &run->parts, of_run)
+        if (!part->host->link)
+            return false;
+    return run->host->link;
+}
+
+static void send_order(struct core *core, struct run *run)
+{
+    const struct part *part;
+    run_apply(core, run, RUN_IS_SENT);
+    LIST_FOREACH (part, &run->parts, of_run)
+        run_send_order(core, run, part, NULL);
+    run_send_order(core, run, NULL, NULL);
+    emit(core, (struct core_event){ CORE_RUN_SENT, .run = run });
+    if (run_wish(run) != WISH_RUN)
+        run_send_wish(core, run);
+}
+
+static void send_orders(struct core *core)
+{
+    for (struct run *run = TAILQ_FIRST(&core->unsent_runs), *next; run; run = next) {
+        struct content *script = run->job->script;
+        next = TAILQ_NEXT(run, of_unsent);
+        if (run_wish(run) == WISH_TERMINATE)
+            run_abandon(core, run, FAILED_AFTER_JOB, NULL);
+        else if (!has_all_hosts(run))
+            run_withdraw(core, run, RUN_IS_RECALLED, NULL, NULL);
+        else if (script && script->lost)
+            run_abandon(core, run, FAILED_TO_OPEN_FILE, "the job's script cannot be read from the spool");
+        else if (!script || content_fetch(core, script))
+            send_order(core, run);
+    }
+}
+
+bool core_dispatch(struct core *core, unsigned *ret_starts)
+{
+    struct allocation *allocation;
+    struct sched_job *next;
+    unsigned ends = 0, starts = 0;
+    while (ends < MOST_STARTS_A_SLICE && end_a_simulated_run(core))
+        ends++;
+    for (; !core->scheduler_paused && starts < MOST_STARTS_A_SLICE &&
+           (allocation = sched_next(core->sched, core->now_usec, &next));
+         starts++)
+        start(core, CONTAINER_OF(next, struct job, sched), allocation);
+    if (!ends && (core->scheduler_paused || !sched_has_more(core->sched)))
+        judge_immediate_jobs(core);
+    send_orders(core);
+    *ret_starts = starts;
+    return ends || core->immediate_jobs.count || (!core->scheduler_paused && sched_has_more(core->sched));
+}
+
+static bool is_whole(const struct run_record *record)
+{
+    bool whole = record->grants.count > 0;
+    EACH (struct grant, grant, &record->grants)
+        whole &= grant->queue && grant->host;
+    EACH (struct map_grant, grant, &record->map_grants)
+        whole &= grant->resource && grant->id && grant->host;
+    return whole;
+}
+
+/* A run of format 1 has no terms, and gets them from its job. So does one whose terms were lost. */
+int run_read(UNUSED const struct spool_key *key, const void *data, size_t size, void *context, struct error *err)
+{
+    struct core *core = context;
+    AUTO(run_record_clear) struct run_record record = { 0 };
+    AUTO(job_spec_clear) struct job_spec granted = { 0 };
+    if (object_unpack(&run_record_type, &record, data, size, err) < 0)
+        return -EBADMSG;
+    struct job *job = job_find(core, record.job);
+    if (!job || !is_whole(&record) || !taskset_find(&job->tasks, record.task) || run_find(core, record.id) ||
+        run_of(core, job, record.task) || (!job_is_array(job) && record.task != 1))
+        return error_set(err, -EBADMSG, "a run of job %u is damaged, or has lost its job", record.job);
+    struct terms *terms = terms_of_record(core, job, &record);
+    buf_free(&record.own_terms);
+    if (terms && terms->spec != job->spec)
+        spec_unpack(terms->spec, NULL, &granted);
+    struct allocation *allocation =
+        sched_restore(core->sched, &job->sched, granted.request.owner.user ? &granted.request : job_request(job),
+                      record.pe, &record.grants, &record.map_grants, record.start_usec);
+    struct run *run = run_new(core, job, &record, terms ? terms : terms_make(core, job, allocation), allocation);
+    if (!terms)
+        run_save(core, run);
+    run_apply(core, run, run->record.simulated ? RUN_IS_SIMULATED : RUN_IS_LOADED);
+    if (run->record.had_go)
+        run_apply(core, run, RUN_GETS_GO);
+    if (run->record.result.id)
+        run_apply(core, run, RUN_LEAVES_PARTS);
+    if (run->record.over_threshold)
+        sched_restore_threshold(run->allocation);
+    if (run->record.simulated)
+        run_send_wish(core, run);
+    return 0;
+}
+
+/* A task whose run was set aside may have started, so it must not start again unless somebody says so. */
+static void fence_lost_runs(struct core *core, struct job *job)
+{
+    AUTO(ranges_free) struct ranges running = { 0 };
+    const struct run *run;
+    LIST_FOREACH (run, &job->runs, of_job)
+        tasks_apply(core, job, one_task(run->record.task), TASK_RETURNS);
+    taskset_select(&job->tasks, ALL_TASKS, TASK_RUNNING, 0, &running);
+    for (uint32_t i = 0; i < running.count; i++) {
+        tasks_apply(core, job, running.items[i], TASK_FAILS);
+        setback_note_error(core, job, running.items[i].first, "the spool lost the record of its run", 0);
+    }
+    LIST_FOREACH (run, &job->runs, of_job)
+        tasks_apply(core, job, one_task(run->record.task), TASK_STARTS);
+    if (running.count)
+        job_touch(core, job);
+}
+
+/* A task whose pause was set aside would wait for ever. */
+static void check_pauses(struct core *core, struct job *job)
+{
+    tasks_apply(core, job, ALL_TASKS, TASK_RESUMES);
+    MAP_EACH (const struct setback, setback, &job_extras(job)->setbacks)
+        if (setback->resume_usec > core->now_usec)
+            tasks_apply(core, job, one_task(setback->task), TASK_PAUSES);
+    job_touch(core, job);
+}
+
+void job_loaded(struct core *core, struct job *job)
+{
+    uint32_t states = 0;
+    SPANS_EACH(span, &job->tasks)
+    states |= span->state;
+    if (job->run_count || (states & TASK_RUNNING))
+        fence_lost_runs(core, job);
+    if (states & TASK_PAUSED)
+        check_pauses(core, job);
+    if (job->tasks.page_count) {
+        job_reconsider(core, job);
+    } else { /* its other pages were set aside */
+        job->has_failed = true;
+        job_settle(core, job);
+    }
+}

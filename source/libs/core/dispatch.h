@@ -1,0 +1,10 @@
+/* From the scheduler's decision to the order; and the runs that an earlier qmaster left. */
+#pragma once
+
+#include "core/internal.h"
+
+/* Adds those of runs. */
+void dispatch_set_hooks(struct sched_hooks *hooks);
+spool_reader run_read;
+/* After the runs are loaded: makes the job's tasks agree with them, and puts it in line. */
+void job_loaded(struct core *core, struct job *job);

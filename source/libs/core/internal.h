@@ -1,0 +1,89 @@
+/* The core's tables. Each group belongs to the file that it names. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/idmap.h"
+#include "base/text.h"
+#include "core/core.h"
+#include "model/queue.h"
+
+#define TRY_AGAIN_LATER 25 /* qsub's exit status */
+
+/* The last of each kind of number that was given out. */
+struct counters {
+    uint32_t job, advance, barrier;
+    uint64_t run, event;
+};
+
+struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one, and it is ordered for reading */
+    char *master_host;
+    uint64_t now_usec, uptime_usec;
+    struct counters last;
+    bool counters_changed;
+    /* output.c */
+    struct core_output output;
+    struct spool_batch records;
+    /* operation.c */
+    TAILQ_HEAD(, operation) operations, waiting_operations;
+    /* objects.c, queues.c, usage.c, advances.c */
+    struct catalog catalog;
+    struct sched *sched;
+    struct sched_params sched_params;
+    struct map queue_states; /* by instance name */
+    struct map accounts;     /* past usage */
+    struct idmap advances;
+    struct ids evicted; /* the reservations whose jobs are being deleted */
+    /* terms.c */
+    struct map terms, loaded_terms; /* by their packed form, and during a start by id */
+    const struct centry *limit_complexes[2 * LIMIT_COUNT];
+    /* content.c */
+    struct map contents; /* by digest */
+    struct vec cached_scripts;
+    /* job.c, setbacks.c */
+    struct idmap jobs;
+    struct ids changed_jobs, immediate_jobs;
+    struct heap start_times, alarms;
+    /* names.c */
+    struct map owners;
+    struct vec changed_names;
+    TAILQ_HEAD(idle_names, job_name) successful_names;
+    uint32_t successful_name_count;
+    uint64_t last_version;
+    /* depend.c, array_holds.c */
+    struct idmap barriers;
+    struct map chains;
+    TAILQ_HEAD(, notice) notices;
+    TAILQ_HEAD(, stale_holds) stale_holds;
+    struct ids doomed_jobs;
+    /* history.c, verdicts.c */
+    TAILQ_HEAD(listed, ended) listed;
+    uint32_t listed_count;
+    uint64_t last_noted_usec;
+    struct map watches, session_users;
+    struct idmap job_sessions, verdicts;
+    struct ids changed_verdicts;
+    /* receipts.c, admit.c */
+    STAILQ_HEAD(, receipt) receipts;
+    struct receipt **receipt_buckets;
+    uint32_t receipt_count, receipt_bucket_count, verifying;
+    uint64_t seed;
+    /* run.c, parts.c, dispatch.c */
+    struct map runs, parts; /* by id */
+    struct map task_runs;   /* of arrays, by job and task */
+    TAILQ_HEAD(, run) unsent_runs;
+    LIST_HEAD(, run) timed_runs;
+    struct heap simulations;
+    bool scheduler_paused;
+    /* host.c, lost_hosts.c */
+    struct map hosts; /* by name */
+    struct vec host_list;
+    bool judging_hosts;
+    /* core.c */
+    uint64_t last_sched_usec;
+    unsigned ticks, turn;
+};
+
+static inline struct job *job_find(const struct core *core, uint32_t id)
+{
+    return idmap_get(&core->jobs, id);
+}

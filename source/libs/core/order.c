@@ -1,0 +1,130 @@
+#include "core/order.h"
+
+#include "core/terms.h"
+#include "model/card.h"
+#include "model/checkpoint.h"
+#include "model/complex.h"
+#include "model/devices.h"
+#include "model/host.h"
+#include "model/pe.h"
+#include "model/rsmap.h"
+
+static struct buf borrow(const struct content *content)
+{
+    return (struct buf){ .data = content->blob->data, .size = content->blob->size };
+}
+
+/* A job sees no card until execd names those that it was granted. */
+static void hide_card(const char *resource, bool global, const struct rsmap_id *id, struct strv *variables)
+{
+    AUTO(card_clear) struct card card = card_of(resource, global, id->name, &id->properties);
+    if (card.variable)
+        pairs_set(variables, card.variable, "");
+}
+
+/* The host's resource maps, granted or not: a job is kept from the cards and devices of the others. */
+static void describe_maps(const struct core *core, const struct host *host, struct run_order *order)
+{
+    EACH (char, pair, host ? &host->complex_values : &(struct strv){ 0 }) {
+        AUTO(freep) char *name = pair_name(pair);
+        AUTO(rsmap_free) struct vec ids = { 0 };
+        const struct centry *centry = catalog_find_complex(&core->catalog, name);
+        bool global = streq(host->name, GLOBAL);
+        if (!centry || centry->type != TYPE_RSMAP)
+            continue;
+        /* Spelling out a long range of ports for each job would be dear, and its ids are all of a kind. */
+        if (!strchr(pair, '[') && !strstr(pair, "GPU-") && !strstr(pair, "MIG-"))
+            hide_card(centry->name, global, &(struct rsmap_id){ "" }, &order->variables);
+        else
+            rsmap_parse(name, pair_value(pair), &ids, &(struct error){ 0 }); /* checked when it was set */
+        EACH (struct rsmap_id, id, &ids) {
+            hide_card(centry->name, global, id, &order->variables);
+            devices_parse(text_or(pairs_get(&id->properties, RSMAP_DEVICES), ""), &order->mapped_devices,
+                          &(struct error){ 0 });
+        }
+    }
+}
+
+/* What the run asked for, and holds on this host, of the host's and the cluster's consumables that are no maps. */
+static void list_amounts(const struct core *core, const struct run *run, struct share share, struct strv *out)
+{
+    const struct node *node = share.instance->node;
+    EACH (char, pair, &allocation_request(run->allocation)->hard) {
+        const struct centry *centry = map_get_bytes(&core->catalog.objects[KIND_COMPLEX], pair, strcspn(pair, "="));
+        double amount;
+        if (!centry || !centry->consumable || centry->type == TYPE_RSMAP ||
+            (centry->consumable == CONSUMABLE_PER_JOB && node != run_instance(run)->node) ||
+            !host_offers(core, node, centry) ||
+            centry_measure(centry, pair_value(pair), &amount, &(struct error){ 0 }) < 0)
+            continue;
+        amount *= centry->consumable == CONSUMABLE_PER_SLOT ? share.slots : 1;
+        strv_push_owned(out, xasprintf("SGE_HGR_%s=%f", centry->name, amount));
+    }
+}
+
+/* Only the master needs the others', for its host file. */
+static void list_full_names(const struct core *core, const struct run *run, const struct part *part, struct strv *out)
+{
+    for (const struct share *share = run->allocation->shares; share < run->allocation->shares + run->allocation->count;
+         share++) {
+        const struct exec_host *host = map_get(&core->hosts, share->instance->node->name);
+        if (share->first_on_host && host && host->full_name && !streq(host->full_name, host->name) &&
+            (!part || host == part->host))
+            strv_push_owned(out, xasprintf("%s=%s", host->name, host->full_name));
+    }
+}
+
+void run_send_order(struct core *core, const struct run *run, const struct part *part, const struct job_spec *command)
+{
+    sched_instances(core->sched); /* takes in any change of the configuration */
+    const struct job *job = run->job;
+    const struct exec_host *host = part ? part->host : run->host;
+    const struct pe *pe = part ? NULL : catalog_find(&core->catalog, KIND_PE, run->record.pe);
+    const struct checkpoint *checkpoint =
+        part ? NULL : catalog_find(&core->catalog, KIND_CHECKPOINT, allocation_request(run->allocation)->checkpoint);
+    struct share share = allocation_share_on(run->allocation, host->name);
+    uint32_t state = taskset_find(&job->tasks, run->record.task)->state;
+    struct run_order own = { 0 }, order = {
+        .id = part ? part->record.id : run->record.id,
+        .job = job_id(job),
+        .task = run->record.task,
+        .role = !part     ? ROLE_MASTER
+                : command ? ROLE_TASK
+                          : ROLE_LEADER,
+        .number = part ? part->record.number : 0,
+        .run = run->record.id,
+        .tight = run->record.tight,
+        .array_first = job->array.first,
+        .array_last = job->array.last,
+        .array_step = job->array.step,
+        .restarted = state & TASK_MIGRATED ? 2 : (state & TASK_RESTARTED) != 0,
+        .spec = borrow(run->terms->spec),
+        .environment = borrow(job->environment),
+        .grants = run->record.grants,
+        .map_grants = run->allocation->map_grants,
+        .pe = run->record.pe,
+        .pe_start = pe ? pe->start_procedure : NULL,
+        .pe_stop = pe ? pe->stop_procedure : NULL,
+    };
+    object_pack(&queue_type, share.instance->values, &own.queue);
+    if (checkpoint)
+        object_pack(&checkpoint_type, checkpoint, &own.checkpoint);
+    if (command)
+        object_pack(&job_spec_type, command, &own.command);
+    EACH (struct run_limit, limit, &run_terms_on(run, host->name)->limits)
+        if (!part || !streq(text_or(strchr(text_or(limit->name, ""), '_'), ""), "_rt")) /* the master keeps the time */
+            vec_push(&own.limits, object_copy(&run_limit_type, limit));
+    describe_maps(core, share.instance->node->config, &own);
+    describe_maps(core, catalog_find(&core->catalog, KIND_HOST, GLOBAL), &own);
+    list_amounts(core, run, share, &own.variables);
+    list_full_names(core, run, part, &own.full_names);
+    order.full_names = own.full_names;
+    order.variables = own.variables;
+    order.queue = own.queue;
+    order.checkpoint = own.checkpoint;
+    order.command = own.command;
+    order.limits = own.limits;
+    order.mapped_devices = own.mapped_devices;
+    core->output.order(host, &order, job->script && !part ? job->script->blob : NULL, core->output.context);
+    run_order_clear(&own);
+}

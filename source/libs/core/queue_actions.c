@@ -1,0 +1,116 @@
+#include "core/queue_actions.h"
+
+#include "core/output.h"
+#include "core/queues.h"
+#include "core/run.h"
+#include "core/run_end.h"
+#include "core/verbs.h"
+
+struct queue_action {
+    struct operation operation;
+    struct action action;
+    uint32_t next_pattern;
+    struct buf runs; /* the ids of those on the last pattern's instances */
+    size_t next_run;
+};
+
+static const struct {
+    uint32_t bit;
+    bool set;
+    const char *state;
+} changes[VERB_COUNT] = {
+    [VERB_DISABLE_QUEUE] = { INSTANCE_DISABLED, true, "disabled" },
+    [VERB_ENABLE_QUEUE] = { INSTANCE_DISABLED, false, "enabled" },
+    [VERB_SUSPEND_QUEUE] = { INSTANCE_SUSPENDED, true, "suspended" },
+    [VERB_RESUME_QUEUE] = { INSTANCE_SUSPENDED, false, "unsuspended" },
+    [VERB_CLEAR_QUEUE] = { INSTANCE_ERROR, false, "no error" },
+};
+
+static void list_runs(struct queue_action *own, const struct instance *instance)
+{
+    EACH (struct allocation, allocation, &instance->node->allocations)
+        if (allocation->shares[0].instance == instance)
+            buf_append(&own->runs, &((const struct run *)allocation->owner)->record.id, sizeof(uint64_t));
+}
+
+static void act_on_instance(struct core *core, struct queue_action *own, struct instance *instance)
+{
+    struct caller caller = own->operation.caller;
+    const struct identity *who = caller.who;
+    uint32_t verb = own->action.verb, bit = changes[verb].bit;
+    if (!core_is_operator(core, who) && !strv_contains(&instance->values->owners, who->user)) {
+        reply(core, caller, 1, REPLY_MAY_NOT_MODIFY_QUEUE, "%s%s", who->user, instance->name);
+    } else if (!bit) {
+        list_runs(own, instance);
+        if (verb == VERB_CLEAN_QUEUE)
+            reply(core, caller, 0, REPLY_QUEUE_PURGED, "%s%s%s", who->user, who->host, instance->name);
+    } else if (((instance->state & bit) != 0) == changes[verb].set && !own->action.force) {
+        reply(core, caller, 0, REPLY_QUEUE_ALREADY_IN_STATE, "%s%s", instance->name, changes[verb].state);
+    } else {
+        queue_state_set(core, instance, changes[verb].set ? instance->state | bit : instance->state & ~bit);
+        reply(core, caller, 0, own->action.force ? REPLY_QUEUE_STATE_FORCED : REPLY_QUEUE_STATE_CHANGED, "%s%s%s%s",
+              who->user, who->host, instance->name, changes[verb].state);
+    }
+}
+
+static void act_on_run(struct core *core, struct queue_action *own, struct run *run)
+{
+    const struct identity *who = own->operation.caller.who;
+    if (own->action.verb == VERB_RESCHEDULE_QUEUE) {
+        run_reschedule(&(struct target){ core, &own->operation, &own->action }, run);
+        return;
+    }
+    free(run->record.deleted_by);
+    run->record.deleted_by = xasprintf("%s@%s", who->user, who->host);
+    run_abandon(core, run, FAILED_AFTER_JOB, NULL);
+}
+
+static enum progress queue_action_step(struct core *core, struct operation *operation)
+{
+    struct queue_action *own = CONTAINER_OF(operation, struct queue_action, operation);
+    if (own->next_run < own->runs.size / sizeof(uint64_t)) {
+        struct run *run = run_find(core, ((uint64_t *)own->runs.data)[own->next_run++]);
+        if (run)
+            act_on_run(core, own, run);
+        return STEP_MORE;
+    }
+    if (own->next_pattern == own->action.targets.count)
+        return STEP_DONE;
+    const char *pattern = own->action.targets.items[own->next_pattern++];
+    bool found = false;
+    EACH (struct instance, instance, sched_instances(core->sched)) {
+        if (catalog_queue_matches(&core->catalog, pattern, instance->values->name, instance->node->name)) {
+            act_on_instance(core, own, instance);
+            found = true;
+        }
+    }
+    if (!found)
+        reply(core, operation->caller, 1, REPLY_NO_SUCH_QUEUE, "%s", pattern);
+    return STEP_MORE;
+}
+
+static void queue_action_free(UNUSED struct core *core, struct operation *operation)
+{
+    struct queue_action *own = CONTAINER_OF(operation, struct queue_action, operation);
+    action_clear(&own->action);
+    buf_free(&own->runs);
+    free(own);
+}
+
+struct operation *queue_action_begin(struct core *core, struct caller caller, struct action *action)
+{
+    uint32_t verb = action->verb;
+    if (verb > VERB_RESCHEDULE_QUEUE && verb != VERB_CLEAN_QUEUE) {
+        reply(core, caller, 1, REPLY_UNKNOWN_ACTION, "%u", verb);
+    } else if (verb == VERB_CLEAN_QUEUE && !core_is_manager(core, caller.who)) {
+        reply(core, caller, 1, REPLY_NEEDS_ROLE, "%s%s", caller.who->user, "manager");
+    } else if (!core_is_admin_host(core, caller.who->host)) {
+        reply(core, caller, 1, REPLY_NO_ADMIN_HOST, "%s", caller.who->host);
+    } else {
+        struct queue_action *own = xmalloc(sizeof *own);
+        *own = (struct queue_action){ { queue_action_step, queue_action_free, caller }, *action };
+        *action = (struct action){ 0 };
+        return operation_begin(core, &own->operation);
+    }
+    return NULL;
+}

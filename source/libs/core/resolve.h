@@ -1,0 +1,22 @@
+/* Turns the numbers, names and patterns of a request into the jobs that they stand for now, in steps. */
+#pragma once
+
+#include "core/depend.h"
+#include "core/operation.h"
+
+/* Zeroed, but for dependencies.changes. */
+struct resolution {
+    struct dependencies dependencies;
+    enum dependency_kind kind;
+    uint32_t index; /* in the list of that kind */
+    struct gathering *gathering;
+    struct selector selector;
+    struct strv users;
+    uint32_t place; /* among the owner's names */
+    struct map seen;
+    uint64_t total;
+};
+
+/* Returns STEP_DONE, STEP_MORE or an error. Each call gets the same spec. */
+int resolution_step(struct core *core, struct resolution *resolution, const struct job_spec *spec, struct error *err);
+void resolution_free(struct core *core, struct resolution *resolution);

@@ -1,0 +1,251 @@
+/* What the core holds. Others may read these structs; only the core writes them. */
+#pragma once
+
+#include "base/heap.h"
+#include "base/map.h"
+#include "core/taskset.h"
+#include "model/action.h"
+#include "model/config.h"
+#include "model/records.h"
+#include "model/run.h"
+#include "sched/sched.h"
+
+#define DIGEST_BYTES 32
+
+/* Bytes that may outlive their content, in a connection's output. */
+struct blob {
+    uint32_t references, size;
+    char data[];
+};
+
+/* A request, an environment or a script, stored once however many jobs have it. */
+struct content {
+    unsigned char digest[DIGEST_BYTES];
+    struct blob *blob;   /* of a script, only while it is cached */
+    uint32_t references; /* without any, it is no longer in the spool */
+    bool is_script, loading, lost;
+    bool removed_while_loading; /* so a read that finds nothing proves nothing: it may be back by then */
+};
+
+/* What a job or a barrier waits for, and who waits for it. The lists may name some that are gone. */
+struct links {
+    struct ids predecessors, required; /* sorted; the second must succeed */
+    struct ids successors;
+    uint32_t successors_checked; /* how many were left when the list was last weeded */
+    uint32_t failed;             /* a required job that did not */
+};
+
+/* Why a task is in the error state, or pauses before its next try. */
+struct setback {
+    uint32_t task, tries;
+    char *error;
+    uint64_t error_usec;
+    char *host; /* where it asked to be run again */
+    uint64_t resume_usec;
+    struct buf unknown;
+};
+
+/* What few jobs have. */
+struct job_extras {
+    struct links links;
+    struct ids task_predecessors, task_successors; /* -hold_jid_ad */
+    struct map setbacks;                           /* by task */
+    struct vec refusals;                           /* of hosts that have turned it away */
+    uint64_t avoids_until_usec;
+    struct buf unknown;
+};
+
+/* A job keeps only what listings and scheduling need; the rest stays packed. */
+struct job {
+    struct sched_job sched; /* with the id */
+    struct content *spec, *environment, *script;
+    const char *name; /* shared with its namesakes */
+    struct job_extras *extras;
+    LIST_HEAD(, run) runs;
+    uint64_t submitted_usec, start_after_usec;
+    struct taskset tasks;
+    struct range array; /* all 0 for a job that is no array */
+    uint32_t run_count, task_concurrency;
+    uint32_t pins;          /* requests in progress that keep it from starting */
+    struct heap_node timer; /* until start_after_usec */
+    bool changed : 1, watched : 1, mails_on_abort : 1, interactive : 1, runs_indexed : 1, has_streams : 1,
+        has_failed : 1;
+    bool started_at_once : 1; /* -now y has been met */
+};
+
+struct host_terms {
+    int32_t nice;
+    struct strv usage_scaling;
+    struct vec limits; /* of struct run_limit */
+};
+
+/* What a run was granted, beside its slots. No later change of the job or the configuration alters it. The runs of
+ * arrays share equal terms, which then have an id and a record of their own. */
+struct terms {
+    struct buf digest;                          /* of the spec */
+    char *department;                           /* NULL for the default one */
+    double seconds, soft_seconds, bytes_a_slot; /* the limits on time and virtual memory; 0 for none */
+    struct vec hosts;                           /* of struct host_terms, in the order of the run's grants */
+
+    uint64_t id;
+    uint32_t references;
+    struct content *spec;
+    struct buf packed;
+};
+
+/* What the spool keeps of a run. */
+struct run_record {
+    /* Each ranking reads these of every run, so they lie together. */
+    uint64_t start_usec;
+    uint64_t cleared_usec; /* of qconf -clearusage */
+    char *pe;
+    bool simulated;
+    struct usage usage; /* as its host last reported it */
+
+    uint64_t id;
+    uint32_t job, task;
+    struct vec grants, map_grants;
+    uint64_t terms;                                    /* the id of shared ones */
+    struct buf own_terms;                              /* or else these, packed; set only while it is saved or loaded */
+    bool tight, job_is_first_task, accounting_summary; /* as its PE was */
+    char *incarnation;                                 /* of the master's host when the run was ordered */
+    bool had_go;                                       /* it is not saved for this alone, so false proves nothing */
+    char *deleted_by, *requeued_by;
+    char *abort_reason; /* qmaster is ending it, with this failure */
+    uint32_t abort_failure;
+    bool deleted_by_master; /* and by no person */
+    bool suspended, over_threshold;
+    struct strv task_counts; /* host=number */
+    struct usage task_usage; /* of the tasks that have ended */
+    uint32_t simulated_seconds;
+    struct run_report result; /* the master's, in RUN_FINISHING */
+    struct buf unknown;
+};
+
+enum run_state {
+    RUN_NEW,
+    RUN_ORDERED,   /* it has its slots */
+    RUN_SENT,      /* its host is being told */
+    RUN_READY,     /* its host waits for the go, and that for the leaders */
+    RUN_STARTED,   /* it was given its go */
+    RUN_IN_DOUBT,  /* an earlier qmaster may have given it */
+    RUN_FINISHING, /* the job has ended, and its parts are told to */
+    RUN_WITHDRAWN, /* it never started, and leaves no record */
+    RUN_ENDED,
+    RUN_STATES
+};
+
+/* One attempt to run one task. */
+struct run {
+    struct exec_host *host;
+    struct allocation *allocation;
+    struct run_record record;
+    enum run_state state;
+    struct job *job;
+    struct terms *terms;
+    char *binding; /* as its host reports it */
+    uint32_t port; /* of an interactive job's streams */
+    LIST_HEAD(, part) parts;
+    uint32_t unready_leaders;
+    uint32_t ticks; /* since it began to be timed */
+    bool timed;
+    bool awaits_port; /* so its qrsh cannot have reached the host; not known after a restart */
+    struct heap_node simulation;
+    uint64_t simulated_end_usec;
+    uint64_t deleted_usec; /* of the uptime; 0 if that was before qmaster started */
+    LIST_ENTRY(run) of_job, of_host, of_timed;
+    TAILQ_ENTRY(run) of_unsent;
+};
+
+struct part_record {
+    uint64_t id, run, start_usec;
+    char *host, *incarnation;
+    uint32_t number; /* of a task, on its host; 0 for a leader */
+    struct buf key;  /* of a task's streams */
+    struct usage usage;
+    struct buf unknown;
+};
+
+/* Beside its master, a parallel run has a leader on each other host, which holds the job's place there, and the tasks
+ * that qrsh -inherit starts. A run ends when its master and all its parts have. */
+struct part {
+    struct part_record record;
+    struct run *run;
+    struct exec_host *host;
+    uint32_t port;
+    bool ready; /* of a leader */
+    LIST_ENTRY(part) of_run, of_host;
+};
+
+struct exec_host {
+    char *name;
+    void *link; /* qmaster's connection to its execd, or NULL */
+    char *incarnation, *address;
+    char *full_name;       /* NULL until it has registered */
+    struct config *config; /* NULL where the global one will do */
+    bool misconfigured;    /* its own configuration and the global one do not fit together */
+    uint64_t started_usec;
+    uint64_t usage_saved_usec, heard_usec;                     /* of the uptime */
+    enum { ABSENCE_NONE, ABSENCE_GONE, ABSENCE_LOST } absence; /* as far as it has been logged */
+    LIST_HEAD(, run) runs;
+    LIST_HEAD(, part) parts;
+    struct map leftovers; /* by id */
+};
+
+/* What became of a task, or of several that never ran. It is kept for as long as it is listed, watched or in a session.
+ */
+struct ended {
+    uint32_t job, kind; /* the second is an enum outcome_kind */
+    char *tasks;        /* NULL for a job that is no array */
+    char *owner, *name;
+    char *session; /* of DRMAA, until that has reaped it */
+    uint64_t submitted_usec;
+    int32_t priority;
+    uint32_t slots;
+    bool deleted;
+    bool listed;  /* among the finished jobs */
+    bool watched; /* for qsub -sync and qrsh */
+    struct run_report report;
+    struct buf digest; /* of the spec, if it is listed */
+    struct buf unknown;
+
+    uint64_t noted_usec; /* no two have the same */
+    struct content *spec;
+    TAILQ_ENTRY(ended) of_listed, of_session, of_user;
+};
+
+static inline uint32_t job_id(const struct job *job)
+{
+    return job->sched.id;
+}
+
+static inline const struct request *job_request(const struct job *job)
+{
+    return sched_job_request(&job->sched);
+}
+
+static inline const char *job_owner(const struct job *job)
+{
+    return job_request(job)->owner.user;
+}
+
+static inline bool job_is_array(const struct job *job)
+{
+    return job->array.step != 0;
+}
+
+static inline bool job_awaits_jobs(const struct job *job)
+{
+    const struct links *links = job->extras ? &job->extras->links : NULL;
+    return links && (links->predecessors.count || links->required.count || links->failed);
+}
+
+static inline bool job_awaits_time(const struct job *job)
+{
+    return job->timer.place != 0;
+}
+
+static inline const struct instance *run_instance(const struct run *run)
+{
+    return run->allocation->shares[0].instance;
+}

@@ -1,0 +1,34 @@
+#include "core/target.h"
+
+#include "core/output.h"
+
+#define RANGES_A_REPLY 1000U
+
+void target_reply(const struct target *target, unsigned status, uint32_t code, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    AUTO(reason_clear) struct reason reason = reason_of_list(code, format, values);
+    va_end(values);
+    reply_reason(target->core, target->operation->caller, status, &reason);
+}
+
+void target_reply_tasks(const struct target *target, uint32_t code, const struct ranges *tasks)
+{
+    const struct identity *who = target_who(target);
+    for (uint32_t done = 0; done < tasks->count; done += RANGES_A_REPLY) {
+        AUTO(buf_free) struct buf text = { 0 };
+        ranges_format_tasks(&(struct ranges){ tasks->items + done, MIN(RANGES_A_REPLY, tasks->count - done) }, &text);
+        target_reply(target, 0, code, "%s%s%u%s", who->user, who->host, job_id(target->job), text.data);
+    }
+}
+
+struct task_name task_name(const struct job *job, uint32_t task)
+{
+    struct task_name name;
+    if (job_is_array(job))
+        snprintf(name.text, sizeof name.text, "%u.%u", job_id(job), task);
+    else
+        snprintf(name.text, sizeof name.text, "%u", job_id(job));
+    return name;
+}

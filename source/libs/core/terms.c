@@ -1,0 +1,269 @@
+#include "core/terms.h"
+
+#include "core/content.h"
+#include "core/output.h"
+#include "model/codecs.h"
+#include "model/complex.h"
+#include "model/host.h"
+#include "model/people.h"
+
+#include <math.h>
+
+static const struct codec codec_limits = CODEC_OBJECTS(run_limit_type);
+
+/* clang-format off */
+DECLARE_OBJECT(host_terms)
+MESSAGE(host_terms,
+    MEMBER(2, struct host_terms, nice,          codec_i32),
+    MEMBER(3, struct host_terms, usage_scaling, codec_strings),
+    MEMBER(4, struct host_terms, limits,        codec_limits))
+
+static const struct codec codec_host_terms = CODEC_OBJECTS(host_terms_type);
+
+DECLARE_OBJECT(terms)
+MESSAGE(terms,
+    MEMBER(1, struct terms, digest,       codec_bytes),
+    MEMBER(2, struct terms, department,   codec_string),
+    MEMBER(5, struct terms, bytes_a_slot, codec_double),
+    MEMBER(6, struct terms, hosts,        codec_host_terms))
+/* clang-format on */
+
+/* One limit, soft or hard, and what the job says of it. */
+struct asked_limit {
+    enum limit limit;
+    bool hard;
+    const struct centry *centry;
+    const char *requested;
+};
+
+static char *name_limit(enum limit limit, bool hard)
+{
+    char *name = xmalloc(sizeof "h_" + strlen(limit_names[limit]));
+    stpcpy(stpcpy(name, hard ? "h_" : "s_"), limit_names[limit]);
+    return name;
+}
+
+void terms_find_complexes(struct core *core)
+{
+    for (unsigned i = 0; i < 2 * LIMIT_COUNT; i++) {
+        AUTO(freep) char *name = name_limit(i / 2, i % 2);
+        core->limit_complexes[i] = catalog_find(&core->catalog, KIND_COMPLEX, name);
+    }
+}
+
+bool host_offers(const struct core *core, const struct node *node, const struct centry *centry)
+{
+    const struct host *global = catalog_find(&core->catalog, KIND_HOST, GLOBAL);
+    return centry_is_among(centry, &global->complex_values) ||
+           (node->config && centry_is_among(centry, &node->config->complex_values));
+}
+
+/* The job's request; or else a consumable's default, where that is taken from a capacity; or else the queue's value. */
+static struct amount limit_in(const struct core *core, const struct asked_limit *asked, const struct instance *instance)
+{
+    const struct centry *centry = asked->centry;
+    struct amount amount = asked->hard ? instance->values->hard[asked->limit] : instance->values->soft[asked->limit];
+    bool takes_default =
+        !asked->requested && centry && centry->consumable &&
+        (host_offers(core, instance->node, centry) || centry_is_among(centry, &instance->values->complex_values));
+    const char *text = asked->requested ? asked->requested : takes_default ? centry->default_request : NULL;
+    double value;
+    if (text && centry && centry_measure(centry, text, &value, &(struct error){ 0 }) == 0 &&
+        (asked->requested ? value < amount.value : value > 0))
+        return (struct amount){ (char *)text, value };
+    return amount;
+}
+
+struct share allocation_share_on(const struct allocation *allocation, const char *host)
+{
+    struct share sum = { allocation->shares[0].instance };
+    for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
+        if (streq(share->instance->node->name, host)) {
+            sum.instance = sum.slots ? sum.instance : share->instance;
+            sum.slots += share->slots;
+        }
+    }
+    return sum;
+}
+
+static void add_limit(const struct asked_limit *asked, struct amount amount, uint32_t slots, struct host_terms *terms)
+{
+    if (isinf(amount.value))
+        return;
+    struct run_limit *entry = xmalloc(sizeof *entry);
+    *entry = (struct run_limit){ name_limit(asked->limit, asked->hard), xstrdup(amount.text), amount.value };
+    if (asked->limit != LIMIT_RT && asked->limit != LIMIT_FSIZE && asked->limit != LIMIT_CORE &&
+        !(asked->centry && asked->centry->consumable > CONSUMABLE_PER_SLOT))
+        entry->value *= slots;
+    vec_push(&terms->limits, entry);
+}
+
+/* The shortest of its queues ends it, and the master keeps the time. */
+static void limit_time(const struct core *core, const struct allocation *allocation, const struct asked_limit *asked,
+                       struct terms *terms)
+{
+    struct amount least = { .value = INFINITY };
+    for (uint32_t i = 0; i < allocation->count; i++) {
+        struct amount other = limit_in(core, asked, allocation->shares[i].instance);
+        least = other.value < least.value ? other : least;
+    }
+    add_limit(asked, least, 1, terms->hosts.items[0]);
+}
+
+static void limit_hosts(const struct core *core, const struct share *shares, const struct asked_limit *asked,
+                        struct terms *terms)
+{
+    for (uint32_t i = 0; i < terms->hosts.count; i++) {
+        struct amount amount = limit_in(core, asked, shares[i].instance);
+        add_limit(asked, amount, shares[i].slots, terms->hosts.items[i]);
+        if (i == 0 && asked->limit == LIMIT_VMEM && isfinite(amount.value) &&
+            (terms->bytes_a_slot == 0 || amount.value < terms->bytes_a_slot))
+            terms->bytes_a_slot = amount.value;
+    }
+}
+
+static void add_host(struct share share, struct terms *terms)
+{
+    const struct node *node = share.instance->node;
+    struct host_terms *own = xmalloc(sizeof *own);
+    *own = (struct host_terms){ share.instance->values->priority };
+    if (node->config)
+        strv_extend(&own->usage_scaling, &node->config->usage_scaling);
+    vec_push(&terms->hosts, own);
+}
+
+static void work_out(struct core *core, const struct job *job, const struct allocation *allocation, struct terms *ret)
+{
+    /* This comes first, as it also brings the instances up to date. */
+    const char *department = sched_job_department(core->sched, &job->sched);
+    *ret = (struct terms){ .department = streq(department, DEFAULT_DEPARTMENT) ? NULL : xstrdup(department) };
+    const struct strv *hard = &allocation_request(allocation)->hard;
+    AUTO(freep) struct share *shares = xcalloc(allocation->count, sizeof *shares);
+    buf_append(&ret->digest, job->spec->digest, DIGEST_BYTES);
+    for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
+        if (share->first_on_host) {
+            shares[ret->hosts.count] = allocation_share_on(allocation, share->instance->node->name);
+            add_host(shares[ret->hosts.count], ret);
+        }
+    }
+    for (unsigned i = 0; i < 2 * LIMIT_COUNT; i++) {
+        struct asked_limit asked = { i / 2, i % 2, core->limit_complexes[i] };
+        asked.requested = asked.centry ? pairs_get(hard, asked.centry->name) : NULL;
+        if (asked.limit == LIMIT_RT)
+            limit_time(core, allocation, &asked, ret);
+        else
+            limit_hosts(core, shares, &asked, ret);
+    }
+}
+
+/* Takes the members of the terms, which have their spec. */
+static struct terms *adopt(struct core *core, struct terms *given)
+{
+    struct terms *terms = xmalloc(sizeof *terms);
+    *terms = *given;
+    *given = (struct terms){ 0 };
+    terms->references = 1;
+    EACH (struct run_limit, limit, &((struct host_terms *)terms->hosts.items[0])->limits)
+        if (streq(limit->name, "h_rt") || streq(limit->name, "s_rt"))
+            *(*limit->name == 'h' ? &terms->seconds : &terms->soft_seconds) = limit->value;
+    if (terms->id)
+        map_put_bytes(&core->terms, terms->packed.data, terms->packed.size, terms);
+    return terms;
+}
+
+struct terms *terms_make(struct core *core, const struct job *job, const struct allocation *allocation)
+{
+    AUTO(terms_clear) struct terms own;
+    work_out(core, job, allocation, &own);
+    if (!job_is_array(job)) {
+        own.spec = content_hold(job->spec);
+        return adopt(core, &own);
+    }
+    buf_reserve(&own.packed, 128);
+    object_pack(&terms_type, &own, &own.packed);
+    struct terms *known = map_get_bytes(&core->terms, own.packed.data, own.packed.size);
+    if (known) {
+        buf_free(&own.packed);
+        known->references++;
+        return known;
+    }
+    own.spec = content_hold(job->spec);
+    struct spool_key key = number_key(TABLE_TERMS, own.id = ++core->last.run);
+    spool_batch_put(&core->records, &key, own.packed.data, own.packed.size);
+    return adopt(core, &own);
+}
+
+void terms_pack_own(const struct run *run, struct buf *out)
+{
+    struct terms terms = *run->terms; /* borrowed */
+    if (terms.spec == run->job->spec)
+        terms.digest = (struct buf){ 0 };
+    buf_reserve(out, 128);
+    object_pack(&terms_type, &terms, out);
+}
+
+/* Without a digest, the spec is the usual one. */
+static struct terms *unpack(struct core *core, uint64_t id, struct content *usual, const void *data, size_t size)
+{
+    AUTO(terms_clear) struct terms terms = { .id = id };
+    if (object_unpack(&terms_type, &terms, data, size, &(struct error){ 0 }) < 0 || terms.hosts.count == 0 ||
+        !(terms.spec = terms.digest.size ? content_find(core, &terms.digest, false) : content_hold(usual)))
+        return NULL;
+    if (terms.digest.size == 0)
+        buf_append(&terms.digest, terms.spec->digest, DIGEST_BYTES);
+    buf_append(&terms.packed, data, id ? size : 0);
+    return adopt(core, &terms);
+}
+
+struct terms *terms_of_record(struct core *core, const struct job *job, const struct run_record *record)
+{
+    struct terms *terms = map_get_bytes(&core->loaded_terms, &record->terms, sizeof record->terms);
+    if (terms)
+        terms->references++;
+    return terms || !record->own_terms.size
+               ? terms
+               : unpack(core, 0, job->spec, record->own_terms.data, record->own_terms.size);
+}
+
+void terms_release(struct core *core, struct terms *terms)
+{
+    if (--terms->references)
+        return;
+    if (terms->id) {
+        record_drop(core, TABLE_TERMS, terms->id);
+        map_remove_bytes(&core->terms, terms->packed.data, terms->packed.size);
+    }
+    content_release(core, terms->spec);
+    buf_free(&terms->packed);
+    object_free(&terms_type, terms);
+}
+
+int terms_read(const struct spool_key *key, const void *data, size_t size, void *context, struct error *err)
+{
+    struct core *core = context;
+    uint64_t id = spool_key_number(key, 1);
+    bool is_new = id && !map_get_bytes(&core->terms, data, size) && !map_get_bytes(&core->loaded_terms, &id, sizeof id);
+    struct terms *terms = is_new ? unpack(core, id, NULL, data, size) : NULL;
+    if (!terms)
+        return error_set(err, -EBADMSG, "the terms of a run are damaged, or have lost their request");
+    map_put_bytes(&core->loaded_terms, &id, sizeof id, terms);
+    return 0;
+}
+
+void terms_loaded(struct core *core)
+{
+    MAP_EACH (struct terms, terms, &core->loaded_terms)
+        terms_release(core, terms);
+    map_free(&core->loaded_terms);
+}
+
+const struct host_terms *run_terms_on(const struct run *run, const char *host)
+{
+    const struct vec *hosts = &run->terms->hosts;
+    const struct share *shares = run->allocation->shares;
+    for (uint32_t i = 0, place = 0; i < run->allocation->count && place < hosts->count;
+         place += shares[i++].first_on_host)
+        if (streq(shares[i].instance->node->name, host))
+            return hosts->items[place];
+    return hosts->items[0];
+}

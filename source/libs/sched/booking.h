@@ -1,0 +1,10 @@
+/* Charging an allocation to every meter that it counts against. */
+#pragma once
+
+#include "sched/meter.h"
+
+struct meter *pe_meter(struct sched *sched, const char *pe);
+void pe_meters_free(struct sched *sched);
+void booking_add_share(struct sched *sched, const struct allocation *holder, const struct share *share,
+                       enum booking booking, int sign);
+void booking_add(struct sched *sched, const struct allocation *allocation, int sign);

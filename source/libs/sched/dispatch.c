@@ -1,0 +1,180 @@
+/* Time passing, and runs that start and end. */
+#include "sched/advance.h"
+#include "sched/allocation.h"
+#include "sched/category.h"
+#include "sched/hours.h"
+#include "sched/line.h"
+#include "sched/maps.h"
+#include "sched/memo.h"
+#include "sched/meter.h"
+#include "sched/node.h"
+#include "sched/outlook.h"
+#include "sched/place.h"
+#include "sched/rank.h"
+#include "sched/refresh.h"
+#include "sched/reserve.h"
+#include "sched/run.h"
+#include "sched/sleep.h"
+#include "sched/standing.h"
+#include "sched/suspension.h"
+#include "sched/tickets.h"
+
+#define FREE_RANKING 64 /* jobs; see struct allowance */
+#define FREE_REPLANNING 2000
+
+void sched_clock(struct sched *sched, uint64_t now_usec)
+{
+    sched->now_usec = now_usec;
+    cluster_refresh(sched);
+    sched->changes++;
+    memos_free(sched);
+    standings_free(sched);
+    advances_update(sched);
+    if (!calendars_update(sched))
+        return;
+    EACH (struct node, node, &sched->nodes)
+        node_update(sched, node);
+    categories_stir(sched, NULL);
+}
+
+void sched_tick(struct sched *sched, uint64_t now_usec)
+{
+    sched_clock(sched, now_usec);
+    sched->tick_usec = now_usec;
+    runs_refade(sched);
+    EACH (struct node, node, &sched->nodes)
+        thresholds_apply(sched, node);
+    categories_tick(sched);
+    sched->ranking.due = sched->replanning.due = true;
+}
+
+/* A job that overtakes a reservation may have taken what that counted on. */
+static struct allocation *start(struct sched *sched, struct allocation *allocation, struct sched_job *job)
+{
+    const double *tickets = tickets_of(sched, job);
+    memcpy(allocation->tickets, tickets, sizeof allocation->tickets);
+    claims_drop(sched, job, true);
+    EACH (struct allocation, claim, &sched->claims)
+        sched->replanning.due |= ranks_before(allocation->priority, job, claim->priority, claim->job);
+    maps_choose(sched, allocation);
+    run_book(sched, allocation);
+    /* The tickets of waiting jobs are those that they would get if they started in turn, so a round needs no new ones.
+     * Only a job that stays in line, for its next task, does. */
+    sched->last_started = job;
+    sched->started_since_ranking = true;
+    return allocation;
+}
+
+static bool prepare_round(struct sched *sched)
+{
+    sched->ranking.due |= sched->last_started != NULL;
+    sched->last_started = NULL;
+    if (!ranks_refresh(sched, FREE_RANKING))
+        return false;
+    if (sched->claims.count && allowance_take(&sched->replanning, sched->now_usec, FREE_REPLANNING)) {
+        claims_drop(sched, NULL, true);
+        sched->replanning.cost = 0;
+        sched->is_replanning = true;
+    }
+    categories_wake(sched);
+    return true;
+}
+
+bool sched_has_more(const struct sched *sched)
+{
+    if (sched->outdated || sched->yielded)
+        return true;
+    return sched->open.count && sched->waiting &&
+           (sched->ranking_step != RANKING_DONE || heap_first(&sched->awake) ||
+            ((sched->all_stirred || sched->stirred.count) && !LIST_EMPTY(&sched->asleep)));
+}
+
+static struct allocation *find_next(struct sched *sched, struct sched_job **ret_job)
+{
+    if (sched->open.count == 0 || !prepare_round(sched))
+        return NULL;
+    uint64_t end = sched->work + MOST_WORK_A_CALL;
+    for (struct heap_node *first; sched->work < end && (first = heap_first(&sched->awake)); sched->work += 8) {
+        struct category *category = CONTAINER_OF(first, struct category, awake);
+        *ret_job = category->first;
+        struct allocation *allocation = place(sched, category, outlook_of(sched, category, *ret_job, VIEW_NOW));
+        if (allocation)
+            return start(sched, allocation, *ret_job);
+        claims_make(sched, category);
+        category_sleep(sched, category);
+    }
+    sched->is_replanning &= heap_first(&sched->awake) != NULL;
+    sched->ranking.due |= sched->started_since_ranking;
+    return NULL;
+}
+
+struct allocation *sched_next(struct sched *sched, uint64_t now_usec, struct sched_job **ret_job)
+{
+    sched->now_usec = now_usec;
+    if (sched->waiting == 0 && sched->outdated == 0 && !sched->yielded)
+        return NULL;
+    /* Either half of a refresh is work enough for a call. Never twice in a row, or a stream of changes would starve
+     * the jobs. */
+    sched->yielded = !sched->yielded && cluster_rebuild(sched);
+    if (sched->yielded)
+        return NULL;
+    cluster_refresh(sched);
+    struct allocation *allocation = find_next(sched, ret_job);
+    if (!allocation)
+        categories_catch_up(sched);
+    return allocation;
+}
+
+struct allocation *sched_restore(struct sched *sched, const struct sched_job *job, const struct request *request,
+                                 const char *pe, const struct vec *grants, const struct vec *map_grants,
+                                 uint64_t start_usec)
+{
+    cluster_refresh(sched);
+    struct category *category = category_get(sched, request);
+    struct allocation *allocation = allocation_of_grants(sched, category, pe, grants);
+    struct outlook outlook = outlook_of(sched, category, job, VIEW_NOW);
+    allocation->job = job;
+    allocation->advance = outlook.advance;
+    allocation->start_usec = outlook.start_usec = start_usec;
+    allocation->end_usec = NEVER;
+    for (uint32_t i = 0; i < allocation->count; i++)
+        allocation->end_usec = MIN(allocation->end_usec, outlook_end(sched, &outlook, allocation->shares[i].instance));
+    EACH (struct map_grant, grant, map_grants)
+        vec_push(&allocation->map_grants, object_copy(&map_grant_type, grant));
+    run_book(sched, allocation);
+    category_put(sched, category);
+    sched->ranking.due = true;
+    return allocation;
+}
+
+void sched_release(struct sched *sched, struct allocation *allocation)
+{
+    bool orphan_emptied = false;
+    cluster_refresh(sched);
+    run_unbook(sched, allocation);
+    for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
+        node_update(sched, share->instance->node);
+        categories_stir(sched, share->instance->node);
+        orphan_emptied |= (share->instance->state & INSTANCE_ORPHANED) && share->instance->level.slots_used == 0;
+    }
+    category_put(sched, allocation->category);
+    allocation_free(allocation);
+    sched->ranking.due = sched->replanning.due = true;
+    sched->replanning.events++;
+    sched->stale = orphan_emptied;
+}
+
+void sched_hold_ids(struct sched *sched, const struct vec *map_grants)
+{
+    vec_push(&sched->held_ids, (void *)map_grants);
+    if (!sched->stale)
+        maps_book(sched, map_grants, 1);
+}
+
+void sched_release_ids(struct sched *sched, const struct vec *map_grants)
+{
+    vec_remove(&sched->held_ids, map_grants);
+    if (!sched->stale)
+        maps_book(sched, map_grants, -1);
+    categories_stir(sched, NULL);
+}

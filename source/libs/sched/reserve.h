@@ -1,0 +1,11 @@
+/* Reservations for jobs with -R y. A job that does not fit claims the earliest time at which it will, and the jobs
+ * behind it may start only where they leave that claim whole. Claims are made in the order of dispatch; they stay
+ * until their job starts, or until enough has changed to make them all anew. */
+#pragma once
+
+#include "sched/state.h"
+
+const struct allocation *claim_of(const struct sched *sched, const struct sched_job *job);
+/* With NULL, all. `booked` is false while the meters are being rebuilt. */
+void claims_drop(struct sched *sched, const struct sched_job *job, bool booked);
+void claims_make(struct sched *sched, struct category *category);

@@ -1,0 +1,8 @@
+/* A job's place among all that wait. */
+#pragma once
+
+#include "sched/state.h"
+
+/* How many rank before it. Asking this of many jobs in a row costs about as much as sorting them. */
+uint32_t standing_of(struct sched *sched, const struct sched_job *job, double priority);
+void standings_free(struct sched *sched);

@@ -1,0 +1,229 @@
+/* The data that the scheduler's files share. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "model/calendar.h"
+#include "sched/sched.h"
+
+#include <math.h>
+
+#define UNLIMITED UINT32_MAX
+#define MOST_WORK_A_CALL 20000
+#define MOST_ENTRIES 20000U /* waiting jobs whose tickets are calculated, if there are fewer categories */
+#define ROUNDING 1e-9       /* so that ten requests of 0.1 fill a capacity of 1 */
+
+/* A complex, as the scheduler uses it. */
+struct resource {
+    const struct centry *centry;
+    char *shortcut; /* outlasts the centry */
+    uint32_t index;
+    bool used;         /* something has been worked out from it since the last rebuild */
+    bool steady;       /* as a load value it describes the machine, not how busy it is */
+    bool hard;         /* which form of the limit it is */
+    enum limit limit;  /* of every queue, that has its name; LIMIT_COUNT for none */
+    double adjustment; /* added to its load for each recent slot */
+    double sort_weight, urgency;
+    const struct resource *property_of; /* the resource map whose ids it describes */
+};
+
+/* A request for a resource, or a consumable's default. */
+struct want {
+    const struct resource *resource; /* NULL if the complex is gone */
+    struct value value;
+    bool requested;
+};
+
+struct wants {
+    struct want *items;
+    uint32_t count, room;
+};
+
+enum holder_kind { HOLDER_USER, HOLDER_PROJECT, HOLDER_DEPARTMENT, HOLDER_KINDS };
+
+/* A user, a project or a department. */
+struct holder {
+    char *name;
+    uint32_t runs; /* of a user */
+    /* For the calculation of tickets. */
+    double shares, tickets;
+    uint32_t running, placed;
+    /* Of a user: the leaf that was last looked up in the share tree, and for which project. */
+    struct branch *leaf;
+    const struct holder *leaf_project;
+    bool leaf_known;
+};
+
+/* An owner with a project: all that access lists, departments and quotas look at. Categories share these. */
+struct submitter {
+    struct identity owner;
+    char *project;
+    struct buf key;
+    uint32_t references;
+    uint64_t refreshes;    /* of the cluster, when the next two were set */
+    uint64_t *quota_rules; /* a bit for each rule that it matches; NULL for none */
+    struct holder *department;
+    struct map verdicts; /* of long access lists, by their addresses */
+    uint64_t access_epoch;
+};
+
+struct category {
+    struct request request;
+    struct buf key;
+    uint32_t place; /* in sched->category_list */
+    uint32_t references;
+    uint32_t active; /* jobs in line, and allocations */
+    uint32_t waiting;
+    struct sched_job *line, *first; /* the root of the tree, and the oldest job */
+    struct heap_node awake;
+    bool asleep;
+    bool explained; /* a memo may have its address */
+    LIST_ENTRY(category) sleepers;
+
+    /* Compiled from the request and the catalog. Only the holders and the numbers may be read before
+     * category_refresh(), which outlook_of() calls; the categories of allocations are always up to date. */
+    uint64_t refreshes; /* of the cluster, by then */
+    struct wants hard, soft;
+    struct wants id_filters; /* hard requests for properties of a resource map's ids */
+    struct ranges slot_range;
+    struct vec pes;
+    struct submitter *submitter;
+    struct holder *holders[HOLDER_KINDS];
+    uint32_t typical_slots;
+    bool needs_shared;    /* something that any host may free, such as a global consumable or a quota */
+    bool has_run_time;    /* it asks for one */
+    uint64_t length_usec; /* how long it is expected to run, or NEVER */
+    double resource_urgency, deadline_urgency;
+    double priority;                   /* of its first job */
+    double last_tickets[POLICY_COUNT]; /* of the last job for which they were calculated */
+    uint64_t *candidates;              /* two bits an instance: whether it was looked at, and could ever run it */
+    uint64_t candidates_epoch, hopeless_epoch;
+};
+
+struct extreme {
+    double value;
+    uint32_t holders;
+};
+
+/* Work that grows with the backlog is done at once while it is small, and else once time or events have paid for it. */
+struct allowance {
+    bool due;
+    uint64_t cost, events, last_usec;
+};
+
+struct opening_hours {
+    struct timetable timetable;
+    enum calendar_state state;
+    uint64_t closes_usec;
+};
+
+struct advance {
+    const struct reservation *reservation;
+    struct allocation *allocation;
+    struct vec instances;
+    struct map pools; /* of struct pool, by level and resource */
+    bool begun;
+};
+
+/* What an advance reservation has of one consumable at one level. */
+struct pool {
+    double capacity;
+    struct meter meter;
+};
+
+struct sched {
+    const struct catalog *catalog;
+    const struct map *accounts;
+    const struct sched_config *config;
+    struct sched_hooks hooks;
+    bool stale, globally_exclusive, all_stirred, simulated;
+    bool rebuilt;          /* it is stale only in that the runs have yet to be booked again */
+    bool yielded;          /* the last call of sched_next() ended after a rebuild */
+    uint64_t epoch;        /* counts the changes that outdate candidates */
+    uint64_t refreshes;    /* counts those that outdate categories */
+    uint64_t access_epoch; /* and those that outdate the verdicts of access lists */
+    uint64_t changes;      /* counts all that may alter a job's rank, or its reasons for waiting */
+    uint64_t now_usec, tick_usec, ranked_usec, offset_usec;
+    uint64_t work; /* counts the instances that were tried, and what costs as much */
+
+    struct vec resources, forced; /* the second are those that a job must request */
+    uint32_t next_index, entry_count, entry_room;
+    struct map unknown_names;  /* that were looked for among them since the last rebuild */
+    struct map resource_names; /* and shortcuts */
+    const struct resource *slots;
+    struct wants defaults;
+    struct vec sort_terms; /* the resources of the load formula */
+
+    struct level global;
+    struct strv global_reported;
+    struct map node_names, instance_names, queues, calendars;
+    struct vec nodes, instances;
+    struct vec open; /* the instances that take more jobs, best first */
+
+    struct map categories, submitters;
+    struct vec category_list; /* the same, oldest first, with NULL for some that have gone */
+    uint32_t outdated;        /* those before this place may be from before the last refresh */
+    uint32_t deadlines;       /* how many of them have one */
+    uint32_t naming_groups;   /* and how many name a host group with -q or -masterq */
+    struct heap awake;
+    LIST_HEAD(, category) asleep;
+    struct vec stirred; /* nodes where something was freed since the sleepers were last looked at */
+    uint32_t waiting;
+    struct vec allocations; /* of runs, in no order; an array, so that a walk need not wait for each in turn */
+    struct vec held_ids;    /* vecs of map grants that belong to no allocation */
+    struct map pe_meters;
+    struct quotas *quotas;
+    uint64_t quota_epoch; /* counts the changes to their rules */
+
+    struct extreme least_urgency, most_urgency;
+    enum { RANKING_DONE, RANKING_PRIORITIES, RANKING_ORDER } ranking_step; /* the next */
+    bool ranks_stale, has_override_tickets, started_since_ranking;
+    struct allowance ranking;
+    const struct sched_job *last_started; /* while it stays in line */
+    struct map holders[HOLDER_KINDS];
+    struct entry *entries;
+    double most_tickets, running_tickets, waiting_tickets;
+
+    struct vec claims; /* allocations for jobs with -R y */
+    struct allowance replanning;
+    bool planning;       /* meters keep timelines */
+    bool is_replanning;  /* from the drop of all claims until every category has had its turn */
+    struct map advances; /* by id */
+
+    struct memos *memos;
+    struct standings *standings;
+};
+
+/* The circumstances in which a request is tried. */
+struct outlook {
+    enum sched_view view;
+    uint64_t start_usec, length_usec;
+    const struct sched_job *job; /* with `priority`, decides which reservations stand in its way; NULL for none */
+    double priority;
+    bool in_advance; /* it is for an advance reservation */
+    bool unadjusted; /* loads count as they were reported */
+    struct advance *advance;
+    const struct pe *pe;
+};
+
+/* For a job with -R y that does not fit now. */
+static inline bool outlook_is_for_claim(const struct outlook *outlook)
+{
+    return outlook->view == VIEW_LATER && !outlook->in_advance;
+}
+
+struct site {
+    const struct node *node;
+    const struct instance *instance;
+    const struct outlook *outlook;
+};
+
+static inline uint64_t time_after(uint64_t usec, uint64_t length_usec)
+{
+    return length_usec > NEVER - usec ? NEVER : usec + length_usec;
+}
+
+static inline struct outlook outlook_at_present(const struct sched *sched, enum sched_view view)
+{
+    return (struct outlook){ .view = view, .start_usec = sched->now_usec, .length_usec = 1 };
+}

@@ -1,0 +1,16 @@
+/* Override and functional tickets, and the order of the policies. doc/scheduling.md has the arithmetic.
+ *
+ * Waiting jobs get the tickets that they would have if they started in turn. In a large backlog only the first jobs
+ * of each category are calculated, and those behind them repeat the last one's. */
+#pragma once
+
+#include "sched/entry.h"
+
+void tickets_notice_overrides(struct sched *sched);
+bool tickets_are_in_force(const struct sched *sched);
+const double *tickets_of(const struct sched *sched, const struct sched_job *job);
+/* Room for entries is made as the backlog grows: touching it all at once would hold up qmaster. */
+void tickets_make_room(struct sched *sched, uint32_t count);
+void tickets_calculate(struct sched *sched);
+/* For a job that leaves the line. */
+void tickets_forget(struct sched *sched, const struct sched_job *job);

@@ -1,0 +1,72 @@
+#include "portrait.h"
+
+static void put_ids(const char *label, struct ids *ids, struct buf *out)
+{
+    for (uint32_t i = 0; i < ids->count; i++)
+        buf_printf(out, " %s %u", label, ids->items[i]);
+    ids_free(ids);
+}
+
+static void put_run(const struct run *run, struct buf *out)
+{
+    const struct run_record *record = &run->record;
+    const struct part *part;
+    uint64_t parts = 0;
+    LIST_FOREACH (part, &run->parts, of_run)
+        parts += part->record.id;
+    buf_printf(out, "  run %lu of %u on %s: %u slots, %u ids, parts %lu, %g bytes, asked %s, %s %s %u %d %d %d\n",
+               record->id, record->task, run->host->name, run->allocation->slots, run->allocation->map_grants.count,
+               parts, run->terms->bytes_a_slot,
+               text_or(pairs_get(&allocation_request(run->allocation)->hard, "h_vmem"), "-"),
+               text_or(record->deleted_by, "-"), text_or(record->requeued_by, "-"), record->abort_failure,
+               record->suspended, run->allocation->suspension, run->state == RUN_FINISHING);
+}
+
+static void put_job(const struct core *core, const struct job *job, struct buf *out)
+{
+    struct relatives relatives = core_relatives(core, job);
+    AUTO(vec_free) struct vec runs = job_runs(job);
+    buf_printf(out, "job %u %s of %s, spec %x, since %lu: ready %d, awaits %d %d, failed %d", job_id(job), job->name,
+               job_owner(job), job->spec->digest[0], job->sched.since_usec, job->sched.ready, job_awaits_jobs(job),
+               job_awaits_time(job), job->has_failed);
+    put_ids("after", &relatives.predecessors, out);
+    put_ids("before", &relatives.successors, out);
+    put_ids("after array", &relatives.task_predecessors, out);
+    put_ids("before array", &relatives.task_successors, out);
+    EACH (char, host, &job_request(job)->avoided_hosts)
+        buf_printf(out, " avoids %s", host);
+    SPANS_EACH(span, &job->tasks)
+    buf_printf(out, " %u-%u=%x", span->first, span->last, span->state);
+    buf_printf(out, ", %u setbacks, %u refusals\n", job->extras ? map_count(&job->extras->setbacks) : 0,
+               job->extras ? job->extras->refusals.count : 0);
+    EACH (struct run, run, &runs)
+        put_run(run, out);
+}
+
+static void put_ended(const char *label, const struct ended *ended, struct buf *out)
+{
+    buf_printf(out, "%s %u.%s: %u %u\n", label, ended->job, text_or(ended->tasks, ""), ended->kind,
+               ended->report.exit_status);
+}
+
+void portray(struct core *core, struct buf *out)
+{
+    const struct job *job;
+    const struct reservation *advance;
+    for (uint32_t id = 0; (job = core_next_job(core, &id));)
+        put_job(core, job, out);
+    for (uint32_t id = 0; (advance = core_next_advance(core, &id));)
+        buf_printf(out, "advance %u: %d %d\n", id, advance->begun, advance->deleted);
+    EACH (struct instance, instance, sched_instances(core_sched(core)))
+        buf_printf(out, "%s: %x, %u used\n", instance->name, instance->state & INSTANCE_SET_STATES,
+                   instance->level.slots_used);
+    for (const struct sim_host *host = sim.hosts; host < sim.hosts + HOSTS; host++)
+        buf_printf(out, "%s: %u leftovers\n", host->name, map_count(&core_host(core, host->name)->leftovers));
+    for (const struct ended *ended = core_finished_after(core, 0); ended; ended = TAILQ_NEXT(ended, of_listed))
+        put_ended("finished", ended, out);
+    for (int user = 0; user < USERS; user++)
+        for (const struct ended *ended = core_first_unreaped(core, people[user].user, "session"); ended;
+             ended = TAILQ_NEXT(ended, of_session))
+            put_ended("unreaped", ended, out);
+    buf_printf(out, "last job %u\n", core_totals(core).last_job);
+}

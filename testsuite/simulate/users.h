@@ -1,0 +1,17 @@
+/* What users and the administrator ask of the cluster. */
+#pragma once
+
+#include "sim.h"
+
+void users_set_up(void);
+/* A new job, or the retry of one that was not acknowledged. */
+void user_submit(void);
+void user_act(void);
+void user_alter(void);
+/* Waits for a job, stops waiting, reaps an outcome, starts a task of qrsh -inherit, or hangs up. */
+void user_attend(void);
+void admin_configure(void);
+/* Takes away all that may rightly keep a job from ending. */
+void admin_clear_the_way(void);
+/* Each submission that was acknowledged has its job. */
+void users_check(void);
