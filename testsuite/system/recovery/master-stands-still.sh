@@ -2,8 +2,7 @@
 # shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 hurried() {
-  PATH=$SGE_ROOT/unsanitized:$PATH LD_PRELOAD=$(echo /usr/lib/*/faketime/libfaketimeMT.so.1) FAKETIME='+0 x400' \
-    ASAN_OPTIONS="${ASAN_OPTIONS:-}:verify_asan_link_order=0" "$@"
+  PATH=$SGE_ROOT/unsanitized:$PATH LD_PRELOAD=$(echo /usr/lib/*/faketime/libfaketimeMT.so.1) FAKETIME='+0 x400' "$@"
 }
 kill -STOP "$(qmaster_pid)"
 hurried qconf -ao bob >changed 2>&1 &
