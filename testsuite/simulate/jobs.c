@@ -56,6 +56,8 @@ static uint64_t resolve(struct known_job *job, const struct strv *references, bo
             if (for_success && (other->id == id || (is_own && (names & other->names_ever) &&
                                                     (other->tasks || other->ended_step >= start))))
                 job->may_need |= BIT(i);
+            if (for_success && is_own && (names >> other->name & 1) && other->named_step >= start && start < sim.step)
+                known.blurred[job->owner] = true; /* the name may have come too late for its batch to be closed */
         }
         for (uint32_t name = 0; for_success && name < NAMES; name++) {
             struct known_batch *batch = &known.batches[job->owner][name];

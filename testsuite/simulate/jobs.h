@@ -22,7 +22,7 @@ struct knowledge {
     struct known_job jobs[MOST_JOBS];
     uint32_t count;
     struct known_batch batches[USERS][NAMES];
-    bool blurred[USERS]; /* by a renaming, or a job that overtook another: a batch may then count too much */
+    bool blurred[USERS]; /* by a renaming, or a request that was overtaken: a batch may then count too much */
     uint32_t job_of_key[MOST_KEYS];
     uint64_t last_event;
     bool last_run_failed;

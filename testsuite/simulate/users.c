@@ -37,6 +37,8 @@ static void put(enum kind kind, const char *const *pairs)
     EXPECT(rc == 0 || err.code == REPLY_SLOTS_RESERVED, "the configuration is refused: %u %s", err.code, err.text);
 }
 
+static bool only_arrays; /* of one range, or a name in -hold_jid_ad would seldom stand for many */
+
 #define PUT(kind, ...) put(kind, (const char *const[]){ "name", __VA_ARGS__, NULL })
 #define CHOOSE(...) \
     choose((const char *const[]){ __VA_ARGS__ }, sizeof((const char *const[]){ __VA_ARGS__ }) / sizeof(char *))
@@ -51,6 +53,7 @@ void users_set_up(void)
     struct centry *gpu =
         object_copy(kinds[KIND_COMPLEX].type, catalog_find(core_catalog(sim.core), KIND_COMPLEX, "slots"));
     submission_count = 0;
+    only_arrays = one_in(6);
     text_replace(&gpu->name, "gpu");
     text_replace(&gpu->shortcut, "gpu");
     text_replace(&gpu->default_request, "0");
@@ -102,11 +105,11 @@ static void add_references(struct strv *list, bool may_be_unknown)
 
 static void shape_job(struct job_spec *spec)
 {
-    uint32_t kind = draw(20);
+    uint32_t kind = only_arrays ? 0 : draw(20);
     if (kind < 6) {
-        spec->tasks = xstrdup(CHOOSE("1-7", "1-7", "1-7:2", "1-7:3", "2-4"));
+        spec->tasks = xstrdup(one_in(only_arrays ? 30 : 5) ? "2-4" : CHOOSE("1-7", "1-7", "1-7:2", "1-7:3"));
         spec->task_concurrency = draw(3);
-        if (one_in(3))
+        if (one_in(only_arrays ? 2 : 3))
             add_references(&spec->after_tasks, true);
     } else if (kind < 10) {
         spec->request.pe = xstrdup(CHOOSE("tight", "tight", "loose"));

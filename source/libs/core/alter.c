@@ -6,6 +6,7 @@
 #include "core/finish.h"
 #include "core/job.h"
 #include "core/output.h"
+#include "core/relatives.h"
 #include "core/run.h"
 #include "core/verbs.h"
 #include "model/complex.h"
@@ -76,7 +77,7 @@ static void note_dependencies(const struct target *target, enum dependency_kind 
     static const uint32_t codes[DEPENDENCY_KINDS] = { REPLY_HOLD_LIST_MODIFIED, REPLY_SUCCESS_LIST_MODIFIED,
                                                       REPLY_ARRAY_LIST_MODIFIED };
     const struct strv *asked[DEPENDENCY_KINDS] = { &spec->after_jobs, &spec->after_success, &spec->after_tasks };
-    AUTO(ids_free) struct ids blocking = depend_list(target->core, target->job, kind);
+    AUTO(ids_free) struct ids blocking = relatives_list(target->core, target->job, kind);
     AUTO(buf_free) struct buf waiting = { 0 }, gone = { 0 };
     uint32_t id;
     for (uint32_t i = 0; i < blocking.count && waiting.size < MOST_LIST_BYTES; i++)
@@ -124,7 +125,7 @@ static int check_result(const struct target *target, struct error *err)
 {
     const struct job *job = target->job;
     uint32_t id = job_id(job), validation = target->action->spec.validation;
-    uint32_t other = depend_find_cycle(target->core, job, &target->admission.resolution.dependencies);
+    uint32_t other = relatives_find_cycle(target->core, job, &target->admission.resolution.dependencies);
     if (other == id)
         return error_refuse(err, REPLY_OWN_PREDECESSOR, "%u", id);
     if (other)

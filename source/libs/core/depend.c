@@ -2,6 +2,7 @@
 
 #include "core/array_holds.h"
 #include "core/job.h"
+#include "core/links.h"
 #include "core/names.h"
 #include "core/output.h"
 #include "core/setbacks.h"
@@ -11,51 +12,14 @@
 #define MOST_WITHOUT_BARRIER 4
 #define SUCCESSORS_A_STEP 64
 
-struct barrier {
-    struct links links;
-    uint32_t id;
-    uint32_t waiters; /* jobs, barriers and gatherings */
-    bool over;        /* it stays until its successors have heard */
-    /* If the next barrier may build on it. */
-    char *key;
-    uint32_t last;
-    uint64_t version;
-};
-
 /* clang-format off */
 DECLARE_OBJECT(links)
 MESSAGE(links,
     MEMBER(1, struct links, predecessors, codec_ids),
     MEMBER(2, struct links, required,     codec_ids),
-    MEMBER(3, struct links, failed,       codec_u32))
+    MEMBER(3, struct links, failed,       codec_u32),
+    MEMBER(4, struct links, arrays,       codec_ids))
 /* clang-format on */
-
-/* Successors that have yet to hear of an end or a failure. A crash loses nothing: a start works it all out again. */
-struct notice {
-    uint32_t cause, failed;
-    struct ids successors;
-    uint32_t told;
-    bool drops_barrier;
-    TAILQ_ENTRY(notice) link;
-};
-
-static struct barrier *barrier_find(const struct core *core, uint32_t id)
-{
-    return id & BARRIER_BIT ? idmap_get(&core->barriers, id & RANGE_MAX) : NULL;
-}
-
-static struct links *links_of(const struct core *core, uint32_t id)
-{
-    struct barrier *barrier = barrier_find(core, id);
-    struct job *job = id & BARRIER_BIT ? NULL : job_find(core, id);
-    return barrier ? &barrier->links : job && job->extras ? &job->extras->links : NULL;
-}
-
-static bool is_gone(const struct core *core, uint32_t id)
-{
-    const struct barrier *barrier = barrier_find(core, id);
-    return id & BARRIER_BIT ? !barrier || barrier->over : !job_find(core, id);
-}
 
 /* A failure is passed on long before its verdict is forgotten. A job that was lost with its record has not succeeded.
  */
@@ -67,60 +31,6 @@ static uint32_t failure_of(const struct core *core, uint32_t id)
     return verdict == VERDICT_FAILURE || verdict == VERDICT_UNKNOWN ? id : 0;
 }
 
-static bool waits_for(const struct core *core, uint32_t successor, uint32_t id)
-{
-    const struct links *links = links_of(core, successor);
-    return links && (ids_contain(&links->predecessors, id) || ids_contain(&links->required, id));
-}
-
-static void notify(struct core *core, uint32_t cause, uint32_t failed, const struct ids *successors, bool drops_barrier)
-{
-    struct notice *notice = xmalloc(sizeof *notice);
-    *notice = (struct notice){ cause, failed, .drops_barrier = drops_barrier };
-    ids_extend(&notice->successors, successors);
-    TAILQ_INSERT_TAIL(&core->notices, notice, link);
-}
-
-static void barrier_end(struct core *core, struct barrier *barrier)
-{
-    if (!barrier->over)
-        notify(core, barrier->id, barrier->links.failed, &barrier->links.successors, true);
-    barrier->over = true;
-}
-
-static void barrier_release(struct core *core, uint32_t id)
-{
-    struct barrier *barrier = barrier_find(core, id);
-    if (barrier && --barrier->waiters == 0)
-        barrier_end(core, barrier);
-}
-
-static void empty_list(struct core *core, struct ids *list)
-{
-    while (list->count && list->items[list->count - 1] & BARRIER_BIT)
-        barrier_release(core, list->items[--list->count]);
-    ids_free(list);
-}
-
-static void barrier_free(struct core *core, struct barrier *barrier)
-{
-    if (barrier->key && map_get(&core->chains, barrier->key) == barrier)
-        map_remove(&core->chains, barrier->key);
-    idmap_set(&core->barriers, barrier->id & RANGE_MAX, NULL);
-    links_clear(&barrier->links);
-    ids_free(&barrier->links.successors);
-    free(barrier->key);
-    free(barrier);
-}
-
-static struct barrier *barrier_new(struct core *core, uint32_t number)
-{
-    struct barrier *barrier = xcalloc(1, sizeof *barrier);
-    barrier->id = number | BARRIER_BIT;
-    idmap_set(&core->barriers, number, barrier);
-    return barrier;
-}
-
 static void barrier_save(struct core *core, const struct barrier *barrier)
 {
     record_save(core, TABLE_BARRIER, barrier->id & RANGE_MAX, &links_type, &barrier->links);
@@ -129,12 +39,12 @@ static void barrier_save(struct core *core, const struct barrier *barrier)
 /* Only the last of a list is looked at, so each end costs the same however long the list is. */
 static void trim(const struct core *core, struct links *links)
 {
-    while (links->predecessors.count && is_gone(core, links->predecessors.items[links->predecessors.count - 1]))
+    while (links->predecessors.count && link_is_gone(core, links->predecessors.items[links->predecessors.count - 1]))
         links->predecessors.count--;
     for (; links->required.count; links->required.count--) {
         uint32_t last = links->required.items[links->required.count - 1];
         links->failed = links->failed ? links->failed : failure_of(core, last);
-        if (!is_gone(core, last))
+        if (!link_is_gone(core, last))
             break;
     }
 }
@@ -151,10 +61,10 @@ static void review(struct core *core, uint32_t id, bool had_failed)
         job_touch(core, job_find(core, id));
     } else if (!barrier) {
         job_reconsider(core, job_find(core, id));
-    } else if (!barrier->over) {
+    } else if (!barrier->over && links->arrays.count == 0) {
         if (fails) {
             barrier_save(core, barrier);
-            notify(core, id, links->failed, &links->successors, false);
+            notice_post(core, id, links->failed, &links->successors, false);
         }
         if (links->predecessors.count + links->required.count == 0)
             barrier_end(core, barrier);
@@ -172,11 +82,11 @@ static void tell(struct core *core, const struct notice *notice, uint32_t id)
     review(core, id, had_failed);
 }
 
-static void notice_free(struct core *core, struct notice *notice)
+static void stop_waiting(struct core *core, struct links *links)
 {
-    TAILQ_REMOVE(&core->notices, notice, link);
-    ids_free(&notice->successors);
-    free(notice);
+    links_empty(core, &links->predecessors);
+    links_empty(core, &links->required);
+    links_empty(core, &links->arrays);
 }
 
 bool depend_work(struct core *core)
@@ -190,8 +100,7 @@ bool depend_work(struct core *core)
         return true;
     if (notice->drops_barrier) {
         struct barrier *barrier = barrier_find(core, notice->cause);
-        empty_list(core, &barrier->links.predecessors);
-        empty_list(core, &barrier->links.required);
+        stop_waiting(core, &barrier->links);
         record_drop(core, TABLE_BARRIER, barrier->id & RANGE_MAX);
         barrier_free(core, barrier);
     }
@@ -204,10 +113,9 @@ void depend_job_ended(struct core *core, struct job *job)
     struct links *links = job->extras ? &job->extras->links : NULL;
     if (!links)
         return;
-    empty_list(core, &links->predecessors);
-    empty_list(core, &links->required);
+    stop_waiting(core, links);
     if (links->successors.count)
-        notify(core, job_id(job), job->has_failed ? job_id(job) : 0, &links->successors, false);
+        notice_post(core, job_id(job), job->has_failed ? job_id(job) : 0, &links->successors, false);
 }
 
 /* Those that wait no more are dropped whenever the list has doubled. */
@@ -222,7 +130,7 @@ static void add_successor(struct core *core, uint32_t id, uint32_t successor)
     if (list->count >= SUCCESSORS_A_STEP + 2 * links->successors_checked) {
         ids_sort(list);
         for (uint32_t i = 0; i < list->count; i++)
-            if (waits_for(core, list->items[i], id))
+            if (link_awaits_end(core, list->items[i], id))
                 list->items[kept++] = list->items[i];
         list->count = links->successors_checked = kept;
     }
@@ -231,13 +139,13 @@ static void add_successor(struct core *core, uint32_t id, uint32_t successor)
 
 static void link_list(struct core *core, uint32_t id, struct links *links, enum dependency_kind kind)
 {
-    struct ids *list = kind == AFTER_SUCCESS ? &links->required : &links->predecessors;
+    struct ids *list = links_list(links, kind);
     uint32_t kept = 0;
     ids_sort(list);
     for (uint32_t i = 0; i < list->count; i++) {
         if (kind == AFTER_SUCCESS && !links->failed)
             links->failed = failure_of(core, list->items[i]);
-        if (list->items[i] != id && !is_gone(core, list->items[i]))
+        if (list->items[i] != id && !link_is_gone(core, list->items[i]))
             list->items[kept++] = list->items[i];
     }
     list->count = kept;
@@ -246,11 +154,13 @@ static void link_list(struct core *core, uint32_t id, struct links *links, enum 
 }
 
 struct gathering *gathering_open(struct core *core, struct dependencies *dependencies, enum dependency_kind kind,
-                                 const char *owner, const char *reference)
+                                 const struct job_spec *spec, const char *reference)
 {
+    const char *owner = spec->request.owner.user;
+    const char *tasks = kind == AFTER_TASKS ? text_or(spec->tasks, "") : ""; /* the base's were checked against them */
     const struct owner *known = owner_find(core, owner);
     struct gathering *gathering = xmalloc(sizeof *gathering);
-    *gathering = (struct gathering){ kind, xasprintf("%d/%zu/%s/%s", kind, strlen(owner), owner, reference),
+    *gathering = (struct gathering){ kind, xasprintf("%d/%s/%zu/%s/%s", kind, tasks, strlen(owner), owner, reference),
                                      .version = known ? known->version[kind == AFTER_SUCCESS] : 0 };
     struct barrier *base = map_get(&core->chains, gathering->key);
     if (base && !base->over && base->version == gathering->version) {
@@ -279,7 +189,7 @@ void dependencies_free(struct core *core, struct dependencies *dependencies)
 /* Adds what stands for it to the list. */
 static void condense(struct core *core, const struct gathering *gathering, struct ids *list)
 {
-    if (gathering->kind == AFTER_TASKS || gathering->members.count <= (gathering->base ? 0 : MOST_WITHOUT_BARRIER)) {
+    if (gathering->members.count <= (gathering->base ? 0 : MOST_WITHOUT_BARRIER)) {
         ids_extend(list, &gathering->members);
         if (gathering->base)
             ids_push(list, gathering->base);
@@ -290,11 +200,14 @@ static void condense(struct core *core, const struct gathering *gathering, struc
     while (idmap_get(&core->barriers, core->last.barrier));
     struct barrier *barrier = barrier_new(core, core->last.barrier);
     struct links *links = &barrier->links;
-    struct ids *own = gathering->kind == AFTER_SUCCESS ? &links->required : &links->predecessors;
+    struct ids *own = links_list(links, gathering->kind);
     ids_extend(own, &gathering->members);
     if (gathering->base)
         ids_push(own, gathering->base);
-    link_list(core, barrier->id, links, gathering->kind);
+    if (gathering->kind == AFTER_TASKS)
+        array_holds_link(core, barrier->id);
+    else
+        link_list(core, barrier->id, links, gathering->kind);
     barrier->key = xstrdup(gathering->key);
     barrier->last = gathering->last;
     barrier->version = gathering->version;
@@ -333,98 +246,17 @@ void depend_attach(struct core *core, struct job *job, struct dependencies *depe
     if (dependencies->changes[AFTER_SUCCESS])
         links->failed = failed;
     for (enum dependency_kind kind = AFTER_JOBS; kind <= AFTER_SUCCESS; kind++) {
-        struct ids *list = kind == AFTER_SUCCESS ? &links->required : &links->predecessors, old = *list;
+        struct ids *list = links_list(links, kind), old = *list;
         if (!dependencies->changes[kind])
             continue;
         *list = (struct ids){ 0 };
         ids_extend(list, &dependencies->jobs[kind]);
         link_list(core, job_id(job), links, kind);
-        empty_list(core, &old);
+        links_empty(core, &old);
     }
     if (dependencies->changes[AFTER_TASKS])
         array_holds_replace(core, job, &dependencies->jobs[AFTER_TASKS]);
     review(core, job_id(job), false);
-}
-
-static void push_all(struct ids *open, const struct ids *list, uint32_t by)
-{
-    for (uint32_t i = 0; i < list->count; i++) {
-        ids_push(open, list->items[i]);
-        ids_push(open, by);
-    }
-}
-
-uint32_t depend_find_cycle(const struct core *core, const struct job *job, const struct dependencies *dependencies)
-{
-    AUTO(ids_free) struct ids open = { 0 }; /* each with the job that waits for it */
-    AUTO(map_free) struct map seen = { 0 };
-    bool is_awaited = job->extras && job->extras->links.successors.count + job->extras->task_successors.count;
-    for (enum dependency_kind kind = 0; kind < DEPENDENCY_KINDS; kind++)
-        push_all(&open, &dependencies->jobs[kind], job_id(job));
-    EACH (struct gathering, gathering, &dependencies->gatherings) {
-        push_all(&open, &gathering->members, job_id(job));
-        push_all(&open, &(struct ids){ (uint32_t[]){ gathering->base }, 1 }, job_id(job));
-    }
-    while (open.count) {
-        uint32_t by = open.items[--open.count], id = open.items[--open.count];
-        const struct links *links = links_of(core, id);
-        if (id == job_id(job))
-            return by;
-        if (!is_awaited || !links || map_put_bytes(&seen, &id, sizeof id, &seen))
-            continue;
-        push_all(&open, &links->predecessors, id & BARRIER_BIT ? by : id);
-        push_all(&open, &links->required, id & BARRIER_BIT ? by : id);
-        if (!(id & BARRIER_BIT))
-            push_all(&open, &job_find(core, id)->extras->task_predecessors, id);
-    }
-    return 0;
-}
-
-/* The jobs that are reached through barriers alone, by the list that lies at that offset of their links. */
-static void add_neighbours(const struct core *core, uint32_t start, size_t offset, struct ids *found)
-{
-    AUTO(ids_free) struct ids open = { 0 };
-    AUTO(map_free) struct map seen = { 0 };
-    bool forwards = offset == offsetof(struct links, successors);
-    for (ids_push(&open, start); open.count;) {
-        uint32_t id = open.items[--open.count];
-        const struct ids *list = (struct ids *)((char *)links_of(core, id) + offset);
-        for (uint32_t i = 0; i < list->count; i++) {
-            uint32_t other = list->items[i];
-            if (is_gone(core, other) || (forwards && !waits_for(core, other, id)))
-                continue;
-            if (!(other & BARRIER_BIT))
-                ids_push(found, other);
-            else if (!map_put_bytes(&seen, &other, sizeof other, &seen))
-                ids_push(&open, other);
-        }
-    }
-    ids_sort(found);
-}
-
-struct ids depend_list(const struct core *core, const struct job *job, enum dependency_kind kind)
-{
-    struct relatives relatives = { 0 };
-    if (job->extras && kind == AFTER_TASKS)
-        array_holds_list(core, job, &relatives);
-    else if (job->extras)
-        add_neighbours(core, job_id(job),
-                       kind == AFTER_JOBS ? offsetof(struct links, predecessors) : offsetof(struct links, required),
-                       &relatives.task_predecessors);
-    ids_free(&relatives.task_successors);
-    return relatives.task_predecessors;
-}
-
-struct relatives core_relatives(const struct core *core, const struct job *job)
-{
-    struct relatives relatives = { 0 };
-    if (job->extras) {
-        add_neighbours(core, job_id(job), offsetof(struct links, predecessors), &relatives.predecessors);
-        add_neighbours(core, job_id(job), offsetof(struct links, required), &relatives.predecessors);
-        add_neighbours(core, job_id(job), offsetof(struct links, successors), &relatives.successors);
-        array_holds_list(core, job, &relatives);
-    }
-    return relatives;
 }
 
 int barrier_read(const struct spool_key *key, const void *data, size_t size, void *core, struct error *err)
@@ -439,8 +271,9 @@ int barrier_read(const struct spool_key *key, const void *data, size_t size, voi
     return 0;
 }
 
-static void link_both(struct core *core, uint32_t id, struct links *links)
+static void link_all(struct core *core, uint32_t id, struct links *links)
 {
+    array_holds_link(core, id);
     link_list(core, id, links, AFTER_JOBS);
     link_list(core, id, links, AFTER_SUCCESS);
 }
@@ -450,11 +283,10 @@ void depend_loaded(struct core *core)
     struct barrier *barrier;
     struct job *job;
     for (uint32_t number = 0; (barrier = idmap_next(&core->barriers, &number));)
-        link_both(core, barrier->id, &barrier->links);
+        link_all(core, barrier->id, &barrier->links);
     for (uint32_t id = 0; (job = idmap_next(&core->jobs, &id));) {
         if (job->extras) {
-            link_both(core, id, &job->extras->links);
-            array_holds_link(core, job);
+            link_all(core, id, &job->extras->links);
             review(core, id, false);
         }
     }

@@ -1,15 +1,7 @@
-/* Jobs that wait for other jobs: -hold_jid, -hold_jid_ok and -hold_jid_ad.
- *
- * A name may stand for thousands of jobs, and be named by thousands. So it becomes a barrier, which waits for those
- * jobs, and which the dependent job waits for. The next barrier of that name waits for this one and for the jobs that
- * have come since. Barriers have ids like jobs, with BARRIER_BIT. */
+/* Jobs that wait for other jobs: -hold_jid, -hold_jid_ok and -hold_jid_ad. */
 #pragma once
 
-#include "core/internal.h"
-
-#define BARRIER_BIT (RANGE_MAX + 1)
-
-enum dependency_kind { AFTER_JOBS, AFTER_SUCCESS, AFTER_TASKS, DEPENDENCY_KINDS };
+#include "core/links.h"
 
 /* What a name or a pattern stands for. */
 struct gathering {
@@ -30,12 +22,8 @@ struct dependencies {
 
 /* Adds a gathering, with as much as an earlier one has found. */
 struct gathering *gathering_open(struct core *core, struct dependencies *dependencies, enum dependency_kind kind,
-                                 const char *owner, const char *reference);
+                                 const struct job_spec *spec, const char *reference);
 void dependencies_free(struct core *core, struct dependencies *dependencies);
-/* Of these jobs and all that they wait for, one that waits for the job itself, or is it; or 0. */
-uint32_t depend_find_cycle(const struct core *core, const struct job *job, const struct dependencies *dependencies);
-/* The jobs of that kind that it still waits for. */
-struct ids depend_list(const struct core *core, const struct job *job, enum dependency_kind kind);
 /* Closes the batches that were named, and returns a job of them that has failed, or 0. The dependent job must not have
  * joined its own batch yet. */
 uint32_t depend_close_batches(struct core *core, const char *user, const struct dependencies *dependencies);

@@ -3,6 +3,7 @@
 #include "core/content.h"
 #include "core/history.h"
 #include "core/lifecycle.h"
+#include "core/links.h"
 #include "core/names.h"
 #include "core/output.h"
 #include "core/setbacks.h"
@@ -125,11 +126,7 @@ void job_free(struct core *core, struct job *job)
     heap_remove(&core->start_times, &job->timer);
     sched_job_done(core->sched, &job->sched);
     if (extras) {
-        ids_free(&extras->links.predecessors);
-        ids_free(&extras->links.required);
-        ids_free(&extras->links.successors);
-        ids_free(&extras->task_predecessors);
-        ids_free(&extras->task_successors);
+        links_free(&extras->links);
         setbacks_free(extras);
         buf_free(&extras->unknown);
         free(extras);
@@ -239,7 +236,7 @@ static void write_job(struct core *core, const struct job *job)
         .predecessors = extras.links.predecessors,
         .required = extras.links.required,
         .failed_predecessor = extras.links.failed,
-        .task_predecessors = extras.task_predecessors,
+        .task_predecessors = extras.links.arrays,
         .refusals = extras.refusals,
         .avoids_until_usec = extras.avoids_until_usec,
         .has_failed = job->has_failed,
@@ -291,7 +288,7 @@ static void adopt_extras(struct core *core, struct job *job, struct job_record *
     struct job_extras *extras = job_extras(job);
     ids_extend(&extras->links.predecessors, &record->predecessors);
     ids_extend(&extras->links.required, &record->required);
-    ids_extend(&extras->task_predecessors, &record->task_predecessors);
+    ids_extend(&extras->links.arrays, &record->task_predecessors);
     extras->links.failed = record->failed_predecessor;
     EACH (struct refusal, refusal, &record->refusals)
         if (refusal->host)

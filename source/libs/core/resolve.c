@@ -14,8 +14,8 @@ static int refuse_unknown(const char *reference, struct error *err)
 }
 
 /* Unlike the other lists, -hold_jid_ok may name jobs that have ended, and must name something. */
-static int open_reference(struct core *core, struct resolution *resolution, const char *owner, const char *reference,
-                          struct error *err)
+static int open_reference(struct core *core, struct resolution *resolution, const struct job_spec *spec,
+                          const char *reference, struct error *err)
 {
     enum dependency_kind kind = resolution->kind;
     uint32_t id;
@@ -29,8 +29,8 @@ static int open_reference(struct core *core, struct resolution *resolution, cons
         return error_refuse(err, REPLY_PREDECESSOR_NOT_FOUND, "%s", reference);
     } else if (!strcaseeq(reference, "none") && !map_put(&resolution->seen, reference, resolution)) {
         if (resolution->users.count == 0)
-            strv_push(&resolution->users, owner);
-        resolution->gathering = gathering_open(core, &resolution->dependencies, kind, owner, reference);
+            strv_push(&resolution->users, spec->request.owner.user);
+        resolution->gathering = gathering_open(core, &resolution->dependencies, kind, spec, reference);
         resolution->selector = (struct selector){ &resolution->users, reference, resolution->gathering->last };
         resolution->place = 0;
     }
@@ -123,7 +123,7 @@ int resolution_step(struct core *core, struct resolution *resolution, const stru
         if (resolution->gathering) {
             rc = gather(core, resolution, owner, err);
         } else if (resolution->dependencies.changes[resolution->kind] && resolution->index < list->count) {
-            rc = open_reference(core, resolution, owner, list->items[resolution->index++], err);
+            rc = open_reference(core, resolution, spec, list->items[resolution->index++], err);
         } else {
             resolution->kind++;
             resolution->index = 0;

@@ -30,7 +30,8 @@ struct content {
 /* What a job or a barrier waits for, and who waits for it. The lists may name some that are gone. */
 struct links {
     struct ids predecessors, required; /* sorted; the second must succeed */
-    struct ids successors;
+    struct ids arrays;                 /* sorted; each task waits for its counterparts in them */
+    struct ids successors, array_successors;
     uint32_t successors_checked; /* how many were left when the list was last weeded */
     uint32_t failed;             /* a required job that did not */
 };
@@ -48,9 +49,8 @@ struct setback {
 /* What few jobs have. */
 struct job_extras {
     struct links links;
-    struct ids task_predecessors, task_successors; /* -hold_jid_ad */
-    struct map setbacks;                           /* by task */
-    struct vec refusals;                           /* of hosts that have turned it away */
+    struct map setbacks; /* by task */
+    struct vec refusals; /* of hosts that have turned it away */
     uint64_t avoids_until_usec;
     struct buf unknown;
 };

@@ -166,6 +166,15 @@ def one_pattern(cluster, size):
     check_chain(jobs)
 
 
+@shape(3000)
+def one_array_name(cluster, size):
+    with cluster.measured():
+        jobs = [cluster.submit("-N", "x", "-t", "1-2", "-hold_jid_ad", "x") for _ in range(size)]
+        for job in jobs[:size // 2]:
+            alice("qdel", job)
+    check_states(jobs[size // 2 + 1:], "hqw", "-s", "hd")
+
+
 @shape(75000)
 def hold_every_third(cluster, size):
     jobs = copies([cluster.submit("-t", f"1-{size}")], 100)
