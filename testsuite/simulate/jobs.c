@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/pattern.h"
+#include "sched/state.h"
 
 #define BIT(index) (UINT64_C(1) << (index))
 

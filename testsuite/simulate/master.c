@@ -32,9 +32,9 @@ static void check_blame(const struct core_event *event)
     if (event->job && event->kind == CORE_RUN_ENDED && event->fate == FATE_ERROR)
         EXPECT(job_facts[job_id(event->job)].is_faulty, "job %u is in error through no fault of its own",
                job_id(event->job));
-    if (event->kind == CORE_QUEUE_CHANGED && (event->instance->state & INSTANCE_ERROR))
-        EXPECT(sim.hosts[event->instance->node->name[1] - '0'].was_full, "%s is closed, although it was never broken",
-               event->instance->name);
+    if (event->kind == CORE_QUEUE_CHANGED && (instance_state(event->instance) & INSTANCE_ERROR))
+        EXPECT(sim.hosts[node_name(instance_node(event->instance))[1] - '0'].was_full,
+               "%s is closed, although it was never broken", instance_name(event->instance));
 }
 
 /* The number may have been another job's, whose commit was lost. */

@@ -58,8 +58,8 @@ void portray(struct core *core, struct buf *out)
     for (uint32_t id = 0; (advance = core_next_advance(core, &id));)
         buf_printf(out, "advance %u: %d %d\n", id, advance->begun, advance->deleted);
     EACH (struct instance, instance, sched_instances(core_sched(core)))
-        buf_printf(out, "%s: %x, %u used\n", instance->name, instance->state & INSTANCE_SET_STATES,
-                   instance->level.slots_used);
+        buf_printf(out, "%s: %x, %u used\n", instance_name(instance), instance_state(instance) & INSTANCE_SET_STATES,
+                   instance_used_slots(instance));
     for (const struct sim_host *host = sim.hosts; host < sim.hosts + HOSTS; host++)
         buf_printf(out, "%s: %u leftovers\n", host->name, map_count(&core_host(core, host->name)->leftovers));
     for (const struct ended *ended = core_finished_after(core, 0); ended; ended = TAILQ_NEXT(ended, of_listed))

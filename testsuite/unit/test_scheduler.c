@@ -225,7 +225,6 @@ TEST(reservations_oversubscribe_no_consumable_and_no_quota)
 TEST(a_change_before_every_call_counts_and_starves_no_job)
 {
     struct world world;
-    struct sched_job *job;
     world_open(&world);
     world.rebuilds = true;
     world_add_hosts(&world, 1, 4);
@@ -235,15 +234,17 @@ TEST(a_change_before_every_call_counts_and_starves_no_job)
     CU_ASSERT(world_start_next(&world) == first);
 
     world_set(&world, KIND_HOST, "hostname h0\ncomplex_values slots=3");
-    CU_ASSERT(!sched_next(world.sched, world.now * USEC_PER_SEC, &job) && sched_has_more(world.sched));
+    CU_ASSERT(sched_next(world.sched, world.now * USEC_PER_SEC).kind == DECISION_PENDING);
     world_set(&world, KIND_HOST, "hostname h0\ncomplex_values slots=1");
     CU_ASSERT(!world_start_next(&world));
 
     for (int call = 0; call < 2 && !second->allocation; call++) {
         world_set(&world, KIND_HOST, "hostname h0\ncomplex_values slots=2");
-        second->allocation = sched_next(world.sched, world.now * USEC_PER_SEC, &job);
+        struct decision decision = sched_next(world.sched, world.now * USEC_PER_SEC);
+        second->allocation = decision.allocation;
+        CU_ASSERT(!decision.allocation || decision.job == &second->in_line);
     }
-    CU_ASSERT(second->allocation && job == &second->in_line);
+    CU_ASSERT(second->allocation);
     sched_job_set_ready(world.sched, &second->in_line, false);
     world_close(&world);
 }

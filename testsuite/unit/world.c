@@ -117,11 +117,12 @@ struct toy *world_submit(struct world *world, struct request request, uint64_t s
 
 struct toy *world_start_next(struct world *world)
 {
-    struct sched_job *job;
-    struct allocation *allocation;
-    while (!(allocation = sched_next(world->sched, world->now * USEC_PER_SEC, &job)))
-        if (!sched_has_more(world->sched))
+    struct decision decision;
+    while ((decision = sched_next(world->sched, world->now * USEC_PER_SEC)).kind != DECISION_START)
+        if (decision.kind == DECISION_NONE)
             return NULL;
+    struct sched_job *job = decision.job;
+    struct allocation *allocation = decision.allocation;
     struct toy *toy = CONTAINER_OF(job, struct toy, in_line);
     sched_job_set_ready(world->sched, job, false);
     toy->allocation = allocation;

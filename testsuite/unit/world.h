@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sched/describe.h"
+#include "sched/state.h"
 
 struct toy {
     struct sched_job in_line;

@@ -67,13 +67,13 @@ bool blame_close_queue(struct core *core, const struct run *run, const char *hos
 {
     sched_instances(core->sched); /* takes in any change of the configuration */
     struct instance *instance = allocation_share_on(run->allocation, host).instance;
-    if (instance->state & INSTANCE_ERROR)
+    if (instance_state(instance) & INSTANCE_ERROR)
         return true;
     EACH (struct refusal, other, &job_extras(run->job)->refusals)
         if (other->closed && !streq(other->host, host))
             return false;
     AUTO(freep) char *error = xasprintf("queue %s marked QERROR as result of job %u's failure at host %s",
-                                        instance->values->name, run->record.job, host);
+                                        instance_values(instance)->name, run->record.job, host);
     refusal_get(run->job, host)->closed = true;
     queue_state_fail(core, instance, error);
     return true;

@@ -162,6 +162,7 @@ struct selector {
     bool done;
 
     bool begun, scans;
+    size_t prefix;
     struct strv owners;
 };
 /* NULL after a bounded search, or when it is `done`. */

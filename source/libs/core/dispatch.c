@@ -99,7 +99,7 @@ static void start(struct core *core, struct job *job, struct allocation *allocat
         for (const struct share *share = allocation->shares + 1; share < allocation->shares + allocation->count;
              share++)
             if (share->first_on_host)
-                part_create(core, run, share->instance->node->name, 0, NULL);
+                part_create(core, run, node_name(instance_node(share->instance)), 0, NULL);
     }
     run_changed(core, run);
     emit(core, (struct core_event){ CORE_RUN_ORDERED, .run = run });
@@ -162,22 +162,29 @@ static void send_orders(struct core *core)
     }
 }
 
+/* Returns whether the scheduler may have more to say. */
+static bool follow_decisions(struct core *core, unsigned *starts)
+{
+    for (; *starts < MOST_STARTS_A_SLICE; ++*starts) {
+        struct decision decision = sched_next(core->sched, core->now_usec);
+        if (decision.kind != DECISION_START)
+            return decision.kind == DECISION_PENDING;
+        start(core, CONTAINER_OF(decision.job, struct job, sched), decision.allocation);
+    }
+    return true;
+}
+
 bool core_dispatch(struct core *core, unsigned *ret_starts)
 {
-    struct allocation *allocation;
-    struct sched_job *next;
-    unsigned ends = 0, starts = 0;
+    unsigned ends = 0;
     while (ends < MOST_STARTS_A_SLICE && end_a_simulated_run(core))
         ends++;
-    for (; !core->scheduler_paused && starts < MOST_STARTS_A_SLICE &&
-           (allocation = sched_next(core->sched, core->now_usec, &next));
-         starts++)
-        start(core, CONTAINER_OF(next, struct job, sched), allocation);
-    if (!ends && (core->scheduler_paused || !sched_has_more(core->sched)))
+    *ret_starts = 0;
+    bool more = !core->scheduler_paused && follow_decisions(core, ret_starts);
+    if (!ends && !more)
         judge_immediate_jobs(core);
     send_orders(core);
-    *ret_starts = starts;
-    return ends || core->immediate_jobs.count || (!core->scheduler_paused && sched_has_more(core->sched));
+    return ends || more || core->immediate_jobs.count;
 }
 
 static bool is_whole(const struct run_record *record)

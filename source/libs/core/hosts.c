@@ -19,10 +19,10 @@
 static void take_load(struct core *core, const struct exec_host *host, const struct strv *load)
 {
     const struct node *node = sched_node(core->sched, host->name);
-    bool changes = node && node->up != (load != NULL);
+    bool changes = node && node_is_up(node) != (load != NULL);
     sched_report(core->sched, host->name, load);
     if (changes)
-        EACH (struct instance, instance, &node->instances)
+        EACH (struct instance, instance, node_instances(node))
             emit(core, (struct core_event){ CORE_QUEUE_CHANGED, .instance = instance });
 }
 

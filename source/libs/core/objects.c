@@ -260,10 +260,11 @@ static int check_unused_by_jobs(struct core *core, enum kind kind, const char *n
     const struct job *job;
     if (kind == KIND_QUEUE || kind == KIND_HOST) {
         EACH (struct instance, instance, sched_instances(core->sched))
-            if ((instance->level.slots_used || sched_is_reserved(core->sched, instance)) &&
-                streq(name, kind == KIND_QUEUE ? instance->values->name : instance->node->name))
-                return instance->level.slots_used ? error_refuse(err, REPLY_QUEUE_HAS_JOBS, "%s", instance->name)
-                                                  : error_refuse(err, REPLY_QUEUE_HAS_ADVANCES, "%s", instance->name);
+            if ((instance_used_slots(instance) || sched_is_reserved(core->sched, instance)) &&
+                streq(name, kind == KIND_QUEUE ? instance_values(instance)->name : node_name(instance_node(instance))))
+                return instance_used_slots(instance)
+                           ? error_refuse(err, REPLY_QUEUE_HAS_JOBS, "%s", instance_name(instance))
+                           : error_refuse(err, REPLY_QUEUE_HAS_ADVANCES, "%s", instance_name(instance));
     } else if (kind == KIND_PE || kind == KIND_PROJECT || kind == KIND_COMPLEX || kind == KIND_CHECKPOINT) {
         for (uint32_t id = 0; (job = idmap_next(&core->jobs, &id));)
             if (job_needs(job, kind, name))

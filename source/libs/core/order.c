@@ -48,12 +48,12 @@ static void describe_maps(const struct core *core, const struct host *host, stru
 /* What the run asked for, and holds on this host, of the host's and the cluster's consumables that are no maps. */
 static void list_amounts(const struct core *core, const struct run *run, struct share share, struct strv *out)
 {
-    const struct node *node = share.instance->node;
+    const struct node *node = instance_node(share.instance);
     EACH (char, pair, &allocation_request(run->allocation)->hard) {
         const struct centry *centry = map_get_bytes(&core->catalog.objects[KIND_COMPLEX], pair, strcspn(pair, "="));
         double amount;
         if (!centry || !centry->consumable || centry->type == TYPE_RSMAP ||
-            (centry->consumable == CONSUMABLE_PER_JOB && node != run_instance(run)->node) ||
+            (centry->consumable == CONSUMABLE_PER_JOB && node != instance_node(run_instance(run))) ||
             !host_offers(core, node, centry) ||
             centry_measure(centry, pair_value(pair), &amount, &(struct error){ 0 }) < 0)
             continue;
@@ -67,7 +67,7 @@ static void list_full_names(const struct core *core, const struct run *run, cons
 {
     for (const struct share *share = run->allocation->shares; share < run->allocation->shares + run->allocation->count;
          share++) {
-        const struct exec_host *host = map_get(&core->hosts, share->instance->node->name);
+        const struct exec_host *host = map_get(&core->hosts, node_name(instance_node(share->instance)));
         if (share->first_on_host && host && host->full_name && !streq(host->full_name, host->name) &&
             (!part || host == part->host))
             strv_push_owned(out, xasprintf("%s=%s", host->name, host->full_name));
@@ -106,7 +106,7 @@ void run_send_order(struct core *core, const struct run *run, const struct part 
         .pe_start = pe ? pe->start_procedure : NULL,
         .pe_stop = pe ? pe->stop_procedure : NULL,
     };
-    object_pack(&queue_type, share.instance->values, &own.queue);
+    object_pack(&queue_type, instance_values(share.instance), &own.queue);
     if (checkpoint)
         object_pack(&checkpoint_type, checkpoint, &own.checkpoint);
     if (command)
@@ -114,7 +114,7 @@ void run_send_order(struct core *core, const struct run *run, const struct part 
     EACH (struct run_limit, limit, &run_terms_on(run, host->name)->limits)
         if (!part || !streq(text_or(strchr(text_or(limit->name, ""), '_'), ""), "_rt")) /* the master keeps the time */
             vec_push(&own.limits, object_copy(&run_limit_type, limit));
-    describe_maps(core, share.instance->node->config, &own);
+    describe_maps(core, node_config(instance_node(share.instance)), &own);
     describe_maps(core, catalog_find(&core->catalog, KIND_HOST, GLOBAL), &own);
     list_amounts(core, run, share, &own.variables);
     list_full_names(core, run, part, &own.full_names);

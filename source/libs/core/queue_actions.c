@@ -28,7 +28,7 @@ static const struct {
 
 static void list_runs(struct queue_action *own, const struct instance *instance)
 {
-    EACH (struct allocation, allocation, &instance->node->allocations)
+    EACH (struct allocation, allocation, node_allocations(instance_node(instance)))
         if (allocation->shares[0].instance == instance)
             buf_append(&own->runs, &((const struct run *)allocation->owner)->record.id, sizeof(uint64_t));
 }
@@ -38,18 +38,19 @@ static void act_on_instance(struct core *core, struct queue_action *own, struct 
     struct caller caller = own->operation.caller;
     const struct identity *who = caller.who;
     uint32_t verb = own->action.verb, bit = changes[verb].bit;
-    if (!core_is_operator(core, who) && !strv_contains(&instance->values->owners, who->user)) {
-        reply(core, caller, 1, REPLY_MAY_NOT_MODIFY_QUEUE, "%s%s", who->user, instance->name);
+    if (!core_is_operator(core, who) && !strv_contains(&instance_values(instance)->owners, who->user)) {
+        reply(core, caller, 1, REPLY_MAY_NOT_MODIFY_QUEUE, "%s%s", who->user, instance_name(instance));
     } else if (!bit) {
         list_runs(own, instance);
         if (verb == VERB_CLEAN_QUEUE)
-            reply(core, caller, 0, REPLY_QUEUE_PURGED, "%s%s%s", who->user, who->host, instance->name);
-    } else if (((instance->state & bit) != 0) == changes[verb].set && !own->action.force) {
-        reply(core, caller, 0, REPLY_QUEUE_ALREADY_IN_STATE, "%s%s", instance->name, changes[verb].state);
+            reply(core, caller, 0, REPLY_QUEUE_PURGED, "%s%s%s", who->user, who->host, instance_name(instance));
+    } else if (((instance_state(instance) & bit) != 0) == changes[verb].set && !own->action.force) {
+        reply(core, caller, 0, REPLY_QUEUE_ALREADY_IN_STATE, "%s%s", instance_name(instance), changes[verb].state);
     } else {
-        queue_state_set(core, instance, changes[verb].set ? instance->state | bit : instance->state & ~bit);
+        queue_state_set(core, instance,
+                        changes[verb].set ? instance_state(instance) | bit : instance_state(instance) & ~bit);
         reply(core, caller, 0, own->action.force ? REPLY_QUEUE_STATE_FORCED : REPLY_QUEUE_STATE_CHANGED, "%s%s%s%s",
-              who->user, who->host, instance->name, changes[verb].state);
+              who->user, who->host, instance_name(instance), changes[verb].state);
     }
 }
 
@@ -79,7 +80,8 @@ static enum progress queue_action_step(struct core *core, struct operation *oper
     const char *pattern = own->action.targets.items[own->next_pattern++];
     bool found = false;
     EACH (struct instance, instance, sched_instances(core->sched)) {
-        if (catalog_queue_matches(&core->catalog, pattern, instance->values->name, instance->node->name)) {
+        if (catalog_queue_matches(&core->catalog, pattern, instance_values(instance)->name,
+                                  node_name(instance_node(instance)))) {
             act_on_instance(core, own, instance);
             found = true;
         }

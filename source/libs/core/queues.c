@@ -6,7 +6,7 @@ static struct spool_key key_of(const struct instance *instance)
 {
     struct spool_key key;
     spool_key_init(&key, TABLE_QUEUE_STATE);
-    spool_key_add(&key, instance->name, strlen(instance->name));
+    spool_key_add(&key, instance_name(instance), strlen(instance_name(instance)));
     return key;
 }
 
@@ -21,7 +21,7 @@ static struct queue_state *record_of(struct core *core, const char *name)
 static uint32_t save(struct core *core, const struct instance *instance, uint32_t state)
 {
     struct spool_key key = key_of(instance);
-    struct queue_state *record = record_of(core, instance->name);
+    struct queue_state *record = record_of(core, instance_name(instance));
     record->state = state & INSTANCE_SET_STATES;
     if (!(state & INSTANCE_ERROR))
         text_replace(&record->error, NULL);
@@ -33,16 +33,16 @@ static uint32_t save(struct core *core, const struct instance *instance, uint32_
 uint32_t queue_instance_added(const struct instance *instance, void *context)
 {
     struct core *core = context;
-    const struct queue_state *known = map_get(&core->queue_states, instance->name);
+    const struct queue_state *known = map_get(&core->queue_states, instance_name(instance));
     if (known)
         return known->state;
-    return save(core, instance, instance->values->initial_state == INITIAL_DISABLED ? INSTANCE_DISABLED : 0);
+    return save(core, instance, instance_values(instance)->initial_state == INITIAL_DISABLED ? INSTANCE_DISABLED : 0);
 }
 
 void queue_instance_removed(const struct instance *instance, void *context)
 {
     struct core *core = context;
-    struct queue_state *known = map_remove(&core->queue_states, instance->name);
+    struct queue_state *known = map_remove(&core->queue_states, instance_name(instance));
     struct spool_key key = key_of(instance);
     if (known)
         record_remove(core, &key);
@@ -60,8 +60,9 @@ void queue_states_start_over(struct core *core, const char *host)
     const struct node *node = sched_node(core->sched, host);
     if (!node)
         return;
-    EACH (struct instance, instance, &node->instances) {
-        uint32_t initial = instance->values->initial_state, others = instance->state & ~(uint32_t)INSTANCE_DISABLED;
+    EACH (struct instance, instance, node_instances(node)) {
+        uint32_t initial = instance_values(instance)->initial_state,
+                 others = instance_state(instance) & ~(uint32_t)INSTANCE_DISABLED;
         if (initial != INITIAL_DEFAULT)
             queue_state_set(core, instance, initial == INITIAL_DISABLED ? others | INSTANCE_DISABLED : others);
     }
@@ -70,13 +71,13 @@ void queue_states_start_over(struct core *core, const char *host)
 void queue_state_fail(struct core *core, struct instance *instance, const char *error)
 {
     core_log(core, LOG_LEVEL_ERROR, "%s", error);
-    text_replace(&record_of(core, instance->name)->error, error);
-    queue_state_set(core, instance, instance->state | INSTANCE_ERROR);
+    text_replace(&record_of(core, instance_name(instance))->error, error);
+    queue_state_set(core, instance, instance_state(instance) | INSTANCE_ERROR);
 }
 
 const char *core_queue_error(const struct core *core, const struct instance *instance)
 {
-    const struct queue_state *record = map_get(&core->queue_states, instance->name);
+    const struct queue_state *record = map_get(&core->queue_states, instance_name(instance));
     return record ? record->error : NULL;
 }
 

@@ -127,7 +127,7 @@ struct run *run_new(struct core *core, struct job *job, struct run_record *recor
     *record = (struct run_record){ 0 };
     run->record.terms = terms->id;
     allocation->owner = run;
-    run->host = core_host(core, run_instance(run)->node->name);
+    run->host = core_host(core, node_name(instance_node(run_instance(run))));
     map_put_bytes(&core->runs, &run->record.id, sizeof run->record.id, run);
     if (job->runs_indexed)
         index_run(core, run);
@@ -171,7 +171,7 @@ static bool spec_may_repeat(struct core *core, const struct run *run, const stru
     sched_instances(core->sched); /* takes in any change of the configuration */
     if (spec->interaction)
         return false;
-    return spec->rerun == CHOICE_DEFAULT ? run_instance(run)->values->rerun || spec->request.checkpoint
+    return spec->rerun == CHOICE_DEFAULT ? instance_values(run_instance(run))->rerun || spec->request.checkpoint
                                          : spec->rerun == CHOICE_YES;
 }
 

@@ -22,6 +22,18 @@ static uint32_t consider(struct selector *selector, const struct owner *owner)
     return count;
 }
 
+/* The length of the plain text with which every match begins. */
+static size_t prefix_length(const char *pattern)
+{
+    return strpbrk(pattern, "()|&! ") ? 0 : strcspn(pattern, "*?[\\");
+}
+
+static bool has_name(const struct selector *selector, const struct job *job)
+{
+    return strncmp(selector->name, job->name, selector->prefix) == 0 &&
+           (streq(selector->name, job->name) || pattern_match(selector->name, job->name));
+}
+
 static void begin(const struct core *core, struct selector *selector)
 {
     const struct strv *users = selector->users;
@@ -34,6 +46,7 @@ static void begin(const struct core *core, struct selector *selector)
                          ? consider(selector, owner)
                          : 0;
     selector->scans = selector->owners.count > MOST_OWNERS || count * SCAN_DIVISOR > core->jobs.count;
+    selector->prefix = prefix_length(selector->name);
     selector->begun = true;
 }
 
@@ -66,7 +79,7 @@ const struct job *selector_next(const struct core *core, struct selector *select
         selector->done = !job;
         if (!job)
             break;
-        if (job->name != missed && (streq(selector->name, job->name) || pattern_match(selector->name, job->name)) &&
+        if (job->name != missed && has_name(selector, job) &&
             (users->count == 0 || strv_contains(&selector->owners, job_owner(job)) ||
              pattern_match_any(users, job_owner(job))))
             return job;

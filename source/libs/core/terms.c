@@ -55,17 +55,18 @@ bool host_offers(const struct core *core, const struct node *node, const struct 
 {
     const struct host *global = catalog_find(&core->catalog, KIND_HOST, GLOBAL);
     return centry_is_among(centry, &global->complex_values) ||
-           (node->config && centry_is_among(centry, &node->config->complex_values));
+           (node_config(node) && centry_is_among(centry, &node_config(node)->complex_values));
 }
 
 /* The job's request; or else a consumable's default, where that is taken from a capacity; or else the queue's value. */
 static struct amount limit_in(const struct core *core, const struct asked_limit *asked, const struct instance *instance)
 {
     const struct centry *centry = asked->centry;
-    struct amount amount = asked->hard ? instance->values->hard[asked->limit] : instance->values->soft[asked->limit];
-    bool takes_default =
-        !asked->requested && centry && centry->consumable &&
-        (host_offers(core, instance->node, centry) || centry_is_among(centry, &instance->values->complex_values));
+    struct amount amount =
+        asked->hard ? instance_values(instance)->hard[asked->limit] : instance_values(instance)->soft[asked->limit];
+    bool takes_default = !asked->requested && centry && centry->consumable &&
+                         (host_offers(core, instance_node(instance), centry) ||
+                          centry_is_among(centry, &instance_values(instance)->complex_values));
     const char *text = asked->requested ? asked->requested : takes_default ? centry->default_request : NULL;
     double value;
     if (text && centry && centry_measure(centry, text, &value, &(struct error){ 0 }) == 0 &&
@@ -78,7 +79,7 @@ struct share allocation_share_on(const struct allocation *allocation, const char
 {
     struct share sum = { allocation->shares[0].instance };
     for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
-        if (streq(share->instance->node->name, host)) {
+        if (streq(node_name(instance_node(share->instance)), host)) {
             sum.instance = sum.slots ? sum.instance : share->instance;
             sum.slots += share->slots;
         }
@@ -124,11 +125,11 @@ static void limit_hosts(const struct core *core, const struct share *shares, con
 
 static void add_host(struct share share, struct terms *terms)
 {
-    const struct node *node = share.instance->node;
+    const struct node *node = instance_node(share.instance);
     struct host_terms *own = xmalloc(sizeof *own);
-    *own = (struct host_terms){ share.instance->values->priority };
-    if (node->config)
-        strv_extend(&own->usage_scaling, &node->config->usage_scaling);
+    *own = (struct host_terms){ instance_values(share.instance)->priority };
+    if (node_config(node))
+        strv_extend(&own->usage_scaling, &node_config(node)->usage_scaling);
     vec_push(&terms->hosts, own);
 }
 
@@ -142,7 +143,7 @@ static void work_out(struct core *core, const struct job *job, const struct allo
     buf_append(&ret->digest, job->spec->digest, DIGEST_BYTES);
     for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
         if (share->first_on_host) {
-            shares[ret->hosts.count] = allocation_share_on(allocation, share->instance->node->name);
+            shares[ret->hosts.count] = allocation_share_on(allocation, node_name(instance_node(share->instance)));
             add_host(shares[ret->hosts.count], ret);
         }
     }
@@ -263,7 +264,7 @@ const struct host_terms *run_terms_on(const struct run *run, const char *host)
     const struct share *shares = run->allocation->shares;
     for (uint32_t i = 0, place = 0; i < run->allocation->count && place < hosts->count;
          place += shares[i++].first_on_host)
-        if (streq(shares[i].instance->node->name, host))
+        if (streq(node_name(instance_node(shares[i].instance)), host))
             return hosts->items[place];
     return hosts->items[0];
 }

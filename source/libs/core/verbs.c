@@ -21,7 +21,7 @@ static enum progress begin_deletion(struct target *target)
     for (const struct range *range = running->items; range < running->items + running->count; range++) {
         for (uint32_t task = range->first; task <= range->last; task += range->step) {
             const struct run *run = run_of(core, target->job, task);
-            target->force |= params->forced_qdel_if_unknown && (run_instance(run)->state & INSTANCE_UNKNOWN);
+            target->force |= params->forced_qdel_if_unknown && (instance_state(run_instance(run)) & INSTANCE_UNKNOWN);
             all_in_deletion &= run->record.deleted_by != NULL;
         }
     }
@@ -132,8 +132,8 @@ static void suspend_run(const struct target *target, struct run *run)
     bool suspend = target->action->verb == VERB_SUSPEND_JOB, already = run->record.suspended == suspend;
     uint32_t code = already ? codes[suspend].already : codes[suspend].done;
     if (target->action->force)
-        code = already || (run_instance(run)->state & INSTANCE_UNKNOWN) ? codes[suspend].forced_anyway
-                                                                        : codes[suspend].forced;
+        code = already || (instance_state(run_instance(run)) & INSTANCE_UNKNOWN) ? codes[suspend].forced_anyway
+                                                                                 : codes[suspend].forced;
     target_reply(target, 0, code, "%s%s%s", who->user, who->host, task_name(run->job, run->record.task).text);
     run->record.suspended = suspend;
     emit(target->core, (struct core_event){ CORE_RUN_SUSPENDED, .run = run, .who = who });

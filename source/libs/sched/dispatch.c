@@ -80,9 +80,9 @@ static bool prepare_round(struct sched *sched)
     return true;
 }
 
-bool sched_has_more(const struct sched *sched)
+static bool has_more(const struct sched *sched)
 {
-    if (sched->outdated || sched->yielded)
+    if (sched->outdated)
         return true;
     return sched->open.count && sched->waiting &&
            (sched->ranking_step != RANKING_DONE || heap_first(&sched->awake) ||
@@ -108,21 +108,22 @@ static struct allocation *find_next(struct sched *sched, struct sched_job **ret_
     return NULL;
 }
 
-struct allocation *sched_next(struct sched *sched, uint64_t now_usec, struct sched_job **ret_job)
+struct decision sched_next(struct sched *sched, uint64_t now_usec)
 {
+    struct decision decision = { DECISION_START };
     sched->now_usec = now_usec;
     if (sched->waiting == 0 && sched->outdated == 0 && !sched->yielded)
-        return NULL;
+        return (struct decision){ DECISION_NONE };
     /* Either half of a refresh is work enough for a call. Never twice in a row, or a stream of changes would starve
      * the jobs. */
     sched->yielded = !sched->yielded && cluster_rebuild(sched);
     if (sched->yielded)
-        return NULL;
+        return (struct decision){ DECISION_PENDING };
     cluster_refresh(sched);
-    struct allocation *allocation = find_next(sched, ret_job);
-    if (!allocation)
-        categories_catch_up(sched);
-    return allocation;
+    if ((decision.allocation = find_next(sched, &decision.job)))
+        return decision;
+    categories_catch_up(sched);
+    return (struct decision){ has_more(sched) ? DECISION_PENDING : DECISION_NONE };
 }
 
 struct allocation *sched_restore(struct sched *sched, const struct sched_job *job, const struct request *request,

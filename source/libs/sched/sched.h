@@ -19,40 +19,8 @@
 struct sched;
 struct category;
 struct advance;
-
-struct value {
-    const char *text; /* NULL if there is none */
-    double number;
-};
-
-/* How much of one consumable is taken: now, in the placement that is being tried, and later. */
-struct meter {
-    double used, trial;
-    struct timeline *timeline;
-};
-
-/* What the cluster, a host or a queue instance offers. */
-struct level {
-    struct stock *stocks; /* one for each complex that has a value here, or is taken */
-    uint32_t *places;     /* of those, counted from 1, by the index of the resource */
-    uint32_t stock_count, place_count;
-    struct vec maps; /* the ids of its resource maps */
-    uint32_t slots_used;
-};
-
-/* An execution host. */
-struct node {
-    char *name;
-    const struct host *config; /* NULL if it was deleted while in use */
-    struct strv reported;      /* name=value; host:name=value for what its sensors say of other hosts */
-    struct strv borrowed;      /* what other hosts say of it */
-    bool up, stirred, suspending;
-    struct level level;
-    struct vec instances, allocations;
-    double recent_slots; /* those whose load is still to show, each fading from 1 to 0 */
-    double sort_load;
-    uint32_t sort_slots;
-};
+struct node;     /* an execution host */
+struct instance; /* a queue on a host */
 
 /* The first three are set from outside, and reach the disk. */
 enum instance_state {
@@ -70,25 +38,6 @@ enum instance_state {
 };
 #define INSTANCE_SET_STATES (INSTANCE_DISABLED | INSTANCE_SUSPENDED | INSTANCE_ERROR)
 #define INSTANCE_SUSPENSIONS (INSTANCE_SUSPENDED | INSTANCE_CALENDAR_SUSPENDED | INSTANCE_SUBORDINATED)
-
-/* A queue on a host. */
-struct instance {
-    char *name;           /* queue@host */
-    struct queue *values; /* its members are borrowed from the settings */
-    struct vec settings;
-    struct cluster_queue *queue;
-    struct node *node;
-    uint32_t state, index;
-    uint32_t reserved;     /* slots that advance reservations hold now */
-    const char *ambiguous; /* under INSTANCE_AMBIGUOUS, the attribute */
-    bool open;             /* takes more jobs */
-    bool overloaded;       /* past a load threshold, at least with the load adjustments of recent jobs */
-    struct level level;
-    struct subordination subordination;
-    struct opening_hours *hours; /* NULL without a calendar */
-    uint64_t next_threshold_usec;
-    uint64_t *quota_rules, quota_epoch; /* a bit for each rule that covers it; see quota.c */
-};
 
 /* Part of every job. The owner sets `since_usec` while the job is not ready; the rest belongs to the scheduler. */
 struct sched_job {
@@ -168,6 +117,21 @@ struct node *sched_node(struct sched *sched, const char *name);
 void sched_report(struct sched *sched, const char *host, const struct strv *load);
 void sched_set_state(struct sched *sched, struct instance *instance, uint32_t set_states);
 
+/* What these return lasts until the scheduler is next called. */
+const char *node_name(const struct node *node);
+const struct host *node_config(const struct node *node); /* NULL if it was deleted while in use */
+bool node_is_up(const struct node *node);
+const struct strv *node_load(const struct node *node); /* as last reported: name=value, or host:name=value of others */
+const struct vec *node_instances(const struct node *node);
+const struct vec *node_allocations(const struct node *node);
+const char *instance_name(const struct instance *instance); /* queue@host */
+const struct node *instance_node(const struct instance *instance);
+const struct queue *instance_values(const struct instance *instance); /* with the overrides for its host */
+uint32_t instance_state(const struct instance *instance);
+const char *instance_ambiguity(const struct instance *instance); /* under INSTANCE_AMBIGUOUS, the attribute */
+uint32_t instance_used_slots(const struct instance *instance);
+uint32_t instance_reserved_slots(const struct instance *instance); /* that advance reservations hold now */
+
 void sched_job_init(struct sched *sched, struct sched_job *job, uint32_t id, const struct request *request);
 /* Takes the job out of line. Its allocations keep the request that they were made for. */
 void sched_job_done(struct sched *sched, struct sched_job *job);
@@ -183,10 +147,16 @@ struct rank sched_job_rank(struct sched *sched, const struct sched_job *job, con
 /* The slots that a waiting job counts as. */
 uint32_t sched_job_slots(struct sched *sched, const struct sched_job *job);
 
-/* Books the next task that should start. Returns NULL if nothing fits now, or after a bounded amount of work. */
-struct allocation *sched_next(struct sched *sched, uint64_t now_usec, struct sched_job **ret_job);
-/* After NULL: whether there are more jobs to try. */
-bool sched_has_more(const struct sched *sched);
+struct decision {
+    enum {
+        DECISION_NONE,    /* nothing fits now */
+        DECISION_PENDING, /* a call does a bounded amount of work, and there is more */
+        DECISION_START,   /* a task of the job is booked, with that allocation */
+    } kind;
+    struct sched_job *job;
+    struct allocation *allocation;
+};
+struct decision sched_next(struct sched *sched, uint64_t now_usec);
 /* Books what a run was granted before a restart. `request` is the job's as it was then, and is copied. */
 struct allocation *sched_restore(struct sched *sched, const struct sched_job *job, const struct request *request,
                                  const char *pe, const struct vec *grants, const struct vec *map_grants,

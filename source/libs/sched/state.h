@@ -13,6 +13,59 @@
 #define MOST_ENTRIES 20000U /* waiting jobs whose tickets are calculated, if there are fewer categories */
 #define ROUNDING 1e-9       /* so that ten requests of 0.1 fill a capacity of 1 */
 
+struct value {
+    const char *text; /* NULL if there is none */
+    double number;
+};
+
+/* How much of one consumable is taken: now, in the placement that is being tried, and later. */
+struct meter {
+    double used, trial;
+    struct timeline *timeline;
+};
+
+/* What the cluster, a host or a queue instance offers. */
+struct level {
+    struct stock *stocks; /* one for each complex that has a value here, or is taken */
+    uint32_t *places;     /* of those, counted from 1, by the index of the resource */
+    uint32_t stock_count, place_count;
+    struct vec maps; /* the ids of its resource maps */
+    uint32_t slots_used;
+};
+
+/* An execution host. */
+struct node {
+    char *name;
+    const struct host *config; /* NULL if it was deleted while in use */
+    struct strv reported;      /* name=value; host:name=value for what its sensors say of other hosts */
+    struct strv borrowed;      /* what other hosts say of it */
+    bool up, stirred, suspending;
+    struct level level;
+    struct vec instances, allocations;
+    double recent_slots; /* those whose load is still to show, each fading from 1 to 0 */
+    double sort_load;
+    uint32_t sort_slots;
+};
+
+/* A queue on a host. */
+struct instance {
+    char *name;           /* queue@host */
+    struct queue *values; /* its members are borrowed from the settings */
+    struct vec settings;
+    struct cluster_queue *queue;
+    struct node *node;
+    uint32_t state, index;
+    uint32_t reserved;     /* slots that advance reservations hold now */
+    const char *ambiguous; /* under INSTANCE_AMBIGUOUS, the attribute */
+    bool open;             /* takes more jobs */
+    bool overloaded;       /* past a load threshold, at least with the load adjustments of recent jobs */
+    struct level level;
+    struct subordination subordination;
+    struct opening_hours *hours; /* NULL without a calendar */
+    uint64_t next_threshold_usec;
+    uint64_t *quota_rules, quota_epoch; /* a bit for each rule that covers it; see quota.c */
+};
+
 /* A complex, as the scheduler uses it. */
 struct resource {
     const struct centry *centry;

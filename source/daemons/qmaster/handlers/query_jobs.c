@@ -14,7 +14,7 @@ static uint32_t hold_filters(const struct job *job, uint32_t state)
 static bool is_in_selection(const struct selection *selection, const struct run *run)
 {
     for (uint32_t i = 0; selection->narrowed && i < run->allocation->count; i++)
-        if (map_get(&selection->instances, run->allocation->shares[i].instance->name))
+        if (map_get(&selection->instances, instance_name(run->allocation->shares[i].instance)))
             return true;
     return !selection->narrowed;
 }

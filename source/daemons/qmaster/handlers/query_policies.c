@@ -70,14 +70,14 @@ static void list_problems(struct master *master, const struct reservation *reser
 {
     EACH (struct grant, grant, &reservation->grants) {
         const struct node *node = sched_node(core_sched(master->core), grant->host);
-        EACH (struct instance, instance, node ? &node->instances : &(struct vec){ 0 }) {
-            const char *word = instance->state & INSTANCE_UNKNOWN     ? "unknown"
-                               : instance->state & INSTANCE_ERROR     ? "error"
-                               : instance->state & INSTANCE_DISABLED  ? "disabled"
-                               : instance->state & INSTANCE_SUSPENDED ? "suspended"
-                                                                      : NULL;
-            if (word && streq(instance->values->name, grant->queue))
-                strv_push_owned(out, xasprintf("reserved queue %s is %s", instance->name, word));
+        EACH (struct instance, instance, node ? node_instances(node) : &(struct vec){ 0 }) {
+            const char *word = instance_state(instance) & INSTANCE_UNKNOWN     ? "unknown"
+                               : instance_state(instance) & INSTANCE_ERROR     ? "error"
+                               : instance_state(instance) & INSTANCE_DISABLED  ? "disabled"
+                               : instance_state(instance) & INSTANCE_SUSPENDED ? "suspended"
+                                                                               : NULL;
+            if (word && streq(instance_values(instance)->name, grant->queue))
+                strv_push_owned(out, xasprintf("reserved queue %s is %s", instance_name(instance), word));
         }
     }
 }

@@ -6,10 +6,10 @@
 
 static bool admits_any(const struct master *master, const struct instance *instance, const struct strv *users)
 {
-    const struct host *host = instance->node->config;
+    const struct host *host = node_config(instance_node(instance));
     EACH (char, user, users) {
         struct identity who = { .user = user };
-        if (catalog_admits_user(core_catalog(master->core), &instance->values->access, &who) &&
+        if (catalog_admits_user(core_catalog(master->core), &instance_values(instance)->access, &who) &&
             (!host || catalog_admits_user(core_catalog(master->core), &host->access, &who)))
             return true;
     }
@@ -22,19 +22,19 @@ static bool is_selected(struct master *master, const struct query *query, const 
     bool named = query->queues.count == 0, has_pe = query->pes.count == 0;
     enum offer_basis basis = query->parts & QUERY_IDLE ? OFFER_IDLE : OFFER_CAPACITY;
     EACH (char, pattern, &query->queues)
-        named |=
-            catalog_queue_matches(core_catalog(master->core), pattern, instance->values->name, instance->node->name);
-    EACH (char, pe, &instance->values->pes)
+        named |= catalog_queue_matches(core_catalog(master->core), pattern, instance_values(instance)->name,
+                                       node_name(instance_node(instance)));
+    EACH (char, pe, &instance_values(instance)->pes)
         has_pe |= pattern_match_any(&query->pes, pe);
     return named && has_pe && (!query->queue_states || strpbrk(states, query->queue_states)) &&
            admits_any(master, instance, &query->access_users) &&
            ((query->parts & QUERY_HOSTS) ||
-            sched_offers(core_sched(master->core), instance->node, instance, &query->resources, basis));
+            sched_offers(core_sched(master->core), instance_node(instance), instance, &query->resources, basis));
 }
 
 static char *reported(const struct node *node, const char *name)
 {
-    return node->up ? (char *)pairs_get(&node->reported, name) : NULL;
+    return node_is_up(node) ? (char *)pairs_get(node_load(node), name) : NULL;
 }
 
 static void explain(struct master *master, const struct instance *instance, struct strv *out)
@@ -47,29 +47,29 @@ static void explain(struct master *master, const struct instance *instance, stru
     }
     if (core_queue_error(master->core, instance))
         strv_push_owned(out, xasprintf("E=%s", core_queue_error(master->core, instance)));
-    if (instance->ambiguous)
+    if (instance_ambiguity(instance))
         strv_push_owned(out, xasprintf("c=warning: \"%s\" has ambiguous value (two host groups of %s set it)",
-                                       instance->ambiguous, instance->node->name));
+                                       instance_ambiguity(instance), node_name(instance_node(instance))));
 }
 
 static void send_queue_row(struct peer *peer, const struct query *query, const struct instance *instance, char *states)
 {
-    const struct queue *values = instance->values;
-    const struct node *node = instance->node;
+    const struct queue *values = instance_values(instance);
+    const struct node *node = instance_node(instance);
     char type[5];
     snprintf(type, sizeof type, "%s%s%s%s", strv_contains(&values->types, "BATCH") ? "B" : "",
              strv_contains(&values->types, "INTERACTIVE") ? "I" : "", values->pes.count ? "P" : "",
              values->checkpoints.count ? "C" : "");
     struct queue_row row = {
         .queue = values->name,
-        .host = node->name,
+        .host = (char *)node_name(node),
         .type = *type ? type : "N",
         .states = states,
-        .arch = (char *)pairs_get(&node->reported, "arch"),
+        .arch = (char *)pairs_get(node_load(node), "arch"),
         .load_avg = reported(node, "load_avg"),
         .np_load_avg = reported(node, "np_load_avg"),
-        .used = instance->level.slots_used,
-        .reserved = instance->reserved,
+        .used = instance_used_slots(instance),
+        .reserved = instance_reserved_slots(instance),
         .total = values->slots,
         .seq_no = values->seq_no,
     };
@@ -85,7 +85,7 @@ static void send_queue_row(struct peer *peer, const struct query *query, const s
 /* What a host keeps while it is down. */
 static void list_constants(const struct node *node, struct strv *out)
 {
-    EACH (char, pair, &node->reported)
+    EACH (char, pair, node_load(node))
         if (pattern_match("arch=*|num_proc=*|m_socket=*|m_core=*|m_thread=*|mem_total=*|swap_total=*", pair))
             strv_push(out, pair);
 }
@@ -107,14 +107,14 @@ static void add_decimals(const struct catalog *catalog, struct strv *offers)
 static void send_host_row(struct peer *peer, const struct query *query, const struct node *node)
 {
     struct sched *sched = core_sched(peer->master->core);
-    struct host_row row = { .name = node ? node->name : GLOBAL };
-    if ((node && query->hosts.count && !pattern_match_any(&query->hosts, node->name)) ||
+    struct host_row row = { .name = node ? (char *)node_name(node) : GLOBAL };
+    if ((node && query->hosts.count && !pattern_match_any(&query->hosts, node_name(node))) ||
         !sched_offers(sched, node, NULL, &query->resources, OFFER_FREE))
         return;
     AUTO(strv_free) struct strv constants = { 0 };
-    if (node && !node->up)
+    if (node && !node_is_up(node))
         list_constants(node, &constants);
-    row.load = node && node->up ? node->reported : constants;
+    row.load = node && node_is_up(node) ? *node_load(node) : constants;
     if (query->shown_resources.count)
         sched_describe_offers(sched, node, NULL, &query->shown_resources, &row.resources);
     add_decimals(core_catalog(peer->master->core), &row.resources);
@@ -143,12 +143,10 @@ int query_check(const struct catalog *catalog, struct query *query, struct error
     return -EINVAL;
 }
 
-/* The items have their name at that offset. */
-static void walk_resume(struct walk *walk, const struct vec *items, size_t offset)
+/* Whether an earlier slice has come that far. The lists are sorted by name, and may have changed since. */
+static bool walk_has_passed(const struct walk *walk, const char *name)
 {
-    for (uint32_t i = 0; walk->last && i < items->count; i++)
-        if (streq(*(char **)((char *)items->items[i] + offset), walk->last))
-            walk->next = i + 1;
+    return walk->last && strcmp(name, walk->last) <= 0;
 }
 
 /* These slices go by time alone: their size is bounded by that of the cluster. */
@@ -165,10 +163,11 @@ bool query_send_hosts(struct peer *peer, const struct query *query, struct walk 
     const struct vec *nodes = sched_nodes(core_sched(peer->master->core));
     if (!walk->last)
         send_host_row(peer, query, NULL);
-    for (walk_resume(walk, nodes, offsetof(struct node, name)); walk->next < nodes->count;) {
-        const struct node *node = nodes->items[walk->next++];
+    EACH (struct node, node, nodes) {
+        if (walk_has_passed(walk, node_name(node)))
+            continue;
         send_host_row(peer, query, node);
-        if (walk_pauses(walk, peer, node->name))
+        if (walk_pauses(walk, peer, node_name(node)))
             return true;
     }
     return false;
@@ -182,15 +181,16 @@ bool query_send_queues(struct peer *peer, const struct query *query, struct walk
     if (!ret->narrowed && !(query->parts & QUERY_QUEUES))
         return false;
     const struct vec *instances = sched_instances(core_sched(peer->master->core));
-    for (walk_resume(walk, instances, offsetof(struct instance, name)); walk->next < instances->count;) {
-        const struct instance *instance = instances->items[walk->next++];
+    EACH (struct instance, instance, instances) {
+        if (walk_has_passed(walk, instance_name(instance)))
+            continue;
         struct state_letters states = instance_letters(instance);
         bool selected = is_selected(peer->master, query, instance, states.text);
         if (selected && ret->narrowed)
-            map_put(&ret->instances, instance->name, ret);
+            map_put(&ret->instances, instance_name(instance), ret);
         if (selected && (query->parts & QUERY_QUEUES))
             send_queue_row(peer, query, instance, states.text);
-        if (walk_pauses(walk, peer, instance->name))
+        if (walk_pauses(walk, peer, instance_name(instance)))
             return true;
     }
     return false;

@@ -12,7 +12,6 @@ struct selection {
 
 /* How far a walk over hosts or instances has come. They may change between two slices. */
 struct walk {
-    uint32_t next;
     char *last;
 };
 

@@ -20,7 +20,7 @@ struct state_letters instance_letters(const struct instance *instance)
     };
     struct state_letters states = { "" };
     for (size_t i = 0, length = 0; i < ARRAY_SIZE(letters); i++)
-        if (instance->state & letters[i].bit)
+        if (instance_state(instance) & letters[i].bit)
             states.text[length++] = letters[i].letter;
     return states;
 }

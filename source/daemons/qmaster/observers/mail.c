@@ -27,7 +27,7 @@ static void mail_about_advance(struct master *master, const struct reservation *
 static void tell_administrator(struct master *master, const struct core_event *event)
 {
     AUTO(freep) char *subject =
-        xasprintf("Job %u.%u failed in %s", job_id(event->job), event->tasks.first, event->instance->name);
+        xasprintf("Job %u.%u failed in %s", job_id(event->job), event->tasks.first, instance_name(event->instance));
     log_warning("%s: %s", subject, event->text);
     mail_administrator(master->mailbox, master_config(master), subject, event->text);
 }

@@ -84,7 +84,7 @@ static bool list_consumables(struct master *master, const struct node *node, con
 {
     bool all = master_config(master)->reporting.log_consumables;
     sched_describe_consumables(core_sched(master->core), node, instance,
-                               all ? NULL : variables_of(master, node ? node->name : GLOBAL), out);
+                               all ? NULL : variables_of(master, node ? node_name(node) : GLOBAL), out);
     return out->size > 0;
 }
 
@@ -99,10 +99,11 @@ static void report_consumables(struct master *master, const struct vec *grants)
         if (!node)
             continue;
         if (list_consumables(master, node, NULL, &of_host))
-            record(master, "host_consumable", "stss", node->name, now_usec(), "X", of_host.data);
-        EACH (struct instance, instance, &node->instances)
-            if (streq(instance->values->name, grant->queue) && list_consumables(master, node, instance, &of_queue))
-                record(master, "queue_consumable", "sstss", grant->queue, node->name, now_usec(),
+            record(master, "host_consumable", "stss", node_name(node), now_usec(), "X", of_host.data);
+        EACH (struct instance, instance, node_instances(node))
+            if (streq(instance_values(instance)->name, grant->queue) &&
+                list_consumables(master, node, instance, &of_queue))
+                record(master, "queue_consumable", "sstss", grant->queue, node_name(node), now_usec(),
                        instance_letters(instance).text, of_queue.data);
     }
 }
@@ -121,7 +122,7 @@ void report_load(struct master *master, const char *host, const struct strv *loa
 
 static void report_queue_state(struct master *master, const struct instance *instance)
 {
-    record(master, "queue", "ssts", instance->values->name, instance->node->name, now_usec(),
+    record(master, "queue", "ssts", instance_values(instance)->name, node_name(instance_node(instance)), now_usec(),
            instance_letters(instance).text);
 }
 
@@ -181,7 +182,7 @@ static void monitor_allocation(struct master *master, const struct allocation *a
     if (allocation->pe)
         buf_printf(&lines, "%s:P:%s:slots:%f\n", head, allocation->pe, (double)allocation->slots);
     for (uint32_t i = 0; i < allocation->count; i++)
-        buf_printf(&lines, "%s:Q:%s:slots:%f\n", head, allocation->shares[i].instance->name,
+        buf_printf(&lines, "%s:Q:%s:slots:%f\n", head, instance_name(allocation->shares[i].instance),
                    (double)allocation->shares[i].slots);
     store_append(master, LEDGER_SCHEDULE, &lines);
 }
