@@ -244,7 +244,7 @@ TEST(a_change_before_every_call_counts_and_starves_no_job)
         second->allocation = decision.allocation;
         CU_ASSERT(!decision.allocation || decision.job == &second->in_line);
     }
-    CU_ASSERT(second->allocation);
+    CU_ASSERT_PTR_NOT_NULL(second->allocation);
     sched_job_set_ready(world.sched, &second->in_line, false);
     world_close(&world);
 }

@@ -77,6 +77,12 @@ TEST(ranges_are_read_and_refused)
         ASSERT_TEXT(tidied(bad[i], RANGE_TASKS), NULL);
 }
 
+TEST(a_wildcard_has_no_operators)
+{
+    CU_ASSERT(wildcard_match("sp|P1|*", "sp|P1|x") && wildcard_match("[!a]*", "b") && wildcard_match("a[1]", "a[1]"));
+    CU_ASSERT_FALSE(wildcard_match("!a", "b") || wildcard_match("a*|b*", "b") || wildcard_match("(a)", "a"));
+}
+
 TEST(patterns_combine)
 {
     CU_ASSERT(pattern_match("lx-*&!*arm*", "lx-amd64"));

@@ -71,7 +71,7 @@ int selection_prepare(struct selection *selection, struct session *session, stru
         job->value[digits] = '\0';
     selection->bounds.has_job =
         job->value && text_is_number(job->value) && parse_u32(job->value, &selection->bounds.job);
-    job->is_pattern = job->value && !pattern_is_literal(job->value);
+    job->is_pattern = job->value && !wildcard_is_literal(job->value);
     EACH (char, pattern, &selection->queues)
         has_groups |= strstr(pattern, "@@") != NULL;
     if (!has_groups && selection->resources.count == 0)
@@ -121,10 +121,11 @@ static enum verdict verdict_on_instance(const struct selection *selection, const
 }
 
 /* A name may hold the characters of a pattern, and then matches itself too. */
-static bool matches(const struct criterion *criterion, struct slice text, struct acct_worker *worker)
+static bool matches(const struct criterion *criterion, bool (*match)(const char *, const char *), struct slice text,
+                    struct acct_worker *worker)
 {
     return slice_is(text, criterion->value) ||
-           (criterion->is_pattern && pattern_match(criterion->value, slice_text(text, &worker->text)));
+           (criterion->is_pattern && match(criterion->value, slice_text(text, &worker->text)));
 }
 
 static bool is_within(uint32_t time, uint32_t least, uint32_t most)
@@ -139,7 +140,8 @@ enum verdict selection_judge(const struct selection *selection, const struct acc
     if (bounds->of_fields && !(is_within(line->start, bounds->least_start, bounds->most_start) &&
                                is_within(line->end, bounds->least_end, bounds->most_end)))
         return REFUSED;
-    if (selection->job.value && !bounds->has_job && !matches(&selection->job, acct_field(line, ACCT_JOB_NAME), worker))
+    if (selection->job.value && !bounds->has_job &&
+        !matches(&selection->job, wildcard_match, acct_field(line, ACCT_JOB_NAME), worker))
         return REFUSED;
     if ((selection->tasks.count && !ranges_contain(&selection->tasks, acct_count(line, ACCT_TASK_NUMBER))) ||
         (selection->masters_only && acct_is_pe_task(line)))
@@ -147,7 +149,7 @@ enum verdict selection_judge(const struct selection *selection, const struct acc
     for (struct criterion *const *criterion = selection->narrowing; *criterion; criterion++) {
         const struct category_info *category = &categories[*criterion - selection->criteria];
         if (category->is_number ? acct_count(line, category->field) != (*criterion)->number
-                                : !matches(*criterion, acct_field(line, category->field), worker))
+                                : !matches(*criterion, pattern_match, acct_field(line, category->field), worker))
             return REFUSED;
     }
     return verdict_on_instance(selection, line, worker);

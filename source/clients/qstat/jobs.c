@@ -116,9 +116,8 @@ static void list_missing(const struct strv *references, const struct vec *jobs, 
     EACH (char, reference, references) {
         bool found = false;
         EACH (struct job_details, job, jobs)
-            found |= text_is_number(reference)
-                         ? strtoul(reference, NULL, 10) == job->job
-                         : streq(reference, job->spec.name) || pattern_match(reference, job->spec.name);
+            found |= text_is_number(reference) ? strtoul(reference, NULL, 10) == job->job
+                                               : wildcard_match(reference, job->spec.name);
         if (!found)
             strv_push(ret, reference);
     }

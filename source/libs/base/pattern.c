@@ -24,7 +24,7 @@ static bool accept(struct matcher *matcher, char token)
     return true;
 }
 
-static bool wildcard(struct matcher *matcher)
+static bool term(struct matcher *matcher)
 {
     const char *start = matcher->at, *end = start;
     while (*end && !strchr("()|&! ", *end)) {
@@ -44,7 +44,7 @@ static bool operand(struct matcher *matcher)
     while (accept(matcher, '!'))
         negated = !negated;
     if (!accept(matcher, '('))
-        return wildcard(matcher) != negated;
+        return term(matcher) != negated;
     matcher->malformed |= ++matcher->depth > MOST_NESTING;
     bool result = any_of(matcher);
     matcher->malformed |= !accept(matcher, ')');
@@ -117,4 +117,15 @@ bool pattern_match_respelt(const char *pattern, const char *text, char *(*respel
 bool pattern_is_literal(const char *text)
 {
     return !strpbrk(text, "*?[]()|&!");
+}
+
+bool wildcard_match(const char *wildcard, const char *text)
+{
+    return streq(wildcard, "*") || streq(wildcard, text) ||
+           (!wildcard_is_literal(wildcard) && fnmatch(wildcard, text, 0) == 0);
+}
+
+bool wildcard_is_literal(const char *text)
+{
+    return !strpbrk(text, "*?[");
 }

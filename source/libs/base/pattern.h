@@ -12,3 +12,7 @@ bool pattern_match_nocase(const char *pattern, const char *text);
 bool pattern_match_respelt(const char *pattern, const char *text, char *(*respell)(const char *wildcard));
 /* Whether the text has no special character, and so matches only itself. */
 bool pattern_is_literal(const char *text);
+
+/* One shell pattern, without operators: how commands name jobs, whose names may hold them. It matches itself too. */
+bool wildcard_match(const char *wildcard, const char *text);
+bool wildcard_is_literal(const char *text);

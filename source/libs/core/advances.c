@@ -266,8 +266,8 @@ static uint32_t delete_matching(struct core *core, struct caller caller, const s
     for (uint32_t id = 0; (reservation = idmap_next(&core->advances, &id));) {
         const char *owner = reservation->request.owner.user;
         bool of_user = action->users.count ? pattern_match_any(&action->users, owner)
-                                           : pattern_is_literal(reference) || streq(owner, caller.who->user);
-        if (by_number ? id == number : of_user && pattern_match(reference, text_or(reservation->name, ""))) {
+                                           : wildcard_is_literal(reference) || streq(owner, caller.who->user);
+        if (by_number ? id == number : of_user && wildcard_match(reference, text_or(reservation->name, ""))) {
             delete_one(core, caller, reservation, action->force);
             count++;
         }

@@ -161,6 +161,7 @@ static int alter_job(struct target *target, bool *ret_applied, struct error *err
     struct resolution *resolution = &target->admission.resolution;
     for (enum dependency_kind kind = 0; kind < DEPENDENCY_KINDS; kind++)
         resolution->dependencies.changes[kind] = has(target->action, dependency_keys[kind]);
+    resolution->altered = job_id(target->job);
     if (!target->resumes && compose(target, spec, err) < 0)
         return -EINVAL;
     int rc = resolution_step(target->core, resolution, spec, err);

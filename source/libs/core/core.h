@@ -157,8 +157,9 @@ const char *core_queue_error(const struct core *core, const struct instance *ins
 /* Finds jobs by owner and name, in the order of their numbers. Jobs may come and go meanwhile. */
 struct selector {
     const struct strv *users; /* patterns; none for all */
-    const char *name;         /* a pattern */
+    const char *name;         /* a wildcard */
     uint32_t last;            /* only jobs above this count */
+    bool has_operators;       /* the name is a whole pattern, as in a dependency */
     bool done;
 
     bool begun, scans;

@@ -154,14 +154,16 @@ static void link_list(struct core *core, uint32_t id, struct links *links, enum 
 }
 
 struct gathering *gathering_open(struct core *core, struct dependencies *dependencies, enum dependency_kind kind,
-                                 const struct job_spec *spec, const char *reference)
+                                 const struct job_spec *spec, const char *reference, uint32_t left_out)
 {
     const char *owner = spec->request.owner.user;
     const char *tasks = kind == AFTER_TASKS ? text_or(spec->tasks, "") : ""; /* the base's were checked against them */
     const struct owner *known = owner_find(core, owner);
     struct gathering *gathering = xmalloc(sizeof *gathering);
-    *gathering = (struct gathering){ kind, xasprintf("%d/%s/%zu/%s/%s", kind, tasks, strlen(owner), owner, reference),
-                                     .version = known ? known->version[kind == AFTER_SUCCESS] : 0 };
+    *gathering =
+        (struct gathering){ kind,
+                            xasprintf("%d/%u/%s/%zu/%s/%s", kind, left_out, tasks, strlen(owner), owner, reference),
+                            left_out, .version = known ? known->version[kind == AFTER_SUCCESS] : 0 };
     struct barrier *base = map_get(&core->chains, gathering->key);
     if (base && !base->over && base->version == gathering->version) {
         base->waiters++;

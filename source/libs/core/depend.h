@@ -7,6 +7,7 @@
 struct gathering {
     enum dependency_kind kind;
     char *key;
+    uint32_t left_out;  /* a job that does not count, or 0 */
     uint32_t base;      /* the barrier that has the earlier jobs, or 0 */
     uint32_t last;      /* the owner had no job above this */
     uint64_t version;   /* of the owner */
@@ -22,7 +23,7 @@ struct dependencies {
 
 /* Adds a gathering, with as much as an earlier one has found. */
 struct gathering *gathering_open(struct core *core, struct dependencies *dependencies, enum dependency_kind kind,
-                                 const struct job_spec *spec, const char *reference);
+                                 const struct job_spec *spec, const char *reference, uint32_t left_out);
 void dependencies_free(struct core *core, struct dependencies *dependencies);
 /* Closes the batches that were named, and returns a job of them that has failed, or 0. The dependent job must not have
  * joined its own batch yet. */

@@ -13,6 +13,13 @@ static int refuse_unknown(const char *reference, struct error *err)
     return error_refuse(err, REPLY_SUCCESS_UNKNOWN, "%s", reference);
 }
 
+/* A name does not stand for the job that is altered. In -hold_jid_ok it does, as the job is in its batch. */
+static uint32_t left_out(const struct core *core, const struct resolution *resolution, const char *reference)
+{
+    const struct job *job = resolution->kind == AFTER_SUCCESS ? NULL : job_find(core, resolution->altered);
+    return job && (streq(reference, job->name) || pattern_match(reference, job->name)) ? job_id(job) : 0;
+}
+
 /* Unlike the other lists, -hold_jid_ok may name jobs that have ended, and must name something. */
 static int open_reference(struct core *core, struct resolution *resolution, const struct job_spec *spec,
                           const char *reference, struct error *err)
@@ -30,8 +37,10 @@ static int open_reference(struct core *core, struct resolution *resolution, cons
     } else if (!strcaseeq(reference, "none") && !map_put(&resolution->seen, reference, resolution)) {
         if (resolution->users.count == 0)
             strv_push(&resolution->users, spec->request.owner.user);
-        resolution->gathering = gathering_open(core, &resolution->dependencies, kind, spec, reference);
-        resolution->selector = (struct selector){ &resolution->users, reference, resolution->gathering->last };
+        resolution->gathering = gathering_open(core, &resolution->dependencies, kind, spec, reference,
+                                               left_out(core, resolution, reference));
+        resolution->selector =
+            (struct selector){ &resolution->users, reference, resolution->gathering->last, .has_operators = true };
         resolution->place = 0;
     }
     return 0;
@@ -47,7 +56,7 @@ static bool gather_jobs(struct core *core, struct resolution *resolution, const 
             resolution->gathering->last = owner ? owner->highest_job : 0;
             break;
         }
-        if (streq(job_owner(job), user))
+        if (streq(job_owner(job), user) && job_id(job) != resolution->gathering->left_out)
             ids_push(&resolution->gathering->members, job_id(job));
     }
     return resolution->selector.done;
@@ -85,30 +94,40 @@ static int gather(struct core *core, struct resolution *resolution, const char *
     return STEP_DONE;
 }
 
-static bool have_range(const struct core *core, const struct ids *arrays, struct range hull)
+static int check_ranges(const struct core *core, const struct ids *arrays, struct range hull, struct error *err)
 {
     for (uint32_t i = 0; i < arrays->count; i++) {
         const struct job *other = job_find(core, arrays->items[i]);
+        if (other && !job_is_array(other))
+            return error_refuse(err, REPLY_TASK_DEPENDENCY_NEEDS_ARRAY, "");
         if (other && (other->array.first != hull.first || other->array.last != hull.last))
-            return false;
+            return error_refuse(err, REPLY_TASK_RANGES_DIFFER, "");
     }
-    return true;
+    return 0;
+}
+
+static bool names_any(const struct strv *references)
+{
+    EACH (char, reference, references)
+        if (!strcaseeq(reference, "none"))
+            return true;
+    return false;
 }
 
 static int check_arrays(const struct core *core, const struct dependencies *dependencies, const struct job_spec *spec,
                         struct error *err)
 {
     AUTO(ranges_free) struct ranges tasks = { 0 };
-    if (!dependencies->changes[AFTER_TASKS] || spec->after_tasks.count == 0)
+    if (!dependencies->changes[AFTER_TASKS] || !names_any(&spec->after_tasks))
         return 0;
     if (!spec->tasks)
         return error_refuse(err, REPLY_TASK_DEPENDENCY_NEEDS_ARRAY, "");
     if (ranges_parse(spec->tasks, RANGE_TASKS, &tasks, err) < 0)
         return -EINVAL;
-    bool agree = have_range(core, &dependencies->jobs[AFTER_TASKS], ranges_hull(&tasks));
     EACH (struct gathering, gathering, &dependencies->gatherings)
-        agree &= gathering->kind != AFTER_TASKS || have_range(core, &gathering->members, ranges_hull(&tasks));
-    return agree ? 0 : error_refuse(err, REPLY_TASK_RANGES_DIFFER, "");
+        if (gathering->kind == AFTER_TASKS && check_ranges(core, &gathering->members, ranges_hull(&tasks), err) < 0)
+            return -EINVAL;
+    return check_ranges(core, &dependencies->jobs[AFTER_TASKS], ranges_hull(&tasks), err);
 }
 
 int resolution_step(struct core *core, struct resolution *resolution, const struct job_spec *spec, struct error *err)

@@ -4,8 +4,9 @@
 #include "core/depend.h"
 #include "core/operation.h"
 
-/* Zeroed, but for dependencies.changes. */
+/* Zeroed, but for dependencies.changes and `altered`. */
 struct resolution {
+    uint32_t altered; /* the job, unless it is a new one */
     struct dependencies dependencies;
     enum dependency_kind kind;
     uint32_t index; /* in the list of that kind */

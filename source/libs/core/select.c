@@ -7,16 +7,21 @@
 #define MOST_OWNERS 8
 #define SCAN_DIVISOR 4
 
+static bool is_literal(const struct selector *selector)
+{
+    return (selector->has_operators ? pattern_is_literal : wildcard_is_literal)(selector->name);
+}
+
 /* NULL for a pattern. */
 static const struct job_name *named(const struct selector *selector, const struct owner *owner)
 {
-    return pattern_is_literal(selector->name) ? name_find(owner, selector->name) : NULL;
+    return is_literal(selector) ? name_find(owner, selector->name) : NULL;
 }
 
 static uint32_t consider(struct selector *selector, const struct owner *owner)
 {
     const struct job_name *name = named(selector, owner);
-    uint32_t count = name ? name->jobs.count : owner && !pattern_is_literal(selector->name) ? owner->jobs.count : 0;
+    uint32_t count = name ? name->jobs.count : owner && !is_literal(selector) ? owner->jobs.count : 0;
     if (count && selector->owners.count <= MOST_OWNERS)
         strv_push(&selector->owners, owner->name);
     return count;
@@ -31,7 +36,8 @@ static size_t prefix_length(const char *pattern)
 static bool has_name(const struct selector *selector, const struct job *job)
 {
     return strncmp(selector->name, job->name, selector->prefix) == 0 &&
-           (streq(selector->name, job->name) || pattern_match(selector->name, job->name));
+           (selector->has_operators ? streq(selector->name, job->name) || pattern_match(selector->name, job->name)
+                                    : wildcard_match(selector->name, job->name));
 }
 
 static void begin(const struct core *core, struct selector *selector)
@@ -56,9 +62,8 @@ static const struct job *next_of_owners(const struct core *core, struct selector
     EACH (char, user, &selector->owners) {
         const struct owner *owner = owner_find(core, user);
         const struct job_name *name = named(selector, owner);
-        const struct job *job = name || (owner && !pattern_is_literal(selector->name))
-                                    ? members_next(core, owner, name, selector->last)
-                                    : NULL;
+        const struct job *job =
+            name || (owner && !is_literal(selector)) ? members_next(core, owner, name, selector->last) : NULL;
         if (job && (!next || job_id(job) < job_id(next)))
             next = job;
     }
