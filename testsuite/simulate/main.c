@@ -85,10 +85,12 @@ static void end_step(void)
     sim.step++;
 }
 
-/* Each episode has weights of its own, so that some are slow to commit, some have no faults, and so on. */
+/* Each episode has weights of its own, so that some are slow to commit, some have no faults, and so on.
+ * A comparison finishes all pending work, which would hide races, so only some episodes make one after each step. */
 static void storm(void)
 {
     uint32_t weights[HAPPENINGS], total = 0;
+    bool always_compares = one_in(100);
     for (int i = 0; i < HAPPENINGS; i++)
         total += weights[i] = usual_weights[i] * (1U << draw(4)) / 4;
     for (uint32_t steps = 500 + draw(4000); steps; steps--) {
@@ -96,6 +98,8 @@ static void storm(void)
         for (uint32_t drawn = draw(total); drawn >= weights[happening];)
             drawn -= weights[happening++];
         happen(happening);
+        if (always_compares)
+            master_compare_with_reload();
         end_step();
     }
 }
