@@ -41,6 +41,15 @@ static uint32_t names_matching(const char *reference)
     return names;
 }
 
+/* A pattern need not stand for a name that came only while its request was in progress. */
+static bool any_named_before(uint64_t jobs, uint64_t step)
+{
+    for (uint32_t i = 0; i < known.count; i++)
+        if ((jobs & BIT(i)) && known.jobs[i].named_step < step)
+            return true;
+    return false;
+}
+
 static uint64_t resolve(struct known_job *job, const struct strv *references, bool for_success)
 {
     uint64_t certain = 0, start = window_start();
@@ -62,7 +71,7 @@ static uint64_t resolve(struct known_job *job, const struct strv *references, bo
         }
         for (uint32_t name = 0; for_success && name < NAMES; name++) {
             struct known_batch *batch = &known.batches[job->owner][name];
-            job->doomed |= (names >> name & 1) && batch->failed;
+            job->doomed |= (names >> name & 1) && any_named_before(batch->failures, start);
             job->may_be_doomed |= names && (known.blurred[job->owner] || start < sim.step);
             batch->closed |= names >> name & 1;
         }
@@ -121,7 +130,7 @@ static void end_tasks(const struct core_event *event)
         return;
     struct known_batch *batch = &known.batches[job->owner][job->name];
     job->ended_step = sim.step;
-    batch->failed |= job->failed && (batch->members & BIT(job - known.jobs));
+    batch->failures |= job->failed ? batch->members & BIT(job - known.jobs) : 0;
 }
 
 static void check_dependencies(const struct known_job *job, uint32_t task)

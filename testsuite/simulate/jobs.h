@@ -13,8 +13,8 @@ struct known_job {
 };
 
 struct known_batch {
-    uint64_t members;
-    bool closed, failed;
+    uint64_t members, failures;
+    bool closed;
 };
 
 /* It is copied at each commit, and put back after a crash. */
