@@ -96,6 +96,11 @@ bool pattern_match(const char *pattern, const char *text)
     return streq(pattern, "*") || match(pattern, text, 0, NULL);
 }
 
+bool pattern_match_name(const char *pattern, const char *name)
+{
+    return streq(pattern, name) || pattern_match(pattern, name);
+}
+
 bool pattern_match_any(const struct strv *patterns, const char *text)
 {
     EACH (char, pattern, patterns)

@@ -6,6 +6,8 @@
 int pattern_check(const char *pattern, struct error *err);
 /* A malformed pattern matches only its own text. */
 bool pattern_match(const char *pattern, const char *text);
+/* For a name that may hold the characters of a pattern: it matches itself too. */
+bool pattern_match_name(const char *pattern, const char *name);
 bool pattern_match_any(const struct strv *patterns, const char *text);
 bool pattern_match_nocase(const char *pattern, const char *text);
 /* The same, with each wildcard as `respell` gives it, in a new string. That may be NULL. */

@@ -163,8 +163,7 @@ static bool names_a_queue(const struct submission *job, const char *pattern)
         if (!strchr(pattern, '@') && pattern_match(pattern, queue->name))
             return true;
     EACH (struct instance, instance, sched_instances(job->core->sched))
-        if (catalog_queue_matches(job->catalog, pattern, instance_values(instance)->name,
-                                  node_name(instance_node(instance))))
+        if (instance_matches(instance, job->catalog, pattern))
             return true;
     return false;
 }

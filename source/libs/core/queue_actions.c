@@ -80,8 +80,7 @@ static enum progress queue_action_step(struct core *core, struct operation *oper
     const char *pattern = own->action.targets.items[own->next_pattern++];
     bool found = false;
     EACH (struct instance, instance, sched_instances(core->sched)) {
-        if (catalog_queue_matches(&core->catalog, pattern, instance_values(instance)->name,
-                                  node_name(instance_node(instance)))) {
+        if (instance_matches(instance, &core->catalog, pattern)) {
             act_on_instance(core, own, instance);
             found = true;
         }

@@ -17,7 +17,7 @@ static int refuse_unknown(const char *reference, struct error *err)
 static uint32_t left_out(const struct core *core, const struct resolution *resolution, const char *reference)
 {
     const struct job *job = resolution->kind == AFTER_SUCCESS ? NULL : job_find(core, resolution->altered);
-    return job && (streq(reference, job->name) || pattern_match(reference, job->name)) ? job_id(job) : 0;
+    return job && pattern_match_name(reference, job->name) ? job_id(job) : 0;
 }
 
 /* Unlike the other lists, -hold_jid_ok may name jobs that have ended, and must name something. */
@@ -73,7 +73,7 @@ static bool gather_names(const struct core *core, struct resolution *resolution,
     }
     for (int tries = 0; tries < TRIES_A_STEP && resolution->place < owner->place_count; tries++) {
         const struct job_name *name = owner->places[resolution->place++];
-        if (name && (streq(reference, name->text) || pattern_match(reference, name->text)))
+        if (name && pattern_match_name(reference, name->text))
             strv_push(&resolution->gathering->names, name->text);
     }
     return resolution->place >= owner->place_count;

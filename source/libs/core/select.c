@@ -36,7 +36,7 @@ static size_t prefix_length(const char *pattern)
 static bool has_name(const struct selector *selector, const struct job *job)
 {
     return strncmp(selector->name, job->name, selector->prefix) == 0 &&
-           (selector->has_operators ? streq(selector->name, job->name) || pattern_match(selector->name, job->name)
+           (selector->has_operators ? pattern_match_name(selector->name, job->name)
                                     : wildcard_match(selector->name, job->name));
 }
 

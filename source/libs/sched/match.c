@@ -227,10 +227,15 @@ uint32_t match_slots(const struct sched *sched, const struct category *category,
     return slots;
 }
 
+bool instance_matches(const struct instance *instance, const struct catalog *catalog, const char *pattern)
+{
+    return catalog_queue_matches(catalog, pattern, instance->values->name, instance->node->name);
+}
+
 bool match_queue_list(const struct sched *sched, const struct strv *patterns, const struct instance *instance)
 {
     EACH (char, pattern, patterns)
-        if (catalog_queue_matches(sched->catalog, pattern, instance->values->name, instance->node->name))
+        if (instance_matches(instance, sched->catalog, pattern))
             return true;
     return patterns->count == 0;
 }

@@ -131,6 +131,8 @@ uint32_t instance_state(const struct instance *instance);
 const char *instance_ambiguity(const struct instance *instance); /* under INSTANCE_AMBIGUOUS, the attribute */
 uint32_t instance_used_slots(const struct instance *instance);
 uint32_t instance_reserved_slots(const struct instance *instance); /* that advance reservations hold now */
+/* Whether a pattern as in -q names it. */
+bool instance_matches(const struct instance *instance, const struct catalog *catalog, const char *pattern);
 
 void sched_job_init(struct sched *sched, struct sched_job *job, uint32_t id, const struct request *request);
 /* Takes the job out of line. Its allocations keep the request that they were made for. */

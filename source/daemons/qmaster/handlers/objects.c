@@ -36,8 +36,7 @@ int handle_object_get(struct peer *peer, void *message, UNUSED const struct fram
         return -EINVAL;
     if (request->kind == KIND_QUEUE && request->name && strchr(request->name, '@')) {
         EACH (struct instance, instance, sched_instances(core_sched(peer->master->core)))
-            if (catalog_queue_matches(catalog, request->name, instance_values(instance)->name,
-                                      node_name(instance_node(instance))))
+            if (instance_matches(instance, catalog, request->name))
                 send_object(peer, KIND_QUEUE, instance_values(instance), node_name(instance_node(instance)));
     } else if (request->name && request->kind != KIND_QUEUE) {
         const void *object = catalog_find(catalog, request->kind, request->name);

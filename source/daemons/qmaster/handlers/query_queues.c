@@ -22,8 +22,7 @@ static bool is_selected(struct master *master, const struct query *query, const 
     bool named = query->queues.count == 0, has_pe = query->pes.count == 0;
     enum offer_basis basis = query->parts & QUERY_IDLE ? OFFER_IDLE : OFFER_CAPACITY;
     EACH (char, pattern, &query->queues)
-        named |= catalog_queue_matches(core_catalog(master->core), pattern, instance_values(instance)->name,
-                                       node_name(instance_node(instance)));
+        named |= instance_matches(instance, core_catalog(master->core), pattern);
     EACH (char, pe, &instance_values(instance)->pes)
         has_pe |= pattern_match_any(&query->pes, pe);
     return named && has_pe && (!query->queue_states || strpbrk(states, query->queue_states)) &&
