@@ -24,13 +24,18 @@ static void on_signal(int number)
     caught[number] = true;
 }
 
+static bool is_warning(int number)
+{
+    return number == SIGUSR1 || number == SIGUSR2;
+}
+
 static void catch_signals(struct carrier *carrier)
 {
     sigset_t set;
     struct sigaction before;
     sigemptyset(&set);
     for (size_t i = 0; i < ARRAY_SIZE(forwarded); i++)
-        if (sigaction(forwarded[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN &&
+        if (sigaction(forwarded[i], NULL, &before) == 0 && (before.sa_handler != SIG_IGN || is_warning(forwarded[i])) &&
             sigaction(forwarded[i], &(struct sigaction){ .sa_handler = on_signal }, NULL) == 0)
             sigaddset(&set, forwarded[i]);
     sigprocmask(SIG_BLOCK, &set, &carrier->waiting);
@@ -70,9 +75,9 @@ static void pass_signals_on(struct carrier *carrier)
         if (number == SIGWINCH && carrier->greeted)
             put_size(carrier);
         else if (number == SIGTERM || number == SIGHUP || number == SIGPIPE ||
-                 (number != SIGWINCH && !carrier->greeted))
+                 (number != SIGWINCH && !is_warning(number) && !carrier->greeted))
             die_of(carrier, number);
-        else if (number != SIGWINCH)
+        else if (number != SIGWINCH && carrier->greeted)
             stream_put_number(&carrier->stream, RECORD_SIGNAL, (uint32_t)number);
     }
 }

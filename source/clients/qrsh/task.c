@@ -47,7 +47,7 @@ int task_run(struct qrsh *qrsh, const char *host, struct error *err)
     if (!parse_u32(getenv("JOB_ID"), &request.job))
         return error_set(err, -EINVAL, "error: invalid JOB_ID \"%s\"", getenv("JOB_ID"));
     parse_u32(text_or(getenv("SGE_TASK_ID"), ""), &request.task);
-    signal(SIGUSR1, SIG_IGN); /* each task gets the warnings of -notify from its own shepherd */
+    signal(SIGUSR1, SIG_IGN); /* the job's warnings are for the task, once there is one */
     signal(SIGUSR2, SIG_IGN);
     if (qrsh->submission.verbose)
         fprintf(stderr, "Starting server daemon at host \"%s\"\n", host);

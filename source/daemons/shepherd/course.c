@@ -4,6 +4,7 @@
 #include "callers.h"
 #include "checkpoint.h"
 #include "containment.h"
+#include "diagnosis.h"
 #include "handover.h"
 #include "interactive.h"
 #include "pam.h"
@@ -33,6 +34,8 @@ static bool obey_exit_status(struct shepherd *shepherd, const struct step *step,
         return false;
     AUTO(freep) char *reason = xasprintf("exit_status of %s = %d", step->name, status);
     fault_record(shepherd, fault, reason);
+    if (shepherd->report.failed == FAILED_LIMIT && fault.blame == BLAME_JOB) /* it asks that its successors wait */
+        shepherd->report.blame = BLAME_JOB;
     return true;
 }
 
@@ -69,8 +72,8 @@ static bool fell_to_shutdown(const struct shepherd *shepherd)
 static void judge_job(struct shepherd *shepherd, int status)
 {
     struct run_report *report = &shepherd->report;
-    if (report->failed == FAILED_LIMIT && WIFEXITED(status)) /* its shell outran the verdict */
-        status = SIGKILL;
+    if (report->failed == FAILED_LIMIT && WIFEXITED(status) && !job_has_last_word(shepherd))
+        status = SIGKILL; /* its shell outran the verdict */
     report->signal = WIFSIGNALED(status) ? (uint32_t)WTERMSIG(status) : 0;
     report->core_dumped = WIFSIGNALED(status) && WCOREDUMP(status);
     report->exit_status = report->signal ? 128 + report->signal : (uint32_t)WEXITSTATUS(status);
@@ -83,6 +86,7 @@ static void judge_job(struct shepherd *shepherd, int status)
         fault_record(shepherd, FAULT_AT(FAILED_AFTER_JOB), NULL);
     else if (!shepherd->spec.interaction)
         obey_exit_status(shepherd, &job_step, WEXITSTATUS(status));
+    diagnose(shepherd);
 }
 
 static void run_job(struct shepherd *shepherd)

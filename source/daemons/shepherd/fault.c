@@ -10,10 +10,21 @@ void fault_record(struct shepherd *shepherd, struct fault fault, const char *rea
         shepherd->report.reason = xstrdup(reason);
 }
 
+char *limit_describe(const struct run_limit *limit)
+{
+    const char *name = limit->name + strlen("h_");
+    bool is_size = !streq(name, limit_names[LIMIT_RT]) && !streq(name, limit_names[LIMIT_CPU]);
+    if (is_size && text_is_number(limit->requested) && limit->value < MIB)
+        return xasprintf("%s=%s (that is bytes; for megabytes, write %sM)", limit->name, limit->requested,
+                         limit->requested);
+    return xasprintf("%s=%s", limit->name, limit->requested);
+}
+
 void fault_name_limit(struct shepherd *shepherd, const struct run_limit *limit)
 {
+    AUTO(freep) char *text = limit_describe(limit);
     free(shepherd->report.reason);
-    shepherd->report.reason = xasprintf("exceeded its limit %s=%s", limit->name, limit->requested);
+    shepherd->report.reason = xasprintf("exceeded its limit %s", text);
 }
 
 void fault_record_limit(struct shepherd *shepherd, const struct run_limit *limit)

@@ -17,6 +17,8 @@ struct fault {
 
 /* The first fault and the first reason count. */
 void fault_record(struct shepherd *shepherd, struct fault fault, const char *reason);
+/* Such as h_vmem=1G, with a hint if it seems to lack its unit. The caller frees it. */
+char *limit_describe(const struct run_limit *limit);
 void fault_name_limit(struct shepherd *shepherd, const struct run_limit *limit);
 void fault_record_limit(struct shepherd *shepherd, const struct run_limit *limit);
 /* Only the host's fault gets the step's own stage, which closes a queue. A job that has run is never sent elsewhere. */

@@ -65,6 +65,9 @@ static char *output_path(const struct shepherd *shepherd, const struct strv *pat
 static int open_as(int target, const char *path, int flags)
 {
     AUTO(closep) int fd = open(path, flags | O_NOCTTY, 0666);
+    /* Linux says "Is a directory" of any name that ends in a slash, also if there is no such thing. */
+    if (fd < 0 && errno == EISDIR && stat(path, &(struct stat){ 0 }) == 0)
+        errno = EISDIR;
     return fd < 0 || dup2(fd, target) < 0 ? -errno : 0;
 }
 

@@ -211,18 +211,16 @@ void interactive_exec(const struct shepherd *shepherd, const struct program *pro
     error_from_errno(err, "unable to start \"%s\"", starter);
 }
 
-void interactive_hear(struct shepherd *shepherd)
+int interactive_hear(struct shepherd *shepherd)
 {
     char number;
-    if (read(shepherd->client, &number, 1) == 1) {
-        if (number > 0)
-            kill(-shepherd->job, number);
-        return;
-    }
+    if (read(shepherd->client, &number, 1) == 1)
+        return MAX(number, 0);
     close(take_fd(&shepherd->client));
     if (shepherd->wish != WISH_TERMINATE && !shepherd->report.reason)
         shepherd->report.reason = xstrdup("its client has gone");
     shepherd->wish = WISH_TERMINATE;
+    return 0;
 }
 
 int interactive_status(const struct shepherd *shepherd, int status)

@@ -11,7 +11,8 @@ void interactive_close(struct shepherd *shepherd);
 bool interactive_by_daemon(const struct shepherd *shepherd);
 /* The command's wait status, given that of the process that the shepherd started. */
 int interactive_status(const struct shepherd *shepherd, int status);
-void interactive_hear(struct shepherd *shepherd);
+/* Returns a signal that the client passes on, or 0. */
+int interactive_hear(struct shepherd *shepherd);
 /* These two are for the job's own process. */
 int interactive_attach(struct shepherd *shepherd, struct error *err);
 void interactive_exec(const struct shepherd *shepherd, const struct program *program, struct error *err);

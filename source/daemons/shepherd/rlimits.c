@@ -1,10 +1,12 @@
 #include "rlimits.h"
 
 #include "containment.h"
+#include "fault.h"
 
 #include <sched.h>
 #include <sys/resource.h>
 
+#define LEAST_MEMORY_BYTES (256 * KIB)
 #define MOST_OPEN_FILES 65536 /* as the soft limit; the daemons raise theirs to a size that upsets some programs */
 
 static rlim_t rlimit_of(double value)
@@ -12,9 +14,14 @@ static rlim_t rlimit_of(double value)
     return value < 1e18 ? (rlim_t)value : RLIM_INFINITY;
 }
 
-static rlim_t as_rlimit(const struct run_limit *limit)
+/* As in Grid Engine, where such jobs run: these are meant as megabytes, or as nothing. */
+static const double floors[LIMIT_COUNT] = { [LIMIT_CPU] = 2,     [LIMIT_FSIZE] = 15 * KIB, [LIMIT_DATA] = 10 * MIB,
+                                            [LIMIT_STACK] = MIB, [LIMIT_RSS] = 10 * MIB,   [LIMIT_VMEM] = 10 * MIB };
+
+static rlim_t as_rlimit(const struct run_order *order, bool hard, enum limit limit)
 {
-    return limit ? rlimit_of(limit->value) : RLIM_INFINITY;
+    const struct run_limit *given = run_order_limit(order, hard, limit);
+    return given ? rlimit_of(MAX(given->value, floors[limit])) : RLIM_INFINITY;
 }
 
 /* Without the right to raise it, the present hard limit is the most there is. */
@@ -46,28 +53,14 @@ static int set_host_limits(const struct execd_params *params, struct error *err)
     return 0;
 }
 
-/* No program can be loaded with less. The kernel finds that out too late for exec to fail. */
-static size_t least_of(const struct shepherd *shepherd, enum limit limit, bool hard)
-{
-    if (limit == LIMIT_VMEM && containment_limits_addresses(shepherd))
-        return 2 * MIB;
-    if (limit == LIMIT_VMEM || limit == LIMIT_RSS)
-        return hard && shepherd->launch.slice ? 256 * KIB : 0;
-    return limit == LIMIT_DATA ? 64 * KIB : limit == LIMIT_STACK ? 8 * KIB : 0;
-}
-
+/* Such a job would start, and be killed at the first look at its usage. */
 int limits_check(const struct shepherd *shepherd, struct error *err)
 {
-    for (enum limit limit = LIMIT_CPU; limit < LIMIT_COUNT; limit++) {
-        for (int hard = 1; hard >= 0; hard--) {
-            double least = (double)least_of(shepherd, limit, hard);
-            const struct run_limit *given = least > 0 ? run_order_limit(&shepherd->launch.order, hard, limit) : NULL;
-            if (given && given->value < least)
-                return error_set(err, -EINVAL, "no program can start with the limit %s=%s", given->name,
-                                 given->requested);
-        }
-    }
-    return 0;
+    const struct run_limit *limit = run_order_memory_limit(&shepherd->launch.order, true);
+    if (!limit || limit->value >= LEAST_MEMORY_BYTES)
+        return 0;
+    AUTO(freep) char *text = limit_describe(limit);
+    return error_set(err, -EINVAL, "no program can run with the limit %s", text);
 }
 
 int limits_set(const struct shepherd *shepherd, struct error *err)
@@ -80,8 +73,7 @@ int limits_set(const struct shepherd *shepherd, struct error *err)
     const struct run_order *order = &shepherd->launch.order;
     for (enum limit limit = LIMIT_CPU; limit < LIMIT_COUNT; limit++)
         if ((limit != LIMIT_VMEM || containment_limits_addresses(shepherd)) &&
-            set_limit(resources[limit], as_rlimit(run_order_limit(order, false, limit)),
-                      as_rlimit(run_order_limit(order, true, limit))) < 0)
+            set_limit(resources[limit], as_rlimit(order, false, limit), as_rlimit(order, true, limit)) < 0)
             return error_errno(err, "can't set the limit h_%s", limit_names[limit]);
     if (set_host_limits(&shepherd->config.execd, err) < 0)
         return -EPERM;

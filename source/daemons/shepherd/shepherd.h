@@ -53,6 +53,12 @@ struct step {
     bool of_pe;           /* writes to the .po and .pe files */
 };
 
+/* Whether a job that is to end gets a signal that it can catch, or a method, in the place of a bare SIGKILL. */
+static inline bool job_has_last_word(const struct shepherd *shepherd)
+{
+    return shepherd->spec.notify || shepherd->queue.terminate_method;
+}
+
 static inline bool step_is_before_job(const struct step *step)
 {
     return step->failure == FAILED_IN_PROLOG || step->failure == FAILED_IN_PE_START;

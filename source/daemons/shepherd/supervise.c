@@ -13,14 +13,16 @@
 #include <sys/wait.h>
 
 #define JOB_PID_SECONDS 0.1 /* a file in the spool is a twentieth of the cost of a short task */
+#define SAME_WARNING_USEC (2 * USEC_PER_SEC)
+#define METHOD_REPEAT_SECONDS 90
 
 enum alarm {
     ALARM_SAMPLE,
     ALARM_SOFT_RT,
     ALARM_HARD_RT,
-    ALARM_AFTER_SOFT_RT,
     ALARM_SUSPEND,
     ALARM_TERMINATE,
+    ALARM_METHOD,
     ALARM_CHECKPOINT,
     ALARM_MIGRATE,
     ALARM_THAW,
@@ -31,25 +33,45 @@ enum alarm {
 struct watch {
     struct shepherd *shepherd;
     bool is_job, warned;
+    bool over_limit;     /* so the job is ended, as qdel would end it */
+    struct child method; /* the queue's latest */
     enum run_wish granted;
+    int warning; /* the last that a task has had, from us or from its qrsh */
+    uint64_t warning_usec;
     uint64_t alarms[ALARM_COUNT]; /* on the monotonic clock */
 };
 
-static void kill_for_limit(struct shepherd *shepherd, const struct run_limit *limit)
+static const struct step method_step = { .name = "method", .failure = FAILED_AFTER_JOB };
+
+static uint64_t after(double seconds)
 {
-    fault_record_limit(shepherd, limit);
-    tree_signal(&shepherd->tree, SIGKILL);
+    return monotonic_usec() + seconds_to_usec(seconds);
+}
+
+/* A leader has no job to warn, only logins. */
+static void end_for_limit(struct watch *watch, const struct run_limit *limit)
+{
+    struct shepherd *shepherd = watch->shepherd;
+    if (!watch->over_limit)
+        fault_record_limit(shepherd, limit);
+    if (shepherd->job)
+        watch->over_limit = true;
+    else
+        tree_signal(&shepherd->tree, SIGKILL);
 }
 
 /* A queue's method, which is a signal or a procedure, stands in for the usual signal. */
-static void apply_method(struct shepherd *shepherd, const char *method, int usual)
+static void apply_method(struct watch *watch, const char *method, int usual)
 {
-    AUTO(child_clear) struct child helper = { .complaints = -1 };
+    struct shepherd *shepherd = watch->shepherd;
     int number = method ? signal_parse(method) : 0;
-    struct step step = { .procedure = method, .name = "method", .failure = FAILED_AFTER_JOB };
+    struct step step = method_step;
+    step.procedure = method;
+    child_clear(&watch->method);
+    watch->method = (struct child){ .complaints = -1 };
     if (number)
         containment_warn(shepherd, number);
-    else if (method && shepherd->job && step_start(shepherd, &step, &helper, &(struct error){ 0 }) == 0)
+    else if (method && shepherd->job && step_start(shepherd, &step, &watch->method, &(struct error){ 0 }) == 0)
         return;
     else if (usual == SIGKILL)
         tree_signal(&shepherd->tree, SIGKILL);
@@ -72,7 +94,7 @@ static uint64_t next_sample(const struct shepherd *shepherd)
 
 static void warn_of_limit(struct watch *watch, const struct run_limit *limit)
 {
-    if (watch->warned)
+    if (watch->warned || watch->over_limit)
         return;
     watch->warned = true;
     fault_name_limit(watch->shepherd, limit);
@@ -86,7 +108,7 @@ static void sample(struct watch *watch)
     AUTO(buf_free) struct buf packed = { 0 };
     struct charge charge = containment_sample(shepherd);
     if (charge.out_of_memory)
-        kill_for_limit(shepherd, run_order_memory_limit(&shepherd->launch.order, true));
+        end_for_limit(watch, run_order_memory_limit(&shepherd->launch.order, true));
     else if (charge.at_soft_memory)
         warn_of_limit(watch, run_order_memory_limit(&shepherd->launch.order, false));
     const struct {
@@ -97,7 +119,7 @@ static void sample(struct watch *watch)
         const struct run_limit *hard = run_order_limit(&shepherd->launch.order, true, polled[i].limit);
         const struct run_limit *soft = run_order_limit(&shepherd->launch.order, false, polled[i].limit);
         if (hard && polled[i].used > hard->value)
-            kill_for_limit(shepherd, hard);
+            end_for_limit(watch, hard);
         else if (soft && polled[i].used > soft->value)
             warn_of_limit(watch, soft);
     }
@@ -108,9 +130,21 @@ static void sample(struct watch *watch)
     watch->alarms[ALARM_SAMPLE] = next_sample(shepherd);
 }
 
-static uint64_t after(double seconds)
+/* Nobody watches a job at its limit, to delete it a second time. */
+static void terminate(struct watch *watch)
 {
-    return monotonic_usec() + seconds_to_usec(seconds);
+    apply_method(watch, watch->shepherd->queue.terminate_method, SIGKILL);
+    watch->alarms[ALARM_METHOD] = watch->method.pid > 0 ? after(1) : NEVER;
+    watch->alarms[ALARM_TERMINATE] = watch->over_limit ? after(METHOD_REPEAT_SECONDS) : NEVER;
+}
+
+/* A terminate_method that cannot be started must not spare the job. */
+static void check_method(struct watch *watch)
+{
+    if (step_read_complaint(watch->shepherd, &method_step, &watch->method, &(struct error){ 0 }).failed)
+        tree_signal(&watch->shepherd->tree, SIGKILL);
+    else
+        watch->alarms[ALARM_METHOD] = after(1);
 }
 
 static void ring(struct watch *watch, enum alarm alarm)
@@ -122,15 +156,18 @@ static void ring(struct watch *watch, enum alarm alarm)
         sample(watch);
         break;
     case ALARM_SOFT_RT:
-        fault_name_limit(shepherd, run_time);
+        if (!watch->over_limit)
+            fault_name_limit(shepherd, run_time);
         containment_warn(shepherd, SIGUSR1);
-        watch->alarms[ALARM_AFTER_SOFT_RT] = after(shepherd->queue.notify.value);
         break;
     case ALARM_SUSPEND:
-        apply_method(shepherd, shepherd->queue.suspend_method, SIGSTOP);
+        apply_method(watch, shepherd->queue.suspend_method, SIGSTOP);
         break;
     case ALARM_TERMINATE:
-        apply_method(shepherd, shepherd->queue.terminate_method, SIGKILL);
+        terminate(watch);
+        break;
+    case ALARM_METHOD:
+        check_method(watch);
         break;
     case ALARM_CHECKPOINT:
         if (watch->granted == WISH_RUN)
@@ -147,38 +184,54 @@ static void ring(struct watch *watch, enum alarm alarm)
         records_write_pid(shepherd, SHEPHERD_JOB_PID, shepherd->job, &(struct error){ 0 });
         break;
     default:
-        kill_for_limit(shepherd, run_time);
+        end_for_limit(watch, run_time);
     }
 }
 
-/* With -notify the job gets a warning, and the queue's notify time, first. */
+/* With -notify the job gets a warning, and the queue's notify time, first. A task has it already if the job's warning
+ * has reached its qrsh; and at a limit that qrsh is killed when the notice is over. */
 static void announce(struct watch *watch, enum alarm alarm, const char *warning)
 {
     struct shepherd *shepherd = watch->shepherd;
-    bool notify = shepherd->spec.notify && shepherd->queue.notify.value > 0;
-    if (notify && warning && signal_parse_short(warning))
-        containment_warn(shepherd, signal_parse_short(warning));
-    watch->alarms[alarm] = after(notify ? shepherd->queue.notify.value : 0);
+    uint64_t notice = shepherd->spec.notify ? seconds_to_usec(shepherd->queue.notify.value) : 0, now = monotonic_usec();
+    int number = notice && warning ? signal_parse_short(warning) : 0;
+    if (number && (number != watch->warning || now > watch->warning_usec + notice + SAME_WARNING_USEC)) {
+        containment_warn(shepherd, number);
+        watch->warning = shepherd->launch.order.role == ROLE_TASK ? number : 0;
+        watch->warning_usec = now;
+    }
+    watch->alarms[alarm] = (number ? watch->warning_usec : now) + notice;
+}
+
+static void pass_on(struct watch *watch, int number)
+{
+    const struct shepherd *shepherd = watch->shepherd;
+    if (!number || (number == watch->warning && watch->granted != WISH_RUN))
+        return;
+    kill(-shepherd->job, number);
+    watch->warning = shepherd->launch.order.role == ROLE_TASK ? number : 0;
+    watch->warning_usec = monotonic_usec();
 }
 
 static void grant_wish(struct watch *watch)
 {
     struct shepherd *shepherd = watch->shepherd;
-    if (shepherd->wish == watch->granted || (shepherd->migrating && shepherd->wish != WISH_TERMINATE))
+    enum run_wish wish = watch->over_limit ? WISH_TERMINATE : shepherd->wish;
+    if (wish == watch->granted || (shepherd->migrating && wish != WISH_TERMINATE))
         return;
     bool stopped = watch->granted == WISH_SUSPEND && watch->alarms[ALARM_SUSPEND] == NEVER;
-    bool needs_to_run = shepherd->wish != WISH_TERMINATE || shepherd->spec.notify || shepherd->queue.terminate_method;
     watch->alarms[ALARM_SUSPEND] = NEVER;
-    watch->granted = checkpoint_migrates(shepherd) ? WISH_MIGRATE : shepherd->wish;
-    if (stopped && needs_to_run) {
-        apply_method(shepherd, shepherd->queue.resume_method, SIGCONT);
+    watch->warning = watch->granted == WISH_RUN ? watch->warning : 0;
+    watch->granted = wish != WISH_TERMINATE && checkpoint_migrates(shepherd) ? WISH_MIGRATE : wish;
+    if (stopped && (wish != WISH_TERMINATE || job_has_last_word(shepherd))) {
+        apply_method(watch, shepherd->queue.resume_method, SIGCONT);
         watch->alarms[ALARM_THAW] = after(1);
     }
     if (watch->granted == WISH_MIGRATE)
         watch->alarms[ALARM_MIGRATE] = after(checkpoint_migrate(shepherd));
-    else if (shepherd->wish == WISH_SUSPEND)
+    else if (wish == WISH_SUSPEND)
         announce(watch, ALARM_SUSPEND, shepherd->config.execd.notify_susp);
-    else if (shepherd->wish == WISH_TERMINATE)
+    else if (wish == WISH_TERMINATE)
         announce(watch, ALARM_TERMINATE, shepherd->config.execd.notify_kill);
 }
 
@@ -199,19 +252,6 @@ static void set_alarms(struct watch *watch)
     watch->alarms[ALARM_HARD_RT] = hard ? after(hard->value) : NEVER;
 }
 
-/* The kernel enforces these on each process, before a sample can show it. */
-static void blame_limit(struct shepherd *shepherd, int status)
-{
-    const struct run_order *order = &shepherd->launch.order;
-    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    const struct run_limit *cpu = run_order_limit(order, number == SIGKILL, LIMIT_CPU),
-                           *size = run_order_limit(order, true, LIMIT_FSIZE);
-    if (cpu && (number == SIGKILL || number == SIGXCPU) && tree_reaped_cpu(&shepherd->tree) >= cpu->value - 0.1)
-        fault_name_limit(shepherd, cpu);
-    else if (size && number == SIGXFSZ)
-        fault_name_limit(shepherd, size);
-}
-
 /* Returns when the next is due. */
 static uint64_t ring_alarms(struct watch *watch)
 {
@@ -222,6 +262,8 @@ static uint64_t ring_alarms(struct watch *watch)
             ring(watch, alarm);
         }
     }
+    if (watch->over_limit)
+        grant_wish(watch);
     for (enum alarm alarm = 0; alarm < ALARM_COUNT; alarm++)
         next = MIN(next, watch->alarms[alarm]);
     return next;
@@ -239,7 +281,7 @@ static int await_step(struct watch *watch, const struct step *step, pid_t child)
         else if (step_is_before_job(step) && shepherd->wish == WISH_TERMINATE)
             tree_signal(&shepherd->tree, SIGKILL);
         if (callers_wait(shepherd, shepherd->client, ring_alarms(watch)))
-            interactive_hear(shepherd);
+            pass_on(watch, interactive_hear(shepherd));
         if (tree_reap(&shepherd->tree, child, &status))
             break;
     }
@@ -263,7 +305,7 @@ static void note_job(struct shepherd *shepherd, pid_t pid)
 
 int supervise(struct shepherd *shepherd, const struct step *step)
 {
-    struct watch watch = { .shepherd = shepherd, .is_job = !step->procedure };
+    struct watch watch = { .shepherd = shepherd, .is_job = !step->procedure, .method.complaints = -1 };
     AUTO(child_clear) struct child child = { .complaints = -1 };
     struct error err;
     callers_hear(shepherd);
@@ -280,12 +322,11 @@ int supervise(struct shepherd *shepherd, const struct step *step)
     if (watch.is_job)
         note_job(shepherd, child.pid);
     int status = await_step(&watch, step, child.pid);
+    child_clear(&watch.method);
     struct fault fault = step_read_complaint(shepherd, step, &child, &err);
     if (fault.failed) {
         fault_record(shepherd, fault, err.text);
         return -1;
     }
-    if (watch.is_job)
-        blame_limit(shepherd, status);
     return status;
 }

@@ -37,6 +37,8 @@ static const struct judgement stages[FAILED_AFTER_JOB] = {
 struct judgement blame_judge(uint32_t failed, uint32_t blame)
 {
     struct judgement judgement = failed < ARRAY_SIZE(stages) ? stages[failed] : (struct judgement){ FATE_OVER };
+    if (failed == FAILED_LIMIT && blame == BLAME_JOB) /* it was warned, and exited 100 */
+        return stages[FAILED_APPLICATION_ERROR];
     bool is_asked_for = failed == FAILED_RESCHEDULED || failed == FAILED_APPLICATION_ERROR;
     if (judgement.blame && !is_asked_for && blame && blame <= BLAME_JOB_ON_HOST)
         judgement.blame = blame;

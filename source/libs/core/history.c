@@ -339,7 +339,7 @@ static enum outcome_kind kind_of(const struct run_report *report, bool deleted, 
     if (report->signal)
         return OUTCOME_SIGNALLED;
     bool aborted = !report->start_usec || (in_session && report->failed == FAILED_APPLICATION_ERROR) ||
-                   (report->exit_status == 0 && (deleted || report->failed));
+                   (report->exit_status == 0 && (deleted || (report->failed && report->failed != FAILED_LIMIT)));
     return aborted ? OUTCOME_NEVER_RAN : OUTCOME_EXITED;
 }
 

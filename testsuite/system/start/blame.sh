@@ -35,7 +35,6 @@ verdict 'no directory' -wd /none -b y true
 verdict 'no input file' -i /none -b y true
 verdict 'no shell' -S /none job.sh
 verdict 'a tiny address space' -l h_vmem=1K -b y true
-verdict 'a tiny stack' -l h_stack=1K -b y true
 verdict 'a job exits 99' -b y 'sleep 0.2; exit 99'
 verdict 'a job exits 100' -b y exit 100
 with_hook prolog 'large variables and a prolog' true large.sh
