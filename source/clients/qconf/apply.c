@@ -1,7 +1,10 @@
 /* Making the cluster's configuration that of a folder. Every step is first tried on a copy of the catalog, with
  * qmaster's own checks. That finds the order, and whatever would be refused, before anything changes. */
+#include "client/dialect/dialect.h"
 #include "folder.h"
 #include "model/names.h"
+#include "model/tidy.h"
+#include "model/warnings.h"
 
 #include <pwd.h>
 
@@ -16,7 +19,7 @@ struct step {
 
 struct plan {
     struct catalog model; /* the cluster after the steps so far */
-    struct vec waiting, steps;
+    struct vec waiting, steps, warnings;
 };
 
 static void add_step(struct vec *steps, enum kind kind, const void *object, bool removes)
@@ -40,6 +43,7 @@ static void plan_free(struct plan *plan)
     catalog_free(&plan->model);
     steps_free(&plan->waiting);
     steps_free(&plan->steps);
+    reasons_free(&plan->warnings);
 }
 
 static int fetch_catalog(struct session *session, struct catalog *catalog, struct error *err)
@@ -99,10 +103,13 @@ static void list_differences(const struct call *call, const struct folder *folde
 {
     for (const struct folder_part *part = folder_parts; part->kind; part++) {
         enum kind kind = part->kind;
-        MAP_EACH (const void, wanted, &folder->wanted.objects[kind]) {
+        MAP_EACH (void, wanted, &folder->wanted.objects[kind]) {
+            object_tidy(&plan->model, kind, wanted);
             const void *own = catalog_find(&plan->model, kind, object_name(wanted));
-            if (!own || !object_equal(kinds[kind].type, own, wanted))
+            if (!own || !object_equal(kinds[kind].type, own, wanted)) {
                 add_step(&plan->waiting, kind, wanted, false);
+                object_warnings(kind, own, wanted, &plan->warnings);
+            }
         }
     }
     for (enum kind kind = KIND_NONE + 1; call->option->variant && kind < KIND_COUNT; kind++) {
@@ -226,6 +233,10 @@ int load_folder(const struct call *call, struct error *err)
         return error_set(err, -ENOENT, "error: \"%s\" has no configurations/global; only a whole folder can delete",
                          folder.path);
     make_plan(call, &folder, &plan);
+    EACH (struct reason, warning, &plan.warnings) {
+        AUTO(freep) char *words = dialect_words(warning);
+        puts(words);
+    }
     EACH (char, problem, &folder.problems)
         printf("cannot carry over: %s\n", problem);
     if (folder.problems.count && !checks && !forced)

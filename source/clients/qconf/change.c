@@ -97,7 +97,7 @@ static int send_edit(const struct call *call, const char *attribute, const char 
         return error_set(err, -EINVAL, "Modification of object \"%s\" not supported", call->arguments[0]);
     EACH (char, name, &names) {
         edit.name = name;
-        if (session_call(call->session, MSG_OBJECT_EDIT, &edit, NULL, NULL, err) < 0)
+        if (session_call(call->session, MSG_OBJECT_EDIT, &edit, show_warning, NULL, err) < 0)
             return -EIO;
     }
     return 0;

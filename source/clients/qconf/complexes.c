@@ -3,26 +3,36 @@
 #include "model/keyfile.h"
 #include "qconf.h"
 
+/* The columns of other Grid Engines follow in the lines that were given them. */
+static void format_line(const struct centry *centry, const size_t *widths, struct buf *out)
+{
+    AUTO(strv_free) struct strv cells = { 0 };
+    object_describe(&centry_type, centry, &cells);
+    for (uint32_t i = 0; i < cells.count; i++) {
+        bool last = i + 1 == cells.count;
+        buf_printf(out, "%-*s%c", last || i >= CENTRY_COLUMNS ? 0 : (int)widths[i], pair_value(cells.items[i]),
+                   last ? '\n' : ' ');
+    }
+}
+
 static void format_table(const struct vec *centries, struct buf *out)
 {
     static const char *const headings[CENTRY_COLUMNS] = { "#name",       "shortcut",   "type",    "relop",
                                                           "requestable", "consumable", "default", "urgency" };
     size_t widths[CENTRY_COLUMNS] = { 19, 10, 9, 5, 11, 10, 8, 8 }, total = 0;
-    AUTO(strv_free) struct strv cells = { 0 };
-    EACH (struct centry, centry, centries)
+    EACH (struct centry, centry, centries) {
+        AUTO(strv_free) struct strv cells = { 0 };
         object_describe(&centry_type, centry, &cells);
-    for (uint32_t i = 0; i < cells.count; i++)
-        widths[i % CENTRY_COLUMNS] = MAX(widths[i % CENTRY_COLUMNS], strlen(pair_value(cells.items[i])) + 3);
+        for (size_t i = 0; i < CENTRY_COLUMNS; i++)
+            widths[i] = MAX(widths[i], strlen(pair_value(cells.items[i])) + 3);
+    }
     for (size_t i = 0; i < CENTRY_COLUMNS; i++) {
         buf_printf(out, "%-*s%s", (int)widths[i], headings[i], i + 1 < CENTRY_COLUMNS ? " " : "\n#");
         total += widths[i] + 1;
     }
     status_format_rule(total - 2, out);
-    for (uint32_t i = 0; i < cells.count; i++) {
-        bool last = i % CENTRY_COLUMNS == CENTRY_COLUMNS - 1;
-        buf_printf(out, "%-*s%c", last ? 0 : (int)widths[i % CENTRY_COLUMNS], pair_value(cells.items[i]),
-                   last ? '\n' : ' ');
-    }
+    EACH (struct centry, centry, centries)
+        format_line(centry, widths, out);
     buf_puts(out, "# >#< starts a comment but comments are not saved across edits --------\n");
 }
 
@@ -65,6 +75,8 @@ static int read_table(const char *path, struct fetched *ret, struct error *err)
     AUTO(catalog_free) struct catalog so_far = { 0 };
     if (keylines_read(path, &lines, err) < 0)
         return -EIO;
+    if (lines.count == 0)
+        return error_set(err, -EINVAL, "error: \"%s\" is empty", path);
     EACH (struct keyline, line, &lines) {
         AUTO(centry_freep) struct centry *centry = NULL;
         int rc = centry_parse(line->key, line->value, &centry, err);
@@ -81,18 +93,23 @@ static int read_table(const char *path, struct fetched *ret, struct error *err)
     return 0;
 }
 
+/* The file of an older release lacks some built-in entries. As in Grid Engine, they stay, the rest counts, and qconf
+ * fails. */
 static int replace_table(struct session *session, const char *path, struct error *err)
 {
     AUTO(fetched_free) struct fetched old = { 0 }, new = { .kind = KIND_COMPLEX };
     if (read_table(path, &new, err) < 0 || fetch(session, KIND_COMPLEX, NULL, &old, err) < 0)
         return -EINVAL;
-    EACH (struct centry, centry, &old.objects)
-        if (!find(&new.objects, centry->name) && centry_is_builtin(centry->name))
-            return error_set(err, -EPERM, "The built-in complex \"%s\" cannot be deleted", centry->name);
-    EACH (struct centry, centry, &old.objects)
-        if (!find(&new.objects, centry->name) && !session->status &&
-            remove_object(session, KIND_COMPLEX, centry->name, err) < 0)
+    bool lacks_builtin = false;
+    EACH (struct centry, centry, &old.objects) {
+        if (find(&new.objects, centry->name) || session->status)
+            continue;
+        lacks_builtin |= centry_is_builtin(centry->name);
+        if (centry_is_builtin(centry->name))
+            fprintf(stderr, "The built-in complex \"%s\" cannot be deleted\n", centry->name);
+        else if (remove_object(session, KIND_COMPLEX, centry->name, err) < 0)
             return -EIO;
+    }
     bool changed = old.objects.count != new.objects.count;
     EACH (struct centry, centry, &new.objects) {
         const struct centry *before = find(&old.objects, centry->name);
@@ -102,6 +119,8 @@ static int replace_table(struct session *session, const char *path, struct error
             return -EIO;
         changed = true;
     }
+    if (lacks_builtin)
+        session->status = 1;
     if (!changed && !session->status)
         fputs("Complex attribute configuration has not been changed\n", stderr);
     return 0;

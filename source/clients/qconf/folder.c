@@ -3,12 +3,14 @@
 #include "base/file.h"
 #include "base/version.h"
 #include "model/names.h"
+#include "model/params.h"
 #include "model/sharetree.h"
 
 void folder_complain(struct folder *folder, const char *place, const struct error *err)
 {
+    const char *last_line = strrchr(err->text, '\n') ? strrchr(err->text, '\n') + 1 : err->text;
     strv_push_owned(&folder->problems,
-                    xasprintf("%s: %s", place, text_or(text_after(err->text, "error: "), err->text)));
+                    xasprintf("%s: %s", place, text_or(text_after(last_line, "error: "), last_line)));
 }
 
 static void complain_of_line(struct folder *folder, const char *path, const struct keyline *line,
@@ -48,14 +50,14 @@ static void want(struct folder *folder, enum kind kind, const char *path, void *
     object_free(kinds[kind].type, object);
 }
 
-/* One unknown parameter must not take the others of its line along. */
+/* One wrong parameter must not take the others of its line along. */
 static void keep_known_parameters(struct folder *folder, enum kind kind, const char *path, void *object,
                                   const struct keyline *line)
 {
     AUTO(strv_free) struct strv all = { 0 };
     AUTO(buf_free) struct buf kept = { 0 };
     struct error err;
-    strv_split(&all, line->value, ";" LIST_SEPARATORS);
+    params_split(line->value, &all);
     EACH (char, parameter, &all) {
         if (object_set_line(kind, object, &(struct keyline){ line->key, parameter }, &err) < 0) {
             complain_of_line(folder, path, line, &err);
@@ -84,8 +86,6 @@ static void read_object(struct folder *folder, enum kind kind, const char *path)
     EACH (struct keyline, line, &lines) {
         if (object_set_line(kind, object, line, &err) == 0)
             continue;
-        if (kind == KIND_CONFIG)
-            pairs_remove(&((struct config_text *)object)->entries, line->key);
         if (strstr(line->key, "params"))
             keep_known_parameters(folder, kind, path, object, line);
         else

@@ -64,11 +64,21 @@ int fetch_existing(struct session *session, enum kind kind, const char *name, st
                                           text_or(around_name[kind][1], " does not exist"));
 }
 
+bool show_warning(unsigned type, void *message, UNUSED void *context)
+{
+    const struct note *note = message;
+    bool is_warning = type == MSG_NOTE &&
+                      (note->reason.code == REPLY_SETTING_IS_IDLE || note->reason.code == REPLY_USERSET_IN_BOTH_LISTS);
+    if (is_warning)
+        fprintf(stderr, "%s\n", note->text);
+    return is_warning;
+}
+
 int put(struct session *session, enum kind kind, enum put_mode mode, const void *object, struct error *err)
 {
     AUTO(object_request_clear) struct object_request request = { .kind = kind, .mode = mode };
     object_pack(kinds[kind].type, object, &request.data);
-    return session_call(session, MSG_OBJECT_PUT, &request, NULL, NULL, err);
+    return session_call(session, MSG_OBJECT_PUT, &request, show_warning, NULL, err);
 }
 
 bool hide_success(unsigned type, void *message, UNUSED void *context)

@@ -42,6 +42,8 @@ int fetch(struct session *session, enum kind kind, const char *name, struct fetc
 /* Fails, in Grid Engine's words for the kind, if there is no such object. */
 int fetch_existing(struct session *session, enum kind kind, const char *name, struct fetched *ret, struct error *err);
 int put(struct session *session, enum kind kind, enum put_mode mode, const void *object, struct error *err);
+/* For session_call(): warnings go to standard error, wherever successes go. */
+bool show_warning(unsigned type, void *message, void *context);
 /* For session_call(): only failures are printed. */
 bool hide_success(unsigned type, void *message, void *context);
 int remove_object(struct session *session, enum kind kind, const char *name, struct error *err);

@@ -7,7 +7,7 @@ void quota_set_format(const void *object, struct buf *out)
 {
     const struct quota_set *set = object;
     buf_printf(out, "{\n   name         %s\n", set->name);
-    buf_printf(out, set->description ? "   description  \"%s\"\n" : "   description  %s\n",
+    buf_printf(out, set->description && !set->is_unquoted ? "   description  \"%s\"\n" : "   description  %s\n",
                text_or(set->description, "NONE"));
     buf_printf(out, "   enabled      %s\n", set->enabled ? "TRUE" : "FALSE");
     EACH (char, rule, &set->rules)
@@ -35,9 +35,10 @@ static int read_line(struct keyline *line, struct quota_set **open, struct vec *
         strv_push_owned(&(*open)->rules, quota_rule_format(&rule));
         return 0;
     }
-    bool quoted = length >= 2 && *line->value == '"' && line->value[length - 1] == '"';
-    line->value[length - quoted] = '\0';
-    return object_set(&quota_set_type, *open, line->key, length == 2 && quoted ? "NONE" : line->value + quoted, err);
+    if (!streq(line->key, "description") || length == 0)
+        return object_set_line(KIND_QUOTA, *open, line, err);
+    quota_set_describe(*open, line->value);
+    return 0;
 }
 
 int quota_sets_read(const char *path, struct fetched *ret, struct error *err)

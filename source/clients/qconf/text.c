@@ -4,6 +4,7 @@
 #include "model/names.h"
 #include "qconf.h"
 
+#include <ctype.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
@@ -19,26 +20,56 @@ void object_to_text(enum kind kind, const void *object, struct buf *out)
     keylines_format(&pairs, kinds[kind].type->name_width, out);
 }
 
-static int set_field(enum kind kind, void *object, const struct keyline *line, struct error *err)
+static int set_field(enum kind kind, void *object, const char *key, const char *value, struct error *err)
 {
-    int rc = object_set(kinds[kind].type, object, line->key, line->value, err);
+    int rc = object_set(kinds[kind].type, object, key, value, err);
     if (rc < 0 && kind == KIND_PE && text_after(err->text, "unknown variable"))
-        error_prefix(err, "error: parameter %s of pe \"%s\": ", line->key, object_name(object));
+        error_prefix(err, "error: parameter %s of pe \"%s\": ", key, object_name(object));
     return rc;
+}
+
+/* A configuration's keys may be in any case, and the last of several lines counts. */
+static int set_config_entry(struct config_text *text, const char *key, const char *value, struct error *err)
+{
+    AUTO(config_freep) struct config *scratch = object_new(&config_type);
+    if (config_set(scratch, key, value, err) < 0)
+        return -EINVAL;
+    pairs_set(&text->entries, key, value);
+    return 0;
+}
+
+/* After a blank, a # starts a comment, except among the arguments of a command. */
+static char *without_comment(const struct field *field, const char *value)
+{
+    size_t length = field && field->codec && field->codec->is_command ? strlen(value) : 0;
+    while (value[length] && (value[length] != '#' || (length && !strchr(BLANKS, value[length - 1]))))
+        length++;
+    while (length && strchr(BLANKS, value[length - 1]))
+        length--;
+    return xstrndup(value, length);
 }
 
 int object_set_line(enum kind kind, void *object, const struct keyline *line, struct error *err)
 {
+    AUTO(freep) char *key = xstrdup(line->key);
+    for (char *at = key; kind == KIND_CONFIG && *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    AUTO(freep) char *value =
+        without_comment(object_field(kind == KIND_CONFIG ? &config_type : kinds[kind].type, key), line->value);
     if (kind == KIND_QUEUE)
-        return queue_set(object, line->key, line->value, err);
-    if (kind != KIND_CONFIG)
-        return set_field(kind, object, line, err);
-    AUTO(config_freep) struct config *scratch = object_new(&config_type);
-    pairs_set(&((struct config_text *)object)->entries, line->key, line->value);
-    return object_set(&config_type, scratch, line->key, line->value, err);
+        return queue_set(object, key, value, err);
+    return kind == KIND_CONFIG ? set_config_entry(object, key, value, err) : set_field(kind, object, key, value, err);
 }
 
-/* A configuration holds only what it sets. Keys of absent features are not in every release's files. */
+/* Keys of absent features are not in every release's files. Univa's scheduler sorts by other keys. */
+static bool is_required(const struct field *field, const struct map *keys)
+{
+    if (streq(field->name, "load_formula") || streq(field->name, "queue_sort_method"))
+        return !map_get(keys, "host_sort_formula");
+    return !(field->flags & ~(unsigned)FIELD_MAY_BE_EMPTY);
+}
+
+/* A configuration holds only what it sets. */
 static int check_keys(enum kind kind, const struct vec *lines, const char *path, bool complete, struct error *err)
 {
     const struct object_type *type = kinds[kind].type;
@@ -52,9 +83,22 @@ static int check_keys(enum kind kind, const struct vec *lines, const char *path,
         }
     }
     for (const struct field *field = type->fields; complete && field < type->fields + type->count; field++)
-        if (!field->flags && !map_get(&keys, field->name))
+        if (is_required(field, &keys) && !map_get(&keys, field->name))
             return error_set(err, -EINVAL, "error: required attribute \"%s\" is missing", field->name);
     return 0;
+}
+
+/* Grid Engine's own line for a wrong word must stand alone for programs. */
+static void advise_of_line(enum kind kind, const char *path, const struct keyline *line, const struct error *err)
+{
+    const struct field *field = object_field(kinds[kind].type, line->key);
+    struct error form;
+    if (field && field->codec && field->codec->words && text_after(err->text, "Invalid value")) {
+        field_explain(field, line->key, line->value, &form);
+        advise("%s:%u: %s", path, line->number, form.text);
+    } else {
+        advise("%s:%u: in the line of \"%s\":", path, line->number, line->key);
+    }
 }
 
 int object_from_file(enum kind kind, const char *path, const char *name, bool complete, void **ret, struct error *err)
@@ -62,14 +106,14 @@ int object_from_file(enum kind kind, const char *path, const char *name, bool co
     AUTO(keylines_free) struct vec lines = { 0 };
     if (keylines_read(path, &lines, err) < 0)
         return -EIO;
-    if (lines.count == 0 && (kind != KIND_CONFIG || streq(name, GLOBAL)))
+    if (lines.count == 0)
         return error_set(err, -EINVAL, "error: \"%s\" is empty", path);
     void *object = object_new(kinds[kind].type);
     if (kind == KIND_CONFIG)
         ((struct config_text *)object)->name = host_label(name);
     EACH (struct keyline, line, &lines) {
         if (object_set_line(kind, object, line, err) < 0) {
-            advise("%s:%u: in the line of \"%s\":", path, line->number, line->key);
+            advise_of_line(kind, path, line, err);
             object_free(kinds[kind].type, object);
             return -EINVAL;
         }

@@ -71,6 +71,17 @@ bool strv_contains(const struct strv *strv, const char *text)
     return strv_find(strv, text) < strv->count;
 }
 
+const char *strv_first_shared(const struct strv *names, const struct strv *others)
+{
+    AUTO(map_free) struct map set = { 0 };
+    EACH (char, other, others)
+        map_put(&set, other, other);
+    EACH (char, name, names)
+        if (map_get(&set, name))
+            return name;
+    return NULL;
+}
+
 void strv_split(struct strv *strv, const char *text, const char *separators)
 {
     while (*(text += strspn(text, separators))) {

@@ -20,6 +20,8 @@ void strv_move(struct strv *strv, struct strv *from);
 void strv_remove_at(struct strv *strv, uint32_t index);
 bool strv_remove(struct strv *strv, const char *text);
 bool strv_contains(const struct strv *strv, const char *text);
+/* The first of the names that is among the others too, or NULL. */
+const char *strv_first_shared(const struct strv *names, const struct strv *others);
 /* Pushes the words between any of the separators; empty ones are dropped. */
 void strv_split(struct strv *strv, const char *text, const char *separators);
 /* The same, but nothing between parentheses or square brackets separates. */

@@ -186,6 +186,6 @@ void json_put_field(struct json_writer *json, const struct field *field, const v
 void json_put_fields(struct json_writer *json, const struct object_type *type, const void *object)
 {
     for (const struct field *field = type->fields; field < type->fields + type->count; field++)
-        if (!(field->flags & (FIELD_HIDDEN | FIELD_OBSOLETE)))
+        if (field_is_shown(field, object))
             json_put_field(json, field, object);
 }

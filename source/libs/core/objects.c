@@ -11,6 +11,8 @@
 #include "model/host.h"
 #include "model/names.h"
 #include "model/people.h"
+#include "model/tidy.h"
+#include "model/warnings.h"
 
 static struct spool_key key_of(enum kind kind, const char *name)
 {
@@ -136,20 +138,6 @@ int object_record_read(const struct spool_key *key, const void *data, size_t siz
     return 0;
 }
 
-/* Replaces the shortcuts among the names, so that a resource has one entry. */
-static void spell_out(const struct catalog *catalog, struct strv *pairs)
-{
-    for (uint32_t i = 0; i < pairs->count; i++) {
-        AUTO(freep) char *name = pair_name(pairs->items[i]);
-        const struct centry *centry = catalog_find_complex(catalog, name);
-        if (centry) {
-            AUTO(freep) char *old = pairs->items[i];
-            pairs->items[i] = xasprintf("%s%s", centry->name, old + strlen(name));
-        }
-    }
-    pairs_fold(pairs);
-}
-
 static int refuse_mode(enum kind kind, enum put_mode mode, const char *name, struct error *err)
 {
     const char *noun = kind == KIND_CHECKPOINT ? kinds[kind].list : kinds[kind].noun;
@@ -165,10 +153,10 @@ int core_put_object(struct core *core, struct caller caller, enum kind kind, enu
 {
     const struct identity *who = caller.who;
     const char *name = object_name(object);
-    bool exists = catalog_find(&core->catalog, kind, name);
-    if (kind == KIND_QUEUE || kind == KIND_HOST)
-        spell_out(&core->catalog, kind == KIND_QUEUE ? &((struct queue *)object)->complex_values
-                                                     : &((struct host *)object)->complex_values);
+    const void *old = catalog_find(&core->catalog, kind, name);
+    bool exists = old != NULL;
+    AUTO(reasons_free) struct vec warnings = { 0 };
+    object_tidy(&core->catalog, kind, object);
     int rc = catalog_check_put(&core->catalog, kind, object, err);
 
     if (rc == 0 && exists && mode == PUT_ADD && kind != KIND_SHARE_TREE)
@@ -181,6 +169,9 @@ int core_put_object(struct core *core, struct caller caller, enum kind kind, enu
         object_free(kinds[kind].type, object);
         return rc;
     }
+    object_warnings(kind, old, object, &warnings);
+    EACH (struct reason, warning, &warnings)
+        reply_reason(core, caller, 0, warning);
     put(core, kind, object);
     if (kind == KIND_SCHED_CONFIG)
         reply(core, caller, 0, REPLY_SCHEDULER_CONFIGURED, "");
@@ -202,8 +193,12 @@ static void spell_out_edit(const struct catalog *catalog, struct edit *edit)
     AUTO(buf_free) struct buf text = { 0 };
     if (!streq(edit->attribute, "complex_values") || !edit->value || strpbrk(edit->value, "[("))
         return;
-    strv_split(&pairs, edit->value, LIST_SEPARATORS);
-    spell_out(catalog, &pairs);
+    if (edit->verb == EDIT_DELETE)
+        strv_split(&pairs, edit->value, LIST_SEPARATORS);
+    else if (field_parse(&(struct field){ .codec = &codec_pairs }, &pairs, edit->value, &(struct error){ 0 }) < 0 ||
+             !pairs.count)
+        return;
+    resources_spell_out(catalog, &pairs);
     strv_join(&pairs, ",", &text);
     text_replace(&edit->value, buf_text(&text));
 }

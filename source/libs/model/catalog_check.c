@@ -225,8 +225,8 @@ static int check_complex(const struct catalog *catalog, const void *object, stru
         return -EINVAL;
     MAP_EACH (const struct centry, other, &catalog->objects[KIND_COMPLEX])
         if (!streq(other->name, centry->name) &&
-            (streq(other->shortcut, centry->shortcut) || streq(other->shortcut, centry->name) ||
-             streq(other->name, centry->shortcut)))
+            ((streq(other->shortcut, centry->shortcut) && !strcaseeq(centry->shortcut, "NONE")) ||
+             streq(other->shortcut, centry->name) || streq(other->name, centry->shortcut)))
             return error_set(err, -EEXIST, "complex with name %s or shortcut %s already exists", centry->name,
                              centry->shortcut);
     const struct centry *old = catalog_find(catalog, KIND_COMPLEX, centry->name);
@@ -272,18 +272,6 @@ static int check_hostgroup(const struct catalog *catalog, const void *object, st
     return 0;
 }
 
-/* The first of the names that is among the others too, or NULL. */
-static const char *first_shared(const struct strv *names, const struct strv *others)
-{
-    AUTO(map_free) struct map set = { 0 };
-    EACH (char, other, others)
-        map_put(&set, other, other);
-    EACH (char, name, names)
-        if (map_get(&set, name))
-            return name;
-    return NULL;
-}
-
 static int check_queue(const struct catalog *catalog, const void *object, struct error *err)
 {
     const struct queue *queue = object;
@@ -291,9 +279,6 @@ static int check_queue(const struct catalog *catalog, const void *object, struct
         return error_set(err, -EINVAL, "priority not in range -20 to +20");
     if (!queue->tmpdir || !queue->shell)
         return error_set(err, -EINVAL, "a queue needs a tmpdir and a shell");
-    const char *both = first_shared(&queue->access.user_lists, &queue->access.xuser_lists);
-    if (both)
-        return error_set(err, -EINVAL, "denied: userset \"%s\" is in both user_lists and xuser_lists", both);
     return check_subordinates(catalog, queue, err);
 }
 
@@ -319,7 +304,7 @@ static int check_userset(const struct catalog *catalog, const void *object, stru
         EACH (char, entry, &other->entries)
             if (map_get(&own, entry))
                 return error_set(err, -EINVAL, "denied: \"%s\" is already in department \"%s\"",
-                                 first_shared(&userset->entries, &other->entries), other->name);
+                                 strv_first_shared(&userset->entries, &other->entries), other->name);
     }
     return 0;
 }
@@ -349,15 +334,16 @@ int catalog_check_put(const struct catalog *catalog, enum kind kind, const void 
         [KIND_CALENDAR] = check_calendar, [KIND_QUOTA] = check_quota_set,     [KIND_SHARE_TREE] = check_share_tree,
     };
     const char *name = text_or(object_name(object), "NONE");
-    bool like_host = kinds[kind].named_by_host || kind == KIND_HOSTGROUP;
     bool of_user = kind == KIND_USER || kind == KIND_MANAGER || kind == KIND_OPERATOR;
     if (!object_name(object) || streq(name, "template"))
         return error_set(err, -EINVAL, "Keyword (\"%s\") not allowed as objectname",
                          object_name(object) ? "TEMPLATE" : "NONE");
     if (strlen(name) > NAME_MOST_BYTES)
         return error_set(err, -EINVAL, "a name may have at most %d bytes", NAME_MOST_BYTES);
-    if (like_host ? name_check_host(name + (kind == KIND_HOSTGROUP && *name == '@'), err) < 0
-                  : !of_user && name_check_object(name, err) < 0)
+    if (kind == KIND_HOSTGROUP      ? check_host_or_group(name, err) < 0
+        : kinds[kind].named_by_host ? name_check_host(name, err) < 0
+        : kind == KIND_COMPLEX      ? centry_check_name(name, err) < 0
+                                    : !of_user && name_check_object(name, err) < 0)
         return -EINVAL;
     struct visit visit = { check_exists, catalog,
                            .checked = kind == KIND_QUEUE ? catalog_find(catalog, kind, name) : NULL };

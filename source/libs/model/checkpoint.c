@@ -7,6 +7,11 @@ static int accept_occasions(UNUSED const struct codec *codec, char **text, struc
 {
     if ((*text)[strspn(*text, CHECKPOINT_OCCASIONS "n")])
         return error_set(err, -EINVAL, "Invalid \"when\" string \"%s\": it takes the letters s, m, x and r", *text);
+    struct buf ordered = { 0 };
+    for (const char *letter = "xsmr"; *letter; letter++)
+        buf_append(&ordered, letter, strchr(*text, *letter) != NULL);
+    text_replace(text, ordered.size ? ordered.data : "n");
+    buf_free(&ordered);
     return 0;
 }
 
@@ -22,9 +27,10 @@ static const struct field checkpoint_fields[] = {
     FIELD(4, "migr_command",    struct checkpoint, migrate_command,    codec_procedure, NULL),
     FIELD(5, "restart_command", struct checkpoint, restart_command,    codec_procedure, NULL),
     FIELD(6, "clean_command",   struct checkpoint, clean_command,      codec_procedure, NULL),
-    FIELD(7, "ckpt_dir",        struct checkpoint, directory,          codec_path,      "/tmp"),
+    FIELD(7, "ckpt_dir",        struct checkpoint, directory,          codec_string,    "/tmp"),
     FIELD(8, "signal",          struct checkpoint, signal,             codec_signal,    NULL),
     FIELD(9, "when",            struct checkpoint, occasions,          codec_occasions, "sx"),
+    FOREIGN_FIELD(10, "queue_list", struct checkpoint, 0, NULL, FIELD_IDLE), /* before 6.0 */
 };
 /* clang-format on */
 const struct object_type checkpoint_type =

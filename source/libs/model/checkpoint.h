@@ -20,6 +20,7 @@ struct checkpoint {
     uint32_t interface;
     char *checkpoint_command, *migrate_command, *restart_command, *clean_command;
     char *directory, *signal, *occasions;
+    char *foreign[1];
     struct buf unknown;
 };
 DECLARE_OBJECT(checkpoint)

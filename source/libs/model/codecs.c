@@ -21,9 +21,16 @@ static int accept_name(UNUSED const struct codec *codec, char **text, struct err
     return streq(*text, "template") ? 0 : name_check_object(*text, err);
 }
 
+int check_host_or_group(const char *name, struct error *err)
+{
+    if (name_check_host(name + (*name == '@'), err) == 0)
+        return 0;
+    return *name == '@' ? name_check_object(name + 1, err) : -EINVAL;
+}
+
 static int accept_host(UNUSED const struct codec *codec, char **text, struct error *err)
 {
-    if (name_check_host(*text + (**text == '@'), err) < 0)
+    if (check_host_or_group(*text, err) < 0)
         return -EINVAL;
     char *label = host_label(*text);
     free(*text);
@@ -35,6 +42,12 @@ static int accept_pair(UNUSED const struct codec *codec, char **text, struct err
 {
     if (**text == '=' || !*pair_value(*text))
         return error_set(err, -EINVAL, "\"%s\" is not of the form name=value", *text);
+    char *value = strchr(*text, '=') + 1;
+    size_t length = strlen(value);
+    if (length > 2 && *value == '"' && strchr(value + 1, '"') == value + length - 1) {
+        memmove(value, value + 1, length - 2);
+        value[length - 2] = '\0';
+    }
     return 0;
 }
 
@@ -56,6 +69,24 @@ static int accept_path(UNUSED const struct codec *codec, char **text, struct err
     return **text == '/' ? 0 : error_set(err, -EINVAL, "denied: path \"%s\" must start with a '/'", *text);
 }
 
+static int accept_program(const struct codec *codec, char **text, struct error *err)
+{
+    (*text)[strcspn(*text, BLANKS)] = '\0';
+    return accept_path(codec, text, err);
+}
+
+bool is_unlimited(const char *text)
+{
+    return strcaseeq(text, "unlimited") || strcaseeq(text, "NONE") || streq(text, "-1");
+}
+
+static int accept_limit(UNUSED const struct codec *codec, char **text, UNUSED struct error *err)
+{
+    if (is_unlimited(*text))
+        text_replace(text, "INFINITY");
+    return 0;
+}
+
 static bool note_unknown_variable(const char *name, UNUSED struct buf *out, const void *context)
 {
     static const char *const known[] = {
@@ -70,7 +101,7 @@ static bool note_unknown_variable(const char *name, UNUSED struct buf *out, cons
     return false;
 }
 
-static int accept_procedure(UNUSED const struct codec *codec, char **text, struct error *err)
+static int accept_procedure(const struct codec *codec, char **text, struct error *err)
 {
     AUTO(strv_free) struct strv unknown = { 0 };
     free(text_expand(*text, note_unknown_variable, &unknown));
@@ -78,22 +109,30 @@ static int accept_procedure(UNUSED const struct codec *codec, char **text, struc
         return error_set(err, -EINVAL, "unknown variable \"%s\"", unknown.items[0]);
     const char *path = *text + strcspn(*text, "@/ ");
     path = *path == '@' ? path + 1 : *text;
-    if (*path != '/' && *path != '$')
+    bool is_in_job_directory =
+        codec == &codec_starter && path == *text && *path != '~' && path[strcspn(path, "/ ")] == '/';
+    if (*path != '/' && *path != '$' && !is_in_job_directory)
         return error_set(err, -EINVAL, "denied: path \"%s\" must start with a '/'", path);
     return 0;
 }
 
 static int accept_method(const struct codec *codec, char **text, struct error *err)
 {
+    if (!signal_parse(*text) && signal_parse_short(*text))
+        text_replace(text, signal_name(signal_parse_short(*text)).text);
     return signal_parse(*text) ? 0 : accept_procedure(codec, text, err);
 }
 
 static int accept_signal(UNUSED const struct codec *codec, char **text, struct error *err)
 {
-    return signal_parse_short(*text) ? 0 : error_set(err, -EINVAL, "denied: \"%s\" is not a valid signal", *text);
+    return signal_parse_short(*text) || streq(*text, "0")
+               ? 0
+               : error_set(err, -EINVAL, "denied: \"%s\" is not a valid signal", *text);
 }
 
-const struct codec codec_signal = { .storage = STORE_STRING, .accept = accept_signal };
+const struct codec codec_signal = { .storage = STORE_STRING,
+                                    .accept = accept_signal,
+                                    .form = "a signal such as SIGUSR1" };
 const struct codec codec_name = { .storage = STORE_STRING, .accept = accept_name };
 const struct codec codec_names = { .storage = STORE_STRINGS, .separator = " " };
 const struct codec codec_comma_names = { .storage = STORE_STRINGS, .separator = "," };
@@ -103,10 +142,18 @@ const struct codec codec_pairs = { .storage = STORE_STRINGS, .accept = accept_pa
 const struct codec codec_factors = {
     .storage = STORE_STRINGS, .accept = accept_factor, .separator = ",", .pairs = true
 };
-const struct codec codec_size = { .storage = STORE_AMOUNT, .measure = parse_size };
-const struct codec codec_duration = { .storage = STORE_AMOUNT, .measure = parse_duration };
-const struct codec codec_path = { .storage = STORE_STRING, .accept = accept_path };
-const struct codec codec_procedure = { .storage = STORE_STRING, .accept = accept_procedure };
-const struct codec codec_method = { .storage = STORE_STRING, .accept = accept_method };
+const struct codec codec_size_limit = { .storage = STORE_AMOUNT,
+                                        .accept = accept_limit,
+                                        .measure = parse_size,
+                                        .form = "a number such as 4096 or 4G, or INFINITY" };
+const struct codec codec_time_limit = {
+    .storage = STORE_AMOUNT, .accept = accept_limit, .measure = parse_duration, .form = TIME_FORM ", or INFINITY"
+};
+const struct codec codec_duration = { .storage = STORE_AMOUNT, .measure = parse_duration, .form = TIME_FORM };
+const struct codec codec_path = { .storage = STORE_STRING, .accept = accept_path, .form = "an absolute path" };
+const struct codec codec_program = { .storage = STORE_STRING, .accept = accept_program, .form = "an absolute path" };
+const struct codec codec_procedure = { .storage = STORE_STRING, .accept = accept_procedure, .is_command = true };
+const struct codec codec_starter = { .storage = STORE_STRING, .accept = accept_procedure, .is_command = true };
+const struct codec codec_method = { .storage = STORE_STRING, .accept = accept_method, .is_command = true };
 const struct codec codec_shell_mode =
     CODEC_ENUM("shell start mode", "posix_compliant", "unix_behavior", "script_from_stdin");

@@ -13,16 +13,47 @@ const struct codec codec_relation = CODEC_ENUM("relation", "==", "!=", "<", "<="
 static const struct codec codec_requestable = CODEC_ENUM("requestable", "NO", "YES", "FORCED");
 static const struct codec codec_consumable = CODEC_ENUM("consumable", "NO", "YES", "JOB", "HOST");
 
+int centry_check_name(const char *name, struct error *err)
+{
+    AUTO(freep) char *plain = xstrdup(name);
+    for (char *at = plain; (at = strpbrk(at, ".:@%/"));) /* as in the names of licences */
+        *at = '_';
+    return name_check_object(plain, err);
+}
+
+/* A site that wants no shortcut writes NONE. */
+static int accept_name(const struct codec *codec, char **text, struct error *err)
+{
+    return streq(*text, "template") || (codec->keeps_none && strcaseeq(*text, "NONE")) ? 0
+                                                                                       : centry_check_name(*text, err);
+}
+
+static int accept_further_column(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    if (field_accepts(&(struct field){ .codec = &codec_bool }, *text) || parse_double(*text, &(double){ 0 }))
+        return 0;
+    return error_set(err, -EINVAL, "error: the columns after urgency take YES, NO or a number, not \"%s\"", *text);
+}
+
+static const struct codec codec_complex_name = { .storage = STORE_STRING, .accept = accept_name };
+static const struct codec codec_shortcut = { .storage = STORE_STRING, .accept = accept_name, .keeps_none = true };
+static const struct codec codec_further_column = { .storage = STORE_STRING,
+                                                   .accept = accept_further_column,
+                                                   .keeps_none = true };
+
 /* clang-format off */
+#define UNIVA(index, name, usual_) FIELD(9 + (index), name, struct centry, foreign[index], codec_further_column, NULL, \
+                                         .usual = (usual_), .flags = FIELD_FOREIGN | FIELD_IDLE)
 static const struct field centry_fields[] = {
-    FIELD(1, "name",        struct centry, name,            codec_name,        NULL),
-    FIELD(2, "shortcut",    struct centry, shortcut,        codec_name,        NULL),
+    FIELD(1, "name",        struct centry, name,            codec_complex_name, NULL),
+    FIELD(2, "shortcut",    struct centry, shortcut,        codec_shortcut,    NULL),
     FIELD(3, "type",        struct centry, type,            codec_type,        NULL),
     FIELD(4, "relop",       struct centry, relation,        codec_relation,    NULL),
     FIELD(5, "requestable", struct centry, requestable,     codec_requestable, NULL),
     FIELD(6, "consumable",  struct centry, consumable,      codec_consumable,  NULL),
     FIELD(7, "default",     struct centry, default_request, codec_string,      NULL),
     FIELD(8, "urgency",     struct centry, urgency,         codec_string,      "0"),
+    UNIVA(0, "aapre", NULL), UNIVA(1, "affinity", NULL), UNIVA(2, "do_report", "YES"), UNIVA(3, "is_static", NULL),
 };
 
 #define MEMORY_LIMIT(name) "h_" name " h_" name " MEMORY <= YES NO 0 0\ns_" name " s_" name " MEMORY <= YES NO 0 0\n"
@@ -95,7 +126,7 @@ int centry_parse(const char *name, const char *columns, struct centry **ret, str
     AUTO(freep) char *uncommented = xstrndup(columns, strcspn(columns, "#"));
     strv_push(&words, name);
     strv_split(&words, uncommented, BLANKS);
-    if (words.count != CENTRY_COLUMNS)
+    if (words.count < CENTRY_COLUMNS || words.count > ARRAY_SIZE(centry_fields))
         return error_set(err, -EINVAL, "error: complex \"%s\" has %u columns instead of %d", name, words.count,
                          CENTRY_COLUMNS);
     for (uint32_t i = 0; i < words.count; i++)
@@ -152,7 +183,7 @@ int centry_check(const struct centry *centry, struct error *err)
         return error_set(err, -EINVAL, "Complex \"%s\" has an invalid relational operator", name);
     if (streq(name, "slots") && (centry->type != TYPE_INT || centry->consumable != CONSUMABLE_PER_SLOT))
         return error_set(err, -EINVAL, "Complex \"slots\" must stay a consumable of type INT");
-    if (!centry->urgency || !parse_double(centry->urgency, &number))
+    if (!centry->urgency || !parse_size(centry->urgency, &number) || !isfinite(number))
         return error_set(err, -EINVAL, "the urgency of complex \"%s\" is not a number", name);
     return check_default(centry, err);
 }

@@ -26,6 +26,7 @@ struct centry {
     uint32_t type, relation, requestable, consumable;
     char *default_request;
     char *urgency;
+    char *foreign[4]; /* Univa's further columns */
     struct buf unknown;
 };
 DECLARE_OBJECT(centry)
@@ -40,6 +41,7 @@ bool centry_is_among(const struct centry *centry, const struct strv *pairs);
 
 /* Parses one line of qconf -sc: the name, and the rest. */
 int centry_parse(const char *name, const char *columns, struct centry **ret, struct error *err);
+int centry_check_name(const char *name, struct error *err);
 int centry_check(const struct centry *centry, struct error *err);
 
 static inline bool centry_is_numeric(const struct centry *centry)

@@ -6,6 +6,7 @@
 #include "base/range.h"
 #include "base/text.h"
 #include "model/host.h"
+#include "model/params.h"
 
 static int accept_gid_range(UNUSED const struct codec *codec, char **text, struct error *err)
 {
@@ -25,10 +26,58 @@ static int accept_port_range(UNUSED const struct codec *codec, char **text, stru
     return ranges_hull(&ranges).last > UINT16_MAX ? error_set(err, -EINVAL, "a port is at most 65535") : 0;
 }
 
-static const struct codec codec_port_range = { .storage = STORE_STRING, .accept = accept_port_range };
+static int accept_loglevel(UNUSED const struct codec *codec, char **text, UNUSED struct error *err)
+{
+    if (strcaseeq(*text, "log_crit") || strcaseeq(*text, "log_debug"))
+        text_replace(text, strcaseeq(*text, "log_crit") ? "log_err" : "log_info");
+    return 0;
+}
+
+/* Where 0 stands for no limit, or for never, so do the words. */
+static int accept_off(const struct codec *codec, char **text, UNUSED struct error *err)
+{
+    if (is_unlimited(*text) || strcaseeq(*text, codec->measure ? "false" : "INFINITY"))
+        text_replace(text, "0");
+    return 0;
+}
+
+static int accept_seconds(UNUSED const struct codec *codec, char **text, UNUSED struct error *err)
+{
+    double seconds;
+    if (parse_duration(*text, &seconds)) {
+        free(*text);
+        *text = xasprintf("%.0f", seconds);
+    }
+    return 0;
+}
+
+/* Univa's switch for a limit that nothing here would enforce. */
+static int accept_cgroups_params(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    AUTO(strv_free) struct strv items = { 0 };
+    bool is_hard = false;
+    params_split(*text, &items);
+    if (parse_bool(text_or(pairs_get(&items, "m_mem_free_hard"), ""), &is_hard) && is_hard)
+        return error_set(err, -ENOTSUP,
+                         "error: cgroups_params takes only m_mem_free_hard=false; h_vmem limits memory here");
+    return 0;
+}
+
+static const struct codec codec_port_range = { .storage = STORE_STRING,
+                                               .accept = accept_port_range,
+                                               .form = "ports such as 40000-40999" };
 static const struct codec codec_gid_range = { .storage = STORE_STRING, .accept = accept_gid_range };
 static const struct codec codec_enforce_user = CODEC_ENUM("enforce_user", "false", "true", "auto");
-static const struct codec codec_loglevel = CODEC_ENUM("loglevel", "log_err", "log_warning", "log_info");
+static const struct codec codec_loglevel =
+    CODEC_ENUM_WITH(accept_loglevel, "loglevel", "log_err", "log_warning", "log_info");
+static const struct codec codec_most = { .storage = STORE_U32,
+                                         .accept = accept_off,
+                                         .form = "a whole number, or 0 for no limit" };
+static const struct codec codec_period = {
+    .storage = STORE_AMOUNT, .accept = accept_off, .measure = parse_duration, .form = TIME_FORM
+};
+static const struct codec codec_seconds = { .storage = STORE_U32, .accept = accept_seconds, .form = TIME_FORM };
+static const struct codec codec_cgroups_params = { .storage = STORE_STRING, .accept = accept_cgroups_params };
 
 /* clang-format off */
 #define PARAM(tag, name, member, ...) FIELD(tag, name, struct qmaster_params, member, __VA_ARGS__)
@@ -44,25 +93,27 @@ static const struct field qmaster_param_fields[] = {
     PARAM( 9, "OLD_RESCHEDULE_BEHAVIOR",           keep_place,             codec_bool, "false"),
     PARAM(10, "OLD_RESCHEDULE_BEHAVIOR_ARRAY_JOB", keep_place_of_arrays,   codec_bool, "false"),
     PARAM(11, "SIMULATE_EXECDS",                   simulate_execds,        codec_bool, "false"),
-    PARAM(12, "jsv_timeout",                       jsv_timeout_seconds,    codec_u32,  "10"),
+    PARAM(12, "jsv_timeout",                       jsv_timeout_seconds,    codec_seconds, "10"),
     PARAM(13, "jsv_threshold",                     jsv_threshold_msec,     codec_u32,  "5000"),
-    IDLE_FIELD("MONITOR_TIME", NULL), IDLE_FIELD("LOG_MONITOR_MESSAGE", NULL), IDLE_FIELD("STREE_SPOOL_INTERVAL", NULL),
+    OBSOLETE_FIELD("MAX_DYN_EC"), OBSOLETE_FIELD("STREE_SPOOL_INTERVAL"), OBSOLETE_FIELD("MAX_JOB_DELETION_TIME"),
+    IDLE_FIELD("MONITOR_TIME", NULL), IDLE_FIELD("LOG_MONITOR_MESSAGE", "true"), IDLE_FIELD("ENABLE_MTRACE", NULL),
     IDLE_FIELD("PROF_SIGNAL", NULL), IDLE_FIELD("PROF_WORKER", NULL), IDLE_FIELD("PROF_LISTENER", NULL),
     IDLE_FIELD("PROF_DELIVER", NULL), IDLE_FIELD("PROF_TEVENT", NULL), IDLE_FIELD("PROF_SCHEDULER", NULL),
-    IDLE_FIELD("NO_AUTHENTICATION", NULL), IDLE_FIELD("NO_SECURITY", NULL), IDLE_FIELD("ENABLE_MTRACE", NULL),
-    IDLE_FIELD("print_malloc_info", NULL),
-    IDLE_FIELD("MAX_DYN_EC", NULL), IDLE_FIELD("GDI_TIMEOUT", NULL), IDLE_FIELD("GDI_RETRIES", NULL), IDLE_FIELD("CL_PING", NULL),
-    IDLE_FIELD("SCHEDULER_TIMEOUT", NULL), IDLE_FIELD("MAX_JOB_DELETION_TIME", NULL),
+    IDLE_FIELD("NO_AUTHENTICATION", NULL), IDLE_FIELD("NO_SECURITY", NULL), IDLE_FIELD("print_malloc_info", NULL),
+    IDLE_FIELD("GDI_TIMEOUT", "60"), IDLE_FIELD("GDI_RETRIES", NULL), IDLE_FIELD("CL_PING", NULL),
+    IDLE_FIELD("SCHEDULER_TIMEOUT", NULL), IDLE_FIELD("SIMULATE_HOSTS", NULL), IDLE_FIELD("ALLOW_ANY_SUBMITHOSTS", NULL),
+    IDLE_FIELD("ENABLE_SUBMIT_LIB_PATH", "true"), IDLE_FIELD("ENABLE_SUBMIT_LD_PRELOAD", "true"),
+    IDLE_FIELD("ENABLE_SUP_GRP_EVAL", "true"), /* of these three, true is what happens here */
 };
 
 static const struct field reporting_param_fields[] = {
     FIELD(1, "accounting", struct reporting_params, accounting, codec_bool,     "true"),
     FIELD(2, "reporting",  struct reporting_params, reporting,  codec_bool,     "false"),
     FIELD(3, "joblog",     struct reporting_params, joblog,     codec_bool,     "false"),
-    FIELD(4, "sharelog",   struct reporting_params, sharelog,   codec_duration, "00:00:00"),
+    FIELD(4, "sharelog",   struct reporting_params, sharelog,   codec_period,   "00:00:00"),
     FIELD(5, "log_consumables", struct reporting_params, log_consumables, codec_bool, "false"),
-    IDLE_FIELD("old_accounting", NULL), IDLE_FIELD("old_reporting", NULL), IDLE_FIELD("sync_write", NULL),
-    IDLE_FIELD("flush_time", NULL), IDLE_FIELD("accounting_flush_time", NULL),
+    OBSOLETE_FIELD("flush_time"), OBSOLETE_FIELD("accounting_flush_time"), OBSOLETE_FIELD("sync_write"),
+    IDLE_FIELD("old_accounting", "true"), IDLE_FIELD("old_reporting", "true"),
 };
 /* clang-format on */
 
@@ -70,21 +121,20 @@ static const struct object_type qmaster_params_type =
     OBJECT_TYPE("qmaster_params", struct qmaster_params, qmaster_param_fields);
 static const struct object_type reporting_params_type =
     OBJECT_TYPE("reporting_params", struct reporting_params, reporting_param_fields);
-static const struct codec codec_qmaster_params = CODEC_OBJECT(qmaster_params_type);
-
-static const struct codec codec_reporting_params = CODEC_OBJECT(reporting_params_type);
+static const struct codec codec_qmaster_params = CODEC_PARAMS(qmaster_params_type);
+static const struct codec codec_reporting_params = CODEC_PARAMS(reporting_params_type);
 
 /* clang-format off */
 #define ROW(tag, member, ...) FIELD(tag, #member, struct config, member, __VA_ARGS__)
 
 static const struct field config_fields[] = {
     ROW( 1, execd_spool_dir,           codec_path,         "/var/spool/sge"),
-    ROW( 2, mailer,                    codec_path,         "/usr/bin/mail"),
-    ROW(39, xterm,                     codec_path,         "/usr/bin/xterm"),
+    ROW( 2, mailer,                    codec_program,      "/usr/bin/mail"),
+    ROW(39, xterm,                     codec_program,      "/usr/bin/xterm"),
     ROW( 3, load_sensor,               codec_string,       "none"),
     ROW( 4, prolog,                    codec_procedure,    "none"),
     ROW( 5, epilog,                    codec_procedure,    "none"),
-    IDLE_FIELD("shell_start_mode", "posix_compliant"),
+    { .name = "shell_start_mode",      .initial = "posix_compliant", .flags = FIELD_OBSOLETE },
     ROW( 6, login_shells,              codec_comma_names,  "sh,bash,ksh,csh,tcsh"),
     ROW( 7, min_uid,                   codec_u32,          "100"),
     ROW( 8, min_gid,                   codec_u32,          "100"),
@@ -94,12 +144,12 @@ static const struct field config_fields[] = {
     ROW(14, enforce_user,              codec_enforce_user, "auto"),
     ROW(15, load_report_time,          codec_duration,     "00:00:40"),
     ROW(16, max_unheard,               codec_duration,     "00:05:00"),
-    ROW(17, reschedule_unknown,        codec_duration,     "00:00:00"),
+    ROW(17, reschedule_unknown,        codec_period,       "00:00:00"),
     ROW(18, loglevel,                  codec_loglevel,     "log_warning"),
     ROW(19, administrator_mail,        codec_string,       "none"),
-    ROW(20, set_token_cmd,             codec_string,       "none", .flags = FIELD_DEFAULT_ONLY),
-    ROW(21, pag_cmd,                   codec_string,       "none", .flags = FIELD_DEFAULT_ONLY),
-    IDLE_FIELD("token_extend_time", "none"),
+    ROW(20, set_token_cmd,             codec_string,       "none", .flags = FIELD_IDLE),
+    ROW(21, pag_cmd,                   codec_string,       "none", .flags = FIELD_IDLE),
+    { .name = "token_extend_time",     .initial = "none", .flags = FIELD_OBSOLETE | FIELD_IDLE },
     ROW(22, shepherd_cmd,              codec_string,       "none"),
     FIELD(23, "qmaster_params",   struct config, qmaster,   codec_qmaster_params,   "none"),
     FIELD(24, "execd_params",     struct config, execd,     codec_execd_params,     "none"),
@@ -114,22 +164,34 @@ static const struct field config_fields[] = {
     ROW(44, rsh_command,               codec_string,       "builtin"),
     ROW(45, rsh_daemon,                codec_string,       "builtin"),
     ROW(46, port_range,                codec_port_range,   NULL),
-    ROW(27, max_aj_instances,          codec_u32,          "2000"),
-    ROW(28, max_aj_tasks,              codec_u32,          "75000"),
-    ROW(29, max_u_jobs,                codec_u32,          "0"),
-    ROW(30, max_jobs,                  codec_u32,          "0"),
+    ROW(27, max_aj_instances,          codec_most,         "2000"),
+    ROW(28, max_aj_tasks,              codec_most,         "75000"),
+    ROW(29, max_u_jobs,                codec_most,         "0"),
+    ROW(30, max_jobs,                  codec_most,         "0"),
     ROW(31, auto_user_oticket,         codec_u32,          "0"),
     ROW(32, auto_user_fshare,          codec_u32,          "0"),
     ROW(33, auto_user_default_project, codec_name,         "none", .refers = KIND_PROJECT),
-    ROW(34, auto_user_delete_time,     codec_duration,     "86400"),
-    ROW(35, delegated_file_staging,    codec_bool,         "false", .flags = FIELD_DEFAULT_ONLY),
-    ROW(47, max_advance_reservations,  codec_u32,          "0"),
-    ROW(36, reprioritize,              codec_bool,         "0", .flags = FIELD_DEFAULT_ONLY),
+    ROW(34, auto_user_delete_time,     codec_period,       "86400"),
+    ROW(35, delegated_file_staging,    codec_bool,         "false", .flags = FIELD_IDLE),
+    ROW(47, max_advance_reservations,  codec_most,         "0"),
+    ROW(36, reprioritize,              codec_bool,         "0", .flags = FIELD_IDLE),
     ROW(37, jsv_url,                   codec_string,       "none"),
     ROW(48, jsv_allowed_mod,           codec_comma_names,  "ac,h,i,e,o,j,M,N,p,w"),
+    IDLE_FIELD("libjvm_path", NULL), OBSOLETE_FIELD("additional_jvm_args"), OBSOLETE_FIELD("conf_version"),
+    /* Releases before 6.0 */
+    IDLE_FIELD("admin_user", NULL), IDLE_FIELD("default_domain", NULL), IDLE_FIELD("ignore_fqdn", "true"),
+    IDLE_FIELD("qmaster_spool_dir", NULL), IDLE_FIELD("binary_path", NULL), IDLE_FIELD("schedd_params", NULL),
+    IDLE_FIELD("stat_log_time", "48:00:00"),
+    /* Open Cluster Scheduler */
     IDLE_FIELD("binding_params", NULL), IDLE_FIELD("gdi_request_limits", NULL), IDLE_FIELD("jsv_params", NULL),
-    IDLE_FIELD("mail_tag", NULL), IDLE_FIELD("topology_file", NULL), IDLE_FIELD("conf_version", NULL),
-    IDLE_FIELD("libjvm_path", NULL), IDLE_FIELD("additional_jvm_args", NULL),
+    IDLE_FIELD("mail_tag", NULL), IDLE_FIELD("topology_file", NULL), IDLE_FIELD("finished_jobs_keep_time", NULL),
+    IDLE_FIELD("finished_jobs_max", NULL),
+    /* Univa */
+    IDLE_FIELD("default_jc", NULL), IDLE_FIELD("lost_job_timeout", NULL), IDLE_FIELD("enable_lost_job_reschedule", NULL),
+    { .name = "enforce_jc", .usual = "false", .flags = FIELD_OBSOLETE | FIELD_DEFAULT_ONLY },
+    ROW(49, cgroups_params, codec_cgroups_params, NULL, .flags = FIELD_FOREIGN | FIELD_IDLE,
+        .usual = "cgroup_path=none cpuset=false mount=false freezer=false freeze_pe_tasks=false killing=false "
+                 "forced_numa=false h_vmem_limit=false m_mem_free_hard=false m_mem_free_soft=false min_memory_limit=0"),
 };
 
 static const struct field config_text_fields[] = {
@@ -152,6 +214,14 @@ struct config_text *config_text_default(void)
     return text;
 }
 
+int config_set(struct config *config, const char *key, const char *value, struct error *err)
+{
+    const struct field *field = object_field(&config_type, key);
+    if (object_set(&config_type, config, key, value, err) == 0)
+        return 0;
+    return field && field->codec && *value ? field_explain(field, key, value, err) : -EINVAL;
+}
+
 int config_build(const struct config_text *global, const struct config_text *local, struct config **ret,
                  struct error *err)
 {
@@ -160,7 +230,7 @@ int config_build(const struct config_text *global, const struct config_text *loc
     for (size_t i = 0; i < ARRAY_SIZE(layers) && layers[i]; i++) {
         EACH (char, entry, &layers[i]->entries) {
             AUTO(freep) char *key = pair_name(entry);
-            if (object_set(&config_type, config, key, pair_value(entry), err) < 0)
+            if (config_set(config, key, pair_value(entry), err) < 0)
                 return -EINVAL;
         }
     }

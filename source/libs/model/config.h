@@ -29,7 +29,7 @@ enum enforce_user { ENFORCE_USER_FALSE, ENFORCE_USER_TRUE, ENFORCE_USER_AUTO };
 /* The configuration in effect: the defaults, then the global text, then the local one. */
 struct config {
     char *execd_spool_dir, *mailer, *load_sensor, *prolog, *epilog, *administrator_mail, *gid_range, *jsv_url;
-    char *set_token_cmd, *pag_cmd, *shepherd_cmd, *auto_user_default_project;
+    char *set_token_cmd, *pag_cmd, *shepherd_cmd, *auto_user_default_project, *cgroups_params;
     char *xterm, *qlogin_command, *qlogin_daemon, *rlogin_command, *rlogin_daemon, *rsh_command, *rsh_daemon,
         *port_range;
     struct strv login_shells, jsv_allowed_mod;
@@ -47,6 +47,8 @@ DECLARE_OBJECT(config)
 
 /* The global configuration of a new cluster. */
 struct config_text *config_text_default(void);
+/* Like object_set(), with an error of one line that has the key, the value and the right form. */
+int config_set(struct config *config, const char *key, const char *value, struct error *err);
 /* `local` may be NULL. */
 int config_build(const struct config_text *global, const struct config_text *local, struct config **ret,
                  struct error *err);
@@ -59,6 +61,7 @@ uint64_t config_poll_interval_usec(const struct config *config);
 enum queue_sort { SORT_BY_LOAD, SORT_BY_SEQNO };
 
 #define SCHED_CONFIG_NAME "scheduler"
+#define HALFLIFE_SEPARATORS ":, \t"
 
 struct sched_config {
     char *name;
@@ -70,6 +73,7 @@ struct sched_config {
     double compensation_factor, weight_user, weight_project, weight_department, weight_job;
     double weight_ticket, weight_waiting_time, weight_deadline, weight_urgency, weight_priority;
     bool share_override_tickets, share_functional_shares, report_pjob_tickets;
+    char *foreign[15];
     struct buf unknown;
 };
 DECLARE_OBJECT(sched_config)
@@ -78,6 +82,7 @@ struct sched_params {
     struct amount duration_offset;
     bool profile, monitor;
 };
+extern const struct object_type sched_params_type;
 /* What `params` says; the duration has no text. */
 struct sched_params sched_config_params(const struct sched_config *config);
 /* Whether schedd_job_info covers the job. */

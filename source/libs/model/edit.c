@@ -89,7 +89,9 @@ static void list_editor_close(struct list_editor *editor)
 static void edit_list(const struct step *step, const struct field *field, struct strv *list, const struct strv *items)
 {
     const struct edit *edit = step->edit;
-    struct strv *remarks = &step->report->remarks;
+    AUTO(strv_free) struct strv unsaid = { 0 };
+    bool has_flags = field->codec && field->codec->words; /* to Grid Engine they are one value */
+    struct strv *remarks = has_flags ? &unsaid : &step->report->remarks;
     AUTO(freep) char *holder = edit->kind == KIND_QUEUE
                                    ? xstrndup(text_or(edit->name, ""), strcspn(text_or(edit->name, ""), "@"))
                                    : xstrdup(text_or(edit_kind_word(edit->kind), ""));
@@ -113,9 +115,8 @@ static void edit_list(const struct step *step, const struct field *field, struct
         if (edit->verb == EDIT_MODIFY && !present && !was_empty)
             strv_push_owned(remarks, xasprintf("Unable to find \"%s\" in %s - Adding new element.", name, place));
         list_editor_put(&editor, place_of(&editor, item), edit->verb == EDIT_DELETE ? NULL : item);
-        step->report->has_effect = true;
     }
-    step->report->has_effect |= items->count == 0;
+    step->report->has_effect = true;
 }
 
 static int edit_field(const struct step *step, const struct object_type *type, void *object, const char *value,
@@ -128,14 +129,18 @@ static int edit_field(const struct step *step, const struct object_type *type, v
         return error_set(err, -EINVAL, "error: the name of an object cannot be changed");
     if (field && !is_list && edit->verb == EDIT_DELETE)
         return error_set(err, -EINVAL, "error: \"%s\" is not a list, so nothing can be deleted from it", field->name);
-    if (!is_list || edit->verb == EDIT_REPLACE) {
-        step->report->has_effect = true;
+    step->report->has_effect = true;
+    if (edit->kind == KIND_QUOTA && streq(edit->attribute, "description")) {
+        quota_set_describe(object, value);
+        return 0;
+    }
+    if (!is_list || edit->verb == EDIT_REPLACE || (edit->verb == EDIT_MODIFY && field->codec->words)) {
         return object_set(type, object, edit->attribute, value, err);
     }
 
     void *given = xcalloc(1, type->size);
     int rc = 0;
-    if (edit->verb == EDIT_DELETE && field->codec->pairs) /* the names are enough */
+    if (edit->verb == EDIT_DELETE && field->codec->pairs && !strcaseeq(value, "NONE")) /* the names are enough */
         strv_split(field_at(field, given), value, LIST_SEPARATORS);
     else
         rc = object_set(type, given, edit->attribute, value, err);
@@ -154,7 +159,7 @@ static int edit_override(const struct step *step, struct queue *queue, const cha
     AUTO(freep) char *target = host_label(where);
     const struct field *field = object_field(&queue_type, edit->attribute);
     const struct override *old = queue_find_override(queue, edit->attribute, target);
-    if (field && edit->verb == EDIT_DELETE && field->codec->storage != STORE_STRINGS) {
+    if (field && edit->verb == EDIT_DELETE && (!old || field->codec->storage != STORE_STRINGS)) {
         queue_drop_overrides(queue, edit->attribute, target);
         step->report->has_effect = true;
         return 0;
@@ -224,7 +229,7 @@ static int apply(const struct step *step, void *object, const char *target, stru
                                edit->name);
     if (edit->kind != KIND_QUEUE)
         return edit_field(step, kinds[edit->kind].type, object, edit->value, err);
-    if (target)
+    if (target && !streq(edit->attribute, "hostlist"))
         return edit_override(step, object, target, edit->value, err);
 
     AUTO(freep) char *plain = NULL;

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "model/params.h"
 
 #include <ctype.h>
 
@@ -28,19 +29,34 @@ static int accept_hook_env(UNUSED const struct codec *codec, char **text, struct
 
 static const struct codec codec_hook_env = { .storage = STORE_STRING, .accept = accept_hook_env };
 
+static int accept_notification(const struct codec *codec, char **text, struct error *err)
+{
+    if (strcaseeq(*text, "default"))
+        text_replace(text, codec->noun);
+    return codec_signal.accept(codec, text, err);
+}
+
+/* The noun is the default. */
+#define CODEC_NOTIFICATION(usual) \
+    { \
+        .storage = STORE_STRING, .accept = accept_notification, .noun = (usual), .form = "a signal, none or default" \
+    }
+static const struct codec codec_notify_kill = CODEC_NOTIFICATION("SIGUSR2"),
+                          codec_notify_susp = CODEC_NOTIFICATION("SIGUSR1");
+
 static const struct codec codec_usage_collection = CODEC_ENUM("USAGE_COLLECTION", "TRUE", "PDC", "HYBRID", "FALSE");
 static const struct codec codec_keep_active = CODEC_ENUM("KEEP_ACTIVE", "false", "true", "error");
 
 /* clang-format off */
 #define ROW(tag, name, member, ...) FIELD(tag, name, struct execd_params, member, __VA_ARGS__)
-#define LIMIT(tag, name) ROW(tag, "S_" #name, soft[HOST_##name], codec_size, NULL), \
-                         ROW((tag) + 1, "H_" #name, hard[HOST_##name], codec_size, NULL)
+#define LIMIT(tag, name) ROW(tag, "S_" #name, soft[HOST_##name], codec_size_limit, NULL), \
+                         ROW((tag) + 1, "H_" #name, hard[HOST_##name], codec_size_limit, NULL)
 static const struct field execd_param_fields[] = {
     ROW( 1, "KEEP_ACTIVE",        keep_active,        codec_keep_active,      "false"),
     ROW( 2, "ENABLE_ADDGRP_KILL", enable_addgrp_kill, codec_bool,             "true"),
     ROW( 3, "PDC_INTERVAL",       pdc_interval,       codec_pdc_interval,     "1"),
-    ROW( 4, "NOTIFY_KILL",        notify_kill,        codec_signal,           "SIGUSR2"),
-    ROW( 5, "NOTIFY_SUSP",        notify_susp,        codec_signal,           "SIGUSR1"),
+    ROW( 4, "NOTIFY_KILL",        notify_kill,        codec_notify_kill,      "SIGUSR2"),
+    ROW( 5, "NOTIFY_SUSP",        notify_susp,        codec_notify_susp,      "SIGUSR1"),
     ROW( 6, "SET_LIB_PATH",       set_lib_path,       codec_bool,             "false"),
     ROW( 7, "ENABLE_SYSTEMD",     enable_systemd,     codec_bool,             "true"),
     ROW( 8, "USAGE_COLLECTION",   usage_collection,   codec_usage_collection, "TRUE"),
@@ -56,14 +72,14 @@ static const struct field execd_param_fields[] = {
     ROW(24, "SHARETREE_RESERVED_USAGE",  sharetree_reserved_usage,  codec_bool, "false"),
     ROW(25, "SHARETREE_REQUESTED_USAGE", sharetree_requested_usage, codec_bool, "false"),
     LIMIT(14, DESCRIPTORS), LIMIT(16, MAXPROC), LIMIT(18, MEMORYLOCKED), LIMIT(20, LOCKS),
-    IDLE_FIELD("IGNORE_NGROUPS_MAX_LIMIT", NULL), IDLE_FIELD("ENABLE_WINDOMACC", NULL), IDLE_FIELD("ENABLE_HWLOC", NULL),
-    IDLE_FIELD("PTF_MIN_PRIORITY", NULL), IDLE_FIELD("PTF_MAX_PRIORITY", NULL), IDLE_FIELD("PROF_EXECD", NULL),
-    IDLE_FIELD("NO_AUTHENTICATION", NULL), IDLE_FIELD("DO_AUTHENTICATION", NULL), IDLE_FIELD("NO_SECURITY", NULL),
-    IDLE_FIELD("USE_CGROUPS", NULL), IDLE_FIELD("USE_SMAPS", NULL), IDLE_FIELD("DEMAND_LS", NULL),
-    IDLE_FIELD("print_malloc_info", NULL),
+    OBSOLETE_FIELD("IGNORE_NGROUPS_MAX_LIMIT"), OBSOLETE_FIELD("ENABLE_HWLOC"), OBSOLETE_FIELD("DEMAND_LS"),
+    IDLE_FIELD("PTF_MIN_PRIORITY", "19"), IDLE_FIELD("PTF_MAX_PRIORITY", NULL), IDLE_FIELD("PROF_EXECD", NULL),
+    IDLE_FIELD("NO_AUTHENTICATION", NULL), IDLE_FIELD("DO_AUTHENTICATION", "true"), IDLE_FIELD("NO_SECURITY", NULL),
+    IDLE_FIELD("USE_CGROUPS", NULL), IDLE_FIELD("USE_SMAPS", NULL), IDLE_FIELD("ENABLE_WINDOMACC", NULL),
+    IDLE_FIELD("print_malloc_info", NULL), IDLE_FIELD("SCRIPT_TIMEOUT", "120"), IDLE_FIELD("ENABLE_MEM_DETAILS", NULL),
 };
 /* clang-format on */
 
 static const struct object_type execd_params_type =
     OBJECT_TYPE("execd_params", struct execd_params, execd_param_fields);
-const struct codec codec_execd_params = CODEC_OBJECT(execd_params_type);
+const struct codec codec_execd_params = CODEC_PARAMS(execd_params_type);

@@ -10,6 +10,7 @@ struct host {
     char *name;
     struct strv load_scaling, complex_values, usage_scaling, report_variables;
     struct access access;
+    char *foreign[2];
     struct buf unknown;
 };
 DECLARE_OBJECT(host)

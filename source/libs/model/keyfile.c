@@ -26,8 +26,9 @@ static void add_line(struct vec *lines, char *text, unsigned number)
     vec_push(lines, line);
 }
 
-void keylines_parse(const char *text, struct vec *ret)
+bool keylines_parse(const char *text, struct vec *ret)
 {
+    bool awaits_more = false;
     AUTO(freep) char *copy = xstrdup(text);
     AUTO(buf_free) struct buf joined = { 0 };
     unsigned number = 0, first = 0;
@@ -38,13 +39,19 @@ void keylines_parse(const char *text, struct vec *ret)
             continue;
         size_t length = strlen(line);
         bool continued = length && line[length - 1] == '\\';
+        awaits_more = length ? continued : awaits_more;
         first = joined.size ? first : number;
-        buf_append(&joined, line, length - continued);
-        if (joined.size && (!continued || !rest)) {
+        line[length - continued] = '\0';
+        /* format_line() breaks a list after a comma, where it had no blank. */
+        if (joined.size && joined.data[joined.size - 1] != ',')
+            buf_putc(&joined, ' ');
+        buf_puts(&joined, text_trim(line));
+        if (joined.size && !continued) {
             add_line(ret, joined.data, first);
             buf_resize(&joined, 0);
         }
     }
+    return !awaits_more;
 }
 
 int keylines_read(const char *path, struct vec *ret, struct error *err)
@@ -58,8 +65,10 @@ int keylines_read(const char *path, struct vec *ret, struct error *err)
     }
     if (strlen(buf_text(&text)) != text.size)
         return error_set(err, -EILSEQ, "%s: not a text file", path);
-    keylines_parse(buf_text(&text), ret);
-    return 0;
+    if (keylines_parse(buf_text(&text), ret))
+        return 0;
+    keylines_free(ret);
+    return error_set(err, -EINVAL, "error: \"%s\" is cut off: it ends on the continuation mark \\", path);
 }
 
 static void format_line(const char *key, int width, const char *value, struct buf *out)

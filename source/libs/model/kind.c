@@ -19,7 +19,7 @@ const struct object_type member_type =
 const struct kind_info kinds[KIND_COUNT] = {
     [KIND_QUEUE]        = { &queue_type, "cluster queue", "cluster queue", "cluster queue", "Cluster queue", false },
     [KIND_HOST]         = { &host_type, "exechost", "exechost", "execution host", "Host object", true },
-    [KIND_HOSTGROUP]    = { &hostgroup_type, "host group", "host group", "host group", "Hostgroup", false },
+    [KIND_HOSTGROUP]    = { &hostgroup_type, "host group", "host group", "host group entry", "Hostgroup", false },
     [KIND_PE]           = { &pe_type, "parallel environment", "parallel environment", "parallel environment",
                             "Parallel environment", false },
     [KIND_COMPLEX]      = { &centry_type, "complex entry", "complex entry", "complex", "Complex attribute", false },

@@ -8,7 +8,8 @@ const struct codec codec_bool = { .storage = STORE_BOOL }, codec_u32 = { .storag
                    codec_i32 = { .storage = STORE_I32 }, codec_u64 = { .storage = STORE_U64 },
                    codec_double = { .storage = STORE_DOUBLE }, codec_string = { .storage = STORE_STRING },
                    codec_strings = { .storage = STORE_STRINGS, .separator = "," },
-                   codec_bytes = { .storage = STORE_BYTES }, codec_ids = { .storage = STORE_IDS };
+                   codec_bytes = { .storage = STORE_BYTES }, codec_ids = { .storage = STORE_IDS },
+                   codec_verbatim = { .storage = STORE_STRING, .keeps_none = true };
 
 void object_init(const struct object_type *type, void *object)
 {
@@ -90,7 +91,7 @@ const struct field *object_field(const struct object_type *type, const char *nam
 
 static int parse_string(const struct codec *codec, char **member, const char *text, struct error *err)
 {
-    AUTO(freep) char *value = *text && !strcaseeq(text, "NONE") ? xstrdup(text) : NULL;
+    AUTO(freep) char *value = *text && (codec->keeps_none || !strcaseeq(text, "NONE")) ? xstrdup(text) : NULL;
     if (!value && codec->words)
         return error_set(err, -EINVAL, "Invalid value \"%s\" as %s", text, codec->noun);
     if (value && codec->accept && codec->accept(codec, &value, err) < 0)
@@ -100,17 +101,95 @@ static int parse_string(const struct codec *codec, char **member, const char *te
     return 0;
 }
 
-static int parse_strings(const struct codec *codec, struct strv *member, const char *text, struct error *err)
+char *without_blanks_at_equals(const char *text)
 {
+    struct buf tight = { 0 };
+    for (size_t blanks; *text; text += MAX(blanks, 1)) {
+        blanks = strspn(text, BLANKS);
+        bool after_equals = tight.size && tight.data[tight.size - 1] == '=';
+        /* In "a= b=1" the first has no value. */
+        bool before_value = after_equals && text[blanks + strcspn(text + blanks, "=" LIST_SEPARATORS)] != '=';
+        if (!blanks || (text[blanks] != '=' && !before_value))
+            buf_append(&tight, text, MAX(blanks, 1));
+    }
+    return buf_take(&tight);
+}
+
+/* A word that only blanks part from a value, and that is no name=value itself, belongs to that value. */
+static void split_pairs(const char *text, struct strv *ret)
+{
+    AUTO(freep) char *tight = without_blanks_at_equals(text);
+    AUTO(strv_free) struct strv parts = { 0 };
+    strv_split_outside_brackets(&parts, tight, ",");
+    EACH (char, part, &parts) {
+        AUTO(strv_free) struct strv words = { 0 };
+        struct buf pair = { 0 };
+        strv_split_outside_brackets(&words, part, BLANKS);
+        EACH (char, word, &words) {
+            if (pair.size && strchr(word, '='))
+                strv_push_owned(ret, buf_take(&pair));
+            buf_separate(&pair, " ");
+            buf_puts(&pair, word);
+        }
+        if (pair.size)
+            strv_push_owned(ret, buf_take(&pair));
+    }
+}
+
+static uint32_t word_index(const struct codec *codec, const char *text)
+{
+    uint32_t index = 0;
+    while (codec->words[index] && !strcaseeq(text, codec->words[index]))
+        index++;
+    return index;
+}
+
+static int compare_by_words(const void *a, const void *b, void *codec)
+{
+    return (int)word_index(codec, *(char *const *)a) - (int)word_index(codec, *(char *const *)b);
+}
+
+static int parse_strings(const struct field *field, struct strv *member, const char *text, struct error *err)
+{
+    const struct codec *codec = field->codec;
     AUTO(strv_free) struct strv items = { 0 };
-    if (!strcaseeq(text, "NONE"))
+    if (codec->pairs && !codec->has_bare_names)
+        split_pairs(text, &items);
+    else
         (codec->pairs ? strv_split_outside_brackets : strv_split)(&items, text, LIST_SEPARATORS);
-    for (uint32_t i = 0; i < items.count; i++)
+    if (items.count == 1 && strcaseeq(items.items[0], "NONE"))
+        strv_free(&items);
+    for (uint32_t i = 0; i < items.count; i++) {
+        if (field->refers && strcaseeq(items.items[i], "NONE"))
+            return error_set(err, -EINVAL, "error: %s takes NONE or a list, not both as in \"%s\"", field->name, text);
         if (codec->accept && codec->accept(codec, &items.items[i], err) < 0)
             return -EINVAL;
+    }
     pairs_fold(&items);
+    if (codec->words && items.count)
+        qsort_r((void *)items.items, items.count, sizeof *items.items, compare_by_words, (void *)codec);
     strv_move(member, &items);
     return 0;
+}
+
+static bool parse_truth(const char *text, bool *ret)
+{
+    static const char *const words[] = {
+        "false", "true", "0", "1", "no", "yes", "n", "y", "f", "t", "off", "on", "none"
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+        if (strcaseeq(text, words[i])) {
+            *ret = i % 2;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* 1e3, 2.0 and 1k are whole numbers too. */
+static bool parse_whole(const char *text, double least, double most, double *ret)
+{
+    return parse_size(text, ret) && *ret >= least && *ret <= most && *ret == (double)(int64_t)*ret;
 }
 
 static bool parse_amount(const struct codec *codec, struct amount *member, const char *text)
@@ -125,74 +204,88 @@ static bool parse_amount(const struct codec *codec, struct amount *member, const
 
 static int parse_enumeration(const struct codec *codec, uint32_t *member, const char *text, struct error *err)
 {
-    const char *truth = streq(text, "1") ? "true" : streq(text, "0") ? "false" : text;
-    for (uint32_t i = 0; codec->words[i]; i++) {
-        if (strcaseeq(text, codec->words[i]) || strcaseeq(truth, codec->words[i])) {
-            *member = i;
-            return 0;
-        }
-    }
-    return error_set(err, -EINVAL, "Invalid value \"%s\" as %s", text, codec->noun);
+    uint32_t index = word_index(codec, text);
+    bool truth;
+    if (!codec->words[index] && parse_truth(text, &truth))
+        index = word_index(codec, truth ? "true" : "false");
+    if (!codec->words[index])
+        return error_set(err, -EINVAL, "Invalid value \"%s\" as %s", text, codec->noun);
+    *member = index;
+    return 0;
 }
 
-/* A list such as execd_params: NAME=value or a bare NAME for true, in any case. */
-static int parse_params(const struct object_type *type, void *member, const char *text, struct error *err)
+static bool parse_scalar(const struct codec *codec, void *member, const char *text)
 {
-    AUTO(strv_free) struct strv items = { 0 };
-    AUTO(freep) void *params = object_new(type);
-    if (!strcaseeq(text, "NONE"))
-        strv_split(&items, text, ";" LIST_SEPARATORS);
-    EACH (char, item, &items) {
-        AUTO(freep) char *name = pair_name(item);
-        const struct field *field = type->fields;
-        while (field < type->fields + type->count && !strcaseeq(field->name, name))
-            field++;
-        int rc = field < type->fields + type->count
-                     ? object_set(type, params, field->name, strchr(item, '=') ? pair_value(item) : "true", err)
-                     : error_set(err, -ENOENT, "error: this release does not know \"%s\" in %s", name, type->name);
-        if (rc < 0) {
-            object_clear(type, params);
-            return rc;
-        }
+    double number;
+    switch (codec->storage) {
+    case STORE_U32:
+        if (!parse_whole(text, 0, UINT32_MAX, &number))
+            return false;
+        *(uint32_t *)member = (uint32_t)number;
+        return true;
+    case STORE_I32:
+        if (!parse_whole(text, INT32_MIN, INT32_MAX, &number))
+            return false;
+        *(int32_t *)member = (int32_t)number;
+        return true;
+    case STORE_BOOL:
+        return parse_truth(text, member);
+    case STORE_DOUBLE:
+        return parse_double(text, member);
+    default:
+        return codec->storage == STORE_AMOUNT && parse_amount(codec, member, text);
     }
-    object_clear(type, member);
-    memcpy(member, params, type->size);
-    return 0;
 }
 
 int field_parse(const struct field *field, void *object, const char *text, struct error *err)
 {
     const struct codec *codec = field->codec;
     void *member = field_at(field, object);
-    bool valid = false;
-    switch (codec->storage) {
-    case STORE_STRING:
+    if (codec->parse)
+        return codec->parse(codec, member, text, err);
+    if (codec->storage == STORE_STRING)
         return parse_string(codec, member, text, err);
-    case STORE_STRINGS:
-        return parse_strings(codec, member, text, err);
-    case STORE_OBJECT:
-        return parse_params(codec->type, member, text, err);
-    case STORE_U32:
-        if (codec->words)
-            return parse_enumeration(codec, member, text, err);
-        valid = parse_u32(text, member);
-        break;
-    case STORE_BOOL:
-        valid = parse_bool(text, member);
-        break;
-    case STORE_I32:
-        valid = parse_i32(text, member);
-        break;
-    case STORE_DOUBLE:
-        valid = parse_double(text, member);
-        break;
-    case STORE_AMOUNT:
-        valid = parse_amount(codec, member, text);
-        break;
-    default:
-        break;
-    }
-    return valid ? 0 : error_set(err, -EINVAL, "error: error parsing value \"%s\"", text);
+    if (codec->storage == STORE_STRINGS)
+        return parse_strings(field, member, text, err);
+    AUTO(freep) char *tidy = xstrdup(text);
+    size_t length = strlen(tidy);
+    if (length > 1 && strchr(",;", tidy[length - 1]))
+        tidy[length - 1] = '\0';
+    if (codec->accept && codec->accept(codec, &tidy, err) < 0)
+        return -EINVAL;
+    if (codec->words)
+        return parse_enumeration(codec, member, tidy, err);
+    return parse_scalar(codec, member, tidy) ? 0 : error_set(err, -EINVAL, "error: error parsing value \"%s\"", text);
+}
+
+bool field_accepts(const struct field *field, const char *text)
+{
+    if (field->flags & FIELD_OBSOLETE)
+        return true;
+    struct field alone = *field;
+    AUTO(freep) void *member =
+        xcalloc(1, field->codec->type ? field->codec->type->size : sizeof(struct strv) + sizeof(struct amount));
+    alone.offset = 0;
+    bool valid = field_parse(&alone, member, text, &(struct error){ 0 }) == 0;
+    field_clear(&alone, member);
+    return valid;
+}
+
+int field_explain(const struct field *field, const char *key, const char *value, struct error *err)
+{
+    static const char *const forms[STORE_OBJECTS + 1] = { [STORE_BOOL] = "true or false",
+                                                          [STORE_U32] = "a whole number from 0 to 4294967295",
+                                                          [STORE_I32] = "a whole number",
+                                                          [STORE_DOUBLE] = "a number such as 0.25" };
+    const struct codec *codec = field->codec;
+    AUTO(buf_free) struct buf choices = { 0 };
+    for (const char *const *word = codec->words; word && *word; word++)
+        buf_printf(&choices, "%s%s", !choices.size ? "" : word[1] ? ", " : " or ", *word);
+    const char *form = text_or(codec->form, choices.size ? choices.data : forms[codec->storage]);
+    if (form)
+        return error_set(err, -EINVAL, "error: %s takes %s, not \"%s\"", key, form, value);
+    AUTO(freep) char *cause = xstrdup(text_or(text_after(err->text, "error: "), err->text));
+    return strstr(cause, field->name) ? -EINVAL : error_set(err, -EINVAL, "error: %s \"%s\": %s", key, value, cause);
 }
 
 static const char *enumeration_word(const struct codec *codec, uint32_t value)
@@ -201,6 +294,18 @@ static const char *enumeration_word(const struct codec *codec, uint32_t value)
         if (i == value)
             return codec->words[i];
     return "?";
+}
+
+/* Where names may be bare, Grid Engine puts a comma only after a value. */
+static void format_list(const struct codec *codec, const struct strv *list, struct buf *out)
+{
+    if (list->count == 0)
+        buf_puts(out, "NONE");
+    for (uint32_t i = 0; i < list->count; i++) {
+        buf_puts(out, i && codec->has_bare_names && strchr(list->items[i - 1], '=') ? "," : "");
+        buf_puts(out, i ? codec->separator : "");
+        buf_puts(out, list->items[i]);
+    }
 }
 
 void field_format(const struct field *field, const void *object, struct buf *out)
@@ -230,30 +335,28 @@ void field_format(const struct field *field, const void *object, struct buf *out
         buf_puts(out, text_or(((const struct amount *)member)->text, "0"));
         break;
     case STORE_STRINGS:
-        if (((const struct strv *)member)->count == 0)
-            buf_puts(out, "NONE");
-        strv_join(member, codec->separator, out);
+        format_list(codec, member, out);
         break;
     default:
         break;
     }
 }
 
-static bool has_default(const struct object_type *type, const struct field *field, const char *value)
+static bool is_off(const char *text)
 {
-    AUTO(buf_free) struct buf given_text = { 0 }, usual_text = { 0 };
-    struct error ignored;
-    void *given = xcalloc(1, type->size), *usual = xcalloc(1, type->size);
-    bool same = field_parse(field, given, value, &ignored) == 0 &&
-                (!field->initial || field_parse(field, usual, field->initial, &ignored) == 0);
-    if (field->codec->storage == STORE_AMOUNT)
-        same &= ((struct amount *)field_at(field, given))->value == ((struct amount *)field_at(field, usual))->value;
-    field_format(field, given, &given_text);
-    field_format(field, usual, &usual_text);
-    same &= field->codec->storage == STORE_AMOUNT || streq(buf_text(&given_text), buf_text(&usual_text));
-    object_free(type, given);
-    object_free(type, usual);
-    return same;
+    bool truth;
+    double number;
+    return parse_truth(text, &truth) ? !truth : parse_duration(text, &number) && number == 0;
+}
+
+bool field_is_usual(const struct field *field, const char *value)
+{
+    const char *usual = text_or(field->usual, text_or(field->initial, "NONE"));
+    double numbers[2];
+    bool truths[2];
+    return strcaseeq(value, usual) || (is_off(usual) && is_off(value)) ||
+           (parse_truth(value, &truths[0]) && parse_truth(usual, &truths[1]) && truths[0] == truths[1]) ||
+           (parse_duration(value, &numbers[0]) && parse_duration(usual, &numbers[1]) && numbers[0] == numbers[1]);
 }
 
 int object_set(const struct object_type *type, void *object, const char *key, const char *value, struct error *err)
@@ -261,24 +364,42 @@ int object_set(const struct object_type *type, void *object, const char *key, co
     const struct field *field = object_field(type, key);
     if (!field)
         return error_set(err, -ENOENT, "error: unknown attribute name \"%s\"", key);
+    if ((field->flags & FIELD_DEFAULT_ONLY) && !field_is_usual(field, value))
+        return error_set(err, -ENOTSUP, "error: this release supports only \"%s\" for \"%s\", not \"%s\"",
+                         text_or(field->usual, text_or(field->initial, "NONE")), key, value);
     if (field->flags & FIELD_OBSOLETE)
         return 0;
-    if (!*value)
+    if (!*value && !(field->flags & FIELD_MAY_BE_EMPTY))
         return error_set(err, -EINVAL, "error: no value given for \"%s\"", key);
-    if ((field->flags & FIELD_DEFAULT_ONLY) && !has_default(type, field, value))
-        return error_set(err, -ENOTSUP, "error: this release supports only \"%s\" for \"%s\", not \"%s\"",
-                         text_or(field->initial, "NONE"), key, value);
-    return field_parse(field, object, value, err);
+    if (field_parse(field, object, value, err) == 0)
+        return 0;
+    if (text_after(err->text, "error: error parsing value")) { /* as in Grid Engine, more lines may follow this one */
+        AUTO(freep) char *classic = xstrdup(err->text);
+        field_explain(field, key, value, err);
+        error_prefix(err, "%s\n", classic);
+    }
+    return -EINVAL;
 }
 
-void object_describe(const struct object_type *type, const void *object, struct strv *out)
+bool field_is_shown(const struct field *field, const void *object)
+{
+    return !(field->flags & (FIELD_HIDDEN | FIELD_OBSOLETE)) &&
+           !(field->flags & FIELD_FOREIGN && !*(char *const *)field_at(field, object));
+}
+
+void object_describe_flagged(const struct object_type *type, const void *object, unsigned flags, struct strv *out)
 {
     for (const struct field *field = type->fields; field < type->fields + type->count; field++) {
-        if (field->flags & (FIELD_HIDDEN | FIELD_OBSOLETE))
+        if ((field->flags & flags) != flags || !field_is_shown(field, object))
             continue;
         struct buf pair = { 0 };
         buf_printf(&pair, "%s=", field->name);
         field_format(field, object, &pair);
         strv_push_owned(out, buf_take(&pair));
     }
+}
+
+void object_describe(const struct object_type *type, const void *object, struct strv *out)
+{
+    object_describe_flagged(type, object, 0, out);
 }

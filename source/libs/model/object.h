@@ -29,20 +29,30 @@ struct amount {
 /* How a member is held, and how people write it. */
 struct codec {
     enum storage storage;
-    /* Checks and tidies a text, or each item of a list, before it is stored. Optional. */
+    /* Checks and tidies a text, or each item of a list, before it is read or stored. Optional. */
     int (*accept)(const struct codec *codec, char **text, struct error *err);
+    /* Takes the place of all the rest, for an embedded struct that people write. */
+    int (*parse)(const struct codec *codec, void *member, const char *text, struct error *err);
     bool (*measure)(const char *text, double *ret); /* of an amount */
     const char *const *words;                       /* the choices, for accept_word() and enumerations */
     const char *noun;                               /* what an error calls the value */
+    const char *form;                               /* what a refusal says that it takes; optional */
     const char *separator;                          /* between the items of a list */
     bool pairs;                                     /* items are name=value, and edited by name */
+    bool has_bare_names;                            /* of pairs: a name may stand without a value */
+    bool is_command;                                /* a # in it starts no comment */
+    bool keeps_none;                                /* NONE is a text like any other */
     const struct object_type *type;
 };
 
 enum field_flag {
     FIELD_HIDDEN = 1,       /* not part of the text form */
-    FIELD_OBSOLETE = 2,     /* read and dropped */
-    FIELD_DEFAULT_ONLY = 4, /* the feature is absent, so any value but the default is refused */
+    FIELD_OBSOLETE = 2,     /* has no member */
+    FIELD_DEFAULT_ONLY = 4, /* the feature is absent, and would restrict: any value but the usual one is refused */
+    FIELD_IDLE = 8,         /* the feature is absent: any value but the usual one draws a warning */
+    FIELD_OPTIONAL = 16,    /* some releases' files lack it */
+    FIELD_FOREIGN = 32,     /* only other Grid Engines have it, so it is shown only once it is set */
+    FIELD_MAY_BE_EMPTY = 64,
 };
 
 struct field {
@@ -51,6 +61,7 @@ struct field {
     size_t offset;
     const struct codec *codec;
     const char *initial; /* the default, as text; NULL for zero */
+    const char *usual;   /* for a feature that is absent, where that is not `initial`; NULL for none, false or 0 */
     unsigned flags;
     unsigned refers; /* the enum kind of the objects that the value names, or 0 */
 };
@@ -59,11 +70,19 @@ struct field {
     { \
         .tag = (tag_), .name = (name_), .offset = offsetof(type, member), .codec = &(codec_), .initial = __VA_ARGS__ \
     }
-/* A key that is read and has nothing to do here; doc/compatibility.md lists them. */
-#define IDLE_FIELD(name_, initial_) \
+/* Keys of a configuration or of its parameters, whose text is kept whole; doc/compatibility.md lists them. The purpose
+ * of an obsolete one is served whatever its value. */
+#define OBSOLETE_FIELD(name_) \
     { \
-        .name = (name_), .initial = (initial_), .flags = FIELD_OBSOLETE \
+        .name = (name_), .flags = FIELD_OBSOLETE \
     }
+#define IDLE_FIELD(name_, usual_) \
+    { \
+        .name = (name_), .usual = (usual_), .flags = FIELD_OBSOLETE | FIELD_IDLE \
+    }
+/* A key of another Grid Engine, which is kept in the array `foreign`. The flag is FIELD_IDLE or FIELD_DEFAULT_ONLY. */
+#define FOREIGN_FIELD(tag, name, type, index, usual_, flag) \
+    FIELD(tag, name, type, foreign[index], codec_verbatim, NULL, .usual = (usual_), .flags = FIELD_FOREIGN | (flag))
 /* For objects that people never write. */
 #define MEMBER(tag, type, member, codec) FIELD(tag, #member, type, member, codec, NULL)
 
@@ -100,7 +119,7 @@ struct object_type {
     }
 
 extern const struct codec codec_bool, codec_u32, codec_i32, codec_u64, codec_double, codec_string, codec_strings,
-    codec_bytes, codec_ids;
+    codec_bytes, codec_ids, codec_verbatim;
 
 /* Gives a zeroed object its defaults. */
 void object_init(const struct object_type *type, void *object);
@@ -128,7 +147,17 @@ void field_clear(const struct field *field, void *object);
 int field_parse(const struct field *field, void *object, const char *text, struct error *err);
 void field_format(const struct field *field, const void *object, struct buf *out);
 
-/* Sets a field as an administrator does: obsolete keys are dropped, and absent features are refused. */
+/* Whether field_parse() would take the text. */
+bool field_accepts(const struct field *field, const char *text);
+/* Words the error of field_parse() anew, with the key, the value and the right form. Returns -EINVAL. */
+int field_explain(const struct field *field, const char *key, const char *value, struct error *err);
+bool field_is_usual(const struct field *field, const char *value);
+bool field_is_shown(const struct field *field, const void *object);
+/* "a = 1" becomes "a=1". */
+char *without_blanks_at_equals(const char *text);
+
+/* Sets a field as an administrator does. The error is Grid Engine's, and may have a second line that explains it. */
 int object_set(const struct object_type *type, void *object, const char *key, const char *value, struct error *err);
-/* Appends "key=value" for each field of the text form. */
+/* Appends "key=value" for each field of the text form, or for those of them that have the flags. */
 void object_describe(const struct object_type *type, const void *object, struct strv *out);
+void object_describe_flagged(const struct object_type *type, const void *object, unsigned flags, struct strv *out);

@@ -31,13 +31,17 @@ static const struct field pe_fields[] = {
     USER_LIST_FIELDS(3, struct pe, codec_names, NULL),
     FIELD( 5, "start_proc_args",    struct pe, start_procedure,    codec_procedure,       NULL),
     FIELD( 6, "stop_proc_args",     struct pe, stop_procedure,     codec_procedure,       NULL),
+    FOREIGN_FIELD(13, "per_pe_task_prolog", struct pe, 0, NULL, FIELD_IDLE),
+    FOREIGN_FIELD(14, "per_pe_task_epilog", struct pe, 1, NULL, FIELD_IDLE),
     FIELD( 7, "allocation_rule",    struct pe, allocation_rule,    codec_allocation_rule, "$pe_slots"),
     FIELD( 8, "control_slaves",     struct pe, control_slaves,     codec_bool,            "FALSE"),
     FIELD( 9, "job_is_first_task",  struct pe, job_is_first_task,  codec_bool,            "TRUE"),
     FIELD(10, "urgency_slots",      struct pe, urgency_slots,      codec_urgency_slots,   "min"),
-    FIELD(11, "accounting_summary", struct pe, accounting_summary, codec_bool,            "FALSE"),
-    FIELD(12, "qsort_args",         struct pe, qsort_args,         codec_string,          NULL, .flags = FIELD_DEFAULT_ONLY),
-    IDLE_FIELD("ign_sreq_on_mhost", NULL), IDLE_FIELD("master_forks_slaves", NULL), IDLE_FIELD("daemon_forks_slaves", NULL),
+    FIELD(11, "accounting_summary", struct pe, accounting_summary, codec_bool,            "FALSE", .flags = FIELD_OPTIONAL),
+    FIELD(12, "qsort_args",         struct pe, qsort_args,         codec_string,          NULL, .flags = FIELD_IDLE),
+    FOREIGN_FIELD(15, "ign_sreq_on_mhost",   struct pe, 2, NULL, FIELD_IDLE),
+    FOREIGN_FIELD(16, "master_forks_slaves", struct pe, 3, NULL, FIELD_IDLE),
+    FOREIGN_FIELD(17, "daemon_forks_slaves", struct pe, 4, NULL, FIELD_IDLE),
 };
 /* clang-format on */
 

@@ -12,6 +12,7 @@ struct pe {
     char *urgency_slots;   /* min, max, avg or a number */
     char *qsort_args;
     bool control_slaves, job_is_first_task, accounting_summary;
+    char *foreign[5];
     struct buf unknown;
 };
 DECLARE_OBJECT(pe)

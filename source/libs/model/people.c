@@ -10,7 +10,7 @@ static const struct field userset_fields[] = {
     FIELD(2, "type",    struct userset, types,   codec_userset_types, "ACL"),
     FIELD(3, "fshare",  struct userset, fshare,  codec_u32,           "0"),
     FIELD(4, "oticket", struct userset, oticket, codec_u32,           "0"),
-    FIELD(5, "entries", struct userset, entries, codec_comma_names,   NULL),
+    FIELD(5, "entries", struct userset, entries, codec_comma_names,   NULL, .flags = FIELD_MAY_BE_EMPTY),
 };
 
 static const struct field project_fields[] = {

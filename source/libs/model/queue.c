@@ -33,18 +33,21 @@ static const struct field queue_fields[] = {
     ROW( 7, "suspend_interval",   suspend_interval,   codec_duration,      "00:05:00"),
     ROW( 8, "priority",           priority,           codec_i32,           "0"),
     ROW( 9, "min_cpu_interval",   min_cpu_interval,   codec_duration,      "00:05:00"),
-    ROW(10, "processors",         processors,         codec_string,        "UNDEFINED", .flags = FIELD_DEFAULT_ONLY),
+    ROW(10, "processors",         processors,         codec_string,        "UNDEFINED", .flags = FIELD_IDLE),
     ROW(11, "qtype",              types,              codec_queue_types,   "BATCH INTERACTIVE"),
     ROW(12, "ckpt_list",          checkpoints,        codec_names,         NULL, .refers = KIND_CHECKPOINT),
     ROW(13, "pe_list",            pes,                codec_names,         NULL, .refers = KIND_PE),
+    FOREIGN_FIELD(52, "jc_list", struct queue, 0, "NO_JC,ANY_JC", FIELD_DEFAULT_ONLY),
     ROW(14, "rerun",              rerun,              codec_bool,          "FALSE"),
+    FOREIGN_FIELD(53, "rerun_limit", struct queue, 1, "0", FIELD_DEFAULT_ONLY),
+    FOREIGN_FIELD(54, "rerun_limit_action", struct queue, 2, NULL, FIELD_IDLE),
     ROW(15, "slots",              slots,              codec_u32,           "1"),
     ROW(16, "tmpdir",             tmpdir,             codec_path,          "/tmp"),
     ROW(17, "shell",              shell,              codec_path,          "/bin/sh"),
     ROW(18, "prolog",             prolog,             codec_procedure,     NULL),
     ROW(19, "epilog",             epilog,             codec_procedure,     NULL),
     ROW(20, "shell_start_mode",   shell_mode,         codec_shell_mode,    "posix_compliant"),
-    ROW(21, "starter_method",     starter_method,     codec_procedure,     NULL),
+    ROW(21, "starter_method",     starter_method,     codec_starter,       NULL),
     ROW(22, "suspend_method",     suspend_method,     codec_method,        NULL),
     ROW(23, "resume_method",      resume_method,      codec_method,        NULL),
     ROW(24, "terminate_method",   terminate_method,   codec_method,        NULL),
@@ -56,14 +59,15 @@ static const struct field queue_fields[] = {
     PROJECT_LIST_FIELDS(31, struct queue, codec_names, NULL),
     ROW(33, "calendar",           calendar,           codec_string,        NULL, .refers = KIND_CALENDAR),
     ROW(34, "initial_state",      initial_state,      codec_initial_state, "default"),
-    LIMIT_ROWS(35, "rt",    LIMIT_RT,    codec_duration),
-    LIMIT_ROWS(37, "cpu",   LIMIT_CPU,   codec_duration),
-    LIMIT_ROWS(39, "fsize", LIMIT_FSIZE, codec_size),
-    LIMIT_ROWS(41, "data",  LIMIT_DATA,  codec_size),
-    LIMIT_ROWS(43, "stack", LIMIT_STACK, codec_size),
-    LIMIT_ROWS(45, "core",  LIMIT_CORE,  codec_size),
-    LIMIT_ROWS(47, "rss",   LIMIT_RSS,   codec_size),
-    LIMIT_ROWS(49, "vmem",  LIMIT_VMEM,  codec_size),
+    LIMIT_ROWS(35, "rt",    LIMIT_RT,    codec_time_limit),
+    FOREIGN_FIELD(55, "d_rt", struct queue, 3, "INFINITY", FIELD_IDLE),
+    LIMIT_ROWS(37, "cpu",   LIMIT_CPU,   codec_time_limit),
+    LIMIT_ROWS(39, "fsize", LIMIT_FSIZE, codec_size_limit),
+    LIMIT_ROWS(41, "data",  LIMIT_DATA,  codec_size_limit),
+    LIMIT_ROWS(43, "stack", LIMIT_STACK, codec_size_limit),
+    LIMIT_ROWS(45, "core",  LIMIT_CORE,  codec_size_limit),
+    LIMIT_ROWS(47, "rss",   LIMIT_RSS,   codec_size_limit),
+    LIMIT_ROWS(49, "vmem",  LIMIT_VMEM,  codec_size_limit),
     ROW(51, "overrides",          overrides,          codec_overrides,     NULL, .flags = FIELD_HIDDEN),
 };
 /* clang-format on */
@@ -85,8 +89,7 @@ static int tidy_override(const char *attribute, const char *target, const char *
     AUTO(queue_clear) struct queue scratch = { 0 };
     if (streq(attribute, "qname") || streq(attribute, "hostlist"))
         return error_set(err, -EINVAL, "error: \"%s\" cannot differ between hosts", attribute);
-    if (name_check_host(target + (*target == '@'), err) < 0 ||
-        object_set(&queue_type, &scratch, attribute, value, err) < 0)
+    if (check_host_or_group(target, err) < 0 || object_set(&queue_type, &scratch, attribute, value, err) < 0)
         return -EINVAL;
     field_format(object_field(&queue_type, attribute), &scratch, out);
     return 0;
@@ -105,6 +108,9 @@ int queue_put_override(struct queue *queue, const char *attribute, const char *t
     AUTO(buf_free) struct buf tidy = { 0 };
     if (tidy_override(attribute, target, value, &tidy, err) < 0)
         return -EINVAL;
+    const struct field *field = object_field(&queue_type, attribute);
+    if (!field_is_shown(field, queue))
+        field_parse(field, queue, text_or(field->usual, "NONE"), err);
     AUTO(freep) char *label = host_label(target);
     struct override *override = queue_find_override(queue, attribute, label);
     if (override)
@@ -201,6 +207,13 @@ int queue_set(struct queue *queue, const char *attribute, const char *text, stru
     return 0;
 }
 
+static void describe_overrides(const struct queue *queue, const char *attribute, bool of_groups, struct buf *out)
+{
+    EACH (struct override, override, &queue->overrides)
+        if (streq(override->attribute, attribute) && (*override->target == '@') == of_groups)
+            buf_printf(out, ",[%s=%s]", override->target, override->value);
+}
+
 void queue_describe(const struct queue *queue, struct strv *out)
 {
     AUTO(strv_free) struct strv plain = { 0 };
@@ -209,9 +222,8 @@ void queue_describe(const struct queue *queue, struct strv *out)
         AUTO(freep) char *attribute = pair_name(pair);
         struct buf line = { 0 };
         buf_puts(&line, pair);
-        EACH (struct override, override, &queue->overrides)
-            if (streq(override->attribute, attribute))
-                buf_printf(&line, ",[%s=%s]", override->target, override->value);
+        describe_overrides(queue, attribute, true, &line);
+        describe_overrides(queue, attribute, false, &line);
         strv_push_owned(out, buf_take(&line));
     }
 }

@@ -36,6 +36,7 @@ struct queue {
     bool rerun;
     struct access access;
     struct amount soft[LIMIT_COUNT], hard[LIMIT_COUNT];
+    char *foreign[4];
     struct vec overrides;
     struct buf unknown;
 };

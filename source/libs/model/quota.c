@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "model/codecs.h"
 #include "model/names.h"
 
 const char *const quota_filter_names[FILTER_COUNT] = { "users", "projects", "pes", "queues", "hosts" };
@@ -11,9 +12,23 @@ static const struct field quota_set_fields[] = {
     FIELD(2, "description", struct quota_set, description, codec_string, NULL),
     FIELD(3, "enabled", struct quota_set, enabled, codec_bool, "FALSE"),
     FIELD(4, "rules", struct quota_set, rules, codec_strings, NULL, .flags = FIELD_HIDDEN),
+    FIELD(5, "is_unquoted", struct quota_set, is_unquoted, codec_bool, NULL, .flags = FIELD_HIDDEN),
 };
 const struct object_type quota_set_type =
     OBJECT_TYPE("resource quota set", struct quota_set, quota_set_fields, KEEPS_UNKNOWN(struct quota_set));
+
+void quota_set_describe(struct quota_set *set, const char *text)
+{
+    size_t length = strlen(text);
+    bool quoted = length >= 2 && *text == '"' && text[length - 1] == '"', none = !length || strcaseeq(text, "NONE");
+    AUTO(freep) char *inner = xstrndup(text + quoted, quoted ? length - 2 : length);
+    AUTO(strv_free) struct strv words = { 0 };
+    AUTO(buf_free) struct buf joined = { 0 };
+    strv_split(&words, inner, BLANKS);
+    strv_join(&words, " ", &joined);
+    text_replace(&set->description, none ? NULL : buf_text(&joined));
+    set->is_unquoted = !none && !quoted;
+}
 
 void quota_rule_free(struct quota_rule *rule)
 {
@@ -23,16 +38,31 @@ void quota_rule_free(struct quota_rule *rule)
     strv_free(&rule->limits);
 }
 
-/* Blanks beside a comma, or within braces, separate nothing. */
+static enum quota_filter filter_named(const char *word)
+{
+    enum quota_filter filter = 0;
+    while (filter < FILTER_COUNT && !streq(word, quota_filter_names[filter]))
+        filter++;
+    return filter;
+}
+
+/* Blanks beside a comma, or within braces, separate nothing; but a list may end on a comma before the next keyword. */
 static void split_words(const char *text, struct strv *words)
 {
-    AUTO(buf_free) struct buf tight = { 0 };
-    for (const char *at = text; *at; at++) {
-        const char *next = at + strspn(at, BLANKS);
-        if (next == at || !((tight.size && strchr(",{=", tight.data[tight.size - 1])) || strchr(",}=", *next)))
-            buf_putc(&tight, *at);
+    AUTO(strv_free) struct strv pieces = { 0 };
+    struct buf word = { 0 };
+    strv_split(&pieces, text, BLANKS);
+    for (uint32_t i = 0; i < pieces.count; i++) {
+        const char *piece = pieces.items[i], *next = text_or(pieces.items[i + 1], "");
+        bool is_keyword =
+            (streq(piece, "to") && strchr(next, '=')) || (filter_named(piece) < FILTER_COUNT && !strchr(",}", *next) &&
+                                                          !streq(next, "to") && filter_named(next) == FILTER_COUNT);
+        if (word.size && !strchr(",}=", *piece) && !strchr(is_keyword ? "{=" : ",{=", word.data[word.size - 1]))
+            strv_push_owned(words, buf_take(&word));
+        buf_puts(&word, piece);
     }
-    strv_split(words, buf_text(&tight), BLANKS);
+    if (word.size)
+        strv_push_owned(words, buf_take(&word));
 }
 
 static int parse_filter(char *text, enum quota_filter filter, struct quota_rule *rule, struct error *err)
@@ -56,6 +86,7 @@ static int parse_filter(char *text, enum quota_filter filter, struct quota_rule 
             free(item);
         }
     }
+    pairs_fold(list);
     return list->count ? 0 : error_set(err, -EINVAL, "error: the list of %s is empty", quota_filter_names[filter]);
 }
 
@@ -65,9 +96,7 @@ int quota_rule_parse(const char *text, struct quota_rule *ret, struct error *err
     uint32_t at = 0;
     split_words(text, &words);
     for (; at + 1 < words.count && !streq(words.items[at], "to"); at += 2) {
-        enum quota_filter filter = 0;
-        while (filter < FILTER_COUNT && !streq(words.items[at], quota_filter_names[filter]))
-            filter++;
+        enum quota_filter filter = filter_named(words.items[at]);
         if (streq(words.items[at], "name"))
             text_replace(&ret->name, words.items[at + 1]);
         else if (filter == FILTER_COUNT)

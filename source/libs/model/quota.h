@@ -6,10 +6,14 @@
 struct quota_set {
     char *name, *description;
     bool enabled;
+    bool is_unquoted;  /* the description was written so */
     struct strv rules; /* each as quota_rule_format() writes it */
     struct buf unknown;
 };
 DECLARE_OBJECT(quota_set)
+
+/* Takes the text as a file has it, with or without quotes. */
+void quota_set_describe(struct quota_set *set, const char *text);
 
 enum quota_filter { FILTER_USERS, FILTER_PROJECTS, FILTER_PES, FILTER_QUEUES, FILTER_HOSTS, FILTER_COUNT };
 extern const char *const quota_filter_names[FILTER_COUNT];

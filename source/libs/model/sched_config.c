@@ -5,6 +5,7 @@
 #include "base/pattern.h"
 #include "base/range.h"
 #include "base/text.h"
+#include "model/params.h"
 
 int load_formula_parse(const char *formula, struct strv *ret_terms, struct error *err)
 {
@@ -33,20 +34,30 @@ int load_formula_parse(const char *formula, struct strv *ret_terms, struct error
     return 0;
 }
 
-static const struct codec codec_queue_sort = CODEC_ENUM("queue_sort_method", "load", "seqno");
+/* Releases before 6.0 had "share". */
+static int accept_queue_sort(UNUSED const struct codec *codec, char **text, UNUSED struct error *err)
+{
+    if (strcaseeq(*text, "seq_no"))
+        text_replace(text, "seqno");
+    else if (strcaseeq(*text, "NONE") || strcaseeq(*text, "share"))
+        text_replace(text, "load");
+    return 0;
+}
+
+static const struct codec codec_queue_sort = CODEC_ENUM_WITH(accept_queue_sort, "queue_sort_method", "load", "seqno");
 
 static const struct field param_fields[] = {
     FIELD(1, "DURATION_OFFSET", struct sched_params, duration_offset, codec_duration, "60"),
     FIELD(2, "PROFILE", struct sched_params, profile, codec_bool, "false"),
     FIELD(3, "MONITOR", struct sched_params, monitor, codec_bool, "false"),
-    IDLE_FIELD("JC_FILTER", NULL),
-    IDLE_FIELD("PE_RANGE_ALG", NULL),
+    OBSOLETE_FIELD("JC_FILTER"),
+    OBSOLETE_FIELD("PE_RANGE_ALG"),
 };
-static const struct object_type params_type = OBJECT_TYPE("params", struct sched_params, param_fields);
+const struct object_type sched_params_type = OBJECT_TYPE("params", struct sched_params, param_fields);
 
 static int parse_params(const char *text, struct sched_params *ret, struct error *err)
 {
-    static const struct codec codec = CODEC_OBJECT(params_type);
+    static const struct codec codec = CODEC_PARAMS(sched_params_type);
     int rc = field_parse(&(struct field){ .codec = &codec }, ret, text_or(text, "none"), err);
     text_replace(&ret->duration_offset.text, NULL);
     return rc;
@@ -95,9 +106,10 @@ static int accept_hierarchy(UNUSED const struct codec *codec, char **text, struc
 static int accept_halflives(UNUSED const struct codec *codec, char **text, struct error *err)
 {
     AUTO(strv_free) struct strv items = { 0 };
-    strv_split(&items, *text, ":");
+    strv_split(&items, *text, HALFLIFE_SEPARATORS);
     EACH (char, item, &items)
-        if (!pattern_match("cpu=*|mem=*|io=*|finished_jobs=*", item) || !parse_double(pair_value(item), &(double){ 0 }))
+        if (!pattern_match("cpu=*|mem=*|io=*|wallclock=*|finished_jobs=*", item) ||
+            !parse_double(pair_value(item), &(double){ 0 }))
             return error_set(err, -EINVAL,
                              "error: \"%s\" in halflife_decay_list is not cpu, mem or io with a number of minutes",
                              item);
@@ -111,11 +123,11 @@ static const struct codec codec_halflives = { .storage = STORE_STRING, .accept =
 
 /* clang-format off */
 #define ROW(tag, name, member, ...) FIELD(tag, name, struct sched_config, member, __VA_ARGS__)
-#define ABSENT .flags = FIELD_DEFAULT_ONLY
+#define UNIVA(index, name, usual) FOREIGN_FIELD(37 + (index), name, struct sched_config, index, usual, FIELD_IDLE)
 
 static const struct field sched_config_fields[] = {
     ROW( 1, "name",                       name,                       codec_string,     SCHED_CONFIG_NAME, .flags = FIELD_HIDDEN),
-    ROW( 2, "algorithm",                  algorithm,                  codec_string,     "default", ABSENT),
+    ROW( 2, "algorithm",                  algorithm,                  codec_string,     "default", .flags = FIELD_DEFAULT_ONLY),
     ROW( 3, "schedule_interval",          interval,                   codec_duration,   "0:0:15"),
     ROW( 4, "maxujobs",                   maxujobs,                   codec_u32,        "0"),
     ROW( 5, "queue_sort_method",          queue_sort,                 codec_queue_sort, "load"),
@@ -126,7 +138,7 @@ static const struct field sched_config_fields[] = {
     ROW(10, "flush_submit_sec",           flush_submit_sec,           codec_u32,        "0"),
     ROW(11, "flush_finish_sec",           flush_finish_sec,           codec_u32,        "0"),
     ROW(12, "params",                     params,                     codec_params,     "none"),
-    ROW(13, "reprioritize_interval",      reprioritize_interval,      codec_duration,   "0:0:0", ABSENT),
+    ROW(13, "reprioritize_interval",      reprioritize_interval,      codec_duration,   "0:0:0", .flags = FIELD_IDLE),
     ROW(14, "halftime",                   halftime,                   codec_u32,        "168"),
     ROW(15, "usage_weight_list",          usage_weights,              codec_factors,    "cpu=1,mem=0,io=0"),
     ROW(16, "compensation_factor",        compensation_factor,        codec_double,     "5"),
@@ -150,7 +162,14 @@ static const struct field sched_config_fields[] = {
     ROW(34, "weight_priority",            weight_priority,            codec_double,     "1"),
     ROW(35, "max_reservation",            max_reservation,            codec_u32,        "0"),
     ROW(36, "default_duration",           default_duration,           codec_duration,   "INFINITY"),
-    { .name = "weight_tickets_override", .flags = FIELD_OBSOLETE },
+    FOREIGN_FIELD(37, "weight_tickets_override", struct sched_config, 0, NULL, FIELD_IDLE),
+    UNIVA(1, "fair_urgency_list", NULL), UNIVA(2, "backfilling", "ON"), UNIVA(3, "prioritize_preemptees", NULL),
+    UNIVA(4, "preemptees_keep_resources", NULL), UNIVA(5, "max_preemptees", NULL),
+    UNIVA(6, "preemption_distance", "00:15:00"), UNIVA(7, "preemption_priority_adjustments", NULL),
+    UNIVA(8, "host_sort_formula", "np_load_avg"), UNIVA(9, "weight_host_affinity", "100"),
+    UNIVA(10, "weight_host_sort", "1"), UNIVA(11, "weight_queue_affinity", "100"),
+    UNIVA(12, "weight_queue_host_sort", "10"), UNIVA(13, "weight_queue_seqno", "1"),
+    UNIVA(14, "report_rjob_tickets", "TRUE"),
 };
 /* clang-format on */
 

@@ -64,8 +64,11 @@ static int accept_subordinate(UNUSED const struct codec *codec, char **text, str
     AUTO(buf_free) struct buf queues = { 0 };
     if (subordination_parse(&(struct strv){ (char *[]){ *text, NULL }, 1 }, &parsed, err) < 0)
         return -EINVAL;
-    if (parsed.slots == 0)
+    if (parsed.slots == 0) {
+        if (((struct subordinate *)parsed.queues.items[0])->threshold == 0)
+            (*text)[strcspn(*text, "=")] = '\0';
         return 0;
+    }
     EACH (struct subordinate, subordinate, &parsed.queues) {
         buf_separate(&queues, ", ");
         buf_printf(&queues, "%s:%u:%s", subordinate->queue, subordinate->rank,
@@ -77,5 +80,5 @@ static int accept_subordinate(UNUSED const struct codec *codec, char **text, str
 }
 
 const struct codec codec_subordinates = {
-    .storage = STORE_STRINGS, .accept = accept_subordinate, .separator = ",", .pairs = true
+    .storage = STORE_STRINGS, .accept = accept_subordinate, .separator = " ", .pairs = true, .has_bare_names = true
 };

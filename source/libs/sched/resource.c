@@ -1,5 +1,6 @@
 #include "sched/resource.h"
 
+#include "base/number.h"
 #include "sched/want.h"
 
 #define MOST_UNKNOWN_NAMES 10000 /* with so many, any name counts as one of them */
@@ -53,7 +54,7 @@ static void describe(struct resource *resource, const struct centry *centry)
 {
     resource->centry = centry;
     resource->steady = is_steady(centry);
-    resource->urgency = strtod(text_or(centry->urgency, "0"), NULL);
+    parse_size(text_or(centry->urgency, "0"), &resource->urgency);
     resource->hard = *centry->name == 'h';
     resource->limit = limit_named(text_after(centry->name, resource->hard ? "h_" : "s_"));
 }

@@ -41,7 +41,7 @@ struct usage_policy usage_policy_of(const struct sched_config *config)
     AUTO(strv_free) struct strv halflives = { 0 };
     struct usage_policy policy;
     double sum = 0;
-    strv_split(&halflives, text_or(config->halflife_decay_list, ""), ":");
+    strv_split(&halflives, text_or(config->halflife_decay_list, ""), HALFLIFE_SEPARATORS);
     for (enum usage_kind kind = 0; kind < USAGE_KINDS; kind++) {
         const char *minutes = pairs_get(&halflives, kind_names[kind]);
         policy.rates[kind] = rate_of(minutes ? strtod(minutes, NULL) : 60.0 * config->halftime);

@@ -17,7 +17,7 @@ run load_sge_config.sh -delete site
 
 echo '-- what cannot carry over'
 cp -r site odd
-set_keys odd/configurations/global reprioritize 1 qmaster_params 'NO_SUCH=1,ENABLE_FORCED_QDEL=true'
+set_keys odd/configurations/global reprioritize 1 qmaster_params 'FORBID_APERROR=1,ENABLE_FORCED_QDEL=true'
 set_keys odd/projects/apollo acl nobody
 set_keys odd/pe/smp slots 7
 run load_sge_config.sh -n odd

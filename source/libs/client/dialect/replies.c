@@ -123,6 +123,10 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_OBJECT_USED_BY_JOB] = "denied: {1} \"{2}\" is still referenced in job {3}.",
     [REPLY_MASTER_HOST_STAYS] = "denied: can't delete master host \"{1}\" from admin host list",
     [REPLY_SHARE_TREE_REMOVED] = "{1}@{2} removed sharetree list",
+    [REPLY_SETTING_IS_IDLE] = "warning: {1} \"{2}\" of {3} \"{4}\" is kept, but has no effect here",
+    [REPLY_USERSET_IN_BOTH_LISTS] =
+        "warning: userset \"{1}\" is in both user_lists and xuser_lists of queue \"{2}\", so "
+        "its members are kept out",
     [REPLY_OBJECT_REMOVED] = "{1}@{2} removed \"{3}\" from {4} list",
     [REPLY_MAY_NOT_MODIFY_QUEUE] = "{1} - you have no permission to modify queue \"{2}\"",
     [REPLY_QUEUE_PURGED] = "{1}@{2} purged queue \"{3}\"",
