@@ -1,5 +1,7 @@
 /* qalter: changes jobs. Its options are those of qsub, and apply to all the jobs that are named. */
+#include "base/pattern.h"
 #include "base/text.h"
+#include "client/aliases.h"
 #include "client/control.h"
 #include "client/details.h"
 #include "client/session.h"
@@ -25,6 +27,18 @@ static int parse(char *const *arguments, struct submission *submission, struct a
     return submission->tasks ? control_flag_tasks(NULL, submission->tasks, action, err) : 0;
 }
 
+/* Each edit is a list's key, a blank and an entry. */
+static void find_hosts_in_edits(const struct cell *cell, struct submission *submission)
+{
+    AUTO(aliases_free) struct aliases aliases = { cell };
+    for (uint32_t i = 0; i < submission->edits.count; i++) {
+        char **edit = &submission->edits.items[i];
+        if (pattern_match("l_????[ ]h=*|l_????[ ]hostname=*", *edit))
+            aliases_in_expression(&aliases, edit, strchr(*edit, '=') + 1);
+    }
+    strv_extend(&submission->spec.outside_hosts, &aliases.outside);
+}
+
 static int run(struct session *session, char *const *arguments, struct error *err)
 {
     AUTO(submission_free) struct submission submission = { .command = COMMAND_QALTER };
@@ -37,11 +51,14 @@ static int run(struct session *session, char *const *arguments, struct error *er
         return error_set(err, -EINVAL, "qalter: no job is named; see qalter -help");
     if (session_open(session, err) < 0 || submission_complete(&session->cell, &submission, err) < 0)
         return -EIO;
+    mistakes_print(&submission.mistakes, false);
     if (submission.verify) {
         AUTO(buf_free) struct buf text = { 0 };
         details_format(&(struct job_details){ .spec = submission.spec }, &(struct buf){ 0 }, &text);
         return fputs(text.data, stdout) < 0 ? error_errno(err, "cannot write the output") : 0;
     }
+    hosts_find_in_job(&session->cell, &submission.spec);
+    find_hosts_in_edits(&session->cell, &submission);
     action.spec = submission.spec;
     submission.spec = (struct job_spec){ 0 };
     action.holds = submission.holds;

@@ -235,10 +235,6 @@ static int run(struct session *session, struct settings *settings, struct error 
     query->states = SHOW_RUNNING | SHOW_SUSPENDED;
     if (session_open(session, err) < 0)
         return -EIO;
-    for (uint32_t i = 0; i < query->hosts.count; i++) {
-        AUTO(freep) char *given = query->hosts.items[i];
-        query->hosts.items[i] = host_label(given);
-    }
     if (status_fetch(session, query, &status, err) < 0)
         return -EIO;
     print(settings, &status);

@@ -1,4 +1,5 @@
 /* qmod: changes the state of jobs and of queue instances. */
+#include "client/aliases.h"
 #include "client/control.h"
 
 #define NONE VERB_COUNT
@@ -80,8 +81,10 @@ int main(UNUSED int argc, char **argv)
     session.failures = stdout;
     EACH (struct action, action, &settings.actions) {
         action->force = settings.force;
-        if (rc == 0)
-            rc = session_call(&session, MSG_ACTION, action, NULL, NULL, &err);
+        if (rc < 0)
+            break;
+        hosts_find_in_queues(&session.cell, &action->targets);
+        rc = session_call(&session, MSG_ACTION, action, NULL, NULL, &err);
     }
     messages_free(&settings.actions, MSG_ACTION);
     return command_finish(&session, rc, &err);

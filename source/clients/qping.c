@@ -2,9 +2,9 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "client/aliases.h"
 #include "client/flags.h"
 #include "client/session.h"
-#include "model/names.h"
 
 struct settings {
     struct strv operands; /* host, port, name and id */
@@ -31,7 +31,7 @@ static int ping(struct session *session, const struct settings *settings, struct
     char *const *words = settings->operands.items;
     AUTO(action_clear) struct action action = { .verb = VERB_PING };
     AUTO(strv_free) struct strv facts = { 0 };
-    AUTO(freep) char *host = host_label(words[0]);
+    AUTO(freep) char *host = host_find(&session->cell, words[0]);
     bool of_master = streq(words[2], "qmaster");
     if (!of_master)
         strv_push(&action.targets, host);

@@ -1,4 +1,5 @@
 /* qrsub: asks for an advance reservation. */
+#include "client/aliases.h"
 #include "client/session.h"
 #include "client/submission.h"
 
@@ -20,6 +21,8 @@ static int run(struct session *session, char *const *arguments, struct error *er
         err->exit_status = 1;
         return -EINVAL;
     }
+    hosts_find_in_job(&session->cell, &submission.spec);
+    mistakes_print(&submission.mistakes, false);
     struct reservation wish = { .name = spec->name,
                                 .account = spec->account,
                                 .request = spec->request,

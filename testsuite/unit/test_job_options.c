@@ -36,6 +36,7 @@ static const char *const samples[OPTION_FORM_COUNT] = {
     [AS_OCCASIONS] = "sx",
     [AS_PE] = "smp 2-4",
     [AS_PRIORITY] = "-5",
+    [AS_LABEL] = "ocean",
     [AS_SHARE] = "9",
     [AS_SLOTS] = "smp 2-4",
     [AS_TASKS] = "2-8:2",
@@ -45,7 +46,7 @@ static const char *const samples[OPTION_FORM_COUNT] = {
 static void apply(struct submission *submission, const char *line)
 {
     AUTO(words_free) struct words words = { 0 };
-    CU_ASSERT(words_split(line, &words, &err) == 0);
+    words_split(line, true, &words);
     ASSERT_TEXT(options_apply_line(&words, submission, &err) == 0 ? line : err.text, line);
 }
 

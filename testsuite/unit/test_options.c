@@ -1,7 +1,9 @@
 /* Submit options, directives and request files. */
 #include "unit.h"
 
+#include "base/text.h"
 #include "client/submission.h"
+#include "model/names.h"
 
 static struct error err;
 
@@ -14,10 +16,64 @@ static int apply(struct submission *submission, const char *script)
 TEST(quotes_group_words_and_protect_commas)
 {
     AUTO(submission_free) struct submission job = { 0 };
-    CU_ASSERT(apply(&job, "#$ -o \"a b\" -e 'c#d' # a comment\ncode\n#$ -v A=\"1,2\",B=3\n") == 0);
+    CU_ASSERT(apply(&job, "#$ -o \"a b\" -e 'c#d' # a comment\ncode\n#$ -v A=\"1,2\",B=3,C='/a':/b,D=x='y'\n") == 0);
     ASSERT_TEXT(path_for_host(&job.spec.stdout_paths, "any"), "a b");
     ASSERT_TEXT(path_for_host(&job.spec.stderr_paths, "any"), "c#d");
-    ASSERT_TEXT(joined(&job.spec.variables, " "), "A=1,2 B=3");
+    ASSERT_TEXT(joined(&job.spec.variables, " "), "A=1,2 B=3 C=/a:/b D=x=y");
+}
+
+TEST(a_line_is_split_as_people_type_it)
+{
+    static const char *const cases[][2] = {
+        { "-j y#why", "-j|y" },
+        { "-o 'a b  # why", "-o|a b" },
+        { "-o it's", "-o|its" },
+        { "-l h=!('a*'|b) -N 'x#y'", "-l|h=!(a*|b)|-N|x#y" },
+        { "-l a=1, b=2, -cwd", "-l|a=1,b=2,|-cwd" },
+        { "-P \"\" -o '", "-P||-o|" },
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+        AUTO(words_free) struct words words = { 0 };
+        words_split(cases[i][0], true, &words);
+        ASSERT_TEXT(joined(&words.plain, "|"), cases[i][1]);
+    }
+}
+
+TEST(soft_ends_with_its_line)
+{
+    AUTO(submission_free) struct submission job = { 0 };
+    CU_ASSERT(apply(&job, "#$ -soft -l a=x\n#$ -l h_rt=9\n") == 0);
+    ASSERT_TEXT(joined(&job.spec.request.hard, ","), "h_rt=9");
+}
+
+TEST(probable_mistakes_get_a_warning_with_their_place)
+{
+    static const char *const cases[][2] = {
+        { "#$ -o $(pwd)/log\n", "job.sh:1: -o $(pwd)/log" },
+        { "\n#$ -N \u201cx\u201d\n", "job.sh:2: the typographic quotes" },
+        { "#$ -l a=1,h_rt=30m\n", "write h_rt=30min" },
+        { "#!/bin/sh\n#SBATCH -J x\n", "job.sh: its #SBATCH lines" },
+        { "#PBS -N x\n#$ -N x -o $HOME/$JOB_ID -l h_rt=1h30m,mf=30m\n", NULL },
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+        AUTO(submission_free) struct submission job = { 0 };
+        CU_ASSERT(apply(&job, cases[i][0]) == 0);
+        CU_ASSERT(job.mistakes.warnings.count == (cases[i][1] != NULL) && job.mistakes.advice.count == 0);
+        ASSERT_CONTAINS(joined(&job.mistakes.warnings, ""), text_or(cases[i][1], ""));
+    }
+}
+
+TEST(the_mailer_gets_no_option_header_file_or_command)
+{
+    static const char *const refused[] = { "-oQ/tmp",  "<-x>", "Bcc:a@b", "a\nb", "|cat",
+                                           "/tmp/box", "+box", "$(id)@b", "<>",   "" };
+    AUTO(freep) char *bare = mail_recipient("<a.b@c>"), *variable = mail_recipient("${USER}@c");
+    ASSERT_TEXT(bare, "a.b@c");
+    ASSERT_TEXT(variable, "${USER}@c");
+    for (size_t i = 0; i < ARRAY_SIZE(refused); i++) {
+        AUTO(freep) char *recipient = mail_recipient(refused[i]);
+        CU_ASSERT_PTR_NULL(recipient);
+    }
 }
 
 TEST(soft_and_hard_requests_stay_apart)
@@ -38,7 +94,7 @@ TEST(a_bad_directive_names_file_line_and_word)
         { "#$ -N -cwd\n", "job.sh:1: -N option must have argument" },
         { "#$ -pe smp\n", "-pe option must have 2 arguments" },
         { "#$ -v =1\n", "a variable has no name" },
-        { "#$ -o 'a\n", "is not closed" },
+        { "#$ -j oe\n", "\"-j oe\"\nusage: -j y|n" },
         { "#$ -@ missing\n", "error opening missing" },
     };
     for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {

@@ -14,9 +14,11 @@ TEST(sizes_have_decimal_and_binary_units)
     static const struct {
         const char *text;
         double bytes;
-    } good[] = { { "7", 7 },           { "2k", 2000 }, { "2K", 2048 },
-                 { "1.5G", 0x1.8p30 }, { "1t", 1e12 }, { "infinity", INFINITY } };
-    static const char *const bad[] = { "", "G", "4GB", "4 G", "nan", "1X" };
+    } good[] = { { "7", 7 },           { "2k", 2000 },    { "2K", 2048 },
+                 { "1.5G", 0x1.8p30 }, { "1t", 1e12 },    { "infinity", INFINITY },
+                 { "4GB", 0x1p32 },    { "4gb", 0x1p32 }, { "2KiB", 2048 },
+                 { "9B", 9 } };
+    static const char *const bad[] = { "", "G", "4GBs", "4iB", "GB", "4 G", "nan", "1X" };
     double bytes;
     for (size_t i = 0; i < ARRAY_SIZE(good); i++)
         CU_ASSERT(parse_size(good[i].text, &bytes) && bytes == good[i].bytes);
@@ -24,13 +26,18 @@ TEST(sizes_have_decimal_and_binary_units)
         CU_ASSERT_FALSE(parse_size(bad[i], &bytes));
 }
 
-TEST(durations_are_seconds_or_three_parts)
+TEST(durations_are_seconds_three_parts_or_units)
 {
-    static const char *const bad[] = { "", "1:30", "2d", "-5", "1:2:3:4" };
+    static const char *const bad[] = { "", "1:30", "2w", "-5", "-2h", "1:2:3:4", "4GB", "1h30", "5s2h", "true" };
     double seconds;
     CU_ASSERT(parse_duration("90", &seconds) && seconds == 90);
     CU_ASSERT(parse_duration("1:02:03", &seconds) && seconds == 3723);
     CU_ASSERT(parse_duration("1::", &seconds) && seconds == 3600);
+    CU_ASSERT(parse_duration("2d", &seconds) && seconds == 172800);
+    CU_ASSERT(parse_duration("1.5H", &seconds) && seconds == 5400);
+    CU_ASSERT(parse_duration("1h30m5s", &seconds) && seconds == 5405);
+    CU_ASSERT(parse_duration("30min", &seconds) && seconds == 1800);
+    CU_ASSERT(parse_duration("30m", &seconds) && seconds == 30e6);
     for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
         CU_ASSERT_FALSE(parse_duration(bad[i], &seconds));
 }

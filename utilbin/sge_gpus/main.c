@@ -1,9 +1,9 @@
 /* sge_gpus: finds a host's GPUs, and prints or applies their resource map. */
 #include "cards.h"
+#include "client/aliases.h"
 #include "client/flags.h"
 #include "client/policies.h"
 #include "model/edit.h"
-#include "model/names.h"
 #include "model/rsmap.h"
 
 #include <ctype.h>
@@ -128,7 +128,7 @@ static int apply(struct session *session, const char *name, char *map, struct er
     AUTO(catalog_free) struct catalog catalog = { 0 };
     if (session_open(session, err) < 0)
         return -EIO;
-    AUTO(freep) char *host = name ? host_label(name) : xstrdup(session->cell.host);
+    AUTO(freep) char *host = name ? host_find(&session->cell, name) : xstrdup(session->cell.host);
     if (catalog_fetch(session, KIND_COMPLEX, NULL, &catalog, err) < 0 ||
         catalog_fetch(session, KIND_HOST, host, &catalog, err) < 0)
         return -EIO;

@@ -162,7 +162,8 @@ add_hosts() {
   suffix=$1
   shift
   for name; do
-    output=$(qconf "-a$suffix" "$name" 2>&1) || case $output in *'already exists') ;; *) die "$output" ;; esac
+    # A host is listed under the name that it gives itself, which need not be its first name in DNS.
+    output=$(SGE_HOST_LOOKUP=false qconf "-a$suffix" "$name" 2>&1) || case $output in *'already exists') ;; *) die "$output" ;; esac
   done
 }
 

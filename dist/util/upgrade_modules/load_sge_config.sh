@@ -9,7 +9,7 @@
 #   -delete   also delete the objects that the folder lacks
 #   -history  leave the configuration as it is: load only accounting, usage and the next job number
 set -eu
-export LC_ALL=C
+export LC_ALL=C SGE_HOST_LOOKUP=false
 
 die() {
   echo "load_sge_config.sh: $*" >&2

@@ -3,6 +3,7 @@
 #include "base/nss.h"
 #include "base/number.h"
 #include "base/pattern.h"
+#include "client/aliases.h"
 #include "client/policies.h"
 #include "client/status.h"
 #include "model/names.h"
@@ -34,7 +35,8 @@ static int find_instances(struct session *session, struct strv resources, struct
     return 0;
 }
 
-static int prepare_criterion(enum category category, struct criterion *criterion, struct error *err)
+static int prepare_criterion(const struct cell *cell, enum category category, struct criterion *criterion,
+                             struct error *err)
 {
     bool is_number = parse_u32(criterion->value, &criterion->number);
     AUTO(freep) char *group = NULL;
@@ -49,7 +51,7 @@ static int prepare_criterion(enum category category, struct criterion *criterion
         text_replace(&criterion->value, group);
     if (category == BY_HOST && !criterion->is_pattern) {
         AUTO(freep) char *given = criterion->value;
-        criterion->value = host_label(given);
+        criterion->value = cell ? host_find(cell, given) : host_label(given);
     }
     return 0;
 }
@@ -60,7 +62,7 @@ int selection_prepare(struct selection *selection, struct session *session, stru
     bool has_groups = false;
     for (enum category category = 0; category < CATEGORY_COUNT; category++) {
         struct criterion *criterion = &selection->criteria[category];
-        if (criterion->value && prepare_criterion(category, criterion, err) < 0)
+        if (criterion->value && prepare_criterion(session ? &session->cell : NULL, category, criterion, err) < 0)
             return -EINVAL;
         if (criterion->value && category != BY_HOST)
             *narrowing++ = criterion;
@@ -72,6 +74,8 @@ int selection_prepare(struct selection *selection, struct session *session, stru
     selection->bounds.has_job =
         job->value && text_is_number(job->value) && parse_u32(job->value, &selection->bounds.job);
     job->is_pattern = job->value && !wildcard_is_literal(job->value);
+    if (session)
+        hosts_find_in_queues(&session->cell, &selection->queues);
     EACH (char, pattern, &selection->queues)
         has_groups |= strstr(pattern, "@@") != NULL;
     if (!has_groups && selection->resources.count == 0)

@@ -1,4 +1,5 @@
 /* qconf's options that change something. qmaster decides who may. */
+#include "hosts.h"
 #include "model/keyfile.h"
 #include "model/names.h"
 #include "qconf.h"
@@ -89,14 +90,15 @@ int add_members(const struct call *call, struct error *err)
 static int send_edit(const struct call *call, const char *attribute, const char *value, size_t first_name,
                      struct error *err)
 {
-    struct edit edit = { .verb = call->option->variant, .attribute = (char *)attribute, .value = (char *)value };
+    struct edit edit = { .verb = call->option->variant, .attribute = (char *)attribute };
     AUTO(strv_free) struct strv names = call_names(call, first_name);
     while (edit.kind < KIND_COUNT && !streq(edit_kind_word(edit.kind), call->arguments[0]))
         edit.kind++;
     if (edit.kind == KIND_COUNT)
         return error_set(err, -EINVAL, "Modification of object \"%s\" not supported", call->arguments[0]);
-    EACH (char, name, &names) {
-        edit.name = name;
+    AUTO(freep) char *respelt = edit.value = hosts_in_edit_value(edit.kind, attribute, value);
+    EACH (char, given, &names) {
+        AUTO(freep) char *name = edit.name = hosts_in_edit_name(edit.kind, given);
         if (session_call(call->session, MSG_OBJECT_EDIT, &edit, show_warning, NULL, err) < 0)
             return -EIO;
     }
@@ -129,6 +131,8 @@ int change_from_file(const struct call *call, struct error *err)
 int ask_master(const struct call *call, struct error *err)
 {
     AUTO(action_clear) struct action action = { .verb = call->option->variant, .targets = call_names(call, 0) };
+    if (action.verb == VERB_CLEAN_QUEUE)
+        hosts_in_queues(&action.targets);
     return session_call(call->session, MSG_ADMIN, &action, NULL, NULL, err);
 }
 

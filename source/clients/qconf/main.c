@@ -1,6 +1,7 @@
 /* qconf: shows and changes the cluster's configuration. */
 #include "base/pattern.h"
 #include "client/flags.h"
+#include "hosts.h"
 #include "qconf.h"
 
 /* clang-format off */
@@ -178,6 +179,7 @@ static int run(struct session *session, char *const *words, struct json_writer *
         return error_set(err, -EINVAL, "error: no option given; see qconf -help");
     if (session_open(session, err) < 0)
         return -ENOENT;
+    hosts_open(&session->cell);
     while (*words) {
         const struct qconf_option *option = find_option(*words);
         if (!option)

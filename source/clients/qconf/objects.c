@@ -1,4 +1,5 @@
 /* Getting objects from qmaster, and giving them back. */
+#include "hosts.h"
 #include "model/names.h"
 #include "qconf.h"
 
@@ -114,5 +115,7 @@ struct strv call_names(const struct call *call, size_t first)
         AUTO(freep) char *given = names.items[i];
         names.items[i] = host_label(given);
     }
+    if (call->kind == KIND_QUEUE)
+        hosts_in_queues(&names);
     return names;
 }

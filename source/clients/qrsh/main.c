@@ -88,9 +88,7 @@ static int run(struct qrsh *qrsh, char *const *arguments, struct error *err)
     AUTO(words_free) struct words line = { 0 };
     struct submission *submission = &qrsh->submission;
     words_from_arguments(arguments, &line);
-    advice_mute(true);
     int used = options_apply(submission, &line, err);
-    advice_mute(false);
     if (used < 0) {
         error_prefix(err, "%s: ", program_invocation_short_name);
         return used;

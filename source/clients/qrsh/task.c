@@ -1,8 +1,8 @@
 /* qrsh -inherit: a task of the job that the environment names. */
 #include "base/clock.h"
 #include "base/number.h"
+#include "client/aliases.h"
 #include "client/submit.h"
-#include "model/names.h"
 #include "qrsh.h"
 
 #include <signal.h>
@@ -39,7 +39,7 @@ static int request_task(struct qrsh *qrsh, const struct task_request *request, s
 
 int task_run(struct qrsh *qrsh, const char *host, struct error *err)
 {
-    AUTO(freep) char *label = host_label(host);
+    AUTO(freep) char *label = host_find(&qrsh->session.cell, host);
     struct task_request request = { .host = label, .command = qrsh->submission.spec };
     if (!getenv("JOB_ID"))
         return error_set(err, -EINVAL,

@@ -41,7 +41,7 @@ static void put_option(struct json_writer *json, const struct job_details *job, 
     if (option->form == AS_DATE)
         json_put_time(json, field.name, *(const uint64_t *)member);
     else if (option->form == AS_PATHS)
-        json_put_text(json, field.name, path_for_host(member, ""));
+        json_put_text(json, field.name, pairs_get(member, ""));
     else if (option->form == AS_VARIABLES || option->form == AS_CONTEXT)
         json_put_pairs(json, field.name, member, false);
     else if (option->form == AS_RESOURCES)

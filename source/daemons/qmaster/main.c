@@ -45,6 +45,7 @@ static int load(struct master *master, struct error *err)
     if (store_load(master, err) < 0)
         return -EIO;
     log_set_level(master_config(master)->loglevel);
+    core_rename_listed_hosts(master_enter(master));
     return restore_catch_up(master, err);
 }
 

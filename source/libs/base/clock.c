@@ -57,8 +57,8 @@ static int days_in_month(const struct tm *date)
 int date_parse(const char *text, uint64_t *ret_usec, struct error *err)
 {
     size_t digits = strspn(text, DIGITS);
-    const char *seconds = text[digits] == '.' ? text + digits + 1 : NULL;
-    if ((digits != 8 && digits != 10 && digits != 12) || (text[digits] && !seconds))
+    const char *seconds = text[digits] == '.' && text[digits + 1] ? text + digits + 1 : NULL;
+    if ((digits != 8 && digits != 10 && digits != 12) || (text[digits] && text[digits] != '.'))
         return error_set(err, -EINVAL, "Invalid format of date/hour-minute field.");
     if (seconds && (strlen(seconds) != 2 || !text_is_number(seconds)))
         return error_set(err, -EINVAL, "Invalid format of seconds field.");

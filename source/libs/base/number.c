@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
+
 static bool parse_integer(const char *text, long long least, long long most, long long *ret)
 {
     if (!text_is_number(text + (*text == '-' || *text == '+')))
@@ -47,21 +49,57 @@ bool parse_bool(const char *text, bool *ret)
     return true;
 }
 
+/* The letter of a unit such as GB or GiB, in any case: a capital, or 0 for B alone. -1 if it is no such unit. */
+static int byte_unit(const char *unit)
+{
+    if (strcaseeq(unit, "b"))
+        return 0;
+    bool valid = *unit && strchr("kmgtKMGT", *unit) && (strcaseeq(unit + 1, "b") || strcaseeq(unit + 1, "ib"));
+    return valid ? toupper((unsigned char)*unit) : -1;
+}
+
 bool parse_size(const char *text, double *ret)
 {
     static const char suffixes[] = "kmgtKMGT";
-    static const double factors[] = { 1e3, 1e6, 1e9, 1e12, 0x1p10, 0x1p20, 0x1p30, 0x1p40 };
+    static const double factors[] = { 1e3, 1e6, 1e9, 1e12, 0x1p10, 0x1p20, 0x1p30, 0x1p40, 1 };
     char *end;
     double value = strtod(text, &end);
-    if (end == text || isnan(value))
+    int letter = byte_unit(end) >= 0 ? byte_unit(end) : *end && end[1] ? '?' : *end;
+    const char *suffix = strchr(suffixes, letter);
+    if (end == text || isnan(value) || !suffix)
         return false;
-    if (*end) {
-        const char *suffix = strchr(suffixes, *end);
-        if (!suffix || end[1])
-            return false;
-        value *= factors[suffix - suffixes];
+    *ret = value * factors[suffix - suffixes];
+    return true;
+}
+
+char *size_with_classic_unit(const char *text)
+{
+    char *end;
+    strtod(text, &end); /* NOLINT(cert-err33-c,cert-err34-c): only its end counts */
+    return byte_unit(end) < 0 ? xstrdup(text) : xasprintf("%.*s%c", (int)(end - text), text, byte_unit(end));
+}
+
+/* Such as 2d, 90min or 1h30min. Beside another unit, m is minutes too. */
+static bool parse_time_units(const char *text, double *ret_seconds)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = { { "d", 86400 }, { "h", 3600 }, { "min", 60 }, { "m", 60 }, { "s", 1 } };
+    double seconds = 0;
+    const char *at = text;
+    for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+        size_t digits = strspn(at, DIGITS "."), length = strlen(units[i].name);
+        char *end;
+        double count = strtod(at, &end);
+        if (digits && end == at + digits && strncasecmp(end, units[i].name, length) == 0) {
+            seconds += count * units[i].seconds;
+            at = end + length;
+        }
     }
-    *ret = value;
+    if (at == text || *at)
+        return false;
+    *ret_seconds = seconds;
     return true;
 }
 
@@ -69,7 +107,8 @@ bool parse_duration(const char *text, double *ret_seconds)
 {
     double seconds = 0;
     if (!strchr(text, ':')) {
-        if (!parse_size(text, &seconds) || seconds < 0)
+        bool is_number = !strpbrk(text, "bB") && parse_size(text, &seconds);
+        if (is_number ? seconds < 0 : !parse_time_units(text, &seconds))
             return false;
         *ret_seconds = seconds;
         return true;
@@ -83,6 +122,15 @@ bool parse_duration(const char *text, double *ret_seconds)
         text = end + 1;
     }
     *ret_seconds = seconds;
+    return true;
+}
+
+bool parse_quantity(const char *text, double *ret)
+{
+    bool truth;
+    if (!parse_bool(text, &truth))
+        return strchr(text, ':') ? parse_duration(text, ret) : parse_size(text, ret);
+    *ret = truth;
     return true;
 }
 

@@ -24,13 +24,18 @@ static bool accept(struct matcher *matcher, char token)
     return true;
 }
 
-static bool term(struct matcher *matcher)
+static const char *end_of_wildcard(const char *end)
 {
-    const char *start = matcher->at, *end = start;
     while (*end && !strchr("()|&! ", *end)) {
         const char *closing = *end == '[' ? strchr(end, ']') : NULL;
         end = closing ? closing + 1 : end + 1;
     }
+    return end;
+}
+
+static bool term(struct matcher *matcher)
+{
+    const char *start = matcher->at, *end = end_of_wildcard(start);
     matcher->malformed |= end == start;
     matcher->at = end;
     AUTO(freep) char *word = xstrndup(start, (size_t)(end - start));
@@ -117,6 +122,20 @@ bool pattern_match_nocase(const char *pattern, const char *text)
 bool pattern_match_respelt(const char *pattern, const char *text, char *(*respell)(const char *wildcard))
 {
     return match(pattern, text, FNM_CASEFOLD, respell);
+}
+
+char *pattern_respell(const char *pattern, char *(*respell)(const char *wildcard, void *context), void *context)
+{
+    struct buf out = { 0 };
+    for (const char *at = pattern, *end; *at; at = end) {
+        if ((end = end_of_wildcard(at)) == at) {
+            buf_putc(&out, *end++);
+        } else {
+            AUTO(freep) char *wildcard = xstrndup(at, (size_t)(end - at)), *respelt = respell(wildcard, context);
+            buf_puts(&out, respelt);
+        }
+    }
+    return buf_take(&out);
 }
 
 bool pattern_is_literal(const char *text)

@@ -12,6 +12,8 @@ bool pattern_match_any(const struct strv *patterns, const char *text);
 bool pattern_match_nocase(const char *pattern, const char *text);
 /* The same, with each wildcard as `respell` gives it, in a new string. That may be NULL. */
 bool pattern_match_respelt(const char *pattern, const char *text, char *(*respell)(const char *wildcard));
+/* A copy, with each wildcard as `respell` gives it in a new string. */
+char *pattern_respell(const char *pattern, char *(*respell)(const char *wildcard, void *context), void *context);
 /* Whether the text has no special character, and so matches only itself. */
 bool pattern_is_literal(const char *text);
 

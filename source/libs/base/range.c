@@ -22,8 +22,8 @@ void ranges_push(struct ranges *ranges, struct range range)
 /* Reads the number at *cursor, after which only the end or one of `followers` may come. */
 static int read_number(const char **cursor, const char *followers, uint32_t *ret, struct error *err)
 {
-    const char *text = *cursor, *end = text + strspn(text, DIGITS);
-    if (end == text)
+    const char *text = *cursor, *digits = text + (*text == '+'), *end = digits + strspn(digits, DIGITS);
+    if (end == digits)
         return error_usage(err, BAD_RANGE,
                            "Numerical value invalid!\nThe initial portion of string \"%s\" contains no decimal number",
                            text);

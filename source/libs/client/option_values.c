@@ -5,7 +5,6 @@
 #include "base/range.h"
 #include "base/text.h"
 #include "model/binding.h"
-#include "model/names.h"
 
 static int invalid_argument(const struct use *use, struct error *err)
 {
@@ -55,6 +54,12 @@ static int set_text(const struct use *use, UNUSED struct error *err)
     return 0;
 }
 
+/* Scripts pass an empty variable where there is none. */
+static int set_unless_empty(const struct use *use, struct error *err)
+{
+    return *use->value ? set_text(use, err) : 0;
+}
+
 static int set_name(const struct use *use, struct error *err)
 {
     if (strchr(use->value, '/'))
@@ -64,8 +69,8 @@ static int set_name(const struct use *use, struct error *err)
 
 static int set_directory(const struct use *use, struct error *err)
 {
-    if (use->value && *use->value && strchr("/~$", *use->value))
-        return set_text(use, err);
+    if (use->value && strchr("/~$", *use->value))
+        return set_unless_empty(use, err);
     AUTO(freep) char *here = getcwd(NULL, 0);
     if (!here)
         return error_errno(err, "cannot find the current directory");
@@ -95,9 +100,11 @@ static int set_priority(const struct use *use, struct error *err)
 
 static int set_share(const struct use *use, struct error *err)
 {
-    return parse_u32(use->value, use->member)
-               ? 0
-               : error_usage(err, BAD_SYNTAX, "invalid jobshare, must be an unsigned integer");
+    double share;
+    if (!parse_quantity(use->value, &share) || share < 0 || share > UINT32_MAX)
+        return error_usage(err, BAD_SYNTAX, "invalid jobshare, must be an unsigned integer");
+    *(uint32_t *)use->member = (uint32_t)share;
+    return 0;
 }
 
 static int set_number(const struct use *use, struct error *err)
@@ -130,6 +137,13 @@ static int set_concurrency(const struct use *use, struct error *err)
 static int set_tasks(const struct use *use, struct error *err)
 {
     AUTO(ranges_free) struct ranges tasks = { 0 };
+    const char *after_first = use->value + strspn(use->value, DIGITS);
+    if (use->submission->command == COMMAND_QSUB &&
+        (!*use->value || streq(after_first, "-") || strcaseeq(use->value, "undefined"))) {
+        mistakes_add(&use->submission->mistakes.advice, use->place, "-t %s has no last task, and makes no array",
+                     use->value);
+        return 0;
+    }
     return ranges_parse(use->value, RANGE_TASKS, &tasks, err) < 0 ? -EINVAL : set_text(use, err);
 }
 
@@ -151,7 +165,10 @@ static int set_binding(const struct use *use, struct error *err)
         binding_is_instance(use->value) ? xasprintf("%s %s", use->value, use->second) : xasprintf("set %s", use->value);
     if (binding_parse(text, &binding, err) < 0)
         return -EINVAL;
-    text_replace(use->member, text);
+    if (text[strlen(text) - 1] == ':')
+        text[strlen(text) - 1] = '\0';
+    AUTO(freep) char *whole = xasprintf("%s%s", text, strchr(text, ':') ? "" : ":slots");
+    text_replace(use->member, whole);
     return 0;
 }
 
@@ -196,13 +213,21 @@ static int add_names(const struct use *use, struct error *err)
 /* Workflow scripts pass an empty list when a job has no predecessor. */
 static int add_jobs(const struct use *use, struct error *err)
 {
-    return use->value[strspn(use->value, LIST_SEPARATORS)] ? add_names(use, err) : 0;
+    int rc = use->value[strspn(use->value, LIST_SEPARATORS)] ? add_names(use, err) : 0;
+    if (use->submission->command != COMMAND_QALTER || ((struct strv *)use->member)->count > 1)
+        strv_remove(use->member, "NONE");
+    return rc;
 }
 
-static int set_names(const struct use *use, struct error *err)
+/* What follows a line break is no address of its own, whatever it looks like. */
+static int set_addresses(const struct use *use, struct error *err)
 {
-    strv_free(use->member);
-    return add_names(use, err);
+    AUTO(freep) char *copy = xstrdup(use->value);
+    const char *text = text_trim(copy);
+    struct strv *list = use->member;
+    strv_free(list);
+    strv_split(list, text, strpbrk(text, "\r\n") ? "," : LIST_SEPARATORS);
+    return list->count ? 0 : option_wrong_format(use, "list", err);
 }
 
 static int add_queues(const struct use *use, struct error *err)
@@ -276,16 +301,16 @@ static int add_paths(const struct use *use, struct error *err)
     EACH (char, item, &items) {
         size_t length = strcspn(item, ":/");
         bool has_host = item[length] == ':';
-        AUTO(freep) char *host = xstrndup(item, has_host ? length : 0), *label = *host ? host_label(host) : xstrdup("");
+        AUTO(freep) char *host = xstrndup(item, has_host ? length : 0);
         const char *path = has_host ? item + length + 1 : item;
-        if (!*path || strchr(label, '='))
+        if (!*path || strchr(host, '='))
             return option_wrong_format(use, "path list", err);
-        strv_push_owned(&entries, xasprintf("%s=%s", label, path));
+        strv_push_owned(&entries, xasprintf("%s=%s", host, path));
     }
-    /* Two for one host in a single option are passed on, for qmaster to refuse. */
-    EACH (char, entry, &entries)
-        pairs_remove(use->member, entry);
     strv_extend(use->member, &entries);
+    pairs_fold(&entries);
+    if (entries.count == items.count) /* two for one host in a single option are passed on, for qmaster to refuse */
+        pairs_fold(use->member);
     return items.count ? 0 : option_wrong_format(use, "path list", err);
 }
 
@@ -300,7 +325,7 @@ int option_read_value(enum option_form form, const struct use *use, struct error
         [AS_NO] = set_no_yes,
         [AS_CHOICE] = set_choice,
         [AS_NAMES] = add_names,
-        [AS_ADDRESSES] = set_names,
+        [AS_ADDRESSES] = set_addresses,
         [AS_CONTEXT] = add_context,
         [AS_JOBS] = add_jobs,
         [AS_PATHS] = add_paths,
@@ -318,6 +343,7 @@ int option_read_value(enum option_form form, const struct use *use, struct error
         [AS_OCCASIONS] = set_checkpoints,
         [AS_PE] = set_pe,
         [AS_PRIORITY] = set_priority,
+        [AS_LABEL] = set_unless_empty,
         [AS_SHARE] = set_share,
         [AS_SLOTS] = set_pe,
         [AS_TASKS] = set_tasks,

@@ -9,6 +9,7 @@ enum { BAD_SYNTAX = 2, UNKNOWN_OPTION = 5, BAD_VALUE = 7 };
 /* One use of an option. */
 struct use {
     const char *name;
+    const char *place; /* file:line, or NULL */
     struct submission *submission;
     void *member;       /* the one that the row names */
     bool hard_or_soft;  /* -hard and -soft have chosen it */

@@ -34,6 +34,8 @@ void submission_free(struct submission *submission)
     strv_free(&submission->changes);
     strv_free(&submission->edits);
     strv_free(&submission->users);
+    strv_free(&submission->uses);
+    mistakes_free(&submission->mistakes);
 }
 
 static int set_false(const struct use *use, UNUSED struct error *err)
@@ -105,9 +107,11 @@ static int read_file(const struct use *use, struct error *err)
 {
     if (use->submission->nesting == MOST_NESTING)
         return error_usage(err, BAD_SYNTAX, "-@ %s: option files nest deeper than %d", use->value, MOST_NESTING);
+    bool soft = use->submission->soft;
     use->submission->nesting++;
     int rc = option_file_read(use->value, true, options_apply_line, use->submission, err);
     use->submission->nesting--;
+    use->submission->soft = soft;
     return rc;
 }
 
@@ -121,7 +125,7 @@ static int show_help(const struct use *use, struct error *err)
 
 static int ignore(UNUSED const struct use *use, UNUSED struct error *err)
 {
-    advise("%s has no meaning for a new job", use->name);
+    mistakes_add(&use->submission->mistakes.advice, use->place, "%s has no meaning for a new job", use->name);
     return 0;
 }
 
@@ -285,11 +289,31 @@ void submission_next_source(struct submission *submission)
     submission->old_queues = true;
 }
 
-/* Returns how many arguments the option took. `plain` and `quoted` start at the first. */
-static int apply_option(struct submission *submission, const struct option *option, char *const *plain,
-                        char *const *quoted, struct error *err)
+const char *submission_place_of(const struct submission *submission, const char *flag, const char *text)
 {
-    struct use use = { option->name, submission, (char *)submission + option->offset,
+    for (uint32_t i = submission->uses.count; i > 0; i -= 3) {
+        char *const *use = submission->uses.items + i - 3;
+        if (streq(use[1], flag) && strstr(use[2], text))
+            return *use[0] ? use[0] : NULL;
+    }
+    return NULL;
+}
+
+static void note_use(const struct use *use, enum option_form form)
+{
+    struct submission *submission = use->submission;
+    mistakes_find_in_value(&submission->mistakes, use->place, use->name, form, use->value);
+    strv_push(&submission->uses, text_or(use->place, ""));
+    strv_push(&submission->uses, use->name);
+    strv_push(&submission->uses, form == AS_VARIABLES ? "" : use->value);
+}
+
+/* Returns how many arguments the option took. They follow the word `at`. */
+static int apply_option(struct submission *submission, const struct option *option, const struct words *words,
+                        uint32_t at, struct error *err)
+{
+    char *const *plain = words->plain.items + at + 1;
+    struct use use = { option->name, words->place, submission, (char *)submission + option->offset,
                        option->row && option->row->under };
     uint32_t count = count_arguments(option, *plain);
     for (uint32_t i = 0; i < count; i++)
@@ -300,17 +324,23 @@ static int apply_option(struct submission *submission, const struct option *opti
                                             : "argument");
     if (count) {
         use.value = *plain;
-        use.quoted = *quoted;
+        use.quoted = words->quoted.items[at + 1];
         use.second = plain[1];
         use.third = count == 3 ? plain[2] : NULL;
-        if (strstr(use.value, "\xe2\x80\x9c") || strstr(use.value, "\xe2\x80\x98"))
-            advise("warning: the typographic quotes in %s %s become part of the value", option->name, use.value);
+        note_use(&use, option->form);
     }
     if ((option->apply ? option->apply(&use, err) : option_read_value(option->form, &use, err)) < 0)
         return -EINVAL;
     if (submission->command == COMMAND_QALTER)
         note_changes(submission, option);
     return (int)count;
+}
+
+static void add_usage(const struct option *option, struct error *err)
+{
+    struct error first = *err;
+    error_format(err, first.exit_status, "%s\nusage: %s %s: %s", first.text, option->name, option->arguments,
+                 option->help);
 }
 
 int options_apply(struct submission *submission, const struct words *words, struct error *err)
@@ -325,7 +355,9 @@ int options_apply(struct submission *submission, const struct words *words, stru
             return error_usage(err, UNKNOWN_OPTION, "Unknown option \"%s\": it belongs to another command", plain[at]);
         if (!option.name)
             return unknown_option(plain[at], err);
-        int count = apply_option(submission, &option, plain + at + 1, words->quoted.items + at + 1, err);
+        int count = apply_option(submission, &option, words, at, err);
+        if (count < 0 && option.arguments && option.help && !option.apply && (words->place || advice_is_wanted()))
+            add_usage(&option, err);
         if (count < 0)
             return count;
         at += 1 + (uint32_t)count;
@@ -333,8 +365,13 @@ int options_apply(struct submission *submission, const struct words *words, stru
     return (int)at;
 }
 
-int options_apply_line(const struct words *words, void *submission, struct error *err)
+int options_apply_line(const struct words *words, void *context, struct error *err)
 {
+    struct submission *submission = context;
+    submission->soft = false;
     int used = options_apply(submission, words, err);
+    if (words->place && used > 0 && streq(words->plain.items[used - 1], "-soft"))
+        mistakes_add(&submission->mistakes.advice, words->place,
+                     "-soft ends with its line; put the -l or -q beside it");
     return used < 0 ? used : (uint32_t)used < words->plain.count ? unknown_option(words->plain.items[used], err) : 0;
 }

@@ -1,6 +1,7 @@
 /* Reads submit options from command lines, directives and request files: a job's, and those of the commands. */
 #pragma once
 
+#include "client/mistakes.h"
 #include "client/words.h"
 #include "model/job_options.h"
 
@@ -24,9 +25,11 @@ struct submission {
     bool hard_errors;
     char *prefix; /* of directives; NULL for the usual one */
     bool all_variables, terse, verify;
-    bool soft;        /* -soft is in force; each source of options starts without it */
+    bool soft;        /* -soft is in force; each line of options starts without it */
     bool old_queues;  /* the queues were named by an earlier source, and a later one replaces them */
     unsigned nesting; /* of -@ */
+    struct mistakes mistakes;
+    struct strv uses; /* for each option with a value: its place or "", its name, and its first argument */
 };
 
 void submission_free(struct submission *submission);
@@ -36,5 +39,7 @@ void submission_next_source(struct submission *submission);
 /* Applies options up to the first word that is none, and returns how many words that took. */
 int options_apply(struct submission *submission, const struct words *words, struct error *err);
 /* For a directive or a line of a file, where every word must belong to an option. The context is a submission. */
-int options_apply_line(const struct words *words, void *submission, struct error *err);
+int options_apply_line(const struct words *words, void *context, struct error *err);
+/* The file:line of the last such option that holds the text; NULL if it is from no file. */
+const char *submission_place_of(const struct submission *submission, const char *flag, const char *text);
 void options_print_help(enum submit_command command);

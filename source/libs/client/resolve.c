@@ -1,8 +1,8 @@
 #include "client/resolve.h"
 
+#include "client/aliases.h"
 #include "client/flags.h"
 #include "client/session.h"
-#include "model/names.h"
 
 #include <arpa/inet.h>
 #include <netdb.h>
@@ -71,7 +71,7 @@ static int run(struct session *session, enum lookup lookup, const struct setting
     if ((lookup != LOOKUP_SELF || !short_form) && !(entry = look_up(lookup, name, err)))
         return -ENOENT;
     name = lookup == LOOKUP_SELF ? name : entry->h_name;
-    AUTO(freep) char *label = needs_cell ? host_label(name) : NULL;
+    AUTO(freep) char *label = needs_cell ? host_find(&session->cell, name) : NULL;
     if (short_form)
         puts(text_or(label, name));
     else

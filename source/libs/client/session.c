@@ -175,7 +175,10 @@ static int receive(struct session *session, struct frame *frame, struct error *e
 
 static void print_note(struct session *session, const struct note *note)
 {
+    AUTO(freep) char *fault = dialect_option_at_fault(&note->reason);
     fprintf(note->status ? session->failures : session->successes, "%s\n", text_or(note->text, ""));
+    if (fault)
+        advise("%s", fault);
     if (session->status == 0)
         session->status = (int)note->status;
 }
@@ -211,6 +214,8 @@ static int read_answer(struct session *session, bool repeatable, reply_handler *
         if (frame.type == MSG_UNREACHABLE)
             rc = error_set(err, note->status == NOTE_NO_MASTER ? NO_MASTER : -ECONNREFUSED, "%s",
                            text_or(note->text, ""));
+        else if (frame.type == MSG_NOTE && note->reason.code == REPLY_NO_SUCH_PREDECESSOR)
+            advise("%s", note->text);
         else if (!(handler && handler(frame.type, message, context)) && frame.type == MSG_NOTE)
             print_note(session, message);
         message_free(frame.type, message);
@@ -323,14 +328,19 @@ int command_finish(struct session *session, int rc, const struct error *err)
 
 static bool advice_muted;
 
-void advice_mute(bool muted)
+void advice_mute(void)
 {
-    advice_muted = muted;
+    advice_muted = true;
+}
+
+bool advice_is_wanted(void)
+{
+    return !advice_muted && isatty(STDERR_FILENO);
 }
 
 void advise(const char *format, ...)
 {
-    if (advice_muted || !isatty(STDERR_FILENO))
+    if (!advice_is_wanted())
         return;
     va_list arguments;
     va_start(arguments, format);

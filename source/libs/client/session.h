@@ -44,4 +44,6 @@ void messages_free(struct vec *vec, unsigned type);
 int command_finish(struct session *session, int rc, const struct error *err);
 /* Advice is for people: it is printed only if standard error is a terminal. */
 void advise(const char *format, ...) PRINTF(1, 2);
-void advice_mute(bool muted);
+bool advice_is_wanted(void);
+/* For a library, which must not print. */
+void advice_mute(void);

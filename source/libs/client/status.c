@@ -1,4 +1,5 @@
 #include "client/status.h"
+#include "client/aliases.h"
 #include "client/markup.h"
 #include "client/words.h"
 
@@ -73,8 +74,15 @@ uint32_t status_slot_lines(const struct job_row *row, const struct grant *grant)
     return grant->slots + (row->master_is_extra && grant == row->grants.items[0]);
 }
 
-int status_fetch(struct session *session, const struct query *query, struct status *ret, struct error *err)
+int status_fetch(struct session *session, struct query *query, struct status *ret, struct error *err)
 {
+    AUTO(aliases_free) struct aliases aliases = { &session->cell };
+    aliases_in_queues(&aliases, &query->queues);
+    aliases_in_resources(&aliases, &query->resources);
+    for (uint32_t i = 0; i < query->hosts.count; i++) {
+        AUTO(freep) char *given = query->hosts.items[i];
+        query->hosts.items[i] = aliases_label(&aliases, given);
+    }
     if (session_call(session, MSG_QUERY, query, keep_row, ret, err) < 0) {
         error_prefix(err, "error: ");
         return -EIO;

@@ -18,7 +18,7 @@ struct status {
 };
 
 void status_free(struct status *status);
-int status_fetch(struct session *session, const struct query *query, struct status *ret, struct error *err);
+int status_fetch(struct session *session, struct query *query, struct status *ret, struct error *err);
 /* Like date_format(), but quick for the second of the call before. The text lasts until the next call. */
 const char *status_date(uint64_t usec, enum date_style style);
 /* The start of a job's line: number, priority, name, owner, state and time. */

@@ -1,6 +1,7 @@
 #include "client/submission.h"
 
 #include "base/file.h"
+#include "client/aliases.h"
 #include "client/session.h"
 #include "model/keyfile.h"
 #include "model/names.h"
@@ -26,23 +27,23 @@ int directives_apply(struct submission *submission, const char *path, const stru
                      struct error *err)
 {
     AUTO(freep) char *text = xstrndup(buf_text(script), text_extent(script->data, script->size)), *here_document = NULL;
-    unsigned number = 0;
+    unsigned number = 0, directives = 0;
     submission_next_source(submission);
     for (char *rest = *prefix ? text : NULL, *line; (line = strsep(&rest, "\n"));) {
-        AUTO(words_free) struct words words = { 0 };
         const char *directive = text_after(line, prefix);
         number++;
         track_here_document(line, &here_document);
         if (!directive)
             continue;
-        if (words_split(directive, &words, err) < 0 || options_apply_line(&words, submission, err) < 0) {
-            error_prefix(err, "%s:%u: ", path, number);
+        directives++;
+        if (words_take_line(path, number, directive, options_apply_line, submission, err) < 0)
             return -EINVAL;
-        }
         if (here_document)
-            advise("warning: %s:%u: this directive counts for the job, although it stands in a here-document", path,
-                   number);
+            mistakes_add(&submission->mistakes.advice, path,
+                         "the directive in line %u counts for the job, although it stands in a here-document", number);
     }
+    if (!directives && streq(prefix, "#$"))
+        mistakes_find_in_script(&submission->mistakes, path, buf_text(script));
     return 0;
 }
 
@@ -90,11 +91,9 @@ int submission_read_defaults(const struct cell *cell, struct submission *submiss
 {
     AUTO(freep) char *site = cell_path(cell, "sge_request"), *home = home_file(".sge_request");
     const char *paths[] = { site, home, ".sge_request" };
-    for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+    for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
         if (paths[i] && option_file_read(paths[i], false, options_apply_line, submission, err) < 0)
             return -EINVAL;
-        submission->soft = false;
-    }
     return 0;
 }
 
@@ -114,6 +113,7 @@ static void add_environment(struct submission *submission)
 static int add_path_aliases(const struct cell *cell, const char *path, struct strv *aliases, struct error *err)
 {
     AUTO(keylines_free) struct vec lines = { 0 };
+    AUTO(aliases_free) struct aliases hosts = { cell };
     if (!path || access(path, F_OK) < 0)
         return 0;
     if (keylines_read(path, &lines, err) < 0)
@@ -124,7 +124,7 @@ static int add_path_aliases(const struct cell *cell, const char *path, struct st
         if (words.count < 3)
             return error_set(err, -EINVAL, "%s:%u: a path alias needs a path, two hosts and a replacement", path,
                              line->number);
-        AUTO(freep) char *from = host_label(words.items[0]), *on = host_label(words.items[1]);
+        AUTO(freep) char *from = aliases_label(&hosts, words.items[0]), *on = aliases_label(&hosts, words.items[1]);
         if (streq(from, "*") || streq(from, cell->host))
             strv_push_owned(aliases, xasprintf("%s %s %s", line->key, on, words.items[2]));
     }
@@ -156,6 +156,21 @@ int submission_add_origin(const struct cell *cell, struct strv *origin, struct e
     return 0;
 }
 
+/* For a script whose directives say -b y: a command that finds it from the job's directory. */
+static char *command_in_place(const struct job_spec *spec, const char *path)
+{
+    AUTO(freep) char *here = getcwd(NULL, 0);
+    bool is_found = *path == '/' || !here || (strchr(path, '/') && streq(here, spec->directory));
+    AUTO(freep) char *whole = is_found ? xstrdup(path) : xasprintf("%s/%s", here, path);
+    if (spec->no_shell || !strpbrk(whole, "'\"\\$`;&|<>()[]{}*?!#~" BLANKS))
+        return TAKE(whole);
+    struct buf quoted = { 0 };
+    for (const char *at = whole; *at; at++)
+        buf_printf(&quoted, *at == '\'' ? "%s'\\%c'" : "%s%c", at == whole ? "'" : "", *at);
+    buf_putc(&quoted, '\'');
+    return buf_take(&quoted);
+}
+
 int submission_build(const struct cell *cell, char *const *arguments, struct submission *ret, struct buf *ret_script,
                      struct error *err)
 {
@@ -169,9 +184,7 @@ int submission_build(const struct cell *cell, char *const *arguments, struct sub
         return name_command(err);
     first.spec.binary = ret->spec.binary;
     first.prefix = xstrdup(ret->prefix);
-    advice_mute(true);
     int used = options_apply(&first, &line, err);
-    advice_mute(false);
     if (used < 0)
         return name_command(err);
 
@@ -193,13 +206,17 @@ int submission_build(const struct cell *cell, char *const *arguments, struct sub
         return name_command(err);
 
     struct job_spec *spec = &ret->spec;
-    spec->binary = binary;
-    spec->command = xstrdup(command);
+    bool in_place = !binary && spec->binary && !from_stdin && access(command, X_OK) == 0;
+    spec->binary = binary || in_place;
+    spec->command = in_place ? command_in_place(spec, command) : xstrdup(command);
+    if (in_place)
+        buf_free(ret_script);
     spec->script_size = (uint32_t)ret_script->size;
     if (!spec->name)
         spec->name = name_from_command(command, binary);
     for (operands += *operands != NULL; *operands; operands++)
         strv_push(&spec->arguments, *operands);
+    mistakes_print(&ret->mistakes, ret->terse);
     return submission_complete(cell, ret, err) < 0 ? name_command(err)
                                                    : submission_add_origin(cell, &spec->origin, err);
 }

@@ -4,11 +4,14 @@
 #include "base/nss.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "client/aliases.h"
+#include "client/dialect/dialect.h"
 #include "client/jsv.h"
 
 #define USUAL_JSV_SECONDS 10
 
 struct answer {
+    const struct submission *submission;
     uint32_t job;
     struct buf refusal;
     int status;
@@ -62,6 +65,17 @@ static int run_verifiers(const struct cell *cell, struct submission *submission,
     return 0;
 }
 
+/* A program that gave the value on its own command line gets the classic words alone. */
+static void add_fault(struct answer *answer, const struct reason *reason)
+{
+    AUTO(freep) char *fault = reason->arguments.count > 1 ? dialect_option_at_fault(reason) : NULL;
+    if (!fault)
+        return;
+    const char *place = submission_place_of(answer->submission, reason->arguments.items[0], reason->arguments.items[1]);
+    if (place || advice_is_wanted())
+        buf_printf(&answer->refusal, "\n%s%s%s", text_or(place, ""), place ? ": " : "", fault);
+}
+
 static bool on_reply(unsigned type, void *message, void *context)
 {
     struct answer *answer = context;
@@ -72,6 +86,7 @@ static bool on_reply(unsigned type, void *message, void *context)
         return false;
     buf_separate(&answer->refusal, "\n");
     buf_puts(&answer->refusal, note->text);
+    add_fault(answer, &note->reason);
     answer->status = (int)note->status;
     return true;
 }
@@ -98,10 +113,11 @@ int submit_job_patiently(struct session *session, struct submission *submission,
                          uint64_t patience_usec, uint32_t *ret_job, struct error *err)
 {
     char key[SUBMIT_KEY_BYTES];
-    struct answer answer = { 0 };
+    struct answer answer = { submission };
     int rc = run_verifiers(&session->cell, submission, err);
     if (rc < 0)
         return rc;
+    hosts_find_in_job(&session->cell, &submission->spec);
     if (job_spec_check_sizes(&submission->spec, script->size, err) < 0)
         return -EPERM;
     random_fill(key, sizeof key);

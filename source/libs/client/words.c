@@ -18,24 +18,46 @@ static bool is_quote(char character)
     return character == '"' || character == '\'';
 }
 
-int words_split(const char *line, struct words *ret, struct error *err)
+/* Where the words of a line end, if no quote protects the rest: before a comment, and the blanks before that. */
+static const char *end_of_words(const char *at, const char *comment)
 {
-    for (const char *at = line; *(at += strspn(at, BLANKS)) && *at != '#';) {
+    const char *end = at + strcspn(at, comment);
+    while (end > at && strchr(BLANKS, end[-1]))
+        end--;
+    return end;
+}
+
+/* People put a blank after the commas of a list. */
+static const char *next_item(const char *at)
+{
+    const char *next = at + strspn(at, BLANKS);
+    return at[-1] == ',' && *next != '-' ? next : at;
+}
+
+/* Whether the quotes that follow the word's start, and close there, are all of the value in NAME=VALUE,... */
+static bool is_whole_value(const struct buf *start, const char *closing)
+{
+    const char *text = buf_text(start), *equals = strchr(text_or(strrchr(text, ','), text), '=');
+    return equals && !equals[1] && strchr("#" LIST_SEPARATORS, closing[1]);
+}
+
+void words_split(const char *line, bool has_comments, struct words *ret)
+{
+    const char *comment = has_comments ? "#" : "";
+    for (const char *at = line; !strchr(comment, *(at += strspn(at, BLANKS)));) {
         struct buf plain = { 0 }, quoted = { 0 };
-        if (is_quote(*at) && !strchr(at + 1, *at))
-            return error_usage(err, 2, "the quote in %s is not closed", at);
-        while (*at && !strchr(BLANKS, *at)) {
-            const char *closing = is_quote(*at) ? strchr(at + 1, *at) : NULL; /* a lone apostrophe is a letter */
-            const char *start = closing ? at + 1 : at, *end = closing ? closing : at + 1;
-            size_t kept = closing && plain.size && at[-1] == '=';
+        while (!strchr(BLANKS, *at) && !strchr(comment, *at)) {
+            bool opens = is_quote(*at);
+            const char *closing = opens ? strchr(at + 1, *at) : NULL, *start = at + opens;
+            const char *end = closing ? closing : opens ? end_of_words(start, comment) : at + 1;
+            size_t kept = closing && is_whole_value(&plain, closing);
             buf_append(&plain, start, (size_t)(end - start));
             buf_append(&quoted, start - kept, (size_t)(end - start) + 2 * kept);
-            at = closing ? closing + 1 : end;
+            at = closing ? closing + 1 : next_item(end);
         }
         strv_push_owned(&ret->plain, buf_take(&plain));
         strv_push_owned(&ret->quoted, buf_take(&quoted));
     }
-    return 0;
 }
 
 static const char *closing_quote(const char *value)
@@ -62,8 +84,19 @@ void words_split_assignments(const char *text, struct strv *ret)
     }
 }
 
-int option_file_read(const char *path, bool required, int (*take)(const struct words *, void *, struct error *),
-                     void *context, struct error *err)
+int words_take_line(const char *path, unsigned number, const char *line, words_taker *take, void *context,
+                    struct error *err)
+{
+    AUTO(freep) char *place = xasprintf("%s:%u", path, number);
+    AUTO(words_free) struct words words = { .place = place };
+    words_split(line, true, &words);
+    if (words.plain.count == 0 || take(&words, context, err) == 0)
+        return 0;
+    error_prefix(err, "%s: ", place);
+    return -EINVAL;
+}
+
+int option_file_read(const char *path, bool required, words_taker *take, void *context, struct error *err)
 {
     AUTO(buf_free) struct buf text = { 0 };
     int rc = file_read(AT_FDCWD, path, MOST_OPTION_FILE_BYTES, &text);
@@ -81,12 +114,8 @@ int option_file_read(const char *path, bool required, int (*take)(const struct w
     }
     unsigned number = 0;
     for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
-        AUTO(words_free) struct words words = { 0 };
-        number++;
-        if (words_split(line, &words, err) < 0 || (words.plain.count && take(&words, context, err) < 0)) {
-            error_prefix(err, "%s:%u: ", path, number);
+        if (words_take_line(path, ++number, line, take, context, err) < 0)
             return -EINVAL;
-        }
     }
     return 0;
 }

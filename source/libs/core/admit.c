@@ -46,8 +46,8 @@ static int ask_jsv(struct core *core, struct operation *operation, struct admiss
     if (core->verifying >= MOST_VERIFYING)
         return error_refuse_with(err, TRY_AGAIN_LATER, REPLY_JSV_BUSY, "%d", MOST_VERIFYING);
     /* A JSV sees full names where there are any. What is wrong, it may yet mend. */
-    core_check_resources(&core->catalog, &spec->request.hard, true, err);
-    core_check_resources(&core->catalog, &spec->request.soft, true, err);
+    core_check_resources(&core->catalog, &spec->request.hard, spec, err);
+    core_check_resources(&core->catalog, &spec->request.soft, spec, err);
     if (!spec->account)
         spec->account = xstrdup("sge");
     admission->id = job_next_id(core);
@@ -127,6 +127,8 @@ int admission_step(struct core *core, struct operation *operation, struct admiss
         return -EINVAL;
     rc = check_fit(core, operation->caller, spec, admission->original ? VALIDATE_NONE : spec->validation,
                    admission->id ? admission->id : core->last.job + 1, err);
+    if (rc == 0 && admission->resolution.unmatched && !admission->original)
+        reply(core, operation->caller, 0, REPLY_NO_SUCH_PREDECESSOR, "%s", admission->resolution.unmatched);
     if (rc == 0)
         make_job(core, admission);
     else

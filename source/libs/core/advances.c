@@ -68,9 +68,7 @@ static int check(struct core *core, const struct identity *who, struct reservati
     if ((reservation->name && name_check_job(reservation->name, err) < 0) ||
         name_check_account(reservation->account, err) < 0)
         return -EINVAL;
-    EACH (char, address, &reservation->mail_list)
-        if (name_check_mail_address(address, err) < 0)
-            return -EINVAL;
+    mail_addresses_tidy(&reservation->mail_list);
     EACH (char, entry, &reservation->users)
         if (entry[*entry == '!'] == '@' && !catalog_find(&core->catalog, KIND_USERSET, strchr(entry, '@') + 1))
             return error_refuse(err, REPLY_USERSET_UNKNOWN, "%s", strchr(entry, '@') + 1);

@@ -117,6 +117,8 @@ static int compose(const struct target *target, struct job_spec *spec, struct er
     spec_unpack(target->job->spec, target->job->environment, spec);
     if (job_options_apply(&target->core->catalog, &action->changes, &action->edits, &action->spec, spec, err) < 0)
         return -EINVAL;
+    strv_extend(&spec->outside_hosts, &action->spec.outside_hosts);
+    pairs_fold(&spec->outside_hosts);
     return check_change(target, spec, err);
 }
 

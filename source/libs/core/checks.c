@@ -22,6 +22,15 @@ struct submission {
     const struct request *before; /* for qalter */
 };
 
+/* Adds to a refusal which option it is about. */
+static int blame_option(struct error *err, const char *flag, const char *value)
+{
+    error_wrap(err, err->exit_status, REPLY_OPTION_AT_FAULT, "%s%s%s", flag, value, "");
+    return -EINVAL;
+}
+
+#define refuse_option(err, flag, value, code) (error_encode(err, 1, code, "%s", value), blame_option(err, flag, value))
+
 static int check_owner(const struct submission *job, struct error *err)
 {
     const struct config *config = job->catalog->config;
@@ -62,28 +71,26 @@ static int check_names(const struct submission *job, struct error *err)
         AUTO(freep) char *start = xstrndup(variable, 40);
         return error_refuse(err, REPLY_BAD_VARIABLE, "%s", start);
     }
-    return name_check_job(text_or(spec->name, ""), err) < 0 || name_check_account(spec->account, err) < 0 ? -EINVAL : 0;
+    if (name_check_job(text_or(spec->name, ""), err) < 0)
+        return blame_option(err, "-N", spec->name);
+    return name_check_account(spec->account, err) < 0 ? blame_option(err, "-A", spec->account) : 0;
 }
 
-static int check_mail(const struct submission *job, struct error *err)
+static int check_mail(const struct submission *job, UNUSED struct error *err)
 {
     struct strv *list = &job->spec->mail_list;
-    if (list->count == 0) {
+    if (list->count == 0)
         strv_push_owned(list, xasprintf("%s@%s", job->request->owner.user, job->request->owner.host));
-        if (!job->spec->mail_events)
-            return 0;
-    }
-    EACH (char, address, list)
-        if (name_check_mail_address(address, err) < 0)
-            return -EINVAL;
+    mail_addresses_tidy(list);
     return 0;
 }
 
-/* Host names are labels, so a name resolves if the cluster knows it. */
-static int check_host(const struct catalog *catalog, const char *host, struct error *err)
+/* qmaster asks no resolver. The command has, for a host that the cluster does not have. */
+static int check_host(const struct catalog *catalog, const struct strv *outside, const char *host, struct error *err)
 {
-    if (catalog_find(catalog, KIND_HOST, host) || catalog_find(catalog, KIND_SUBMIT_HOST, host) ||
-        catalog_find(catalog, KIND_ADMIN_HOST, host))
+    AUTO(freep) char *label = host_label(host);
+    if (catalog_find(catalog, KIND_HOST, label) || catalog_find(catalog, KIND_SUBMIT_HOST, label) ||
+        catalog_find(catalog, KIND_ADMIN_HOST, label) || strv_contains(outside, label))
         return 0;
     return error_refuse(err, REPLY_HOST_UNRESOLVED, "%s", host);
 }
@@ -92,12 +99,13 @@ static int check_paths(const struct submission *job, struct error *err)
 {
     const struct strv *lists[] = { &job->spec->stdin_paths, &job->spec->stdout_paths, &job->spec->stderr_paths,
                                    &job->spec->shells };
+    static const char *const flags[] = { "-i", "-o", "-e", "-S" };
     for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
         AUTO(map_free) struct map hosts = { 0 };
         EACH (char, entry, lists[i]) {
             AUTO(freep) char *host = pair_name(entry);
-            if (*host && check_host(job->catalog, host, err) < 0)
-                return -ENOENT;
+            if (*host && check_host(job->catalog, &job->spec->outside_hosts, host, err) < 0)
+                return blame_option(err, flags[i], host);
             if (map_put(&hosts, host, entry))
                 return error_refuse(err, REPLY_TWO_FILES_FOR_HOST, "");
         }
@@ -105,49 +113,70 @@ static int check_paths(const struct submission *job, struct error *err)
     return 0;
 }
 
-static int check_resource(const struct catalog *catalog, char **pair, bool for_job, struct error *err)
+/* As tools that were written for Grid Engine expect it. */
+static char *classic_value(const struct centry *centry, const char *value, double number)
 {
-    AUTO(freep) char *name = pair_name(*pair), *value = xstrdup(strchr(*pair, '=') ? pair_value(*pair) : "TRUE");
-    const struct centry *centry = catalog_find_complex(catalog, name);
+    if (centry->type == TYPE_TIME && number < 1e15)
+        return xasprintf("%.0f", number);
+    if (centry->type == TYPE_HOST && pattern_is_literal(value))
+        return host_label(value);
+    return centry_is_numeric(centry) ? size_with_classic_unit(value) : xstrdup(value);
+}
+
+static int check_value(const struct centry *centry, char **pair, struct error *err)
+{
+    bool is_bare = !strchr(*pair, '=') || (centry->type == TYPE_BOOL && !*pair_value(*pair));
+    const char *value = is_bare ? "TRUE" : pair_value(*pair);
     double number;
+    if (!*value && centry_is_numeric(centry))
+        return error_refuse(err, REPLY_RESOURCE_WITHOUT_VALUE, "%s", centry->name);
+    if (centry->type == TYPE_RSMAP && !is_bare && !text_is_number(value))
+        return error_refuse(err, REPLY_RESOURCE_NOT_INTEGER, "%s", centry->name);
+    if (is_bare && (centry->type == TYPE_RSMAP || (centry->type == TYPE_TIME && centry->consumable)))
+        value = "1";
+    if (centry_measure(centry, value, &number, err) < 0 ||
+        (!centry_is_numeric(centry) && pattern_check(value, err) < 0))
+        return -EINVAL;
+    AUTO(freep) char *old = *pair, *classic = classic_value(centry, value, number);
+    *pair = xasprintf("%s=%s", centry->name, classic);
+    return 0;
+}
+
+static int check_resource(const struct catalog *catalog, const struct strv *outside, char **pair, bool for_job,
+                          struct error *err)
+{
+    AUTO(freep) char *name = pair_name(*pair);
+    const struct centry *centry = catalog_find_complex(catalog, name);
+    const char *value = strchr(*pair, '=') ? pair_value(*pair) : "TRUE";
     if (!centry)
         return error_refuse(err, REPLY_RESOURCE_UNKNOWN, "%s", name);
     if (for_job && centry->requestable == REQUESTABLE_NO)
         return error_refuse(err, REPLY_RESOURCE_NOT_REQUESTABLE, "%s", centry->name);
     if (for_job && streq(centry->name, "slots"))
         return error_refuse(err, REPLY_SLOTS_REQUESTED, "");
-    if (!*value && centry_is_numeric(centry))
-        return error_refuse(err, REPLY_RESOURCE_WITHOUT_VALUE, "%s", centry->name);
-    if (centry->type == TYPE_RSMAP && !text_is_number(value))
-        return error_refuse(err, REPLY_RESOURCE_NOT_INTEGER, "%s", centry->name);
-    if (centry_measure(centry, value, &number, err) < 0 ||
-        (!centry_is_numeric(centry) && pattern_check(value, err) < 0))
+    if (centry->type == TYPE_HOST && pattern_is_literal(value) && check_host(catalog, outside, value, err) < 0)
         return -EINVAL;
-    if (centry->type == TYPE_HOST && pattern_is_literal(value)) {
-        AUTO(freep) char *label = host_label(value);
-        if (check_host(catalog, label, err) < 0)
-            return error_refuse(err, REPLY_HOST_UNRESOLVED, "%s", value);
-        text_replace(&value, label);
-    }
-    free(*pair);
-    *pair = centry->type == TYPE_TIME && number < 1e15 ? xasprintf("%s=%.15g", centry->name, number)
-                                                       : xasprintf("%s=%s", centry->name, value);
-    return 0;
+    if (check_value(centry, pair, err) == 0)
+        return 0;
+    error_wrap(err, 1, REPLY_OPTION_AT_FAULT, "%s%s%u", "-l", *pair, centry->type);
+    return -EINVAL;
 }
 
-int core_check_resources(const struct catalog *catalog, struct strv *resources, bool for_job, struct error *err)
+int core_check_resources(const struct catalog *catalog, struct strv *resources, const struct job_spec *job,
+                         struct error *err)
 {
     for (uint32_t i = 0; i < resources->count; i++)
-        if (check_resource(catalog, &resources->items[i], for_job, err) < 0)
-            return -EINVAL;
+        if (check_resource(catalog, job ? &job->outside_hosts : &(struct strv){ 0 }, &resources->items[i], job, err) <
+            0)
+            return err->code == REPLY_OPTION_AT_FAULT ? -EINVAL : blame_option(err, "-l", resources->items[i]);
     pairs_fold(resources);
     return 0;
 }
 
 static int check_resources(const struct submission *job, struct error *err)
 {
-    if (core_check_resources(job->catalog, &job->request->hard, true, err) < 0 ||
-        core_check_resources(job->catalog, &job->request->soft, true, err) < 0)
+    if (core_check_resources(job->catalog, &job->request->hard, job->spec, err) < 0 ||
+        core_check_resources(job->catalog, &job->request->soft, job->spec, err) < 0)
         return -EINVAL;
     EACH (char, pair, &job->request->soft) {
         AUTO(freep) char *name = pair_name(pair);
@@ -175,7 +204,8 @@ static int check_queues(const struct submission *job, struct error *err)
     for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
         EACH (char, pattern, lists[i])
             if (!names_a_queue(job, pattern))
-                return error_refuse(err, REPLY_QUEUE_UNKNOWN, "%s", pattern);
+                return refuse_option(err, lists[i] == &request->master_queues ? "-masterq" : "-q", pattern,
+                                     REPLY_QUEUE_UNKNOWN);
     if (request->master_queues.count && !request->pe)
         return error_refuse(err, REPLY_MASTER_QUEUE_WITHOUT_PE, "");
     return 0;
@@ -194,7 +224,7 @@ static int check_pe(const struct submission *job, struct error *err)
     MAP_EACH (const struct pe, pe, &job->catalog->objects[KIND_PE])
         if (pattern_match(pattern, pe->name))
             return 0;
-    return error_refuse(err, REPLY_PE_UNKNOWN, "%s", pattern);
+    return refuse_option(err, "-pe", pattern, REPLY_PE_UNKNOWN);
 }
 
 static int check_project(const struct submission *job, struct error *err)
@@ -212,7 +242,7 @@ static int check_project(const struct submission *job, struct error *err)
         return 0;
     const struct project *project = catalog_find(job->catalog, KIND_PROJECT, request->project);
     if (!project)
-        return error_refuse(err, REPLY_PROJECT_UNKNOWN, "%s", request->project);
+        return refuse_option(err, "-P", request->project, REPLY_PROJECT_UNKNOWN);
     if (!catalog_admits_user(job->catalog, &project->access, &request->owner)) {
         error_encode(err, 1, REPLY_PROJECT_CLOSED_TO_USER, "%s%s", project->name, request->owner.user);
         return groups_explain_denial(job->catalog, &request->owner, err);
@@ -276,7 +306,7 @@ static int check_checkpoint(const struct submission *job, struct error *err)
 {
     const char *name = job->request->checkpoint, *occasions = text_or(job->spec->checkpoint_occasions, "");
     if (name && !catalog_find(job->catalog, KIND_CHECKPOINT, name))
-        return error_refuse(err, REPLY_CHECKPOINT_UNKNOWN, "%s", name);
+        return refuse_option(err, "-ckpt", name, REPLY_CHECKPOINT_UNKNOWN);
     if (name && strchr(occasions, 'n'))
         return error_refuse(err, REPLY_CHECKPOINT_NEVER, "");
     if (!name && ((*occasions && !strchr(occasions, 'n')) || job->spec->checkpoint_seconds))

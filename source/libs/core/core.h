@@ -136,9 +136,12 @@ struct sched *core_sched(const struct core *core);
 const struct sched_params *core_sched_params(const struct core *core);
 bool core_is_manager(const struct core *core, const struct identity *who);
 bool core_is_operator(const struct core *core, const struct identity *who);
+/* After loading: an admin or submit host that host_aliases now gives another name has its rights under that. */
+void core_rename_listed_hosts(struct core *core);
 bool core_is_admin_host(const struct core *core, const char *host);
-/* Gives resources their full names, and checks their values. */
-int core_check_resources(const struct catalog *catalog, struct strv *resources, bool for_job, struct error *err);
+/* Gives resources their full names, and checks their values. `job` is NULL for those of a query. */
+int core_check_resources(const struct catalog *catalog, struct strv *resources, const struct job_spec *job,
+                         struct error *err);
 /* Whether the job could run, if only it were known whether its owner is in some userset. */
 bool core_awaits_groups(const struct core *core, const struct request *request, struct reason *ret);
 

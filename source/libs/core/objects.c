@@ -292,3 +292,17 @@ void objects_loaded(struct core *core)
         if (!streq(host->name, GLOBAL))
             core_host(core, host->name);
 }
+
+void core_rename_listed_hosts(struct core *core)
+{
+    for (enum kind kind = KIND_ADMIN_HOST; kind <= KIND_SUBMIT_HOST; kind++) {
+        AUTO(vec_free) struct vec hosts = map_sorted(&core->catalog.objects[kind]);
+        EACH (struct member, host, &hosts) {
+            AUTO(freep) char *label = host_label(host->name);
+            if (!streq(label, host->name) && host_is_in_aliases(label)) {
+                put_named(core, kind, label);
+                remove_named(core, kind, host->name);
+            }
+        }
+    }
+}

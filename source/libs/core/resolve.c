@@ -25,15 +25,16 @@ static int open_reference(struct core *core, struct resolution *resolution, cons
                           const char *reference, struct error *err)
 {
     enum dependency_kind kind = resolution->kind;
+    AUTO(freep) char *digits = xstrndup(reference, strspn(reference, DIGITS)); /* no name starts with one */
     uint32_t id;
-    if (parse_u32(reference, &id)) {
+    if (*digits && reference[strlen(digits)] == '.')
+        return error_refuse(err, REPLY_PREDECESSOR_NOT_FOUND, "%s", reference);
+    if (parse_u32(*digits && kind != AFTER_SUCCESS ? digits : reference, &id)) {
         enum verdict verdict = kind == AFTER_SUCCESS ? verdict_of(core, id) : VERDICT_UNKNOWN;
         if (id <= RANGE_MAX && (job_find(core, id) || verdict == VERDICT_SUCCESS || verdict == VERDICT_FAILURE))
             ids_push(&resolution->dependencies.jobs[kind], id);
         else if (kind == AFTER_SUCCESS)
             return refuse_unknown(reference, err);
-    } else if (strchr(DIGITS, *reference) && reference[strspn(reference, DIGITS)] == '.') {
-        return error_refuse(err, REPLY_PREDECESSOR_NOT_FOUND, "%s", reference);
     } else if (!strcaseeq(reference, "none") && !map_put(&resolution->seen, reference, resolution)) {
         if (resolution->users.count == 0)
             strv_push(&resolution->users, spec->request.owner.user);
@@ -87,6 +88,9 @@ static int gather(struct core *core, struct resolution *resolution, const char *
         return STEP_MORE;
     if (for_success && gathering->names.count == 0)
         return refuse_unknown(resolution->selector.name, err);
+    if (!for_success && gathering->members.count == 0 && !resolution->unmatched &&
+        !name_find(owner_find(core, owner), resolution->selector.name))
+        resolution->unmatched = xstrdup(resolution->selector.name);
     if ((resolution->total += gathering->members.count + gathering->names.count) > MOST_PREDECESSORS)
         return error_refuse(err, REPLY_TOO_MANY_PREDECESSORS, "%u", MOST_PREDECESSORS);
     resolution->gathering = NULL;
@@ -160,5 +164,6 @@ void resolution_free(struct core *core, struct resolution *resolution)
     selector_clear(&resolution->selector);
     strv_free(&resolution->users);
     map_free(&resolution->seen);
+    free(resolution->unmatched);
     *resolution = (struct resolution){ 0 };
 }

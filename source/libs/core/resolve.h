@@ -16,6 +16,7 @@ struct resolution {
     uint32_t place; /* among the owner's names */
     struct map seen;
     uint64_t total;
+    char *unmatched; /* the first name or pattern that stands for no job, past or present */
 };
 
 /* Returns STEP_DONE, STEP_MORE or an error. Each call gets the same spec. */

@@ -1,15 +1,22 @@
 #include "daemon/mail.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/number.h"
 #include "base/signals.h"
 #include "base/text.h"
+#include "model/names.h"
 
 static void post(struct mailbox *mailbox, const struct config *config, const struct strv *recipients,
                  const char *subject, const char *body)
 {
-    EACH (char, recipient, recipients)
-        mailbox_post(mailbox, config->mailer, recipient, subject, body);
+    EACH (char, address, recipients) {
+        AUTO(freep) char *recipient = mail_recipient(address);
+        if (recipient)
+            mailbox_post(mailbox, config->mailer, recipient, subject, body);
+        else
+            log_info("\"%s\" is not sent to \"%s\", which is no mail address", subject, address);
+    }
 }
 
 static void post_about_job(struct mailbox *mailbox, const struct config *config, const struct mail_topic *topic,
@@ -177,5 +184,6 @@ void mail_administrator(struct mailbox *mailbox, const struct config *config, co
     AUTO(buf_free) struct buf text = { 0 };
     strv_split(&recipients, text_or(config->administrator_mail, ""), LIST_SEPARATORS);
     add_line(&text, 6, "Reason", body);
-    post(mailbox, config, &recipients, subject, text.data);
+    EACH (char, recipient, &recipients) /* a manager may name a file or a command */
+        mailbox_post(mailbox, config->mailer, recipient, subject, text.data);
 }

@@ -205,9 +205,9 @@ static int build_job(struct build *build, struct submission *ret, struct buf *re
     struct job_spec *spec = &ret->spec;
     if (!command)
         return error_set(err, -EINVAL, "the job template has no " DRMAA_REMOTE_COMMAND);
-    if (read_category(build, err) < 0 ||
-        words_split(text_or(value_of(build, ATTRIBUTE_NATIVE), ""), &build->native, err) < 0)
+    if (read_category(build, err) < 0)
         return -EINVAL;
+    words_split(text_or(value_of(build, ATTRIBUTE_NATIVE), ""), false, &build->native);
     int rc = apply_with_script(build, ret, ret_script, err);
     if (rc < 0)
         return rc;

@@ -290,7 +290,7 @@ static void start_anew_in_child(void)
 
 __attribute__((constructor)) static void set_up_library(void)
 {
-    advice_mute(true);
+    advice_mute();
     if (pthread_atfork(lock_library, unlock_library, start_anew_in_child) != 0)
         abort(); /* out of memory */
 }

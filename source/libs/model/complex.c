@@ -188,14 +188,6 @@ int centry_check(const struct centry *centry, struct error *err)
     return check_default(centry, err);
 }
 
-static bool measure_bool(const char *text, double *ret)
-{
-    bool value = false;
-    bool valid = parse_bool(text, &value);
-    *ret = value;
-    return valid;
-}
-
 static int measure_map(const struct centry *centry, const char *text, double *ret, struct error *err)
 {
     AUTO(rsmap_free) struct vec ids = { 0 };
@@ -212,9 +204,9 @@ int centry_measure(const struct centry *centry, const char *text, double *ret, s
         bool (*measure)(const char *text, double *ret);
         const char *noun;
     } types[] = {
-        [TYPE_INT] = { parse_size, "integer" },    [TYPE_DOUBLE] = { parse_size, "double" },
-        [TYPE_TIME] = { parse_duration, "time" },  [TYPE_MEMORY] = { parse_size, "memory" },
-        [TYPE_BOOL] = { measure_bool, "boolean" },
+        [TYPE_INT] = { parse_quantity, "integer" },  [TYPE_DOUBLE] = { parse_quantity, "double" },
+        [TYPE_TIME] = { parse_duration, "time" },    [TYPE_MEMORY] = { parse_quantity, "memory" },
+        [TYPE_BOOL] = { parse_quantity, "boolean" },
     };
     *ret = 0;
     if (!centry_is_numeric(centry))

@@ -36,6 +36,7 @@ static const struct field job_spec_fields[] = {
     PLACED(36, struct job_spec, interaction, codec_u32),
     PLACED(38, struct job_spec, stream_key,  codec_bytes),
     PLACED(39, struct job_spec, session,     codec_string),
+    PLACED(40, struct job_spec, outside_hosts, codec_strings),
 #include "model/job_options.def" /* NOLINT(readability-duplicate-include) */
 };
 /* clang-format on */
@@ -51,7 +52,8 @@ void mail_events_format(uint32_t events, struct buf *out)
 
 const char *path_for_host(const struct strv *paths, const char *host)
 {
-    return text_or(pairs_get(paths, host), pairs_get(paths, ""));
+    const char *last = paths->count ? pair_value(paths->items[paths->count - 1]) : NULL;
+    return text_or(pairs_get(paths, host), text_or(pairs_get(paths, ""), last));
 }
 
 char *job_spec_command_line(const struct job_spec *spec)

@@ -55,6 +55,7 @@ struct job_spec {
     char *checkpoint_occasions;          /* -c: letters, or NULL for those of the environment */
     uint32_t checkpoint_seconds;         /* -c with a time */
     uint32_t mail_events, rerun, validation, task_concurrency, script_size;
+    struct strv outside_hosts;      /* that it names, that resolve, and that the cluster did not have */
     struct strv path_aliases;       /* "from host to", for the directory */
     uint32_t interaction, terminal; /* the second is an enum choice: -pty */
     struct buf stream_key;          /* for the streams of an interactive job or a task */
@@ -73,7 +74,7 @@ DECLARE_OBJECT(job_spec)
              char *: codec_string, struct strv: codec_strings)
 /* clang-format on */
 
-/* The entry of a host=path list that holds on the host, or NULL. */
+/* The entry of a host=path list for the host, or else for any host, or else the last. NULL if it is empty. */
 const char *path_for_host(const struct strv *paths, const char *host);
 /* Refuses what is too large to run, and names the limit. */
 int job_spec_check_sizes(const struct job_spec *spec, size_t script_size, struct error *err);

@@ -21,6 +21,7 @@ enum {
 /* How a value is written. Each view prints a form that it has no rule for by the type of the member. */
 enum option_form {
     AS_TEXT,   /* char * */
+    AS_LABEL,  /* the same; an empty one is none */
     AS_NUMBER, /* uint32_t */
     AS_DATE,   /* uint64_t microseconds */
     AS_FLAG,   /* bool; the option has no argument */

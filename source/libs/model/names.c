@@ -69,26 +69,36 @@ int name_check_object(const char *name, struct error *err)
     return check(name, JOB_FORBIDDEN "'\"[]{}|()%,=", err);
 }
 
-static bool consists_of(const char *text, const char *punctuation)
-{
-    for (const char *at = text; *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr(punctuation, *at))
-            return false;
-    return *text && *text != '-' && strlen(text) <= 255;
-}
-
 int name_check_host(const char *name, struct error *err)
 {
-    if (!consists_of(name, "._-") || *name == '.')
+    const char *at = name;
+    while (isalnum((unsigned char)*at) || (*at && strchr("._-", *at)))
+        at++;
+    if (*at || strchr("-.", *name) || at - name > 255)
         return error_set(err, -EINVAL, "\"%s\" is not a valid host name", name);
     return 0;
 }
 
-int name_check_mail_address(const char *address, struct error *err)
+void mail_addresses_tidy(struct strv *addresses)
 {
-    if (!consists_of(address, "._-+=%@'") || strchr(".+@", *address))
-        return error_set(err, -EINVAL, "\"%s\" is not a valid mail address", address);
-    return 0;
+    EACH (char, address, addresses) {
+        size_t length = strlen(address);
+        if (length > 1 && strchr(address, '@') == address + length - 1)
+            address[length - 1] = '\0';
+        for (char *at = address; *at; at++)
+            if (iscntrl((unsigned char)*at))
+                *at = '?';
+    }
+}
+
+char *mail_recipient(const char *address)
+{
+    size_t length = strlen(address), bracket = *address == '<' && address[length - 1] == '>';
+    AUTO(freep) char *bare = xstrndup(address + bracket, length - 2 * bracket);
+    for (const unsigned char *at = (unsigned char *)bare; *at; at++)
+        if (*at < 0x80 && !isalnum(*at) && !strchr("._-+=%@'${}", *at))
+            return NULL;
+    return strchr("-.+@", *bare) || length > 255 ? NULL : TAKE(bare);
 }
 
 char *name_from_command(const char *command, bool binary)
@@ -117,24 +127,9 @@ void host_rules_set(bool ignore_fqdn, const char *default_domain)
 
 static struct map host_aliases;
 
-void host_alias_add(const char *alias, const char *name)
-{
-    AUTO(freep) char *key = host_label(alias);
-    free(map_put(&host_aliases, key, host_label(name)));
-}
+static char *(*host_finder)(const char *name);
 
-static char *plain_label(const char *name);
-
-char *host_label(const char *name)
-{
-    char *label = plain_label(name);
-    const char *primary = map_get(&host_aliases, label);
-    if (primary)
-        text_replace(&label, primary);
-    return label;
-}
-
-static char *plain_label(const char *name)
+static char *spell(const char *name)
 {
     bool is_address = name[strspn(name, DIGITS ".")] == '\0';
     if (*name == '@' || is_address || streq(name, "global") || streq(name, "template"))
@@ -151,6 +146,36 @@ static char *plain_label(const char *name)
     return label;
 }
 
+void host_alias_add(const char *alias, const char *name)
+{
+    AUTO(freep) char *key = spell(alias);
+    free(map_put(&host_aliases, key, host_plain_label(name)));
+}
+
+bool host_is_in_aliases(const char *label)
+{
+    return map_get(&host_aliases, label);
+}
+
+char *host_plain_label(const char *name)
+{
+    char *label = spell(name);
+    const char *primary = map_get(&host_aliases, label);
+    if (primary)
+        text_replace(&label, primary);
+    return label;
+}
+
+void host_finder_set(char *(*finder)(const char *name))
+{
+    host_finder = finder;
+}
+
+char *host_label(const char *name)
+{
+    return host_finder ? host_finder(name) : host_plain_label(name);
+}
+
 const char *host_full_name(const char *name, const char *label)
 {
     size_t length = strlen(label);
@@ -162,7 +187,7 @@ const char *host_full_name(const char *name, const char *label)
 static char *label_of_wildcard(const char *wildcard)
 {
     bool covers_domain = host_rules.keep_domain && *wildcard && wildcard[strlen(wildcard) - 1] == '*';
-    return covers_domain ? xstrdup(wildcard) : host_label(wildcard);
+    return covers_domain ? xstrdup(wildcard) : host_plain_label(wildcard);
 }
 
 bool host_matches(const char *pattern, const char *label)

@@ -211,5 +211,7 @@ enum reply_code {
     REPLY_SPOOL_DISK_FULL,
     REPLY_SETTING_IS_IDLE,
     REPLY_USERSET_IN_BOTH_LISTS,
+    REPLY_OPTION_AT_FAULT, /* the flag, its value, the type of a resource, and the refusal */
+    REPLY_NO_SUCH_PREDECESSOR,
     REPLY_CODE_END
 };

@@ -6,6 +6,7 @@
 #include "model/codecs.h"
 #include "model/keyfile.h"
 #include "model/names.h"
+#include "wire/host_names.h"
 
 /* clang-format off */
 #define IDLE(name_) { .name = (name_), .flags = FIELD_OBSOLETE }
@@ -69,19 +70,37 @@ static int read_bootstrap(struct cell *cell, struct error *err)
     return read_security(cell, path, err);
 }
 
-/* Each line has the name that the cluster uses, and then others for the same host. */
+/* A host keeps the name that the cluster has for it, which its jobs, queues and spool go by. Any other gets the first.
+ */
+static void add_aliases(const struct host_names *known, const struct strv *names)
+{
+    AUTO(freep) char *chosen = NULL;
+    EACH (char, name, names) {
+        AUTO(freep) char *label = host_plain_label(name);
+        if (!chosen || host_names_rank(known, label) > host_names_rank(known, chosen))
+            text_replace(&chosen, label);
+    }
+    EACH (char, name, names)
+        host_alias_add(name, chosen);
+}
+
+/* Each line has the names of one host. */
 static int read_host_aliases(const struct cell *cell, struct error *err)
 {
-    AUTO(freep) char *path = cell_path(cell, "host_aliases");
+    AUTO(freep) char *path = cell_path(cell, "host_aliases"), *known_path = cell_path(cell, HOST_NAMES_FILE);
     AUTO(keylines_free) struct vec lines = { 0 };
-    if (access(path, F_OK) == 0 && keylines_read(path, &lines, err) < 0)
+    AUTO(host_names_free) struct host_names known = { 0 };
+    if (access(path, F_OK) < 0)
+        return 0;
+    if (keylines_read(path, &lines, err) < 0)
         return -EIO;
+    host_names_read(known_path, &known);
     EACH (struct keyline, line, &lines) {
         AUTO(strv_free) struct strv names = { 0 };
+        line->value[strcspn(line->value, "#")] = '\0';
         strv_split(&names, line->key, ",;");
         strv_split(&names, line->value, ";" LIST_SEPARATORS);
-        for (uint32_t i = 1; i < names.count && *names.items[i] != '#'; i++)
-            host_alias_add(names.items[i], names.items[0]);
+        add_aliases(&known, &names);
     }
     return 0;
 }
@@ -142,7 +161,8 @@ int cell_master_host(const struct cell *cell, char **ret, struct error *err)
 bool cell_is_master_host(const struct cell *cell)
 {
     AUTO(freep) char *named = NULL;
-    AUTO(freep) char *label = cell_master_host(cell, &named, &(struct error){ 0 }) == 0 ? host_label(named) : NULL;
+    AUTO(freep) char *label =
+        cell_master_host(cell, &named, &(struct error){ 0 }) == 0 ? host_plain_label(named) : NULL;
     return streq(label, cell->host);
 }
 

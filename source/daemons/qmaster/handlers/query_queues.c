@@ -136,7 +136,7 @@ int query_check(const struct catalog *catalog, struct query *query, struct error
         if (pattern_is_literal(host) && !catalog_find(catalog, KIND_HOST, host) &&
             !catalog_find(catalog, KIND_ADMIN_HOST, host) && !catalog_find(catalog, KIND_SUBMIT_HOST, host))
             return error_refuse(err, REPLY_QUERY_HOST_UNRESOLVED, "%s", host);
-    if (core_check_resources(catalog, &query->resources, false, err) == 0)
+    if (core_check_resources(catalog, &query->resources, NULL, err) == 0)
         return 0;
     error_wrap(err, 1, REPLY_BAD_QUERY, "");
     return -EINVAL;

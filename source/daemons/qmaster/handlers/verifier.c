@@ -1,5 +1,6 @@
 #include "handlers/verifier.h"
 
+#include "client/aliases.h"
 #include "client/jsv.h"
 #include "daemon/worker.h"
 
@@ -31,6 +32,7 @@ static void verify(void *chore)
     struct jsv_call call = { verification->url, "server", "qmaster", verification->job, verification->timeout_seconds,
                              log_from_jsv };
     verification->rc = jsv_verify(&server, &call, verification->spec, &verification->err);
+    hosts_find_in_job(&verification->master->cell, verification->spec);
     uint64_t msec = (monotonic_usec() - start) / 1000;
     if (msec >= verification->threshold_msec)
         log_info("the JSV took %" PRIu64 " ms for job %u", msec, verification->job);

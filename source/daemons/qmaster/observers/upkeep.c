@@ -3,6 +3,7 @@
 #include "acct/index.h"
 #include "daemon/worker.h"
 #include "shares/snapshot.h"
+#include "wire/host_names.h"
 
 struct indexed {
     char *path;
@@ -14,13 +15,19 @@ struct indexed {
 /* Each change by another program means reading the whole file again. That gets about a tenth of the time. */
 #define REST_FACTOR 10
 
+/* A file that tells commands a part of the configuration. */
+struct published {
+    void (*format)(const struct catalog *catalog, struct buf *out);
+    char *path;
+    struct buf content, written;
+    bool failing;
+};
+
 /* Each worker has its members to itself while it has a chore. */
 static struct upkeep {
-    struct worker *snapshots, *indexes;
+    struct worker *publisher, *indexes;
     struct indexed files[2];
-    char *snapshot_path;
-    struct buf snapshot, written;
-    bool snapshot_failing;
+    struct published published[2];
 } upkeep;
 
 static void update_index(struct indexed *file)
@@ -48,43 +55,48 @@ static void update_indexes(UNUSED void *chore)
         update_index(&upkeep.files[i]);
 }
 
-static void write_snapshot(UNUSED void *chore)
+static void write_published(void *chore)
 {
-    bool failing = file_replace(AT_FDCWD, upkeep.snapshot_path, 0644, upkeep.snapshot.data, upkeep.snapshot.size) < 0;
-    if (failing && !upkeep.snapshot_failing)
-        log_warning("cannot write %s: %s", upkeep.snapshot_path, strerror(errno));
-    upkeep.snapshot_failing = failing;
-    upkeep.written.size = 0;
+    struct published *file = chore;
+    bool failing = file_replace(AT_FDCWD, file->path, 0644, file->content.data, file->content.size) < 0;
+    if (failing && !file->failing)
+        log_warning("cannot write %s: %s", file->path, strerror(errno));
+    file->failing = failing;
+    file->written.size = 0;
     if (!failing)
-        buf_append(&upkeep.written, upkeep.snapshot.data, upkeep.snapshot.size);
+        buf_append(&file->written, file->content.data, file->content.size);
 }
 
-static void refresh_snapshot(const struct master *master)
+static void publish(const struct master *master)
 {
-    upkeep.snapshot.size = 0;
-    snapshot_pack(core_catalog(master->core), &upkeep.snapshot);
-    if (upkeep.snapshot.size != upkeep.written.size ||
-        memcmp(upkeep.snapshot.data, upkeep.written.data, upkeep.written.size) != 0)
-        worker_post(upkeep.snapshots, write_snapshot, NULL, NULL);
+    for (struct published *file = upkeep.published; file < upkeep.published + ARRAY_SIZE(upkeep.published); file++) {
+        file->content.size = 0;
+        file->format(core_catalog(master->core), &file->content);
+        if (file->content.size != file->written.size ||
+            memcmp(file->content.data, file->written.data, file->written.size) != 0)
+            worker_post(upkeep.publisher, write_published, NULL, file);
+    }
 }
 
 void upkeep_tick(struct master *master)
 {
+    const struct cell *cell = &master->cell;
     if (!upkeep.indexes)
-        upkeep = (struct upkeep){ .snapshots = worker_new(master->loop),
+        upkeep = (struct upkeep){ .publisher = worker_new(master->loop),
                                   .indexes = worker_new(master->loop),
-                                  .files = { { cell_path(&master->cell, ACCOUNTING_FILE) },
-                                             { cell_path(&master->cell, ACCOUNTING_JSON_FILE) } },
-                                  .snapshot_path = cell_path(&master->cell, SNAPSHOT_FILE) };
+                                  .files = { { cell_path(cell, ACCOUNTING_FILE) },
+                                             { cell_path(cell, ACCOUNTING_JSON_FILE) } },
+                                  .published = { { snapshot_pack, cell_path(cell, SNAPSHOT_FILE) },
+                                                 { host_names_format, cell_path(cell, HOST_NAMES_FILE) } } };
     if (worker_backlog(upkeep.indexes) == 0)
         worker_post(upkeep.indexes, update_indexes, NULL, NULL);
-    if (worker_backlog(upkeep.snapshots) == 0)
-        refresh_snapshot(master);
+    if (worker_backlog(upkeep.publisher) == 0)
+        publish(master);
 }
 
 void upkeep_finish(const struct master *master)
 {
-    worker_finish(upkeep.snapshots);
-    refresh_snapshot(master);
-    worker_finish(upkeep.snapshots);
+    worker_finish(upkeep.publisher);
+    publish(master);
+    worker_finish(upkeep.publisher);
 }

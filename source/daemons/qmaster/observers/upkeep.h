@@ -1,9 +1,10 @@
-/* The derived files that ordinary users read and cannot write: the accounting indexes, and the policy snapshot. */
+/* The derived files that ordinary users read and cannot write: the accounting indexes, the policy snapshot, and the
+ * names of the hosts. */
 #pragma once
 
 #include "master.h"
 
 /* For each second. The files are written on threads of their own, which nothing waits for. */
 void upkeep_tick(struct master *master);
-/* At the end, after at least one tick: waits until the snapshot has the last changes. */
+/* At the end, after at least one tick: waits until these two have the last changes. */
 void upkeep_finish(const struct master *master);

@@ -1,7 +1,9 @@
 #include "client/dialect/dialect.h"
 
+#include "base/number.h"
 #include "base/range.h"
 #include "base/text.h"
+#include "model/complex.h"
 
 /* The lines for one reason stop here, whatever it names. */
 #define MOST_TASK_LINES 100000
@@ -87,4 +89,22 @@ void dialect_word_all(const struct vec *reasons, struct strv *out)
 {
     EACH (struct reason, reason, reasons)
         strv_push_owned(out, dialect_words(reason));
+}
+
+char *dialect_option_at_fault(const struct reason *reason)
+{
+    static const char *const forms[TYPE_RSMAP + 1] = {
+        [TYPE_INT] = "a whole number",
+        [TYPE_DOUBLE] = "a number",
+        [TYPE_RSMAP] = "a whole number",
+        [TYPE_BOOL] = "true or false",
+        [TYPE_MEMORY] = "a size such as 512M or 4G",
+        [TYPE_TIME] = "hours:minutes:seconds, seconds, or a time such as 30min, 2h or 2d",
+    };
+    uint32_t type;
+    if (reason->code != REPLY_OPTION_AT_FAULT)
+        return NULL;
+    const char *form = parse_u32(argument(reason, '3'), &type) && type < ARRAY_SIZE(forms) ? forms[type] : NULL;
+    return xasprintf("%s %s%s%s", argument(reason, '1'), argument(reason, '2'),
+                     form ? ": the value must be " : " is the cause", text_or(form, ""));
 }

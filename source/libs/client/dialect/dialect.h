@@ -24,3 +24,5 @@ struct wait_class {
     const char *heading; /* over the list of such jobs; NULL if the reason's own words are that */
 };
 struct wait_class dialect_wait_class(const struct reason *reason);
+/* What a classic refusal of a job leaves out: the option, its value and the right form. NULL if it names no option. */
+char *dialect_option_at_fault(const struct reason *reason);
