@@ -126,7 +126,7 @@ void json_put_pairs(struct json_writer *json, const char *key, const struct strv
     EACH (char, pair, pairs) {
         AUTO(freep) char *name = pair_name(pair);
         double number;
-        if (numbers && parse_size(pair_value(pair), &number))
+        if (numbers && parse_quantity(pair_value(pair), &number))
             json_put_number(json, name, number);
         else
             json_put_text(json, name, pair_value(pair));
