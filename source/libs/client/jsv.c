@@ -27,6 +27,7 @@ struct dialogue {
     struct strv params, variables;
     uint32_t changes, stderr_lines;
     struct buf stderr_line; /* so far */
+    bool is_reused;         /* so what it says before STARTED may be about the job before */
     bool wants_environment, started, decided;
 };
 
@@ -232,6 +233,9 @@ static int take_line(struct dialogue *dialogue, char *line, struct error *err)
     const char *command = next_word(&line);
     if (dialogue->changes++ > MOST_CHANGES)
         return error_set(err, -EPROTO, "JSV \"%s\" sent more than %d lines", dialogue->call->url, MOST_CHANGES);
+    if (dialogue->is_reused && !dialogue->started && !streq(command, "STARTED") && !streq(command, "SEND") &&
+        !streq(command, "LOG"))
+        return 0;
     if (streq(command, "RESULT"))
         return take_result(dialogue, line, err);
     if (streq(command, "ERROR"))
@@ -318,8 +322,10 @@ int jsv_verify(struct jsv *jsv, const struct jsv_call *call, struct job_spec *sp
     describe(call, spec, &before);
     for (int tries = 0; tries < 2 && (rc == -EPIPE || rc == -ETIMEDOUT); tries++) {
         struct dialogue dialogue = { jsv, call };
+        pid_t earlier = jsv->pid;
         if (ensure_running(jsv, call, err) < 0)
             return -ENOEXEC;
+        dialogue.is_reused = jsv->pid == earlier;
         strv_extend(&dialogue.params, &before);
         strv_extend(&dialogue.variables, &spec->variables);
         rc = converse(&dialogue, err);

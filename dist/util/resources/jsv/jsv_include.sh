@@ -3,9 +3,17 @@
 # sources this file and calls jsv_main. A job's text is only ever data here: eval sees names that were checked, and
 # never a value.
 
-jsv_names_param='' jsv_names_env=''
+jsv_names_param='' jsv_names_env='' jsv_decided=false
+
+jsv_script_log() {
+  [ "${jsv_logging_enabled:-${logging_enabled:-}}" = true ] || return 0
+  [ -L "${logfile:=/tmp/jsv_$$.log}" ] || (umask 077 && printf '%s\n' "$*" >>"$logfile")
+}
 
 jsv_say() { printf '%s\n' "$*"; }
+
+# What follows the verdict would be taken for the answer about the next job.
+jsv_send_command() { $jsv_decided || { jsv_say "$@" && jsv_script_log "<<< $*"; }; }
 
 jsv_is_name() { case $1 in '' | *[!A-Za-z0-9_]*) return 1 ;; esac }
 
@@ -37,19 +45,19 @@ jsv_clear_params() { jsv_each jsv_drop param && jsv_names_param=''; }
 jsv_show_params() { jsv_each jsv_show param; }
 jsv_is_param() { jsv_answer jsv_fetch param "$1"; }
 jsv_get_param() { jsv_fetch param "$1" || :; jsv_say "$jsv_value"; }
-jsv_del_param() { ! jsv_fetch param "$1" || { jsv_drop param "$1" && jsv_say "PARAM $1"; }; }
+jsv_del_param() { ! jsv_fetch param "$1" || { jsv_drop param "$1" && jsv_send_command "PARAM $1"; }; }
 jsv_set_param() {
   [ -n "${2-}" ] || { jsv_del_param "$1"; return; }
-  jsv_store param "$1" "$2" && jsv_say "PARAM $1 $2"
+  jsv_store param "$1" "$2" && jsv_send_command "PARAM $1 $2"
 }
 
 jsv_clear_envs() { jsv_each jsv_drop env && jsv_names_env=''; }
 jsv_show_envs() { jsv_each jsv_show env; }
 jsv_is_env() { jsv_answer jsv_fetch env "$1"; }
 jsv_get_env() { jsv_fetch env "$1" || :; jsv_say "$jsv_value"; }
-jsv_add_env() { jsv_store env "$1" "${2-}" && jsv_say "ENV ADD $1 ${2-}"; }
-jsv_mod_env() { jsv_store env "$1" "${2-}" && jsv_say "ENV MOD $1 ${2-}"; }
-jsv_del_env() { jsv_drop env "$1" && jsv_say "ENV DEL $1"; }
+jsv_add_env() { jsv_store env "$1" "${2-}" && jsv_send_command "ENV ADD $1 ${2-}"; }
+jsv_mod_env() { jsv_store env "$1" "${2-}" && jsv_send_command "ENV MOD $1 ${2-}"; }
+jsv_del_env() { jsv_drop env "$1" && jsv_send_command "ENV DEL $1"; }
 
 # jsv_cut LIST NAME: sets jsv_before and jsv_after to what surrounds that entry, and jsv_value to its value.
 jsv_cut() {
@@ -73,12 +81,12 @@ jsv_sub_get_param() { jsv_cut "$1" "$2" || :; jsv_say "$jsv_value"; }
 jsv_sub_del_param() { ! jsv_cut "$1" "$2" || jsv_set_list "$1" "$jsv_before$jsv_after"; }
 jsv_sub_add_param() { jsv_cut "$1" "$2" || :; jsv_set_list "$1" "$jsv_before$2${3:+=$3},$jsv_after"; }
 
-jsv_send_env() { jsv_say 'SEND ENV'; }
-jsv_log_info() { jsv_say "LOG INFO $*"; }
-jsv_log_warning() { jsv_say "LOG WARNING $*"; }
-jsv_log_error() { jsv_say "LOG ERROR $*"; }
+jsv_send_env() { jsv_send_command 'SEND ENV'; }
+jsv_log_info() { jsv_send_command "LOG INFO $*"; }
+jsv_log_warning() { jsv_send_command "LOG WARNING $*"; }
+jsv_log_error() { jsv_send_command "LOG ERROR $*"; }
 
-jsv_result() { jsv_decided=true && jsv_say "RESULT STATE $*"; }
+jsv_result() { jsv_send_command "RESULT STATE $*"; jsv_decided=true; }
 jsv_accept() { jsv_result ACCEPT "$@"; }
 jsv_correct() { jsv_result CORRECT "$@"; }
 jsv_reject() { jsv_result REJECT "$@"; }
@@ -89,24 +97,25 @@ jsv_take() { case $2 in *' '*) jsv_store "$1" "${2%% *}" "${2#* }" ;; *) jsv_sto
 
 jsv_main() {
   while IFS= read -r jsv_line; do
+    jsv_script_log ">>> $jsv_line"
     case $jsv_line in
       QUIT) break ;;
       START)
+        jsv_decided=false
         jsv_clear_params
         jsv_clear_envs
         jsv_on_start
-        jsv_say STARTED
+        jsv_send_command STARTED
         ;;
       BEGIN)
-        jsv_decided=false
         jsv_on_verify
-        $jsv_decided || jsv_say 'ERROR jsv_on_verify ended without accepting or rejecting the job'
+        jsv_send_command 'ERROR jsv_on_verify ended without accepting or rejecting the job'
         ;;
       'PARAM '*) jsv_take param "${jsv_line#PARAM }" ;;
       'ENV ADD '*) jsv_take env "${jsv_line#ENV ADD }" ;;
       SHOW) jsv_show_params && jsv_show_envs ;;
       '') ;;
-      *) jsv_say "ERROR the JSV does not know the command \"${jsv_line%% *}\"" ;;
+      *) jsv_send_command "ERROR the JSV does not know the command \"${jsv_line%% *}\"" ;;
     esac
   done
 }
