@@ -54,6 +54,22 @@ test_warnings_reach_detached_processes() {
   finish
 }
 
+test_wrapped_job_has_its_scope_and_its_notice() {
+  printf '#!/bin/sh\nWRAPPED=yes sge_shepherd\n' | install -m 755 /dev/stdin /usr/local/bin/wrapper
+  echo 'shepherd_cmd /usr/local/bin/wrapper' >/tmp/node-1
+  qconf -Mconf /tmp/node-1 || qconf -Aconf /tmp/node-1
+  start 'trap "echo warned" USR2; echo "wrapped: $WRAPPED"; cat /proc/self/cgroup' -notify -l h_rt=5
+  systemctl restart ocs8012-execd.service
+  await grep -q warned "$out"
+  finish
+  execd_params none
+  has "$(<"$out")" 'wrapped: yes'
+  has "$(<"$out")" "$scope"
+  has "$(accounted failed)" '^37'
+  is "$(accounted exit_status)" 0
+  no_job_units
+}
+
 test_lost_shepherd_leaves_nothing() {
   start 'echo $PPID >$JOB_ID.shepherd; setsid sleep 999 & echo $! >$JOB_ID.pid'
   kill -KILL "$(<"$out.shepherd")"

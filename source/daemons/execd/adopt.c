@@ -74,7 +74,7 @@ static struct mark guess_mark(const struct execd *execd, const struct launch *la
 
 static int adopt_by_directory(struct execd *execd, const char *name, struct error *err)
 {
-    AUTO(freep) char *path = xasprintf("%s/" SHEPHERD_CONFIG, name);
+    AUTO(freep) char *path = launch_file(execd->active_jobs, name);
     AUTO(buf_free) struct buf packed = { 0 };
     AUTO(launch_clear) struct launch launch = { 0 };
     int rc = file_read(execd->active_jobs, path, MOST_LAUNCH_BYTES, &packed);

@@ -33,6 +33,13 @@ void cluster_variables(const struct execd *execd, struct strv *out)
             pairs_set(out, inherited[i], getenv(inherited[i]));
 }
 
+static void describe_bootstrap(const struct cell *cell, struct strv *out)
+{
+    pairs_set(out, "admin_user", text_or(cell->admin_user, "none"));
+    pairs_set(out, "ignore_fqdn", cell->ignore_fqdn ? "1" : "0");
+    pairs_set(out, "default_domain", text_or(cell->default_domain, "none"));
+}
+
 int launch_prepare(struct execd *execd, const struct ids *held, struct launch *launch, struct error *err)
 {
     const struct run_order *order = &launch->order;
@@ -42,6 +49,7 @@ int launch_prepare(struct execd *execd, const struct ids *held, struct launch *l
     launch->admin_gid = execd->admin.gid;
     object_pack(&config_type, execd->config, &launch->config);
     cluster_variables(execd, &launch->variables);
+    describe_bootstrap(&execd->cell, &launch->bootstrap);
     for (char **entry = environ; execd->config->execd.inherit_env && *entry; entry++)
         if (!pattern_match("SGE_ND=*|NOTIFY_SOCKET=*|INVOCATION_ID=*|JOURNAL_STREAM=*", *entry))
             strv_push(&launch->inherited, *entry);

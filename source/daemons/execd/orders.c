@@ -56,10 +56,10 @@ static int write_files(struct task *task, struct launch *launch, const char *scr
                   faccessat(AT_FDCWD, launch->script_path, F_OK, AT_EACCESS) == 0;
     if (script_size && !shared && spool_write_script(execd, launch->script_path, script, script_size, err) < 0)
         return -EIO;
-    AUTO(freep) char *config = task_path(task, SHEPHERD_CONFIG);
+    AUTO(freep) char *path = task_path(task, SHEPHERD_LAUNCH);
     object_pack(&launch_type, launch, &packed);
-    if (file_write(execd->active_jobs, config, 0600, packed.data, packed.size) < 0)
-        return error_errno(err, "cannot write %s/active_jobs/%s", execd->directory, config);
+    if (file_write(execd->active_jobs, path, 0600, packed.data, packed.size) < 0)
+        return error_errno(err, "cannot write %s/active_jobs/%s", execd->directory, path);
     return 0;
 }
 
@@ -74,9 +74,9 @@ static int make_mark(struct task *task, const struct launch *launch, struct erro
 static void refuse(struct task *task, const struct launch *launch, enum failure failed, enum blame blame,
                    const char *reason)
 {
-    AUTO(freep) char *config = task->name ? task_path(task, SHEPHERD_CONFIG) : NULL;
-    if (make_mark(task, launch, &(struct error){ 0 }) < 0 && config)
-        unlinkat(task->execd->active_jobs, config, 0);
+    AUTO(freep) char *path = task->name ? task_path(task, SHEPHERD_LAUNCH) : NULL;
+    if (make_mark(task, launch, &(struct error){ 0 }) < 0 && path)
+        unlinkat(task->execd->active_jobs, path, 0);
     task_fail(task, failed, blame, reason);
 }
 

@@ -106,16 +106,17 @@ static bool is_kept(const struct task *task)
     return keep == KEEP_ALWAYS || (keep == KEEP_ON_ERROR && (task->report.failed || task->report.exit_status));
 }
 
-/* A directory without `config` is no run. So that goes first, and the rest is only tidying. */
+/* A directory without a launch is no run. So that goes first, and the rest is only tidying. */
 static void remove_files(struct task *task)
 {
     struct execd *execd = task->execd;
-    AUTO(freep) char *config = task_path(task, SHEPHERD_CONFIG), *kept = task_path(task, SHEPHERD_CONFIG ".done");
+    AUTO(freep) char *launch = launch_file(execd->active_jobs, task->name),
+                     *kept = task_path(task, SHEPHERD_LAUNCH ".done");
     bool keep = is_kept(task);
-    if ((keep ? renameat(execd->active_jobs, config, execd->active_jobs, kept)
-              : unlinkat(execd->active_jobs, config, 0)) < 0 &&
+    if ((keep ? renameat(execd->active_jobs, launch, execd->active_jobs, kept)
+              : unlinkat(execd->active_jobs, launch, 0)) < 0 &&
         errno != ENOENT)
-        log_error("cannot remove active_jobs/%s: %s", config, strerror(errno));
+        log_error("cannot remove active_jobs/%s: %s", launch, strerror(errno));
     if (!keep && run_directory_remove(execd, task->name) < 0)
         log_error("cannot remove active_jobs/%s: %s", task->name, strerror(errno));
 }

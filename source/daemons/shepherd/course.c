@@ -6,6 +6,7 @@
 #include "containment.h"
 #include "diagnosis.h"
 #include "handover.h"
+#include "hook_files.h"
 #include "interactive.h"
 #include "pam.h"
 #include "person.h"
@@ -13,6 +14,7 @@
 #include "records.h"
 #include "rlimits.h"
 #include "supervise.h"
+#include "wrapper.h"
 
 #include <sys/wait.h>
 
@@ -113,6 +115,7 @@ static void run_job(struct shepherd *shepherd)
         shepherd->report.end_usec = end;
         judge_job(shepherd, interactive_status(shepherd, status));
     }
+    hook_files_note_end(shepherd);
     interactive_close(shepherd);
     struct step clean = { checkpoint_finish(shepherd), "clean command", FAILED_AFTER_JOB };
     if (clean.procedure)
@@ -152,9 +155,11 @@ static struct fault prepare(struct shepherd *shepherd, struct error *err)
         return fault;
     if (limits_check(shepherd, err) < 0)
         return FAULT_OF_JOB;
-    if (containment_open(shepherd, err) < 0 || tree_open(&shepherd->tree, err) < 0 ||
-        records_write_hostfile(shepherd, err) < 0)
+    if (containment_open(shepherd, err) < 0 || tree_open(&shepherd->tree, err) < 0)
         return FAULT_OF_HOST;
+    fault = hook_files_prepare(shepherd, err);
+    if (fault.failed)
+        return fault;
     if (shepherd->launch.holder)
         return callers_join_holder(shepherd, err) < 0 ? FAULT_OF_JOB_ON_HOST(FAILED_TO_START) : NO_FAULT;
     return handover_prepare(shepherd, err);
@@ -164,32 +169,34 @@ static struct fault prepare(struct shepherd *shepherd, struct error *err)
 static struct fault begin(struct shepherd *shepherd, struct error *err)
 {
     const struct run_order *order = &shepherd->launch.order;
-    if (!callers_await_go(shepherd)) {
-        error_format(err, 1, "it was ended before it began");
-        return FAULT_AT(FAILED_AFTER_JOB);
-    }
+    if (!callers_await_go(shepherd))
+        return fault_of_early_end(err);
     shepherd->progress.begun = true;
     if (records_write_progress(shepherd, err) < 0)
         return FAULT_OF_HOST;
     return order->role != ROLE_LEADER || order->tight ? pam_session_open(shepherd, err) : NO_FAULT;
 }
 
-void course_run(struct shepherd *shepherd)
+bool course_run(struct shepherd *shepherd)
 {
     struct error err;
-    bool is_master = shepherd->launch.order.role == ROLE_MASTER;
-    shepherd->has_go = !is_master || !shepherd->launch.handshake;
+    bool is_master = shepherd->launch.order.role == ROLE_MASTER, is_wrapped = shepherd->outer >= 0;
+    shepherd->has_go = !is_master || !shepherd->launch.handshake || is_wrapped;
     if (records_write_pid(shepherd, SHEPHERD_PID, getpid(), &err) < 0) {
         fault_record(shepherd, FAULT_OF_HOST, err.text);
-        return;
+        return true;
     }
     if (find_owner(shepherd, &err) < 0) {
         fault_record(shepherd, FAULT_OF_JOB_ON_HOST(FAILED_TO_START), err.text);
-        return;
+        return true;
     }
     if (shepherd->config.execd.use_qsub_gid && geteuid() == 0)
         shepherd->owner.gid = shepherd->spec.request.owner.gid;
-    struct fault fault = prepare(shepherd, &err);
+    struct fault fault = !is_wrapped                            ? prepare(shepherd, &err)
+                         : tree_open(&shepherd->tree, &err) < 0 ? FAULT_OF_HOST
+                                                                : NO_FAULT;
+    if (!fault.failed && !is_wrapped && shepherd_wrapper(shepherd) && !(fault = wrapper_run(shepherd, &err)).failed)
+        return false;
     if (!fault.failed)
         fault = begin(shepherd, &err);
     if (fault.failed)
@@ -202,4 +209,5 @@ void course_run(struct shepherd *shepherd)
     tree_end(&shepherd->tree);
     pam_session_close();
     containment_close(shepherd);
+    return true;
 }

@@ -4,4 +4,5 @@
 #include "shepherd.h"
 
 /* Leaves the outcome in the shepherd's report. */
-void course_run(struct shepherd *shepherd);
+/* Returns false if it has left the run, and the result, to another shepherd. */
+bool course_run(struct shepherd *shepherd);

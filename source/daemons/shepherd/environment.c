@@ -8,6 +8,8 @@
 #include <stdarg.h>
 
 #define SET_FOR_SOME_RUNS "PE=*|PE_HOSTFILE=*|SGE_BINDING=*|SGE_HGR_*|SGE_CKPT_*"
+#define SET_FOR_EACH_STEP "PWD=*|SGE_CWD_PATH=*|SGE_STD*_PATH=*|SGE_JOBEXIT_STAT=*"
+#define MOST_FILE_BYTES (4 * JOB_MOST_ENVIRONMENT_BYTES)
 
 PRINTF(2, 3) static void add(struct strv *environment, const char *format, ...)
 {
@@ -26,6 +28,12 @@ const char *job_shell(const struct shepherd *shepherd)
         return shepherd->owner.shell;
     return text_or(path_for_host(&shepherd->spec.shells, shepherd->launch.host),
                    shepherd->spec.interaction ? shepherd->owner.shell : shepherd->queue.shell);
+}
+
+const char *job_script(const struct shepherd *shepherd)
+{
+    const struct job_spec *spec = &shepherd->spec;
+    return text_or(shepherd->launch.script_path, spec->interaction == INTERACTION_COMMAND ? "QRSH" : spec->command);
 }
 
 static void add_task(const struct run_order *order, struct strv *environment)
@@ -65,16 +73,40 @@ static void add_allocation(const struct launch *launch, struct strv *environment
     }
 }
 
-static void add_from_hooks(const struct launch *launch, struct strv *environment)
+/* A backslash and a newline are written as \\ and \n, so that each entry has one line. */
+static void escape(const char *entry, struct buf *out)
+{
+    for (size_t plain; *entry; entry += plain + (entry[plain] != '\0')) {
+        plain = strcspn(entry, "\\\n");
+        buf_append(out, entry, plain);
+        if (entry[plain])
+            buf_puts(out, entry[plain] == '\n' ? "\\n" : "\\\\");
+    }
+    buf_putc(out, '\n');
+}
+
+static char *unescape(char *line)
+{
+    char *to = line;
+    for (const char *from = line; *from; from++) {
+        bool escaped = *from == '\\' && (from[1] == 'n' || from[1] == '\\');
+        from += escaped;
+        *to++ = (char)(escaped && *from == 'n' ? '\n' : *from);
+    }
+    *to = '\0';
+    return line;
+}
+
+static void read_from_hooks(const struct launch *launch, struct strv *ret)
 {
     AUTO(freep) char *path = xasprintf("%s/" SHEPHERD_ENVIRONMENT, pairs_get(&launch->variables, "SGE_JOB_SPOOL_DIR"));
     AUTO(buf_free) struct buf text = { 0 };
     AUTO(strv_free) struct strv lines = { 0 };
-    if (file_read(AT_FDCWD, path, JOB_MOST_ENVIRONMENT_BYTES, &text) == 0) /* it is there only if the run has hooks */
+    if (file_read(AT_FDCWD, path, MOST_FILE_BYTES, &text) == 0)
         strv_split(&lines, buf_text(&text), "\n");
     EACH (char, line, &lines)
         if (*line != '=' && strchr(line, '='))
-            strv_push(environment, line);
+            strv_push(ret, unescape(line));
 }
 
 void environment_of_login(const struct shepherd *shepherd, struct strv *ret)
@@ -105,8 +137,7 @@ static void add_ours(const struct shepherd *shepherd, const struct job_files *fi
         { "JOB_NAME", spec->name },
         { "REQNAME", spec->name },
         { "REQUEST", spec->name },
-        { "JOB_SCRIPT",
-          text_or(launch->script_path, spec->interaction == INTERACTION_COMMAND ? "QRSH" : spec->command) },
+        { "JOB_SCRIPT", job_script(shepherd) },
         { "QUEUE", shepherd->queue.name },
 
         { "SGE_ACCOUNT", spec->account },
@@ -162,11 +193,9 @@ static void add_library_path(const struct shepherd *shepherd, struct strv *envir
 }
 
 /* Of two entries with one name the later counts, so ours beat those of a parent job under -V. */
-void environment_for_owner(const struct shepherd *shepherd, const struct job_files *files, struct strv *ret)
+static void add_for_owner(const struct shepherd *shepherd, const struct job_files *files, struct strv *ret)
 {
     const struct job_spec *spec = &shepherd->spec;
-    strv_extend(ret, &shepherd->launch.inherited);
-    strv_extend(ret, &spec->variables);
     drop_matching(ret, SET_FOR_SOME_RUNS);
     EACH (char, entry, &spec->origin)
         if (text_after(entry, "SGE_O_") && strchr(entry, '='))
@@ -174,7 +203,32 @@ void environment_for_owner(const struct shepherd *shepherd, const struct job_fil
     add_ours(shepherd, files, ret);
     add(ret, "PATH=%s:%s", shepherd->tmpdir, text_or(pairs_get(&spec->variables, "PATH"), DEFAULT_PATH));
     add_library_path(shepherd, ret);
-    add_from_hooks(&shepherd->launch, ret);
+}
+
+void environment_describe(const struct shepherd *shepherd, const struct job_files *files, struct buf *out)
+{
+    AUTO(strv_free) struct strv all = { 0 };
+    strv_extend(&all, &shepherd->spec.variables);
+    add_for_owner(shepherd, files, &all);
+    pairs_fold(&all);
+    drop_matching(&all, SET_FOR_EACH_STEP);
+    if (shepherd->config.execd.set_lib_path && !pairs_get(&shepherd->spec.variables, "LD_LIBRARY_PATH"))
+        pairs_remove(&all, "LD_LIBRARY_PATH"); /* it builds on what is inherited */
+    EACH (char, entry, &all)
+        escape(entry, out);
+}
+
+/* A variable whose line a hook has removed is gone, unless the hook has written the whole file anew. */
+void environment_for_owner(const struct shepherd *shepherd, const struct job_files *files, struct strv *ret)
+{
+    AUTO(strv_free) struct strv from_hooks = { 0 };
+    if (run_has_hooks(shepherd))
+        read_from_hooks(&shepherd->launch, &from_hooks);
+    strv_extend(ret, &shepherd->launch.inherited);
+    if (!pairs_get(&from_hooks, "JOB_ID"))
+        strv_extend(ret, &shepherd->spec.variables);
+    add_for_owner(shepherd, files, ret);
+    strv_extend(ret, &from_hooks);
     pairs_fold(ret);
 }
 

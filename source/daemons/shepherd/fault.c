@@ -33,6 +33,12 @@ void fault_record_limit(struct shepherd *shepherd, const struct run_limit *limit
     fault_record(shepherd, FAULT_AT(FAILED_LIMIT), NULL);
 }
 
+struct fault fault_of_early_end(struct error *err)
+{
+    error_format(err, 1, "it was ended before it began");
+    return FAULT_AT(FAILED_AFTER_JOB);
+}
+
 struct fault fault_of_step(const struct step *step, enum blame blame)
 {
     bool follows_job = step->procedure && !step_is_before_job(step);

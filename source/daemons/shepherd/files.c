@@ -103,17 +103,46 @@ static char *apply_aliases(const struct shepherd *shepherd, const char *director
     return path;
 }
 
+static char *working_directory(const struct shepherd *shepherd)
+{
+    AUTO(freep) char *directory = apply_aliases(shepherd, text_or(shepherd->spec.directory, "~"));
+    return resolve(shepherd, directory, shepherd->owner.home);
+}
+
+static char *named_path(const struct shepherd *shepherd, const struct strv *paths, const char *directory,
+                        const char *usual)
+{
+    const char *given = path_for_host(paths, shepherd->launch.host);
+    return given ? resolve(shepherd, given, directory) : xstrdup(usual);
+}
+
+void files_clear(struct job_files *files)
+{
+    free(files->directory);
+    free(files->input);
+    free(files->output);
+    free(files->errors);
+}
+
+void files_name(const struct shepherd *shepherd, struct job_files *ret)
+{
+    const struct job_spec *spec = &shepherd->spec;
+    ret->directory = working_directory(shepherd);
+    const char *usual = spec->interaction ? "/dev/null" : ret->directory;
+    ret->input = named_path(shepherd, &spec->stdin_paths, ret->directory, "/dev/null");
+    ret->output = named_path(shepherd, &spec->stdout_paths, ret->directory, usual);
+    ret->errors = named_path(shepherd, &spec->stderr_paths, ret->directory, usual);
+}
+
 enum obstacle files_open(const struct shepherd *shepherd, bool of_pe, struct job_files *ret, struct error *err)
 {
     const struct job_spec *spec = &shepherd->spec;
-    AUTO(freep) char *directory = apply_aliases(shepherd, text_or(spec->directory, "~"));
-    ret->directory = resolve(shepherd, directory, shepherd->owner.home);
+    ret->directory = working_directory(shepherd);
     if (chdir(ret->directory) < 0) {
         error_from_errno(err, "error: can't chdir to %s", ret->directory);
         return OBSTACLE_DIRECTORY;
     }
-    ret->input = resolve(shepherd, text_or(path_for_host(&spec->stdin_paths, shepherd->launch.host), "/dev/null"),
-                         ret->directory);
+    ret->input = named_path(shepherd, &spec->stdin_paths, ret->directory, "/dev/null");
     ret->output = output_path(shepherd, &spec->stdout_paths, ret->directory, of_pe ? "po" : "o");
     ret->errors =
         spec->merge ? ret->output : output_path(shepherd, &spec->stderr_paths, ret->directory, of_pe ? "pe" : "e");

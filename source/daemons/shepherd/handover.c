@@ -55,25 +55,12 @@ static struct fault replace_by_copy(const struct shepherd *shepherd, const char 
 }
 
 /* The tasks of an array share their script, and any of them may be the first to give it away. */
-static struct fault give_away(const struct shepherd *shepherd, const char *path, mode_t mode, struct error *err)
+struct fault handover_give(const struct shepherd *shepherd, const char *path, mode_t mode, struct error *err)
 {
     if (lchown(path, shepherd->owner.uid, shepherd->owner.gid) == 0 || is_owners(shepherd, path))
         return NO_FAULT;
     struct fault fault = replace_by_copy(shepherd, path, mode, err);
     return is_owners(shepherd, path) ? NO_FAULT : fault;
-}
-
-static struct fault offer_environment(const struct shepherd *shepherd, struct error *err)
-{
-    if (!shepherd->queue.prolog && !shepherd->config.prolog && !shepherd->launch.order.pe_start)
-        return NO_FAULT;
-    act_as_admin(shepherd);
-    int rc = file_write(AT_FDCWD, SHEPHERD_ENVIRONMENT, 0600, "", 0);
-    act_as_self();
-    if (rc == 0)
-        return give_away(shepherd, SHEPHERD_ENVIRONMENT, 0600, err);
-    error_from_errno(err, "cannot write " SHEPHERD_ENVIRONMENT);
-    return FAULT_OF_HOST;
 }
 
 int handover_remove_tmpdir(const struct shepherd *shepherd)
@@ -111,9 +98,7 @@ static struct fault make_tmpdir(const struct shepherd *shepherd, struct error *e
 struct fault handover_prepare(const struct shepherd *shepherd, struct error *err)
 {
     const char *script = shepherd->launch.script_path;
-    struct fault fault = script ? give_away(shepherd, script, 0700, err) : NO_FAULT;
-    if (!fault.failed)
-        fault = offer_environment(shepherd, err);
+    struct fault fault = script ? handover_give(shepherd, script, 0700, err) : NO_FAULT;
     return fault.failed ? fault : make_tmpdir(shepherd, err);
 }
 

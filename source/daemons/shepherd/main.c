@@ -6,6 +6,7 @@
 #include "nursery.h"
 #include "person.h"
 #include "records.h"
+#include "wrapper.h"
 
 #include <signal.h>
 #include <sys/signalfd.h>
@@ -29,19 +30,13 @@ static void clean_up(struct shepherd *shepherd, bool rebooted)
         fault_record(shepherd, FAULT_OF_JOB_ON_HOST(FAILED_BEFORE_JOB), "its directory was removed before it began");
 }
 
-/* Returns the descriptor if execd has handed it down, and else -1. */
-static int inherit(int fd)
-{
-    return fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 ? fd : -1;
-}
-
 static int listen_to_children(struct shepherd *shepherd)
 {
     sigset_t set;
-    shepherd->listeners[0] = inherit(SHEPHERD_MARK_LISTENER_FD);
-    shepherd->listeners[1] = inherit(SHEPHERD_LISTENER_FD);
-    shepherd->mark = inherit(SHEPHERD_MARK_FD);
-    shepherd->has_listener = inherit(SHEPHERD_STREAM_FD) >= 0;
+    shepherd->listeners[0] = descriptor_inherit(SHEPHERD_MARK_LISTENER_FD);
+    shepherd->listeners[1] = descriptor_inherit(SHEPHERD_LISTENER_FD);
+    shepherd->mark = descriptor_inherit(SHEPHERD_MARK_FD);
+    shepherd->has_listener = descriptor_inherit(SHEPHERD_STREAM_FD) >= 0;
     sigfillset(&set); /* a stray signal must not orphan the job */
     if ((shepherd->listeners[0] < 0 && shepherd->listeners[1] < 0) || sigprocmask(SIG_BLOCK, &set, NULL) < 0)
         return -errno;
@@ -53,20 +48,30 @@ static int listen_to_children(struct shepherd *shepherd)
 
 int main(int argc, char **argv)
 {
-    static struct shepherd shepherd = { .control = -1, .holder = -1, .client = -1, .streams = { -1, -1, -1 } };
+    static struct shepherd shepherd = {
+        .control = -1, .outer = -1, .holder = -1, .client = -1, .streams = { -1, -1, -1 }
+    };
     struct error err = { 1, "it is started by sge_execd, not by hand" };
     bool rebooted = argc == 2 && streq(argv[1], SHEPHERD_AFTER_REBOOT);
-    if (argc == 2 && streq(argv[1], NURSERY_ARGUMENT) && !nursery_serve(argv))
+    bool wrapped = argc == 2 && streq(argv[1], WRAPPED_ARGUMENT),
+         nursed = argc == 2 && streq(argv[1], NURSERY_ARGUMENT);
+    if (nursed && !nursery_serve(argv))
         return 0;
+    if (!nursed && !wrapped)
+        wrapper_seek_outer();
     if (listen_to_children(&shepherd) < 0 || records_read(&shepherd, rebooted, &err) < 0) {
         fprintf(stderr, "sge_shepherd: %s\n", err.text);
         return 1;
     }
+    if (wrapped)
+        wrapper_take_over(&shepherd);
     if (shepherd.progress.begun || !shepherd.has_directory)
         clean_up(&shepherd, rebooted);
-    else
-        course_run(&shepherd);
+    else if (!course_run(&shepherd))
+        return 0;
     if (!shepherd.launch.holder && handover_remove_tmpdir(&shepherd) < 0 && !shepherd.report.reason)
         shepherd.report.reason = xasprintf("%s could not be removed afterwards", shepherd.tmpdir);
-    return records_write_result(&shepherd) < 0;
+    int rc = records_write_result(&shepherd);
+    wrapper_hand_back(&shepherd);
+    return rc < 0;
 }

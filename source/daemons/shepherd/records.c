@@ -35,10 +35,12 @@ static int read_launch(struct shepherd *shepherd, struct error *err)
     int rc = stat(".", &directory) < 0 ? -errno : 0;
     if (rc == 0) {
         files_act_as(directory.st_uid, directory.st_gid);
-        rc = file_read(AT_FDCWD, SHEPHERD_CONFIG, SIZE_MAX, &packed);
+        AUTO(freep) char *path = launch_file(AT_FDCWD, ".");
+        shepherd->has_old_directory = !streq(path, "./" SHEPHERD_LAUNCH);
+        rc = file_read(AT_FDCWD, path, SIZE_MAX, &packed);
         files_act_as(geteuid(), getegid());
     }
-    rc = rc < 0 ? error_set(err, rc, "cannot read " SHEPHERD_CONFIG ": %s", strerror(-rc))
+    rc = rc < 0 ? error_set(err, rc, "cannot read " SHEPHERD_LAUNCH ": %s", strerror(-rc))
                 : object_unpack(&launch_type, &shepherd->launch, packed.data, packed.size, err);
     shepherd->has_directory = rc == 0;
     if (rc == 0 || shepherd->mark < 0)
@@ -98,20 +100,6 @@ int records_write_pid(const struct shepherd *shepherd, const char *name, pid_t p
     AUTO(freep) char *text = xasprintf("%d\n", pid);
     int rc = records_write(shepherd, name, text, strlen(text));
     return rc < 0 ? error_set(err, rc, "cannot write in the spool directory: %s", strerror(-rc)) : 0;
-}
-
-int records_write_hostfile(const struct shepherd *shepherd, struct error *err)
-{
-    AUTO(buf_free) struct buf lines = { 0 };
-    if (!shepherd->launch.order.pe)
-        return 0;
-    EACH (struct grant, grant, &shepherd->launch.order.grants)
-        buf_printf(
-            &lines, "%s %u %s@%s %s\n", run_order_host_name(&shepherd->launch.order, grant->host), grant->slots,
-            grant->queue, grant->host,
-            text_or(streq(grant->host, shepherd->launch.host) ? shepherd->launch.hostfile_cores : NULL, "UNDEFINED"));
-    int rc = records_write(shepherd, "pe_hostfile", lines.data, lines.size);
-    return rc < 0 ? error_set(err, rc, "cannot write pe_hostfile: %s", strerror(-rc)) : 0;
 }
 
 int records_write_progress(const struct shepherd *shepherd, struct error *err)

@@ -8,7 +8,6 @@ int records_read(struct shepherd *shepherd, bool rebooted, struct error *err);
 /* These write a file in the directory. */
 int records_write(const struct shepherd *shepherd, const char *name, const char *data, size_t size);
 int records_write_pid(const struct shepherd *shepherd, const char *name, pid_t pid, struct error *err);
-int records_write_hostfile(const struct shepherd *shepherd, struct error *err);
 
 int records_write_progress(const struct shepherd *shepherd, struct error *err);
 int records_write_result(const struct shepherd *shepherd);

@@ -8,6 +8,8 @@
 #include "model/program.h"
 #include "tree.h"
 
+#include <fcntl.h>
+
 #define DEFAULT_PATH "/usr/local/bin:/bin:/usr/bin"
 
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -26,8 +28,9 @@ struct shepherd {
     pid_t job; /* the first process, while it lives */
     struct run_report report;
 
-    bool has_directory; /* a successor may find it gone */
-    int mark;           /* -1 under an execd that makes none */
+    bool has_directory;     /* a successor may find it gone */
+    bool has_old_directory; /* whose `config` is the launch */
+    int mark;               /* -1 under an execd that makes none */
     struct progress progress;
 
     int listeners[2];     /* beside the mark, and in the directory; either may be -1 */
@@ -36,6 +39,8 @@ struct shepherd {
     bool has_go, client_is_late;
     enum run_wish wish;
     bool job_in_progress, migrating;
+
+    int outer; /* under shepherd_cmd: the line to the shepherd that has started that; see wrapper.h */
 
     int holder;        /* a task's line to the shepherd of its job on this host, which ends with that */
     struct ids tasks;  /* the other ends of such lines */
@@ -52,6 +57,27 @@ struct step {
     enum failure failure; /* what it means if this fails */
     bool of_pe;           /* writes to the .po and .pe files */
 };
+
+/* Returns the descriptor if it has been handed down, and else -1. */
+static inline int descriptor_inherit(int fd)
+{
+    return fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 ? fd : -1;
+}
+
+static inline const char *shepherd_wrapper(const struct shepherd *shepherd)
+{
+    return shepherd->launch.order.role == ROLE_LEADER ? NULL : shepherd->config.shepherd_cmd;
+}
+
+/* Whether any program of the site's runs beside the job. */
+static inline bool run_has_hooks(const struct shepherd *shepherd)
+{
+    const struct queue *queue = &shepherd->queue;
+    const struct run_order *order = &shepherd->launch.order;
+    return queue->prolog || queue->epilog || shepherd->config.prolog || shepherd->config.epilog || order->pe_start ||
+           order->pe_stop || queue->starter_method || queue->suspend_method || queue->resume_method ||
+           queue->terminate_method || shepherd->checkpoint.name || shepherd_wrapper(shepherd);
+}
 
 /* Whether a job that is to end gets a signal that it can catch, or a method, in the place of a bare SIGKILL. */
 static inline bool job_has_last_word(const struct shepherd *shepherd)

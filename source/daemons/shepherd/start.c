@@ -8,6 +8,7 @@
 #include "interactive.h"
 #include "person.h"
 #include "procedure.h"
+#include "records.h"
 #include "rlimits.h"
 #include "terminal.h"
 
@@ -28,6 +29,8 @@ static enum obstacle prepare_and_exec(struct shepherd *shepherd, const struct st
     struct job_files files = { 0 };
     AUTO(program_clear) struct program program = { .shell = xstrdup("/bin/sh") };
     bool as_other = other->name, is_job = !step->procedure;
+    if (is_job) /* by the job's own process, so that a starter finds it */
+        records_write_pid(shepherd, SHEPHERD_JOB_PID, getpid(), &(struct error){ 0 });
     signals_reset();
     if (setsid() < 0 ||
         (is_job && (limits_set(shepherd, err) < 0 || limits_bind(&shepherd->launch.cpus, 0, err) < 0)) ||

@@ -5,6 +5,7 @@
 #include "checkpoint.h"
 #include "containment.h"
 #include "handover.h"
+#include "hook_files.h"
 #include "interactive.h"
 #include "records.h"
 #include "start.h"
@@ -12,7 +13,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#define JOB_PID_SECONDS 0.1 /* a file in the spool is a twentieth of the cost of a short task */
 #define SAME_WARNING_USEC (2 * USEC_PER_SEC)
 #define METHOD_REPEAT_SECONDS 90
 
@@ -26,7 +26,6 @@ enum alarm {
     ALARM_CHECKPOINT,
     ALARM_MIGRATE,
     ALARM_THAW,
-    ALARM_JOB_PID,
     ALARM_COUNT
 };
 
@@ -180,9 +179,6 @@ static void ring(struct watch *watch, enum alarm alarm)
     case ALARM_THAW:
         watch->alarms[alarm] = containment_owes_thaw(shepherd) ? after(1) : NEVER;
         break;
-    case ALARM_JOB_PID: /* only a successor that has lost the mark needs it */
-        records_write_pid(shepherd, SHEPHERD_JOB_PID, shepherd->job, &(struct error){ 0 });
-        break;
     default:
         end_for_limit(watch, run_time);
     }
@@ -246,7 +242,6 @@ static void set_alarms(struct watch *watch)
         return;
     if (checkpoint_interval_usec(shepherd))
         watch->alarms[ALARM_CHECKPOINT] = monotonic_usec() + checkpoint_interval_usec(shepherd);
-    watch->alarms[ALARM_JOB_PID] = shepherd->job ? after(JOB_PID_SECONDS) : NEVER;
     watch->alarms[ALARM_SAMPLE] = next_sample(shepherd);
     watch->alarms[ALARM_SOFT_RT] = soft ? after(soft->value) : NEVER;
     watch->alarms[ALARM_HARD_RT] = hard ? after(hard->value) : NEVER;
@@ -321,7 +316,10 @@ int supervise(struct shepherd *shepherd, const struct step *step)
     }
     if (watch.is_job)
         note_job(shepherd, child.pid);
+    hook_files_trace(shepherd, "forked \"%s\" with pid %d", step->name, child.pid);
     int status = await_step(&watch, step, child.pid);
+    hook_files_trace(shepherd, WIFEXITED(status) ? "%s exited with exit status %d" : "%s exited due to signal %d",
+                     step->name, WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
     child_clear(&watch.method);
     struct fault fault = step_read_complaint(shepherd, step, &child, &err);
     if (fault.failed) {

@@ -98,6 +98,7 @@ void run_send_order(struct core *core, const struct run *run, const struct part 
         .array_last = job->array.last,
         .array_step = job->array.step,
         .restarted = state & TASK_MIGRATED ? 2 : (state & TASK_RESTARTED) != 0,
+        .submitted_usec = job->submitted_usec,
         .spec = borrow(run->terms->spec),
         .environment = borrow(job->environment),
         .grants = run->record.grants,

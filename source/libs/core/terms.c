@@ -92,9 +92,9 @@ static void add_limit(const struct asked_limit *asked, struct amount amount, uin
     if (isinf(amount.value))
         return;
     struct run_limit *entry = xmalloc(sizeof *entry);
-    *entry = (struct run_limit){ name_limit(asked->limit, asked->hard), xstrdup(amount.text), amount.value };
-    if (asked->limit != LIMIT_RT && asked->limit != LIMIT_FSIZE && asked->limit != LIMIT_CORE &&
-        !(asked->centry && asked->centry->consumable > CONSUMABLE_PER_SLOT))
+    *entry = (struct run_limit){ name_limit(asked->limit, asked->hard), xstrdup(amount.text), amount.value,
+                                 asked->centry && asked->centry->consumable > CONSUMABLE_PER_SLOT };
+    if (asked->limit != LIMIT_RT && asked->limit != LIMIT_FSIZE && asked->limit != LIMIT_CORE && !entry->for_whole_job)
         entry->value *= slots;
     vec_push(&terms->limits, entry);
 }

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 /* clang-format off */
 static const struct field grant_fields[] = {
@@ -29,6 +30,7 @@ static const struct field run_limit_fields[] = {
     MEMBER(1, struct run_limit, name,      codec_string),
     MEMBER(2, struct run_limit, requested, codec_string),
     MEMBER(3, struct run_limit, value,     codec_double),
+    MEMBER(4, struct run_limit, for_whole_job, codec_bool),
 };
 const struct object_type run_limit_type = OBJECT_TYPE("limit", struct run_limit, run_limit_fields);
 static const struct codec codec_run_limits = CODEC_OBJECTS(run_limit_type);
@@ -59,6 +61,7 @@ static const struct field run_order_fields[] = {
     MEMBER(23, struct run_order, mapped_devices, codec_strings),
     MEMBER(24, struct run_order, variables,   codec_strings),
     MEMBER(25, struct run_order, full_names,  codec_strings),
+    MEMBER(26, struct run_order, submitted_usec, codec_u64),
 };
 const struct object_type run_order_type = OBJECT_TYPE("start order", struct run_order, run_order_fields);
 static const struct codec codec_run_order = CODEC_OBJECT(run_order_type);
@@ -88,6 +91,7 @@ static const struct field launch_fields[] = {
     MEMBER(22, struct launch, name,           codec_string),
     MEMBER(23, struct launch, marks,          codec_string),
     MEMBER(24, struct launch, holder_id,      codec_u64),
+    MEMBER(25, struct launch, bootstrap,      codec_strings),
 };
 const struct object_type launch_type = OBJECT_TYPE("launch", struct launch, launch_fields);
 
@@ -173,6 +177,16 @@ const struct run_limit *run_order_memory_limit(const struct run_order *order, bo
     const struct run_limit *rss = run_order_limit(order, hard, LIMIT_RSS),
                            *vmem = run_order_limit(order, hard, LIMIT_VMEM);
     return !rss || (vmem && vmem->value < rss->value) ? vmem : rss;
+}
+
+char *launch_file(int parent, const char *directory)
+{
+    AUTO(freep) char *path = xasprintf("%s/" SHEPHERD_LAUNCH, directory),
+                     *old = xasprintf("%s/" SHEPHERD_CONFIG, directory);
+    struct stat status;
+    bool is_old = fstatat(parent, path, &status, 0) < 0 && errno == ENOENT && fstatat(parent, old, &status, 0) == 0 &&
+                  !(status.st_mode & S_IROTH);
+    return is_old ? TAKE(old) : TAKE(path);
 }
 
 struct sockaddr_un shepherd_address(int parent, const char *directory)

@@ -30,8 +30,9 @@ extern const struct codec codec_map_grants;
 /* A finite limit of a run, such as h_vmem. */
 struct run_limit {
     char *name;
-    char *requested; /* as the job or the queue wrote it */
-    double value;    /* for all its slots on the master host */
+    char *requested;    /* as the job or the queue wrote it */
+    double value;       /* for all its slots on the master host */
+    bool for_whole_job; /* a consumable that is not taken for each slot */
 };
 DECLARE_OBJECT(run_limit)
 
@@ -45,9 +46,10 @@ struct run_order {
     bool tight;            /* control_slaves */
     uint32_t job, task;
     uint32_t array_first, array_last, array_step; /* 0 for a job that is no array */
-    uint32_t restarted;                           /* 2 after a migration */
-    struct buf command;                           /* of a task: a packed job_spec with what qrsh adds */
-    struct buf checkpoint;                        /* packed, if there is one */
+    uint64_t submitted_usec;
+    uint32_t restarted;    /* 2 after a migration */
+    struct buf command;    /* of a task: a packed job_spec with what qrsh adds */
+    struct buf checkpoint; /* packed, if there is one */
     struct vec map_grants;
     struct strv mapped_devices;   /* path=mode of all ids on the host */
     struct strv variables;        /* what it has of the host's consumables, before its ids are named */
@@ -66,12 +68,13 @@ const struct run_limit *run_order_memory_limit(const struct run_order *order, bo
 
 /* execd starts a shepherd in the run's directory, with a listening socket, and talks to it there: a byte of
  * enum run_wish one way, and packed usage the other. */
-#define SHEPHERD_CONFIG "config" /* a packed launch */
+#define SHEPHERD_LAUNCH "launch" /* packed */
+#define SHEPHERD_CONFIG "config" /* text, for hooks; but see launch_file() */
 #define SHEPHERD_RESULT "result" /* a packed run_report */
 #define SHEPHERD_CONTROL "control"
 #define SHEPHERD_PID "pid"
 #define SHEPHERD_JOB_PID "job_pid"
-#define SHEPHERD_ENVIRONMENT "environment" /* where hooks add NAME=value lines for the job */
+#define SHEPHERD_ENVIRONMENT "environment" /* NAME=value lines, which hooks may change for the job */
 #define SHEPHERD_LISTENER_FD 3
 #define SHEPHERD_STREAM_FD 4        /* listens for qrsh, if the launch has a port */
 #define SHEPHERD_MARK_LISTENER_FD 5 /* the socket beside its mark; see mark.h */
@@ -139,8 +142,13 @@ struct launch {
     char *name;         /* of its directory; NULL if it has none */
     char *marks;        /* of a task: the directory of the marks, and the id of its holder's */
     uint64_t holder_id;
+    struct strv bootstrap; /* key=value, as hooks find them in `config` */
 };
 DECLARE_OBJECT(launch)
+
+/* The path of the packed launch in a run's directory, which the caller frees. The first release called it `config`. The
+ * text that has that name now is readable by all, and a launch never was. */
+char *launch_file(int parent, const char *directory);
 
 /* The `failed` field of accounting records. */
 enum failure {

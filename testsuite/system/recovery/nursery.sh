@@ -17,7 +17,7 @@ check 'later jobs run' 'on_node1 later true && on_node1 later true'
 check 'a new nursery has taken over' '[[ $(pgrep -x sge_nursery) == [0-9]* && $(pgrep -x sge_nursery) != "$nursery" ]]'
 
 on_node1 litter 'ls $SGE_JOB_SPOOL_DIR'
-check 'a run finds only its own files' '[[ $(grep -v job_pid litter | xargs) == "config control pid" ]]'
+check 'a run finds only its own files' '[[ $(xargs <litter) == "addgrpid config control environment error exit_status job_pid launch pe_hostfile pid trace" ]]'
 echo late:x:4242:alice >>/etc/group
 on_node1 groups id -G
 check 'a new group counts for the next job' 'grep -w 4242 groups'

@@ -7,7 +7,7 @@ set_conf execd_params KEEP_ACTIVE=true
 verdict() {
   local job
   job=$(alice qsub -terse -o /dev/null -j y "${@:2}")
-  await "test -s $spool/node1/active_jobs/$job.1/config.done"
+  await "test -s $spool/node1/active_jobs/$job.1/launch.done"
   qdel "$job" >/dev/null 2>&1
   drained
   printf '%s: ' "$1"
