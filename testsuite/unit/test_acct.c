@@ -45,6 +45,20 @@ TEST(a_category_may_hold_colons_and_more_fields_may_follow)
     CU_ASSERT(acct_is_pe_task(&line) && acct_number(&line, ACCT_MAXVMEM) == 9);
 }
 
+TEST(an_older_record_lacks_its_last_fields)
+{
+    AUTO(acct_line_free) struct acct_line line = { 0 };
+    CU_ASSERT_FALSE(parses(&line, "q:h:g:o:n:7:a:0:1:2:3" MIDDLE "NONE:0.5"));
+    CU_ASSERT_FATAL(parses(&line, "q:h:g:o:n:7:a:0:1:2:3" MIDDLE "NONE:0.5:NONE"));
+    CU_ASSERT(acct_number(&line, ACCT_IOW) == 0.5 && acct_number(&line, ACCT_MAXVMEM) == 0 && !acct_is_pe_task(&line));
+    CU_ASSERT_FATAL(parses(&line, "q:h:g:o:n:7:a:0:1:2:3" MIDDLE "-binding linear:1:0.5:NONE:9.000000"));
+    ASSERT_TEXT(text_of(&line, ACCT_CATEGORY), "-binding linear:1");
+    CU_ASSERT(acct_number(&line, ACCT_MAXVMEM) == 9 && acct_count(&line, ACCT_ARID) == 0);
+    CU_ASSERT_FALSE(acct_line_may_be_cut(&line));
+    CU_ASSERT_FATAL(parses(&line, "q:h:g:o:n:7:a:0:1:2:3" MIDDLE "NONE:0.5:NONE:9:4"));
+    CU_ASSERT(acct_count(&line, ACCT_ARID) == 4 && acct_time(&line, ACCT_AR_SUBMISSION_TIME) == 0);
+}
+
 TEST(no_start_of_a_line_passes_for_a_record)
 {
     static const char *const lines[] = {
@@ -54,7 +68,7 @@ TEST(no_start_of_a_line_passes_for_a_record)
     AUTO(acct_line_free) struct acct_line line = { 0 };
     for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
         for (size_t size = 1; size < strlen(lines[i]); size++)
-            CU_ASSERT_FALSE(parses(&line, kept(xstrndup(lines[i], size))));
+            CU_ASSERT(!parses(&line, kept(xstrndup(lines[i], size))) || acct_line_may_be_cut(&line));
         CU_ASSERT(parses(&line, lines[i]));
     }
     CU_ASSERT(line.end == 5 && acct_millionths(&line, ACCT_CPU) == 1000);
@@ -69,9 +83,9 @@ static void add_records(struct buf *text, uint32_t count)
         uint32_t now = FIRST_TIME + ++serial, start = draw(50) ? now - draw(draw(20) ? 100 : 20000) : 0;
         if (draw(1500) == 0)
             buf_puts(text, draw(2) ? "half:a:line\n" : "# comment\n\n");
-        buf_printf(text, "q:h:g:o:n:%u:a:0:%u:%u:%u" MIDDLE "%*s:0:NONE:9:0:0\n", draw(20) ? serial % 9000 : draw(9000),
+        buf_printf(text, "q:h:g:o:n:%u:a:0:%u:%u:%u" MIDDLE "%*s:0:NONE:9%s\n", draw(20) ? serial % 9000 : draw(9000),
                    draw(200) ? (start ? start : now) - draw(500) : 0, start, start && draw(300) ? now : 0,
-                   draw(4000) ? 200 : 300000, "");
+                   draw(4000) ? 200 : 300000, "", draw(10) ? ":0:0" : "");
     }
 }
 

@@ -11,6 +11,8 @@
 #define LEAST_MILLISECONDS UINT64_C(100000000000)
 /* Older releases write a request such as "-binding linear:1" into the category as it is. */
 #define MOST_COLONS_IN_CATEGORY 8
+/* Grid Engine added the later fields one by one, and its qacct counts a record that has these. */
+#define LEAST_FIELDS (ACCT_PE_TASKID + 1)
 #define MOST_EDGES (ACCT_FIELD_COUNT + MOST_COLONS_IN_CATEGORY + 1)
 
 typedef unsigned char bytes16 __attribute__((vector_size(16)));
@@ -95,22 +97,30 @@ static inline bool are_numbers(const char *base, const uint32_t *first, const ui
     return !others || are_numbers_slowly(base, first, last);
 }
 
-/* The fields after the category, if they are `shift` places later than they should be. */
-static bool is_tail(const struct acct_line *line, size_t shift)
+/* The fields after the category, of a record with `count` fields, if they are `shift` places late. */
+static inline bool is_tail(const struct acct_line *line, size_t shift, size_t count)
 {
     const uint32_t *edges = line->edges + shift;
     return are_numbers(line->base, edges + ACCT_IOW, edges + ACCT_IOW) &&
-           are_numbers(line->base, edges + ACCT_MAXVMEM, edges + ACCT_AR_SUBMISSION_TIME);
+           (count <= ACCT_MAXVMEM || are_numbers(line->base, edges + ACCT_MAXVMEM, edges + count - 1));
 }
 
+/* The fields that an older record lacks become empty ones. A line that ends in a colon was cut off. */
 static bool find_tail(struct acct_line *line, size_t fields)
 {
-    for (size_t shift = 0; ACCT_FIELD_COUNT + shift <= fields && shift <= MOST_COLONS_IN_CATEGORY; shift++) {
-        if (!is_tail(line, shift))
+    uint32_t *edges = line->edges;
+    size_t least = fields < ACCT_FIELD_COUNT ? LEAST_FIELDS : ACCT_FIELD_COUNT;
+    if (fields < ACCT_FIELD_COUNT && edges[fields] == edges[fields - 1] + 1)
+        return false;
+    for (size_t shift = 0; least + shift <= fields && shift <= MOST_COLONS_IN_CATEGORY; shift++) {
+        size_t count = MIN(fields - shift, ACCT_FIELD_COUNT);
+        if (!is_tail(line, shift, count))
             continue;
         if (shift)
-            memmove(line->edges + ACCT_IOW, line->edges + ACCT_IOW + shift,
-                    (ACCT_FIELD_COUNT + 1 - ACCT_IOW) * sizeof *line->edges);
+            memmove(edges + ACCT_IOW, edges + ACCT_IOW + shift, (count + 1 - ACCT_IOW) * sizeof *edges);
+        line->is_short = count < ACCT_FIELD_COUNT;
+        for (; count < ACCT_FIELD_COUNT; count++)
+            edges[count + 1] = edges[count] + 1;
         return true;
     }
     return false;
@@ -141,13 +151,18 @@ static inline uint64_t plain_digits(const char *text, size_t count)
     return high == UINT64_MAX || low == UINT64_MAX ? UINT64_MAX : high * 100000000 + low;
 }
 
+static inline bool has_six_decimals(struct slice text)
+{
+    return text.size >= 7 && text.data[text.size - 7] == '.';
+}
+
 millionths acct_millionths(const struct acct_line *line, enum acct_field field)
 {
     struct slice text = acct_field(line, field);
     double number;
     if (text.size == 0)
         return 0;
-    bool six_decimals = text.size >= 7 && text.data[text.size - 7] == '.';
+    bool six_decimals = has_six_decimals(text);
     uint64_t whole = plain_digits(text.data, six_decimals ? text.size - 7 : text.size),
              fraction = six_decimals ? eight_digits(text.data + text.size - 6, 6) : 0;
     if (whole != UINT64_MAX && fraction != UINT64_MAX)
@@ -186,6 +201,7 @@ bool acct_line_parse(struct acct_line *line, const char *text, size_t size)
 {
     const uint32_t *edges = line->edges;
     line->is_json = *text == '{';
+    line->is_short = false;
     line->base = text;
     if (line->is_json ? !acct_line_decode_json(line, text, size)
                       : !find_tail(line, split(text, (uint32_t)size, line->edges)))
@@ -203,6 +219,12 @@ bool acct_line_parse(struct acct_line *line, const char *text, size_t size)
     line->start = (uint32_t)start;
     line->end = (uint32_t)end;
     return (job | submitted | start | end) <= UINT32_MAX;
+}
+
+bool acct_line_may_be_cut(const struct acct_line *line)
+{
+    struct slice last = acct_field(line, ACCT_MAXVMEM);
+    return line->is_short && !(has_six_decimals(last) && acct_field(line, ACCT_ARID).size == 0);
 }
 
 /* It counts in bytes, and so up to 255. */

@@ -21,6 +21,7 @@ struct acct_line {
     uint32_t job;
     uint32_t submitted, start, end; /* in seconds; 0 for never */
     bool is_json;
+    bool is_short;     /* it is from an older Grid Engine, and lacks the last fields */
     uint64_t position; /* set by a scan: it grows from each record to the next */
     const char *base;
     uint32_t edges[ACCT_JSON_FIELD_COUNT + 80]; /* where each field starts; a separator comes before the next */
@@ -30,6 +31,8 @@ struct acct_line {
 void acct_line_free(struct acct_line *line);
 /* Takes a line without its end, and returns false if it is damaged. The fields may point into the text. */
 bool acct_line_parse(struct acct_line *line, const char *text, size_t size);
+/* For a line that was parsed, and has no newline after it: whether it may be the start of a longer record. */
+bool acct_line_may_be_cut(const struct acct_line *line);
 /* A far quicker look, for those who want one job: whether the line has the right shape, and then its job's number. */
 bool acct_line_peek(const char *text, size_t size, uint32_t *ret_job);
 /* For acct_line_parse(): fills `base` and `edges`. */

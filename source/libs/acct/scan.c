@@ -174,7 +174,7 @@ static void read_lines(struct thread *thread, const struct piece *piece, struct 
         uint32_t job;
         if (scan->bounds.has_job && is_text && acct_line_peek(text.data, text.size, &job) && job != scan->bounds.job)
             continue;
-        if (!is_text || !acct_line_parse(line, text.data, text.size)) {
+        if (!is_text || !acct_line_parse(line, text.data, text.size) || (!newline && acct_line_may_be_cut(line))) {
             note_damage(damage, damage->lines);
             damage->unfinished *= 2;
             if (!is_text || !acct_line_peek(text.data, text.size, &job))

@@ -7,7 +7,7 @@
 
 #include <zlib.h>
 
-#define SIGNATURE UINT64_C(0x3230584449544341) /* ACTIDX02; raise it when what counts as a record changes */
+#define SIGNATURE UINT64_C(0x3330584449544341) /* ACTIDX03; raise it when what counts as a record changes */
 #define PAGE_PAYLOAD (SEGMENT_PAGE_BYTES - sizeof(uint32_t))
 #define END_CHECK_BYTES 512
 #define DAMAGED UINT32_MAX /* in the place of a block: the job has a damaged line */
