@@ -95,6 +95,10 @@ void sched_describe_offers(struct sched *sched, const struct node *node, const s
                                                                        : &sched->global;
             if (resource->centry->relation == RELATION_EXCL && stock_at(level, resource)->meter.used > 0)
                 offer.value.number = 0;
+            /* For a queue, Grid Engine takes a load that is below its level's capacity for what is left of that. */
+            if (instance && offer.source == 'l' && resource->centry->consumable &&
+                stock_at(level, resource)->fixed.text)
+                offer.source = 'c';
             offer_format(resource->centry, &offer, false, &text);
             strv_push_owned(out, buf_take(&text));
         }

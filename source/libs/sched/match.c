@@ -73,13 +73,19 @@ static size_t collect_bids(const struct sched *sched, const struct site *site, c
     return count;
 }
 
+static bool is_stricter(const struct centry *centry, double value, double other)
+{
+    return centry_is_numeric(centry) && centry->relation > RELATION_NE && centry->relation != RELATION_EXCL &&
+           value != other && centry_number_fits(centry, value, other);
+}
+
+/* The strictest bid. Among equals, and among values without an order, that of the outermost level. */
 bool match_offer(const struct sched *sched, const struct site *site, const struct resource *resource, struct offer *ret)
 {
     struct bid bids[MOST_OFFERS];
     size_t count = collect_bids(sched, site, resource, bids);
     for (size_t i = 0; i < count; i++)
-        if (i == 0 || resource->centry->relation <= RELATION_NE ||
-            centry_number_fits(resource->centry, bids[i].offer.value.number, ret->value.number))
+        if (i == 0 || is_stricter(resource->centry, bids[i].offer.value.number, ret->value.number))
             *ret = bids[i].offer;
     return count > 0;
 }
