@@ -17,11 +17,14 @@ static void plant_tree(struct world *world)
 {
     struct share_tree *tree = object_new(&share_tree_type);
     text_replace(&tree->name, SHARE_TREE_NAME);
+    share_tree_add(tree, 0, "Root");
     for (size_t i = 0; i < ARRAY_SIZE(people); i++) {
         world_set(world, KIND_PROJECT, "name %s", people[i].project);
         world_set(world, KIND_USER, "name %s", people[i].user);
-        share_tree_make(tree, kept(xasprintf("/%s", people[i].project)))->shares = people[i].project_shares;
-        share_tree_make(tree, kept(xasprintf("/%s/%s", people[i].project, people[i].user)))->shares = people[i].shares;
+        int found = share_tree_find(tree, people[i].project);
+        uint32_t project = found < 0 ? share_tree_add(tree, 0, people[i].project) : (uint32_t)found;
+        share_tree_at(tree, project)->shares = people[i].project_shares;
+        share_tree_at(tree, share_tree_add(tree, project, people[i].user))->shares = people[i].shares;
     }
     catalog_put(&world->catalog, KIND_SHARE_TREE, tree);
     world_set(world, KIND_SCHED_CONFIG, "name scheduler\nweight_tickets_share 1000000\nhalftime 24");
@@ -77,6 +80,85 @@ TEST(unused_shares_go_to_the_others_of_the_project)
     double got[ARRAY_SIZE(people)] = { 0 };
     play_week(3, got);
     check_near("u5", got[4], 35);
+}
+
+/* Users and projects with functional shares, and eight slots. */
+static void open_functional(struct world *world)
+{
+    world_open(world);
+    world_add_hosts(world, 2, 4);
+    world_set(world, KIND_USER, "name alice\nfshare 100");
+    world_set(world, KIND_USER, "name bob\nfshare 300");
+    world_set(world, KIND_USER, "name carol\nfshare 10");
+    world_set(world, KIND_PROJECT, "name ocean\nfshare 70");
+    world_set(world, KIND_PROJECT, "name ice\nfshare 20");
+    world_set(world, KIND_SCHED_CONFIG,
+              "name scheduler\nweight_tickets_functional 10000\nmax_functional_jobs_to_schedule 6\n"
+              "max_pending_tasks_per_job 4");
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return (int)(*(struct allocation *const *)a)->job->id - (int)(*(struct allocation *const *)b)->job->id;
+}
+
+/* The jobs that get the free slots, by number. A toy's seconds stand for its tasks. */
+static const char *fill(struct world *world, bool disturbed)
+{
+    AUTO(vec_free) struct vec started = { 0 };
+    struct buf text = { 0 };
+    for (struct decision next; (next = sched_next(world->sched, world->now * USEC_PER_SEC)).kind != DECISION_NONE;) {
+        if (next.kind != DECISION_START)
+            continue;
+        vec_push(&started, next.allocation);
+        sched_job_set_ready(world->sched, next.job, --CONTAINER_OF(next.job, struct toy, in_line)->seconds > 0);
+        if (disturbed) { /* by the clock and by qstat */
+            sched_rank(world->sched);
+            if (started.count == 3)
+                sched_tick(world->sched, world->now * USEC_PER_SEC);
+        }
+    }
+    vec_sort(&started, compare_ids);
+    EACH (struct allocation, allocation, &started) {
+        buf_printf(&text, "%s%u", text.size ? " " : "", allocation->job->id);
+        sched_release(world->sched, allocation);
+    }
+    return kept(buf_take(&text));
+}
+
+static uint32_t tasks_of(const struct sched_job *job, UNUSED void *context)
+{
+    return (uint32_t)CONTAINER_OF(job, struct toy, in_line)->seconds;
+}
+
+/* The figures are those of conformance/policy/who-starts-first. */
+TEST(an_array_counts_as_its_first_tasks)
+{
+    struct world world;
+    open_functional(&world);
+    world.sched->hooks.ready_tasks = tasks_of;
+    world_submit(&world, request_of("alice", "ocean", ""), 9)->in_line.is_array = true;
+    world_submit(&world, request_of("bob", "ice", ""), 9)->in_line.is_array = true;
+    world_submit(&world, request_of("carol", "ocean", ""), 2)->in_line.is_array = true;
+    world_submit(&world, request_of("bob", "ocean", ""), 1);
+    ASSERT_TEXT(fill(&world, false), "1 1 1 1 1 2 2 4");
+    world_close(&world);
+}
+
+TEST(override_tickets_lead_in_the_functional_line_for_a_whole_round)
+{
+    for (int disturbed = 0; disturbed < 2; disturbed++) {
+        struct world world;
+        open_functional(&world);
+        world_set(&world, KIND_USER, "name carol\noticket 900");
+        for (int i = 0; i < 4; i++) {
+            world_submit(&world, request_of("alice", "ocean", ""), 1);
+            world_submit(&world, request_of("bob", "ice", ""), 1);
+            world_submit(&world, request_of("carol", "ice", ""), 1);
+        }
+        ASSERT_TEXT(fill(&world, disturbed), "1 2 3 4 5 7 8 10");
+        world_close(&world);
+    }
 }
 
 /* Returns when the wide job started, or 0; and counts the small ones that passed it. */

@@ -128,12 +128,22 @@ int change_from_file(const struct call *call, struct error *err)
 }
 
 /* The variant is the verb. */
+/* Grid Engine says on standard error that this list is empty, and exits with 0. */
+static bool divert_empty_list(unsigned type, void *message, UNUSED void *context)
+{
+    const struct note *note = message;
+    if (type != MSG_NOTE || note->reason.code != REPLY_NO_CLIENTS)
+        return false;
+    fprintf(stderr, "%s\n", note->text);
+    return true;
+}
+
 int ask_master(const struct call *call, struct error *err)
 {
     AUTO(action_clear) struct action action = { .verb = call->option->variant, .targets = call_names(call, 0) };
     if (action.verb == VERB_CLEAN_QUEUE)
         hosts_in_queues(&action.targets);
-    return session_call(call->session, MSG_ADMIN, &action, NULL, NULL, err);
+    return session_call(call->session, MSG_ADMIN, &action, divert_empty_list, NULL, err);
 }
 
 /* Keeps a failure, and drops qmaster's word of success: -au and -du have their own. */

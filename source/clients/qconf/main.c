@@ -98,11 +98,11 @@ static const struct qconf_option options[] = {
     { "-Astree",   "file",        load_share_tree,    KIND_SHARE_TREE, 0,           "make it from a file" },
     { "-Mstree",   "file",        load_share_tree,    KIND_SHARE_TREE, 0,           "replace it from a file" },
     { "-dstree",   NULL,          delete_share_tree,  KIND_SHARE_TREE, 0,           "delete it" },
-    { "-sstnode",  "paths",       show_share_nodes,   KIND_SHARE_TREE, false,       "show the shares of nodes" },
-    { "-rsstnode", "paths",       show_share_nodes,   KIND_SHARE_TREE, true,        "and of those below them" },
+    { "-sstnode",  "paths",       show_share_nodes,   KIND_SHARE_TREE, 0,           "show the shares of nodes, and of all below them" },
+    { "-rsstnode", "paths",       show_share_nodes,   KIND_SHARE_TREE, 0,           "the same" },
     { "-astnode",  "path=shares", change_share_nodes, KIND_SHARE_TREE, EDIT_ADD,    "add nodes" },
     { "-mstnode",  "path=shares", change_share_nodes, KIND_SHARE_TREE, EDIT_MODIFY, "change the shares of nodes" },
-    { "-dstnode",  "paths",       change_share_nodes, KIND_SHARE_TREE, EDIT_DELETE, "delete nodes" },
+    { "-dstnode",  "paths",       change_share_nodes, KIND_SHARE_TREE, EDIT_DELETE, "delete leaves" },
 
     { "-Aattr", "kind file names ...",    change_from_file, 0, EDIT_ADD,     "like -aattr, with attributes and values from a file" },
     { "-Mattr", "kind file names ...",    change_from_file, 0, EDIT_MODIFY,  "like -mattr" },
@@ -113,7 +113,7 @@ static const struct qconf_option options[] = {
 
     { "-clearusage", "[users]",   ask_master, 0, VERB_CLEAR_USAGE,       "forget the past usage of these users, or of all" },
     { "-cq",         "queues",    ask_master, 0, VERB_CLEAN_QUEUE,       "drop the jobs in these queues, without waiting for their hosts" },
-    { "-secl",       NULL,        ask_master, 0, VERB_LIST_CLIENTS,      "list the clients that wait for jobs" },
+    { "-secl",       NULL,        ask_master, 0, VERB_LIST_CLIENTS,      "list the event clients, such as qsub -sync" },
     { "-kec",        "ids|all",   ask_master, 0, VERB_KILL_CLIENTS,      "end their wait" },
     { "-sss",        NULL,        ask_master, 0, VERB_SHOW_SCHEDULER,    "show where the scheduler runs" },
     { "-ks",         NULL,        ask_master, 0, VERB_STOP_SCHEDULER,    "start no more jobs" },

@@ -4,6 +4,9 @@
 #include "base/number.h"
 #include "qconf.h"
 
+#define ROOT_NAME "Root"
+#define NOT_LOCATED "Unable to locate %s in sharetree"
+
 /* Without one, the tree is empty. */
 static int fetch_tree(const struct call *call, struct share_tree **ret, struct error *err)
 {
@@ -14,12 +17,12 @@ static int fetch_tree(const struct call *call, struct share_tree **ret, struct e
     return 0;
 }
 
-static void show_node(const struct call *call, const struct share_tree *tree, uint32_t index, const char *label)
+static void show_node(const struct call *call, const struct share_tree *tree, uint32_t index, bool indented)
 {
     const struct share_node *node = share_tree_at(tree, index);
     AUTO(freep) char *path = share_tree_path(tree, index);
     if (!call->json) {
-        printf("%*s%s=%u\n", label == node->name ? 3 * (int)node->depth : 0, "", text_or(label, path), node->shares);
+        printf("%*s%s=%u\n", indented ? 3 * (int)node->depth : 0, "", indented ? node->name : path, node->shares);
         return;
     }
     json_open(call->json, NULL, '{');
@@ -39,14 +42,14 @@ int show_share_tree(const struct call *call, struct error *err)
         return error_usage(err, !call->option->variant,
                            call->option->variant ? "No sharetree" : "no sharetree element");
     for (uint32_t i = 0; (call->option->variant || call->json) && i < tree->nodes.count; i++)
-        show_node(call, tree, i, share_tree_at(tree, i)->name);
+        show_node(call, tree, i, true);
     if (!call->option->variant && !call->json)
         share_tree_format(tree, &out);
     status_flush(&out, true);
     return 0;
 }
 
-/* The variant asks for those below them too. */
+/* As in Grid Engine, the last path decides the exit status. */
 int show_share_nodes(const struct call *call, struct error *err)
 {
     AUTO(share_tree_freep) struct share_tree *tree = NULL;
@@ -55,13 +58,15 @@ int show_share_nodes(const struct call *call, struct error *err)
         return -EIO;
     if (tree->nodes.count == 0)
         return error_usage(err, 0, "No sharetree");
-    EACH (char, path, &paths) {
-        int index = share_tree_find(tree, path);
+    for (uint32_t at = 0; at < paths.count; at++) {
+        int index = share_tree_find(tree, paths.items[at]);
+        if (index < 0 && at + 1 == paths.count)
+            return error_set(err, -ENOENT, NOT_LOCATED, paths.items[at]);
         if (index < 0)
-            return error_set(err, -ENOENT, "Unable to locate %s in sharetree", path);
-        for (uint32_t i = (uint32_t)index;
-             i < (call->option->variant ? share_tree_end_of(tree, (uint32_t)index) : (uint32_t)index + 1); i++)
-            show_node(call, tree, i, call->option->variant ? NULL : path);
+            fprintf(stderr, NOT_LOCATED "\n", paths.items[at]);
+        else
+            for (uint32_t i = (uint32_t)index, end = share_tree_end_of(tree, i); i < end; i++)
+                show_node(call, tree, i, false);
     }
     return 0;
 }
@@ -84,7 +89,8 @@ int edit_share_tree(const struct call *call, struct error *err)
     AUTO(freep) char *path = NULL;
     if (fetch_tree(call, &tree, err) < 0)
         return -EIO;
-    share_tree_make(tree, "/");
+    if (tree->nodes.count == 0)
+        share_tree_add(tree, 0, ROOT_NAME);
     share_tree_format(tree, &text);
     if (text_edit(&text, false, &path, err) < 0)
         return -ECANCELED;
@@ -102,41 +108,85 @@ int delete_share_tree(const struct call *call, struct error *err)
                              : error_set(err, -ENOENT, "sharetree does not exist");
 }
 
-static int change_node(struct share_tree *tree, enum edit_verb verb, const char *entry, struct error *err)
+/* The root has no shares to change, and goes only with the whole tree. */
+static int locate(const struct share_tree *tree, const char *path, struct error *err)
+{
+    int index = share_tree_find(tree, path);
+    return index > 0 ? index : error_set(err, -ENOENT, NOT_LOCATED, path);
+}
+
+static int locate_or_add(struct share_tree *tree, const char *path, struct error *err)
+{
+    const char *slash = strrchr(path, strchr(path, '/') ? '/' : '.'), *name = slash ? slash + 1 : path;
+    if (!*name || share_tree_find(tree, path) >= 0)
+        return locate(tree, path, err);
+    AUTO(freep) char *above = xstrndup(path, slash ? (size_t)(slash - path) : 0);
+    int parent = share_tree_find(tree, above);
+    return parent < 0 ? error_set(err, -ENOENT, NOT_LOCATED, above) : (int)share_tree_add(tree, (uint32_t)parent, name);
+}
+
+static int set_shares(struct share_tree *tree, const char *entry, bool may_add, struct buf *said, struct error *err)
 {
     AUTO(freep) char *path = pair_name(entry);
-    int index = share_tree_find(tree, path);
-    uint32_t shares = 0;
-    if (verb != EDIT_DELETE && !parse_u32(pair_value(entry), &shares))
-        return error_set(err, -EINVAL, "error: \"%s\" is not of the form path=shares", entry);
-    if (index < 0 && verb != EDIT_ADD)
-        return error_set(err, -ENOENT, "Unable to locate %s in sharetree", path);
-    if (verb == EDIT_DELETE && index == 0)
-        return error_set(err, -EINVAL, "error: the root goes only with the whole tree: qconf -dstree");
-    if (verb == EDIT_DELETE)
-        share_tree_remove(tree, (uint32_t)index);
-    else
-        (verb == EDIT_ADD ? share_tree_make(tree, path) : share_tree_at(tree, (uint32_t)index))->shares = shares;
+    double shares;
+    if (!*path || !parse_double(pair_value(entry), &shares) || !(shares <= UINT32_MAX))
+        return error_set(err, -EINVAL, "%s is not a valid argument, see node_shares_list format", entry);
+    if (shares < 0)
+        return error_set(err, -ERANGE, "share value must be positive");
+    int index = may_add ? locate_or_add(tree, path, err) : locate(tree, path, err);
+    if (index < 0)
+        return index;
+    AUTO(freep) char *whole = share_tree_path(tree, (uint32_t)index);
+    share_tree_at(tree, (uint32_t)index)->shares = (uint32_t)shares;
+    buf_printf(said, "setting \n%s=%u\n", whole, (uint32_t)shares);
     return 0;
 }
 
+static int delete_leaf(struct share_tree *tree, const char *path, struct buf *said, struct error *err)
+{
+    int index = locate(tree, path, err);
+    if (index < 0)
+        return index;
+    if (share_tree_end_of(tree, (uint32_t)index) > (uint32_t)index + 1)
+        return error_set(err, -ENOTEMPTY, "can't delete nodes with children");
+    AUTO(freep) char *whole = share_tree_path(tree, (uint32_t)index);
+    share_tree_remove(tree, (uint32_t)index);
+    buf_printf(said, "removing \n%s\n", whole);
+    return 0;
+}
+
+/* An entry that fails is named, and the others count. */
 int change_share_nodes(const struct call *call, struct error *err)
 {
     AUTO(share_tree_freep) struct share_tree *tree = NULL;
     AUTO(strv_free) struct strv entries = call_names(call, 0);
     AUTO(object_request_clear) struct object_request request = { .kind = KIND_SHARE_TREE, .mode = PUT_MODIFY };
+    AUTO(buf_free) struct buf said = { 0 };
+    enum edit_verb verb = call->option->variant;
+    bool changed = false;
     if (fetch_tree(call, &tree, err) < 0)
         return -EIO;
-    EACH (char, entry, &entries)
-        if (change_node(tree, call->option->variant, entry, err) < 0)
-            return -EINVAL;
+    if (tree->nodes.count == 0 && verb != EDIT_ADD)
+        return error_usage(err, verb == EDIT_DELETE, "No sharetree");
+    if (tree->nodes.count == 0)
+        share_tree_add(tree, 0, ROOT_NAME);
+    EACH (char, entry, &entries) {
+        int rc = verb == EDIT_DELETE ? delete_leaf(tree, entry, &said, err)
+                                     : set_shares(tree, entry, verb == EDIT_ADD, &said, err);
+        if (rc == -ERANGE)
+            return rc;
+        if (rc < 0)
+            buf_printf(&said, "%s\n", err->text);
+        changed |= rc == 0;
+    }
+    if (!changed) {
+        fputs(buf_text(&said), stderr);
+        return error_set(err, -EINVAL, "no modifications to sharetree");
+    }
     object_pack(&share_tree_type, tree, &request.data);
     if (session_call(call->session, MSG_OBJECT_PUT, &request, hide_success, NULL, err) < 0)
         return -EIO;
-    if (call->session->status)
-        return 0;
-    EACH (char, entry, &entries)
-        fprintf(stderr, "%s %s\n", call->option->variant == EDIT_DELETE ? "removing" : "setting", entry);
-    fputs("modified sharetree\n", stderr);
+    if (call->session->status == 0)
+        fprintf(stderr, "%smodified sharetree\n", said.data);
     return 0;
 }

@@ -6,6 +6,7 @@
 #include "daemon/whois.h"
 #include "net/guests.h"
 #include "net/peer.h"
+#include "observers/monitor.h"
 #include "observers/upkeep.h"
 #include "store/office.h"
 #include "store/restore.h"
@@ -83,6 +84,7 @@ static int stop(struct master *master, struct error *err)
     turns_finish(master);
     int rc = store_close(master, err);
     if (rc == 0) {
+        monitor_finish(master);
         upkeep_finish(master);
         rc = office_leave(master, err);
     }

@@ -29,6 +29,9 @@ struct master {
     struct mailbox *mailbox;
     struct map watchers, task_callers, listeners;
     struct vec subscribers;
+    struct vec clients;     /* by their numbers, with NULL for a free one */
+    uint32_t clients_taken; /* none is free before this place */
+    struct monitor *monitor;
     uint64_t sharelog_usec;
 };
 

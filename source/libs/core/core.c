@@ -186,7 +186,7 @@ void core_tick(struct core *core, bool can_commit)
     if (core->ticks == 0 ||
         core->uptime_usec >= core->last_sched_usec + seconds_to_usec(MAX(0, MIN(60, interval - 0.5)))) {
         core->last_sched_usec = core->uptime_usec;
-        sched_tick(core->sched, core->now_usec);
+        dispatch_tick(core);
     }
     sched_clock(core->sched, core->now_usec);
     advances_tick(core);

@@ -29,12 +29,6 @@ static void on_suspension_changed(const struct allocation *allocation, void *cor
     run_send_wish(core, run);
 }
 
-static void on_reserved(const struct allocation *allocation, void *core)
-{
-    emit(core, (struct core_event){ CORE_JOB_RESERVES, .job = CONTAINER_OF(allocation->job, struct job, sched),
-                                    .allocation = allocation });
-}
-
 static uint32_t ready_tasks(const struct sched_job *job, void *core)
 {
     return job_ready_tasks(core, CONTAINER_OF(job, struct job, sched));
@@ -44,7 +38,6 @@ void dispatch_set_hooks(struct sched_hooks *hooks)
 {
     hooks->ready_tasks = ready_tasks;
     hooks->suspension_changed = on_suspension_changed;
-    hooks->reserved = on_reserved;
     hooks->charge = usage_of_allocation;
 }
 
@@ -174,6 +167,21 @@ static bool follow_decisions(struct core *core, unsigned *starts)
     return true;
 }
 
+/* Observers hear of an interval once the scheduler has caught up with it, or else when the next begins. */
+static void tell_of_interval(struct core *core)
+{
+    if (core->interval_untold && !core->scheduler_paused)
+        emit(core, (struct core_event){ CORE_INTERVAL_BEGAN });
+    core->interval_untold = false;
+}
+
+void dispatch_tick(struct core *core)
+{
+    tell_of_interval(core);
+    sched_tick(core->sched, core->now_usec);
+    core->interval_untold = true;
+}
+
 bool core_dispatch(struct core *core, unsigned *ret_starts)
 {
     unsigned ends = 0;
@@ -181,6 +189,8 @@ bool core_dispatch(struct core *core, unsigned *ret_starts)
         ends++;
     *ret_starts = 0;
     bool more = !core->scheduler_paused && follow_decisions(core, ret_starts);
+    if (!more)
+        tell_of_interval(core);
     if (!ends && !more)
         judge_immediate_jobs(core);
     send_orders(core);

@@ -4,6 +4,8 @@
 #include "core/internal.h"
 
 /* Adds those of runs. */
+/* For each schedule_interval. */
+void dispatch_tick(struct core *core);
 void dispatch_set_hooks(struct sched_hooks *hooks);
 spool_reader run_read;
 /* After the runs are loaded: makes the job's tasks agree with them, and puts it in line. */

@@ -15,7 +15,7 @@ enum core_event_kind {
     CORE_JOB_ADDED,       /* job */
     CORE_JOB_ABORTED,     /* job, text: it asked for mail about that */
     CORE_JOB_SETTLED,     /* job: it is watched, and no task of it can come to anything by itself */
-    CORE_JOB_RESERVES,    /* job, allocation */
+    CORE_INTERVAL_BEGAN,  /* a schedule_interval, while the scheduler runs */
     CORE_TASKS_DELETED,   /* job, tasks, text; who, unless it was qmaster. They were waiting */
     CORE_TASK_GIVEN_UP,   /* job, tasks, report: it is accounted without a run */
     CORE_TASKS_ENDED,     /* job, tasks */
@@ -50,7 +50,6 @@ struct core_event {
     struct range tasks;
     const struct run *run;
     const struct part *part;
-    const struct allocation *allocation;
     const struct instance *instance;
     const struct run_report *report;
     const struct ended *ended;

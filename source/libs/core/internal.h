@@ -73,6 +73,7 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
     TAILQ_HEAD(, run) unsent_runs;
     LIST_HEAD(, run) timed_runs;
     struct heap simulations;
+    bool interval_untold;
     bool scheduler_paused;
     /* host.c, lost_hosts.c */
     struct map hosts; /* by name */

@@ -180,6 +180,7 @@ void job_reconsider(struct core *core, struct job *job)
     bool waits = job->pins || job_awaits_time(job) || job_awaits_jobs(job) || room_for_runs(core, job) == 0;
     if (job->extras)
         update_avoided(core, job);
+    job->sched.is_array = job_is_array(job);
     sched_job_set_ready(core->sched, &job->sched, !waits && taskset_first_ready(&job->tasks));
 }
 

@@ -28,6 +28,8 @@ int membership_await_news(struct membership *membership, uint64_t deadline_usec,
     struct timespec deadline = { (time_t)(deadline_usec / USEC_PER_SEC), (long)(deadline_usec % USEC_PER_SEC * 1000) };
     if (membership->closed)
         return fail(why, DRMAA_ERRNO_NO_ACTIVE_SESSION, "the session was closed meanwhile");
+    if (membership->shut_down)
+        return fail(why, DRMAA_ERRNO_DRM_COMMUNICATION_FAILURE, "qconf -kec has ended this session's waiting");
     if (monotonic_usec() >= deadline_usec)
         return fail(why, DRMAA_ERRNO_EXIT_TIMEOUT, "the time is up, and the job has not ended");
     pthread_cond_timedwait(&membership->news, &membership->lock, &deadline);
@@ -131,6 +133,8 @@ static bool on_news(unsigned type, void *message, void *context)
     } else if (type == MSG_PRESENT) {
         roster_close_roll(&held->roster);
         hearing->roll_closed = true;
+    } else if (type == MSG_NOTE && ((const struct note *)message)->reason.code == REPLY_WAIT_ENDED) {
+        held->shut_down = true;
     }
     return type != MSG_NOTE;
 }
@@ -161,7 +165,7 @@ static int ask_for_news(struct hearing *hearing, struct error *err)
         closep(&(int){ take_fd(&membership->listening_fd) });
     }
     pthread_cond_broadcast(&membership->news);
-    return rc < 0 && membership->closed ? -ESHUTDOWN : rc;
+    return rc < 0 && (membership->closed || membership->shut_down) ? -ESHUTDOWN : rc;
 }
 
 static void *listen_until_closed(void *context)

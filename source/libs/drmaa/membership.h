@@ -23,6 +23,7 @@ struct membership {
     struct vec idle_connections;
     int listening_fd; /* a copy, to interrupt the listener */
     bool closed;
+    bool shut_down; /* by qconf -kec: no more news comes */
 
     struct session *listening; /* the listener's own */
     unsigned references;       /* under the library's lock */

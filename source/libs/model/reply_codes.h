@@ -213,5 +213,7 @@ enum reply_code {
     REPLY_USERSET_IN_BOTH_LISTS,
     REPLY_OPTION_AT_FAULT, /* the flag, its value, the type of a resource, and the refusal */
     REPLY_NO_SUCH_PREDECESSOR,
+    REPLY_NO_CLIENTS,
+    REPLY_SHUTDOWN_NEEDS_MANAGER,
     REPLY_CODE_END
 };

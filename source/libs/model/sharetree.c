@@ -29,55 +29,41 @@ uint32_t share_tree_end_of(const struct share_tree *tree, uint32_t index)
     return end;
 }
 
-static int find_child(const struct share_tree *tree, uint32_t parent, const char *name, bool any_depth)
+/* The node that the path names below `parent`. A slash or a dot ends a name, and * stands for any. */
+static int find_below(const struct share_tree *tree, uint32_t parent, const char *path, bool any_depth)
 {
-    for (uint32_t i = parent + 1, end = share_tree_end_of(tree, parent); i < end; i++)
-        if ((any_depth || share_tree_at(tree, i)->depth == share_tree_at(tree, parent)->depth + 1) &&
-            streq(share_tree_at(tree, i)->name, name))
-            return (int)i;
+    for (uint32_t i = parent + 1, end = share_tree_end_of(tree, parent); i < end; i++) {
+        const struct share_node *node = share_tree_at(tree, i);
+        const char *rest = text_after(path, *path == '*' ? "*" : node->name);
+        if (!rest || (!any_depth && node->depth != share_tree_at(tree, parent)->depth + 1))
+            continue;
+        int found = !*rest ? (int)i : *rest == '/' || *rest == '.' ? find_below(tree, i, rest + 1, false) : -1;
+        if (found >= 0)
+            return found;
+    }
     return -1;
-}
-
-/* A path may start with the root's name. */
-static struct strv split_path(const struct share_tree *tree, const char *path)
-{
-    struct strv names = { 0 };
-    strv_split(&names, path, "/");
-    if (names.count && streq(names.items[0], share_tree_at(tree, 0)->name) &&
-        find_child(tree, 0, names.items[0], false) < 0)
-        strv_remove_at(&names, 0);
-    return names;
 }
 
 int share_tree_find(const struct share_tree *tree, const char *path)
 {
+    bool from_root = *path == '/' || *path == '.';
     if (tree->nodes.count == 0)
         return -1;
-    AUTO(strv_free) struct strv names = split_path(tree, path);
-    int index = 0;
-    for (uint32_t i = 0; i < names.count && index >= 0; i++)
-        index = find_child(tree, (uint32_t)index, names.items[i], i == 0 && *path != '/');
-    return index;
+    if (!path[from_root] || streq(path, share_tree_at(tree, 0)->name))
+        return 0;
+    return find_below(tree, 0, path + from_root, !from_root);
 }
 
-static uint32_t insert(struct share_tree *tree, uint32_t index, const char *name, uint32_t depth)
+uint32_t share_tree_add(struct share_tree *tree, uint32_t parent, const char *name)
 {
+    bool is_root = tree->nodes.count == 0;
+    uint32_t index = is_root ? 0 : share_tree_end_of(tree, parent);
     struct share_node *node = xmalloc(sizeof *node);
-    *node = (struct share_node){ .name = xstrdup(name), .shares = depth == 0, .depth = depth };
+    *node = (struct share_node){ .name = xstrdup(name),
+                                 .shares = is_root,
+                                 .depth = is_root ? 0 : share_tree_at(tree, parent)->depth + 1 };
     vec_insert(&tree->nodes, index, node);
     return index;
-}
-
-struct share_node *share_tree_make(struct share_tree *tree, const char *path)
-{
-    uint32_t index = tree->nodes.count ? 0 : insert(tree, 0, "Root", 0);
-    AUTO(strv_free) struct strv names = split_path(tree, path);
-    EACH (char, name, &names) {
-        int child = find_child(tree, index, name, false);
-        index = child >= 0 ? (uint32_t)child
-                           : insert(tree, share_tree_end_of(tree, index), name, share_tree_at(tree, index)->depth + 1);
-    }
-    return share_tree_at(tree, index);
 }
 
 void share_tree_remove(struct share_tree *tree, uint32_t index)

@@ -28,10 +28,10 @@ static inline struct share_node *share_tree_at(const struct share_tree *tree, ui
 }
 /* The index after the node's last descendant. */
 uint32_t share_tree_end_of(const struct share_tree *tree, uint32_t index);
-/* The index of the node at /a/b; or, for a path without the first slash, of the first such node. -1 if none. */
+/* The index of the node at /a/b or .a.b; or, for a path without the first slash, of the first such node. -1 if none. */
 int share_tree_find(const struct share_tree *tree, const char *path);
-/* Makes the node, and those above it, as far as they are missing. */
-struct share_node *share_tree_make(struct share_tree *tree, const char *path);
+/* Adds a last child to the parent, or the root to an empty tree. Returns its index. */
+uint32_t share_tree_add(struct share_tree *tree, uint32_t parent, const char *name);
 void share_tree_remove(struct share_tree *tree, uint32_t index);
 char *share_tree_path(const struct share_tree *tree, uint32_t index);
 

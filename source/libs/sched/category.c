@@ -57,7 +57,7 @@ static void compile(struct sched *sched, struct category *category)
     wants_compile(sched, &request->hard, &category->hard);
     wants_compile(sched, &request->soft, &category->soft);
     for (uint32_t i = 0; i < sched->defaults.count; i++)
-        if (!wants_include(&category->hard, sched->defaults.items[i].resource))
+        if (!wants_find(&category->hard, sched->defaults.items[i].resource))
             wants_push(&category->hard, sched->defaults.items[i]);
     wants_separate_id_filters(&category->hard, &category->id_filters);
     submitter_refresh(sched, category->submitter);
@@ -139,6 +139,7 @@ struct category *category_get(struct sched *sched, const struct request *request
         category->place = sched->category_list.count;
         vec_push(&sched->category_list, category);
         sched->deadlines += request->deadline_usec != 0;
+        sched->reserving += request->reserve;
         sched->naming_groups += names_groups(request);
         if (tickets_are_in_force(sched))
             tickets_make_room(sched, map_count(&sched->categories));
@@ -157,6 +158,7 @@ void category_put(struct sched *sched, struct category *category)
     sched->category_list.items[category->place] = NULL;
     sched->changes += category->explained;
     sched->deadlines -= category->request.deadline_usec != 0;
+    sched->reserving -= category->request.reserve;
     sched->naming_groups -= names_groups(&category->request);
     request_clear(&category->request);
     buf_free(&category->key);

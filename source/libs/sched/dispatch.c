@@ -45,7 +45,10 @@ void sched_tick(struct sched *sched, uint64_t now_usec)
     EACH (struct node, node, &sched->nodes)
         thresholds_apply(sched, node);
     categories_tick(sched);
-    sched->ranking.due = sched->replanning.due = true;
+    sched->ranking.due |= !sched->in_round; /* the end of the round does that */
+    sched->in_round = false;
+    sched->replanning.due = true;
+    sched->claims_due = sched->reserving && sched->config->max_reservation;
 }
 
 /* A job that overtakes a reservation may have taken what that counted on. */
@@ -59,16 +62,27 @@ static struct allocation *start(struct sched *sched, struct allocation *allocati
     maps_choose(sched, allocation);
     run_book(sched, allocation);
     /* The tickets of waiting jobs are those that they would get if they started in turn, so a round needs no new ones.
-     * Only a job that stays in line, for its next task, does. */
+     */
     sched->last_started = job;
     sched->started_since_ranking = true;
     return allocation;
 }
 
+/* An array that has started a task takes the place in line of its next. */
+static void move_back(struct sched *sched, struct sched_job *job)
+{
+    struct category *category = job->category;
+    sched->ranking.due |= !tickets_pass_to_next_task(sched, job);
+    category->priority = rank_of(sched, category->first, NULL).priority;
+    if (!category->asleep)
+        heap_update(&sched->awake, &category->awake);
+}
+
 static bool prepare_round(struct sched *sched)
 {
-    sched->ranking.due |= sched->last_started != NULL;
-    sched->last_started = NULL;
+    if (sched->last_started)
+        move_back(sched, TAKE(sched->last_started));
+    sched->ranking.due |= !sched->in_round && tickets_lack_tasks(sched);
     if (!ranks_refresh(sched, FREE_RANKING))
         return false;
     if (sched->claims.count && allowance_take(&sched->replanning, sched->now_usec, FREE_REPLANNING)) {
@@ -84,14 +98,14 @@ static bool has_more(const struct sched *sched)
 {
     if (sched->outdated)
         return true;
-    return sched->open.count && sched->waiting &&
+    return (sched->open.count || sched->claims_due) && sched->waiting &&
            (sched->ranking_step != RANKING_DONE || heap_first(&sched->awake) ||
             ((sched->all_stirred || sched->stirred.count) && !LIST_EMPTY(&sched->asleep)));
 }
 
 static struct allocation *find_next(struct sched *sched, struct sched_job **ret_job)
 {
-    if (sched->open.count == 0 || !prepare_round(sched))
+    if ((sched->open.count == 0 && !sched->claims_due) || !prepare_round(sched))
         return NULL;
     uint64_t end = sched->work + MOST_WORK_A_CALL;
     for (struct heap_node *first; sched->work < end && (first = heap_first(&sched->awake)); sched->work += 8) {
@@ -103,6 +117,7 @@ static struct allocation *find_next(struct sched *sched, struct sched_job **ret_
         claims_make(sched, category);
         category_sleep(sched, category);
     }
+    sched->claims_due &= heap_first(&sched->awake) != NULL;
     sched->is_replanning &= heap_first(&sched->awake) != NULL;
     sched->ranking.due |= sched->started_since_ranking;
     return NULL;
@@ -112,6 +127,7 @@ struct decision sched_next(struct sched *sched, uint64_t now_usec)
 {
     struct decision decision = { DECISION_START };
     sched->now_usec = now_usec;
+    sched->in_round &= sched->waiting > 0;
     if (sched->waiting == 0 && sched->outdated == 0 && !sched->yielded)
         return (struct decision){ DECISION_NONE };
     /* Either half of a refresh is work enough for a call. Never twice in a row, or a stream of changes would starve
@@ -120,7 +136,9 @@ struct decision sched_next(struct sched *sched, uint64_t now_usec)
     if (sched->yielded)
         return (struct decision){ DECISION_PENDING };
     cluster_refresh(sched);
-    if ((decision.allocation = find_next(sched, &decision.job)))
+    decision.allocation = find_next(sched, &decision.job);
+    sched->in_round = decision.allocation != NULL;
+    if (decision.allocation)
         return decision;
     categories_catch_up(sched);
     return (struct decision){ has_more(sched) ? DECISION_PENDING : DECISION_NONE };

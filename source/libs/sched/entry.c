@@ -2,7 +2,11 @@
 
 int entries_compare_ages(const struct entry *x, const struct entry *y)
 {
-    return (x->since_usec != y->since_usec ? x->since_usec < y->since_usec : x->id < y->id) ? -1 : 1;
+    return (x->since_usec != y->since_usec ? x->since_usec < y->since_usec
+            : x->id != y->id               ? x->id < y->id
+                                           : x < y)
+               ? -1
+               : 1;
 }
 
 int entries_compare(const void *a, const void *b)

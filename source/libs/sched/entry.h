@@ -1,4 +1,4 @@
-/* A waiting job in a calculation of tickets. */
+/* A waiting job in a calculation of tickets. An array has several in a row, for its first tasks. */
 #pragma once
 
 #include "sched/state.h"
@@ -12,6 +12,7 @@ struct entry {
     uint32_t id, share;
     uint32_t waiting; /* for the first of a category, how many it has in line; else 0 */
     bool placed;      /* by the present policy */
+    bool cut_short;   /* its array has more tasks, which would count if more slots were free */
     double tickets[POLICY_COUNT];
     double earlier; /* from the policies before the present one in the hierarchy */
     double value;

@@ -27,7 +27,8 @@ static void leave_line(struct sched *sched, struct sched_job *job)
     claims_drop(sched, job, true);
     tickets_forget(sched, job);
     sched->ranking.due |= sched->last_started != job;
-    sched->last_started = NULL;
+    if (sched->last_started == job)
+        sched->last_started = NULL;
 }
 
 void sched_job_set_ready(struct sched *sched, struct sched_job *job, bool ready)
@@ -78,7 +79,7 @@ uint32_t sched_job_slots(struct sched *sched, const struct sched_job *job)
 void sched_rank(struct sched *sched)
 {
     cluster_refresh(sched);
-    sched->ranking.due |= sched->started_since_ranking;
+    sched->ranking.due |= sched->started_since_ranking && !sched->in_round;
     ranks_refresh(sched, FREE_FOR_A_QUERY); /* in a large backlog, one step of it */
 }
 

@@ -13,8 +13,7 @@ static int compare_instances(const struct sched *sched, const struct instance *a
     int by_load = compare_doubles(a->node->sort_load, b->node->sort_load);
     int by_seq_no = compare_doubles(a->values->seq_no, b->values->seq_no);
     int first = sched->config->queue_sort == SORT_BY_SEQNO && by_seq_no ? by_seq_no : by_load ? by_load : by_seq_no;
-    int by_slots = compare_doubles(a->node->sort_slots, b->node->sort_slots);
-    return first ? first : by_slots ? by_slots : compare_doubles(a->index, b->index);
+    return first ? first : compare_doubles(a->index, b->index);
 }
 
 static uint32_t place_in_order(const struct sched *sched, const struct instance *instance)
@@ -89,7 +88,6 @@ bool node_update(struct sched *sched, struct node *node)
         instance->state = state_of(sched, instance);
     }
     node->sort_load = weigh_load(sched, node);
-    node->sort_slots = node->level.slots_used;
     subordinate_instances(node);
     EACH (struct instance, instance, &node->instances) {
         bool was_open = instance->open;

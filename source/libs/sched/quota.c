@@ -65,14 +65,6 @@ static double limit_on(const struct sched *sched, const struct limit_of_rule *li
     return limit->terms.count ? sum : limit->value.number;
 }
 
-static const struct want *want_for(const struct category *category, const struct resource *resource)
-{
-    for (const struct want *want = category->hard.items; want < category->hard.items + category->hard.count; want++)
-        if (want->resource == resource)
-            return want;
-    return NULL;
-}
-
 static uint32_t rule_allows(const struct sched *sched, const struct rule *rule, const struct category *category,
                             const struct site *site, const struct share *roles, struct obstacle *ret)
 {
@@ -81,7 +73,7 @@ static uint32_t rule_allows(const struct sched *sched, const struct rule *rule, 
     uint32_t slots = UNLIMITED;
     for (uint32_t i = 0; i < rule->limit_count; i++) {
         const struct centry *centry = rule->limits[i].resource->centry;
-        const struct want *want = want_for(category, rule->limits[i].resource);
+        const struct want *want = wants_find(&category->hard, rule->limits[i].resource);
         struct share one_slot = { .slots = 1, .is_master = roles->is_master, .first_on_host = roles->first_on_host };
         if (!want || (centry->consumable && want_amount(want, &one_slot) == 0))
             continue;
@@ -113,10 +105,15 @@ uint32_t quotas_allow(const struct sched *sched, const struct category *category
     return slots;
 }
 
+static bool is_under_quotas(const struct allocation *holder)
+{
+    return !holder->advance && holder->holding != HELD_IN_ADVANCE && holder->category->submitter->quota_rules;
+}
+
 void quotas_book(struct sched *sched, const struct allocation *holder, const struct share *share, enum booking booking,
                  int sign)
 {
-    if (holder->advance || holder->holding == HELD_IN_ADVANCE || !holder->category->submitter->quota_rules)
+    if (!is_under_quotas(holder))
         return;
     const struct pe *pe = catalog_find(sched->catalog, KIND_PE, holder->pe);
     struct rule_walk walk = rule_walk_start(sched, holder->category->submitter, share->instance, pe);
@@ -129,11 +126,32 @@ void quotas_book(struct sched *sched, const struct allocation *holder, const str
             map_put_bytes(&rule->tallies, &key, sizeof key, tally);
         }
         for (uint32_t i = 0; i < rule->limit_count; i++) {
-            const struct want *want = want_for(holder->category, rule->limits[i].resource);
+            const struct want *want = wants_find(&holder->category->hard, rule->limits[i].resource);
             meter_book(sched, &tally->meters[i], holder, booking, want ? sign * want_amount(want, share) : 0);
         }
         if ((tally->bookings += sign) == 0)
             tally_free(rule, tally);
+    }
+}
+
+void quotas_describe_share(struct sched *sched, const struct allocation *holder, const struct share *share,
+                           const char *head, struct buf *out)
+{
+    if (!is_under_quotas(holder))
+        return;
+    const struct pe *pe = catalog_find(sched->catalog, KIND_PE, holder->pe);
+    struct rule_walk walk = rule_walk_start(sched, holder->category->submitter, share->instance, pe);
+    for (const struct rule *rule; (rule = rule_walk_next(&walk));) {
+        struct tally_key key = key_of(rule, holder->category, pe, share->instance);
+        for (uint32_t i = 0; i < rule->limit_count; i++) {
+            const struct want *want = wants_find(&holder->category->hard, rule->limits[i].resource);
+            if (!want || want_amount(want, share) == 0)
+                continue;
+            buf_printf(out, "%s:L:%.*s:", head, (int)strcspn(rule->label, "/"), rule->label);
+            for (enum quota_filter filter = 0; filter < FILTER_COUNT; filter++)
+                buf_printf(out, "%s/", text_or(key.holders[filter], ""));
+            buf_printf(out, ":%f\n", want_amount(want, share));
+        }
     }
 }
 

@@ -12,4 +12,7 @@ uint32_t quotas_allow(const struct sched *sched, const struct category *category
 /* What runs in an advance reservation counts against no quota. */
 void quotas_book(struct sched *sched, const struct allocation *holder, const struct share *share, enum booking booking,
                  int sign);
+/* Its lines for sched_describe_holdings(). */
+void quotas_describe_share(struct sched *sched, const struct allocation *holder, const struct share *share,
+                           const char *head, struct buf *out);
 void quotas_describe(struct sched *sched, void (*visit)(const struct quota_use *use, void *context), void *context);

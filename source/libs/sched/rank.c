@@ -115,11 +115,13 @@ static void set_priorities(struct sched *sched)
 
 bool ranks_refresh(struct sched *sched, uint64_t free_cost)
 {
-    sched->ranking.cost = map_count(&sched->categories) + sched->allocations.count + MIN(sched->waiting, MOST_ENTRIES);
+    sched->ranking.cost = map_count(&sched->categories) + sched->allocations.count + MIN(sched->waiting, MOST_ENTRIES) +
+                          sched->more_tasks;
     bool at_once = map_count(&sched->categories) < MOST_ENTRIES;
     if (sched->ranking_step == RANKING_DONE &&
         ((is_dynamic(sched) && allowance_take(&sched->ranking, sched->now_usec, free_cost)) || sched->ranks_stale)) {
         sched->ranks_stale = sched->started_since_ranking = false;
+        sched->last_started = NULL;
         sched->ranked_usec = sched->now_usec;
         sched->changes++;
         tickets_calculate(sched);

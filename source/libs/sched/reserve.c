@@ -133,8 +133,6 @@ void claims_make(struct sched *sched, struct category *category)
         claim->holding = HELD_FOR_JOB;
         booking_add(sched, claim, 1);
         vec_push(&sched->claims, claim);
-        if (sched->hooks.reserved)
-            sched->hooks.reserved(claim, sched->hooks.context);
     }
     sched->replanning.cost += sched->work - work;
 }

@@ -39,14 +39,16 @@ enum instance_state {
 #define INSTANCE_SET_STATES (INSTANCE_DISABLED | INSTANCE_SUSPENDED | INSTANCE_ERROR)
 #define INSTANCE_SUSPENSIONS (INSTANCE_SUSPENDED | INSTANCE_CALENDAR_SUSPENDED | INSTANCE_SUBORDINATED)
 
-/* Part of every job. The owner sets `since_usec` while the job is not ready; the rest belongs to the scheduler. */
+/* Part of every job. The owner sets `is_array`, and `since_usec` while the job is not ready;
+ * the rest belongs to the scheduler. */
 struct sched_job {
     struct category *category;
     struct sched_job *older, *younger; /* its line is a tree */
     uint64_t since_usec;
     uint32_t id;
     uint32_t subtree;    /* how many jobs that has from here down */
-    uint32_t entry : 31; /* in the last calculation of tickets */
+    uint32_t entry : 30; /* in the last calculation of tickets */
+    bool is_array : 1;
     bool ready : 1;
 };
 
@@ -83,8 +85,8 @@ struct sched_hooks {
     uint32_t (*instance_added)(const struct instance *instance, void *context); /* returns its set states */
     void (*instance_removed)(const struct instance *instance, void *context);
     void (*suspension_changed)(const struct allocation *allocation, void *context);
-    void (*reserved)(const struct allocation *allocation, void *context); /* for a job with -R y */
-    uint32_t (*ready_tasks)(const struct sched_job *job, void *context);  /* of such a job; without this, one */
+    uint32_t (*ready_tasks)(const struct sched_job *job,
+                            void *context); /* of an array or a job with -R y; without this, one */
     /* What a run is charged so far, and since when. */
     struct consumption (*charge)(const struct allocation *allocation, uint64_t now_usec, uint64_t *ret_since_usec,
                                  void *context);

@@ -44,7 +44,6 @@ struct node {
     struct vec instances, allocations;
     double recent_slots; /* those whose load is still to show, each fading from 1 to 0 */
     double sort_load;
-    uint32_t sort_slots;
 };
 
 /* A queue on a host. */
@@ -217,6 +216,7 @@ struct sched {
     struct vec category_list; /* the same, oldest first, with NULL for some that have gone */
     uint32_t outdated;        /* those before this place may be from before the last refresh */
     uint32_t deadlines;       /* how many of them have one */
+    uint32_t reserving;       /* how many have -R y */
     uint32_t naming_groups;   /* and how many name a host group with -q or -masterq */
     struct heap awake;
     LIST_HEAD(, category) asleep;
@@ -232,7 +232,10 @@ struct sched {
     enum { RANKING_DONE, RANKING_PRIORITIES, RANKING_ORDER } ranking_step; /* the next */
     bool ranks_stale, has_override_tickets, started_since_ranking;
     struct allowance ranking;
-    const struct sched_job *last_started; /* while it stays in line */
+    struct sched_job *last_started; /* while it stays in line */
+    bool in_round;                  /* jobs are starting in turn, by one ranking */
+    uint32_t more_tasks;            /* the entries of arrays beyond their first */
+    uint32_t tasks_counted;         /* of each array, if the free slots limited that for one; else 0 */
     struct map holders[HOLDER_KINDS];
     struct entry *entries;
     double most_tickets, running_tickets, waiting_tickets;
@@ -241,6 +244,7 @@ struct sched {
     struct allowance replanning;
     bool planning;       /* meters keep timelines */
     bool is_replanning;  /* from the drop of all claims until every category has had its turn */
+    bool claims_due;     /* even if every queue is full; once for each schedule_interval */
     struct map advances; /* by id */
 
     struct memos *memos;

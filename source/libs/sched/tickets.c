@@ -6,6 +6,7 @@
 
 #define SHARE_KINDS (HOLDER_KINDS + 1) /* and the job's own */
 #define MOST_PLACED_BY_OVERRIDE 200
+#define ENTRY_MASK ((1U << 30) - 1)
 #define PREFETCHED_ENTRIES 16
 
 static void read_holder(const struct catalog *catalog, enum holder_kind kind, struct holder *holder)
@@ -54,6 +55,34 @@ void tickets_forget(struct sched *sched, const struct sched_job *job)
         sched->entries[job->entry].job = NULL;
 }
 
+bool tickets_pass_to_next_task(struct sched *sched, struct sched_job *job)
+{
+    if (job->entry >= sched->entry_count || sched->entries[job->entry].job != job)
+        return false;
+    struct entry *entry = &sched->entries[job->entry];
+    if (job->entry + 1U == sched->entry_count || entry[1].job != job)
+        return !entry->cut_short;
+    entry->job = NULL;
+    job->entry++;
+    return true;
+}
+
+/* One more than the free slots, up to max_pending_tasks_per_job. */
+static uint32_t tasks_to_count(const struct sched *sched)
+{
+    uint64_t count = 1, most = MAX(1, sched->config->max_pending_tasks);
+    for (uint32_t i = 0; i < sched->open.count && count < most; i++) {
+        const struct instance *instance = sched->open.items[i];
+        count += instance->values->slots - instance->level.slots_used;
+    }
+    return (uint32_t)MIN(count, most);
+}
+
+bool tickets_lack_tasks(const struct sched *sched)
+{
+    return sched->tasks_counted && tasks_to_count(sched) > sched->tasks_counted;
+}
+
 /* What one job of the category has of each kind, with `more` jobs beside those that run or are placed. */
 static void shares_of(const struct sched *sched, const struct category *category, uint32_t more,
                       double shares[SHARE_KINDS])
@@ -92,7 +121,7 @@ struct group {
     struct heap_node node;
 };
 
-/* One job at a time is placed: the one that would get most. */
+/* One job at a time is placed: the one that would then have most, with those of the earlier policies. */
 struct placing {
     struct sched *sched;
     enum policy policy;
@@ -109,7 +138,8 @@ static bool group_before(const struct heap_node *a, const struct heap_node *b)
 {
     const struct group *x = CONTAINER_OF(a, struct group, node), *y = CONTAINER_OF(b, struct group, node);
     const struct entry *first = next_of(x), *second = next_of(y);
-    return x->value == y->value ? entries_compare(&first, &second) < 0 : x->value > y->value;
+    double mine = first->earlier + x->value, theirs = second->earlier + y->value;
+    return mine == theirs ? entries_compare_ages(first, second) < 0 : mine > theirs;
 }
 
 static void form_groups(struct placing *placing, const struct vec *line)
@@ -260,27 +290,49 @@ void tickets_make_room(struct sched *sched, uint32_t count)
     sched->entry_room = room;
 }
 
+/* As in Grid Engine, an array counts as that many jobs. All arrays together add no more than MOST_ENTRIES. */
+static void add_tasks(struct sched *sched, uint32_t most, uint32_t jobs)
+{
+    struct entry first = sched->entries[sched->entry_count - 1];
+    uint32_t ready = sched->hooks.ready_tasks(first.job, sched->hooks.context);
+    uint32_t wanted = MAX(1, MIN(ready, sched->config->max_pending_tasks));
+    uint32_t more = MIN(MIN(wanted, most) - 1, MOST_ENTRIES - sched->more_tasks);
+    if (wanted > most)
+        sched->tasks_counted = most;
+    sched->more_tasks += more;
+    tickets_make_room(sched, jobs + sched->more_tasks);
+    first.waiting = 0;
+    for (uint32_t i = 0; i < more; i++)
+        sched->entries[sched->entry_count++] = first;
+    sched->entries[sched->entry_count - 1].cut_short = 1 + more < wanted;
+}
+
 static void list_entries(struct sched *sched, struct vec *line)
 {
     uint32_t depth =
         sched->waiting <= MOST_ENTRIES ? MOST_ENTRIES : MAX(1, MOST_ENTRIES / map_count(&sched->categories));
-    tickets_make_room(sched, (uint32_t)MIN(sched->waiting, (size_t)depth * map_count(&sched->categories)));
+    uint32_t jobs = (uint32_t)MIN(sched->waiting, (size_t)depth * map_count(&sched->categories));
+    uint32_t tasks = tasks_to_count(sched);
+    tickets_make_room(sched, jobs);
     CATEGORIES_EACH (category, sched) {
         struct sched_job *job = category->first;
         memset(category->last_tickets, 0, sizeof category->last_tickets);
         for (uint32_t i = 0; job && i < depth; i++, job = line_next(job)) {
-            job->entry = sched->entry_count & RANGE_MAX;
-            sched->entries[sched->entry_count] = (struct entry){ job,
-                                                                 category,
-                                                                 category->holders[HOLDER_USER],
-                                                                 category->holders[HOLDER_PROJECT],
-                                                                 job->since_usec,
-                                                                 job->id,
-                                                                 category->request.share,
-                                                                 i == 0 ? category->waiting : 0 };
-            vec_push(line, &sched->entries[sched->entry_count++]);
+            job->entry = sched->entry_count & ENTRY_MASK;
+            sched->entries[sched->entry_count++] = (struct entry){ job,
+                                                                   category,
+                                                                   category->holders[HOLDER_USER],
+                                                                   category->holders[HOLDER_PROJECT],
+                                                                   job->since_usec,
+                                                                   job->id,
+                                                                   category->request.share,
+                                                                   i == 0 ? category->waiting : 0 };
+            if (job->is_array)
+                add_tasks(sched, tasks, jobs);
         }
     }
+    for (uint32_t i = 0; i < sched->entry_count; i++)
+        vec_push(line, &sched->entries[i]);
 }
 
 /* A policy lines jobs up by the tickets of those before it in the hierarchy; one that is not in it, by age alone. */
@@ -314,7 +366,7 @@ static double sum_of(const double tickets[POLICY_COUNT])
 
 static void start_over(struct sched *sched)
 {
-    sched->entry_count = 0;
+    sched->entry_count = sched->more_tasks = sched->tasks_counted = 0;
     sched->most_tickets = sched->running_tickets = sched->waiting_tickets = 0;
     for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
         MAP_EACH (struct holder, holder, &sched->holders[kind])

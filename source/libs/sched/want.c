@@ -21,12 +21,12 @@ void wants_compile(const struct sched *sched, const struct strv *requests, struc
     }
 }
 
-bool wants_include(const struct wants *wants, const struct resource *resource)
+const struct want *wants_find(const struct wants *wants, const struct resource *resource)
 {
-    for (uint32_t i = 0; i < wants->count; i++)
-        if (wants->items[i].resource == resource)
-            return true;
-    return false;
+    for (const struct want *want = wants->items; want < wants->items + wants->count; want++)
+        if (want->resource == resource)
+            return want;
+    return NULL;
 }
 
 bool want_by_default(const struct centry *centry, struct value *ret)
@@ -42,7 +42,7 @@ void wants_separate_id_filters(struct wants *hard, struct wants *filters)
     filters->count = 0;
     for (uint32_t i = hard->count; i-- > 0;) {
         const struct resource *map = hard->items[i].resource ? hard->items[i].resource->property_of : NULL;
-        if (map && wants_include(hard, map)) {
+        if (map && wants_find(hard, map)) {
             wants_push(filters, hard->items[i]);
             memmove(&hard->items[i], &hard->items[i + 1], (--hard->count - i) * sizeof *hard->items);
         }

@@ -11,7 +11,7 @@ static inline bool want_is_reserved(const struct sched *sched, const struct want
 
 void wants_push(struct wants *wants, struct want want);
 void wants_compile(const struct sched *sched, const struct strv *requests, struct wants *wants);
-bool wants_include(const struct wants *wants, const struct resource *resource);
+const struct want *wants_find(const struct wants *wants, const struct resource *resource);
 /* What a job takes without asking: slots, the defaults of consumables, and its distance from exclusive jobs. */
 bool want_by_default(const struct centry *centry, struct value *ret);
 /* Beside a request for a resource map, one for a property of its ids chooses among them. */

@@ -5,6 +5,9 @@
 #include "client/dialect/dialect.h"
 #include "handlers/import.h"
 #include "handlers/jobs.h"
+#include "observers/clients.h"
+#include "observers/sessions.h"
+#include "observers/subscribers.h"
 #include "observers/watchers.h"
 #include "store/store.h"
 
@@ -109,38 +112,69 @@ static int show_scheduler(struct peer *peer, UNUSED const struct action *action,
     return 0;
 }
 
-/* A waiting client goes by one more than its job's number, since the scheduler is number 1. */
 static int list_clients(struct peer *peer, UNUSED const struct action *action, UNUSED struct error *err)
 {
-    AUTO(vec_free) struct vec waiting = watchers_list(peer->master);
-    peer_reply(peer, 0, REPLY_CLIENTS_HEADING, "");
-    if (!core_totals(peer->master->core).scheduler_paused)
-        peer_reply(peer, 0, REPLY_CLIENT_ROW, "%u%s%s", 1U, "scheduler", peer->master->cell.host);
-    EACH (struct peer, client, &waiting)
-        peer_reply(peer, 0, REPLY_CLIENT_ROW, "%u%s%s", client->watched_job + 1, "qsub", client->who.host);
+    const struct master *master = peer->master;
+    bool any = !core_totals(master->core).scheduler_paused;
+    if (any) {
+        peer_reply(peer, 0, REPLY_CLIENTS_HEADING, "");
+        peer_reply(peer, 0, REPLY_CLIENT_ROW, "%u%s%s", SCHEDULER_CLIENT_ID, "scheduler", master->cell.host);
+    }
+    for (uint32_t id = FIRST_CLIENT_ID; id < clients_end(master); id++) {
+        const struct peer *client = client_find(master, id);
+        if (client && !any)
+            peer_reply(peer, 0, REPLY_CLIENTS_HEADING, "");
+        if (client)
+            peer_reply(peer, 0, REPLY_CLIENT_ROW, "%u%s%s", id, client->client_name, client->who.host);
+        any |= client != NULL;
+    }
+    if (!any)
+        peer_reply(peer, 0, REPLY_NO_CLIENTS, "");
     return 0;
+}
+
+/* One that is between two requests hears of it with the next. */
+static void shut_down(struct peer *peer, struct peer *client)
+{
+    bool is_waiting = client->watched_job && watcher_leave(client);
+    is_waiting |= client->listener && listener_leave(client);
+    is_waiting |= client->subscriber && subscriber_leave(client);
+    if (is_waiting) {
+        peer_reply(client, 1, REPLY_WAIT_ENDED, "");
+        peer_finish(client);
+    }
+    peer_reply(peer, 0, REPLY_CLIENT_SHUT_DOWN, "%s%u%s", client->client_name, client->client_id, client->who.host);
+    client_leave(client);
+    client->shut_down = true;
+}
+
+static void kill_client(struct peer *peer, const char *name)
+{
+    struct master *master = peer->master;
+    bool is_manager = core_is_manager(master->core, &peer->who) && core_is_admin_host(master->core, peer->who.host);
+    uint32_t id = 0;
+    struct peer *client = parse_u32(name, &id) ? client_find(master, id) : NULL;
+    bool is_scheduler = id == SCHEDULER_CLIENT_ID && !core_totals(master->core).scheduler_paused;
+    if (!client && !is_scheduler && !streq(name, "all")) {
+        peer_reply(peer, 1, REPLY_CLIENT_UNKNOWN, "%s", name);
+    } else if (!is_manager && !(client && streq(client->who.user, peer->who.user))) {
+        peer_reply(peer, 1, REPLY_SHUTDOWN_NEEDS_MANAGER, "");
+    } else if (client) {
+        shut_down(peer, client);
+    } else if (is_scheduler) {
+        core_pause_scheduler(master->core, true);
+        peer_reply(peer, 0, REPLY_SCHEDULER_SHUT_DOWN, "");
+    } else {
+        for (id = FIRST_CLIENT_ID; id < clients_end(master); id++)
+            if ((client = client_find(master, id)))
+                shut_down(peer, client);
+    }
 }
 
 static int kill_clients(struct peer *peer, const struct action *action, UNUSED struct error *err)
 {
-    EACH (char, name, &action->targets) {
-        AUTO(vec_free) struct vec waiting = watchers_list(peer->master);
-        bool found = streq(name, "all");
-        uint32_t id = 0;
-        parse_u32(name, &id);
-        EACH (struct peer, client, &waiting) {
-            uint32_t own = client->watched_job + 1;
-            if (streq(name, "all") || id == own) {
-                watcher_leave(client);
-                peer_reply(client, 1, REPLY_WAIT_ENDED, "");
-                peer_finish(client);
-                peer_reply(peer, 0, REPLY_CLIENT_SHUT_DOWN, "%u", own);
-                found = true;
-            }
-        }
-        if (!found)
-            peer_reply(peer, 1, REPLY_CLIENT_UNKNOWN, "%s", name);
-    }
+    EACH (char, name, &action->targets)
+        kill_client(peer, name);
     return 0;
 }
 
@@ -176,7 +210,7 @@ int handle_admin(struct peer *peer, void *message, const struct frame *frame, st
         [VERB_START_SCHEDULER] = { switch_scheduler, true },
         [VERB_STOP_SCHEDULER] = { switch_scheduler, true },
         [VERB_MONITOR_SCHEDULER] = { monitor_scheduler, true },
-        [VERB_KILL_CLIENTS] = { kill_clients, true },
+        [VERB_KILL_CLIENTS] = { kill_clients },
 
         [VERB_IMPORT_USAGE] = { import_usage, true },
         [VERB_IMPORT_ACCOUNTING] = { import_accounting, true },

@@ -5,6 +5,7 @@
 #include "handlers/jobs.h"
 #include "handlers/objects.h"
 #include "handlers/query.h"
+#include "observers/clients.h"
 #include "observers/sessions.h"
 #include "observers/subscribers.h"
 #include "observers/watchers.h"
@@ -140,6 +141,8 @@ static void leave(struct peer *peer)
         core_abandon(peer->operation);
     if (peer->watched_job)
         watcher_leave(peer);
+    if (peer->client_id)
+        client_leave(peer);
     if (peer->listener)
         listener_leave(peer);
     if (peer->subscriber)

@@ -42,6 +42,9 @@ struct peer {
     struct exec_host *host; /* once it has registered */
     struct operation *operation;
     uint32_t watched_job;
+    uint32_t client_id; /* for qconf -secl, or 0 */
+    const char *client_name;
+    bool shut_down; /* by qconf -kec: it may not wait again */
     struct listener *listener;
     struct subscriber *subscriber;
     struct peer **tether; /* where something that will answer it later keeps it */

@@ -2,6 +2,7 @@
 
 #include "observers/accounting.h"
 #include "observers/mail.h"
+#include "observers/monitor.h"
 #include "observers/reporting.h"
 #include "observers/sessions.h"
 #include "observers/subscribers.h"
@@ -22,6 +23,7 @@ void observe(const struct core_event *event, void *context)
     log_observe(context, event);
     accounting_observe(context, event);
     reporting_observe(context, event);
+    monitor_observe(context, event);
     mail_observe(context, event);
     subscribers_observe(context, event);
     watchers_observe(context, event);

@@ -170,23 +170,6 @@ void reporting_tick(struct master *master)
     }
 }
 
-static void monitor_allocation(struct master *master, const struct allocation *allocation, uint32_t task,
-                               const char *action)
-{
-    AUTO(buf_free) struct buf lines = { 0 };
-    if (!core_sched_params(master->core)->monitor)
-        return;
-    AUTO(freep) char *head = xasprintf("%u:%u:%s:%" PRIu64 ":%" PRIu64, allocation->job->id, task, action,
-                                       allocation->start_usec / USEC_PER_SEC,
-                                       MIN((allocation->end_usec - allocation->start_usec) / USEC_PER_SEC, UINT32_MAX));
-    if (allocation->pe)
-        buf_printf(&lines, "%s:P:%s:slots:%f\n", head, allocation->pe, (double)allocation->slots);
-    for (uint32_t i = 0; i < allocation->count; i++)
-        buf_printf(&lines, "%s:Q:%s:slots:%f\n", head, instance_name(allocation->shares[i].instance),
-                   (double)allocation->shares[i].slots);
-    store_append(master, LEDGER_SCHEDULE, &lines);
-}
-
 static void report_end(struct master *master, const struct run *run, enum fate fate)
 {
     const struct job *job = run->job;
@@ -238,10 +221,6 @@ static void report_run(struct master *master, const struct core_event *event)
 
 void reporting_observe(struct master *master, const struct core_event *event)
 {
-    if (event->kind == CORE_RUN_ORDERED)
-        monitor_allocation(master, event->run->allocation, event->tasks.first, "STARTING");
-    else if (event->kind == CORE_JOB_RESERVES)
-        monitor_allocation(master, event->allocation, taskset_first_ready(&event->job->tasks), "RESERVING");
     if (!is_on(master))
         return;
     if (event->run)

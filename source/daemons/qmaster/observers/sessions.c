@@ -1,5 +1,7 @@
 #include "observers/sessions.h"
 
+#include "observers/clients.h"
+
 struct listener {
     struct peer *peer;
     char *session;
@@ -73,7 +75,7 @@ static struct listener *listener_new(struct peer *peer, const char *session)
     return listener;
 }
 
-void listener_leave(struct peer *peer)
+bool listener_leave(struct peer *peer)
 {
     AUTO(freep) struct listener *listener = TAKE(peer->listener);
     struct vec *listeners = map_get(&peer->master->listeners, peer->who.user);
@@ -83,6 +85,7 @@ void listener_leave(struct peer *peer)
         free(map_remove(&peer->master->listeners, peer->who.user));
     }
     free(listener->session);
+    return listener->waiting;
 }
 
 int handle_session(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
@@ -97,6 +100,8 @@ int handle_session(struct peer *peer, void *message, UNUSED const struct frame *
         core_reap(peer->master->core, peer->who.user, request->name, forget->items[i], forget->items[i + 1]);
     if (!request->listen)
         return 0;
+    if (client_enroll(peer, "drmaa", err) < 0)
+        return -ESHUTDOWN;
     struct listener *listener = peer->listener ? peer->listener : (peer->listener = listener_new(peer, request->name));
     listener->waiting = !listener->next && !listener->in_doubt;
     send_news(listener);

@@ -6,4 +6,5 @@
 
 void sessions_observe(struct master *master, const struct core_event *event);
 request_handler handle_session;
-void listener_leave(struct peer *peer);
+/* Returns whether its request was open. */
+bool listener_leave(struct peer *peer);

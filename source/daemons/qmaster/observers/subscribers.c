@@ -1,5 +1,7 @@
 #include "observers/subscribers.h"
 
+#include "observers/clients.h"
+
 #define MOST_BACKLOG_BYTES (8 * MIB) /* of one subscriber: about 150,000 events */
 #define MOST_SUBSCRIBERS_A_USER 8
 
@@ -54,11 +56,12 @@ void subscribers_observe(struct master *master, const struct core_event *event)
         post(master, event->job->tasks.page_count ? EVENT_TASK_END : EVENT_JOB_END, event->job, event->tasks);
 }
 
-void subscriber_leave(struct peer *peer)
+bool subscriber_leave(struct peer *peer)
 {
     AUTO(freep) struct subscriber *subscriber = TAKE(peer->subscriber);
     vec_remove(&peer->master->subscribers, subscriber);
     buf_free(&subscriber->backlog);
+    return subscriber->waiting;
 }
 
 int handle_subscribe(struct peer *peer, UNUSED void *message, UNUSED const struct frame *frame, struct error *err)
@@ -69,6 +72,8 @@ int handle_subscribe(struct peer *peer, UNUSED void *message, UNUSED const struc
         others += other != subscriber && streq(other->peer->who.user, peer->who.user);
     if (others >= MOST_SUBSCRIBERS_A_USER)
         return error_refuse(err, REPLY_TOO_MANY_SUBSCRIBERS, "%d", MOST_SUBSCRIBERS_A_USER);
+    if (client_enroll(peer, "qevent", err) < 0)
+        return -ESHUTDOWN;
     struct job_event last = event_now(peer->master, subscriber && subscriber->overflowed ? EVENT_OVERFLOW : EVENT_NONE);
     if (!subscriber) {
         subscriber = peer->subscriber = xcalloc(1, sizeof *subscriber);

@@ -5,4 +5,5 @@
 
 void subscribers_observe(struct master *master, const struct core_event *event);
 request_handler handle_subscribe;
-void subscriber_leave(struct peer *peer);
+/* Returns whether its request was open. */
+bool subscriber_leave(struct peer *peer);

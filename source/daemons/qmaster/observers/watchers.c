@@ -1,6 +1,7 @@
 #include "observers/watchers.h"
 
 #include "client/dialect/dialect.h"
+#include "observers/clients.h"
 
 static struct vec *watchers_of(const struct master *master, uint32_t job)
 {
@@ -35,22 +36,15 @@ static void forget_list(struct master *master, uint32_t job)
     vec_free(peers);
 }
 
-void watcher_leave(struct peer *peer)
+bool watcher_leave(struct peer *peer)
 {
     struct vec *peers = watchers_of(peer->master, peer->watched_job);
-    if (peers && vec_remove(peers, peer) && peers->count == 0)
+    bool was_waiting = peers && vec_remove(peers, peer);
+    if (was_waiting && peers->count == 0)
         forget_list(peer->master, peer->watched_job);
     core_unwatch(peer->master->core, peer->watched_job);
     peer->watched_job = 0;
-}
-
-struct vec watchers_list(const struct master *master)
-{
-    struct vec all = { 0 };
-    MAP_EACH (const struct vec, peers, &master->watchers)
-        EACH (struct peer, peer, peers)
-            vec_push(&all, peer);
-    return all;
+    return was_waiting;
 }
 
 /* A client that has been answered still counts for the core, until it goes or asks again. */
@@ -61,6 +55,8 @@ int handle_watch(struct peer *peer, void *message, UNUSED const struct frame *fr
     const struct job *job = core_job(master->core, request->job);
     if (peer->watched_job)
         watcher_leave(peer);
+    if (job && !job->interactive && client_enroll(peer, "qsub", err) < 0)
+        return -ESHUTDOWN;
     const struct vec *outcomes = request->job ? core_watch(master->core, request->job) : NULL;
     if (!outcomes)
         return error_refuse(err, REPLY_END_FORGOTTEN, "%u", request->job);

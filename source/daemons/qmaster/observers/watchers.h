@@ -5,6 +5,5 @@
 
 void watchers_observe(struct master *master, const struct core_event *event);
 request_handler handle_watch, handle_task;
-void watcher_leave(struct peer *peer);
-/* Those that wait for jobs. The caller frees the vec. */
-struct vec watchers_list(const struct master *master);
+/* Returns whether its request was open. */
+bool watcher_leave(struct peer *peer);

@@ -5,17 +5,17 @@
 #include "base/log.h"
 #include "model/codecs.h"
 
+/* Tag 4 is retired. */
 MESSAGE(accounting, MEMBER(1, struct accounting, text[LEDGER_CLASSIC], codec_bytes),
         MEMBER(2, struct accounting, text[LEDGER_JSON], codec_bytes),
         MEMBER(3, struct accounting, text[LEDGER_REPORTING], codec_bytes),
-        MEMBER(4, struct accounting, text[LEDGER_SCHEDULE], codec_bytes),
         MEMBER(5, struct accounting, time_usec, codec_u64))
 
 /* The record of TABLE_WRITTEN. What was written and not synced is only sure to be there until the host restarts. */
 struct note {
     uint64_t next_serial;
     char boot_id[40];
-    struct ledger_mark marks[LEDGER_COUNT];
+    struct ledger_mark marks[4]; /* the stored size; the last is unused */
 };
 
 struct recovery {
@@ -59,8 +59,7 @@ int books_open(struct books *books, const struct cell *cell, struct spool *spool
 {
     static const char *const files[LEDGER_COUNT][2] = { { ACCOUNTING_JSON_FILE },
                                                         { ACCOUNTING_FILE, ACCOUNTING_HEADER },
-                                                        { "reporting", ACCOUNTING_HEADER },
-                                                        { "schedule" } };
+                                                        { "reporting", ACCOUNTING_HEADER } };
     AUTO(buf_free) struct buf boot = { 0 };
     struct recovery recovery = { books };
     if (boot_id_read(&boot, err) < 0)

@@ -9,7 +9,7 @@
 
 /* The files that get each line exactly once. JSON comes first: qacct finds a record in the classic file, and then
  * looks there. */
-enum ledger_name { LEDGER_JSON, LEDGER_CLASSIC, LEDGER_REPORTING, LEDGER_SCHEDULE, LEDGER_COUNT };
+enum ledger_name { LEDGER_JSON, LEDGER_CLASSIC, LEDGER_REPORTING, LEDGER_COUNT };
 
 /* What one commit adds to the files. */
 struct accounting {

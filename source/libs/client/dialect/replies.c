@@ -190,8 +190,10 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_CLIENTS_HEADING] =
         "      ID NAME            HOST                     \n--------------------------------------------------",
     [REPLY_CLIENT_ROW] = "{1>8} {2<15} {3<25}",
-    [REPLY_WAIT_ENDED] = "an administrator has ended this wait; the job stays",
-    [REPLY_CLIENT_SHUT_DOWN] = "sent shutdown notification to event client {1}",
+    [REPLY_WAIT_ENDED] = "qconf -kec has ended this wait; the jobs stay",
+    [REPLY_CLIENT_SHUT_DOWN] = "sent shutdown notification to event client {1} with id {2} on host {3}",
+    [REPLY_NO_CLIENTS] = "no event clients registered",
+    [REPLY_SHUTDOWN_NEEDS_MANAGER] = "shutdown requires manager privileges",
     [REPLY_CLIENT_UNKNOWN] = "no event client known with id {1} to shutdown",
     [REPLY_EXECD_NOT_CONNECTED] = "no execd of host \"{1}\" is connected to qmaster",
     [REPLY_STATUS] = "held={1}\nstarted={2}\nclients={3}\nhost={4}",
