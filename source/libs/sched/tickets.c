@@ -121,7 +121,7 @@ struct group {
     struct heap_node node;
 };
 
-/* One job at a time is placed: the one that would then have most, with those of the earlier policies. */
+/* One job at a time is placed: the one that would get most. */
 struct placing {
     struct sched *sched;
     enum policy policy;
@@ -134,7 +134,15 @@ static struct entry *next_of(const struct group *group)
     return group->entries.items[group->placed];
 }
 
-static bool group_before(const struct heap_node *a, const struct heap_node *b)
+static bool before_by_override(const struct heap_node *a, const struct heap_node *b)
+{
+    const struct group *x = CONTAINER_OF(a, struct group, node), *y = CONTAINER_OF(b, struct group, node);
+    const struct entry *first = next_of(x), *second = next_of(y);
+    return x->value == y->value ? entries_compare(&first, &second) < 0 : x->value > y->value;
+}
+
+/* Here the tickets from the earlier policies count too. */
+static bool before_by_function(const struct heap_node *a, const struct heap_node *b)
 {
     const struct group *x = CONTAINER_OF(a, struct group, node), *y = CONTAINER_OF(b, struct group, node);
     const struct entry *first = next_of(x), *second = next_of(y);
@@ -222,7 +230,8 @@ static void place_entry(struct placing *placing, struct entry *entry)
 /* Each group is left with the value that it had before the last of `most` jobs was placed. */
 static void place_best(struct placing *placing, const struct vec *line, uint32_t most)
 {
-    AUTO(heap_free) struct heap best = { .before = group_before };
+    AUTO(heap_free) struct heap best = { .before = placing->policy == POLICY_OVERRIDE ? before_by_override
+                                                                                      : before_by_function };
     form_groups(placing, line);
     MAP_EACH (struct group, group, &placing->groups) {
         group->value = prospect_of(placing, group->category);
