@@ -38,24 +38,14 @@ static int set_config_entry(struct config_text *text, const char *key, const cha
     return 0;
 }
 
-/* After a blank, a # starts a comment, except among the arguments of a command. */
-static char *without_comment(const struct field *field, const char *value)
-{
-    size_t length = field && field->codec && field->codec->is_command ? strlen(value) : 0;
-    while (value[length] && (value[length] != '#' || (length && !strchr(BLANKS, value[length - 1]))))
-        length++;
-    while (length && strchr(BLANKS, value[length - 1]))
-        length--;
-    return xstrndup(value, length);
-}
-
 int object_set_line(enum kind kind, void *object, const struct keyline *line, struct error *err)
 {
     AUTO(freep) char *key = xstrdup(line->key);
     for (char *at = key; kind == KIND_CONFIG && *at; at++)
         *at = (char)tolower((unsigned char)*at);
-    AUTO(freep) char *value =
-        without_comment(object_field(kind == KIND_CONFIG ? &config_type : kinds[kind].type, key), line->value);
+    const struct field *field = object_field(kind == KIND_CONFIG ? &config_type : kinds[kind].type, key);
+    bool is_command = field && field->codec && field->codec->is_command;
+    AUTO(freep) char *value = is_command ? xstrdup(line->value) : without_comment(line->value);
     if (kind == KIND_QUEUE)
         return queue_set(object, key, value, err);
     return kind == KIND_CONFIG ? set_config_entry(object, key, value, err) : set_field(kind, object, key, value, err);
@@ -101,6 +91,17 @@ static void advise_of_line(enum kind kind, const char *path, const struct keylin
     }
 }
 
+/* A line may also be key=value. */
+static void split_at_equals(struct keyline *line)
+{
+    char *equals = strchr(line->key, '=');
+    if (!equals)
+        return;
+    AUTO(freep) char *value = xasprintf("%s %s", equals + 1, line->value);
+    *equals = '\0';
+    text_replace(&line->value, text_trim(value));
+}
+
 int object_from_file(enum kind kind, const char *path, const char *name, bool complete, void **ret, struct error *err)
 {
     AUTO(keylines_free) struct vec lines = { 0 };
@@ -112,6 +113,7 @@ int object_from_file(enum kind kind, const char *path, const char *name, bool co
     if (kind == KIND_CONFIG)
         ((struct config_text *)object)->name = host_label(name);
     EACH (struct keyline, line, &lines) {
+        split_at_equals(line);
         if (object_set_line(kind, object, line, err) < 0) {
             advise_of_line(kind, path, line, err);
             object_free(kinds[kind].type, object);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #define LINE_WIDTH 79
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 void keylines_free(struct vec *lines)
 {
@@ -32,6 +33,8 @@ bool keylines_parse(const char *text, struct vec *ret)
     AUTO(freep) char *copy = xstrdup(text);
     AUTO(buf_free) struct buf joined = { 0 };
     unsigned number = 0, first = 0;
+    for (char *at = copy; (at = strstr(at, NO_BREAK_SPACE));) /* as in what is pasted from a web page */
+        memset(at, ' ', strlen(NO_BREAK_SPACE));
     for (char *rest = copy, *raw; (raw = strsep(&rest, "\n"));) {
         char *line = text_trim(raw);
         number++;
@@ -69,6 +72,16 @@ int keylines_read(const char *path, struct vec *ret, struct error *err)
         return 0;
     keylines_free(ret);
     return error_set(err, -EINVAL, "error: \"%s\" is cut off: it ends on the continuation mark \\", path);
+}
+
+char *without_comment(const char *value)
+{
+    size_t length = 0;
+    while (value[length] && (value[length] != '#' || (length && !strchr(BLANKS, value[length - 1]))))
+        length++;
+    while (length && strchr(BLANKS, value[length - 1]))
+        length--;
+    return xstrndup(value, length);
 }
 
 static void format_line(const char *key, int width, const char *value, struct buf *out)

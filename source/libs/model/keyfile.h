@@ -13,5 +13,7 @@ void keylines_free(struct vec *lines);
 /* Joins continued lines, and drops comments and blank ones. False if the last line is to be continued. */
 bool keylines_parse(const char *text, struct vec *ret);
 int keylines_read(const char *path, struct vec *ret, struct error *err);
+/* A copy of the value, up to a # that starts a word. */
+char *without_comment(const char *value);
 /* Prints a line for each "key=value". Unless SGE_SINGLE_LINE is set, a long value is continued on more. */
 void keylines_format(const struct strv *pairs, int width, struct buf *out);

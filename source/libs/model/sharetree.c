@@ -121,7 +121,7 @@ static void entries_free(struct map *entries)
 static int read_line(const struct keyline *line, struct map *entries, struct entry **current, struct error *err)
 {
     AUTO(freep) char *text = xasprintf("%s %s", line->key, line->value), *name = pair_name(text),
-                     *rest = xstrdup(pair_value(text));
+                     *rest = without_comment(pair_value(text));
     const char *key = text_trim(name), *value = text_trim(rest);
     if (streq(key, "id")) {
         if (map_get(entries, value))

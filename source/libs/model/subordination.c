@@ -50,7 +50,7 @@ int subordination_parse(const struct strv *list, struct subordination *ret, stru
             if (!parse_slotwise(pair_value(item), ret))
                 return error_set(err, -EINVAL, "error: \"%s\" is not of the form slots=N(queue[:seq_no][:sr|lr],...)",
                                  item);
-        } else if (!parse_u32(strchr(item, '=') ? pair_value(item) : "0", &add(ret, name)->threshold)) {
+        } else if (!parse_u32(*pair_value(item) ? pair_value(item) : "0", &add(ret, name)->threshold)) {
             return error_set(err, -EINVAL, "error: error parsing value \"%s\"", pair_value(item));
         }
     }

@@ -1,12 +1,13 @@
 #include "model/tidy.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "model/quota.h"
 #include "model/sharetree.h"
 
 #define PROJECT_NODE 1
 
-void resources_spell_out(const struct catalog *catalog, struct strv *pairs)
+static void spell_out(const struct catalog *catalog, struct strv *pairs)
 {
     for (uint32_t i = 0; i < pairs->count; i++) {
         AUTO(freep) char *name = pair_name(pairs->items[i]);
@@ -16,13 +17,17 @@ void resources_spell_out(const struct catalog *catalog, struct strv *pairs)
             pairs->items[i] = xasprintf("%s%s", centry->name, old + strlen(name));
         }
     }
+}
+
+void resources_spell_out(const struct catalog *catalog, struct strv *pairs)
+{
+    spell_out(catalog, pairs);
     pairs_fold(pairs);
 }
 
-/* Grid Engine shows the times of hosts and quotas in seconds, though not those of queues. */
-static void tidy_capacities(const struct catalog *catalog, struct strv *pairs)
+/* Grid Engine shows the times among capacities and quotas in seconds. */
+static void count_seconds(const struct catalog *catalog, struct strv *pairs)
 {
-    resources_spell_out(catalog, pairs);
     for (uint32_t i = 0; i < pairs->count; i++) {
         AUTO(freep) char *name = pair_name(pairs->items[i]);
         const struct centry *centry = catalog_find_complex(catalog, name);
@@ -35,13 +40,37 @@ static void tidy_capacities(const struct catalog *catalog, struct strv *pairs)
     }
 }
 
+static void tidy_capacities(const struct catalog *catalog, struct strv *pairs)
+{
+    resources_spell_out(catalog, pairs);
+    count_seconds(catalog, pairs);
+}
+
+/* Only overrides with a colon are parsed: a queue may have thousands. */
+static void tidy_queue(const struct catalog *catalog, struct queue *queue)
+{
+    tidy_capacities(catalog, &queue->complex_values);
+    EACH (struct override, override, &queue->overrides) {
+        if (!streq(override->attribute, "complex_values") || !strchr(text_or(override->value, ""), ':'))
+            continue;
+        AUTO(queue_clear) struct queue values = { 0 };
+        AUTO(buf_free) struct buf text = { 0 };
+        queue_apply_override(&values, override);
+        tidy_capacities(catalog, &values.complex_values);
+        strv_join(&values.complex_values, ",", &text);
+        if (text.size) /* or else it is malformed, and the check says so */
+            text_replace(&override->value, text.data);
+    }
+}
+
 static void tidy_quota_set(const struct catalog *catalog, struct quota_set *set)
 {
     for (uint32_t i = 0; i < set->rules.count; i++) {
         AUTO(quota_rule_free) struct quota_rule rule = { 0 };
         if (quota_rule_parse(set->rules.items[i], &rule, &(struct error){ 0 }) < 0)
             continue; /* the check says so */
-        tidy_capacities(catalog, &rule.limits);
+        spell_out(catalog, &rule.limits);
+        count_seconds(catalog, &rule.limits);
         free(set->rules.items[i]);
         set->rules.items[i] = quota_rule_format(&rule);
     }
@@ -60,7 +89,7 @@ static void tidy_share_tree(const struct catalog *catalog, struct share_tree *tr
 void object_tidy(const struct catalog *catalog, enum kind kind, void *object)
 {
     if (kind == KIND_QUEUE)
-        resources_spell_out(catalog, &((struct queue *)object)->complex_values);
+        tidy_queue(catalog, object);
     else if (kind == KIND_HOST)
         tidy_capacities(catalog, &((struct host *)object)->complex_values);
     else if (kind == KIND_QUOTA)
