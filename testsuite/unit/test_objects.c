@@ -101,6 +101,35 @@ TEST(key_files_join_lines_and_count_them)
     CU_ASSERT(first->number == 3 && second->number == 5);
 }
 
+TEST(a_continuation_is_a_blank_and_needs_its_next_line)
+{
+    AUTO(keylines_free) struct vec lines = { 0 }, cut = { 0 };
+    CU_ASSERT_FATAL(keylines_parse("prolog\xc2\xa0/bin/hook\\\n   first \\\n# why\n second\n", &lines) &&
+                    lines.count == 1);
+    ASSERT_TEXT(((struct keyline *)lines.items[0])->value, "/bin/hook first second");
+    CU_ASSERT(!keylines_parse("slots 1, \\\n\n# why\n", &cut));
+}
+
+TEST(limits_are_shown_in_classic_forms)
+{
+    static const char *const forms[][3] = {
+        { "h_vmem", "4GB", "4G" },
+        { "h_vmem", "1.5g", "1.5g" },
+        { "h_core", "unlimited", "INFINITY" },
+        { "h_rt", "2d", "48:00:00" },
+        { "h_rt", "3600", "3600" },
+        { "h_rt", "1h30min", "1:30:00" },
+        { "terminate_method", "TERM", "SIGTERM" },
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+        AUTO(queue_freep) struct queue *queue = object_new(&queue_type);
+        AUTO(buf_free) struct buf shown = { 0 };
+        CU_ASSERT(queue_set(queue, forms[i][0], forms[i][1], &(struct error){ 0 }) == 0);
+        field_format(object_field(&queue_type, forms[i][0]), queue, &shown);
+        ASSERT_TEXT(shown.data, forms[i][2]);
+    }
+}
+
 static int put_group(struct catalog *catalog, const char *name, const char *members, struct error *err)
 {
     AUTO(hostgroup_freep) struct hostgroup *group = object_new(&hostgroup_type);

@@ -192,12 +192,27 @@ static bool parse_whole(const char *text, double least, double most, double *ret
     return parse_size(text, ret) && *ret >= least && *ret <= most && *ret == (double)(int64_t)*ret;
 }
 
+/* 4GB and 2h become 4G and 2:00:00: programs that read qconf's output know no other forms. */
+static char *classic_amount(const struct codec *codec, const char *text, double value)
+{
+    if (codec->measure != parse_duration)
+        return size_with_classic_unit(text);
+    if (strchr(text, ':') || parse_size(text, &(double){ 0 }))
+        return xstrdup(text);
+    if (value > UINT32_MAX || value != (uint32_t)value)
+        return xasprintf("%.17g", value);
+    uint32_t seconds = (uint32_t)value;
+    return xasprintf("%u:%02u:%02u", seconds / 3600, seconds / 60 % 60, seconds % 60);
+}
+
 static bool parse_amount(const struct codec *codec, struct amount *member, const char *text)
 {
     double value;
     if (!codec->measure(text, &value) || value < 0)
         return false;
-    text_replace(&member->text, text);
+    char *classic = classic_amount(codec, text, value);
+    free(member->text);
+    member->text = classic;
     member->value = value;
     return true;
 }
