@@ -26,9 +26,11 @@ sub list_resources {
 sub wrap {
     my ($package, $name, $wrapper) = @_;
     my $original = $package->can($name) or die "this ARC has no ${package}::$name\n";
+    ## no critic (ProhibitNoStrict, ProhibitNoWarnings) - to replace a function by its name is the purpose
     no strict 'refs';
     no warnings qw(redefine prototype);
     *{"${package}::$name"} = sub { $wrapper->($original, @_) };
+    return;
 }
 
 # Of what can hold such a text, arcinfo prints only the names of application environments.
