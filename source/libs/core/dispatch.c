@@ -234,6 +234,8 @@ int run_read(UNUSED const struct spool_key *key, const void *data, size_t size, 
         run_apply(core, run, RUN_GETS_GO);
     if (run->record.result.id)
         run_apply(core, run, RUN_LEAVES_PARTS);
+    if (run->record.suspended)
+        sched_set_stopped(core->sched, run->allocation, true);
     if (run->record.over_threshold)
         sched_restore_threshold(run->allocation);
     if (run->record.simulated)

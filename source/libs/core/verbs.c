@@ -136,6 +136,7 @@ static void suspend_run(const struct target *target, struct run *run)
                                                                                  : codes[suspend].forced;
     target_reply(target, 0, code, "%s%s%s", who->user, who->host, task_name(run->job, run->record.task).text);
     run->record.suspended = suspend;
+    sched_set_stopped(target->core->sched, run->allocation, suspend);
     emit(target->core, (struct core_event){ CORE_RUN_SUSPENDED, .run = run, .who = who });
     run_changed(target->core, run);
 }

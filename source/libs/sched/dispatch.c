@@ -166,6 +166,14 @@ struct allocation *sched_restore(struct sched *sched, const struct sched_job *jo
     return allocation;
 }
 
+void sched_set_stopped(struct sched *sched, struct allocation *allocation, bool stopped)
+{
+    cluster_refresh(sched);
+    allocation->stopped = stopped;
+    for (uint32_t i = 0; i < allocation->count; i++)
+        node_update(sched, allocation->shares[i].instance->node);
+}
+
 void sched_release(struct sched *sched, struct allocation *allocation)
 {
     bool orphan_emptied = false;

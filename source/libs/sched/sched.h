@@ -74,6 +74,7 @@ struct allocation {
     enum holding holding;
     enum suspension suspension;
     bool over_threshold;
+    bool stopped; /* by qmod -sj */
     double priority, tickets[POLICY_COUNT];
     uint32_t slots, count;
     uint32_t place; /* in sched->allocations */
@@ -167,6 +168,8 @@ struct allocation *sched_restore(struct sched *sched, const struct sched_job *jo
                                  uint64_t start_usec);
 /* After that, for a run that a suspend threshold had stopped. */
 void sched_restore_threshold(struct allocation *allocation);
+/* A run that a person has suspended does not count for slot-wise subordination. This may call the hooks. */
+void sched_set_stopped(struct sched *sched, struct allocation *allocation, bool stopped);
 void sched_release(struct sched *sched, struct allocation *allocation);
 /* Keeps ids of resource maps taken without a run. The vec is borrowed, and must not change, until it is released. */
 void sched_hold_ids(struct sched *sched, const struct vec *map_grants);

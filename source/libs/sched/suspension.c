@@ -67,7 +67,7 @@ static uint32_t survey(const struct family *family, struct victim *ret)
     EACH (struct allocation, run, &family->members[0].instance->node->allocations) {
         for (struct share *share = run->shares; share < run->shares + run->count; share++) {
             const struct member_queue *member = find_member(family, share->instance);
-            if (!member || share->preempted || (share->instance->state & INSTANCE_SUSPENSIONS))
+            if (!member || run->stopped || share->preempted || (share->instance->state & INSTANCE_SUSPENSIONS))
                 continue;
             struct victim candidate = member->order;
             candidate.share = share;
@@ -82,6 +82,7 @@ static uint32_t survey(const struct family *family, struct victim *ret)
     return slots;
 }
 
+/* A run that a person suspends as well stays preempted until there is room for it. */
 static void preempt(struct instance *head)
 {
     struct family family;
@@ -89,6 +90,11 @@ static void preempt(struct instance *head)
     gather(head, &family);
     while (survey(&family, &victim) > head->subordination.slots && victim.share)
         victim.share->preempted = true;
+    if (survey(&family, &victim) >= head->subordination.slots)
+        return;
+    EACH (struct allocation, run, &head->node->allocations)
+        for (struct share *share = run->shares; run->stopped && share < run->shares + run->count; share++)
+            share->preempted &= !find_member(&family, share->instance);
 }
 
 void subordinate_instances(struct node *node)
@@ -109,7 +115,7 @@ void subordinate_instances(struct node *node)
     if (slotwise || node->suspending)
         EACH (struct allocation, run, &node->allocations)
             for (struct share *share = run->shares; share < run->shares + run->count; share++)
-                share->preempted &= share->instance->node != node;
+                share->preempted &= share->instance->node != node || (slotwise && run->stopped);
     EACH (struct instance, instance, &node->instances)
         if (instance->subordination.slots)
             preempt(instance);
