@@ -294,7 +294,7 @@ static double amount_of(const char *start, const char *end)
     for (; start + size < end && size + 1 < sizeof text && start[size] != ',' && start[size] != ' '; size++)
         text[size] = (char)(start[size] == '_' ? ':' : start[size]); /* a duration, as the colon format holds it */
     text[size] = '\0';
-    bool valid = parse_size(text, &amount) || parse_duration(text, &amount);
+    bool valid = parse_quantity(text, &amount);
     return valid && amount > 0 && amount < 1e18 ? amount : 0;
 }
 
