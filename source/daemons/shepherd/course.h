@@ -3,6 +3,5 @@
 
 #include "shepherd.h"
 
-/* Leaves the outcome in the shepherd's report. */
-/* Returns false if it has left the run, and the result, to another shepherd. */
+/* Leaves the outcome in the shepherd's report. Returns false if it has left the run, and the result, to another. */
 bool course_run(struct shepherd *shepherd);
