@@ -18,6 +18,8 @@ BLANK_IN_LIST = (r'-(l|q|masterq|v|[asd]c|M|hold_jid\w*)'
 REFUSALS = [
     ('Options after a quoted value', AFTER_QUOTES, '.'),
     ('A blank in a list', BLANK_IN_LIST, r'not found|has no name|Unknown option|unknown queue|Parse error|not a \w+ value'),
+    ('Quotes protect', r'="[^"]*"', 'has no name'),
+    ('An option that lacks its value', r'-t[ \t]+\d*-[ \t]+\S', '.'),
     ('An option that lacks its value', '', 'must have|no job is named|string "" contains|format ":?" spec|empty name'),
     ('An option that lacks its value', r'\b[hs]_(rt|cpu)(?![=\w])', 'not a time value'),
     ('`-@` with a missing file', '-@', 'error opening'),
@@ -26,13 +28,15 @@ REFUSALS = [
     ('A value that cannot be meant', '4294967296|INFINITY', 'invalid (jobshare|task conc)'),
     ('A value that cannot be meant', '-clear', 'belongs to another command|Wrong|invalid'),
     ('`qalter` checks', '^qalter', r'checkpointing|master queue|reservation id|not allowed in objectname|not a \w+ value'
-     '|task concurrency'),
+     '|task concurrency|binding'),
 ]
 
 # A row, what the input has, and the lines of qstat -j that may then differ; None for any.
 READINGS = [
     ('Options after a quoted value', AFTER_QUOTES, None),
     ('Quotes protect', r'^#\$[^#\n]*["\'][^"\'\n]*#.*["\']', None),
+    ('Quotes protect', r'''^#\$.*("[^"\n]*'.*"|'[^'\n]*".*')''', None),
+    ('An option that lacks its value', r'-t[ \t]+\d*-[ \t]+[^\s#]', None),
     ('Quotes protect', r'-(l|v|[as]c)\b.*=.*["\']', RESOURCES + VARIABLES),
     ('A blank in a list', BLANK_IN_LIST, LISTS),
     ('A relative `-wd`', '-wd' + GAP + '[^/~$]', ['cwd']),
@@ -43,6 +47,7 @@ READINGS = [
     ('`-hold_jid 0`', r'-hold_jid.*\b0\b', PREDECESSORS),
     ('`-pe NAME -`', r'-pe' + GAP + r'[^\0\s]+' + GAP + r'-(?!\d)', ['parallel environment']),
     ('`-h -h`', r'(?s)-h\b.*-h\b', ['held']),
+    ('`qalter` checks', r'^qalter.*-hold_jid.*NONE', PREDECESSORS),
     ('`qalter` checks', r'^qalter.*(-cwd|-c\0|-ckpt|ä)', ['cwd', 'checkpoint_attr', 'checkpoint_interval', 'job_name', 'account']),
 ]
 

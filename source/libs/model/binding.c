@@ -65,7 +65,7 @@ int binding_parse(const char *text, struct binding *ret, struct error *err)
 {
     const char *blank = strchr(text, ' ');
     size_t instance = blank ? find_instance(text, (size_t)(blank - text)) : BINDING_SET;
-    AUTO(freep) char *strategy = xstrdup(blank ? blank + 1 : text);
+    AUTO(freep) char *strategy = xstrdup(blank ? blank + strspn(blank, " ") : text);
     ret->instance = (enum binding_instance)instance;
     if (instance == ARRAY_SIZE(instances) || !read_strategy(strategy, ret))
         return error_usage(
