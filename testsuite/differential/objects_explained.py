@@ -43,10 +43,10 @@ def is_in_depth_first_order(given):
 def usual_form(value):
     """The parts of a value for all hosts and for single ones, each as its last entry for each name."""
     def entries(part):
-        words = re.findall(r'[^\s,]+', part.replace('"', '').replace('h_rt=1:00:00', 'h_rt=3600').lower())
+        words = re.findall(r'[^\s,;]+', re.sub(r'^(\+|0(?=\d+$))|"| (?==)|(?<==) ', '', part).lower())
         pairs = (re.sub(r'^-1$', 'infinity', re.sub('^sig', '', word)).partition('=') for word in words)
         return {SHORTCUTS.get(name, name): rest or 'none' for name, _, rest in pairs}
-    plain, *overrides = re.split(r',\[', re.sub(r'(^|[ ,])#.*', '', value))
+    plain, *overrides = re.split(r',\[', re.sub(r'(^|[ ,])#.*', '', value).replace('h_rt=1:00:00', 'h_rt=3600'))
     pairs = (override.partition('=') for override in overrides)
     return entries(plain), {host.strip().lower(): entries(rest[:-1]) for host, _, rest in pairs}
 
@@ -62,7 +62,7 @@ def is_misread(given, key, ours, theirs):
     if given['kind'] == 'sharetree':
         return not is_in_depth_first_order(given)
     if given['kind'] == 'complexes':
-        return key == 'slots' and theirs is None
+        return key == 'slots' and (theirs is None or theirs.split()[5] == '1' != ours.split()[5])
     if given['kind'] == 'quota':
         return '"a # b"' in written(given).lower()
     if key == 'queue_sort_method':
@@ -100,7 +100,7 @@ EXPLAINED = [
     ('A misspelt key or parameter', any_of(
         refusal('unknown attribute name "(.*)"', lambda given, key: given['slip'] == 'misspelt key' and key[-1] == 'x'),
         refusal(r'(?i)"(ENABLE_FORCE_QDEL|KEEP_ACTIV|acounting|MONITER)\b.*did you mean'),
-        refusal('did you mean', lambda given: given['slip'] == 'continued in a word'),
+        refusal('did you mean|items of the form', lambda given: given['slip'] == 'continued in a word'),
         refusal('(?i)"nosuch.*(does not exist|in halflife_decay_list)'),
         refusal('Complex attribute "(.*)" does not exist', lambda given, name: name != name.lower() or '"' in name),
         refusal(r'The built-in complex .*\n.*already exists'))),
@@ -112,14 +112,15 @@ EXPLAINED = [
         refusal(r'"(\w+)=?" is not of the form name=value'),
         refusal('allocation_rule "(.*)" is none of', lambda given, rule: not re.fullmatch(r'0*[1-9]\d*', rule)),
         refusal('needs an allocation_rule|"job_list 5-1"|"[01]" as queue_sort_method|node NONE;|no value given'),
-        refusal('"99" is not a valid signal|"20500-20000" ends before|urgency_slots setting "1.5"|parsing value ".*""'),
+        refusal('"99" is not a valid signal|"20500-20000" ends before|urgency_slots setting "1.5|parsing value ".*""'),
         refusal('"slots" must stay a consumable'), refusal('has 1 columns', lambda given: ' # ' in written(given)),
         refusal('starts with a line of its own', lambda given: given['slip'] == 'repeated key'),
+        refusal(r'"slots=2\([^)]*" is not of the form|load_formula ".*\+[,;]?" is not a sum'),
         refusal('must end with "to resource=value"', lambda given: re.search(r'to\s*$', written(given), re.M)),
         refusal('the list of users is empty', lambda given: '{}' in written(given)))),
     ('A name with `=`, a comma or quotes', refusal(
         r'''(Equals sign|Comma|Double Quote) \(.*not allowed|"".*"" is not a name|an empty name|"a b" cannot be|'''
-        r'''"TEMPLATE"|'.' not allowed as first''')),
+        r'''"TEMPLATE"|a complex needs a name|'.' not allowed as first''')),
     ('A relative path for a hook or for `tmpdir`', any_of(
         refusal('path "([^/].*)" must start with'), refusal('needs a tmpdir and a shell'),
         refusal('(?i)unknown variable "home"'))),

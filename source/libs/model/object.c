@@ -155,8 +155,10 @@ static int parse_strings(const struct field *field, struct strv *member, const c
     AUTO(strv_free) struct strv items = { 0 };
     if (codec->pairs && !codec->has_bare_names)
         split_pairs(text, &items);
+    else if (codec->pairs)
+        strv_split_outside_brackets(&items, text, LIST_SEPARATORS);
     else
-        (codec->pairs ? strv_split_outside_brackets : strv_split)(&items, text, LIST_SEPARATORS);
+        strv_split(&items, text, streq(codec->separator, ",") ? ";" LIST_SEPARATORS : LIST_SEPARATORS);
     if (items.count == 1 && strcaseeq(items.items[0], "NONE"))
         strv_free(&items);
     for (uint32_t i = 0; i < items.count; i++) {

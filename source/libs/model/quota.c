@@ -54,9 +54,9 @@ static void split_words(const char *text, struct strv *words)
     strv_split(&pieces, text, BLANKS);
     for (uint32_t i = 0; i < pieces.count; i++) {
         const char *piece = pieces.items[i], *next = text_or(pieces.items[i + 1], "");
-        bool is_keyword =
-            (streq(piece, "to") && strchr(next, '=')) || (filter_named(piece) < FILTER_COUNT && !strchr(",}", *next) &&
-                                                          !streq(next, "to") && filter_named(next) == FILTER_COUNT);
+        bool is_keyword = (streq(piece, "to") && strchr(next, '=')) ||
+                          ((filter_named(piece) < FILTER_COUNT || streq(piece, "name")) && !strchr(",}", *next) &&
+                           !streq(next, "to") && filter_named(next) == FILTER_COUNT);
         if (word.size && !strchr(",}=", *piece) && !strchr(is_keyword ? "{=" : ",{=", word.data[word.size - 1]))
             strv_push_owned(words, buf_take(&word));
         buf_puts(&word, piece);

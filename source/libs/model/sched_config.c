@@ -106,6 +106,9 @@ static int accept_hierarchy(UNUSED const struct codec *codec, char **text, struc
 static int accept_halflives(UNUSED const struct codec *codec, char **text, struct error *err)
 {
     AUTO(strv_free) struct strv items = { 0 };
+    char *tight = without_blanks_at_equals(*text);
+    free(*text);
+    *text = tight;
     strv_split(&items, *text, HALFLIFE_SEPARATORS);
     EACH (char, item, &items)
         if (!pattern_match("cpu=*|mem=*|io=*|wallclock=*|finished_jobs=*", item) ||
