@@ -116,6 +116,7 @@ EXPLAINED = [
         refusal('"slots" must stay a consumable'), refusal('has 1 columns', lambda given: ' # ' in written(given)),
         refusal('starts with a line of its own', lambda given: given['slip'] == 'repeated key'),
         refusal(r'"slots=2\([^)]*" is not of the form|load_formula ".*\+[,;]?" is not a sum'),
+        refusal(r'"[^" ]*;[^" ]*" is not|value "".*"" as'),  # a stray semicolon, or quotes
         refusal('must end with "to resource=value"', lambda given: re.search(r'to\s*$', written(given), re.M)),
         refusal('the list of users is empty', lambda given: '{}' in written(given)))),
     ('A name with `=`, a comma or quotes', refusal(

@@ -96,9 +96,11 @@ static int send_edit(const struct call *call, const char *attribute, const char 
         edit.kind++;
     if (edit.kind == KIND_COUNT)
         return error_set(err, -EINVAL, "Modification of object \"%s\" not supported", call->arguments[0]);
-    AUTO(freep) char *respelt = edit.value = hosts_in_edit_value(edit.kind, attribute, value);
+    AUTO(freep) char *respelt = hosts_in_edit_value(edit.kind, attribute, value);
+    edit.value = respelt;
     EACH (char, given, &names) {
-        AUTO(freep) char *name = edit.name = hosts_in_edit_name(edit.kind, given);
+        AUTO(freep) char *name = hosts_in_edit_name(edit.kind, given);
+        edit.name = name;
         if (session_call(call->session, MSG_OBJECT_EDIT, &edit, show_warning, NULL, err) < 0)
             return -EIO;
     }

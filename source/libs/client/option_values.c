@@ -161,8 +161,9 @@ static int set_pe(const struct use *use, struct error *err)
 static int set_binding(const struct use *use, struct error *err)
 {
     AUTO(binding_free) struct binding binding = { 0 };
-    AUTO(freep) char *text =
-        binding_is_instance(use->value) ? xasprintf("%s %s", use->value, use->second) : xasprintf("%s%s", strchr(use->value, ' ') ? "" : "set ", use->value);
+    AUTO(freep) char *text = binding_is_instance(use->value)
+                                 ? xasprintf("%s %s", use->value, use->second)
+                                 : xasprintf("%s%s", strchr(use->value, ' ') ? "" : "set ", use->value);
     if (binding_parse(text, &binding, err) < 0)
         return -EINVAL;
     if (text[strlen(text) - 1] == ':')

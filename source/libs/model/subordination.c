@@ -50,7 +50,7 @@ int subordination_parse(const struct strv *list, struct subordination *ret, stru
             if (!parse_slotwise(pair_value(item), ret))
                 return error_set(err, -EINVAL, "error: \"%s\" is not of the form slots=N(queue[:seq_no][:sr|lr],...)",
                                  item);
-        } else if (!parse_u32(*pair_value(item) ? pair_value(item) : "0", &add(ret, name)->threshold)) {
+        } else if (!parse_u32(strchr(item, '=') ? pair_value(item) : "0", &add(ret, name)->threshold)) {
             return error_set(err, -EINVAL, "error: error parsing value \"%s\"", pair_value(item));
         }
     }
@@ -62,13 +62,13 @@ static int accept_subordinate(UNUSED const struct codec *codec, char **text, str
 {
     AUTO(subordination_free) struct subordination parsed = { 0 };
     AUTO(buf_free) struct buf queues = { 0 };
+    char *equals = strchr(*text, '=');
+    if (equals && !equals[1 + strspn(equals + 1, "0")]) /* a threshold of 0 is none */
+        *equals = '\0';
     if (subordination_parse(&(struct strv){ (char *[]){ *text, NULL }, 1 }, &parsed, err) < 0)
         return -EINVAL;
-    if (parsed.slots == 0) {
-        if (((struct subordinate *)parsed.queues.items[0])->threshold == 0)
-            (*text)[strcspn(*text, "=")] = '\0';
+    if (parsed.slots == 0)
         return 0;
-    }
     EACH (struct subordinate, subordinate, &parsed.queues) {
         buf_separate(&queues, ", ");
         buf_printf(&queues, "%s:%u:%s", subordinate->queue, subordinate->rank,
