@@ -17,8 +17,10 @@ def line(rng):
     for _ in range(rng.choice([1] * 6 + [2])):
         flag, *arguments = options.option(rng) or ['']
         words += [flag, *(typed(rng, word) for word in arguments)]
-    start = rng.choice(['#$ '] * 60 + ['#$', '#$\t', '#$   ', ' #$ ', '# $ ', '##$ ', '#$$ ', '#PBS ', '#$ #', '#$ #$ '])
-    end = rng.choice([''] * 50 + [' ', '\t', ' # why', '# why', '#', " # it's so", ' ## -l x', ' \\', ';', ' why', '\r'])
+    start = rng.choice(['#$ '] * 60 + [
+        '#$', '#$\t', '#$   ', ' #$ ', '# $ ', '##$ ', '#$$ ', '#PBS ', '#$ #', '#$ #$ '])
+    end = rng.choice([''] * 50 + [
+        ' ', '\t', ' # why', '# why', '#', " # it's so", ' ## -l x', ' \\', ';', ' why', '\r'])
     return start + rng.choice([' '] * 12 + ['  ', '\t']).join(words) + end
 
 

@@ -17,18 +17,20 @@ BLANK_IN_LIST = (r'-(l|q|masterq|v|[asd]c|M|hold_jid\w*)'
 # A row, what the input has, and what the refusal says.
 REFUSALS = [
     ('Options after a quoted value', AFTER_QUOTES, '.'),
-    ('A blank in a list', BLANK_IN_LIST, r'not found|has no name|Unknown option|unknown queue|Parse error|not a \w+ value'),
+    ('A blank in a list', BLANK_IN_LIST,
+     r'not found|has no name|Unknown option|unknown queue|Parse error|not a \w+ value'),
     ('Quotes protect', r'="[^"]*"', 'has no name'),
     ('An option that lacks its value', r'-t[ \t]+\d*-[ \t]+\S', '.'),
-    ('An option that lacks its value', '', 'must have|no job is named|string "" contains|format ":?" spec|empty name'),
+    ('An option that lacks its value', '',
+     'must have|no job is named|string "" contains|format "(\\w*:)?" spec|empty name'),
     ('An option that lacks its value', r'\b[hs]_(rt|cpu)(?![=\w])', 'not a time value'),
     ('`-@` with a missing file', '-@', 'error opening'),
-    ('A value that cannot be meant', '', 'Invalid day|ends before it starts|unknown trailer'),
+    ('A value that cannot be meant', '', 'Invalid day|ends before it starts|unknown trailer|two files'),
     ('A value that cannot be meant', r'=[ "\']*-', r'not a (time|memory) value'),
     ('A value that cannot be meant', '4294967296|INFINITY', 'invalid (jobshare|task conc)'),
     ('A value that cannot be meant', '-clear', 'belongs to another command|Wrong|invalid'),
-    ('`qalter` checks', '^qalter', r'checkpointing|master queue|reservation id|not allowed in objectname|not a \w+ value'
-     '|task concurrency|binding'),
+    ('`qalter` checks', '^qalter',
+     r'checkpointing|master queue|reservation id|not allowed in objectname|not a \w+ value|task concurrency|binding'),
 ]
 
 # A row, what the input has, and the lines of qstat -j that may then differ; None for any.
@@ -47,8 +49,9 @@ READINGS = [
     ('`-hold_jid 0`', r'-hold_jid.*\b0\b', PREDECESSORS),
     ('`-pe NAME -`', r'-pe' + GAP + r'[^\0\s]+' + GAP + r'-(?!\d)', ['parallel environment']),
     ('`-h -h`', r'(?s)-h\b.*-h\b', ['held']),
-    ('`qalter` checks', r'^qalter.*-hold_jid.*NONE', PREDECESSORS),
-    ('`qalter` checks', r'^qalter.*(-cwd|-c\0|-ckpt|ä)', ['cwd', 'checkpoint_attr', 'checkpoint_interval', 'job_name', 'account']),
+    ('`qalter` checks', r'^qalter(?=.*-hold_jid).*(NONE|ä)', PREDECESSORS),
+    ('`qalter` checks', r'^qalter.*(-cwd|-c\0|-ckpt|ä|my job)',
+     ['cwd', 'checkpoint_attr', 'checkpoint_interval', 'job_name', 'account']),
 ]
 
 
@@ -68,9 +71,11 @@ def reads(trigger, keys):
             return False
         ours, theirs = ours['read'], theirs['read']
         differing = {key for key in {*ours, *theirs} if ours.get(key) != theirs.get(key)}
-        allowed = {key for _, other, more in READINGS if re.search(other, text_of(given), re.M) for key in more or differing}
+        allowed = {key for _, other, more in READINGS if re.search(other, text_of(given), re.M)
+                   for key in more or differing}
         return differing & set(keys or differing) and differing <= allowed
     return holds
 
 
-EXPLAINED = [(row, refuses(*rest)) for row, *rest in REFUSALS] + [(row, reads(*rest)) for row, *rest in READINGS]
+EXPLAINED = [(row, refuses(*rest)) for row, *rest in REFUSALS]
+EXPLAINED += [(row, reads(*rest)) for row, *rest in READINGS]

@@ -27,6 +27,7 @@ TEST(a_line_is_split_as_people_type_it)
     static const char *const cases[][2] = {
         { "-j y#why", "-j|y" },
         { "-o 'a b  # why", "-o|a b" },
+        { "-o 'a b\"", "-o|a b" },
         { "-o it's", "-o|its" },
         { "-l h=!('a*'|b) -N 'x#y'", "-l|h=!(a*|b)|-N|x#y" },
         { "-l a=1, b=2, -cwd", "-l|a=1,b=2,|-cwd" },

@@ -27,6 +27,12 @@ static const char *end_of_words(const char *at, const char *comment)
     return end;
 }
 
+/* Such as in 'text", where it is meant to close the other. */
+static bool ends_with_stray_quote(const char *start, const char *end)
+{
+    return end > start && is_quote(end[-1]) && strchr(start, end[-1]) == end - 1;
+}
+
 /* People put a blank after the commas of a list. */
 static const char *next_item(const char *at)
 {
@@ -51,8 +57,9 @@ void words_split(const char *line, bool has_comments, struct words *ret)
             const char *closing = opens ? strchr(at + 1, *at) : NULL, *start = at + opens;
             const char *end = closing ? closing : opens ? end_of_words(start, comment) : at + 1;
             size_t kept = closing && is_whole_value(&plain, closing);
-            buf_append(&plain, start, (size_t)(end - start));
-            buf_append(&quoted, start - kept, (size_t)(end - start) + 2 * kept);
+            size_t length = (size_t)(end - start) - (opens && !closing && ends_with_stray_quote(start, end));
+            buf_append(&plain, start, length);
+            buf_append(&quoted, start - kept, length + 2 * kept);
             at = closing ? closing + 1 : next_item(end);
         }
         strv_push_owned(&ret->plain, buf_take(&plain));

@@ -137,7 +137,8 @@ static int check_value(const struct centry *centry, char **pair, struct error *e
     if (centry_measure(centry, value, &number, err) < 0 ||
         (!centry_is_numeric(centry) && pattern_check(value, err) < 0))
         return -EINVAL;
-    AUTO(freep) char *old = *pair, *classic = classic_value(centry, value, number);
+    AUTO(freep) char *classic = classic_value(centry, value, number);
+    free(*pair);
     *pair = xasprintf("%s=%s", centry->name, classic);
     return 0;
 }
