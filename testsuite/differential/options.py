@@ -124,7 +124,8 @@ OPTIONS = {
     '-w': (1, one_of(['e', 'n', 'w'] * 2 + ['E', 'err', '', 'none'])),
     '-j': (3, one_of(YES_NO)), '-r': (1, one_of(YES_NO)), '-R': (1, one_of(YES_NO)), '-shell': (1, one_of(YES_NO)),
     '-b': (1, one_of(YES_NO)), '-pty': (1, one_of(YES_NO)), '-now': (1, one_of(['n', 'no', 'N', 'false'])),
-    '-sync': (1, one_of(['n', 'no', 'N', 'false'])), '-u': (1, one_of(['alice', 'bob', '*'])), '-ot': (1, one_of(COUNTS)),
+    '-sync': (1, one_of(['n', 'no', 'N', 'false'])), '-u': (1, one_of(['alice', 'bob', '*'])),
+    '-ot': (1, one_of(COUNTS)),
     '-display': (1, one_of([':0'])), '-C': (1, one_of(['#$', '#PBS', ''])), '-@': (1, one_of(['more', 'missing'])),
     **{flag: (weight, lambda rng: []) for flag, weight in [
         ('-cwd', 3), ('-V', 2), ('-h', 1), ('-notify', 1), ('-hard', 1), ('-soft', 2), ('-clear', 1), ('-terse', 1),
