@@ -101,8 +101,9 @@ EXPLAINED = [
         refusal('unknown attribute name "(.*)"', lambda given, key: given['slip'] == 'misspelt key' and key[-1] == 'x'),
         refusal(r'(?i)"(ENABLE_FORCE_QDEL|KEEP_ACTIV|acounting|MONITER)\b.*did you mean'),
         refusal('did you mean|items of the form', lambda given: given['slip'] == 'continued in a word'),
-        refusal('(?i)"nosuch.*(does not exist|in halflife_decay_list)'),
-        refusal('Complex attribute "(.*)" does not exist', lambda given, name: name != name.lower() or '"' in name),
+        refusal('(?i)"@?nosuch.*(does not exist|in halflife_decay_list)'),
+        refusal('(?:Complex attribute|host group) "(.*)" does not exist',
+                lambda given, name: name != name.lower() or '"' in name),
         refusal(r'The built-in complex .*\n.*already exists'))),
     ('A value that is not of the form that its key takes', any_of(
         refusal(r'takes (.*), not "(.*)"$', is_malformed),
@@ -114,19 +115,21 @@ EXPLAINED = [
         refusal('needs an allocation_rule|"job_list 5-1"|"[01]" as queue_sort_method|node NONE;|no value given'),
         refusal('"99" is not a valid signal|"20500-20000" ends before|urgency_slots setting "1.5|parsing value ".*""'),
         refusal('"slots" must stay a consumable'), refusal('has 1 columns', lambda given: ' # ' in written(given)),
-        refusal('starts with a line of its own', lambda given: given['slip'] == 'repeated key'),
+        refusal('starts with a line of its own', lambda given: given['slip'] in ('repeated key', 'misspelt key')),
+        refusal('urgency of complex', lambda given: given['varied']['line'][-1] in ',;'),
         refusal(r'"slots=2\([^)]*" is not of the form|load_formula ".*\+[,;]?" is not a sum'),
         refusal(r'"[^" ]*;[^" ]*" is not|value "".*"" as'),  # a stray semicolon, or quotes
         refusal('must end with "to resource=value"', lambda given: re.search(r'to\s*$', written(given), re.M)),
         refusal('the list of users is empty', lambda given: '{}' in written(given)))),
     ('A name with `=`, a comma or quotes', refusal(
-        r'''(Equals sign|Comma|Double Quote) \(.*not allowed|"".*"" is not a name|an empty name|"a b" cannot be|'''
+        r'''(Equals sign|Comma|Double Quote) \(.*not allowed|"".*" is not a name|an empty name|"a b" cannot be|'''
         r'''"TEMPLATE"|a complex needs a name|'.' not allowed as first''')),
     ('A relative path for a hook or for `tmpdir`', any_of(
         refusal('path "([^/].*)" must start with'), refusal('needs a tmpdir and a shell'),
         refusal('(?i)unknown variable "home"'))),
     ('Settings that contradict each other',
-     refusal('NONE or a list, not both|is multiply defined|is already in department')),
+     refusal('NONE or a list, not both|is multiply defined|is already in department|'
+             '"weight_department" appears more than once')),
     ('A value is shown in one form', reading(is_respelt)),
     ('A file is read as it is written', any_of(
         reading(is_misread), refusal('found project .* in project', lambda given: not is_in_depth_first_order(given)))),

@@ -61,7 +61,7 @@ uint64_t config_poll_interval_usec(const struct config *config);
 enum queue_sort { SORT_BY_LOAD, SORT_BY_SEQNO };
 
 #define SCHED_CONFIG_NAME "scheduler"
-#define HALFLIFE_SEPARATORS ":, \t"
+#define HALFLIFE_SEPARATORS ":;, \t"
 
 struct sched_config {
     char *name;

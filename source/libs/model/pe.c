@@ -14,9 +14,11 @@ static int accept_allocation_rule(UNUSED const struct codec *codec, char **text,
                      *text);
 }
 
+static const struct codec codec_urgency_words = CODEC_ENUM("urgency_slots", "min", "max", "avg");
+
 static int accept_urgency_slots(UNUSED const struct codec *codec, char **text, struct error *err)
 {
-    if (streq(*text, "min") || streq(*text, "max") || streq(*text, "avg") || text_is_number(*text))
+    if (text_is_number(*text) || accept_word(&codec_urgency_words, text, err) == 0)
         return 0;
     return error_set(err, -EINVAL, "error: rejecting invalid urgency_slots setting \"%s\"", *text);
 }

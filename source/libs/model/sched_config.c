@@ -119,6 +119,19 @@ static int accept_halflives(UNUSED const struct codec *codec, char **text, struc
     return 0;
 }
 
+static int accept_formula(UNUSED const struct codec *codec, char **text, UNUSED struct error *err)
+{
+    char *kept = *text;
+    for (const char *at = *text; *at; at++) { /* a blank goes if it is beside an operator */
+        const char *next = at + strspn(at, BLANKS);
+        if (next == at || !(strchr("+-*", *next) || (kept > *text && strchr("+-*", kept[-1]))))
+            *kept++ = *at;
+    }
+    *kept = '\0';
+    return 0;
+}
+
+static const struct codec codec_formula = { .storage = STORE_STRING, .accept = accept_formula };
 static const struct codec codec_params = { .storage = STORE_STRING, .accept = accept_params };
 static const struct codec codec_job_info = { .storage = STORE_STRING, .accept = accept_job_info };
 static const struct codec codec_hierarchy = { .storage = STORE_STRING, .accept = accept_hierarchy };
@@ -136,7 +149,7 @@ static const struct field sched_config_fields[] = {
     ROW( 5, "queue_sort_method",          queue_sort,                 codec_queue_sort, "load"),
     ROW( 6, "job_load_adjustments",       job_load_adjustments,       codec_pairs,      "np_load_avg=0.50", .refers = KIND_COMPLEX),
     ROW( 7, "load_adjustment_decay_time", load_adjustment_decay_time, codec_duration,   "0:7:30"),
-    ROW( 8, "load_formula",               load_formula,               codec_string,     "np_load_avg"),
+    ROW( 8, "load_formula",               load_formula,               codec_formula,    "np_load_avg"),
     ROW( 9, "schedd_job_info",            job_info,                   codec_job_info,   "false"),
     ROW(10, "flush_submit_sec",           flush_submit_sec,           codec_u32,        "0"),
     ROW(11, "flush_finish_sec",           flush_finish_sec,           codec_u32,        "0"),
