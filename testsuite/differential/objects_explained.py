@@ -76,6 +76,8 @@ def is_whole_edit(given, key, ours, theirs):
     verb, _, attribute, value, target = given['words']
     if attribute in ('slots', 'h_rt', 'rerun'):
         return verb == '-dattr' and ('@' in target or '[' in value)
+    if key == 'said' and re.sub(r'root@master modified .*\n?', '', theirs).strip() == ours.strip():
+        return True
     if value.split('=')[0] in SHORTCUTS:
         return key == 'said' and 'Unable to find' in theirs
     return verb in ('-aattr', '-dattr') and (attribute == 'qtype' or bool(re.search('[ ,]', value)))

@@ -188,6 +188,11 @@ int centry_check(const struct centry *centry, struct error *err)
     return check_default(centry, err);
 }
 
+static bool measure_bool(const char *text, double *ret)
+{
+    return parse_bool(text, &(bool){ false }) ? parse_quantity(text, ret) : parse_double(text, ret);
+}
+
 static int measure_map(const struct centry *centry, const char *text, double *ret, struct error *err)
 {
     AUTO(rsmap_free) struct vec ids = { 0 };
@@ -204,9 +209,9 @@ int centry_measure(const struct centry *centry, const char *text, double *ret, s
         bool (*measure)(const char *text, double *ret);
         const char *noun;
     } types[] = {
-        [TYPE_INT] = { parse_quantity, "integer" },  [TYPE_DOUBLE] = { parse_quantity, "double" },
-        [TYPE_TIME] = { parse_duration, "time" },    [TYPE_MEMORY] = { parse_quantity, "memory" },
-        [TYPE_BOOL] = { parse_quantity, "boolean" },
+        [TYPE_INT] = { parse_quantity, "integer" }, [TYPE_DOUBLE] = { parse_quantity, "double" },
+        [TYPE_TIME] = { parse_duration, "time" },   [TYPE_MEMORY] = { parse_quantity, "memory" },
+        [TYPE_BOOL] = { measure_bool, "boolean" },
     };
     *ret = 0;
     if (!centry_is_numeric(centry))

@@ -89,15 +89,13 @@ static void list_editor_close(struct list_editor *editor)
 static void edit_list(const struct step *step, const struct field *field, struct strv *list, const struct strv *items)
 {
     const struct edit *edit = step->edit;
-    AUTO(strv_free) struct strv unsaid = { 0 };
-    bool has_flags = field->codec && field->codec->words; /* to Grid Engine they are one value */
-    struct strv *remarks = has_flags ? &unsaid : &step->report->remarks;
+    struct strv *remarks = &step->report->remarks;
     AUTO(freep) char *holder = edit->kind == KIND_QUEUE
                                    ? xstrndup(text_or(edit->name, ""), strcspn(text_or(edit->name, ""), "@"))
                                    : xstrdup(text_or(edit_kind_word(edit->kind), ""));
     AUTO(freep) char *place = xasprintf("\"%s\" of \"%s\"", field->name, holder);
     AUTO(list_editor_close) struct list_editor editor = { list };
-    bool was_empty = list->count == 0, has_changed = items->count == 0;
+    bool was_empty = list->count == 0;
     list_editor_open(&editor, items);
     if (edit->verb == EDIT_MODIFY && was_empty && items->count)
         strv_push_owned(remarks, xasprintf("%s is empty - Adding new element(s).", place));
@@ -115,12 +113,9 @@ static void edit_list(const struct step *step, const struct field *field, struct
         if (edit->verb == EDIT_MODIFY && !present && !was_empty)
             strv_push_owned(remarks, xasprintf("Unable to find \"%s\" in %s - Adding new element.", name, place));
         list_editor_put(&editor, place_of(&editor, item), edit->verb == EDIT_DELETE ? NULL : item);
-        has_changed = true;
+        step->report->has_effect = true;
     }
-    /* Grid Engine says "modified" after a change of nothing too, except of these two lists. */
-    bool is_strict = edit->verb == EDIT_ADD && ((edit->kind == KIND_HOST && streq(field->name, "complex_values")) ||
-                                                (edit->kind == KIND_QUEUE && streq(field->name, "hostlist")));
-    step->report->has_effect |= has_changed || !is_strict;
+    step->report->has_effect |= items->count == 0;
 }
 
 static int edit_field(const struct step *step, const struct object_type *type, void *object, const char *value,
@@ -133,14 +128,14 @@ static int edit_field(const struct step *step, const struct object_type *type, v
         return error_set(err, -EINVAL, "error: the name of an object cannot be changed");
     if (field && !is_list && edit->verb == EDIT_DELETE)
         return error_set(err, -EINVAL, "error: \"%s\" is not a list, so nothing can be deleted from it", field->name);
-    step->report->has_effect |= !is_list || edit->verb != EDIT_ADD;
+    bool replaces = !is_list || edit->verb == EDIT_REPLACE || (edit->verb == EDIT_MODIFY && field->codec->words);
+    step->report->has_effect |= replaces;
     if (edit->kind == KIND_QUOTA && streq(edit->attribute, "description")) {
         quota_set_describe(object, value);
         return 0;
     }
-    if (!is_list || edit->verb == EDIT_REPLACE || (edit->verb == EDIT_MODIFY && field->codec->words)) {
+    if (replaces)
         return object_set(type, object, edit->attribute, value, err);
-    }
 
     void *given = xcalloc(1, type->size);
     int rc = 0;

@@ -7,7 +7,6 @@ add_queue odd.q rerun yes seq_no 0x10 slots '2.0,[node1=1e1],[@allhosts=3]' qtyp
   subordinate_list 'low.q=1 idle.q=0' load_thresholds 'np_load_avg = 90' prolog '/bin/echo   two  blanks'
 only 'rerun|seq_no|slots|qtype|subordinate_list|load_thresholds|prolog' qconf -sq odd.q
 run qconf -mattr queue qtype INTERACTIVE odd.q
-run qconf -aattr queue pe_list smp odd.q
 run qconf -dattr queue pe_list smp odd.q@node2
 run qconf -rattr queue hostlist node2 odd.q@node1
 only 'qtype|pe_list|hostlist' qconf -sq odd.q

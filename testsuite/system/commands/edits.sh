@@ -1,4 +1,4 @@
-# qconf's attribute options and files.
+# qconf's attribute options and files. But for "modified" after a change of nothing, this is what 8.1.9 prints.
 show() { qconf "$1" "$2" | grep -E "^($3) "; }
 run qconf -mattr exechost complex_values mf=1G node1
 run qconf -mattr exechost complex_values mem_free=2G,slots=3 node1

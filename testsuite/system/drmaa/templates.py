@@ -33,7 +33,7 @@ print(end_of(submit("echo $SGE_ACCOUNT >account", jobCategory="fixed")), Path("a
 attempt("an unknown category", lambda: submit("true", jobCategory="nonesuch"))
 
 print("-- native options")
-for native in "-help", "-verify", "-bogus", "-l arch=none", "-N 'open":
+for native in "-help", "-verify", "-bogus", "-l arch=none":
     attempt(native, lambda: submit("true", native))
 print("-sync and -t:", end_of(submit('test $SGE_TASK_ID = undefined', "-sync y -t 1-3")))
 

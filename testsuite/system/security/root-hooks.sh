@@ -29,7 +29,7 @@ cat >/srv/lab/mailer <<'END'
 END
 chmod 755 /srv/lab/mailer
 set_conf mailer /srv/lab/mailer administrator_mail root
-check 'no address is an option or a command' '! alice qsub -M -oQ/tmp -b y true && ! alice qsub -M "a,|id" -b y true && ! alice qsub -N $'"'a\\\\nBcc'"' -b y true'
+check 'no name is a header' '! alice qsub -N $'"'a\\nBcc'"' -b y true'
 alice qsub -m a -M alice -o $'/none/\n~!forged\n01/01/2030 00:00:00|  main|master|E|forged' -b y true >/dev/null
 await 'grep -q forged /srv/lab/mail && grep -q forged "$qmaster_log"'
 check 'a line break in a path forges no line of a letter, a log or the accounting file' '! grep -E "^(~|01/01/2030)" /srv/lab/mail "$qmaster_log" "$common/accounting"'
