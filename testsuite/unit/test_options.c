@@ -28,6 +28,7 @@ TEST(a_line_is_split_as_people_type_it)
         { "-j y#why", "-j|y" },
         { "-o 'a b  # why", "-o|a b" },
         { "-o 'a b\"", "-o|a b" },
+        { "\u00a0-N a\u00a0 -cwd", "-N|a|-cwd" },
         { "-o it's", "-o|its" },
         { "-l h=!('a*'|b) -N 'x#y'", "-l|h=!(a*|b)|-N|x#y" },
         { "-l a=1, b=2, -cwd", "-l|a=1,b=2,|-cwd" },
@@ -38,6 +39,13 @@ TEST(a_line_is_split_as_people_type_it)
         words_split(cases[i][0], true, &words);
         ASSERT_TEXT(joined(&words.plain, "|"), cases[i][1]);
     }
+}
+
+TEST(a_client_jsv_gets_the_classic_units)
+{
+    AUTO(submission_free) struct submission job = { 0 };
+    CU_ASSERT(apply(&job, "#$ -l h_rt=2d,s_rt=1:0:0,mf=4gb,model=16GB,mode=2d\n") == 0);
+    ASSERT_TEXT(joined(&job.spec.request.hard, ","), "h_rt=172800,s_rt=1:0:0,mf=4G,model=16GB,mode=2d");
 }
 
 TEST(soft_ends_with_its_line)

@@ -24,8 +24,8 @@ static const struct run_limit *limit_that_signalled(const struct shepherd *sheph
     const struct run_order *order = &shepherd->launch.order;
     const struct run_limit *cpu = run_order_limit(order, died_of(shepherd, SIGKILL), LIMIT_CPU),
                            *soft_size = run_order_limit(order, false, LIMIT_FSIZE);
-    if (cpu && (died_of(shepherd, SIGKILL) || died_of(shepherd, SIGXCPU)) &&
-        tree_reaped_cpu(&shepherd->tree) >= cpu->value - 0.1)
+    if (cpu && shepherd->wish != WISH_TERMINATE && (died_of(shepherd, SIGKILL) || died_of(shepherd, SIGXCPU)) &&
+        tree_reaped_cpu(&shepherd->tree) >= 0.9 * cpu->value - 0.1) /* the kernel counts by ticks */
         return cpu;
     return !died_of(shepherd, SIGXFSZ) ? NULL : soft_size ? soft_size : run_order_limit(order, true, LIMIT_FSIZE);
 }

@@ -76,6 +76,9 @@ static char *ask_resolver(struct aliases *aliases, const char *name)
     if (aliases->wasted_usec >= MOST_WASTED_USEC)
         return xstrdup("");
     look_up(name, &names);
+    AUTO(freep) char *plain = host_plain_label(name);
+    if (names.count == 0 && !strcaseeq(plain, name)) /* it stands for that */
+        look_up(plain, &names);
     EACH (char, other, &names) {
         AUTO(freep) char *label = host_plain_label(other);
         if (is_known(aliases, label))

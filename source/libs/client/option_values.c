@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/number.h"
+#include "base/pattern.h"
 #include "base/range.h"
 #include "base/text.h"
 #include "model/binding.h"
@@ -244,6 +245,23 @@ static int add_queues(const struct use *use, struct error *err)
     return add_to(use->member, use, "queue list", err);
 }
 
+/* A site's JSV would misread 2d or 4GB. qmaster does the same for the site's own resources, whose types it knows. */
+static char *with_classic_unit(const char *pair)
+{
+    AUTO(freep) char *name = pair_name(pair);
+    const char *value = pair_value(pair);
+    double number;
+    if (pattern_match("[hs]_rt|[hs]_cpu", name) && !strchr(value, ':') && !parse_size(value, &number) &&
+        parse_duration(value, &number))
+        return xasprintf("%s=%.0f", name, number);
+    if (!pattern_match("[hs]_vmem|[hs]_rss|[hs]_data|[hs]_stack|[hs]_core|[hs]_fsize|mem_free|mf|virtual_free|vf",
+                       name) ||
+        !parse_size(value, &number))
+        return xstrdup(pair);
+    AUTO(freep) char *size = size_with_classic_unit(value);
+    return xasprintf("%s=%s", name, size);
+}
+
 static int add_resources(const struct use *use, struct error *err)
 {
     AUTO(strv_free) struct strv given = { 0 }, items = { 0 };
@@ -257,7 +275,7 @@ static int add_resources(const struct use *use, struct error *err)
             return option_wrong_format(use, "resource list", err);
         /* Moved to the end, since qmaster lets the last of a name and its shortcut count. */
         pairs_remove(use->member, item);
-        strv_push(use->member, text_trim(item));
+        strv_push_owned(use->member, with_classic_unit(text_trim(item)));
     }
     return 0;
 }

@@ -13,6 +13,14 @@ void words_free(struct words *words)
     strv_free(&words->quoted);
 }
 
+/* A no-break space comes with text that is pasted from a web page. */
+static const char *after_blanks(const char *at)
+{
+    for (const char *next; (next = text_after(at += strspn(at, BLANKS), "\u00a0"));)
+        at = next;
+    return at;
+}
+
 static bool is_quote(char character)
 {
     return character == '"' || character == '\'';
@@ -36,7 +44,7 @@ static bool ends_with_stray_quote(const char *start, const char *end)
 /* People put a blank after the commas of a list. */
 static const char *next_item(const char *at)
 {
-    const char *next = at + strspn(at, BLANKS);
+    const char *next = after_blanks(at);
     return at[-1] == ',' && *next != '-' ? next : at;
 }
 
@@ -50,9 +58,9 @@ static bool is_whole_value(const struct buf *start, const char *closing)
 void words_split(const char *line, bool has_comments, struct words *ret)
 {
     const char *comment = has_comments ? "#" : "";
-    for (const char *at = line; !strchr(comment, *(at += strspn(at, BLANKS)));) {
+    for (const char *at = line; !strchr(comment, *(at = after_blanks(at)));) {
         struct buf plain = { 0 }, quoted = { 0 };
-        while (!strchr(BLANKS, *at) && !strchr(comment, *at)) {
+        while (after_blanks(at) == at && !strchr(comment, *at)) {
             bool opens = is_quote(*at);
             const char *closing = opens ? strchr(at + 1, *at) : NULL, *start = at + opens;
             const char *end = closing ? closing : opens ? end_of_words(start, comment) : at + 1;

@@ -145,6 +145,8 @@ static void apply(struct target *target)
     struct job_spec *spec = &target->admission.spec;
     struct dependencies *dependencies = &target->admission.resolution.dependencies;
     uint32_t failed = depend_close_batches(core, spec->request.owner.user, dependencies);
+    if (target->admission.resolution.unmatched)
+        target_reply(target, 0, REPLY_NO_SUCH_PREDECESSOR, "%s", target->admission.resolution.unmatched);
     spec->version++;
     job_replace_spec(core, target->job, spec);
     if (target->job->run_count && !job_is_array(target->job))

@@ -295,11 +295,15 @@ void objects_loaded(struct core *core)
 
 void core_rename_listed_hosts(struct core *core)
 {
+    AUTO(freep) char *master = core->master_host;
+    core->master_host = host_label(master);
     for (enum kind kind = KIND_ADMIN_HOST; kind <= KIND_SUBMIT_HOST; kind++) {
         AUTO(vec_free) struct vec hosts = map_sorted(&core->catalog.objects[kind]);
         EACH (struct member, host, &hosts) {
             AUTO(freep) char *label = host_label(host->name);
             if (!streq(label, host->name) && host_is_in_aliases(label)) {
+                core_log(core, LOG_LEVEL_WARNING, "by host_aliases, the %s %s is now %s", kinds[kind].list, host->name,
+                         label);
                 put_named(core, kind, label);
                 remove_named(core, kind, host->name);
             }

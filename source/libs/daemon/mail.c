@@ -15,7 +15,7 @@ static void post(struct mailbox *mailbox, const struct config *config, const str
         if (recipient)
             mailbox_post(mailbox, config->mailer, recipient, subject, body);
         else
-            log_info("\"%s\" is not sent to \"%s\", which is no mail address", subject, address);
+            log_warning("\"%s\" is not sent to \"%s\", which is no mail address", subject, address);
     }
 }
 

@@ -150,7 +150,7 @@ static const struct field config_fields[] = {
     ROW(20, set_token_cmd,             codec_string,       "none", .flags = FIELD_IDLE),
     ROW(21, pag_cmd,                   codec_string,       "none", .flags = FIELD_IDLE),
     { .name = "token_extend_time",     .initial = "none", .flags = FIELD_OBSOLETE | FIELD_IDLE },
-    ROW(22, shepherd_cmd,              codec_string,       "none"),
+    ROW(22, shepherd_cmd,              codec_path,         "none"),
     FIELD(23, "qmaster_params",   struct config, qmaster,   codec_qmaster_params,   "none"),
     FIELD(24, "execd_params",     struct config, execd,     codec_execd_params,     "none"),
     FIELD(25, "reporting_params", struct config, reporting, codec_reporting_params,

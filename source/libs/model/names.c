@@ -152,6 +152,13 @@ void host_alias_add(const char *alias, const char *name)
     free(map_put(&host_aliases, key, host_plain_label(name)));
 }
 
+void host_aliases_forget(void)
+{
+    MAP_EACH (char, label, &host_aliases)
+        free(label);
+    map_free(&host_aliases);
+}
+
 bool host_is_in_aliases(const char *label)
 {
     return map_get(&host_aliases, label);

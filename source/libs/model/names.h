@@ -21,6 +21,7 @@ char *name_from_command(const char *command, bool binary);
 void host_rules_set(bool ignore_fqdn, const char *default_domain);
 /* From now on the alias has the label of `name`. */
 void host_alias_add(const char *alias, const char *name);
+void host_aliases_forget(void);
 bool host_is_in_aliases(const char *label);
 /* The one spelling under which the cluster knows a host. No resolver is asked. An @group stays as it is. */
 char *host_plain_label(const char *name);

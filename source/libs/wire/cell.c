@@ -6,7 +6,6 @@
 #include "model/codecs.h"
 #include "model/keyfile.h"
 #include "model/names.h"
-#include "wire/host_names.h"
 
 /* clang-format off */
 #define IDLE(name_) { .name = (name_), .flags = FIELD_OBSOLETE }
@@ -71,8 +70,8 @@ static int read_bootstrap(struct cell *cell, struct error *err)
 }
 
 /* A host keeps the name that the cluster has for it, which its jobs, queues and spool go by. Any other gets the first.
- */
-static void add_aliases(const struct host_names *known, const struct strv *names)
+ * Two execution hosts never become one. */
+static void add_aliases(const struct host_names *known, const struct strv *names, struct strv *clashes)
 {
     AUTO(freep) char *chosen = NULL;
     EACH (char, name, names) {
@@ -80,35 +79,46 @@ static void add_aliases(const struct host_names *known, const struct strv *names
         if (!chosen || host_names_rank(known, label) > host_names_rank(known, chosen))
             text_replace(&chosen, label);
     }
-    EACH (char, name, names)
-        host_alias_add(name, chosen);
+    EACH (char, name, names) {
+        AUTO(freep) char *label = host_plain_label(name);
+        if (streq(label, chosen) || host_names_rank(known, label) < RANK_EXECUTES)
+            host_alias_add(name, chosen);
+        else
+            strv_push_owned(clashes, xasprintf("%s and %s", chosen, label));
+    }
 }
 
 /* Each line has the names of one host. */
-static int read_host_aliases(const struct cell *cell, struct error *err)
+int cell_read_aliases(struct cell *cell, const struct host_names *known, struct strv *clashes, struct error *err)
 {
     AUTO(freep) char *path = cell_path(cell, "host_aliases"), *known_path = cell_path(cell, HOST_NAMES_FILE);
     AUTO(keylines_free) struct vec lines = { 0 };
-    AUTO(host_names_free) struct host_names known = { 0 };
-    if (access(path, F_OK) < 0)
-        return 0;
-    if (keylines_read(path, &lines, err) < 0)
+    AUTO(host_names_free) struct host_names listed = { 0 };
+    char host[HOST_NAME_MAX + 1] = "";
+    if (gethostname(host, sizeof host - 1) < 0)
+        return error_errno(err, "error: cannot get the host name");
+    if (access(path, F_OK) == 0 && keylines_read(path, &lines, err) < 0)
         return -EIO;
-    host_names_read(known_path, &known);
+    if (lines.count && !known)
+        host_names_read(known_path, &listed);
+    host_aliases_forget();
     EACH (struct keyline, line, &lines) {
         AUTO(strv_free) struct strv names = { 0 };
         line->value[strcspn(line->value, "#")] = '\0';
         strv_split(&names, line->key, ",;");
         strv_split(&names, line->value, ";" LIST_SEPARATORS);
-        add_aliases(&known, &names);
+        add_aliases(known ? known : &listed, &names, clashes);
     }
+    AUTO(freep) char *label = host_plain_label(host);
+    text_replace(&cell->host, label);
+    text_replace(&cell->full_host, host_full_name(host, label));
     return 0;
 }
 
 int cell_load(struct cell *cell, struct error *err)
 {
     const char *root = getenv("SGE_ROOT"), *name = getenv("SGE_CELL"), *port = getenv("SGE_QMASTER_PORT");
-    char host[HOST_NAME_MAX + 1] = "";
+    AUTO(strv_free) struct strv clashes = { 0 };
     if (!root || !*root)
         return error_set(err, -ENOENT,
                          "critical error: Please set the environment variable SGE_ROOT.\n"
@@ -121,14 +131,8 @@ int cell_load(struct cell *cell, struct error *err)
     if ((port && *port && !parse_u32(port, &cell->qmaster_port)) || cell->qmaster_port == 0 ||
         cell->qmaster_port > 65535)
         return error_set(err, -EINVAL, "error: SGE_QMASTER_PORT is not a port number");
-    if (gethostname(host, sizeof host - 1) < 0)
-        return error_errno(err, "error: cannot get the host name");
     host_rules_set(cell->ignore_fqdn, cell->default_domain);
-    if (read_host_aliases(cell, err) < 0)
-        return -EIO;
-    cell->host = host_label(host);
-    cell->full_host = xstrdup(host_full_name(host, cell->host));
-    return 0;
+    return cell_read_aliases(cell, NULL, &clashes, err);
 }
 
 void cell_free(struct cell *cell)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/object.h"
+#include "wire/host_names.h"
 
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -32,6 +33,9 @@ struct cell {
 
 /* Also sets the rules for host names. *cell must be zeroed, and is to be freed after a failure too. */
 int cell_load(struct cell *cell, struct error *err);
+/* cell_load() reads host_aliases by the file of host names. qmaster does it again by the names in its spool, which may
+ * change cell->host. `clashes` gets the pairs of execution hosts that a line would join. */
+int cell_read_aliases(struct cell *cell, const struct host_names *known, struct strv *clashes, struct error *err);
 void cell_free(struct cell *cell);
 /* The path of a file in the cell's `common` directory. */
 char *cell_path(const struct cell *cell, const char *file);

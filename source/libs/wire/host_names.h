@@ -6,7 +6,8 @@
 
 #define HOST_NAMES_FILE "host_names"
 
-enum host_rank { HOST_UNKNOWN, HOST_LISTED, HOST_EXECUTES };
+/* A host's rank is the sum of these, and 0 if the cluster does not have it. */
+enum { RANK_LISTED = 1, RANK_EXECUTES = 4 };
 
 /* A zeroed one lists nothing. */
 struct host_names {
@@ -16,5 +17,6 @@ struct host_names {
 void host_names_format(const struct catalog *catalog, struct buf *out);
 /* A file that cannot be read lists nothing. */
 void host_names_read(const char *path, struct host_names *ret);
-enum host_rank host_names_rank(const struct host_names *names, const char *label);
+void host_names_add(struct host_names *names, enum kind kind, const char *label);
+uint32_t host_names_rank(const struct host_names *names, const char *label);
 void host_names_free(struct host_names *names);

@@ -3,7 +3,7 @@
 cat hosts >/srv/lab/hosts
 names=$SGE_ROOT/default/common/host_names
 await "grep 'node2 execution' $names"
-for name in n2 192.0.2.12 NODE2.example.org; do
+for name in n2 192.0.2.12 NODE2.example.org n2.example.org; do
   echo "$name: $(qselect -q "*@$name") $(qselect -l "h=$name") $(qselect -l "h=!$name") $(qhost -h $name | awk 'END { print $1 }')" \
     "$(qconf -se $name | head -n 1) $(qconf -sq all.q@$name | grep ^hostname)" | tr -s ' '
 done
@@ -46,11 +46,12 @@ run places
 quietly qconf -as head-int
 quietly qconf -ds master
 await "! grep 'master submit' $names"
-printf 'head-int master\nnode2-int,node2  # the fast network\n' >"$SGE_ROOT/default/common/host_aliases"
+printf 'head-int master\nnode2-int,node2  # the fast network\nnode1 node2\n' >"$SGE_ROOT/default/common/host_aliases"
 restart_nodes
 pid=$(qmaster_pid)
 kill "$pid"
 await "! kill -0 $pid"
+rm "$names"
 start_qmaster
 await '! qselect -qs u | grep -q @'
 run places
@@ -58,4 +59,5 @@ touch go
 accounted 2 'hostname|failed|exit_status'
 run alice qsub -sync y -l h=node2-int -o /dev/null -j y -b y true
 run qconf -sel
+check 'the line that joins two hosts is logged' 'grep "node1 and node2" "$SGE_ROOT/default/spool/qmaster/messages"'
 check 'the master is still an admin host' 'qconf -as other'

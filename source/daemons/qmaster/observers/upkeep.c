@@ -58,6 +58,9 @@ static void update_indexes(UNUSED void *chore)
 static void write_published(void *chore)
 {
     struct published *file = chore;
+    if (file->content.size == file->written.size &&
+        memcmp(file->content.data, file->written.data, file->written.size) == 0 && access(file->path, F_OK) == 0)
+        return;
     bool failing = file_replace(AT_FDCWD, file->path, 0644, file->content.data, file->content.size) < 0;
     if (failing && !file->failing)
         log_warning("cannot write %s: %s", file->path, strerror(errno));
@@ -72,9 +75,7 @@ static void publish(const struct master *master)
     for (struct published *file = upkeep.published; file < upkeep.published + ARRAY_SIZE(upkeep.published); file++) {
         file->content.size = 0;
         file->format(core_catalog(master->core), &file->content);
-        if (file->content.size != file->written.size ||
-            memcmp(file->content.data, file->written.data, file->written.size) != 0)
-            worker_post(upkeep.publisher, write_published, NULL, file);
+        worker_post(upkeep.publisher, write_published, NULL, file);
     }
 }
 

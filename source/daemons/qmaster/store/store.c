@@ -110,8 +110,32 @@ static int scan(enum table table, spool_reader *reader, struct core *core, void 
     return error_set(err, -EBADMSG, "the configuration in the spool is damaged: %s. " SPOOL_WAY_OUT, cause);
 }
 
+static int add_host_name(const struct spool_key *key, UNUSED const void *data, UNUSED size_t size, void *names,
+                         UNUSED struct error *err)
+{
+    size_t start = MIN(key->size, NUMBER_KEY_BYTES);
+    AUTO(freep) char *name = xstrndup((const char *)key->bytes + start, key->size - start);
+    host_names_add(names, (enum kind)MIN(spool_key_number(key, 1), KIND_COUNT), name);
+    return 0;
+}
+
+/* The file of host names may be gone or out of date, and all that is loaded depends on them. */
+static int settle_host_names(struct master *master, struct error *err)
+{
+    AUTO(host_names_free) struct host_names known = { 0 };
+    AUTO(strv_free) struct strv clashes = { 0 };
+    if (spool_read(master->store->spool, TABLE_OBJECT, add_host_name, &known, err) < 0 ||
+        cell_read_aliases(&master->cell, &known, &clashes, err) < 0)
+        return -EIO;
+    EACH (char, pair, &clashes)
+        log_warning("host_aliases joins the execution hosts %s; they stay apart until one is deleted", pair);
+    return 0;
+}
+
 int store_load(struct master *master, struct error *err)
 {
+    if (settle_host_names(master, err) < 0)
+        return -EIO;
     return core_load(master_enter(master), scan, master->store->spool, err);
 }
 
