@@ -24,8 +24,8 @@ int centry_check_name(const char *name, struct error *err)
 /* A site that wants no shortcut writes NONE. */
 static int accept_name(const struct codec *codec, char **text, struct error *err)
 {
-    return streq(*text, "template") || (codec->keeps_none && strcaseeq(*text, "NONE")) ? 0
-                                                                                       : centry_check_name(*text, err);
+    bool is_keyword = (codec->keeps_none && strcaseeq(*text, "NONE")) || streq(*text, "template");
+    return is_keyword ? 0 : centry_check_name(*text, err);
 }
 
 static int accept_further_column(UNUSED const struct codec *codec, char **text, struct error *err)
