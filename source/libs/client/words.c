@@ -48,11 +48,22 @@ static const char *next_item(const char *at)
     return at[-1] == ',' && *next != '-' ? next : at;
 }
 
-/* Whether the quotes that follow the word's start, and close there, are all of the value in NAME=VALUE,... */
-static bool is_whole_value(const struct buf *start, const char *closing)
+/* Appends the word that starts here, and returns its end. */
+static const char *read_word(const char *at, const char *comment, struct buf *plain, struct buf *quoted)
 {
-    const char *text = buf_text(start), *equals = strchr(text_or(strrchr(text, ','), text), '=');
-    return equals && !equals[1] && strchr("#" LIST_SEPARATORS, closing[1]);
+    unsigned equals = 0; /* in the present item of NAME=VALUE,... */
+    while (after_blanks(at) == at && !strchr(comment, *at)) {
+        bool opens = is_quote(*at);
+        const char *closing = opens ? strchr(at + 1, *at) : NULL, *start = at + opens;
+        const char *end = closing ? closing : opens ? end_of_words(start, comment) : at + 1;
+        size_t is_value = closing && equals == 1 && at[-1] == '=' && strchr("#" LIST_SEPARATORS, closing[1]);
+        size_t length = (size_t)(end - start) - (opens && !closing && ends_with_stray_quote(start, end));
+        buf_append(plain, start, length);
+        buf_append(quoted, start - is_value, length + 2 * is_value);
+        equals = *at == ',' ? 0 : equals + (*at == '=');
+        at = closing ? closing + 1 : next_item(end);
+    }
+    return at;
 }
 
 void words_split(const char *line, bool has_comments, struct words *ret)
@@ -60,16 +71,7 @@ void words_split(const char *line, bool has_comments, struct words *ret)
     const char *comment = has_comments ? "#" : "";
     for (const char *at = line; !strchr(comment, *(at = after_blanks(at)));) {
         struct buf plain = { 0 }, quoted = { 0 };
-        while (after_blanks(at) == at && !strchr(comment, *at)) {
-            bool opens = is_quote(*at);
-            const char *closing = opens ? strchr(at + 1, *at) : NULL, *start = at + opens;
-            const char *end = closing ? closing : opens ? end_of_words(start, comment) : at + 1;
-            size_t kept = closing && is_whole_value(&plain, closing);
-            size_t length = (size_t)(end - start) - (opens && !closing && ends_with_stray_quote(start, end));
-            buf_append(&plain, start, length);
-            buf_append(&quoted, start - kept, length + 2 * kept);
-            at = closing ? closing + 1 : next_item(end);
-        }
+        at = read_word(at, comment, &plain, &quoted);
         strv_push_owned(&ret->plain, buf_take(&plain));
         strv_push_owned(&ret->quoted, buf_take(&quoted));
     }

@@ -13,6 +13,7 @@ run alice qsub -h slurm.sh
 run alice sh -c 'qsub -terse -h slurm.sh 2>&1'
 run alice qsub -hold_jid alig -h -b y true
 run on_terminal qsub -hold_jid units.sh,alig -b y true
+run on_terminal qalter -hold_jid alig 4
 
 # With -b y, a script is found from any directory and under any name.
 alice mkdir "it's here"
