@@ -15,7 +15,7 @@ static void inner_master_open(struct master *master)
     master->cell = (struct cell){ .root = ".",
                                   .name = ".",
                                   .common = ".",
-                                  .host = "master",
+                                  .host = xstrdup("master"),
                                   .database_dir = "spool",
                                   .qmaster_dir = ".",
                                   .max_user_connections = 100 };
