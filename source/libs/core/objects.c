@@ -122,6 +122,12 @@ void core_found(struct core *core, const char *admin_user)
     put_named(core, KIND_MANAGER, admin_user);
 }
 
+/* Whether it has the fields that are required and have no default. */
+static bool is_whole(uint64_t kind, const void *object)
+{
+    return object_name(object) && (kind != KIND_COMPLEX || ((const struct centry *)object)->shortcut);
+}
+
 int object_record_read(const struct spool_key *key, const void *data, size_t size, void *context, struct error *err)
 {
     struct core *core = context;
@@ -129,7 +135,7 @@ int object_record_read(const struct spool_key *key, const void *data, size_t siz
     if (kind == KIND_NONE || kind >= KIND_COUNT) /* of a later release; it stays where it is */
         return 0;
     void *object = object_new(kinds[kind].type);
-    if (object_unpack(kinds[kind].type, object, data, size, err) < 0 || !object_name(object)) {
+    if (object_unpack(kinds[kind].type, object, data, size, err) < 0 || !is_whole(kind, object)) {
         object_free(kinds[kind].type, object);
         return error_set(err, -EBADMSG, "the %s \"%.*s\" cannot be read", kinds[kind].noun,
                          (int)(key->size - MIN(key->size, NUMBER_KEY_BYTES)), key->bytes + NUMBER_KEY_BYTES);
