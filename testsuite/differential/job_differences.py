@@ -11,7 +11,7 @@ LISTS = RESOURCES + QUEUES + PREDECESSORS + VARIABLES + ['mail_list']
 # In these expressions, a NUL ends each word of a command line.
 GAP = r'[\0 \t"\']+'
 AFTER_QUOTES = r'^#\$[^#\n]*["\'][^"\'\n]*["\']\S*[ \t]+[^\s#]'
-BLANK_IN_LIST = (r'-(l|q|masterq|v|[asd]c|M|hold_jid\w*)'
+BLANK_IN_LIST = (r'-(q|masterq|v|[asd]c|M|hold_jid\w*)'
                  r'(\0[^\0]* |[ \t]+[^\s"\']*["\'][^"\'\n]*[ \t]|[ \t]+\S*,[ \t]+[^-\s])')
 
 # A row, what the input has, and what the refusal says.
@@ -28,16 +28,18 @@ REFUSALS = [
     ('A value that cannot be meant', '', 'Invalid day|ends before it starts|unknown trailer|two files'),
     ('A value that cannot be meant', r'=[ "\']*-', r'not a (time|memory) value'),
     ('A value that cannot be meant', '4294967296|INFINITY', 'invalid (jobshare|task conc)'),
+    ('A value that cannot be meant', r'[\0 ,]=', 'a variable has no name'),
     ('A value that cannot be meant', '-clear', 'belongs to another command|Wrong|invalid'),
     ('`qalter` checks', '^qalter',
-     r'checkpointing|master queue|reservation id|not allowed in objectname|not a \w+ value|task concurrency|binding'),
+     r'checkpointing|master queue|reservation id|not allowed in objectname|not a \w+ value|task concurrency|binding'
+     r'|Parse error'),
 ]
 
 # A row, what the input has, and the lines of qstat -j that may then differ; None for any.
 READINGS = [
     ('Options after a quoted value', AFTER_QUOTES, None),
     ('Quotes protect', r'^#\$[^#\n]*["\'][^"\'\n]*#.*["\']', None),
-    ('Quotes protect', r'''^#\$.*("[^"\n]*'.*"|'[^'\n]*".*')''', None),
+    ('Quotes protect', r'''^#\$.*("[^"\n]*'.*("|$)|'[^'\n]*".*('|$))''', None),
     ('An option that lacks its value', r'-t[ \t]+\d*-[ \t]+[^\s#]', None),
     ('Quotes protect', r'-(l|v|[as]c)\b.*=.*["\']', RESOURCES + VARIABLES),
     ('A blank in a list', BLANK_IN_LIST, LISTS),

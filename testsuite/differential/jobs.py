@@ -22,8 +22,9 @@ echo true | file plain.sh
 quietly alice qsub -N first plain.sh
 quietly alice qsub -N tasks -t 1-4 plain.sh
 '''
-# These say nothing of how the input was read.
-CHANGING = {'job_number', 'exec_file', 'submission_time', 'version', 'directive_prefix'}
+# These say nothing of how the input was read. Successors are other inputs, and are compared by their predecessors.
+CHANGING = {'job_number', 'exec_file', 'submission_time', 'version', 'directive_prefix', 'jid_successor_list',
+            'ja_ad_successor_list'}
 
 
 def prepare():

@@ -111,7 +111,7 @@ EXPLAINED = [
         refusal(r'takes (.*), not "(.*)"$', is_malformed),
         refusal(r'attribute "(\w+)" is (?:not a \w+ value|consumable, and cannot be negative)',
                 lambda given, name: re.search(rf'(?i)\b{name} ?= ?(many|high|yes|-1)|'
-                                              r'\s(-1|false|true|1g|0:0:0|linux|\S+[,;"])\s', written(given))),
+                                              r'\s(-1|false|true|1g|0:0:0|linux|infinity|\S+[,;"])\s', written(given))),
         refusal(r'"(\w+)=?" is not of the form name=value'),
         refusal('allocation_rule "(.*)" is none of', lambda given, rule: not re.fullmatch(r'0*[1-9]\d*', rule)),
         refusal('needs an allocation_rule|"job_list 5-1"|"[01]" as queue_sort_method|node NONE;|no value given'),

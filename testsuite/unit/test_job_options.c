@@ -19,11 +19,11 @@ static const char *const samples[OPTION_FORM_COUNT] = {
     [AS_CHOICE] = "n",
     [AS_NAMES] = "a,b",
     [AS_ADDRESSES] = "a@b,c",
-    [AS_CONTEXT] = "a=1,b",
+    [AS_CONTEXT] = "a=1,b,c=\"x,y\"",
     [AS_JOBS] = "3,x*",
     [AS_PATHS] = "node1:/a,/b",
     [AS_QUEUES] = "a.q,b.q@node1",
-    [AS_RESOURCES] = "h_rt=5,gpu",
+    [AS_RESOURCES] = "h_rt=5,gpu,tag=\"a b,c\"",
     [AS_SHELLS] = "/bin/sh",
     [AS_VARIABLES] = "A=1,B=2",
     [AS_BINDING] = "env striding:2:3:0,1",
@@ -174,6 +174,29 @@ TEST(edits_keep_the_rest_of_a_list)
     ASSERT_TEXT(joined(&job.spec.context, ","), "d=4");
     CU_ASSERT(alter("-mods M a b", &job.spec) < 0);
     ASSERT_CONTAINS(err.text, "\"M\" is none of");
+}
+
+TEST(a_blank_separates_resources_outside_quotes_and_expressions)
+{
+    static const char *const lists[][2] = {
+        { "h_rt=60 fast", "h_rt=60;fast" },
+        { "fast\texcl  h=node1", "fast;excl;h=node1" },
+        { "h=( a | b ) & ! c fast", "h=( a | b ) & ! c;fast" },
+        { "fast tag=\"a b=c\" excl", "fast;tag=a b=c;excl" },
+        { "tag= h_rt=60 , fast", "tag=;h_rt=60;fast" },
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+        AUTO(strv_free) struct strv items = { 0 };
+        words_split_assignments(lists[i][0], LIST_SEPARATORS, &items);
+        ASSERT_TEXT(joined(&items, ";"), lists[i][1]);
+    }
+}
+
+TEST(a_binding_is_stored_with_one_blank)
+{
+    AUTO(submission_free) struct submission job = { 0 };
+    apply(&job, "-binding 'env  linear:2'");
+    ASSERT_TEXT(job.spec.binding, "env linear:2");
 }
 
 TEST(a_key_of_a_group_has_its_options_letter)

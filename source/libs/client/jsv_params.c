@@ -38,6 +38,19 @@ static void format_date(uint64_t usec, struct buf *out)
         buf_puts(out, text);
 }
 
+/* A value with a separator gets quotes, so that it comes back whole. */
+static void format_assignments(const struct strv *pairs, const char *separators, struct buf *out)
+{
+    EACH (char, pair, pairs) {
+        const char *value = pair + strcspn(pair, "="), *quote = strchr(value, '"') ? "'" : "\"";
+        buf_puts(out, out->size ? "," : "");
+        if (strpbrk(value, separators))
+            buf_printf(out, "%.*s=%s%s%s", (int)(value - pair), pair, quote, value + 1, quote);
+        else
+            buf_puts(out, pair);
+    }
+}
+
 static void format_value(const struct job_option *option, const struct job_spec *spec, struct buf *out)
 {
     const void *member = field_at(&option->field, spec);
@@ -63,6 +76,12 @@ static void format_value(const struct job_option *option, const struct job_spec 
         break;
     case AS_MAIL:
         mail_events_format(*(const uint32_t *)member, out);
+        break;
+    case AS_RESOURCES:
+        format_assignments(member, LIST_SEPARATORS, out);
+        break;
+    case AS_CONTEXT:
+        format_assignments(member, ",", out);
         break;
     case AS_PATHS:
     case AS_SHELLS:

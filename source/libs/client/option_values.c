@@ -169,7 +169,9 @@ static int set_binding(const struct use *use, struct error *err)
         return -EINVAL;
     if (text[strlen(text) - 1] == ':')
         text[strlen(text) - 1] = '\0';
-    AUTO(freep) char *whole = xasprintf("%s%s", text, strchr(text, ':') ? "" : ":slots");
+    int instance = (int)strcspn(text, " ");
+    AUTO(freep) char *whole =
+        xasprintf("%.*s %s%s", instance, text, text_trim(text + instance), strchr(text, ':') ? "" : ":slots");
     text_replace(use->member, whole);
     return 0;
 }
@@ -264,12 +266,8 @@ static char *with_classic_unit(const char *pair)
 
 static int add_resources(const struct use *use, struct error *err)
 {
-    AUTO(strv_free) struct strv given = { 0 }, items = { 0 };
-    words_split_assignments(use->quoted, &given);
-    EACH (char, item, &given) { /* a blank separates too, if another name=value follows */
-        const char *blank = strchr(item, ' ');
-        strv_split(&items, item, blank && strchr(blank, '=') ? " " : "");
-    }
+    AUTO(strv_free) struct strv items = { 0 };
+    words_split_assignments(use->quoted, LIST_SEPARATORS, &items);
     EACH (char, item, &items) {
         if (*item == '=')
             return option_wrong_format(use, "resource list", err);
@@ -283,7 +281,7 @@ static int add_resources(const struct use *use, struct error *err)
 static int add_variables(const struct use *use, struct error *err)
 {
     AUTO(strv_free) struct strv items = { 0 };
-    words_split_assignments(use->quoted, &items);
+    words_split_assignments(use->quoted, ",", &items);
     EACH (char, item, &items) {
         if (*item == '=')
             return error_usage(err, BAD_VALUE, "Wrong variable list format -v \"%s\": a variable has no name",
@@ -297,7 +295,7 @@ static int add_variables(const struct use *use, struct error *err)
 static int add_context(const struct use *use, struct error *err)
 {
     AUTO(strv_free) struct strv items = { 0 };
-    words_split_assignments(use->quoted, &items);
+    words_split_assignments(use->quoted, ",", &items);
     EACH (char, item, &items) {
         if (*item == '=')
             return error_usage(err, BAD_VALUE, "Wrong context list format %s \"%s\": a variable has no name", use->name,

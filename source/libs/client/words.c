@@ -77,22 +77,35 @@ void words_split(const char *line, bool has_comments, struct words *ret)
     }
 }
 
-static const char *closing_quote(const char *value)
+static const char *closing_quote(const char *value, const char *separators)
 {
     for (const char *at = value; is_quote(*value) && (at = strchr(at + 1, *value));)
-        if (at[1] == ',' || at[1] == '\0')
+        if (strchr(separators, at[1]))
             return at;
     return NULL;
 }
 
-void words_split_assignments(const char *text, struct strv *ret)
+/* A blank beside an operator is within the value, unless another NAME=VALUE follows. */
+static size_t item_length(const char *text, const char *separators)
+{
+    for (const char *end = text + strcspn(text, separators);;) {
+        const char *next = end + strspn(end, BLANKS);
+        size_t length = strcspn(next, separators);
+        if (!length || memchr(next, '=', length) || !(strchr("=|&!(", end[-1]) || strchr("|&)", *next)))
+            return (size_t)(end - text);
+        end = next + length;
+    }
+}
+
+void words_split_assignments(const char *text, const char *separators, struct strv *ret)
 {
     while (*(text += strspn(text, LIST_SEPARATORS))) {
-        size_t name = strcspn(text, "=,"), length = strcspn(text, ",");
-        const char *closing = text[name] == '=' ? closing_quote(text + name + 1) : NULL;
+        size_t length = item_length(text, separators);
+        const char *equals = memchr(text, '=', length);
+        const char *closing = equals ? closing_quote(equals + 1, separators) : NULL;
         if (closing) {
-            const char *value = text + name + 2;
-            strv_push_owned(ret, xasprintf("%.*s=%.*s", (int)name, text, (int)(closing - value), value));
+            const char *value = equals + 2;
+            strv_push_owned(ret, xasprintf("%.*s=%.*s", (int)(equals - text), text, (int)(closing - value), value));
             text = closing + 1;
         } else {
             strv_push_owned(ret, xstrndup(text, length));

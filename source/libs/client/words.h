@@ -15,8 +15,8 @@ void words_free(struct words *words);
 void words_split(const char *line, bool has_comments, struct words *ret);
 /* From a command line, which ends with NULL. */
 void words_from_arguments(char *const *arguments, struct words *ret);
-/* Splits NAME[=VALUE],... A value wholly in quotes may hold commas, and loses the quotes. */
-void words_split_assignments(const char *text, struct strv *ret);
+/* Splits NAME[=VALUE],... A value wholly in quotes may hold separators, and loses the quotes. */
+void words_split_assignments(const char *text, const char *separators, struct strv *ret);
 
 typedef int words_taker(const struct words *words, void *context, struct error *err);
 /* Calls back with the words of a file's line, if it has any. An error gets the file and the line in front. */
