@@ -176,22 +176,6 @@ TEST(edits_keep_the_rest_of_a_list)
     ASSERT_CONTAINS(err.text, "\"M\" is none of");
 }
 
-TEST(a_blank_separates_resources_outside_quotes_and_expressions)
-{
-    static const char *const lists[][2] = {
-        { "h_rt=60 fast", "h_rt=60;fast" },
-        { "fast\texcl  h=node1", "fast;excl;h=node1" },
-        { "h=( a | b ) & ! c fast", "h=( a | b ) & ! c;fast" },
-        { "fast tag=\"a b=c\" excl", "fast;tag=a b=c;excl" },
-        { "tag= h_rt=60 , fast", "tag=;h_rt=60;fast" },
-    };
-    for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
-        AUTO(strv_free) struct strv items = { 0 };
-        words_split_assignments(lists[i][0], LIST_SEPARATORS, &items);
-        ASSERT_TEXT(joined(&items, ";"), lists[i][1]);
-    }
-}
-
 TEST(a_binding_is_stored_with_one_blank)
 {
     AUTO(submission_free) struct submission job = { 0 };

@@ -1,5 +1,6 @@
 #include "shepherds.h"
 
+#include "base/file.h"
 #include "base/version.h"
 #include "model/mark.h"
 
@@ -105,18 +106,11 @@ static bool start_nursery(const struct execd *execd, bool scoped, struct nursery
 static bool order_from_nursery(struct execd *execd, const struct shepherd_call *call, const int *descriptors)
 {
     struct nursery *nursery = &execd->nurseries[call->scoped];
-    size_t size = (call->streams < 0 ? HANDED_DOWN - 1 : HANDED_DOWN) * sizeof *descriptors;
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof places)] = { 0 };
-    struct iovec name = { (char *)call->directory, strlen(call->directory) };
-    struct msghdr message = {
-        .msg_iov = &name, .msg_iovlen = 1, .msg_control = control, .msg_controllen = CMSG_SPACE(size)
-    };
-    struct cmsghdr *rights = (struct cmsghdr *)control;
-    *rights = (struct cmsghdr){ .cmsg_len = CMSG_LEN(size), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS };
-    memcpy(CMSG_DATA(rights), descriptors, size);
+    size_t count = call->streams < 0 ? HANDED_DOWN - 1 : HANDED_DOWN;
     if (!nursery->pid && !start_nursery(execd, call->scoped, nursery))
         return false;
-    if (sendmsg(nursery->socket, &message, MSG_DONTWAIT | MSG_NOSIGNAL) >= 0)
+    if (fd_send_descriptors(nursery->socket, call->directory, strlen(call->directory), descriptors, count,
+                            MSG_DONTWAIT) == 0)
         return true;
     if (waitpid(nursery->pid, NULL, WNOHANG) != 0) {
         close(nursery->socket);

@@ -188,7 +188,7 @@ static int dial_holder(const struct launch *launch)
     int fd = marks < 0 ? -ENOENT : mark_dial(marks, launch->holder_id, 0);
     if (fd < 0)
         fd = shepherd_dial(AT_FDCWD, directory, 0);
-    files_act_as(geteuid(), getegid());
+    act_as_self();
     return fd;
 }
 

@@ -6,21 +6,6 @@
 
 #define HANDOVER_DIRECTORY "handover"
 
-static void act_as_admin(const struct shepherd *shepherd)
-{
-    files_act_as(shepherd->launch.admin_uid, shepherd->launch.admin_gid);
-}
-
-static void act_as_owner(const struct shepherd *shepherd)
-{
-    files_act_as(shepherd->owner.uid, shepherd->owner.gid);
-}
-
-static void act_as_self(void)
-{
-    files_act_as(geteuid(), getegid());
-}
-
 static bool is_owners(const struct shepherd *shepherd, const char *path)
 {
     struct stat status;

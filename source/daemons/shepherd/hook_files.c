@@ -46,9 +46,9 @@ static void share_with_admin(const struct shepherd *shepherd, const char *name)
                  acl_entry(ACL_MASK, both, 0), acl_entry(ACL_OTHER, 0, 0) } };
     if (admin == 0 || admin == owner || !run_has_hooks(shepherd))
         return;
-    files_act_as(shepherd->owner.uid, shepherd->owner.gid);
+    act_as_owner(shepherd);
     lsetxattr(name, "system.posix_acl_access", &list, sizeof list, 0);
-    files_act_as(geteuid(), getegid());
+    act_as_self();
 }
 
 static struct fault fail_to_write(const char *name, struct error *err)
@@ -61,11 +61,11 @@ static struct fault fail_to_write(const char *name, struct error *err)
 static struct fault write_for_owner(const struct shepherd *shepherd, const char *name, const struct buf *text,
                                     struct error *err)
 {
-    files_act_as(shepherd->launch.admin_uid, shepherd->launch.admin_gid);
+    act_as_admin(shepherd);
     int rc = file_write(AT_FDCWD, name, 0600, text->data, text->size);
     if (rc == -EACCES && unlink(name) == 0)
         rc = file_write(AT_FDCWD, name, 0600, text->data, text->size);
-    files_act_as(geteuid(), getegid());
+    act_as_self();
     struct fault fault = rc < 0 ? fail_to_write(name, err) : handover_give(shepherd, name, 0600, err);
     if (!fault.failed)
         share_with_admin(shepherd, name);
@@ -103,11 +103,11 @@ struct fault hook_files_prepare(const struct shepherd *shepherd, struct error *e
 
 static void append(const struct shepherd *shepherd, const char *name, const char *text)
 {
-    files_act_as(shepherd->owner.uid, shepherd->owner.gid);
+    act_as_owner(shepherd);
     AUTO(closep) int fd = open(name, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd >= 0)
         fd_write_all(fd, text, strlen(text));
-    files_act_as(geteuid(), getegid());
+    act_as_self();
 }
 
 static void append_dated(const struct shepherd *shepherd, const char *name, const char *text)

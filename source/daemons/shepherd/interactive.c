@@ -30,9 +30,9 @@ bool interactive_by_daemon(const struct shepherd *shepherd)
 static int open_terminal(struct shepherd *shepherd, struct streamer_ends *ends)
 {
     int *job = shepherd->streams;
-    files_act_as(shepherd->owner.uid, shepherd->owner.gid); /* it belongs to whoever opens it */
+    act_as_owner(shepherd); /* it belongs to whoever opens it */
     int rc = openpty(&ends->output, &job[0], NULL, NULL, NULL);
-    files_act_as(geteuid(), getegid());
+    act_as_self();
     return rc < 0 || (ends->input = dup(ends->output)) < 0 || (job[1] = dup(job[0])) < 0 || (job[2] = dup(job[0])) < 0
                ? -errno
                : 0;
@@ -41,13 +41,13 @@ static int open_terminal(struct shepherd *shepherd, struct streamer_ends *ends)
 static int open_pipes(struct shepherd *shepherd, struct streamer_ends *ends)
 {
     int *const ours[] = { &ends->input, &ends->output, &ends->errors };
-    files_act_as(shepherd->owner.uid, shepherd->owner.gid); /* or the job could not open /dev/stdout */
+    act_as_owner(shepherd); /* or the job could not open /dev/stdout */
     int rc = 0;
     for (int i = 0, pair[2]; i < 3 && (rc = pipe(pair)) == 0; i++) {
         shepherd->streams[i] = pair[i != STDIN_FILENO];
         *ours[i] = pair[i == STDIN_FILENO];
     }
-    files_act_as(geteuid(), getegid());
+    act_as_self();
     return rc;
 }
 

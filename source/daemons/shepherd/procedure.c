@@ -102,7 +102,7 @@ bool procedure_is_missing(const struct shepherd *shepherd, const char *procedure
         return false;
     files_act_as(runner->uid, runner->gid);
     bool missing = !is_executable(path) || lacks_interpreter(path);
-    files_act_as(geteuid(), getegid());
+    act_as_self();
     return missing;
 }
 

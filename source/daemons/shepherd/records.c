@@ -38,7 +38,7 @@ static int read_launch(struct shepherd *shepherd, struct error *err)
         AUTO(freep) char *path = launch_file(AT_FDCWD, ".");
         shepherd->has_old_directory = !streq(path, "./" SHEPHERD_LAUNCH);
         rc = file_read(AT_FDCWD, path, SIZE_MAX, &packed);
-        files_act_as(geteuid(), getegid());
+        act_as_self();
     }
     rc = rc < 0 ? error_set(err, rc, "cannot read " SHEPHERD_LAUNCH ": %s", strerror(-rc))
                 : object_unpack(&launch_type, &shepherd->launch, packed.data, packed.size, err);
@@ -57,9 +57,9 @@ static int read_progress(struct shepherd *shepherd, bool rebooted, struct error 
     struct progress *progress = &shepherd->progress;
     *progress = mark.progress;
     if (shepherd->mark < 0 || (!progress->job_pid && (rebooted || progress->start_usec))) {
-        files_act_as(shepherd->launch.admin_uid, shepherd->launch.admin_gid);
+        act_as_admin(shepherd);
         *progress = progress_of_directory(AT_FDCWD, ".", rebooted);
-        files_act_as(geteuid(), getegid());
+        act_as_self();
         progress->begun |= mark.progress.begun;
         progress->start_usec = mark.progress.start_usec ? mark.progress.start_usec : progress->start_usec;
     }
@@ -89,9 +89,9 @@ int records_write(const struct shepherd *shepherd, const char *name, const char 
 {
     if (!shepherd->has_directory)
         return -ENOENT;
-    files_act_as(shepherd->launch.admin_uid, shepherd->launch.admin_gid);
+    act_as_admin(shepherd);
     int rc = file_write(AT_FDCWD, name, 0644, data, size);
-    files_act_as(geteuid(), getegid());
+    act_as_self();
     return rc;
 }
 

@@ -76,9 +76,9 @@ static char *interpreter_of(const char *line)
 
 static char *read_script(const struct shepherd *shepherd)
 {
-    files_act_as(shepherd->owner.uid, shepherd->owner.gid);
+    act_as_owner(shepherd);
     AUTO(closep) int fd = open(shepherd->launch.script_path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    files_act_as(geteuid(), getegid());
+    act_as_self();
     char *text = xmalloc(MOST_SCRIPT_BYTES + 1);
     ssize_t size = fd < 0 ? 0 : read(fd, text, MOST_SCRIPT_BYTES);
     text[MAX(size, 0)] = '\0';

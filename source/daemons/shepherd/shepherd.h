@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "model/checkpoint.h"
 #include "model/mark.h"
@@ -57,6 +58,22 @@ struct step {
     enum failure failure; /* what it means if this fails */
     bool of_pe;           /* writes to the .po and .pe files */
 };
+
+/* Whose rights the accesses to files have from here on. */
+static inline void act_as_admin(const struct shepherd *shepherd)
+{
+    files_act_as(shepherd->launch.admin_uid, shepherd->launch.admin_gid);
+}
+
+static inline void act_as_owner(const struct shepherd *shepherd)
+{
+    files_act_as(shepherd->owner.uid, shepherd->owner.gid);
+}
+
+static inline void act_as_self(void)
+{
+    files_act_as(geteuid(), getegid());
+}
 
 /* Returns the descriptor if it has been handed down, and else -1. */
 static inline int descriptor_inherit(int fd)

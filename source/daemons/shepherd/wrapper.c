@@ -23,19 +23,6 @@ struct handover {
 
 static const struct sockaddr_un address = { AF_UNIX, SOCKET_NAME };
 
-static int send_descriptors(int line, struct iovec data, const int *descriptors, size_t count)
-{
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(HANDED_OVER * sizeof(int))] = { 0 };
-    size_t size = count * sizeof *descriptors;
-    struct msghdr message = {
-        .msg_iov = &data, .msg_iovlen = 1, .msg_control = control, .msg_controllen = CMSG_SPACE(size)
-    };
-    struct cmsghdr *rights = (struct cmsghdr *)control;
-    *rights = (struct cmsghdr){ .cmsg_len = CMSG_LEN(size), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS };
-    memcpy(CMSG_DATA(rights), descriptors, size);
-    return sendmsg(line, &message, MSG_NOSIGNAL) < 0 ? -errno : 0;
-}
-
 static int hand_over(struct shepherd *shepherd, int line)
 {
     const struct launch *launch = &shepherd->launch;
@@ -54,7 +41,7 @@ static int hand_over(struct shepherd *shepherd, int line)
     snprintf(handover.program, sizeof handover.program, "%s/sge_shepherd%s",
              pairs_get(&launch->variables, "SGE_BINARY_PATH"), launch->slice ? "_systemd" : "");
     snprintf(handover.title, sizeof handover.title, "sge_shepherd-%u", launch->order.job);
-    if (send_descriptors(line, (struct iovec){ &handover, sizeof handover }, present, count) < 0 ||
+    if (fd_send_descriptors(line, &handover, sizeof handover, present, count, 0) < 0 ||
         send(line, &(char){ (char)shepherd->wish }, 1, MSG_NOSIGNAL) < 0)
         return -errno;
     closep(&(int){ take_fd(&shepherd->control) });
@@ -63,14 +50,14 @@ static int hand_over(struct shepherd *shepherd, int line)
     return 0;
 }
 
-static int listen_for_inner(const struct launch *launch)
+static int listen_for_inner(const struct shepherd *shepherd)
 {
-    files_act_as(launch->admin_uid, launch->admin_gid);
+    act_as_admin(shepherd);
     AUTO(closep) int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
     unlink(SOCKET_NAME); /* a shepherd that died may have left it */
     bool listens = fd >= 0 && fchmod(fd, 0600) == 0 &&
                    bind(fd, (const struct sockaddr *)&address, sizeof address) == 0 && listen(fd, 1) == 0;
-    files_act_as(geteuid(), getegid());
+    act_as_self();
     return listens ? take_fd(&fd) : -errno;
 }
 
@@ -112,7 +99,7 @@ struct fault wrapper_run(struct shepherd *shepherd, struct error *err)
     int status;
     if (!callers_await_go(shepherd))
         return fault_of_early_end(err);
-    AUTO(closep) int listener = listen_for_inner(&shepherd->launch), line = -1;
+    AUTO(closep) int listener = listen_for_inner(shepherd), line = -1;
     if (listener < 0)
         error_format(err, 1, "cannot make a socket for the shepherd_cmd: %s", strerror(-listener));
     pid_t wrapper = listener < 0 ? -1 : start_wrapper(shepherd, err);
@@ -159,7 +146,7 @@ void wrapper_seek_outer(void)
         return;
     files_act_as(directory.st_uid, directory.st_gid);
     int rc = connect(line, (const struct sockaddr *)&address, sizeof address);
-    files_act_as(geteuid(), getegid());
+    act_as_self();
     if (rc < 0)
         return;
 
@@ -199,5 +186,5 @@ void wrapper_take_over(struct shepherd *shepherd)
 void wrapper_hand_back(const struct shepherd *shepherd)
 {
     if (shepherd->outer >= 0 && shepherd->control >= 0)
-        send_descriptors(shepherd->outer, (struct iovec){ "", 1 }, &shepherd->control, 1);
+        fd_send_descriptors(shepherd->outer, "", 1, &shepherd->control, 1, 0);
 }

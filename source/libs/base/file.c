@@ -3,8 +3,10 @@
 #include "base/text.h"
 
 #include <sys/fsuid.h>
+#include <sys/socket.h>
 
 #define MOST_OPEN_LEVELS 32
+#define MOST_SENT_DESCRIPTORS 8
 
 int fd_read_all(int fd, size_t limit, struct buf *out)
 {
@@ -39,6 +41,22 @@ int fd_write_all(int fd, const void *data, size_t size)
         done += (size_t)MAX(written, 0);
     }
     return 0;
+}
+
+int fd_send_descriptors(int fd, const void *data, size_t size, const int *descriptors, size_t count, int flags)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(MOST_SENT_DESCRIPTORS * sizeof *descriptors)] = { 0 };
+    size_t bytes = count * sizeof *descriptors;
+    if (count > MOST_SENT_DESCRIPTORS)
+        return -(errno = EINVAL);
+    struct iovec text = { (void *)data, size };
+    struct msghdr message = {
+        .msg_iov = &text, .msg_iovlen = 1, .msg_control = control, .msg_controllen = CMSG_SPACE(bytes)
+    };
+    struct cmsghdr *rights = (struct cmsghdr *)control;
+    *rights = (struct cmsghdr){ .cmsg_len = CMSG_LEN(bytes), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS };
+    memcpy(CMSG_DATA(rights), descriptors, bytes);
+    return sendmsg(fd, &message, flags | MSG_NOSIGNAL) < 0 ? -errno : 0;
 }
 
 int file_write(int dir, const char *path, mode_t mode, const void *data, size_t size)

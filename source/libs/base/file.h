@@ -18,6 +18,8 @@ int fd_read_all(int fd, size_t limit, struct buf *out);
 int file_read(int dir, const char *path, size_t limit, struct buf *out);
 
 int fd_write_all(int fd, const void *data, size_t size);
+/* One message on a local socket, with up to 8 descriptors. `flags` are those of sendmsg(). */
+int fd_send_descriptors(int fd, const void *data, size_t size, const int *descriptors, size_t count, int flags);
 int file_write(int dir, const char *path, mode_t mode, const void *data, size_t size);
 /* Like file_write(), but a reader sees all of it or nothing. It does not sync. */
 int file_replace(int dir, const char *path, mode_t mode, const void *data, size_t size);

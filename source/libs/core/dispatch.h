@@ -3,9 +3,9 @@
 
 #include "core/internal.h"
 
-/* Adds those of runs. */
 /* For each schedule_interval. */
 void dispatch_tick(struct core *core);
+/* Adds those of runs. */
 void dispatch_set_hooks(struct sched_hooks *hooks);
 spool_reader run_read;
 /* After the runs are loaded: makes the job's tasks agree with them, and puts it in line. */

@@ -61,8 +61,7 @@ static struct allocation *start(struct sched *sched, struct allocation *allocati
         sched->replanning.due |= ranks_before(allocation->priority, job, claim->priority, claim->job);
     maps_choose(sched, allocation);
     run_book(sched, allocation);
-    /* The tickets of waiting jobs are those that they would get if they started in turn, so a round needs no new ones.
-     */
+    /* Waiting jobs have the tickets that they would get if they started in turn, so a round needs no new ones. */
     sched->last_started = job;
     sched->started_since_ranking = true;
     return allocation;

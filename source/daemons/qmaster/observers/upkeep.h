@@ -6,5 +6,5 @@
 
 /* For each second. The files are written on threads of their own, which nothing waits for. */
 void upkeep_tick(struct master *master);
-/* At the end, after at least one tick: waits until these two have the last changes. */
+/* At the end, after at least one tick: waits until the snapshot and the names have the last changes. */
 void upkeep_finish(const struct master *master);
