@@ -7,7 +7,8 @@ PATH=$PATH:$SGE_ROOT/utilbin/$SGE_ARCH
 
 # pid_on HOST DAEMON
 pid_on() { on_host "$1" sh -c "cat /run/sge/*/$2.pid"; }
-has_ended() { [[ $(ps -o state= -p "$1") != [!Z] ]]; }
+# has_ended PID: all its threads, since the last one closes its files.
+has_ended() { [[ $(ps -o state=,nlwp= -p "$1") =~ ^([ZX]\ +[01])?$ ]]; }
 # kill_on HOST DAEMON: with SIGKILL, and returns when it is gone.
 kill_on() {
   local pid

@@ -15,10 +15,12 @@ runs_from() {
   pid=$(cat "$1" 2>/dev/null) && process_is "$pid" "$2"
 }
 
-# await_end PID NAME
+has_threads() { grep -Eqs '^Threads:[[:space:]]+([2-9]|[0-9]{2,})$' "/proc/$1/status"; }
+
+# await_end PID NAME: a zombie keeps its sockets and locks until its last thread has ended.
 await_end() {
   tries=1200
-  while process_is "$1" "$2"; do
+  while process_is "$1" "$2" || has_threads "$1"; do
     [ $((tries -= 1)) -gt 0 ] || { echo "$2 (process $1) does not stop" >&2 && return 1; }
     sleep 0.05
   done

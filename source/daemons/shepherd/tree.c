@@ -22,6 +22,7 @@ enum {
     STAT_STIME,
     STAT_CUTIME,
     STAT_CSTIME,
+    STAT_THREADS = 20,
     STAT_VSIZE = 23,
     STAT_RSS,
     STAT_COLUMNS
@@ -38,16 +39,43 @@ static int read_proc(uint32_t pid, const char *file, struct buf *out)
     return file_read(AT_FDCWD, path, 64 * MIB, out);
 }
 
-static bool read_process(uint32_t pid, struct process *ret)
+static void list_threads(uint32_t pid, struct strv *threads)
+{
+    AUTO(freep) char *directory = xasprintf("/proc/%u/task", pid);
+    directory_list(AT_FDCWD, directory, threads); /* it may have ended */
+}
+
+static bool read_stat(uint32_t pid, const char *file, struct process *ret)
 {
     AUTO(buf_free) struct buf text = { 0 };
-    char *at = read_proc(pid, "stat", &text) == 0 ? strrchr(text.data, ')') : NULL;
+    char *at = read_proc(pid, file, &text) == 0 ? strrchr(text.data, ')') : NULL;
     if (!at || strlen(at) < 4)
         return false;
     ret->zombie = at[2] == 'Z';
     at += 3;
     for (int column = STAT_PARENT; column < STAT_COLUMNS; column++)
         ret->column[column] = strtod(at, &at);
+    return true;
+}
+
+/* Once its main thread has ended, a process shows as a zombie without memory, though other threads run on. */
+static bool read_process(uint32_t pid, struct process *ret)
+{
+    AUTO(strv_free) struct strv threads = { 0 };
+    if (!read_stat(pid, "stat", ret))
+        return false;
+    if (ret->zombie && ret->column[STAT_THREADS] > 1)
+        list_threads(pid, &threads);
+    EACH (char, name, &threads) {
+        AUTO(freep) char *file = xasprintf("task/%s/stat", name);
+        struct process thread;
+        if (read_stat(pid, file, &thread) && !thread.zombie) {
+            ret->zombie = false;
+            ret->column[STAT_VSIZE] = thread.column[STAT_VSIZE];
+            ret->column[STAT_RSS] = thread.column[STAT_RSS];
+            break;
+        }
+    }
     return true;
 }
 
@@ -73,13 +101,12 @@ static void search_children(uint32_t parent, struct ids *children)
 
 static void list_children(uint32_t parent, struct ids *children)
 {
-    AUTO(freep) char *directory = xasprintf("/proc/%u/task", parent);
     AUTO(strv_free) struct strv threads = { 0 };
     if (access("/proc/thread-self/children", F_OK) < 0) {
         search_children(parent, children);
         return;
     }
-    directory_list(AT_FDCWD, directory, &threads); /* it may have ended */
+    list_threads(parent, &threads);
     EACH (char, thread, &threads) {
         AUTO(freep) char *file = xasprintf("task/%s/children", thread);
         AUTO(buf_free) struct buf text = { 0 };

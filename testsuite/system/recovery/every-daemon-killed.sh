@@ -1,10 +1,11 @@
 # A running job, and a client on another host that waits for it, outlast a kill -9 of each daemon.
+# shellcheck source=testsuite/lab/faults.sh
+source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 write_wait_script
 on_host node2 as_user alice qsub -sync y -l h=node1 wait.sh >waited 2>&1 &
 await_state 1 r
 await 'pgrep -f job_scripts/1'
-pkill -KILL -x 'sge_(qmaster|execd|relayd)'
-await '! pgrep -x "sge_(qmaster|execd|relayd)" -r S,R,D'
+for pid in $(pgrep -x 'sge_(qmaster|execd|relayd)'); do kill -KILL "$pid" && await "has_ended $pid"; done
 start_qmaster
 for host in node1 node2; do on_host $host "$SGE_ROOT/default/common/sgeexecd" start >/dev/null; done
 check 'the job still runs' '[[ $(states 1) == r ]]'
