@@ -19,18 +19,22 @@ function(sge_program name directory pattern)
   install(TARGETS ${name} DESTINATION ${directory}/${SGE_ARCH})
 endfunction()
 
-sge_library(base)
-sge_library(model sge_base libmsgpackc.a) # static: commands and shepherds then load nothing but libc
+# Static where the system has them so: commands and shepherds then load nothing but libc.
+find_library(MSGPACK NAMES libmsgpack-c.a libmsgpackc.a msgpack-c msgpackc REQUIRED)
+find_library(SODIUM NAMES libsodium.a sodium REQUIRED)
+
+sge_library(base dl pthread util) # parts of libc; each program loads only those that it calls
+sge_library(model sge_base ${MSGPACK})
 sge_library(shares sge_model m)
 sge_library(wire sge_shares)
 sge_library(spool sge_model db-5.3 z)
 sge_library(sched sge_shares)
 sge_library(core sge_sched crypto)
-sge_library(acct sge_model jansson z pthread m)
+sge_library(acct sge_model jansson z m)
 sge_library(topology sge_model hwloc)
-sge_library(stream sge_base libsodium.a)
+sge_library(stream sge_base ${SODIUM})
 sge_library(client sge_wire)
-sge_library(daemon sge_wire event_core event_openssl ssl crypto pthread systemd)
+sge_library(daemon sge_wire event_core event_openssl ssl crypto systemd ${SODIUM})
 
 sge_program(sge_qmaster bin "daemons/qmaster/*.c;daemons/qmaster/*/*.c" sge_core sge_daemon sge_spool sge_acct sge_client)
 target_include_directories(sge_qmaster PRIVATE daemons/qmaster)

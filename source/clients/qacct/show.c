@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/number.h"
+#include "base/signals.h"
 
 #include <signal.h>
 
@@ -49,7 +50,7 @@ static const struct line {
 static void format_outcome(enum style style, double number, struct buf *out)
 {
     const char *failure = number > 0 && number < 1000 ? acct_failure_text((uint32_t)number) : NULL;
-    const char *signal = number > 128 && number < 128 + NSIG ? sigdescr_np((int)number - 128) : NULL;
+    const char *signal = number > 128 && number < 128 + NSIG ? signal_description((int)number - 128) : NULL;
     if (style == FAILURE)
         buf_printf(out, "%-3.0f %s %s", number, number != 0 ? ":" : "",
                    text_or(failure, number != 0 ? "unknown reason" : ""));

@@ -45,7 +45,8 @@ int shepherd_listen_for_qrsh(const struct execd *execd, uint32_t *ret_port, stru
     return take_fd(&fd);
 }
 
-/* By way of places above all of them, so that no move overwrites a descriptor that is still to be moved. */
+/* By way of places above all of them, so that no move overwrites a descriptor that is still to be moved. The
+ * shepherd closes those. */
 static int hand_down(posix_spawn_file_actions_t *actions, const int *descriptors)
 {
     int above = SHEPHERD_MARK_FD + 1, code = 0;
@@ -56,7 +57,7 @@ static int hand_down(posix_spawn_file_actions_t *actions, const int *descriptors
     for (int i = 0; i < HANDED_DOWN && !code; i++)
         code = descriptors[i] < 0 ? posix_spawn_file_actions_addclose(actions, places[i])
                                   : posix_spawn_file_actions_adddup2(actions, above + i, places[i]);
-    return code ? code : posix_spawn_file_actions_addclosefrom_np(actions, SHEPHERD_MARK_FD + 1);
+    return code;
 }
 
 /* A shepherd whose directory is gone runs in that of the marks. */
@@ -74,7 +75,7 @@ static int spawn(const struct execd *execd, const struct shepherd_call *call, co
     int code = posix_spawn_file_actions_init(&actions);
     if (code || (code = posix_spawnattr_init(&attributes)))
         return code;
-    if (!(code = posix_spawn_file_actions_addfchdir_np(&actions, directory >= 0 ? directory : execd->marks)) &&
+    if (!(code = fchdir(directory >= 0 ? directory : execd->marks) < 0 ? errno : 0) &&
         !(code = hand_down(&actions, descriptors)) &&
         !(code = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0)) &&
         !(code = posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDOUT_FILENO)) &&
@@ -83,6 +84,8 @@ static int spawn(const struct execd *execd, const struct shepherd_call *call, co
         !(code = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK)))
         code = posix_spawn(ret_pid, program, &actions, &attributes,
                            (char *[]){ (char *)title, (char *)call->mode, NULL }, (char *[]){ NULL });
+    if (chdir("/") < 0)
+        log_warning("cannot change back to /: %s", strerror(errno));
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return code;

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "base/process.h"
 #include "base/version.h"
 #include "callers.h"
 #include "person.h"
@@ -63,7 +64,7 @@ static void be_streamer(struct shepherd *shepherd, struct streamer_ends ends)
     for (int fd = STDERR_FILENO + 1; fd < highest; fd++)
         if (fd != kept[0] && fd != kept[1] && fd != kept[2] && fd != kept[3] && fd != kept[4])
             close(fd);
-    closefrom(highest + 1);
+    process_close_from(highest + 1);
     prctl(PR_SET_NAME, "sge_streamer");
     if (person_become(shepherd, &shepherd->owner, true, &(struct error){ 0 }) == 0)
         streamer_run(ends, &shepherd->spec.stream_key);

@@ -1,5 +1,6 @@
 /* sge_shepherd: runs a run, or cleans up after a shepherd that died; and leaves the result. */
 #include "base/file.h"
+#include "base/process.h"
 #include "containment.h"
 #include "course.h"
 #include "handover.h"
@@ -55,6 +56,8 @@ int main(int argc, char **argv)
     bool rebooted = argc == 2 && streq(argv[1], SHEPHERD_AFTER_REBOOT);
     bool wrapped = argc == 2 && streq(argv[1], WRAPPED_ARGUMENT),
          nursed = argc == 2 && streq(argv[1], NURSERY_ARGUMENT);
+    if (!wrapped)
+        process_close_from(SHEPHERD_MARK_FD + 1);
     if (nursed && !nursery_serve(argv))
         return 0;
     if (!nursed && !wrapped)

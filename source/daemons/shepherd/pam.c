@@ -5,6 +5,9 @@
 
 #define SERVICE "sge"
 
+typedef int start_in_directory(const char *service, const char *user, const struct pam_conv *conversation,
+                               const char *directory, pam_handle_t **ret);
+
 static void *library;
 static pam_handle_t *handle;
 
@@ -26,13 +29,19 @@ struct fault pam_session_open(struct shepherd *shepherd, struct error *err)
     if (!shepherd->config.execd.use_pam)
         return NO_FAULT;
     AUTO(freep) char *shipped = xasprintf("%s/util/resources/pam", pairs_get(&shepherd->launch.variables, "SGE_ROOT"));
-    if (!(library = dlopen("libpam.so.0", RTLD_NOW | RTLD_GLOBAL)) || !PAM(pam_start_confdir)) {
-        error_format(err, 1, "USE_PAM needs Linux-PAM 1.4 or later: %s", dlerror());
+    bool installed = access("/etc/pam.d/" SERVICE, F_OK) == 0;
+    if (!(library = dlopen("libpam.so.0", RTLD_NOW | RTLD_GLOBAL))) {
+        error_format(err, 1, "USE_PAM needs Linux-PAM: %s", dlerror());
+        return FAULT_OF_HOST;
+    }
+    start_in_directory *start_in = (start_in_directory *)dlsym(library, "pam_start_confdir");
+    if (!installed && !start_in) {
+        error_format(err, 1, "USE_PAM needs /etc/pam.d/" SERVICE " before Linux-PAM 1.4: copy %s/" SERVICE, shipped);
         return FAULT_OF_HOST;
     }
     pam_handle_t *opening = NULL;
-    int code = PAM(pam_start_confdir)(SERVICE, shepherd->owner.name, &conversation,
-                                      access("/etc/pam.d/" SERVICE, F_OK) == 0 ? NULL : shipped, &opening);
+    int code = installed ? PAM(pam_start)(SERVICE, shepherd->owner.name, &conversation, &opening)
+                         : start_in(SERVICE, shepherd->owner.name, &conversation, shipped, &opening);
     if (code || (code = PAM(pam_acct_mgmt)(opening, PAM_SILENT)) ||
         (code = PAM(pam_open_session)(opening, PAM_SILENT))) {
         error_format(err, 1, "the PAM service " SERVICE " refuses user \"%s\": %s", shepherd->owner.name,

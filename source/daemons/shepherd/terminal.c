@@ -1,6 +1,7 @@
 #include "terminal.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "base/signals.h"
 
 #include <poll.h>
@@ -25,7 +26,7 @@ static _Noreturn void stand_in(pid_t job, int master, int signals)
     for (int fd = STDERR_FILENO + 1; fd < MAX(master, signals); fd++) /* the shepherd's sockets must end with it */
         if (fd != master && fd != signals)
             close(fd);
-    closefrom(MAX(master, signals) + 1);
+    process_close_from(MAX(master, signals) + 1);
     while (waitpid(job, &status, WNOHANG) == 0 && poll(sources, ARRAY_SIZE(sources), -1) >= 0) {
         if (sources[0].revents && !copy_out(master))
             sources[0].fd = -1;

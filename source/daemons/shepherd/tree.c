@@ -1,13 +1,12 @@
 #include "tree.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "base/text.h"
 
-#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #define GIB 1073741824.0
@@ -136,7 +135,7 @@ static void add_adopted(const struct tree *tree, struct ids *members)
     AUTO(ids_free) struct ids found = { 0 }, all = { 0 }, known = { 0 };
     struct process process;
     for (uint32_t i = 0; i < tree->adopted.count; i += 2)
-        if (poll(&(struct pollfd){ (int)tree->adopted.items[i + 1], POLLIN, 0 }, 1, 0) == 0)
+        if (process_is_running((int)tree->adopted.items[i + 1]))
             ids_push(&found, tree->adopted.items[i]);
     if (tree->adopted_gid)
         list_all(&all);
@@ -159,12 +158,12 @@ static void add_adopted(const struct tree *tree, struct ids *members)
 
 int tree_adopt(struct tree *tree, pid_t pid, gid_t gid)
 {
-    int fd = (int)syscall(SYS_pidfd_open, pid, 0);
+    int fd = process_open(pid);
     if (fd < 0)
-        return -errno;
+        return fd;
     struct ids *adopted = &tree->adopted;
     uint32_t at = 0;
-    while (at < adopted->count && poll(&(struct pollfd){ (int)adopted->items[at + 1], POLLIN, 0 }, 1, 0) == 0)
+    while (at < adopted->count && process_is_running((int)adopted->items[at + 1]))
         at += 2;
     if (at == adopted->count) {
         ids_push(adopted, 0);

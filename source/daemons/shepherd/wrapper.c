@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/pattern.h"
+#include "base/process.h"
 #include "base/signals.h"
 #include "callers.h"
 
@@ -134,7 +135,7 @@ static bool place_descriptors(const struct handover *handover, const int *receiv
         else if (dup2(raised[i], FIRST_FD + i) < 0)
             return false;
     }
-    closefrom(OUTER_FD + 1);
+    process_close_from(OUTER_FD + 1);
     return true;
 }
 

@@ -3,10 +3,31 @@
 #include "base/number.h"
 #include "base/text.h"
 
+#define NAMED(name) [SIG##name] = #name
+
+/* clang-format off */
+static const char *const names[] = {
+    NAMED(HUP),  NAMED(INT),    NAMED(QUIT), NAMED(ILL),  NAMED(TRAP), NAMED(ABRT), NAMED(BUS),    NAMED(FPE),
+    NAMED(KILL), NAMED(USR1),   NAMED(SEGV), NAMED(USR2), NAMED(PIPE), NAMED(ALRM), NAMED(TERM),   NAMED(STKFLT),
+    NAMED(CHLD), NAMED(CONT),   NAMED(STOP), NAMED(TSTP), NAMED(TTIN), NAMED(TTOU), NAMED(URG),    NAMED(XCPU),
+    NAMED(XFSZ), NAMED(VTALRM), NAMED(PROF), NAMED(WINCH), NAMED(POLL), NAMED(PWR), NAMED(SYS),
+};
+/* clang-format on */
+
+static const char *known_name(int number)
+{
+    return (size_t)number < ARRAY_SIZE(names) ? names[number] : NULL;
+}
+
+const char *signal_description(int number)
+{
+    return known_name(number) ? strsignal(number) : NULL;
+}
+
 struct signal_name signal_name(int number)
 {
     struct signal_name name;
-    const char *known = sigabbrev_np(number);
+    const char *known = known_name(number);
     if (known)
         snprintf(name.text, sizeof name.text, "SIG%s", known);
     else

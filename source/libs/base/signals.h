@@ -11,6 +11,8 @@ struct signal_name {
 
 /* Such as SIGTERM. Use as signal_name(...).text within one expression. */
 struct signal_name signal_name(int number);
+/* Such as "Terminated"; NULL for a signal without a name. */
+const char *signal_description(int number);
 /* Takes SIGTERM or 15. Returns 0 for anything else. */
 int signal_parse(const char *text);
 /* The same, and also TERM. */

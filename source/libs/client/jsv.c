@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/process.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "client/jsv_params.h"
@@ -96,7 +97,7 @@ static int start(struct jsv *jsv, const char *path, const char *user, bool take_
             (!take_stderr || dup2(writer, STDERR_FILENO) >= 0) &&
             (!found || found->pw_uid == geteuid() ||
              (setgroups(0, NULL) == 0 && setgid(found->pw_gid) == 0 && setuid(found->pw_uid) == 0))) {
-            closefrom(STDERR_FILENO + 1);
+            process_close_from(STDERR_FILENO + 1);
             execl(path, path, NULL);
             execl("/bin/sh", "sh", path, NULL);
         }

@@ -58,11 +58,13 @@ static void cache(struct core *core, struct content *content, const void *data, 
 
 static struct spool_key key_for(const void *data, size_t size, bool is_script)
 {
-    static EVP_MD *sha256; /* fetching it costs more than hashing a request */
+    static EVP_MD_CTX *context; /* it remembers the algorithm, which costs more to look up than a request to hash */
     unsigned char digest[DIGEST_BYTES];
-    if (!sha256)
-        sha256 = EVP_MD_fetch(NULL, "SHA256", NULL);
-    if (!sha256 || !EVP_Digest(data, size, digest, NULL, sha256, NULL))
+    const EVP_MD *algorithm = context ? NULL : EVP_sha256();
+    if (!context)
+        context = EVP_MD_CTX_new();
+    if (!context || !EVP_DigestInit_ex(context, algorithm, NULL) || !EVP_DigestUpdate(context, data, size) ||
+        !EVP_DigestFinal_ex(context, digest, NULL))
         abort(); /* out of memory */
     return key_of(digest, is_script);
 }

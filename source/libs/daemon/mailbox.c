@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "base/signals.h"
 #include "daemon/worker.h"
 
@@ -56,7 +57,7 @@ static pid_t start_mailer(const struct letter *letter, struct account sender)
         signals_reset();
         alarm(MAILER_SECONDS + 1);
         if (setsid() >= 0 && dup2(body, STDIN_FILENO) >= 0 && service_become(sender) == 0) {
-            closefrom(STDERR_FILENO + 1);
+            process_close_from(STDERR_FILENO + 1);
             execve(letter->command.items[WORD_MAILER], letter->command.items,
                    (char *[]){ "PATH=/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin", NULL });
         }
@@ -150,7 +151,7 @@ static void deliver_the_rest(const struct mailbox *mailbox)
     for (int fd = 0; fd <= STDERR_FILENO && null >= 0; fd++)
         dup2(null, fd);
     closelog();
-    closefrom(STDERR_FILENO + 1);
+    process_close_from(STDERR_FILENO + 1);
     signals_reset();
     setsid();
     prctl(PR_SET_NAME, "sge_mail");

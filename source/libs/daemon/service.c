@@ -3,18 +3,19 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "base/signals.h"
 #include "base/text.h"
 
 #include <grp.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
-#include <poll.h>
 #include <pwd.h>
 #include <sys/file.h>
-#include <sys/pidfd.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
+
+#define RECHECK_USEC 10000
 
 static int starter = -1; /* a pipe to the waiting parent */
 static bool is_ready;
@@ -23,7 +24,7 @@ int service_start(struct error *err)
 {
     int ends[2];
     struct rlimit files;
-    closefrom(STDERR_FILENO + 1);
+    process_close_from(STDERR_FILENO + 1);
     while ((ends[0] = open("/dev/null", O_RDWR)) >= 0 && ends[0] <= STDERR_FILENO)
         continue; /* fills any standard descriptor that came closed */
     closep(&ends[0]);
@@ -83,7 +84,7 @@ static bool wait_for_predecessor(void)
     if (pauses == 200)
         return false;
     pauses++;
-    usleep(10000);
+    usleep(RECHECK_USEC);
     return true;
 }
 
@@ -130,11 +131,12 @@ pid_t service_find(const struct cell *cell, const char *name)
 
 int service_stop(pid_t pid, int seconds, struct error *err)
 {
-    AUTO(closep) int process = pidfd_open(pid, 0);
+    AUTO(closep) int process = process_open(pid);
     if (kill(pid, SIGTERM) < 0)
         return error_errno(err, "cannot stop process %d", pid);
-    if (process >= 0 && poll(&(struct pollfd){ .fd = process, .events = POLLIN }, 1, 1000 * seconds) <= 0)
-        return error_set(err, -ETIMEDOUT, "process %d does not stop", pid);
+    for (uint64_t end = monotonic_usec() + seconds_to_usec(seconds); process_is_running(process); usleep(RECHECK_USEC))
+        if (monotonic_usec() > end)
+            return error_set(err, -ETIMEDOUT, "process %d does not stop", pid);
     return 0;
 }
 

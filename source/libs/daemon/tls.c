@@ -9,6 +9,7 @@
 #include <netdb.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
+#include <sodium/utils.h>
 
 #define MOST_KEYS 4
 #define DIAL_SECONDS 10
@@ -58,8 +59,8 @@ static bool parse_key(const char *digits, struct key *key)
 {
     unsigned char digest[SHA256_DIGEST_LENGTH];
     size_t size = 0;
-    if (!OPENSSL_hexstr2buf_ex(key->secret, TLS_KEY_BYTES, &size, digits, '\0') || size != TLS_KEY_BYTES ||
-        !SHA256(key->secret, TLS_KEY_BYTES, digest))
+    if (sodium_hex2bin(key->secret, TLS_KEY_BYTES, digits, strlen(digits), NULL, &size, NULL) < 0 ||
+        size != TLS_KEY_BYTES || !SHA256(key->secret, TLS_KEY_BYTES, digest))
         return false;
     snprintf(key->identity, sizeof key->identity, "sge-cluster-key-%02x%02x%02x%02x", digest[0], digest[1], digest[2],
              digest[3]);
@@ -103,7 +104,9 @@ int tls_open_keyless(const struct cell *cell, struct tls **ret, struct error *er
         !SSL_CTX_set_num_tickets(context, 0) || !SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256") ||
         !SSL_CTX_set_app_data(context, tls))
         return error_set(err, -EIO, "cannot set up TLS");
-    SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF); /* frames carry their own length */
+#ifdef SSL_OP_IGNORE_UNEXPECTED_EOF /* OpenSSL 3 needs this besides allow_dirty_shutdown */
+    SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF);
+#endif
     SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
     SSL_CTX_set_psk_client_callback(context, offer_key);
     SSL_CTX_set_psk_server_callback(context, find_key);
@@ -129,7 +132,8 @@ static struct bufferevent *stream_new(struct tls *tls, struct event_base *loop, 
     struct bufferevent *stream =
         bufferevent_openssl_socket_new(loop, fd, session, role, BEV_OPT_CLOSE_ON_FREE | BEV_OPT_DEFER_CALLBACKS);
     if (!stream)
-        abort(); /* out of memory */
+        abort();                                                /* out of memory */
+    bufferevent_openssl_set_allow_dirty_shutdown(stream, true); /* frames carry their own length */
     socket_tune(fd);
     return stream;
 }

@@ -5,6 +5,7 @@
 #include "../containment.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "counters.h"
 #include "units.h"
 
@@ -140,7 +141,7 @@ static int start_keeper(struct shepherd *shepherd, struct error *err)
     if (scope.keeper < 0)
         return error_errno(err, "can't start the job");
     if (scope.keeper == 0) {
-        closefrom(STDERR_FILENO + 1);
+        process_close_from(STDERR_FILENO + 1);
         prctl(PR_SET_NAME, "sge_keeper");
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
             for (;;)
