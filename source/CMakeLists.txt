@@ -23,7 +23,7 @@ endfunction()
 find_library(MSGPACK NAMES libmsgpack-c.a libmsgpackc.a msgpack-c msgpackc REQUIRED)
 find_library(SODIUM NAMES libsodium.a sodium REQUIRED)
 
-sge_library(base dl pthread util) # parts of libc; each program loads only those that it calls
+sge_library(base c dl pthread util) # libc comes first, so that a program loads its other parts only if it needs them
 sge_library(model sge_base ${MSGPACK})
 sge_library(shares sge_model m)
 sge_library(wire sge_shares)
@@ -33,17 +33,18 @@ sge_library(core sge_sched crypto)
 sge_library(acct sge_model jansson z m)
 sge_library(topology sge_model hwloc)
 sge_library(stream sge_base ${SODIUM})
+sge_library(scopes sge_base systemd)
 sge_library(client sge_wire)
 sge_library(daemon sge_wire event_core event_openssl ssl crypto systemd ${SODIUM})
 
 sge_program(sge_qmaster bin "daemons/qmaster/*.c;daemons/qmaster/*/*.c" sge_core sge_daemon sge_spool sge_acct sge_client)
 target_include_directories(sge_qmaster PRIVATE daemons/qmaster)
-sge_program(sge_execd bin daemons/execd/*.c sge_daemon sge_topology)
+sge_program(sge_execd bin daemons/execd/*.c sge_daemon sge_scopes sge_topology)
 file(GLOB sources CONFIGURE_DEPENDS daemons/shepherd/*.c)
 add_library(shepherd OBJECT ${sources})
 target_link_libraries(shepherd PUBLIC sge_model sge_stream)
 sge_program(sge_shepherd bin daemons/shepherd/plain/*.c shepherd)
-sge_program(sge_shepherd_systemd bin daemons/shepherd/systemd/*.c shepherd systemd)
+sge_program(sge_shepherd_systemd bin daemons/shepherd/systemd/*.c shepherd sge_scopes)
 sge_program(sge_relayd bin daemons/relayd/*.c sge_daemon)
 
 # A command is a file or a directory of clients/.

@@ -60,6 +60,7 @@ TimeoutStartSec=600
 KillMode=process
 OOMPolicy=continue
 LimitNOFILE=524288
+LimitMEMLOCK=infinity
 TasksMax=infinity
 CPUAccounting=yes
 MemoryAccounting=yes

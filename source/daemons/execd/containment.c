@@ -22,7 +22,10 @@ int containment_discover(struct execd *execd, struct error *err)
     if (!*name || strspn(name, LOWER_CASE DIGITS) != strlen(name))
         return error_set(err, -EINVAL, "%s must hold one word of small letters and digits", path);
     execd->slice = xstrdup(name);
-    return 0;
+    files_act_as(0, 0); /* for systemd's own socket */
+    rc = platform_read(&execd->platform, err);
+    files_act_as(execd->admin.uid, execd->admin.gid);
+    return rc;
 }
 
 static void warn_once(struct execd *execd, const char *text)
@@ -31,25 +34,33 @@ static void warn_once(struct execd *execd, const char *text)
         log_warning("%s", text);
 }
 
-static bool has_controller(const char *name)
+void containment_report(struct execd *execd, struct strv *load)
 {
-    AUTO(freep) char *legacy = xasprintf("/sys/fs/cgroup/%s/tasks", name);
-    AUTO(buf_free) struct buf unified = { 0 };
-    if (file_read(AT_FDCWD, "/sys/fs/cgroup/cgroup.controllers", KIB, &unified) == 0)
-        return streq(name, "devices") || strstr(buf_text(&unified), name);
-    return !streq(name, "cpuset") && access(legacy, F_OK) == 0; /* systemd sets no cpusets on v1 */
+    AUTO(strv_free) struct strv names = { 0 }, explanations = { 0 };
+    AUTO(buf_free) struct buf list = { 0 };
+    if (!execd->slice || !execd->config->execd.enable_systemd)
+        return;
+    lacks_name(platform_lacks(&execd->platform), &names);
+    lacks_explain(platform_lacks(&execd->platform), &explanations);
+    strv_join(&names, ":", &list);
+    strv_push_owned(load, xasprintf("systemd_version=%u", execd->platform.version));
+    strv_push_owned(load, xasprintf("cgroup_version=%d", execd->platform.unified ? 2 : 1));
+    pairs_set(load, "not_enforced", names.count ? buf_text(&list) : "NONE");
+    EACH (char, text, &explanations)
+        warn_once(execd, text);
 }
 
 int containment_choose(struct execd *execd, const struct job_spec *spec, struct launch *launch, struct error *err)
 {
     launch->slice = execd->config->execd.enable_systemd ? xstrdup(execd->slice) : NULL;
+    launch->lacks = launch->slice ? platform_lacks(&execd->platform) : 0;
     int rc = devices_fence(spec, launch, err);
     if (rc < 0)
         return rc;
-    bool fenced = launch->fenced && launch->slice && has_controller("devices");
+    bool fenced = launch->fenced && launch->slice && !(launch->lacks & LACKS_DEVICES);
     devices_announce(launch, fenced);
 
-    if (launch->fenced && !fenced)
+    if (launch->fenced && !launch->slice)
         warn_once(execd, "jobs are not kept from devices on this host: that needs systemd and its device controller");
     EACH (char, entry, &launch->order.mapped_devices) {
         AUTO(freep) char *path = pair_name(entry),
@@ -57,9 +68,5 @@ int containment_choose(struct execd *execd, const struct job_spec *spec, struct 
         if (fenced && access(path, F_OK) < 0)
             warn_once(execd, text);
     }
-    if (launch->slice && launch->cpus.count && !has_controller("cpuset"))
-        warn_once(execd, "AllowedCPUs has no effect on this host: jobs get an affinity, which they can change");
-    if (launch->slice && run_order_memory_limit(&launch->order, true) && !has_controller("memory"))
-        warn_once(execd, "this host has no memory controller: memory limits are enforced by polling");
     return 0;
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "model/card.h"
 #include "model/devices.h"
@@ -11,7 +12,10 @@
 #include <sys/sysmacros.h>
 
 #define NVIDIA_MAJOR 195
+#define NVIDIA_MODESET NVIDIA_PREFIX "-modeset"
+#define NVIDIA_MODESET_MINOR 254
 #define DRM_MAJOR 226
+#define INFINIBAND_MAJOR 231
 
 static bool is_here(const struct launch *launch, const struct map_grant *grant)
 {
@@ -23,14 +27,37 @@ static const char *devices_of(const struct map_grant *grant)
     return text_or(pairs_get(&grant->properties, RSMAP_DEVICES), "");
 }
 
-/* The driver of a character device, or 0. A card's file may not be made until its first use, and must not be open to
- * all from then on. */
+/* The numbers that a card's file will have. It may not be made until the card's first use. 0 for other files. */
+static dev_t numbers_by_name(const char *path)
+{
+    const char *drm = text_after(path, DRM_PREFIX);
+    uint32_t minor;
+    if (card_number_of_file(path, &minor))
+        return makedev(NVIDIA_MAJOR, minor);
+    if (streq(path, NVIDIA_CONTROL) || streq(path, NVIDIA_MODESET))
+        return makedev(NVIDIA_MAJOR, streq(path, NVIDIA_CONTROL) ? NVIDIA_CONTROL_MINOR : NVIDIA_MODESET_MINOR);
+    if (drm && parse_u32(text_or(text_after(drm, "renderD"), text_or(text_after(drm, "card"), "")), &minor))
+        return makedev(DRM_MAJOR, minor);
+    return 0;
+}
+
+/* The driver of a character device, or 0. A card whose file appears later must not be open to all from then on. */
 static uint32_t major_of(const char *path)
 {
     struct stat status;
     if (stat(path, &status) == 0)
         return S_ISCHR(status.st_mode) ? major(status.st_rdev) : 0;
     return text_after(path, NVIDIA_PREFIX) ? NVIDIA_MAJOR : text_after(path, DRM_PREFIX) ? DRM_MAJOR : 0;
+}
+
+/* A driver's helper makes its files from within the job, which needs the mode `m`. systemd passes over a file that is
+ * absent, and takes its numbers. */
+static void allow_file(const char *path, const char *mode, struct strv *allowed)
+{
+    dev_t numbers = access(path, F_OK) < 0 ? numbers_by_name(path) : 0;
+    strv_push_owned(allowed, xasprintf("%s=%sm", path, mode));
+    if (numbers)
+        strv_push_owned(allowed, xasprintf("/dev/char/%u:%u=%sm", major(numbers), minor(numbers), mode));
 }
 
 /* The mode that the list gives the device, or NULL. */
@@ -55,19 +82,50 @@ static void allow_siblings(const struct strv *mapped, const struct ids *majors, 
         for (uint32_t i = 0; type == S_IFCHR && i < majors->count; i++)
             concerned |= majors->items[i] == major(entry->fts_statp->st_rdev);
         if (concerned && !strpbrk(entry->fts_path, BLANKS "=") && !mode_in(mapped, entry->fts_path))
-            pairs_set(allowed, entry->fts_path, "rw");
+            allow_file(entry->fts_path, "rw", allowed);
     }
     if (walk)
         fts_close(walk);
 }
 
-/* systemd knows only lists of what is allowed. So all else is listed: by its driver's number, and file by file for the
- * drivers of mapped devices. The dynamic numbers are for drivers that load while the job runs, as nvidia-uvm does. */
+/* systemd 239 knows drivers only by their names, and later ones by their numbers too. Only a number can allow a driver
+ * that loads while the job runs: one of these, or one that gets a dynamic number, as nvidia-uvm does. */
+static void allow_drivers(const struct ids *taken, struct strv *allowed)
+{
+    static const struct range late[] = { { NVIDIA_MAJOR, NVIDIA_MAJOR, 1 },
+                                         { DRM_MAJOR, DRM_MAJOR, 1 },
+                                         { INFINIBAND_MAJOR, INFINIBAND_MAJOR, 1 },
+                                         { 234, 254, 1 },
+                                         { 496, 511, 1 } };
+    AUTO(buf_free) struct buf text = { 0 };
+    AUTO(strv_free) struct strv names = { 0 }, taken_names = { 0 };
+    AUTO(ids_free) struct ids numbers = { 0 };
+    char name[64];
+    file_read(AT_FDCWD, "/proc/devices", MIB, &text); /* without it the fence is only narrower */
+    for (char *line = strchr(buf_text(&text), '\n'); line && line[1] != '\n'; line = strchr(line + 1, '\n')) {
+        uint32_t number = (uint32_t)strtoul(line, &line, 10);
+        if (sscanf(line, "%63s", name) == 1)
+            strv_add(ids_contain(taken, number) ? &taken_names : &names, name);
+        ids_add(&numbers, number);
+    }
+    strv_add(&names, "nvidia-uvm"); /* the shepherd may yet load it */
+    for (size_t i = 0; i < ARRAY_SIZE(late); i++)
+        for (uint32_t number = late[i].first; number <= late[i].last; number++)
+            ids_add(&numbers, number);
+    EACH (char, driver, &names)
+        if (!strv_contains(&taken_names, driver) && !strpbrk(driver, "=*?["))
+            strv_push_owned(allowed, xasprintf("char-%s=rwm", driver));
+    for (uint32_t i = 0; i < numbers.count; i++)
+        if (!ids_contain(taken, numbers.items[i]))
+            strv_push_owned(allowed, xasprintf("char-%u=rwm", numbers.items[i]));
+}
+
+/* systemd knows only lists of what is allowed. So all else is listed: by its driver, and file by file for the drivers
+ * of mapped devices. */
 static void allow_unmapped(const struct strv *mapped, struct strv *allowed)
 {
-    static const struct range dynamic[] = { { 234, 254, 1 }, { 496, 511, 1 } };
-    AUTO(ids_free) struct ids taken = { 0 }, others = { 0 };
-    AUTO(buf_free) struct buf drivers = { 0 };
+    static const char *const common[] = { NVIDIA_CONTROL, NVIDIA_MODESET };
+    AUTO(ids_free) struct ids taken = { 0 };
     bool any_block = false;
     struct stat status;
     EACH (char, entry, mapped) {
@@ -76,19 +134,13 @@ static void allow_unmapped(const struct strv *mapped, struct strv *allowed)
         if (major_of(path))
             ids_add(&taken, major_of(path));
     }
-    file_read(AT_FDCWD, "/proc/devices", MIB, &drivers); /* without it the fence is only narrower */
-    for (const char *line = strchr(buf_text(&drivers), '\n'); line && line[1] != '\n'; line = strchr(line + 1, '\n'))
-        ids_add(&others, (uint32_t)strtoul(line, NULL, 10));
-    for (size_t i = 0; i < ARRAY_SIZE(dynamic); i++)
-        for (uint32_t number = dynamic[i].first; number <= dynamic[i].last; number++)
-            ids_add(&others, number);
-    for (uint32_t i = 0; i < taken.count; i++)
-        ids_remove(&others, taken.items[i]);
-    for (uint32_t i = 0; i < others.count; i++)
-        strv_push_owned(allowed, xasprintf("char-%u=rw", others.items[i]));
+    allow_drivers(&taken, allowed);
     if (!any_block)
-        strv_push(allowed, "block-*=rw");
+        strv_push(allowed, "block-*=rwm");
     allow_siblings(mapped, &taken, any_block, allowed);
+    for (size_t i = 0; i < ARRAY_SIZE(common); i++)
+        if (ids_contain(&taken, NVIDIA_MAJOR) && access(common[i], F_OK) < 0 && !pairs_get(mapped, common[i]))
+            allow_file(common[i], "rw", allowed);
 }
 
 /* Whether the path is a device's, and only root can make it another's. It is checked from the top down. */
@@ -141,7 +193,10 @@ int devices_fence(const struct job_spec *spec, struct launch *launch, struct err
     if (wished.count) {
         narrow(&wished, mapped, &granted, &launch->devices);
     } else if (mapped->count && launch->slice) {
-        strv_extend(&launch->devices, &granted);
+        EACH (char, entry, &granted) {
+            AUTO(freep) char *path = pair_name(entry);
+            allow_file(path, pair_value(entry), &launch->devices);
+        }
         allow_unmapped(mapped, &launch->devices);
     }
     return 0;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "daemon/channel.h"
 #include "daemon/mail.h"
+#include "scopes/platform.h"
 #include "topology/load.h"
 
 struct nursery {
@@ -37,7 +38,8 @@ struct execd {
     int tracking; /* see tracking_open() */
     struct event *sensors_due;
     uint64_t started_usec;
-    char *slice;          /* NULL on a host without systemd */
+    char *slice; /* NULL on a host without systemd */
+    struct platform platform;
     struct strv warnings; /* those that are logged only once */
 
     /* The spool directory, the marks outside it, and the runs. */

@@ -9,6 +9,7 @@
 #include "tasks.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 
 static void on_quit(UNUSED evutil_socket_t number, UNUSED short what, void *context)
 {
@@ -17,12 +18,22 @@ static void on_quit(UNUSED evutil_socket_t number, UNUSED short what, void *cont
     event_base_loopbreak(execd->loop);
 }
 
+/* Jobs inherit it, and MPI over InfiniBand locks all of its buffers. Only root can raise the hard limit. */
+static void allow_locked_memory(void)
+{
+    struct rlimit present;
+    if (setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY }) < 0 &&
+        getrlimit(RLIMIT_MEMLOCK, &present) == 0)
+        setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ present.rlim_max, present.rlim_max });
+}
+
 static int start(struct execd *execd, struct error *err)
 {
     if (cell_load(&execd->cell, err) < 0 || service_start(err) < 0 ||
         service_admin_account(&execd->cell, &execd->admin, err) < 0 ||
         service_lock_host(&execd->cell, "execd", err) < 0 || (execd->tracking = tracking_open(&execd->cell, err)) < 0)
         return -EIO;
+    allow_locked_memory();
     /* It stays root for its shepherds' sake, but touches files as the admin user: root may have no say on a file
      * server. */
     files_act_as(execd->admin.uid, execd->admin.gid);

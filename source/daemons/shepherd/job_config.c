@@ -92,11 +92,9 @@ static void put_allocation(const struct shepherd *shepherd, const struct job_fil
 {
     const struct launch *launch = &shepherd->launch;
     const struct run_order *order = &launch->order;
-    uint32_t all = 0, here = 0;
-    EACH (struct grant, grant, &order->grants) {
+    uint32_t all = 0, here = run_order_slots(order, launch->host);
+    EACH (struct grant, grant, &order->grants)
         all += grant->slots;
-        here += streq(grant->host, launch->host) ? grant->slots : 0;
-    }
     put(out, "queue", shepherd->queue.name);
     put(out, "host", run_order_host_name(order, launch->host));
     put(out, "processors", text_or(shepherd->queue.processors, "UNDEFINED"));

@@ -4,6 +4,8 @@
 #include "base/list.h"
 
 #define NVIDIA_PREFIX "/dev/nvidia"
+#define NVIDIA_CONTROL NVIDIA_PREFIX "ctl"
+#define NVIDIA_CONTROL_MINOR 255
 #define DRM_PREFIX "/dev/dri/"
 #define CUDA_VARIABLE "CUDA_VISIBLE_DEVICES"
 #define ROCR_VARIABLE "ROCR_VISIBLE_DEVICES"

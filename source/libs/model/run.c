@@ -92,6 +92,7 @@ static const struct field launch_fields[] = {
     MEMBER(23, struct launch, marks,          codec_string),
     MEMBER(24, struct launch, holder_id,      codec_u64),
     MEMBER(25, struct launch, bootstrap,      codec_strings),
+    MEMBER(26, struct launch, lacks,          codec_u32),
 };
 const struct object_type launch_type = OBJECT_TYPE("launch", struct launch, launch_fields);
 
@@ -162,6 +163,14 @@ const struct object_type run_control_type = OBJECT_TYPE("control order", struct 
 const char *run_order_host_name(const struct run_order *order, const char *label)
 {
     return text_or(pairs_get(&order->full_names, label), label);
+}
+
+uint32_t run_order_slots(const struct run_order *order, const char *host)
+{
+    uint32_t slots = 0;
+    EACH (struct grant, grant, &order->grants)
+        slots += streq(grant->host, host) ? grant->slots : 0;
+    return slots;
 }
 
 const struct run_limit *run_order_limit(const struct run_order *order, bool hard, enum limit limit)

@@ -62,6 +62,7 @@ struct run_order {
 DECLARE_OBJECT(run_order)
 
 const char *run_order_host_name(const struct run_order *order, const char *label);
+uint32_t run_order_slots(const struct run_order *order, const char *host);
 const struct run_limit *run_order_limit(const struct run_order *order, bool hard, enum limit limit);
 /* The lower of the limits on rss and on vmem. */
 const struct run_limit *run_order_memory_limit(const struct run_order *order, bool hard);
@@ -128,6 +129,7 @@ struct launch {
     uint32_t tracking_gid; /* from gid_range; 0 for none */
     uint32_t admin_uid, admin_gid;
     char *slice;             /* the cluster's top slice, without its ending; NULL to do without systemd */
+    uint32_t lacks;          /* what this host's scopes cannot do: bits of enum lack */
     bool fenced;             /* it may open only `devices`, and the likes of /dev/null */
     struct strv devices;     /* path=mode */
     struct strv inherited;   /* execd's own variables, under INHERIT_ENV */

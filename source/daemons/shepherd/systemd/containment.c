@@ -7,6 +7,8 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "counters.h"
+#include "driver.h"
+#include "scopes/platform.h"
 #include "units.h"
 
 #include <sys/prctl.h>
@@ -33,9 +35,12 @@ static int join_shepherds(struct shepherd *shepherd, struct error *err)
 {
     AUTO(freep) char *name = xasprintf("%s-shepherds.scope", shepherd->launch.slice);
     AUTO(freep) char *slice = xasprintf("%s.slice", shepherd->launch.slice);
-    struct unit unit = {
-        name, slice, "Grid Engine shepherds", { &(uint32_t){ (uint32_t)getpid() }, 1 }, .common = true
-    };
+    struct unit unit = { name,
+                         slice,
+                         "Grid Engine shepherds",
+                         { &(uint32_t){ (uint32_t)getpid() }, 1 },
+                         .common = true,
+                         .lacks = shepherd->launch.lacks };
     for (int tries = 0; tries < MOST_TRIES; tries++, usleep(RETRY_USEC)) {
         if (unit_attach(name, getpid(), err) == 0)
             return 0;
@@ -95,14 +100,17 @@ static void remove_unit(const char *name)
         unit_stop(name, &ignored);
 }
 
-/* The memory and the cores of a tightly integrated job are set on its slice, so that its tasks share them. */
+/* The memory, the cores and the weight of a tightly integrated job are set on its slice, so that its tasks share them.
+ */
 static int start_unit(const struct shepherd *shepherd, struct unit unit, struct error *err)
 {
     const struct launch *launch = &shepherd->launch;
     AUTO(freep) char *description =
         xasprintf("Grid Engine job %u of user id %u", launch->order.job, shepherd->owner.uid);
     unit.description = description;
+    unit.lacks = launch->lacks;
     if (!unit.slice || !launch->order.tight) {
+        unit.cpu_weight = cpu_weight(run_order_slots(&launch->order, launch->host), shepherd->queue.priority);
         unit.memory_high = memory_limit(shepherd, false);
         unit.memory_max = memory_limit(shepherd, true);
         unit.cpus = &launch->cpus;
@@ -121,6 +129,7 @@ int containment_open(struct shepherd *shepherd, struct error *err)
     AUTO(freep) char *slice = slice_name(&shepherd->launch);
     if (join_shepherds(shepherd, err) < 0)
         return -EIO;
+    driver_prepare(&shepherd->launch.devices);
     return holds_slice(&shepherd->launch) ? start_unit(shepherd, (struct unit){ slice }, err) : 0;
 }
 
@@ -209,7 +218,7 @@ void containment_freeze(struct shepherd *shepherd, bool frozen)
     bool needs_signal = scope.signalled || !scope.frozen;
     scope.suspended = frozen;
     if (frozen) {
-        scope.frozen = scope.cgroup.unified;
+        scope.frozen = !(shepherd->launch.lacks & LACKS_FREEZING);
         needs_signal = !scope.frozen || unit_freeze(name, true, &(struct error){ 0 }) < 0;
     } else {
         thaw(shepherd);

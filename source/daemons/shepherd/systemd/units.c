@@ -3,12 +3,9 @@
 #include "base/buf.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "scopes/bus.h"
+#include "scopes/platform.h"
 
-#include <systemd/sd-bus.h>
-
-#define SERVICE "org.freedesktop.systemd1"
-#define OBJECT "/org/freedesktop/systemd1"
-#define MANAGER SERVICE ".Manager"
 #define PATIENCE_USEC (120 * USEC_PER_SEC)
 #define FREEZE_PATIENCE_USEC (5 * USEC_PER_SEC) /* the shepherd hears nobody meanwhile */
 #define RETRY_USEC 100000
@@ -19,21 +16,10 @@ struct call {
     int (*append)(sd_bus_message *message, const struct call *call);
     const void *argument;
     bool queues_job;        /* the reply names a job, and the work is done only when that is */
-    bool basic;             /* without the properties that older systemds refuse */
     bool repeated;          /* an earlier try may have got through */
     uint64_t patience_usec; /* 0 for the usual */
     char *job, *result;
 };
-
-/* The private socket is systemd's own, and works while no bus daemon does. */
-static int open_bus(sd_bus **ret)
-{
-    int rc = sd_bus_new(ret);
-    if (rc >= 0 && sd_bus_set_address(*ret, "unix:path=/run/systemd/private") >= 0 && sd_bus_start(*ret) >= 0)
-        return 0;
-    *ret = sd_bus_unref(*ret);
-    return sd_bus_open_system(ret);
-}
 
 static int on_job_removed(sd_bus_message *message, void *context, UNUSED sd_bus_error *error)
 {
@@ -64,14 +50,16 @@ static int await_job(sd_bus *bus, struct call *call, sd_bus_message *reply, sd_b
 
 static int call_once(struct call *call, sd_bus_error *error)
 {
-    AUTO(sd_bus_close_unrefp) sd_bus *bus = NULL;
+    AUTO(bus_closep) sd_bus *bus = NULL;
     AUTO(sd_bus_message_unrefp) sd_bus_message *message = NULL;
     AUTO(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
-    int rc = open_bus(&bus);
+    int rc = bus_open(&bus);
     if (rc >= 0 && call->queues_job)
-        rc = sd_bus_match_signal(bus, NULL, sd_bus_is_bus_client(bus) > 0 ? SERVICE : NULL, OBJECT, MANAGER,
-                                 "JobRemoved", on_job_removed, call);
-    if (rc < 0 || (rc = sd_bus_message_new_method_call(bus, &message, SERVICE, OBJECT, MANAGER, call->method)) < 0 ||
+        rc = sd_bus_match_signal(bus, NULL, sd_bus_is_bus_client(bus) > 0 ? SYSTEMD_SERVICE : NULL, SYSTEMD_OBJECT,
+                                 SYSTEMD_MANAGER, "JobRemoved", on_job_removed, call);
+    if (rc < 0 ||
+        (rc = sd_bus_message_new_method_call(bus, &message, SYSTEMD_SERVICE, SYSTEMD_OBJECT, SYSTEMD_MANAGER,
+                                             call->method)) < 0 ||
         (rc = sd_bus_message_append(message, "s", call->unit)) < 0 ||
         (call->append && (rc = call->append(message, call)) < 0) ||
         (rc = sd_bus_call(bus, message, call->patience_usec, error, &reply)) < 0)
@@ -82,8 +70,9 @@ static int call_once(struct call *call, sd_bus_error *error)
 static bool is_outage(int rc, const sd_bus_error *error)
 {
     return !sd_bus_error_is_set(error) || rc == -ECONNRESET || rc == -ENOTCONN || rc == -EPIPE || rc == -EINTR ||
-           sd_bus_error_has_names(error, SD_BUS_ERROR_NO_REPLY, SD_BUS_ERROR_SERVICE_UNKNOWN,
-                                  SD_BUS_ERROR_NAME_HAS_NO_OWNER);
+           sd_bus_error_has_name(error, SD_BUS_ERROR_NO_REPLY) ||
+           sd_bus_error_has_name(error, SD_BUS_ERROR_SERVICE_UNKNOWN) ||
+           sd_bus_error_has_name(error, SD_BUS_ERROR_NAME_HAS_NO_OWNER);
 }
 
 static int perform(struct call *call, struct error *err)
@@ -99,10 +88,9 @@ static int perform(struct call *call, struct error *err)
             return 0;
         if (is_outage(rc, &error) && monotonic_usec() < end)
             continue;
-        rc = sd_bus_error_has_name(&error, SERVICE ".UnitExists")             ? -EEXIST
-             : sd_bus_error_has_name(&error, SERVICE ".NoSuchUnit")           ? -ENOENT
-             : sd_bus_error_has_name(&error, SD_BUS_ERROR_PROPERTY_READ_ONLY) ? -EROFS
-                                                                              : rc;
+        rc = sd_bus_error_has_name(&error, SYSTEMD_SERVICE ".UnitExists")   ? -EEXIST
+             : sd_bus_error_has_name(&error, SYSTEMD_SERVICE ".NoSuchUnit") ? -ENOENT
+                                                                            : rc;
         return error_set(err, rc, "systemd refuses %s for %s: %s", call->method, call->unit,
                          text_or(error.message, strerror(-rc)));
     }
@@ -144,10 +132,10 @@ static int append_devices(sd_bus_message *message, const struct strv *devices)
 
 /* The shepherd decides what an out-of-memory kill means, so systemd is told to let the others be. Only a delegated
  * scope takes more processes later; its files stay root's. */
-static int append_scope(sd_bus_message *message, const struct unit *unit, bool basic)
+static int append_scope(sd_bus_message *message, const struct unit *unit)
 {
     int rc = sd_bus_message_append(message, "(sv)(sv)", "Slice", "s", unit->slice, "Delegate", "b", true);
-    if (rc >= 0 && !basic)
+    if (rc >= 0 && !(unit->lacks & LACKS_OOM_POLICY))
         rc = sd_bus_message_append(message, "(sv)", "OOMPolicy", "s", "continue");
     return rc < 0 ? rc
                   : append_array(message, "PIDs", "au", unit->pids.items, unit->pids.count * sizeof *unit->pids.items);
@@ -162,12 +150,14 @@ static int append_unit(sd_bus_message *message, const struct call *call)
         (rc = sd_bus_message_append(message, "(sv)(sv)(sv)(sv)(sv)", "Description", "s", unit->description,
                                     "CollectMode", "s", "inactive-or-failed", "TasksMax", "t", UINT64_MAX,
                                     "CPUAccounting", "b", true, "MemoryAccounting", "b", true)) < 0 ||
-        (unit->slice && (rc = append_scope(message, unit, call->basic)) < 0) ||
+        (unit->slice && (rc = append_scope(message, unit)) < 0) ||
+        (unit->cpu_weight && (rc = sd_bus_message_append(message, "(sv)", "CPUWeight", "t", unit->cpu_weight)) < 0) ||
         (unit->memory_high &&
          (rc = sd_bus_message_append(message, "(sv)", "MemoryHigh", "t", unit->memory_high)) < 0) ||
         (unit->memory_max && (rc = sd_bus_message_append(message, "(sv)(sv)", "MemoryMax", "t", unit->memory_max,
                                                          "MemorySwapMax", "t", UINT64_C(0))) < 0) ||
-        (unit->cpus && unit->cpus->count && !call->basic && (rc = append_cpus(message, unit->cpus)) < 0) ||
+        (unit->cpus && unit->cpus->count && !(unit->lacks & LACKS_BINDING) &&
+         (rc = append_cpus(message, unit->cpus)) < 0) ||
         (unit->devices && (rc = append_devices(message, unit->devices)) < 0) ||
         (rc = sd_bus_message_close_container(message)) < 0)
         return rc;
@@ -188,10 +178,6 @@ int unit_start(const struct unit *unit, struct error *err)
 {
     struct call call = { "StartTransientUnit", unit->name, append_unit, unit, .queues_job = true };
     int rc = perform(&call, err);
-    if (rc == -EROFS) {
-        call.basic = true;
-        rc = perform(&call, err);
-    }
     if (rc == -EEXIST && call.repeated && !unit->common) /* it is ours, and the answer was lost */
         rc = unit_await_start(unit->name, err);
     return rc;

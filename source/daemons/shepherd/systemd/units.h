@@ -7,8 +7,10 @@
 struct unit {
     const char *name, *slice, *description; /* a slice has no `slice`: its name says where it is */
     struct ids pids;
-    bool common; /* others make it too, so a taken name is never put down to a lost answer */
+    bool common;    /* others make it too, so a taken name is never put down to a lost answer */
+    uint32_t lacks; /* bits of enum lack */
 
+    uint64_t cpu_weight;              /* 0 for the default */
     uint64_t memory_high, memory_max; /* 0 for no limit */
     const struct ids *cpus;           /* NULL or empty for all */
     const struct strv *devices;       /* path=mode; NULL for no fence */
