@@ -8,12 +8,14 @@ codename_of() {
 
 this_release() { cut -d. -f1 /etc/debian_version; }
 
+# shellcheck disable=SC2016 # apt expands this, not the shell
+debian_mirror() { apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p; }
+
 # bootstrap RELEASE DIR [PACKAGE...]: the least system, from the mirror that apt uses here. It starts no services.
 bootstrap() {
   local mirror
-  apt-get update >/dev/null || return
-  # shellcheck disable=SC2016 # apt expands this, not the shell
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  [[ $(debian_mirror) ]] || apt-get update >/dev/null
+  mirror=$(debian_mirror)
   [[ $mirror ]] || { echo 'apt knows no Debian mirror' >&2 && return 1; }
   debootstrap --variant=minbase "$(codename_of "$1")" "$2" "$mirror" >"$2.log" || { tail "$2.log" >&2 && return 1; }
   rm "$2.log"
