@@ -26,7 +26,7 @@ A replacement for Sun Grid Engine, in /opt/sge.
 
 %package common
 Summary: Grid Engine compatible batch system: installer, relay and manual
-Requires: coreutils, findutils, gawk, grep, sed, tar, gzip, util-linux
+Requires: coreutils, diffutils, findutils, gawk, grep, sed, tar, gzip, util-linux
 Recommends: munge-libs
 AutoProv: no
 %description common

@@ -1,4 +1,7 @@
 add_compile_options(-Wconversion -Wmissing-prototypes $<$<BOOL:${SGE_WERROR}>:-Werror>)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 11)
+  add_compile_options(-Wno-sign-conversion) # it takes `a ? FLAG : 0` for a number that may be negative
+endif()
 
 # A library is libs/NAME, and is included as "NAME/file.h". Each is reachable only through a directory of its own,
 # so an include that goes against the order below does not compile.

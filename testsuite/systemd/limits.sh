@@ -40,11 +40,11 @@ test_binding() {
   start "echo \$SGE_BINDING; $show; taskset -c 0-7 $show" -binding linear:1:1,0
   first=$job
   is "$(head -2 "$out" | xargs)" '4 5 Cpus_allowed_list: 4-5'
-  is "$(property AllowedCPUs)" 4-5
   if [[ $cgroup == v2 ]]; then
+    is "$(property AllowedCPUs)" 4-5
     is "$(sed -n 3p "$out" | xargs)" 'Cpus_allowed_list: 4-5'
   else
-    is "$(execd_log | grep -c 'AllowedCPUs has no effect')" 1
+    has "$(execd_log)" 'AllowedCPUs has no effect'
   fi
   await eval 'qhost -F m_topology_inuse | grep SCTTCTTScttCTT'
   run "$show" -binding linear:3
@@ -65,4 +65,26 @@ test_devices() {
   has "$(property DeviceAllow)" '/dev/carda r$'
   finish
   has "$(alice qsub -b y -v SGE_DEBUG_DEVICES_ALLOW=/etc/shadow=r true 2>&1 || :)" '/etc/shadow.*in /dev'
+}
+
+test_host_says_what_it_cannot_enforce() {
+  local lacks=NONE
+  [[ $cgroup == v2 ]] || lacks=binding:freezing
+  load_values() { qconf -se node-1 | tr -d ' \\\n' | tr , '\n'; }
+  has "$(load_values)" "^systemd_version=$(systemctl --version | awk '{ print $2; exit }')$"
+  has "$(load_values)" "^cgroup_version=$([[ $cgroup == v2 ]] && echo 2 || echo 1)$"
+  has "$(load_values)" "^not_enforced=$lacks"
+  if [[ $cgroup == v2 ]]; then fails eval 'execd_log | grep SIGSTOP'; else has "$(execd_log)" 'suspended with SIGSTOP'; fi
+}
+
+test_jobs_can_lock_memory() {
+  sed -i /LimitMEMLOCK/d /etc/systemd/system/ocs8012-execd.service # as the first release wrote it
+  systemctl daemon-reload
+  systemctl restart ocs8012-execd
+  run 'ulimit -l; ulimit -Hl'
+  is "$(xargs <"$out")" 'unlimited unlimited'
+  execd_params H_MEMORYLOCKED=1M
+  run 'ulimit -l; ulimit -Hl'
+  is "$(xargs <"$out")" '1024 1024'
+  execd_params none
 }

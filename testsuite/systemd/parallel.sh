@@ -13,7 +13,8 @@ test_mpirun_has_a_slice() {
   local slice=ocs8012-jobs-$job.slice
   is "$(property Slice "ocs8012.$job.master.scope") $(property Slice "ocs8012.$job-1.node-1.scope")" "$slice $slice"
   has "$(<"/proc/$(pgrep -n testmpi)/cgroup")" "/ocs8012-jobs.slice/$slice/ocs8012.$job-1.node-1.scope"
-  is "$(property MemoryMax "$slice") $(property AllowedCPUs "$slice")" '838860800 0-3'
+  is "$(property MemoryMax "$slice")" 838860800
+  [[ $cgroup != v2 ]] || is "$(property AllowedCPUs "$slice")" 0-3
   is "$(property MemoryMax "ocs8012.$job-1.node-1.scope")" infinity
   qdel "$job"
   ended

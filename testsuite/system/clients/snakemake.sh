@@ -1,4 +1,5 @@
 # Snakemake, through qsub and through DRMAA: a workflow, a rule that fails, and an interrupt.
+# needs: python3-drmaa snakemake
 cp "${BASH_SOURCE[0]%/*}/Snakefile" .
 export CI=true # it then looks at its jobs each second, and not every ten
 

@@ -1,5 +1,6 @@
 # A session on another host follows qmaster to a shadow, which also has what was not reaped.
 # shellcheck source=testsuite/lab/faults.sh
+# needs: python3-drmaa
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 cp "${BASH_SOURCE[0]%/*}"/{support,failover}.py .
 add_shadow node1 600

@@ -1,4 +1,5 @@
 # A session outlives qmaster and its own program, and belongs to one user.
+# needs: python3-drmaa
 cp "${BASH_SOURCE[0]%/*}"/{support,restart}.py .
 spool=$(awk '$1 == "spooling_params" { print $2 }' "$SGE_ROOT/default/common/bootstrap")
 stop() { local pid; pid=$(qmaster_pid); kill "$1" "$pid"; await "! kill -0 $pid"; }
