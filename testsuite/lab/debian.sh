@@ -20,6 +20,7 @@ bootstrap() {
   debootstrap --variant=minbase "$(codename_of "$1")" "$2" "$mirror" >"$2.log" || { tail "$2.log" >&2 && return 1; }
   rm "$2.log"
   printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$2/usr/sbin/policy-rc.d"
+  echo force-unsafe-io >"$2/etc/dpkg/dpkg.cfg.d/lab"
   cp /etc/hosts "$2/etc"
   chroot "$2" apt-get -qq update || return
   (($# == 2)) || DEBIAN_FRONTEND=noninteractive chroot "$2" apt-get -qq install -y --no-install-recommends "${@:3}" &>"$2.log" ||

@@ -1,4 +1,5 @@
 # The library shows only the standard's names, serves many threads, and runs the examples.
+# needs: python3-drmaa
 lib=$SGE_ROOT/lib/$SGE_ARCH
 build() { cc -pthread -o "$1" "$2" -I"$SGE_ROOT/include" -L"$lib" -Wl,-rpath,"$lib" -ldrmaa; }
 nm -D --defined-only "$lib/libdrmaa.so.1.0" | awk '{ count[$3 ~ /^drmaa_/]++ } END { print count[1], "names, and", count[0] + 0, "others" }'
