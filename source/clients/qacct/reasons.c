@@ -14,6 +14,7 @@ static char *copy_of(const struct acct_line *line, enum acct_field field)
 struct extras extras_of(const struct acct_line *line)
 {
     return (struct extras){ copy_of(line, ACCT_END_REASON), copy_of(line, ACCT_DELETED_BY), copy_of(line, ACCT_GRANTS),
+                            copy_of(line, ACCT_UNBOUND),
                             acct_field(line, ACCT_PEAK_RSS).size ? acct_number(line, ACCT_PEAK_RSS) : NAN };
 }
 
@@ -22,6 +23,7 @@ void extras_clear(struct extras *extras)
     free(extras->end_reason);
     free(extras->deleted_by);
     free(extras->grants);
+    free(extras->unbound);
 }
 
 static char *run_key(const struct acct_line *line)
@@ -34,7 +36,7 @@ static char *run_key(const struct acct_line *line)
 static bool is_wanted(const struct acct_line *line, struct acct_worker *worker, void *context)
 {
     struct reasons *reasons = context;
-    return (reasons->all || acct_field(line, ACCT_END_REASON).size) &&
+    return (reasons->all || acct_field(line, ACCT_END_REASON).size || acct_field(line, ACCT_UNBOUND).size) &&
            selection_judge(reasons->selection, line, worker) == ADMITTED;
 }
 

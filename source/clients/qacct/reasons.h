@@ -5,15 +5,15 @@
 
 /* What a classic record lacks, and the JSON file beside its own has. */
 struct extras {
-    char *end_reason, *deleted_by, *grants; /* NULL for none */
-    double peak_rss;                        /* NAN if it is not known */
+    char *end_reason, *deleted_by, *grants, *unbound; /* NULL for none */
+    double peak_rss;                                  /* NAN if it is not known */
 };
 struct extras extras_of(const struct acct_line *line);
 void extras_clear(struct extras *extras);
 
 struct reasons {
     struct map by_run;
-    bool all; /* also of the runs that ended for no special reason */
+    bool all; /* also of the runs that have neither a special reason for their end nor an unmet binding */
     struct selection *selection;
 };
 /* Keeps those of the selected records. */

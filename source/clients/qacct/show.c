@@ -97,6 +97,8 @@ void show_record(const struct acct_line *record, const struct extras *extras)
     }
     if (extras->end_reason)
         buf_printf(&out, "end_reason   %s\n", extras->end_reason);
+    if (extras->unbound)
+        buf_printf(&out, "unbound      %s\n", extras->unbound);
     fputs(out.data, stdout);
 }
 
@@ -128,6 +130,7 @@ void show_columns(struct table *table)
     table_add_column(table, "deleted_by", true);
     table_add_column(table, "maxrss", false);
     table_add_column(table, "resource_map", true);
+    table_add_column(table, "unbound", true);
 }
 
 static void put_text(struct table *table, const struct acct_line *record, enum acct_field field)
@@ -145,7 +148,7 @@ static void put_grants(struct table *table, const char *grants)
     AUTO(buf_free) struct buf words = { 0 };
     struct json_writer *json = table->format == TABLE_JSON ? &table->json : NULL;
     if (json)
-        json_open(json, "resource_map", '[');
+        json_open(json, table_next_key(table), '[');
     for (char *rest = copy; rest && *rest;) {
         char *grant = strsep(&rest, "\n"), *resource = strsep(&grant, "\t"), *host = strsep(&grant, "\t");
         buf_printf(&words, "%s%s=%s@%s", words.size ? " " : "", resource, text_or(grant, ""), text_or(host, ""));
@@ -181,5 +184,6 @@ void show_row(struct table *table, const struct acct_line *record, const struct 
     table_text(table, extras->deleted_by);
     table_number(table, extras->peak_rss, 0);
     put_grants(table, extras->grants);
+    table_text(table, extras->unbound);
     table_end_row(table);
 }

@@ -74,7 +74,7 @@ void table_start(struct table *table, const char *list)
     table_end_row(table);
 }
 
-static const char *next_key(struct table *table)
+const char *table_next_key(struct table *table)
 {
     if (table->column == 0)
         json_open(&table->json, NULL, '{');
@@ -84,7 +84,7 @@ static const char *next_key(struct table *table)
 void table_text(struct table *table, const char *text)
 {
     if (table->format == TABLE_JSON)
-        json_put_text(&table->json, next_key(table), text);
+        json_put_text(&table->json, table_next_key(table), text);
     else
         put_cell(table, text, false);
 }
@@ -94,7 +94,7 @@ void table_number(struct table *table, double number, int decimals)
     char text[64];
     snprintf(text, sizeof text, "%.*f", decimals, number);
     if (table->format == TABLE_JSON)
-        json_put_number(&table->json, next_key(table), strtod(text, NULL));
+        json_put_number(&table->json, table_next_key(table), strtod(text, NULL));
     else
         put_cell(table, isfinite(number) ? text : NULL, false);
 }

@@ -23,6 +23,8 @@ void table_start(struct table *table, const char *list);
 /* NULL and NAN are missing values. */
 void table_text(struct table *table, const char *text);
 void table_number(struct table *table, double number, int decimals);
+/* For a JSON value that the caller writes itself. */
+const char *table_next_key(struct table *table);
 void table_end_row(struct table *table);
 /* Leaves the JSON document open for more members. */
 void table_end_rows(struct table *table);

@@ -4,6 +4,7 @@
 #include "client/dialect/dialect.h"
 #include "model/complex.h"
 #include "model/job_options.h"
+#include "model/unbound.h"
 #include "rows.h"
 
 static void put_ids(struct json_writer *json, const char *key, const struct ids *ids)
@@ -69,11 +70,13 @@ static void put_requests(struct json_writer *json, const struct job_details *job
 
 static void put_task(struct json_writer *json, const struct task_details *task)
 {
+    AUTO(freep) char *unbound = unbound_describe(&task->unbound, &task->grants);
     json_open(json, NULL, '{');
     json_put_integer(json, "task", task->task);
     json_put_time(json, "start_time", task->start_usec);
     json_put_text(json, "granted_pe", task->pe);
     json_put_text(json, "binding", task->binding);
+    json_put_text(json, "unbound", unbound);
     status_put_grants(json, &task->grants);
     json_open(json, "resource_map", '[');
     struct object_type shown = map_grant_type;

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "model/rsmap.h"
+#include "model/unbound.h"
 
 static struct ids nodes_of_grants(const struct launch *launch)
 {
@@ -14,21 +15,32 @@ static struct ids nodes_of_grants(const struct launch *launch)
     return nodes;
 }
 
+static enum unbound_cause choose_cores(const struct execd *execd, const struct binding *binding, struct launch *launch)
+{
+    uint32_t slots = 0;
+    if (!execd->config->execd.enable_binding)
+        return UNBOUND_DISABLED;
+    EACH (struct grant, grant, &launch->order.grants)
+        slots += streq(grant->host, execd->cell.host) ? grant->slots : 0;
+    AUTO(ids_free) struct ids near = nodes_of_grants(launch);
+    if (topology_choose(&execd->topology, binding, slots, &near, &launch->granted_cpus))
+        return UNBOUND_NOT;
+    return topology_could_meet(&execd->topology, binding, slots) ? UNBOUND_CORES_TAKEN : UNBOUND_NO_SUCH_CORES;
+}
+
 void binding_grant(struct execd *execd, const char *request, const struct ids *held, struct launch *launch)
 {
     AUTO(binding_free) struct binding binding = { 0 };
     const struct run_order *order = &launch->order;
     const struct ids *cpus = held ? held : &launch->granted_cpus;
-    uint32_t slots = 0;
-    if (!request || !execd->config->execd.enable_binding || binding_parse(request, &binding, &(struct error){ 0 }) < 0)
+    if (!request || (held && held->count == 0) || binding_parse(request, &binding, &(struct error){ 0 }) < 0)
         return;
-    EACH (struct grant, grant, &order->grants)
-        slots += streq(grant->host, execd->cell.host) ? grant->slots : 0;
-    if (held && held->count == 0)
-        return;
-    AUTO(ids_free) struct ids near = nodes_of_grants(launch);
-    if (!held && !topology_choose(&execd->topology, &binding, slots, &near, &launch->granted_cpus)) {
-        log_warning("job %u.%u runs unbound: no free cores meet \"%s\"", order->job, order->task, request);
+    launch->unbound = held ? UNBOUND_NOT : choose_cores(execd, &binding, launch);
+    if (launch->unbound) {
+        if (launch->unbound != UNBOUND_DISABLED)
+            log_warning("job %u.%u runs unbound, since \"%s\" is not met: %s", order->job, order->task, request,
+                        unbound_cause_text(launch->unbound));
+        timer_start(execd->report_due, 0); /* for qstat -j */
         return;
     }
     AUTO(buf_free) struct buf numbers = { 0 };

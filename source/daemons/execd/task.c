@@ -53,6 +53,7 @@ void task_occupy(struct task *task, const struct launch *launch)
     struct execd *execd = task->execd;
     task->name = xstrdup(launch->name);
     task->port = launch->port;
+    task->report.unbound = launch->unbound;
     task->scoped = launch->slice != NULL;
     task->tracking_gid = launch->tracking_gid;
     map_put(&execd->directories, task->name, task);

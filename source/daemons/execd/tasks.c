@@ -77,6 +77,7 @@ void tasks_report(const struct execd *execd, bool registering, struct vec *out)
     MAP_EACH (struct task, task, &execd->tasks) {
         struct run_report *report = xmalloc(sizeof *report);
         *report = (struct run_report){ .id = task->report.id, .usage = task->report.usage, .port = task->report.port };
+        report->unbound = task->report.unbound;
         if (task->cpus.count)
             report->binding = topology_describe(&execd->topology, &task->cpus);
         report->name = registering ? xstrdup(text_or(task->name, task->label)) : NULL;

@@ -14,6 +14,7 @@ static bool take_result(struct task *task, const void *packed, size_t size)
         report.id != task->report.id)
         return false;
     report.port = task->report.port;
+    report.unbound = task->report.unbound;
     run_report_clear(&task->report);
     task->report = report;
     report = (struct run_report){ 0 };

@@ -35,6 +35,7 @@ static const struct key {
     KEY(IN_RECORD, "pe_taskid", ACCT_PE_TASKID, 0, "NONE"), KEY(IN_RECORD, "category", ACCT_CATEGORY, 0, "NONE"),
     KEY(IN_RECORD, "failed", ACCT_FAILED),                KEY(IN_RECORD, "exit_status", ACCT_EXIT_STATUS),
     KEY(IN_RECORD, "deleted_by", ACCT_DELETED_BY),        KEY(IN_RECORD, "end_reason", ACCT_END_REASON),
+    KEY(IN_RECORD, "unbound", ACCT_UNBOUND),
     KEY(IN_RECORD, "resource_map", -1, IN_GRANTS),        KEY(IN_GRANT, "resource", GRANT_RESOURCE),
     KEY(IN_GRANT, "host", GRANT_HOST),                    KEY(IN_GRANT, "id", GRANT_ID),
     KEY(IN_RECORD, "usage", -1, IN_USAGE),                KEY(IN_USAGE, "rusage", -1, IN_RUSAGE),

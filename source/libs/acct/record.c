@@ -136,7 +136,7 @@ static int append_to_buf(const char *data, size_t size, void *out)
     return 0;
 }
 
-/* The keys and their order are Open Cluster Scheduler's; end_reason and resource_map are ours. */
+/* The keys and their order are Open Cluster Scheduler's; end_reason, unbound and resource_map are ours. */
 void acct_format_json(const struct acct_record *record, struct buf *out)
 {
     const struct run_report *report = record->report;
@@ -168,6 +168,7 @@ void acct_format_json(const struct acct_record *record, struct buf *out)
     set_integer(object, "exit_status", report->exit_status);
     set_text(object, "deleted_by", record->deleted_by);
     set_text(object, "end_reason", report->reason);
+    set_text(object, "unbound", record->unbound);
     if (record->map_grants && record->map_grants->count)
         json_object_set_new(object, "resource_map", map_grants_as_json(record->map_grants));
     json_object_set_new(object, "usage", usage_as_json(report));

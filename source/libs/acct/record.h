@@ -19,7 +19,7 @@ enum acct_field {
     ACCT_DEPARTMENT, ACCT_GRANTED_PE, ACCT_SLOTS, ACCT_TASK_NUMBER, ACCT_CPU, ACCT_MEM, ACCT_IO, ACCT_CATEGORY, ACCT_IOW,
     ACCT_PE_TASKID, ACCT_MAXVMEM, ACCT_ARID, ACCT_AR_SUBMISSION_TIME, ACCT_FIELD_COUNT,
     /* Only JSON has these. Each grant of a resource map is "resource\thost\tid\n". */
-    ACCT_END_REASON = ACCT_FIELD_COUNT, ACCT_DELETED_BY, ACCT_PEAK_RSS, ACCT_GRANTS, ACCT_JSON_FIELD_COUNT
+    ACCT_END_REASON = ACCT_FIELD_COUNT, ACCT_DELETED_BY, ACCT_PEAK_RSS, ACCT_UNBOUND, ACCT_GRANTS, ACCT_JSON_FIELD_COUNT
 };
 /* clang-format on */
 
@@ -33,6 +33,7 @@ struct acct_record {
     uint64_t submitted_usec, reservation_submitted_usec;
     const char *pe_task;          /* such as 1.node2; NULL for the job itself */
     const struct vec *map_grants; /* optional */
+    const char *unbound;          /* where its -binding was not met; or NULL */
 };
 
 void acct_format_line(const struct acct_record *record, struct buf *out);

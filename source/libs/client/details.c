@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "model/job_options.h"
+#include "model/unbound.h"
 
 #define LABEL_WIDTH 28
 #define PE_LABEL_WIDTH 23
@@ -223,6 +224,11 @@ static void format_state(const struct job_details *job, struct buf *out)
     }
     EACH (struct task_details, task, &job->running)
         buf_printf(out, "binding    %4u:            %s\n", task->task, text_or(task->binding, "NONE"));
+    EACH (struct task_details, task, &job->running) {
+        AUTO(freep) char *unbound = unbound_describe(&task->unbound, &task->grants);
+        if (unbound)
+            buf_printf(out, "unbound    %4u:            %s\n", task->task, unbound);
+    }
     EACH (struct task_details, task, &job->running)
         format_map_grants(task, out);
     EACH (char, entry, &job->errors)

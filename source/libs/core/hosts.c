@@ -184,6 +184,8 @@ void core_run_progress(struct core *core, struct exec_host *host, const struct r
 {
     struct run *run = run_on(core, host, report->id);
     struct part *part = run ? NULL : part_on(core, host, report->id);
+    if (run || part)
+        run_note_unbound(core, run ? run : part->run, host, report->unbound);
     if (part) {
         part->record.usage = report->usage;
         if ((part->port = report->port))
@@ -218,6 +220,8 @@ void core_run_result(struct core *core, struct exec_host *host, const struct run
 {
     struct run *run = run_on(core, host, report->id);
     struct part *part = run ? NULL : part_on(core, host, report->id);
+    if (run || part)
+        run_note_unbound(core, run ? run : part->run, host, report->unbound);
     if (run && run_awaits_go(run)) {
         end_before_go(core, run, report);
     } else if (run && !LIST_EMPTY(&run->parts)) { /* the host keeps the result until they have ended too */

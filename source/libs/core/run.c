@@ -6,6 +6,7 @@
 #include "core/terms.h"
 #include "model/checkpoint.h"
 #include "model/codecs.h"
+#include "model/unbound.h"
 
 /* A start usually takes a moment, and is not shown as a transfer. */
 #define QUIET_TRANSFER_TICKS 2
@@ -44,6 +45,7 @@ static const struct field run_record_fields[] = {
     MEMBER(26, struct run_record, terms,              codec_u64),
     MEMBER(27, struct run_record, had_go,             codec_bool),
     MEMBER(28, struct run_record, own_terms,          codec_bytes),
+    MEMBER(29, struct run_record, unbound,            codec_unbound_hosts),
 };
 /* clang-format on */
 
@@ -248,6 +250,17 @@ void run_changed(struct core *core, struct run *run)
 {
     run_save(core, run);
     run_send_wish(core, run);
+}
+
+void run_note_unbound(struct core *core, struct run *run, const struct exec_host *host, uint32_t cause)
+{
+    if (!cause || unbound_find(&run->record.unbound, host->name))
+        return;
+    AUTO(job_spec_clear) struct job_spec spec = { 0 };
+    spec_unpack(run->terms->spec, NULL, &spec);
+    vec_push(&run->record.unbound,
+             object_copy(&unbound_host_type, &(struct unbound_host){ host->name, spec.binding, cause }));
+    run_save(core, run);
 }
 
 void run_abort(struct core *core, struct run *run, enum failure failed, const char *reason)

@@ -115,6 +115,7 @@ struct run_record {
     uint32_t abort_failure;
     bool deleted_by_master; /* and by no person */
     bool suspended, over_threshold;
+    struct vec unbound;      /* the hosts that could not meet its -binding */
     struct strv task_counts; /* host=number */
     struct usage task_usage; /* of the tasks that have ended */
     uint32_t simulated_seconds;

@@ -93,6 +93,7 @@ static const struct field launch_fields[] = {
     MEMBER(24, struct launch, holder_id,      codec_u64),
     MEMBER(25, struct launch, bootstrap,      codec_strings),
     MEMBER(26, struct launch, lacks,          codec_u32),
+    MEMBER(27, struct launch, unbound,        codec_u32),
 };
 const struct object_type launch_type = OBJECT_TYPE("launch", struct launch, launch_fields);
 
@@ -150,6 +151,7 @@ static const struct field run_report_fields[] = {
     MEMBER(14, struct run_report, map_grants, codec_map_grants),
     MEMBER(15, struct run_report, name,        codec_string),
     MEMBER(16, struct run_report, blame,       codec_u32),
+    MEMBER(17, struct run_report, unbound,     codec_u32),
 };
 const struct object_type run_report_type = OBJECT_TYPE("report", struct run_report, run_report_fields);
 

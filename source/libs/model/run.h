@@ -145,6 +145,7 @@ struct launch {
     char *marks;        /* of a task: the directory of the marks, and the id of its holder's */
     uint64_t holder_id;
     struct strv bootstrap; /* key=value, as hooks find them in `config` */
+    uint32_t unbound;      /* of a master or a leader: an enum unbound_cause */
 };
 DECLARE_OBJECT(launch)
 
@@ -189,7 +190,7 @@ struct usage {
 };
 DECLARE_OBJECT(usage)
 
-/* While a run lasts, only `id`, `usage`, `binding`, `port` and `map_grants` are set. */
+/* While a run lasts, only `id`, `usage`, `binding`, `unbound`, `port` and `map_grants` are set. */
 struct run_report {
     uint64_t id;
     uint64_t start_usec, end_usec; /* 0 if the job itself never started */
@@ -200,6 +201,7 @@ struct run_report {
     uint32_t port;    /* where its streams are served */
     char *reason;     /* why it could not start, or what ended it */
     char *binding;    /* the host's topology, with the run's cores in lower case */
+    uint32_t unbound; /* as in its launch */
     struct usage usage;
     struct buf owner; /* for execd alone: a packed person, if the shepherd looked it up */
     /* When its host registers, since qmaster may not know the run. */

@@ -154,6 +154,19 @@ bool topology_choose(const struct topology *topology, const struct binding *bind
     return true;
 }
 
+bool topology_could_meet(const struct topology *topology, const struct binding *binding, uint32_t slots)
+{
+    AUTO(freep) struct core *cores = xcalloc(topology->core_count + 1, sizeof *cores);
+    AUTO(ids_free) struct ids cpus = { 0 };
+    struct topology idle = *topology;
+    idle.cores = cores;
+    for (uint32_t i = 0; i < topology->core_count; i++) {
+        cores[i] = topology->cores[i];
+        cores[i].taken = false;
+    }
+    return topology_choose(&idle, binding, slots, &(struct ids){ 0 }, &cpus);
+}
+
 void topology_mark(struct topology *topology, const struct ids *cpus, bool taken)
 {
     for (struct core *core = topology->cores; core < topology->cores + topology->core_count; core++)

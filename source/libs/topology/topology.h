@@ -23,6 +23,8 @@ void topology_free(struct topology *topology);
  * Where the request leaves a choice, cores of the NUMA nodes in `near` come first. */
 bool topology_choose(const struct topology *topology, const struct binding *binding, uint32_t slots,
                      const struct ids *near, struct ids *ret_cpus);
+/* Whether the request could be met if no core were taken. */
+bool topology_could_meet(const struct topology *topology, const struct binding *binding, uint32_t slots);
 /* Takes, or gives back, the cores that have these threads. */
 void topology_mark(struct topology *topology, const struct ids *cpus, bool taken);
 

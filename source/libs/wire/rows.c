@@ -1,5 +1,7 @@
 #include "wire/rows.h"
 
+#include "model/unbound.h"
+
 static const struct codec codec_job_spec = CODEC_OBJECT(job_spec_type), codec_usage = CODEC_OBJECT(usage_type),
                           codec_tasks = CODEC_OBJECTS(task_details_type),
                           codec_details = CODEC_OBJECTS(job_details_type), codec_rank = CODEC_OBJECT(rank_type),
@@ -63,7 +65,8 @@ MESSAGE(task_details,
     MEMBER(7, struct task_details, map_grants, codec_map_grants),
     MEMBER(8, struct task_details, rank,       codec_rank),
     MEMBER(9, struct task_details, name,       codec_string),
-    MEMBER(10, struct task_details, host,      codec_string))
+    MEMBER(10, struct task_details, host,      codec_string),
+    MEMBER(11, struct task_details, unbound,   codec_unbound_hosts))
 MESSAGE(resource_row,
     MEMBER(1, struct resource_row, name,    codec_string),
     MEMBER(2, struct resource_row, text,    codec_string),

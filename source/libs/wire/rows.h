@@ -76,7 +76,8 @@ DECLARE_OBJECT(host_row)
 struct task_details {
     uint32_t task;
     struct usage usage;
-    char *binding; /* NULL if it is unbound */
+    char *binding;      /* on the master's host; NULL if it is unbound there */
+    struct vec unbound; /* see model/unbound.h */
     uint64_t start_usec;
     char *pe;
     struct vec grants, map_grants;

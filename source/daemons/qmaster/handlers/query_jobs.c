@@ -90,6 +90,7 @@ static void describe_run(struct master *master, const struct run *run, struct jo
     struct task_details task = { .task = run->record.task,
                                  .usage = run_usage(run),
                                  .binding = run->binding,
+                                 .unbound = run->record.unbound,
                                  .start_usec = run->record.start_usec,
                                  .pe = run->record.pe,
                                  .grants = run->record.grants,

@@ -2,6 +2,7 @@
 
 #include "acct/record.h"
 #include "model/people.h"
+#include "model/unbound.h"
 #include "observers/reporting.h"
 #include "store/store.h"
 
@@ -29,6 +30,15 @@ static void write_record(struct master *master, const struct core_event *event, 
     }
 }
 
+/* The job's own record speaks of all its hosts, and a task's of the one where it ran. */
+static char *describe_unbound(const struct run *run, const struct grant *place, bool of_task)
+{
+    if (!of_task)
+        return unbound_describe(&run->record.unbound, &run->record.grants);
+    const struct unbound_host *entry = unbound_find(&run->record.unbound, place->host);
+    return entry ? unbound_describe_host(entry) : NULL;
+}
+
 static void account_run(struct master *master, const struct core_event *event)
 {
     const struct run *run = event->run;
@@ -37,6 +47,7 @@ static void account_run(struct master *master, const struct core_event *event)
     EACH (struct grant, grant, &run->record.grants)
         if (event->part && !streq(place->host, event->part->record.host))
             place = grant;
+    AUTO(freep) char *unbound = describe_unbound(run, place, task != NULL);
     write_record(master, event,
                  (struct acct_record){ .request = allocation_request(run->allocation),
                                        .queue = place->queue,
@@ -47,6 +58,7 @@ static void account_run(struct master *master, const struct core_event *event)
                                        .slots = run->allocation->slots,
                                        .nice = run_terms_on(run, place->host)->nice,
                                        .pe_task = task,
+                                       .unbound = unbound,
                                        .map_grants = task ? NULL : &run->allocation->map_grants });
 }
 
