@@ -49,6 +49,7 @@ int task_run(struct qrsh *qrsh, const char *host, struct error *err)
     parse_u32(text_or(getenv("SGE_TASK_ID"), ""), &request.task);
     signal(SIGUSR1, SIG_IGN); /* the job's warnings are for the task, once there is one */
     signal(SIGUSR2, SIG_IGN);
+    signal(SIGXCPU, SIG_IGN); /* a warning to the script must not end its tasks, which get their own */
     if (qrsh->submission.verbose)
         fprintf(stderr, "Starting server daemon at host \"%s\"\n", host);
     if (job_spec_check_sizes(&request.command, 0, err) < 0 || request_task(qrsh, &request, err) < 0)

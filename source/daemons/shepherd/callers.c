@@ -1,6 +1,7 @@
 #include "callers.h"
 
 #include "base/file.h"
+#include "census.h"
 #include "containment.h"
 #include "environment.h"
 #include "rlimits.h"
@@ -56,12 +57,11 @@ static void hear_execd(struct shepherd *shepherd)
     }
 }
 
-/* A task says nothing after its greeting, so a line that can be read has ended. */
 static void drop_ended_tasks(struct shepherd *shepherd, int timeout_msec)
 {
     struct ids *tasks = &shepherd->tasks;
     for (uint32_t i = tasks->count; i-- > 0;) {
-        if (poll(&(struct pollfd){ (int)tasks->items[i], POLLIN, 0 }, 1, timeout_msec) > 0) {
+        if (poll(&(struct pollfd){ (int)tasks->items[i], POLLRDHUP, 0 }, 1, timeout_msec) > 0) {
             close((int)tasks->items[i]);
             tasks->items[i] = tasks->items[--tasks->count];
         }
@@ -144,7 +144,7 @@ bool callers_wait(struct shepherd *shepherd, int fd, uint64_t until)
         accept_all(shepherd, shepherd->listeners[1]);
     if (sources[AT_MARK].revents || sources[IN_DIRECTORY].revents || sources[CONTROL].revents)
         hear_execd(shepherd);
-    if (sources[HOLDER].revents)
+    if (sources[HOLDER].revents && !census_hear(shepherd))
         shepherd->wish = WISH_TERMINATE;
     return sources[AWAITED].revents != 0;
 }

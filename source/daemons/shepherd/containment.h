@@ -9,6 +9,7 @@ struct charge {
     double cpu, vmem, rss;
     bool out_of_memory;  /* the kernel has killed a process for the hard memory limit */
     bool at_soft_memory; /* the kernel holds the job back at the soft one */
+    bool lacks_others;   /* the memory is that of this shepherd's processes, and not of all the job's on this host */
 };
 
 /* Comes before the shepherd starts any process. */

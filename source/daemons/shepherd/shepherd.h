@@ -16,6 +16,18 @@
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 #define NEVER UINT64_MAX
 
+/* In bytes. It travels between the shepherds of a job, which may be of different releases. */
+struct memory {
+    double vmem, rss;
+};
+
+/* See census.h. */
+struct census {
+    struct memory own; /* of a holder, when it last asked */
+    struct memory sum; /* the most that a task was told since its last answer */
+    bool is_asked;
+};
+
 struct shepherd {
     struct launch launch;
     struct job_spec spec;
@@ -43,8 +55,9 @@ struct shepherd {
 
     int outer; /* under shepherd_cmd: the line to the shepherd that has started that; see wrapper.h */
 
-    int holder;        /* a task's line to the shepherd of its job on this host, which ends with that */
-    struct ids tasks;  /* the other ends of such lines */
+    int holder;       /* a task's line to the shepherd of its job on this host, which ends with that */
+    struct ids tasks; /* the other ends of such lines */
+    struct census census;
     bool has_listener; /* for qrsh; the successor of a shepherd that died has none */
     pid_t streamer;
     int client;     /* the line to the streamer */

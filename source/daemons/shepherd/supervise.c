@@ -2,6 +2,7 @@
 
 #include "base/signals.h"
 #include "callers.h"
+#include "census.h"
 #include "checkpoint.h"
 #include "containment.h"
 #include "handover.h"
@@ -79,7 +80,7 @@ static void apply_method(struct watch *watch, const char *method, int usual)
 }
 
 /* Limits are checked even where usage is not wanted. */
-static uint64_t next_sample(const struct shepherd *shepherd)
+static uint64_t next_sample(const struct shepherd *shepherd, unsigned intervals)
 {
     const struct run_order *order = &shepherd->launch.order;
     uint64_t interval = config_poll_interval_usec(&shepherd->config);
@@ -88,7 +89,7 @@ static uint64_t next_sample(const struct shepherd *shepherd)
             !run_order_limit(order, true, LIMIT_CPU) && !run_order_limit(order, false, LIMIT_CPU))
             return NEVER;
     }
-    return monotonic_usec() + (interval ? interval : USEC_PER_SEC);
+    return monotonic_usec() + intervals * (interval ? interval : USEC_PER_SEC);
 }
 
 static void warn_of_limit(struct watch *watch, const struct run_limit *limit)
@@ -100,12 +101,9 @@ static void warn_of_limit(struct watch *watch, const struct run_limit *limit)
     containment_warn(watch->shepherd, SIGXCPU);
 }
 
-static void sample(struct watch *watch)
+static void enforce_limits(struct watch *watch, struct charge charge)
 {
     struct shepherd *shepherd = watch->shepherd;
-    struct usage *usage = &shepherd->report.usage;
-    AUTO(buf_free) struct buf packed = { 0 };
-    struct charge charge = containment_sample(shepherd);
     if (charge.out_of_memory)
         end_for_limit(watch, run_order_memory_limit(&shepherd->launch.order, true));
     else if (charge.at_soft_memory)
@@ -122,11 +120,40 @@ static void sample(struct watch *watch)
         else if (soft && polled[i].used > soft->value)
             warn_of_limit(watch, soft);
     }
+}
+
+/* The memory limits are those of all that the job has on this host. A master that ends the job does not tell its tasks
+ * why, so that the script goes first. */
+static void enforce_shared_limits(struct watch *watch, struct charge charge)
+{
+    struct shepherd *shepherd = watch->shepherd;
+    const struct run_order *order = &shepherd->launch.order;
+    struct memory own = { charge.vmem, charge.rss };
+    if (!order->tight || (!run_order_memory_limit(order, true) && !run_order_memory_limit(order, false)))
+        return;
+    struct memory sum = order->role == ROLE_TASK ? census_answer(shepherd, own) : census_collect(shepherd);
+    enforce_limits(watch, (struct charge){ .vmem = sum.vmem, .rss = sum.rss });
+    if (order->role != ROLE_TASK && !watch->over_limit)
+        census_ask(shepherd, own, sum);
+}
+
+static void sample(struct watch *watch)
+{
+    struct shepherd *shepherd = watch->shepherd;
+    struct usage *usage = &shepherd->report.usage;
+    AUTO(buf_free) struct buf packed = { 0 };
+    bool is_asked = shepherd->census.is_asked;
+    struct charge charge = containment_sample(shepherd);
+    enforce_limits(watch, charge);
+    if (charge.lacks_others)
+        enforce_shared_limits(watch, charge);
+    shepherd->census.is_asked = false;
     object_pack(&usage_type, usage, &packed);
     /* If execd is slow, the next sample will do. */
     if (shepherd->control >= 0 && shepherd->config.execd.usage_collection != COLLECT_NOTHING)
         send(shepherd->control, packed.data, packed.size, MSG_DONTWAIT | MSG_NOSIGNAL);
-    watch->alarms[ALARM_SAMPLE] = next_sample(shepherd);
+    /* A task that is asked keeps its holder's pace, and samples by itself only if a question fails to come. */
+    watch->alarms[ALARM_SAMPLE] = next_sample(shepherd, is_asked ? 2 : 1);
 }
 
 /* Nobody watches a job at its limit, to delete it a second time. */
@@ -242,7 +269,7 @@ static void set_alarms(struct watch *watch)
         return;
     if (checkpoint_interval_usec(shepherd))
         watch->alarms[ALARM_CHECKPOINT] = monotonic_usec() + checkpoint_interval_usec(shepherd);
-    watch->alarms[ALARM_SAMPLE] = next_sample(shepherd);
+    watch->alarms[ALARM_SAMPLE] = next_sample(shepherd, 1);
     watch->alarms[ALARM_SOFT_RT] = soft ? after(soft->value) : NEVER;
     watch->alarms[ALARM_HARD_RT] = hard ? after(hard->value) : NEVER;
 }
@@ -251,6 +278,8 @@ static void set_alarms(struct watch *watch)
 static uint64_t ring_alarms(struct watch *watch)
 {
     uint64_t next = NEVER;
+    if (watch->is_job && watch->shepherd->census.is_asked)
+        watch->alarms[ALARM_SAMPLE] = monotonic_usec();
     for (enum alarm alarm = 0; alarm < ALARM_COUNT; alarm++) {
         if (watch->alarms[alarm] != NEVER && watch->alarms[alarm] <= monotonic_usec()) {
             watch->alarms[alarm] = NEVER;

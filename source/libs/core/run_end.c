@@ -241,6 +241,14 @@ static void end_with_last_part(struct core *core, struct run *run)
         run_end(core, run, &run->record.result);
 }
 
+/* A script may end because a task has been killed, and its host may be the quicker to report. */
+static bool has_only_ended(const struct run *run)
+{
+    const struct run_record *record = &run->record;
+    return run->state == RUN_FINISHING && !record->deleted_by && !record->requeued_by && !record->abort_failure &&
+           (!record->result.failed || record->result.failed == FAILED_AFTER_JOB);
+}
+
 void part_end(struct core *core, struct part *part, const struct run_report *report)
 {
     struct run *run = part->run;
@@ -255,7 +263,8 @@ void part_end(struct core *core, struct part *part, const struct run_report *rep
         AUTO(freep) char *loss =
             xasprintf("it lost its host %s: %s", host->name, text_or(report->reason, "no reason is known"));
         run_abort(core, run, FAILED_UNKNOWN_TO_HOST, loss);
-    } else if (report->failed == FAILED_LIMIT && is_wanted) { /* the limits are the whole job's */
+    } else if (report->failed == FAILED_LIMIT && (is_wanted || (!is_leader && has_only_ended(run)))) {
+        /* The limits are the whole job's. */
         run_abort(core, run, FAILED_LIMIT, text_or(report->reason, "a task exceeded a limit"));
     }
     end_with_last_part(core, run);

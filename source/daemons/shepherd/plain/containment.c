@@ -45,7 +45,7 @@ struct charge containment_sample(struct shepherd *shepherd)
 {
     struct usage *usage = &shepherd->report.usage;
     tree_sample(&shepherd->tree, usage);
-    return (struct charge){ usage->cpu, usage->vmem, usage->rss, false };
+    return (struct charge){ usage->cpu, usage->vmem, usage->rss, .lacks_others = true };
 }
 
 bool containment_finish(struct shepherd *shepherd)
