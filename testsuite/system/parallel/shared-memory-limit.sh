@@ -74,4 +74,10 @@ start h_rss 'task node2 r 120'
 take r
 touch go.s && { on_host node2 su alice -c './hog s 120'; } &>/dev/null
 outcome 'a task and a login'
+
+printf '%s\n' '#!/bin/sh' 'sge_shepherd' | file wrapper
+set_conf shepherd_cmd "$PWD/wrapper"
+touch go.{t,u}
+start h_rss './hog t 120 & task node1 u 120'
+outcome 'under a shepherd_cmd'
 check 'nothing is left' '! pgrep -u alice'
