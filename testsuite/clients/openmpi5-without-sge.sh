@@ -1,6 +1,7 @@
-# shellcheck shell=bash disable=SC2016,SC2154
+# shellcheck shell=bash disable=SC2016
 # conda-forge's Open MPI 5 is built without Grid Engine support. doc/mpi.md says what comes of that.
 # nodes: 3
+# shellcheck source=testsuite/clients/mpi.bash
 source "${BASH_SOURCE[0]%/*}/mpi.bash"
 OMPI_CC=cc "$CONDA_OPENMPI/bin/mpicc" -o testmpi "$example"
 echo "prte_info:" "$("$CONDA_OPENMPI/bin/prte_info" | grep -o 'ras: gridengine' || echo nothing)"

@@ -1,6 +1,7 @@
-# shellcheck shell=bash disable=SC2016,SC2154
+# shellcheck shell=bash disable=SC2016
 # Debian 13's Open MPI 5, which is built with Grid Engine support, starts its ranks as tasks of the job.
 # nodes: 3
+# shellcheck source=testsuite/clients/mpi.bash
 source "${BASH_SOURCE[0]%/*}/mpi.bash"
 mpicc.openmpi -o testmpi "$example" # Open MPI 5 runs the programs of 4
 for host in node1 node2 node3; do
