@@ -17,7 +17,8 @@ bootstrap() {
   [[ $(debian_mirror) ]] || apt-get update >/dev/null
   mirror=$(debian_mirror)
   [[ $mirror ]] || { echo 'apt knows no Debian mirror' >&2 && return 1; }
-  debootstrap --variant=minbase "$(codename_of "$1")" "$2" "$mirror" >"$2.log" || { tail "$2.log" >&2 && return 1; }
+  # In a mount namespace, so that an interrupt leaves nothing mounted there.
+  unshare --mount debootstrap --variant=minbase "$(codename_of "$1")" "$2" "$mirror" >"$2.log" || { tail "$2.log" >&2 && return 1; }
   rm "$2.log"
   printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$2/usr/sbin/policy-rc.d"
   echo force-unsafe-io >"$2/etc/dpkg/dpkg.cfg.d/lab"

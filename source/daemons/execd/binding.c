@@ -17,11 +17,9 @@ static struct ids nodes_of_grants(const struct launch *launch)
 
 static enum unbound_cause choose_cores(const struct execd *execd, const struct binding *binding, struct launch *launch)
 {
-    uint32_t slots = 0;
+    uint32_t slots = run_order_slots(&launch->order, execd->cell.host);
     if (!execd->config->execd.enable_binding)
         return UNBOUND_DISABLED;
-    EACH (struct grant, grant, &launch->order.grants)
-        slots += streq(grant->host, execd->cell.host) ? grant->slots : 0;
     AUTO(ids_free) struct ids near = nodes_of_grants(launch);
     if (topology_choose(&execd->topology, binding, slots, &near, &launch->granted_cpus))
         return UNBOUND_NOT;

@@ -286,7 +286,8 @@ struct charge containment_sample(struct shepherd *shepherd)
         return (struct charge){ shepherd->report.usage.cpu, memory, memory, ran_out(shepherd, &counters),
                                 .at_soft_memory = true };
     }
-    return (struct charge){ shepherd->report.usage.cpu, memory, memory, ran_out(shepherd, &counters) };
+    return (struct charge){ shepherd->report.usage.cpu, memory, memory, ran_out(shepherd, &counters),
+                            .lacks_others = !counters.has_memory };
 }
 
 bool containment_finish(struct shepherd *shepherd)
