@@ -13,13 +13,12 @@ use_template() {
 # start_mpi QSUB_ARGUMENT...: sets $job.
 start_mpi() { job=$(alice qsub -terse -N mpi -S /bin/bash -cwd -j y -pe "$pe" 6 -masterq all.q@node1 "$@"); }
 
-# Its output, the host and task id of each record, and the job's `failed` and exit status. Open MPI 5's mpirun may end
-# before its daemons, which are then killed with the job.
+# Its output, and the host, task id, `failed` and exit status of each record.
 show_end() {
   await_gone "$job"
   # Open MPI warns if its child gets to exec first. Its help texts have a NUL.
   tr -d '\0' <"mpi.o$job" | grep -v 'plm:ssh: Warning: setpgid'
-  awk -F: -v job="$job" '$6 == job { print "record:", $2, $42 ($42 == "NONE" ? " " $12 " " $13 : "") }' \
+  awk -F: -v job="$job" '$6 == job { print "record:", $2, $42, $12, $13 }' \
     "$SGE_ROOT/default/common/accounting" | sort
 }
 

@@ -15,6 +15,7 @@
 #include <sys/wait.h>
 
 #define SAME_WARNING_USEC (2 * USEC_PER_SEC)
+#define LAST_TASKS_USEC (2 * USEC_PER_SEC)
 #define METHOD_REPEAT_SECONDS 90
 
 enum alarm {
@@ -327,6 +328,15 @@ static void note_job(struct shepherd *shepherd, pid_t pid)
     records_write_progress(shepherd, &(struct error){ 0 }); /* only a successor needs it */
 }
 
+/* Open MPI 5's mpirun ends a moment before its daemons. To kill their qrsh would have them accounted as failed. */
+static void let_tasks_end(const struct watch *watch, int status)
+{
+    struct shepherd *shepherd = watch->shepherd;
+    const struct run_order *order = &shepherd->launch.order;
+    if (watch->is_job && order->tight && status == 0 && watch->granted == WISH_RUN)
+        tree_await_program(&shepherd->tree, "qrsh", LAST_TASKS_USEC);
+}
+
 int supervise(struct shepherd *shepherd, const struct step *step)
 {
     struct watch watch = { .shepherd = shepherd, .is_job = !step->procedure, .method.complaints = -1 };
@@ -350,6 +360,7 @@ int supervise(struct shepherd *shepherd, const struct step *step)
     hook_files_trace(shepherd, WIFEXITED(status) ? "%s exited with exit status %d" : "%s exited due to signal %d",
                      step->name, WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
     child_clear(&watch.method);
+    let_tasks_end(&watch, status);
     struct fault fault = step_read_complaint(shepherd, step, &child, &err);
     if (fault.failed) {
         fault_record(shepherd, fault, err.text);

@@ -1,5 +1,6 @@
 #include "tree.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -305,6 +306,27 @@ void tree_sample(const struct tree *tree, struct usage *usage)
     usage->rss = pages * (double)sysconf(_SC_PAGESIZE);
     usage->maxvmem = MAX(usage->maxvmem, usage->vmem);
     usage->maxrss = MAX(usage->maxrss, usage->rss);
+}
+
+static bool runs_program(const struct tree *tree, const char *name)
+{
+    AUTO(ids_free) struct ids members = { 0 };
+    list_members(tree, &members);
+    for (uint32_t i = 0; i < members.count; i++) {
+        AUTO(buf_free) struct buf text = { 0 };
+        if (read_proc(members.items[i], "comm", &text) == 0 && streq(text_trim(text.data), name))
+            return true;
+    }
+    return false;
+}
+
+void tree_await_program(struct tree *tree, const char *name, uint64_t usec)
+{
+    int status;
+    for (uint64_t end = monotonic_usec() + usec; runs_program(tree, name) && monotonic_usec() < end;) {
+        usleep(5 * RECHECK_USEC);
+        tree_reap(tree, 0, &status);
+    }
 }
 
 static void kill_and_reap(struct tree *tree)

@@ -22,6 +22,8 @@ bool tree_reap(struct tree *tree, pid_t awaited, int *ret_status);
 double tree_reaped_cpu(const struct tree *tree);
 /* Brings the usage up to date. */
 void tree_sample(const struct tree *tree, struct usage *usage);
+/* Waits, for no longer than this, until no process of the job has that name. */
+void tree_await_program(struct tree *tree, const char *name, uint64_t usec);
 /* Kills what is left of the job, waits for it, and makes the usage final. */
 void tree_end_job(struct tree *tree, struct usage *usage);
 /* The same for everything below the shepherd. */
