@@ -123,7 +123,7 @@ test_usage_of_short_and_detached_work() {
   within "$(recorded maxrss)" 1e5 50e6
 }
 
-shows_usage() { qstat -j "$job" | grep -E '^usage.*cpu=00:00:0[1-9].*maxvmem=[0-9.]+[MG]'; }
+shows_usage() { qstat -j "$job" | grep -E '^usage.*cpu=00:00:0[1-9].*maxvmem=[0-9.]+[KMG]'; }
 
 test_usage_collection() {
   local mode
