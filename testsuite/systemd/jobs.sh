@@ -16,7 +16,7 @@ test_job_has_its_scope() {
 ticks() { wc -l <"$out.ticks"; }
 ticks_beyond() { (($(ticks) > $1)); }
 is_suspended() {
-  if [[ $cgroup == v2 ]]; then is "$(property FreezerState)" frozen; else has "$(ps -o stat= -p "$(<"$out.pid")")" T; fi
+  if can_freeze; then is "$(property FreezerState)" frozen; else has "$(ps -o stat= -p "$(<"$out.pid")")" T; fi
 }
 
 test_many_tasks_start_at_once() {
@@ -163,7 +163,7 @@ test_unfinished_freeze_is_undone() {
   await ticks_beyond 0
   await eval 'ps -o stat= -p "$(<"$out.stuck")" | grep D'
   qmod -sj "$job"
-  if [[ $cgroup == v2 ]]; then await eval '[[ $(property FreezerState) == freezing ]]'; else await is_suspended; fi
+  if can_freeze; then await eval '[[ $(property FreezerState) == freezing ]]'; else await is_suspended; fi
   qmod -usj "$job"
   await ticks_beyond $(($(ticks) + 10))
   fsfreeze -u /mnt/disk

@@ -69,12 +69,13 @@ test_devices() {
 
 test_host_says_what_it_cannot_enforce() {
   local lacks=NONE
+  can_freeze || lacks=freezing
   [[ $cgroup == v2 ]] || lacks=binding:freezing
   load_values() { qconf -se node-1 | tr -d ' \\\n' | tr , '\n'; }
-  has "$(load_values)" "^systemd_version=$(systemctl --version | awk '{ print $2; exit }')$"
+  has "$(load_values)" "^systemd_version=$systemd_version$"
   has "$(load_values)" "^cgroup_version=$([[ $cgroup == v2 ]] && echo 2 || echo 1)$"
   has "$(load_values)" "^not_enforced=$lacks"
-  if [[ $cgroup == v2 ]]; then fails eval 'execd_log | grep SIGSTOP'; else has "$(execd_log)" 'suspended with SIGSTOP'; fi
+  if can_freeze; then fails eval 'execd_log | grep SIGSTOP'; else has "$(execd_log)" 'suspended with SIGSTOP'; fi
 }
 
 test_jobs_can_lock_memory() {

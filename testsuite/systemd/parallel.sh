@@ -7,7 +7,7 @@ test_mpirun_has_a_slice() {
   tight
   # Hydra forks for its own host, and uses qrsh for any other: here, the same one under an alias.
   echo "node-1 twin" >"$SGE_ROOT/default/common/host_aliases"
-  submit 'mpirun.mpich -launcher sge -localhost 127.0.0.1 -hosts twin -np 2 testmpi 1000' -pe mpich 2 \
+  submit 'mpirun.mpich -launcher sge -localhost 127.0.0.1 -iface lo -hosts twin -np 2 testmpi 1000' -pe mpich 2 \
     -l h_vmem=400M -binding linear:2
   await grep -q 'rank 1 of 2' "$out" || has "$(<"$out")" rank
   local slice=ocs8012-jobs-$job.slice
@@ -77,7 +77,7 @@ test_qrsh_through_ssh() {
 
 test_groups_can_bypass() {
   local module="required $SGE_ROOT/lib/lx-amd64/pam_sge_authorize.so execd_spool_dir=$SGE_ROOT/default/spool"
-  groupadd -f -U alice admins
+  groupadd -f admins && usermod -aG admins alice
   with_sshd "account $module bypass_users=@bob,@missing,admins"
   fails alice ssh node-1 true
   with_sshd "account $module bypass_users=@missing,@admins" "session $module bypass_users=@alice adopt"

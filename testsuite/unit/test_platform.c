@@ -27,7 +27,8 @@ TEST(each_systemd_lacks_what_came_later)
     CU_ASSERT_STRING_EQUAL(lacking(239, true, V2), "binding devices freezing");
     CU_ASSERT_STRING_EQUAL(lacking(240, true, V2), "binding freezing");
     CU_ASSERT_STRING_EQUAL(lacking(244, true, V2), "freezing");
-    CU_ASSERT_STRING_EQUAL(lacking(246, true, V2), "");
+    CU_ASSERT_STRING_EQUAL(lacking(251, true, V2), "freezing");
+    CU_ASSERT_STRING_EQUAL(lacking(252, true, V2), "");
     CU_ASSERT_STRING_EQUAL(lacking(257, true, V2), "");
 }
 

@@ -15,6 +15,8 @@
 
 #define NEVER UINT32_MAX
 
+/* systemd can freeze since 246, but before 252 it refuses to thaw while a process that waits for a disk holds up a
+ * freeze. */
 /* clang-format off */
 static const struct feature {
     enum lack lack;
@@ -25,7 +27,7 @@ static const struct feature {
     { LACKS_BINDING,    "binding",    "cpuset",  NEVER, 244, "AllowedCPUs has no effect on this host: jobs get an affinity, which they can change" },
     { LACKS_CPU_WEIGHT, "cpu_weight", "cpu",     0,     0,   "this host has no cpu controller: a job's share of the processors does not follow its slots" },
     { LACKS_DEVICES,    "devices",    "devices", 0,     240, "systemd has no device filter on this host: jobs are not kept from devices" },
-    { LACKS_FREEZING,   "freezing",   "freezer", NEVER, 246, "systemd cannot freeze jobs on this host: they are suspended with SIGSTOP" },
+    { LACKS_FREEZING,   "freezing",   "freezer", NEVER, 252, "systemd cannot freeze and thaw jobs on this host: they are suspended with SIGSTOP" },
     { LACKS_MEMORY,     "memory",     "memory",  0,     0,   "this host has no memory controller: memory limits are enforced by polling" },
 };
 /* clang-format on */
