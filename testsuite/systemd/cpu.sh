@@ -3,7 +3,7 @@
 
 # spin PROCESSES [OPTION...]: sets `spinner` to the unit that holds the job.
 spin() {
-  start "for i in \$(seq $1); do taskset -c 7 hog cpu 9999 & done" "${@:2}"
+  submit "for i in \$(seq $1); do taskset -c 7 hog cpu 9999 & done; wait" "${@:2}"
   await eval "((\$(pgrep -cx hog) >= $((hogs += $1))))"
   spinner=$scope
   [[ $(property LoadState) == loaded ]] || spinner=ocs8012-jobs-$job.slice
