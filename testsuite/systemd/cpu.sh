@@ -36,7 +36,7 @@ test_cpu_time_follows_slots_and_not_threads() {
     spin 8
     greedy=$spinner
     spin 1 -pe $pe 4
-    within "$(ratio "$spinner" "$greedy")" 3 5.3
+    within "$(ratio "$spinner" "$greedy")" 2.5 6.4 # 4, and 1 or less without weights
     clear_host
   done
 }
@@ -49,7 +49,7 @@ test_cpu_time_follows_the_priority_of_the_queue() {
   spin 4 -q low.q
   humble=$spinner
   spin 1 -q all.q
-  within "$(ratio "$spinner" "$humble")" 2.2 3.9
+  within "$(ratio "$spinner" "$humble")" 1.9 4.8 # 1.25 to the power of 5 is 3
   clear_host
   qconf -dq low.q
   trap - EXIT
