@@ -22,8 +22,9 @@ expect 'the daemons are still services' \
   'systemctl is-active ocs6444-qmaster && systemctl is-active ocs6444-execd && systemctl is-active ocs6444-relayd'
 is_idle() { systemctl start "$1" && [[ $(systemctl is-active "$1") == inactive ]]; }
 expect 'without its package, a service does not try to start' 'dpkg -r sge-exec && is_idle ocs6444-execd'
+expect 'and its script says why' '{ /opt/sge/default/common/sgeexecd start 2>&1 || echo failed; } | xargs | grep "not installed.* failed"'
 expect 'with it, it starts again' \
-  'dpkg -i new/sge-exec_*.deb && systemctl start ocs6444-execd && user "qsub -sync y -b y true" && ! ls /etc/systemd/system/ocs*.d'
+  'dpkg -i new/sge-exec_*.deb && within "systemctl is-active ocs6444-execd" && user "qsub -sync y -b y true" && ! ls /etc/systemd/system/ocs*.d'
 expect 'a login after removal is quiet' 'dpkg -r sge-{common,client,master,exec,drmaa} && ! user true 2>&1 | grep .'
 expect 'removal stops the daemons, and leaves the cell' \
   'dpkg -P sge-{common,client,master,exec,drmaa} && ! pgrep -l ^sge_ && [[ $(ls /opt/sge) == default ]] &&

@@ -16,3 +16,9 @@ expect 'the source RPM builds' \
   'rpm -i release/*.src.rpm && tar -C /tmp -xf ~/rpmbuild/SOURCES/sge-*.tar.gz && (cd /tmp/sge-[0-9]* && . scripts/packages.sh &&
     need_compiler) && rpmbuild -bb --nodeps ~/rpmbuild/SPECS/sge.spec && rpm -i --nodeps ~/rpmbuild/RPMS/*/*.rpm'
 check_cluster 'what it built'
+
+apt-get -qq install -y --no-install-recommends dnf &>/dev/null
+rm /etc/debian_version
+expect 'elsewhere, aimk asks dnf for what the spec builds with' \
+  'diff <(rpm -qp --requires release/*.src.rpm | awk "!/^rpmlib/ { print \$1 }" | sort) \
+    <(runuser -u alice /tmp/sge-[0-9]*/aimk 2>&1 | sed -n "s/^ *dnf install -y \([^#]*\).*/\1/p" | xargs -n 1 | sort)'

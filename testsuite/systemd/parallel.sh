@@ -113,8 +113,11 @@ refused_by_pam() { qacct -j "$job" | grep "PAM service sge refuses"; }
 test_jobs_go_through_pam() {
   execd_params USE_PAM=true
   echo 'alice - nofile 777' >/etc/security/limits.d/test.conf
-  run 'ulimit -n'
-  is "$(<"$out")" 777
+  run 'ulimit -n; ulimit -l'
+  is "$(xargs <"$out")" '777 unlimited'
+  echo 'alice - memlock 2048' >>/etc/security/limits.d/test.conf
+  run 'ulimit -l'
+  is "$(<"$out")" 2048
   chage -E 1 alice
   submit true
   await refused_by_pam

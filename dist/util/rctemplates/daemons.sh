@@ -56,6 +56,7 @@ require_right() {
 # launch DAEMON [VERB]: returns when it serves. The verb is systemctl's.
 launch() {
   require_right
+  [ -x "$SGE_ROOT/bin/$SGE_ARCH/sge_$1" ] || { echo "sge_$1 is not installed in $SGE_ROOT" >&2 && return 5; }
   if ! is_service "$1"; then
     "sge_$1"
     return

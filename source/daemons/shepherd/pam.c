@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <security/pam_appl.h>
+#include <sys/resource.h>
 
 #define SERVICE "sge"
 
@@ -23,6 +24,15 @@ static int converse(int count, const struct pam_message **messages, struct pam_r
     return PAM_SUCCESS;
 }
 
+/* Where the site has set no limit, Debian's pam_limits gives that of process 1, which is too low for MPI. */
+static void keep_locked_memory(const struct rlimit *before)
+{
+    struct rlimit now, of_init;
+    if (getrlimit(RLIMIT_MEMLOCK, &now) == 0 && prlimit(1, RLIMIT_MEMLOCK, NULL, &of_init) == 0 &&
+        now.rlim_cur == of_init.rlim_cur && now.rlim_max == of_init.rlim_max)
+        setrlimit(RLIMIT_MEMLOCK, before);
+}
+
 struct fault pam_session_open(struct shepherd *shepherd, struct error *err)
 {
     static const struct pam_conv conversation = { converse, NULL };
@@ -39,6 +49,8 @@ struct fault pam_session_open(struct shepherd *shepherd, struct error *err)
         error_format(err, 1, "USE_PAM needs /etc/pam.d/" SERVICE " before Linux-PAM 1.4: copy %s/" SERVICE, shipped);
         return FAULT_OF_HOST;
     }
+    struct rlimit locked;
+    bool knows_locked = getrlimit(RLIMIT_MEMLOCK, &locked) == 0;
     pam_handle_t *opening = NULL;
     int code = installed ? PAM(pam_start)(SERVICE, shepherd->owner.name, &conversation, &opening)
                          : start_in(SERVICE, shepherd->owner.name, &conversation, shipped, &opening);
@@ -49,6 +61,8 @@ struct fault pam_session_open(struct shepherd *shepherd, struct error *err)
         return FAULT_OF_JOB_ON_HOST(FAILED_TO_OPEN_FILE);
     }
     handle = opening;
+    if (knows_locked)
+        keep_locked_memory(&locked);
     AUTO(freep) char **variables = PAM(pam_getenvlist)(handle);
     for (char **entry = variables; entry && *entry; entry++)
         strv_push_owned(&shepherd->launch.inherited, *entry);
