@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2034 # expect reads the variables
 # That a release needs nothing which RHEL 8 lacks.
 
 # Such a host has these, by the names that an RPM gives them.
@@ -22,7 +22,6 @@ load_with() {
 }
 
 # check_tarball ROOT GLIBC
-# shellcheck disable=SC2034 # expect reads them
 check_tarball() {
   local root=$1 glibc=$2 name
   expect 'the tarball has the programs' '(($(programs_in "$root" | wc -l) >= 40))'
@@ -39,7 +38,6 @@ check_tarball() {
 }
 
 # check_rpms DIR ROOT
-# shellcheck disable=SC2034
 check_rpms() {
   local binaries=("$1"/*."$(uname -m)".rpm) root=$2 rpm=(rpm --root "$PWD/empty")
   expect 'there is an RPM for each Debian package' \
