@@ -15,9 +15,9 @@ list_needs() {
   programs_in "$1" | while read -r file; do objdump -p "$file" | awk -v file="$file" "/$2/ { print file, \$NF }"; done
 }
 
-# load_with GLIBC FILE: binds every symbol of the file, as the real glibc 2.28 would.
+# load_with GLIBC FILE: binds every symbol of the file, as the real glibc 2.28 would, but for those of PAM and libsystemd.
 load_with() {
-  ! LD_TRACE_LOADED_OBJECTS=1 LD_WARN=1 LD_BIND_NOW=1 "$1"/lib64/ld-2.28.so --library-path "$1/lib64" "$2" 2>&1 |
+  ! LD_TRACE_LOADED_OBJECTS=1 LD_WARN=1 LD_BIND_NOW=1 "$1"/lib64/ld-2.28.so --inhibit-cache --library-path "$1/lib64" "$2" 2>&1 |
     grep -E 'undefined symbol|not found' | grep -F "$2" | grep -v 'symbol: \(sd\|pam\)_'
 }
 

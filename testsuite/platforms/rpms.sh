@@ -9,7 +9,7 @@ apt-get -qq install -y --no-install-recommends iproute2 procps rpm &>/dev/null
 expect 'the RPMs install, with their scripts' 'rpm -i --nodeps release/*."$(uname -m)".rpm'
 check_cluster 'the RPMs'
 expect 'removal stops the daemons, and leaves the cell' \
-  'rpm -e --nodeps sge-{common,client,master,exec,drmaa} && ! pgrep -l "^sge_(q|e|r)" && [[ $(ls /opt/sge) == default ]]'
+  'rpm -e --nodeps sge-{common,client,master,exec,drmaa} && ! pgrep -l "^sge_(q|e|r)" && [[ $(echo /opt/sge/*) == "/opt/sge/backup /opt/sge/default" ]]'
 
 rm -rf /opt/sge
 expect 'the source RPM builds' \
