@@ -5,7 +5,7 @@ execute_process(COMMAND gcc -print-multiarch OUTPUT_VARIABLE multiarch OUTPUT_ST
 set(CMAKE_C_COMPILER gcc)
 set(CMAKE_LIBRARY_PATH ${sysroot}/lib)
 # This system's headers come last, so that they serve only for the other libraries.
-set(CMAKE_C_FLAGS_INIT "--sysroot=${sysroot}/glibc -B${sysroot}/glibc/usr/lib64 -L${sysroot}/lib -L${sysroot}/glibc/lib64 \
--idirafter /usr/include/${multiarch} -idirafter /usr/include")
+set(CMAKE_C_FLAGS_INIT "'--sysroot=${sysroot}/glibc' '-B${sysroot}/glibc/usr/lib64' '-L${sysroot}/lib' \
+'-L${sysroot}/glibc/lib64' -idirafter /usr/include/${multiarch} -idirafter /usr/include")
 # libpam and libsystemd are this system's, and need its glibc.
 set(CMAKE_C_STANDARD_LIBRARIES "-Wl,--allow-shlib-undefined -lmissing -lz -lzstd -lm -ldl -lpthread" CACHE STRING "")
