@@ -16,10 +16,7 @@ dnf_name() {
     *-dev) name=${1#lib} && echo "${name}el" ;;
     clang-format | clang-tidy) echo clang-tools-extra ;;
     flake8) echo python3-flake8 ;;
-    iproute2) echo iproute ;;
     libperl-critic-perl) echo perl-Perl-Critic ;;
-    libxml2-utils) echo libxml2 ;;
-    procps) echo procps-ng ;;
     shellcheck) echo ShellCheck ;;
     *) echo "$1" ;;
   esac
