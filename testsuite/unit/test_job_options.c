@@ -87,6 +87,8 @@ TEST(keys_are_distinct_and_tags_have_no_gap)
 TEST(each_option_is_stored_and_shown)
 {
     for (const struct job_option *option = job_options; option < job_options + job_option_count; option++) {
+        if (option->flag && !option->commands)
+            continue;
         AUTO(submission_free) struct submission given = { .command = command_for(option) };
         AUTO(buf_free) struct buf before = { 0 }, after = { 0 };
         details_format(&(struct job_details){ 0 }, NULL, &before);
@@ -105,6 +107,8 @@ TEST(each_option_is_stored_and_shown)
 TEST(each_option_comes_back_from_a_jsv)
 {
     for (const struct job_option *option = job_options; option < job_options + job_option_count; option++) {
+        if (option->flag && !option->commands)
+            continue;
         AUTO(submission_free) struct submission given = { 0 };
         AUTO(job_spec_clear) struct job_spec spec = { 0 };
         AUTO(strv_free) struct strv without = { 0 }, with = { 0 };
@@ -125,6 +129,8 @@ TEST(each_option_comes_back_from_a_jsv)
 TEST(qalter_changes_each_option_that_it_may_and_no_other)
 {
     for (const struct job_option *option = job_options; option < job_options + job_option_count; option++) {
+        if (option->flag && !option->commands)
+            continue;
         bool may = job_option_is_alterable(option) || option->follows;
         AUTO(submission_free) struct submission given = { .command = may ? COMMAND_QALTER : COMMAND_QSUB };
         AUTO(job_spec_clear) struct job_spec spec = { 0 };

@@ -246,7 +246,7 @@ static void note_changes(struct submission *submission, const struct option *opt
     if (option->changes)
         strv_add(&submission->changes, option->changes);
     for (const struct job_option *row = option->row; row && row < job_options + job_option_count; row++)
-        if (streq(row->flag, option->name) && is_in_force(row, submission->soft) && !row->follows)
+        if (streq(row->flag, option->name) && is_in_force(row, submission->soft) && !row->follows && row->commands)
             strv_add(&submission->changes, job_option_is_alterable(row) ? row->key : row->param);
 }
 

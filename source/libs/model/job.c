@@ -17,6 +17,7 @@ static const struct codec codec_identity = CODEC_OBJECT(identity_type);
 static const struct field request_fields[] = {
     PLACED( 1, struct request, owner,         codec_identity),
     PLACED(18, struct request, avoided_hosts, codec_strings),
+    PLACED(19, struct request, together,      codec_u32),
 #include "model/job_options.def"
 };
 #undef JOB_OPTION
@@ -37,6 +38,8 @@ static const struct field job_spec_fields[] = {
     PLACED(38, struct job_spec, stream_key,  codec_bytes),
     PLACED(39, struct job_spec, session,     codec_string),
     PLACED(40, struct job_spec, outside_hosts, codec_strings),
+    PLACED(41, struct job_spec, command_line, codec_string),
+    PLACED(42, struct job_spec, sync_start,  codec_bool),
 #include "model/job_options.def" /* NOLINT(readability-duplicate-include) */
 };
 /* clang-format on */

@@ -27,7 +27,14 @@ struct request {
     char *project;
     struct strv hard, soft; /* resource=value */
     struct strv hard_queues, soft_queues, master_queues;
-    struct strv avoided_hosts; /* set by qmaster, for a while: they have turned the job away */
+    struct strv master_hard, slave_hard, slave_queues; /* under -scope */
+    char *rule, *master_rule, *slave_rule;             /* -par, in the place of the PE's allocation_rule */
+    char *job_class;                                   /* class or class.variant */
+    char *department;                                  /* -dept; NULL for the owner's first */
+    uint32_t bind_amount;
+    char *bind_unit, *bind_type, *bind_filter; /* see layout.h */
+    uint32_t together;                         /* set by qmaster: the number of tasks, under -tcon y */
+    struct strv avoided_hosts;                 /* set by qmaster, for a while: they have turned the job away */
     char *pe, *slot_range;
     char *checkpoint;
     int32_t priority;
@@ -48,12 +55,15 @@ struct job_spec {
     struct strv context;
     struct strv stdin_paths, stdout_paths, stderr_paths, shells; /* host=path, and =path for any host */
     struct strv mail_list;
-    struct strv after_jobs, after_tasks; /* -hold_jid and -hold_jid_ad, as written */
-    struct strv after_success;           /* -hold_jid_ok */
-    char *tasks;                         /* the ranges of an array, as written */
-    char *binding;                       /* see binding.h */
-    char *checkpoint_occasions;          /* -c: letters, or NULL for those of the environment */
-    uint32_t checkpoint_seconds;         /* -c with a time */
+    struct strv after_jobs, after_tasks;  /* -hold_jid and -hold_jid_ad, as written */
+    struct strv after_success;            /* -hold_jid_ok */
+    char *tasks;                          /* the ranges of an array, as written */
+    char *binding;                        /* see binding.h */
+    char *bind_instance, *memory_binding; /* -binstance and -mbind */
+    char *umask;                          /* octal */
+    char *command_line;                   /* of qsub or its like, for people to read; the values of -v are masked */
+    char *checkpoint_occasions;           /* -c: letters, or NULL for those of the environment */
+    uint32_t checkpoint_seconds;          /* -c with a time */
     uint32_t mail_events, rerun, validation, task_concurrency, script_size;
     struct strv outside_hosts;      /* that it names, that resolve, and that the cluster did not have */
     struct strv path_aliases;       /* "from host to", for the directory */
@@ -62,7 +72,8 @@ struct job_spec {
     char *session;                  /* of DRMAA */
     uint32_t version;               /* counts the changes by qalter */
     uint64_t start_after_usec;
-    bool binary, no_shell, merge, notify, hold, sync;
+    bool binary, no_shell, merge, notify, hold, together;
+    bool sync, sync_start; /* qsub waits for the end, or for the start */
     struct buf unknown;
 };
 DECLARE_OBJECT(job_spec)

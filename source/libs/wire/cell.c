@@ -7,6 +7,8 @@
 #include "model/keyfile.h"
 #include "model/names.h"
 
+static const struct codec codec_dialect = CODEC_ENUM("dialect", "sge", "ocs", "uge");
+
 /* clang-format off */
 #define IDLE(name_) { .name = (name_), .flags = FIELD_OBSOLETE }
 
@@ -22,6 +24,7 @@ static const struct field bootstrap_fields[] = {
     FIELD(9, "qmaster_port",      struct cell, qmaster_port,    codec_u32,    "6444"),
     FIELD(10, "listen_address",   struct cell, listen_address,  codec_string, NULL),
     FIELD(11, "max_user_connections", struct cell, max_user_connections, codec_u32, "2048"),
+    FIELD(12, "dialect",          struct cell, dialect,         codec_dialect, "sge"),
     IDLE("Version:"), IDLE("spooling_lib"), IDLE("binary_path"), IDLE("listener_threads"), IDLE("worker_threads"),
     IDLE("reader_threads"), IDLE("scheduler_threads"), IDLE("jvm_threads"),
 };
@@ -118,6 +121,7 @@ int cell_read_aliases(struct cell *cell, const struct host_names *known, struct 
 int cell_load(struct cell *cell, struct error *err)
 {
     const char *root = getenv("SGE_ROOT"), *name = getenv("SGE_CELL"), *port = getenv("SGE_QMASTER_PORT");
+    const char *dialect = getenv("SGE_DIALECT");
     AUTO(strv_free) struct strv clashes = { 0 };
     if (!root || !*root)
         return error_set(err, -ENOENT,
@@ -131,6 +135,8 @@ int cell_load(struct cell *cell, struct error *err)
     if ((port && *port && !parse_u32(port, &cell->qmaster_port)) || cell->qmaster_port == 0 ||
         cell->qmaster_port > 65535)
         return error_set(err, -EINVAL, "error: SGE_QMASTER_PORT is not a port number");
+    if (dialect && *dialect && field_parse(object_field(&bootstrap_type, "dialect"), cell, dialect, err) < 0)
+        return error_set(err, -EINVAL, "error: SGE_DIALECT is \"%s\", and not sge, ocs or uge", dialect);
     host_rules_set(cell->ignore_fqdn, cell->default_domain);
     return cell_read_aliases(cell, NULL, &clashes, err);
 }

@@ -17,6 +17,9 @@
 /* What a client on a host without a relay must show. Daemons always need the key. */
 enum security { SECURITY_KEY, SECURITY_MUNGE, SECURITY_NONE };
 
+/* Whose output the commands give: that of Grid Engine 8.1.9, Open Cluster Scheduler or Univa Grid Engine. */
+enum dialect { DIALECT_SGE, DIALECT_OCS, DIALECT_UGE, DIALECT_COUNT };
+
 struct cell {
     char *root, *name, *common;
     char *host;      /* this machine's label */
@@ -28,6 +31,7 @@ struct cell {
     char *listen_address;
     bool ignore_fqdn;
     uint32_t qmaster_port, max_user_connections;
+    uint32_t dialect; /* SGE_DIALECT overrules the file */
     enum security security;
 };
 
