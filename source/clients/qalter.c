@@ -27,13 +27,13 @@ static int parse(char *const *arguments, struct submission *submission, struct a
     return submission->tasks ? control_flag_tasks(NULL, submission->tasks, action, err) : 0;
 }
 
-/* Each edit is a list's key, a blank and an entry. */
+/* Each edit is a list's key, a blank, a mark and an entry. */
 static void find_hosts_in_edits(const struct cell *cell, struct submission *submission)
 {
     AUTO(aliases_free) struct aliases aliases = { cell };
     for (uint32_t i = 0; i < submission->edits.count; i++) {
         char **edit = &submission->edits.items[i];
-        if (pattern_match("l_????[ ]h=*|l_????[ ]hostname=*", *edit))
+        if (pattern_match("*l*[ ]+h=*|*l*[ ]+hostname=*", *edit))
             aliases_in_expression(&aliases, edit, strchr(*edit, '=') + 1);
     }
     strv_extend(&submission->spec.outside_hosts, &aliases.outside);

@@ -5,12 +5,14 @@
 #include "client/jsv_params.h"
 #include "client/options.h"
 #include "model/catalog.h"
+#include "model/job_edit.h"
 
 static struct error err;
 
 /* Arguments that set a member, by its form. */
 static const char *const samples[OPTION_FORM_COUNT] = {
     [AS_TEXT] = "word",
+    [AS_CHECKED] = "",
     [AS_NUMBER] = "7",
     [AS_DATE] = "203001021314.15",
     [AS_FLAG] = "",
@@ -50,13 +52,25 @@ static void apply(struct submission *submission, const char *line)
     ASSERT_TEXT(options_apply_line(&words, submission, &err) == 0 ? line : err.text, line);
 }
 
+static const char *sample_of(const struct job_option *option)
+{
+    static const char *const checked[][2] = { { "-par", "4" },          { "-bunit", "ET" },     { "-btype", "host" },
+                                              { "-bfilter", "ScCSCC" }, { "-binstance", "pe" }, { "-mbind", "nlocal" },
+                                              { "-umask", "0027" } };
+    for (size_t i = 0; i < ARRAY_SIZE(checked); i++)
+        if (streq(checked[i][0], option->flag))
+            return checked[i][1];
+    return samples[option->form];
+}
+
 /* Sets the row's member, through its flag if it has one. */
 static void give(struct submission *submission, const struct job_option *option)
 {
+    static const char *const scopes[] = { "global", "global", "master", "slave" };
     CU_ASSERT_FATAL(samples[option->form] != NULL);
     if (option->flag) {
-        AUTO(freep) char *line =
-            xasprintf("%s %s %s", option->under == UNDER_SOFT ? "-soft" : "-hard", option->flag, samples[option->form]);
+        AUTO(freep) char *line = xasprintf("%s -scope %s %s %s", option->under == UNDER_SOFT ? "-soft" : "-hard",
+                                           scopes[option->scope], option->flag, sample_of(option));
         apply(submission, line);
     } else {
         strv_split(field_at(&option->field, &submission->spec), samples[option->form], ",");
@@ -87,8 +101,6 @@ TEST(keys_are_distinct_and_tags_have_no_gap)
 TEST(each_option_is_stored_and_shown)
 {
     for (const struct job_option *option = job_options; option < job_options + job_option_count; option++) {
-        if (option->flag && !option->commands)
-            continue;
         AUTO(submission_free) struct submission given = { .command = command_for(option) };
         AUTO(buf_free) struct buf before = { 0 }, after = { 0 };
         details_format(&(struct job_details){ 0 }, NULL, &before);
@@ -107,8 +119,6 @@ TEST(each_option_is_stored_and_shown)
 TEST(each_option_comes_back_from_a_jsv)
 {
     for (const struct job_option *option = job_options; option < job_options + job_option_count; option++) {
-        if (option->flag && !option->commands)
-            continue;
         AUTO(submission_free) struct submission given = { 0 };
         AUTO(job_spec_clear) struct job_spec spec = { 0 };
         AUTO(strv_free) struct strv without = { 0 }, with = { 0 };
@@ -117,8 +127,8 @@ TEST(each_option_comes_back_from_a_jsv)
         apply(&given, "-M me@here"); /* a job without one is described with its owner's */
         strv_push(&spec.mail_list, "me@here");
         give(&given, option);
-        jsv_params_describe(&spec, &without);
-        jsv_params_describe(&given.spec, &with);
+        jsv_params_describe(&spec, false, &without);
+        jsv_params_describe(&given.spec, false, &with);
         CU_ASSERT(jsv_params_apply(&spec, &without, &with, &err) == 0);
         assert_same(option, &spec, &given.spec);
         CU_ASSERT(jsv_params_apply(&spec, &with, &without, &err) == 0);
@@ -129,8 +139,6 @@ TEST(each_option_comes_back_from_a_jsv)
 TEST(qalter_changes_each_option_that_it_may_and_no_other)
 {
     for (const struct job_option *option = job_options; option < job_options + job_option_count; option++) {
-        if (option->flag && !option->commands)
-            continue;
         bool may = job_option_is_alterable(option) || option->follows;
         AUTO(submission_free) struct submission given = { .command = may ? COMMAND_QALTER : COMMAND_QSUB };
         AUTO(job_spec_clear) struct job_spec spec = { 0 };
@@ -154,9 +162,11 @@ TEST(the_table_has_the_order_of_qalters_messages)
     for (const struct job_option *option = job_options; option < job_options + job_option_count; option++)
         if (strv_contains(&given.changes, option->key))
             strv_push(&keys, option->key);
-    ASSERT_TEXT(joined(&keys, " "), "p js ot ar dl a A cwd ckpt c e i R j l_hard l_soft m M N hold_jid hold_jid_ad "
-                                    "hold_jid_ok notify o P pe_name pe_min q_hard q_soft masterq r S v CMDARGS ac "
-                                    "binding tc");
+    ASSERT_TEXT(joined(&keys, " "),
+                "p js ot ar dl a A cwd ckpt c e i R j l_hard l_soft m M N hold_jid hold_jid_ad "
+                "hold_jid_ok notify o P pe_name pe_min q_hard q_soft masterq r S v CMDARGS ac "
+                "binding tc jc dept masterl slave_l_hard slave_q_hard par master_par slave_par bamount bunit btype "
+                "bfilter binstance mbind umask tcon");
 }
 
 static int alter(const char *line, struct job_spec *spec)
@@ -178,8 +188,14 @@ TEST(edits_keep_the_rest_of_a_list)
     ASSERT_TEXT(joined(&job.spec.variables, ","), "A=1,B=2");
     CU_ASSERT(alter("-sc d=4", &job.spec) == 0);
     ASSERT_TEXT(joined(&job.spec.context, ","), "d=4");
-    CU_ASSERT(alter("-mods M a b", &job.spec) < 0);
-    ASSERT_CONTAINS(err.text, "\"M\" is none of");
+    CU_ASSERT(alter("-adds M a@b '' -adds M c@d '' -mods M a@b e@f -adds o node1 /x -adds CMDARG -n '' -clearp v",
+                    &job.spec) == 0);
+    ASSERT_TEXT(joined(&job.spec.mail_list, ","), "e@f,c@d");
+    ASSERT_TEXT(joined(&job.spec.stdout_paths, ","), "node1=/x");
+    ASSERT_TEXT(joined(&job.spec.arguments, ","), "-n");
+    CU_ASSERT(job.spec.variables.count == 0);
+    CU_ASSERT(alter("-l arch=y -adds l_hard mfree 1G", &job.spec) == 0);
+    ASSERT_TEXT(joined(&job.spec.request.hard, ","), "arch=y,m_mem_free=1G");
 }
 
 TEST(a_binding_is_stored_with_one_blank)

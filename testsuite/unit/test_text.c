@@ -28,11 +28,14 @@ TEST(sizes_have_decimal_and_binary_units)
 
 TEST(durations_are_seconds_three_parts_or_units)
 {
-    static const char *const bad[] = { "", "1:30", "2w", "-5", "-2h", "1:2:3:4", "4GB", "1h30", "5s2h", "true" };
+    static const char *const bad[] = { "",       "1:30",      "2w",  "-5",   "-2h",  "1:2:3:4:5", "1-2:3",
+                                       ":1:2:3", "1-2:3:4:5", "4GB", "1h30", "5s2h", "true" };
     double seconds;
     CU_ASSERT(parse_duration("90", &seconds) && seconds == 90);
     CU_ASSERT(parse_duration("1:02:03", &seconds) && seconds == 3723);
     CU_ASSERT(parse_duration("1::", &seconds) && seconds == 3600);
+    CU_ASSERT(parse_duration("1:02:00:03", &seconds) && seconds == 93603);
+    CU_ASSERT(parse_duration("2-12:00:00", &seconds) && seconds == 216000);
     CU_ASSERT(parse_duration("2d", &seconds) && seconds == 172800);
     CU_ASSERT(parse_duration("1.5H", &seconds) && seconds == 5400);
     CU_ASSERT(parse_duration("1h30m5s", &seconds) && seconds == 5405);

@@ -26,7 +26,7 @@ static const char *take(const char *request, uint32_t slots)
     CU_ASSERT_FATAL(binding_parse(request, &binding, &(struct error){ 0 }) == 0);
     if (!topology_choose(&machine, &binding, slots, &near, &cpus))
         return "none";
-    topology_mark(&machine, &cpus, true);
+    topology_mark(&machine, &cpus, true, false);
     for (uint32_t i = 0; i < cpus.count; i++)
         buf_printf(&text, "%s%u", i ? " " : "", cpus.items[i]);
     return kept(buf_take(&text));

@@ -79,6 +79,8 @@ static const struct qconf_option options[] = {
     OBJECT_OPTIONS("cal", "-scall", KIND_CALENDAR, "a calendar"),
     { "-sckpt", "names", show_objects, KIND_CHECKPOINT, 0, "show checkpointing environments" },
     OBJECT_OPTIONS("ckpt", "-sckptl", KIND_CHECKPOINT, "a checkpointing environment"),
+    { "-sjc",   "names", show_objects, KIND_JOB_CLASS,  0, "show job classes" },
+    OBJECT_OPTIONS("jc", "-sjcl", KIND_JOB_CLASS, "a job class"),
     { "-sce",   "names", show_objects, KIND_COMPLEX,    0, "show single complexes" },
     OBJECT_OPTIONS("ce", "-scel", KIND_COMPLEX, "a complex"),
 

@@ -32,7 +32,8 @@ static int request_task(struct qrsh *qrsh, const struct task_request *request, s
         bool again = rc < 0 ? rc == -ECONNRESET || rc == -ECONNREFUSED || rc == -EINTR : address->try_again;
         outage = again ? waited : outage;
         if (again ? waited > SUBMIT_RETRY_USEC
-                  : address->reason.code != REPLY_TASK_SLOTS_BUSY || waited - outage > BUSY_PATIENCE_USEC)
+                  : (address->reason.code != REPLY_TASK_SLOTS_BUSY && address->reason.code != REPLY_DAEMON_FORKS) ||
+                        waited - outage > BUSY_PATIENCE_USEC)
             return rc;
     }
 }

@@ -25,7 +25,7 @@ static int submit(struct session *session, struct submission *submission, const 
         return 0;
     AUTO(freep) char *announcement = job_spec_announcement(spec, job, submission->terse);
     printf("%s\n", announcement);
-    return spec->sync || spec->request.immediate ? wait_for_job(session, submission, job, err) : 0;
+    return spec->sync || spec->sync_start || spec->request.immediate ? wait_for_job(session, submission, job, err) : 0;
 }
 
 int main(int argc, char **argv)
@@ -40,7 +40,7 @@ int main(int argc, char **argv)
     else if ((rc = session_open(&session, &err)) == 0 &&
              (rc = submission_build(&session.cell, argv + 1, &submission, &script, &err)) == 0 && !submission.verify)
         rc = submit(&session, &submission, &script, &err);
-    else if (rc == 0)
+    else if (rc == 0 && (rc = submission_take_class(&session.cell, &submission, &err)) == 0)
         details_print_unsent(&session.cell, &submission.spec, &script);
     return command_finish(&session, rc, &err);
 }

@@ -57,6 +57,24 @@ static void report(struct waiter *waiter, const struct outcome *outcome)
     }
 }
 
+/* -sync r. A task that ends without a start, as when it is deleted, ends the wait too. */
+static void report_start(struct waiter *waiter, const struct outcome *outcome)
+{
+    waiter->started = true;
+    if (outcome->kind == OUTCOME_NEVER_RAN || outcome->kind == OUTCOME_IN_ERROR) {
+        report(waiter, outcome);
+    } else {
+        if (!waiter->submission->terse)
+            printf("Job %u has started.\n", waiter->request.job);
+        if (outcome->kind != OUTCOME_STARTED && waiter->submission->spec.sync)
+            report(waiter, outcome);
+    }
+    fflush(stdout);
+    waiter->done = !waiter->submission->spec.sync;
+    if (waiter->done)
+        shutdown(waiter->session->fd, SHUT_RDWR);
+}
+
 static bool on_outcome(unsigned type, void *message, void *context)
 {
     struct waiter *waiter = context;
@@ -66,6 +84,10 @@ static bool on_outcome(unsigned type, void *message, void *context)
     waiter->request.seen++;
     if (waiter->done || (waiter->started && outcome->kind == OUTCOME_STARTED))
         return true;
+    if (!waiter->started && !waiter->submission->spec.request.immediate) {
+        report_start(waiter, outcome);
+        return true;
+    }
     if (waiter->started) {
         report(waiter, outcome);
         fflush(stdout);
@@ -107,12 +129,15 @@ static void catch_signal(int number)
 
 int wait_for_job(struct session *session, const struct submission *submission, uint32_t job, struct error *err)
 {
-    struct waiter waiter = { session, submission, { .job = job }, .started = !submission->spec.request.immediate };
+    const struct job_spec *spec = &submission->spec;
+    struct waiter waiter = {
+        session, submission, { .job = job }, .started = !spec->request.immediate && !spec->sync_start
+    };
     socket_in_use = &session->fd;
     catch_signal(SIGINT);
     catch_signal(SIGTERM);
     fflush(stdout);
-    if (!waiter.started)
+    if (spec->request.immediate)
         fprintf(stderr, "Waiting for immediate job to be scheduled.\n");
     for (struct backoff backoff = { 0 }; !interrupted; backoff_sleep(&backoff)) {
         int rc = session_call(session, MSG_WATCH, &waiter.request, on_outcome, &waiter, err);

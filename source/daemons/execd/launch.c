@@ -57,7 +57,7 @@ int launch_prepare(struct execd *execd, const struct ids *held, struct launch *l
                               order->environment.size, err) < 0)
         return -EINVAL;
     owner_recall(execd, text_or(spec.request.owner.user, ""), &launch->owner);
-    binding_grant(execd, spec.binding, held, launch);
+    binding_grant(execd, &spec, held, launch);
     int rc = containment_choose(execd, &spec, launch, err);
     if (rc < 0)
         return rc;

@@ -2,6 +2,7 @@
 
 #include "adopt.h"
 #include "base/version.h"
+#include "binding.h"
 #include "clients.h"
 #include "containment.h"
 #include "daemon/follow.h"
@@ -30,6 +31,7 @@ static void send_report(struct execd *execd, enum message type)
         report.full_name = xstrdup(execd->cell.full_host);
     }
     sensor_read(&execd->sensor, &execd->topology, &report.load);
+    binding_report(execd, &report.load);
     containment_report(execd, &report.load);
     sensors_add_values(execd, &report.load);
     tasks_report(execd, type == MSG_REGISTER, &report.runs);

@@ -61,7 +61,8 @@ void task_occupy(struct task *task, const struct launch *launch)
     map_put_bytes(&execd->gids, &task->tracking_gid, sizeof task->tracking_gid, task);
     tracking_mark(execd->tracking, task->tracking_gid, true);
     ids_extend(&task->cpus, &launch->granted_cpus);
-    binding_mark(execd, &task->cpus, true);
+    task->cpus_are_booked = launch->cpus_are_booked;
+    binding_mark(execd, &task->cpus, true, task->cpus_are_booked);
 }
 
 void task_tell(const struct task *task, char byte)
@@ -80,7 +81,7 @@ void task_finish(struct task *task)
 {
     struct execd *execd = task->execd;
     task->finished = true;
-    binding_mark(execd, &task->cpus, false);
+    binding_mark(execd, &task->cpus, false, task->cpus_are_booked);
     ids_free(&task->cpus);
     if (task->client_due)
         event_free(TAKE(task->client_due));

@@ -17,7 +17,8 @@ struct task {
     bool handshake;         /* see struct launch */
     bool ready, has_go;     /* the first stays set after the second */
     bool finished, replaced, before_reboot, scoped, moves_at_shutdown;
-    struct ids cpus;       /* of the cores that it holds */
+    struct ids cpus; /* of the cores that it holds */
+    bool cpus_are_booked;
     struct vec map_grants; /* that it holds */
     struct run_report report;
 

@@ -1,5 +1,6 @@
 #include "turn.h"
 
+#include "client/classes.h"
 #include "handlers/execds.h"
 #include "handlers/groups.h"
 #include "handlers/jobs.h"
@@ -65,8 +66,10 @@ static void on_settle(UNUSED evutil_socket_t fd, UNUSED short what, void *contex
 
 void turns_make_core(struct master *master)
 {
-    struct core_output output = { observe,         execd_send_order,  execd_send_wish, client_reply, client_accepted,
-                                  client_finished, store_read_script, verifier_post,   master };
+    struct core_output output = {
+        observe,         execd_send_order,  execd_send_wish, client_reply, client_accepted,
+        client_finished, store_read_script, verifier_post,   master,       class_read_values
+    };
     uint64_t seed;
     random_fill(&seed, sizeof seed);
     master->core = core_new(master->cell.host, output, seed);

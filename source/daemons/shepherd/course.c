@@ -136,6 +136,16 @@ static void run_with_hooks(struct shepherd *shepherd)
                                       FAILED_IN_EPILOG, false });
 }
 
+/* A leader has no hooks. */
+static void run_part(struct shepherd *shepherd)
+{
+    const struct run_order *order = &shepherd->launch.order;
+    if (!run_hook(shepherd, (struct step){ order->pe_start, "per_pe_task_prolog", FAILED_IN_PROLOG, true }))
+        return;
+    run_job(shepherd);
+    run_hook(shepherd, (struct step){ order->pe_stop, "per_pe_task_epilog", FAILED_IN_EPILOG, true });
+}
+
 static int find_owner(struct shepherd *shepherd, struct error *err)
 {
     const struct buf *known = &shepherd->launch.owner;
@@ -204,7 +214,7 @@ bool course_run(struct shepherd *shepherd)
     else if (is_master)
         run_with_hooks(shepherd);
     else
-        run_job(shepherd);
+        run_part(shepherd);
     callers_dismiss_tasks(shepherd);
     tree_end(&shepherd->tree);
     pam_session_close();

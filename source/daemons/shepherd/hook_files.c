@@ -18,12 +18,22 @@ static bool has_readers(const struct shepherd *shepherd)
     return run_has_hooks(shepherd) || shepherd->config.execd.keep_active != KEEP_NEVER;
 }
 
+/* The scheduler names those that it has booked, in the first grant of each host. */
+static const char *cores_on(const struct launch *launch, const char *host)
+{
+    if (!launch->hostfile_cores || streq(host, launch->host))
+        return launch->hostfile_cores;
+    EACH (struct grant, grant, &launch->order.grants)
+        if (streq(grant->host, host))
+            return grant->cores;
+    return NULL;
+}
+
 static void describe_hosts(const struct launch *launch, struct buf *out)
 {
     EACH (struct grant, grant, &launch->order.grants)
         buf_printf(out, "%s %u %s@%s %s\n", run_order_host_name(&launch->order, grant->host), grant->slots,
-                   grant->queue, grant->host,
-                   text_or(streq(grant->host, launch->host) ? launch->hostfile_cores : NULL, "UNDEFINED"));
+                   grant->queue, grant->host, text_or(cores_on(launch, grant->host), "UNDEFINED"));
 }
 
 static struct posix_acl_xattr_entry acl_entry(uint16_t tag, uint16_t rights, uint32_t id)

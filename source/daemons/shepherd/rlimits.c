@@ -3,8 +3,11 @@
 #include "containment.h"
 #include "fault.h"
 
+#include <limits.h>
+#include <linux/mempolicy.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #define LEAST_MEMORY_BYTES (256 * KIB)
 #define MOST_OPEN_FILES 65536 /* as the soft limit; the daemons raise theirs to a size that upsets some programs */
@@ -94,4 +97,25 @@ int limits_bind(const struct ids *cpus, pid_t pid, struct error *err)
     for (uint32_t i = 0; i < cpus->count; i++)
         CPU_SET_S(cpus->items[i], size, set);
     return sched_setaffinity(pid, size, set) < 0 ? error_errno(err, "can't bind the job to its cores") : 0;
+}
+
+/* A job that is bound to several nodes gets its memory near the core that asks, as any process does. */
+int limits_bind_memory(const struct shepherd *shepherd, struct error *err)
+{
+    enum { BITS = CHAR_BIT * sizeof(unsigned long), MOST_NODES = 1024 };
+    const struct ids *nodes = &shepherd->launch.memory_nodes;
+    const char *policy = shepherd->spec.memory_binding;
+    unsigned long mask[MOST_NODES / BITS] = { 0 };
+    if (!policy || nodes->count == 0)
+        return 0;
+    int mode = streq(policy, "round_robin")                  ? MPOL_INTERLEAVE
+               : streq(policy, "cores:strict")               ? MPOL_BIND
+               : streq(policy, "cores") && nodes->count == 1 ? MPOL_PREFERRED
+                                                             : MPOL_LOCAL;
+    for (uint32_t i = 0; i < nodes->count && nodes->items[i] < MOST_NODES && mode != MPOL_LOCAL; i++)
+        mask[nodes->items[i] / BITS] |= 1UL << nodes->items[i] % BITS;
+    /* With one node all policies are alike, and its kernel may know none. */
+    return syscall(SYS_set_mempolicy, mode, mask, MOST_NODES + 1) < 0 && shepherd->launch.has_many_nodes
+               ? error_errno(err, "can't set the memory policy of -mbind %s", policy)
+               : 0;
 }

@@ -8,3 +8,5 @@ int limits_check(const struct shepherd *shepherd, struct error *err);
 /* For the job's own process. */
 int limits_set(const struct shepherd *shepherd, struct error *err);
 int limits_bind(const struct ids *cpus, pid_t pid, struct error *err);
+/* -mbind, for the calling process. */
+int limits_bind_memory(const struct shepherd *shepherd, struct error *err);

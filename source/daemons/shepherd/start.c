@@ -33,11 +33,16 @@ static enum obstacle prepare_and_exec(struct shepherd *shepherd, const struct st
         records_write_pid(shepherd, SHEPHERD_JOB_PID, getpid(), &(struct error){ 0 });
     signals_reset();
     if (setsid() < 0 ||
-        (is_job && (limits_set(shepherd, err) < 0 || limits_bind(&shepherd->launch.cpus, 0, err) < 0)) ||
+        (is_job && (limits_set(shepherd, err) < 0 || limits_bind(&shepherd->launch.cpus, 0, err) < 0 ||
+                    limits_bind_memory(shepherd, err) < 0)) ||
         person_become(shepherd, &shepherd->owner, is_job ? !interactive_by_daemon(shepherd) : !as_other, err) < 0)
         return OBSTACLE_HERE;
 
+    /* A prolog makes the job's output files. For its own, a hook has the usual mask. */
+    mode_t usual = shepherd->spec.umask ? umask((mode_t)strtoul(shepherd->spec.umask, NULL, 8)) : 0;
     enum obstacle obstacle = files_open(shepherd, step->of_pe, &files, err);
+    if (shepherd->spec.umask && !is_job)
+        umask(usual);
     if (obstacle)
         return obstacle;
     if (as_other)

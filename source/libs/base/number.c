@@ -113,6 +113,12 @@ bool parse_duration(const char *text, double *ret_seconds)
         *ret_seconds = seconds;
         return true;
     }
+    size_t day_digits = strspn(text, DIGITS), colons = 0;
+    for (const char *at = text; (at = strchr(at, ':')); at++)
+        colons++;
+    bool has_days = day_digits && text[day_digits] == (colons == 3 ? ':' : '-');
+    double days = has_days ? strtod(text, NULL) : 0;
+    text += has_days ? day_digits + 1 : 0;
     for (int part = 0; part < 3; part++) {
         size_t length = strspn(text, DIGITS ".");
         char *end = (char *)text;
@@ -121,7 +127,7 @@ bool parse_duration(const char *text, double *ret_seconds)
             return false;
         text = end + 1;
     }
-    *ret_seconds = seconds;
+    *ret_seconds = days * 24 * 3600 + seconds;
     return true;
 }
 

@@ -15,8 +15,8 @@ bool parse_bool(const char *text, bool *ret);
 bool parse_size(const char *text, double *ret);
 /* 4GB becomes 4G, for programs that read it as Grid Engine wrote it. Any other text is copied. */
 char *size_with_classic_unit(const char *text);
-/* Seconds; hours:minutes:seconds in which an empty part is 0; such as 2d, 1h30min or 90s; or INFINITY.
- * 30m is 30 million seconds, as in Grid Engine. */
+/* Seconds; hours:minutes:seconds in which an empty part is 0, also after days: or days-; such as 2d, 1h30min or 90s;
+ * or INFINITY. 30m is 30 million seconds, as in Grid Engine. */
 bool parse_duration(const char *text, double *ret_seconds);
 /* What Grid Engine takes for a number of any type: a size, hours:minutes:seconds, true or false. */
 bool parse_quantity(const char *text, double *ret);

@@ -312,7 +312,7 @@ static void describe(const struct jsv_call *call, const struct job_spec *spec, s
     pairs_set(out, "GROUP", text_or(spec->request.owner.group, ""));
     if (call->job)
         strv_push_owned(out, xasprintf("JOB_ID=%u", call->job));
-    jsv_params_describe(spec, out);
+    jsv_params_describe(spec, call->with_aliases, out);
 }
 
 /* A verifier that has ended or hangs gets one more try, from a fresh start. */

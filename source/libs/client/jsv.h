@@ -23,6 +23,7 @@ struct jsv_call {
     uint32_t timeout_seconds;
     /* Gets its LOG lines. For a server also, as warnings, the first lines of its standard error for each job. */
     void (*log)(const char *level, const char *text);
+    bool with_aliases; /* the site's scripts may know only Open Cluster Scheduler's names */
 };
 
 /* Starts the verifier, unless it runs and its file is unchanged. Fails if the job is rejected; the job may then be

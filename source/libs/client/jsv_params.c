@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "base/range.h"
 #include "base/text.h"
-#include "client/options.h"
+#include "client/option_values.h"
 #include "model/binding.h"
 
 #include <time.h>
@@ -95,7 +95,8 @@ static void format_value(const struct job_option *option, const struct job_spec 
 }
 
 /* Adds nothing for what was not asked for. */
-static void describe_param(const struct job_option *option, const struct job_spec *spec, struct strv *out)
+static void describe_param(const struct job_option *option, const struct job_spec *spec, bool with_alias,
+                           struct strv *out)
 {
     AUTO(buf_free) struct buf value = { 0 };
     if (job_option_is_set(option, spec))
@@ -104,6 +105,8 @@ static void describe_param(const struct job_option *option, const struct job_spe
         buf_printf(&value, "%s@%s", spec->request.owner.user, spec->request.owner.host);
     if (value.size)
         strv_push_owned(out, xasprintf("%s=%s", param_name(option), value.data));
+    if (value.size && with_alias && option->alias)
+        strv_push_owned(out, xasprintf("%s=%s", option->alias, value.data));
 }
 
 static void add_number(struct strv *out, const char *name, uint32_t number)
@@ -153,8 +156,9 @@ static void describe_tasks(const struct job_spec *spec, struct strv *out)
     }
 }
 
-void jsv_params_describe(const struct job_spec *spec, struct strv *out)
+void jsv_params_describe(const struct job_spec *spec, bool with_aliases, struct strv *out)
 {
+    with_aliases |= request_has_scopes(&spec->request);
     pairs_set(out, "CMDNAME", text_or(spec->command, "NONE"));
     add_number(out, "CMDARGS", spec->arguments.count);
     for (uint32_t i = 0; i < spec->arguments.count; i++)
@@ -163,7 +167,7 @@ void jsv_params_describe(const struct job_spec *spec, struct strv *out)
     const char *keys = param_order;
     for (const struct job_option *option; (option = job_options_next(&walk, &keys));) {
         if (is_param(option))
-            describe_param(option, spec, out);
+            describe_param(option, spec, with_aliases, out);
         else if (option->form == AS_BINDING)
             describe_binding(spec->binding, out);
         else if (option->form == AS_PE)
@@ -192,7 +196,6 @@ static int apply(struct submission *submission, const char *options, const char 
     for (const char *const *word = (const char *const[]){ value, second, NULL }; *word; word++)
         strv_push(&words.plain, *word);
     strv_extend(&words.quoted, &words.plain);
-    submission->old_queues = false; /* a JSV changes one list at a time */
     if (options_apply_line(&words, submission, err) == 0)
         return 0;
     error_prefix(err, "JSV sent a bad value for %s: ", options);
@@ -200,14 +203,16 @@ static int apply(struct submission *submission, const char *options, const char 
     return -EINVAL;
 }
 
-static int apply_param(struct submission *submission, const struct job_option *option, const char *value,
-                       struct error *err)
+static int apply_param(struct submission *submission, const struct job_option *option, const char *name,
+                       const char *value, struct error *err)
 {
-    static const char *const modes[] = { [UNDER_EITHER] = "", [UNDER_HARD] = "-hard ", [UNDER_SOFT] = "-soft " };
-    AUTO(freep) char *options = xasprintf("%s%s", modes[option->under], option->flag);
     bool is_flag = option->form == AS_FLAG || option->form == AS_HOLD;
     field_clear(&option->field, &submission->spec);
-    return !value || (is_flag && *value == 'n') ? 0 : apply(submission, options, is_flag ? NULL : value, NULL, err);
+    if (!value || (is_flag && *value == 'n') || option_set(submission, option, is_flag ? NULL : value, err) == 0)
+        return 0;
+    error_prefix(err, "JSV sent a bad value for %s: ", option->under || option->scope ? name : option->flag);
+    err->exit_status = 1;
+    return -EINVAL;
 }
 
 static const char *get(const struct strv *pairs, const char *name, const char *fallback)
@@ -284,10 +289,11 @@ static int apply_all(struct submission *submission, const struct strv *before, c
     struct option_walk walk = { 0 };
     const char *keys = param_order;
     for (const struct job_option *option; (option = job_options_next(&walk, &keys));) {
-        const char *value = pairs_get(after, param_name(option));
-        if (is_param(option) && !streq(value, pairs_get(before, param_name(option))) &&
-            apply_param(submission, option, value, err) < 0)
-            return -EINVAL;
+        const char *names[] = { option->alias, param_name(option) };
+        for (size_t i = !option->alias; i < ARRAY_SIZE(names) && is_param(option); i++)
+            if (!streq(pairs_get(after, names[i]), pairs_get(before, names[i])) &&
+                apply_param(submission, option, names[i], pairs_get(after, names[i]), err) < 0)
+                return -EINVAL;
     }
     return apply_groups(submission, before, after, err);
 }

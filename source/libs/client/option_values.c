@@ -6,6 +6,7 @@
 #include "base/range.h"
 #include "base/text.h"
 #include "model/binding.h"
+#include "model/job_edit.h"
 
 static int invalid_argument(const struct use *use, struct error *err)
 {
@@ -17,7 +18,7 @@ int option_wrong_format(const struct use *use, const char *what, struct error *e
     return error_usage(err, BAD_VALUE, "Wrong %s format \"%s\" specified to %s option", what, use->value, use->name);
 }
 
-static int read_yes_no(const struct use *use, bool *ret, struct error *err)
+int option_read_yes_no(const struct use *use, bool *ret, struct error *err)
 {
     *ret = strcaseeq(use->value, "y") || strcaseeq(use->value, "yes");
     return *ret || strcaseeq(use->value, "n") || strcaseeq(use->value, "no") ? 0 : invalid_argument(use, err);
@@ -31,12 +32,12 @@ static int set_true(const struct use *use, UNUSED struct error *err)
 
 static int set_yes_no(const struct use *use, struct error *err)
 {
-    return read_yes_no(use, use->member, err);
+    return option_read_yes_no(use, use->member, err);
 }
 
 static int set_no_yes(const struct use *use, struct error *err)
 {
-    int rc = read_yes_no(use, use->member, err);
+    int rc = option_read_yes_no(use, use->member, err);
     *(bool *)use->member ^= true;
     return rc;
 }
@@ -44,7 +45,7 @@ static int set_no_yes(const struct use *use, struct error *err)
 static int set_choice(const struct use *use, struct error *err)
 {
     bool yes;
-    int rc = read_yes_no(use, &yes, err);
+    int rc = option_read_yes_no(use, &yes, err);
     *(uint32_t *)use->member = yes ? CHOICE_YES : CHOICE_NO;
     return rc;
 }
@@ -59,6 +60,14 @@ static int set_text(const struct use *use, UNUSED struct error *err)
 static int set_unless_empty(const struct use *use, struct error *err)
 {
     return *use->value ? set_text(use, err) : 0;
+}
+
+static int set_checked(const struct use *use, struct error *err)
+{
+    if (job_option_set_checked(use->row, use->value, &use->submission->spec, err) == 0)
+        return 0;
+    err->exit_status = BAD_VALUE;
+    return -EINVAL;
 }
 
 static int set_name(const struct use *use, struct error *err)
@@ -148,22 +157,23 @@ static int set_tasks(const struct use *use, struct error *err)
     return ranges_parse(use->value, RANGE_TASKS, &tasks, err) < 0 ? -EINVAL : set_text(use, err);
 }
 
+/* A job class has the range alone. */
 static int set_pe(const struct use *use, struct error *err)
 {
     AUTO(ranges_free) struct ranges slots = { 0 };
     AUTO(buf_free) struct buf text = { 0 };
-    if (ranges_parse(use->second, RANGE_SLOTS, &slots, err) < 0)
+    if (ranges_parse(text_or(use->second, use->value), RANGE_SLOTS, &slots, err) < 0)
         return -EINVAL;
     ranges_format_slots(&slots, &text);
     text_replace(&use->submission->spec.request.slot_range, text.data);
-    return set_text(use, err);
+    return use->second ? set_text(use, err) : 0;
 }
 
 static int set_binding(const struct use *use, struct error *err)
 {
     AUTO(binding_free) struct binding binding = { 0 };
     AUTO(freep) char *text = binding_is_instance(use->value)
-                                 ? xasprintf("%s %s", use->value, use->second)
+                                 ? xasprintf("%s %s", use->value, text_or(use->second, ""))
                                  : xasprintf("%s%s", strchr(use->value, ' ') ? "" : "set ", use->value);
     if (binding_parse(text, &binding, err) < 0)
         return -EINVAL;
@@ -237,7 +247,7 @@ static int set_addresses(const struct use *use, struct error *err)
 static int add_queues(const struct use *use, struct error *err)
 {
     struct request *request = &use->submission->spec.request;
-    if (!use->hard_or_soft)
+    if (!use->row || use->row->scope > SCOPE_GLOBAL)
         return add_names(use, err);
     if (use->submission->old_queues) {
         strv_free(&request->hard_queues);
@@ -247,17 +257,17 @@ static int add_queues(const struct use *use, struct error *err)
     return add_to(use->member, use, "queue list", err);
 }
 
-/* A site's JSV would misread 2d or 4GB. qmaster does the same for the site's own resources, whose types it knows. */
-static char *with_classic_unit(const char *pair)
+char *resource_with_classic_unit(const char *pair)
 {
     AUTO(freep) char *name = pair_name(pair);
     const char *value = pair_value(pair);
     double number;
-    if (pattern_match("[hs]_rt|[hs]_cpu", name) && !strchr(value, ':') && !parse_size(value, &number) &&
-        parse_duration(value, &number))
+    if (pattern_match("[hsd]_rt|[hs]_cpu", name) && (!strchr(value, ':') || pattern_match("*[:-]*:*:*", value)) &&
+        !parse_size(value, &number) && parse_duration(value, &number))
         return xasprintf("%s=%.0f", name, number);
-    if (!pattern_match("[hs]_vmem|[hs]_rss|[hs]_data|[hs]_stack|[hs]_core|[hs]_fsize|mem_free|mf|virtual_free|vf",
-                       name) ||
+    if (!pattern_match(
+            "[hs]_vmem|[hs]_rss|[hs]_data|[hs]_stack|[hs]_core|[hs]_fsize|mem_free|mf|virtual_free|vf|m_mem_free|mfree",
+            name) ||
         !parse_size(value, &number))
         return xstrdup(pair);
     AUTO(freep) char *size = size_with_classic_unit(value);
@@ -273,7 +283,7 @@ static int add_resources(const struct use *use, struct error *err)
             return option_wrong_format(use, "resource list", err);
         /* Moved to the end, since qmaster lets the last of a name and its shortcut count. */
         pairs_remove(use->member, item);
-        strv_push_owned(use->member, with_classic_unit(text_trim(item)));
+        strv_push_owned(use->member, resource_with_classic_unit(text_trim(item)));
     }
     return 0;
 }
@@ -301,7 +311,7 @@ static int add_context(const struct use *use, struct error *err)
             return error_usage(err, BAD_VALUE, "Wrong context list format %s \"%s\": a variable has no name", use->name,
                                use->value);
         bool removing = streq(use->name, "-dc");
-        strv_push_owned(&use->submission->edits, xasprintf("ac %s%s", removing ? "-" : "", item));
+        strv_push_owned(&use->submission->edits, xasprintf("ac %c%s", removing ? EDIT_DROP : EDIT_PUT, item));
         if (removing)
             pairs_remove(use->member, item);
         else
@@ -335,6 +345,7 @@ int option_read_value(enum option_form form, const struct use *use, struct error
 {
     static int (*const readers[OPTION_FORM_COUNT])(const struct use *, struct error *) = {
         [AS_TEXT] = set_text,
+        [AS_CHECKED] = set_checked,
         [AS_NUMBER] = set_number,
         [AS_DATE] = set_date,
         [AS_FLAG] = set_true,
@@ -367,4 +378,13 @@ int option_read_value(enum option_form form, const struct use *use, struct error
         [AS_VALIDATION] = set_validation,
     };
     return readers[form](use, err);
+}
+
+int option_set(struct submission *submission, const struct job_option *option, const char *value, struct error *err)
+{
+    struct use use = {
+        option->flag, NULL, submission, field_at(&option->field, &submission->spec), option, value, value
+    };
+    submission->old_queues = false;
+    return option_read_value(option->form, &use, err);
 }

@@ -2,8 +2,10 @@
 
 #include "base/clock.h"
 #include "base/number.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "client/flags.h"
+#include "client/option_edits.h"
 #include "client/option_values.h"
 #include "client/session.h"
 #include "model/binding.h"
@@ -22,6 +24,7 @@ struct option {
     enum option_form form;
     int (*apply)(const struct use *use, struct error *err); /* in the place of a form */
     const struct job_option *row;
+    const char *key; /* of the row for which it is a second flag */
 };
 
 void submission_free(struct submission *submission)
@@ -71,13 +74,63 @@ static int set_holds(const struct use *use, struct error *err)
     return 0;
 }
 
-static int edit_entry(const struct use *use, UNUSED struct error *err)
+static int set_scope(const struct use *use, struct error *err)
 {
-    strv_push_owned(&use->submission->edits, streq(use->name, "-clears")
-                                                 ? xasprintf("%s -%s", use->value, use->second)
-                                                 : xasprintf("%s %s=%s", use->value, use->second, use->third));
-    strv_add(&use->submission->changes, use->value);
+    static const char *const words[] = {
+        [SCOPE_GLOBAL] = "global", [SCOPE_MASTER] = "master|controller|0", [SCOPE_SLAVE] = "slave|agent|1-|1-n"
+    };
+    for (enum scope scope = SCOPE_GLOBAL; scope <= SCOPE_SLAVE; scope++) {
+        if (pattern_match_nocase(words[scope], use->value)) {
+            use->submission->scope = scope;
+            use->submission->scope_lasts = false;
+            return 0;
+        }
+    }
+    return error_usage(err, BAD_VALUE, "%s takes %s, not \"%s\"", use->name,
+                       streq(use->name, "-scope") ? "global, master or slave"
+                                                  : "0 for the master, or 1-n for all other tasks",
+                       use->value);
+}
+
+/* Univa's l stands for a later stage of the start. */
+static int set_sync(const struct use *use, struct error *err)
+{
+    struct job_spec *spec = &use->submission->spec;
+    spec->sync_start = pattern_match("r|l|rx|xr", use->value);
+    spec->sync = strchr(use->value, 'x');
+    return spec->sync_start || streq(use->value, "x") ? 0 : option_read_yes_no(use, &spec->sync, err);
+}
+
+static int take_anything(UNUSED const struct use *use, UNUSED struct error *err)
+{
     return 0;
+}
+
+static int take_yes_no(const struct use *use, struct error *err)
+{
+    return option_read_yes_no(use, &(bool){ false }, err);
+}
+
+static int take_strategy(const struct use *use, struct error *err)
+{
+    return strcaseeq(use->value, "packed") || strcaseeq(use->value, "pack")
+               ? 0
+               : error_usage(err, BAD_VALUE, "-bstrategy takes packed, not \"%s\"", use->value);
+}
+
+static int advise_of_usage(const struct use *use, UNUSED struct error *err)
+{
+    mistakes_add(&use->submission->mistakes.advice, use->place,
+                 "-rou has no effect; qstat -j shows the usage of a running job");
+    return 0;
+}
+
+static int refuse(const struct use *use, struct error *err)
+{
+    return error_usage(err, UNKNOWN_OPTION, "%s is not supported: %s", use->name,
+                       text_after(use->name, "-xd")
+                           ? "jobs do not run in Docker; start the container in the job's script"
+                           : "units are taken in order; -bfilter leaves some out");
 }
 
 static int add_text(const struct use *use, UNUSED struct error *err)
@@ -98,7 +151,10 @@ static int clear(const struct use *use, UNUSED struct error *err)
 {
     struct submission *submission = use->submission;
     job_spec_clear(&submission->spec);
-    submission->all_variables = submission->soft = false;
+    memset(submission->given, 0, sizeof submission->given);
+    strv_free(&submission->edits);
+    submission->scope = SCOPE_ANY;
+    submission->all_variables = submission->clears_all_variables = submission->soft = false;
     submission->spec.binary = submission->spec.request.immediate = submission->command == COMMAND_QRSH;
     return 0;
 }
@@ -108,10 +164,12 @@ static int read_file(const struct use *use, struct error *err)
     if (use->submission->nesting == MOST_NESTING)
         return error_usage(err, BAD_SYNTAX, "-@ %s: option files nest deeper than %d", use->value, MOST_NESTING);
     bool soft = use->submission->soft;
+    enum scope scope = use->submission->scope;
     use->submission->nesting++;
     int rc = option_file_read(use->value, true, options_apply_line, use->submission, err);
     use->submission->nesting--;
     use->submission->soft = soft;
+    use->submission->scope = scope;
     return rc;
 }
 
@@ -136,10 +194,16 @@ static int ignore(UNUSED const struct use *use, UNUSED struct error *err)
 /* Those that steer a command, and further ways to set what has a row in job_options. */
 static const struct option own_options[] = {
     { "-@",       "file",       FOR_ALL,    "take more options from a file", .apply = read_file },
-    { "-adds",    "list name value", FOR_QALTER, "the same as -mods", .apply = edit_entry },
+    { "-adds",    "list name value", FOR_JOBS, "add one entry to a list such as l_hard, q_hard or v",
+      .apply = option_edit_list },
+    { "-bsort",   NULL,         FOR_ALL,    NULL, .apply = refuse },
+    { "-bstart",  NULL,         FOR_ALL,    NULL, .apply = refuse },
+    { "-bstop",   NULL,         FOR_ALL,    NULL, .apply = refuse },
+    { "-bstrategy", "packed",   FOR_ALL,    "the one way in which units are chosen", .apply = take_strategy },
     { "-C",       "prefix",     FOR_NEW,    "what starts a directive, in place of #$", OWN(prefix), AS_TEXT },
     { "-clear",   NULL,         FOR_NEW,    "forget the options so far", .apply = clear },
-    { "-clears",  "list name",  FOR_QALTER, "take one entry out of l_hard, l_soft, ac or v", .apply = edit_entry },
+    { "-clearp",  "name",       FOR_JOBS,   "remove a whole parameter, such as l_hard or P", .apply = option_clear_parameter },
+    { "-clears",  "list name",  FOR_JOBS,   "take one entry out of a list", .apply = option_edit_list },
     { "-cwd",     NULL,         FOR_JOBS,   "run in the current directory",
       JOB(directory), AS_DIRECTORY, .changes = "cwd" },
     { "-d",       "time",       FOR_QRSUB,  "how long it lasts", OWN(length_usec), .apply = set_length },
@@ -157,14 +221,23 @@ static const struct option own_options[] = {
       OWN(inherit), AS_FLAG },
     { "-jsv",     "script",     FOR_NEW,    "let this program check and change the job",
       OWN(verifiers), .apply = add_text },
-    { "-mods",    "list name value", FOR_QALTER, "set one entry of l_hard, l_soft, ac or v, and keep the others",
-      .apply = edit_entry },
+    { "-masterl", "resources",  FOR_ALL,    "the same as -scope master -l", .key = "masterl" },
+    { "-masterq", "queues",     FOR_ALL,    "where a parallel job's script may run", .key = "masterq" },
+    { "-mods",    "list name value", FOR_JOBS, "change one entry of a list, and keep the others",
+      .apply = option_edit_list },
     { "-noshell", NULL,         FOR_QRSH,   "start the command without a shell", JOB(no_shell), AS_FLAG },
     { "-nostdin", NULL,         FOR_QRSH,   "give the command no input", OWN(no_stdin), AS_FLAG },
+    { "-petask",  "0|1-n",      FOR_ALL,    "the same as -scope master or slave", .apply = set_scope },
+    { "-rdi",     "y|n",        FOR_JOBS,   "nothing to do: qstat -why always has the reasons", .apply = take_yes_no },
+    { "-rou",     "names",      FOR_JOBS,   NULL, .apply = advise_of_usage },
     { "-sc",      "name=value", FOR_JOBS,   "replace the job's context",
       JOB(context), .apply = set_context, .changes = "ac" },
+    { "-scope",   "global|master|slave", FOR_ALL, "which tasks the -l, -q and -par that follow are for",
+      .apply = set_scope },
+    { "-si",      "session",    FOR_ALL,    "nothing to do: each command sees all earlier changes", .apply = take_anything },
     { "-soft",    NULL,         FOR_JOBS,   "the -l and -q that follow are wishes", OWN(soft), AS_FLAG },
-    { "-sync",    "y|n",        FOR_NEW,    "wait for the end, and exit with the job's status", JOB(sync), AS_YES },
+    { "-sync",    "y|n|r|rx",   FOR_NEW,    "wait for the end, and exit with the job's status; with r, for the start",
+      .apply = set_sync },
     { "-t",       "tasks",      FOR_QALTER, "with -h: only these tasks of the last job", OWN(tasks), AS_TASKS },
     { "-terse",   NULL,         FOR_NEW,    "print only the job's number", OWN(terse), AS_FLAG },
     { "-u",       "users",      FOR_NEW,    NULL, .apply = ignore },
@@ -174,6 +247,9 @@ static const struct option own_options[] = {
     { "-V",       NULL,         FOR_JOBS,   "pass the whole environment", OWN(all_variables), AS_FLAG, .changes = "v" },
     { "-verbose", NULL,         FOR_QRSH,   "say what happens", OWN(verbose), AS_FLAG },
     { "-verify",  NULL,         FOR_JOBS,   "show the job, and send nothing", OWN(verify), AS_FLAG },
+    { "-xd",      NULL,         FOR_JOBS,   NULL, .apply = refuse },
+    { "-xd_run_as_image_user", NULL, FOR_JOBS, NULL, .apply = refuse },
+    { "-xdv",     NULL,         FOR_JOBS,   NULL, .apply = refuse },
 };
 /* clang-format on */
 
@@ -182,11 +258,8 @@ static size_t count_options(void)
     return job_option_count + ARRAY_SIZE(own_options);
 }
 
-static struct option option_at(size_t index)
+static struct option option_of_row(const struct job_option *row)
 {
-    if (index >= job_option_count)
-        return own_options[index - job_option_count];
-    const struct job_option *row = &job_options[index];
     return (struct option){ row->flag,
                             row->arguments,
                             row->commands,
@@ -194,6 +267,11 @@ static struct option option_at(size_t index)
                             .offset = (unsigned)(offsetof(struct submission, spec) + row->field.offset),
                             .form = row->form,
                             .row = row };
+}
+
+static struct option option_at(size_t index)
+{
+    return index < job_option_count ? option_of_row(&job_options[index]) : own_options[index - job_option_count];
 }
 
 /* -a, -A, -ac */
@@ -219,35 +297,53 @@ void options_print_help(enum submit_command command)
         help_print_line(shown[i].name, shown[i].arguments, shown[i].help);
 }
 
-static bool is_in_force(const struct job_option *row, bool soft)
+/* Without a submission, as at the start of a line. */
+static bool is_in_force(const struct job_option *row, const struct submission *submission)
 {
-    return !row || row->under != (soft ? UNDER_HARD : UNDER_SOFT);
+    enum scope scope = submission && submission->scope ? submission->scope : SCOPE_GLOBAL;
+    return !row || (row->under != (submission && submission->soft ? UNDER_HARD : UNDER_SOFT) &&
+                    (row->scope == SCOPE_ANY || row->scope == scope));
 }
 
 /* One without a name if there is none. */
-static struct option find_option(const char *name, unsigned commands, bool soft)
+static struct option find_option(const char *name, unsigned commands, const struct submission *submission)
 {
     for (size_t i = 0; i < count_options(); i++) {
         struct option option = option_at(i);
-        if ((option.commands & commands) && streq(option.name, name) && is_in_force(option.row, soft))
-            return option;
+        if (!(option.commands & commands) || !streq(option.name, name) || !is_in_force(option.row, submission))
+            continue;
+        struct option second = option;
+        if (second.key) {
+            option = option_of_row(job_option_find(second.key));
+            option.name = second.name;
+            option.help = second.help;
+        }
+        return option;
     }
     return (struct option){ 0 };
 }
 
 static bool is_option(const char *word)
 {
-    return *word == '-' && find_option(word, FOR_ALL, false).name;
+    return *word == '-' && find_option(word, FOR_ALL, NULL).name;
 }
 
-/* For qalter. */
+static void note_row(struct submission *submission, const struct job_option *row)
+{
+    submission->given[row - job_options] = true;
+    if (submission->command == COMMAND_QALTER && !row->follows)
+        strv_add(&submission->changes, job_option_is_alterable(row) ? row->key : row->param);
+}
+
+/* -pe sets the next row too. */
 static void note_changes(struct submission *submission, const struct option *option)
 {
-    if (option->changes)
+    if (option->changes && submission->command == COMMAND_QALTER)
         strv_add(&submission->changes, option->changes);
-    for (const struct job_option *row = option->row; row && row < job_options + job_option_count; row++)
-        if (streq(row->flag, option->name) && is_in_force(row, submission->soft) && !row->follows && row->commands)
-            strv_add(&submission->changes, job_option_is_alterable(row) ? row->key : row->param);
+    if (option->row)
+        note_row(submission, option->row);
+    if (option->form == AS_PE)
+        note_row(submission, option->row + 1);
 }
 
 /* What word processors make of a hyphen: U+2010 to U+2015, and U+2212. */
@@ -285,7 +381,8 @@ static uint32_t count_arguments(const struct option *option, const char *first)
 
 void submission_next_source(struct submission *submission)
 {
-    submission->soft = false;
+    submission->soft = submission->scope_lasts = false;
+    submission->scope = SCOPE_ANY;
     submission->old_queues = true;
 }
 
@@ -313,8 +410,7 @@ static int apply_option(struct submission *submission, const struct option *opti
                         uint32_t at, struct error *err)
 {
     char *const *plain = words->plain.items + at + 1;
-    struct use use = { option->name, words->place, submission, (char *)submission + option->offset,
-                       option->row && option->row->under };
+    struct use use = { option->name, words->place, submission, (char *)submission + option->offset, option->row };
     uint32_t count = count_arguments(option, *plain);
     for (uint32_t i = 0; i < count; i++)
         if (!is_argument(option, plain[i]))
@@ -322,6 +418,9 @@ static int apply_option(struct submission *submission, const struct option *opti
                                count == 3   ? "3 arguments"
                                : count == 2 ? "2 arguments"
                                             : "argument");
+    if (option->row && option->row->under == UNDER_SOFT && submission->scope > SCOPE_GLOBAL)
+        return error_usage(err, BAD_SYNTAX, "-soft %s %s: soft requests are for the whole job, under -scope global",
+                           option->name, *plain);
     if (count) {
         use.value = *plain;
         use.quoted = words->quoted.items[at + 1];
@@ -331,8 +430,7 @@ static int apply_option(struct submission *submission, const struct option *opti
     }
     if ((option->apply ? option->apply(&use, err) : option_read_value(option->form, &use, err)) < 0)
         return -EINVAL;
-    if (submission->command == COMMAND_QALTER)
-        note_changes(submission, option);
+    note_changes(submission, option);
     return (int)count;
 }
 
@@ -350,7 +448,7 @@ int options_apply(struct submission *submission, const struct words *words, stru
     while (at < words->plain.count && !streq(plain[at], "-") && !streq(plain[at], "--") &&
            (*plain[at] == '-' || after_typographic_dash(plain[at]))) {
         struct option option =
-            find_option(streq(plain[at], "--help") ? "-help" : plain[at], 1U << submission->command, submission->soft);
+            find_option(streq(plain[at], "--help") ? "-help" : plain[at], 1U << submission->command, submission);
         if (!option.name && is_option(plain[at]))
             return error_usage(err, UNKNOWN_OPTION, "Unknown option \"%s\": it belongs to another command", plain[at]);
         if (!option.name)
@@ -369,7 +467,9 @@ int options_apply_line(const struct words *words, void *context, struct error *e
 {
     struct submission *submission = context;
     submission->soft = false;
+    submission->scope = submission->scope_lasts ? submission->scope : SCOPE_ANY;
     int used = options_apply(submission, words, err);
+    submission->scope_lasts |= used > 1 && pattern_match("-scope|-petask", words->plain.items[used - 2]);
     if (words->place && used > 0 && streq(words->plain.items[used - 1], "-soft"))
         mistakes_add(&submission->mistakes.advice, words->place,
                      "-soft ends with its line; put the -l or -q beside it");

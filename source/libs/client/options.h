@@ -7,14 +7,20 @@
 
 #define DRMAA_CLIENT "drmaa"
 
+struct cell;
+
 /* What options add up to. A zeroed one has no options. */
 struct submission {
     enum submit_command command;
     const char *client; /* as a JSV is told it; NULL for the program's name */
     struct job_spec spec;
+    const struct cell *cell; /* NULL where qmaster is not to be asked */
     struct strv verifiers;
-    /* qalter's: see struct action. */
-    struct strv changes, edits, users;
+    /* What the job's class must not undo. */
+    bool given[JOB_MOST_OPTIONS], clears_all_variables;
+    struct strv edits; /* see job_edit.h */
+    /* qalter's, with the edits: see struct action. */
+    struct strv changes, users;
     uint32_t holds, releases;
     char *tasks;
     /* qrsh's. */
@@ -26,6 +32,8 @@ struct submission {
     char *prefix; /* of directives; NULL for the usual one */
     bool all_variables, terse, verify;
     bool soft;        /* -soft is in force; each line of options starts without it */
+    enum scope scope; /* of -scope, or SCOPE_ANY before the first; the same, unless a line ends with it */
+    bool scope_lasts;
     bool old_queues;  /* the queues were named by an earlier source, and a later one replaces them */
     unsigned nesting; /* of -@ */
     struct mistakes mistakes;

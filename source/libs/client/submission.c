@@ -2,7 +2,11 @@
 
 #include "base/file.h"
 #include "client/aliases.h"
+#include "client/classes.h"
+#include "client/command_line.h"
 #include "client/session.h"
+#include "model/job_class.h"
+#include "model/job_edit.h"
 #include "model/keyfile.h"
 #include "model/names.h"
 
@@ -91,6 +95,7 @@ int submission_read_defaults(const struct cell *cell, struct submission *submiss
 {
     AUTO(freep) char *site = cell_path(cell, "sge_request"), *home = home_file(".sge_request");
     const char *paths[] = { site, home, ".sge_request" };
+    submission->cell = cell;
     for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
         if (paths[i] && option_file_read(paths[i], false, options_apply_line, submission, err) < 0)
             return -EINVAL;
@@ -131,15 +136,38 @@ static int add_path_aliases(const struct cell *cell, const char *path, struct st
     return 0;
 }
 
-int submission_complete(const struct cell *cell, struct submission *submission, struct error *err)
+static int add_surroundings(const struct cell *cell, struct submission *submission, struct error *err)
 {
     add_environment(submission);
-    if (!submission->spec.directory)
+    if (!submission->spec.directory || submission->spec.path_aliases.count)
         return 0;
     AUTO(freep) char *site = cell_path(cell, "sge_aliases"), *home = home_file(".sge_aliases");
     return add_path_aliases(cell, site, &submission->spec.path_aliases, err) < 0
                ? -EINVAL
                : add_path_aliases(cell, home, &submission->spec.path_aliases, err);
+}
+
+int submission_complete(const struct cell *cell, struct submission *submission, struct error *err)
+{
+    const struct job_option *arguments = job_option_find("CMDARGS");
+    submission->given[arguments - job_options] |= submission->spec.arguments.count > 0;
+    EACH (char, edit, &submission->edits)
+        if (submission->command != COMMAND_QALTER && job_edit_option(edit) == arguments &&
+            job_edit_apply(NULL, edit, &submission->spec, err) < 0)
+            return -EINVAL;
+    return add_surroundings(cell, submission, err);
+}
+
+int submission_take_class(const struct cell *cell, struct submission *submission, struct error *err)
+{
+    AUTO(class_rules_free) struct vec rules = { 0 };
+    const char *request = submission->spec.request.job_class;
+    if (!request)
+        return 0;
+    int rc = class_fetch_rules(cell, request, &rules, err);
+    if (rc < 0)
+        return rc;
+    return class_put_under(&rules, submission, err) < 0 || add_surroundings(cell, submission, err) < 0 ? -EPERM : 0;
 }
 
 int submission_add_origin(const struct cell *cell, struct strv *origin, struct error *err)
@@ -171,24 +199,51 @@ static char *command_in_place(const struct job_spec *spec, const char *path)
     return buf_take(&quoted);
 }
 
+/* A class that is named before the script is read says whether there is one, and may name it. */
+static int read_class_command(const struct cell *cell, const struct submission *defaults, struct submission *line,
+                              char **ret_command, struct error *err)
+{
+    AUTO(class_rules_free) struct vec rules = { 0 };
+    const char *request = text_or(line->spec.request.job_class, defaults->spec.request.job_class);
+    if (request && class_fetch_rules(cell, request, &rules, err) < 0)
+        return -EIO;
+    if (rules.count == 0)
+        return 0;
+    const struct class_rule *binary = class_rule_find(&rules, "b");
+    size_t row = (size_t)(binary->option - job_options);
+    if (binary->entries.count && !line->given[row] && !defaults->given[row])
+        line->spec.binary = class_rule_is_yes(binary);
+    *ret_command = xstrdup(class_rule_value(class_rule_find(&rules, "CMDNAME")));
+    return 0;
+}
+
+/* The command line comes last, but says whether there is a script, and what starts its directives. So it is read
+ * twice. Returns how many of its words are options. */
+static int read_first(const struct cell *cell, const struct words *line, struct submission *defaults,
+                      struct submission *first, char **ret_command, struct error *err)
+{
+    if (submission_read_defaults(cell, defaults, err) < 0)
+        return -EINVAL;
+    first->spec.binary = defaults->spec.binary;
+    first->prefix = xstrdup(defaults->prefix);
+    int used = options_apply(first, line, err);
+    return used < 0 || read_class_command(cell, defaults, first, ret_command, err) < 0 ? -EINVAL : used;
+}
+
 int submission_build(const struct cell *cell, char *const *arguments, struct submission *ret, struct buf *ret_script,
                      struct error *err)
 {
     AUTO(words_free) struct words line = { 0 };
     AUTO(submission_free) struct submission first = { .command = ret->command };
-    words_from_arguments(arguments, &line);
-    /* The command line comes last, but says whether there is a script, and what starts its directives. So it is read
-     * twice. */
+    AUTO(freep) char *of_class = NULL;
     bool interactive = ret->command == COMMAND_QRSH;
-    if (submission_read_defaults(cell, ret, err) < 0)
-        return name_command(err);
-    first.spec.binary = ret->spec.binary;
-    first.prefix = xstrdup(ret->prefix);
-    int used = options_apply(&first, &line, err);
+    words_from_arguments(arguments, &line);
+    int used = read_first(cell, &line, ret, &first, &of_class, err);
     if (used < 0)
         return name_command(err);
 
-    char *const *operands = arguments + used;
+    char *const *operands =
+        arguments[used] || !of_class || interactive ? arguments + used : (char *const[]){ of_class, NULL };
     bool binary = first.spec.binary,
          from_stdin = !*operands || streq(*operands, "-") || (streq(*operands, "--") && !binary);
     operands += binary && streq(*operands, "--");
@@ -216,6 +271,7 @@ int submission_build(const struct cell *cell, char *const *arguments, struct sub
         spec->name = name_from_command(command, binary);
     for (operands += *operands != NULL; *operands; operands++)
         strv_push(&spec->arguments, *operands);
+    spec->command_line = command_line_for_records(arguments, (uint32_t)used);
     mistakes_print(&ret->mistakes, ret->terse);
     return submission_complete(cell, ret, err) < 0 ? name_command(err)
                                                    : submission_add_origin(cell, &spec->origin, err);

@@ -8,8 +8,10 @@
  */
 int submission_build(const struct cell *cell, char *const *arguments, struct submission *ret, struct buf *ret_script,
                      struct error *err);
-/* Adds the environment under -V, and for a job with a directory the path aliases. */
+/* Edits the arguments. Adds the environment under -V, and for a job with a directory the path aliases. */
 int submission_complete(const struct cell *cell, struct submission *submission, struct error *err);
+/* After that: gives the job what its class has, if it names one. Fails with -EPERM unless qmaster is at fault. */
+int submission_take_class(const struct cell *cell, struct submission *submission, struct error *err);
 /* The site's, the user's and the directory's sge_request. */
 int submission_read_defaults(const struct cell *cell, struct submission *submission, struct error *err);
 /* SGE_O_HOME and its kin. */

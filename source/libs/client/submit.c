@@ -7,6 +7,8 @@
 #include "client/aliases.h"
 #include "client/dialect/dialect.h"
 #include "client/jsv.h"
+#include "client/lookup.h"
+#include "client/submission.h"
 
 #define USUAL_JSV_SECONDS 10
 
@@ -15,6 +17,7 @@ struct answer {
     uint32_t job;
     struct buf refusal;
     int status;
+    char *due_class; /* default_jc, for a job that names no class */
 };
 
 void backoff_sleep(struct backoff *backoff)
@@ -47,9 +50,11 @@ static void drop_from_jsv(UNUSED const char *level, UNUSED const char *text)
 /* The last to be named runs first. */
 static int run_verifiers(const struct cell *cell, struct submission *submission, struct error *err)
 {
-    struct jsv_call call = {
-        .context = "client", .client = submission->client, .timeout_seconds = USUAL_JSV_SECONDS, .log = print_from_jsv
-    };
+    struct jsv_call call = { .context = "client",
+                             .client = submission->client,
+                             .timeout_seconds = USUAL_JSV_SECONDS,
+                             .log = print_from_jsv,
+                             .with_aliases = cell->dialect == DIALECT_OCS };
     if (streq(call.client, DRMAA_CLIENT))
         call.log = drop_from_jsv;
     call.client = text_or(call.client, program_invocation_short_name);
@@ -84,6 +89,8 @@ static bool on_reply(unsigned type, void *message, void *context)
         answer->job = ((struct job_ticket *)message)->job;
     if (type != MSG_NOTE || note->status == 0)
         return false;
+    if (note->reason.code == REPLY_CLASS_IS_DUE && note->reason.arguments.count)
+        text_replace(&answer->due_class, note->reason.arguments.items[0]);
     buf_separate(&answer->refusal, "\n");
     buf_puts(&answer->refusal, note->text);
     add_fault(answer, &note->reason);
@@ -109,21 +116,53 @@ static int send_job(struct session *session, struct submit_request *request, con
     }
 }
 
-int submit_job_patiently(struct session *session, struct submission *submission, const struct buf *script,
-                         uint64_t patience_usec, uint32_t *ret_job, struct error *err)
+/* A client's JSV is to see the job with its class, so then it is worth asking for the default one first. */
+static void name_default_class(const struct cell *cell, struct submission *submission)
+{
+    AUTO(catalog_free) struct catalog catalog = { 0 };
+    if (submission->verifiers.count && !submission->spec.request.job_class &&
+        lookup_objects(cell, KIND_CONFIG, GLOBAL, &catalog, &(struct error){ 0 }) == 0 && catalog.config)
+        text_replace(&submission->spec.request.job_class, catalog.config->default_class);
+}
+
+static int prepare(const struct cell *cell, struct submission *submission, struct error *err)
+{
+    name_default_class(cell, submission);
+    AUTO(freep) char *class = xstrdup(submission->spec.request.job_class);
+    int rc = submission_take_class(cell, submission, err);
+    if (rc < 0 || (rc = run_verifiers(cell, submission, err)) < 0)
+        return rc;
+    return streq(class, submission->spec.request.job_class) ? 0 : submission_take_class(cell, submission, err);
+}
+
+static int offer_job(struct session *session, struct submission *submission, const struct buf *script,
+                     uint64_t patience_usec, struct answer *answer, struct error *err)
 {
     char key[SUBMIT_KEY_BYTES];
-    struct answer answer = { submission };
-    int rc = run_verifiers(&session->cell, submission, err);
-    if (rc < 0)
-        return rc;
     hosts_find_in_job(&session->cell, &submission->spec);
     if (job_spec_check_sizes(&submission->spec, script->size, err) < 0)
         return -EPERM;
     random_fill(key, sizeof key);
-    rc = send_job(session,
-                  &(struct submit_request){ .spec = submission->spec, .key = { .data = key, .size = sizeof key } },
-                  script, patience_usec, &answer, err);
+    return send_job(session,
+                    &(struct submit_request){ .spec = submission->spec, .key = { .data = key, .size = sizeof key } },
+                    script, patience_usec, answer, err);
+}
+
+/* A site without a default class is spared the question: qmaster names it, and gets the job a second time. */
+int submit_job_patiently(struct session *session, struct submission *submission, const struct buf *script,
+                         uint64_t patience_usec, uint32_t *ret_job, struct error *err)
+{
+    struct answer answer = { submission };
+    int rc = prepare(&session->cell, submission, err);
+    if (rc == 0)
+        rc = offer_job(session, submission, script, patience_usec, &answer, err);
+    if (rc == 0 && answer.due_class) {
+        text_replace(&submission->spec.request.job_class, answer.due_class);
+        buf_free(&answer.refusal);
+        if ((rc = submission_take_class(&session->cell, submission, err)) == 0)
+            rc = offer_job(session, submission, script, patience_usec, &answer, err);
+    }
+    free(answer.due_class);
     if (rc == 0 && answer.refusal.size) {
         size_t extra =
             answer.refusal.size - MIN(answer.refusal.size, sizeof err->text - 1); /* the verdict comes last */

@@ -1,6 +1,8 @@
 #include "core/admit.h"
 
+#include "core/check_values.h"
 #include "core/checks.h"
+#include "core/classes.h"
 #include "core/content.h"
 #include "core/history.h"
 #include "core/job.h"
@@ -22,7 +24,7 @@ void admission_copy(struct admission *admission, const struct job *original, uin
     struct job_spec *spec = &admission->spec;
     spec_unpack(original->spec, original->environment, spec);
     text_replace(&spec->session, NULL);
-    spec->hold = spec->sync = spec->request.immediate = false;
+    spec->hold = spec->sync = spec->sync_start = spec->request.immediate = false;
     if (original->script)
         buf_append(&admission->digest, original->script->digest, DIGEST_BYTES);
     admission->original = job_id(original);
@@ -36,6 +38,7 @@ void admission_free(struct core *core, struct admission *admission)
     buf_free(&admission->script);
     buf_free(&admission->digest);
     free(admission->rejection);
+    free(admission->job_class);
     resolution_free(core, &admission->resolution);
     *admission = (struct admission){ 0 };
 }
@@ -48,6 +51,9 @@ static int ask_jsv(struct core *core, struct operation *operation, struct admiss
     /* A JSV sees full names where there are any. What is wrong, it may yet mend. */
     core_check_resources(&core->catalog, &spec->request.hard, spec, err);
     core_check_resources(&core->catalog, &spec->request.soft, spec, err);
+    core_check_resources(&core->catalog, &spec->request.master_hard, spec, err);
+    core_check_resources(&core->catalog, &spec->request.slave_hard, spec, err);
+    admission->job_class = xstrdup(spec->request.job_class);
     if (!spec->account)
         spec->account = xstrdup("sge");
     admission->id = job_next_id(core);
@@ -60,10 +66,26 @@ static int ask_jsv(struct core *core, struct operation *operation, struct admiss
 void core_verified(struct core *core, struct operation *operation, const struct error *rejection)
 {
     struct admission *admission = TAKE(operation->verified);
+    struct error why;
+    if (!rejection && !streq(admission->job_class, admission->spec.request.job_class) &&
+        class_impose(core, &admission->spec, &why) < 0)
+        rejection = &why;
     if (rejection)
         *(admission->rejection = xmalloc(sizeof *rejection)) = *rejection;
     core->verifying--;
     operation_resume(core, operation);
+}
+
+/* This comes before the site's JSV, which may overrule a class. A copy keeps what its original had. */
+static int check_class(const struct core *core, struct admission *admission, struct error *err)
+{
+    const char *usual = core->catalog.config->default_class;
+    if (admission->original)
+        return 0;
+    if (!admission->spec.request.job_class)
+        return usual ? error_refuse(err, REPLY_CLASS_IS_DUE, "%s", usual) : 0;
+    return class_check_access(core, &admission->spec, err) < 0 ? -EPERM
+                                                               : class_check_job(core, NULL, &admission->spec, err);
 }
 
 static int check(struct core *core, const struct operation *operation, struct admission *admission, struct error *err)
@@ -109,6 +131,8 @@ int admission_step(struct core *core, struct operation *operation, struct admiss
         spec->request.override_tickets = spec->version = 0;
         strv_free(&spec->request.avoided_hosts);
         memset(admission->resolution.dependencies.changes, true, sizeof admission->resolution.dependencies.changes);
+        if (check_class(core, admission, err) < 0)
+            return -EPERM;
         if (core->catalog.config->jsv_url)
             return ask_jsv(core, operation, admission, err);
     }

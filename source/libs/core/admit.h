@@ -14,6 +14,7 @@ struct admission {
     uint32_t id;       /* 0 until one is set aside; in the end, 0 if the job was only to be verified */
 
     enum { ADMISSION_NEW, ADMISSION_VERIFIED, ADMISSION_RESOLVING } stage;
+    char *job_class; /* as the JSV got it */
     struct error *rejection;
     struct resolution resolution;
 };

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/pattern.h"
 #include "core/checks.h"
+#include "core/classes.h"
 #include "core/finish.h"
 #include "core/job.h"
 #include "core/output.h"
@@ -10,7 +11,9 @@
 #include "core/run.h"
 #include "core/verbs.h"
 #include "model/complex.h"
+#include "model/job_edit.h"
 #include "model/job_options.h"
+#include "model/names.h"
 
 #define MOST_LIST_BYTES 4000
 
@@ -109,6 +112,23 @@ static void note_change(const struct target *target, const struct job_option *op
             note_dependencies(target, kind, spec);
 }
 
+/* A new class takes the job as it would a new one, but for its fixed values, which replace the job's. */
+static int follow_class(const struct target *target, struct job_spec *spec, struct error *err)
+{
+    const struct core *core = target->core;
+    AUTO(job_spec_clear) struct job_spec before = { 0 };
+    if (has(target->action, "jc") && (!spec->request.job_class || streq(spec->request.job_class, NO_JOB_CLASS)))
+        text_replace(&spec->request.job_class, core->catalog.config->default_class);
+    if (!spec->request.job_class)
+        return 0;
+    spec_unpack(target->job->spec, target->job->environment, &before);
+    if (streq(before.request.job_class, spec->request.job_class))
+        return class_check_job(core, &before, spec, err);
+    if (class_impose(core, spec, err) < 0)
+        return -EINVAL;
+    return class_check_joining(core, spec, err);
+}
+
 /* The job as it would be. */
 static int compose(const struct target *target, struct job_spec *spec, struct error *err)
 {
@@ -119,7 +139,9 @@ static int compose(const struct target *target, struct job_spec *spec, struct er
         return -EINVAL;
     strv_extend(&spec->outside_hosts, &action->spec.outside_hosts);
     pairs_fold(&spec->outside_hosts);
-    return check_change(target, spec, err);
+    if (!spec->name) /* -clearp N */
+        spec->name = name_from_command(text_or(spec->command, ""), spec->binary);
+    return follow_class(target, spec, err) < 0 ? -EINVAL : check_change(target, spec, err);
 }
 
 /* Returns 1 if the job was only to be verified. */

@@ -79,3 +79,13 @@ int core_check_resources(const struct catalog *catalog, struct strv *resources, 
     pairs_fold(resources);
     return 0;
 }
+
+int core_check_all_resources(const struct catalog *catalog, struct request *request, const struct job_spec *job,
+                             struct error *err)
+{
+    struct strv *lists[] = { &request->hard, &request->soft, &request->master_hard, &request->slave_hard };
+    for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+        if (core_check_resources(catalog, lists[i], job, err) < 0)
+            return -EINVAL;
+    return 0;
+}

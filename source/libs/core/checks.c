@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "core/access.h"
 #include "core/check_values.h"
+#include "core/classes.h"
 #include "core/names.h"
 #include "core/output.h"
 #include "model/binding.h"
@@ -99,9 +100,13 @@ static int check_paths(const struct submission *job, struct error *err)
 
 static int check_resources(const struct submission *job, struct error *err)
 {
-    if (core_check_resources(job->catalog, &job->request->hard, job->spec, err) < 0 ||
-        core_check_resources(job->catalog, &job->request->soft, job->spec, err) < 0)
+    if (core_check_all_resources(job->catalog, job->request, job->spec, err) < 0)
         return -EINVAL;
+    EACH (char, pair, &job->request->slave_hard) {
+        AUTO(freep) char *name = pair_name(pair);
+        if (catalog_find_complex(job->catalog, name)->consumable == CONSUMABLE_PER_JOB)
+            return error_refuse(err, REPLY_JOB_CONSUMABLE_FOR_SLAVES, "%s", name);
+    }
     EACH (char, pair, &job->request->soft) {
         AUTO(freep) char *name = pair_name(pair);
         if (catalog_find_complex(job->catalog, name)->consumable)
@@ -124,7 +129,8 @@ static bool names_a_queue(const struct submission *job, const char *pattern)
 static int check_queues(const struct submission *job, struct error *err)
 {
     const struct request *request = job->request;
-    const struct strv *lists[] = { &request->hard_queues, &request->soft_queues, &request->master_queues };
+    const struct strv *lists[] = { &request->hard_queues, &request->soft_queues, &request->master_queues,
+                                   &request->slave_queues };
     for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
         EACH (char, pattern, lists[i])
             if (!names_a_queue(job, pattern))
@@ -139,6 +145,9 @@ static int check_pe(const struct submission *job, struct error *err)
 {
     AUTO(ranges_free) struct ranges slots = { 0 };
     const char *pattern = job->request->pe;
+    if (!pattern && (job->request->rule || request_has_scopes(job->request)))
+        return error_refuse(err, REPLY_SCOPE_WITHOUT_PE, "%s",
+                            job->request->rule ? "-par" : "a request for the master or the slaves");
     if (!pattern)
         return 0;
     if (ranges_parse(text_or(job->request->slot_range, ""), RANGE_SLOTS, &slots, err) < 0)
@@ -192,10 +201,42 @@ static int check_priority(const struct submission *job, struct error *err)
     return 0;
 }
 
+static int check_department(const struct submission *job, struct error *err)
+{
+    const struct request *request = job->request;
+    const char *name = request->department;
+    if (!name || (job->before && streq(name, job->before->department)) ||
+        streq(catalog_department(job->catalog, &request->owner, name), name))
+        return 0;
+    error_encode(err, 1, REPLY_DEPARTMENT_CLOSED, "%s%s", name, request->owner.user);
+    return groups_explain_denial(job->catalog, &request->owner, err);
+}
+
+static int check_class(const struct submission *job, struct error *err)
+{
+    if (job->before && streq(job->before->job_class, job->request->job_class))
+        return 0;
+    return class_check_access(job->core, job->spec, err);
+}
+
+static int check_together(const struct submission *job, uint64_t count, struct error *err)
+{
+    uint32_t of_job = job->spec->task_concurrency, of_site = job->catalog->config->max_aj_instances;
+    if (!job->spec->together)
+        return 0;
+    if (of_job && count > of_job)
+        return error_refuse(err, REPLY_TOO_MANY_TOGETHER, "%lu%s%u", count, "-tc", of_job);
+    if (of_site && count > of_site)
+        return error_refuse(err, REPLY_TOO_MANY_TOGETHER, "%lu%s%u", count, "max_aj_instances", of_site);
+    job->request->together = (uint32_t)MIN(count, UINT32_MAX);
+    return 0;
+}
+
 static int check_array(const struct submission *job, struct error *err)
 {
     AUTO(ranges_free) struct ranges tasks = { 0 };
     uint64_t count = 0, most = job->catalog->config->max_aj_tasks;
+    job->request->together = 0;
     if (!job->spec->tasks)
         return job->spec->task_concurrency ? error_refuse(err, REPLY_CONCURRENCY_WITHOUT_ARRAY, "") : 0;
     if (ranges_parse(job->spec->tasks, RANGE_TASKS, &tasks, err) < 0)
@@ -208,7 +249,7 @@ static int check_array(const struct submission *job, struct error *err)
         most = most ? MIN(most, MOST_SCATTERED_TASKS) : MOST_SCATTERED_TASKS;
     if (most && count > most)
         return error_refuse(err, REPLY_TOO_MANY_TASKS, "%lu", most);
-    return 0;
+    return check_together(job, count, err);
 }
 
 static int check_devices(const struct submission *job, struct error *err)
@@ -223,7 +264,27 @@ static int check_devices(const struct submission *job, struct error *err)
 static int check_binding(const struct submission *job, struct error *err)
 {
     AUTO(binding_free) struct binding binding = { 0 };
-    return job->spec->binding ? binding_parse(job->spec->binding, &binding, err) : 0;
+    int rc = job->spec->binding ? binding_parse(job->spec->binding, &binding, err) : 0;
+    job->request->binding_cores = binding.strategy == BINDING_EXPLICIT ? binding.places.count / 2 : binding.count;
+    return rc;
+}
+
+/* The commands do this too, but nothing says that the request has come from one. */
+static int check_forms(const struct submission *job, struct error *err)
+{
+    struct job_spec whole = *job->spec; /* borrowed */
+    whole.request = *job->request;
+    for (const struct job_option *option = job_options; option < job_options + job_option_count; option++) {
+        const char *value = option->check ? *(char **)field_at(&option->field, &whole) : NULL;
+        if (!value)
+            continue;
+        AUTO(job_spec_clear) struct job_spec scratch = { 0 };
+        if (job_option_set_checked(option, value, &scratch, err) < 0)
+            return -EINVAL;
+        if (!job_option_is_equal(option, &scratch, &whole))
+            return error_set(err, -EINVAL, "%s does not take \"%s\"", option->flag, value);
+    }
+    return 0;
 }
 
 static int check_checkpoint(const struct submission *job, struct error *err)
@@ -288,8 +349,9 @@ static int check_reservation(const struct submission *job, struct error *err)
 static int check_all(const struct submission *job, struct error *err)
 {
     static int (*const checks[])(const struct submission *job, struct error *err) = {
-        check_names,    check_mail,  check_paths,   check_resources, check_queues,     check_pe,          check_project,
-        check_priority, check_array, check_binding, check_devices,   check_checkpoint, check_reservation,
+        check_names,   check_mail,       check_paths, check_resources,   check_queues,  check_pe,
+        check_project, check_priority,   check_array, check_binding,     check_devices, check_checkpoint,
+        check_forms,   check_department, check_class, check_reservation,
     };
     if (job_spec_check_sizes(job->spec, job->spec->script_size, err) < 0)
         return -E2BIG;
@@ -309,7 +371,8 @@ int check_placement(struct core *core, const struct identity *who, struct reques
 {
     struct submission job = { who, core, &core->catalog, .spec = &(struct job_spec){ .name = NULL },
                               .request = request };
-    return check_resources(&job, err) < 0 || check_queues(&job, err) < 0 || check_pe(&job, err) < 0
+    return check_resources(&job, err) < 0 || check_queues(&job, err) < 0 || check_pe(&job, err) < 0 ||
+                   check_forms(&job, err) < 0
                ? -EINVAL
                : check_checkpoint(&job, err);
 }

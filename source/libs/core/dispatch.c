@@ -50,6 +50,7 @@ static void simulate(struct core *core, struct run *run)
                                         ? (uint32_t)MIN(strtoul(spec.arguments.items[0], NULL, 10), RANGE_MAX)
                                         : USUAL_SIMULATED_SECONDS;
     run_apply(core, run, RUN_IS_SIMULATED);
+    job_note_start(core, run->job);
 }
 
 static bool end_a_simulated_run(struct core *core)
@@ -79,6 +80,8 @@ static void start(struct core *core, struct job *job, struct allocation *allocat
     record.tight = pe && pe->control_slaves;
     record.job_is_first_task = pe && pe->job_is_first_task;
     record.accounting_summary = pe && pe->accounting_summary;
+    record.master_forks = pe && pe_switch_is_on(pe->master_forks);
+    record.daemon_forks = pe && pe_switch_is_on(pe->daemon_forks);
     allocation_list_grants(allocation, &record.grants);
     EACH (struct map_grant, grant, &allocation->map_grants)
         vec_push(&record.map_grants, object_copy(&map_grant_type, grant));
@@ -158,11 +161,12 @@ static void send_orders(struct core *core)
 /* Returns whether the scheduler may have more to say. */
 static bool follow_decisions(struct core *core, unsigned *starts)
 {
-    for (; *starts < MOST_STARTS_A_SLICE; ++*starts) {
+    for (bool is_followed = false; *starts < MOST_STARTS_A_SLICE || is_followed; ++*starts) {
         struct decision decision = sched_next(core->sched, core->now_usec);
         if (decision.kind != DECISION_START)
             return decision.kind == DECISION_PENDING;
         start(core, CONTAINER_OF(decision.job, struct job, sched), decision.allocation);
+        is_followed = decision.is_followed;
     }
     return true;
 }

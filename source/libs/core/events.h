@@ -78,4 +78,6 @@ struct core_output {
     void (*read_script)(const struct spool_key *key, void *context);
     void (*verify)(struct operation *operation, struct job_spec *spec, uint32_t job, void *context);
     void *context;
+    /* Reads the values among the rules of a job class, as the commands do. It is answered at once. */
+    int (*read_class)(const struct vec *rules, struct job_spec *ret, struct error *err);
 };

@@ -1,6 +1,7 @@
 #include "core/hosts.h"
 
 #include "core/blame.h"
+#include "core/job.h"
 #include "core/leftovers.h"
 #include "core/objects.h"
 #include "core/order.h"
@@ -176,8 +177,10 @@ void core_run_ready(struct core *core, struct exec_host *host, uint64_t id)
     if (run_wish(run) == WISH_TERMINATE)
         return;
     bool is_due = run->state == RUN_READY && run->unready_leaders == 0 && run_apply(core, run, RUN_GETS_GO);
-    if (is_due || (!part && run->state == RUN_STARTED))
+    if (is_due || (!part && run->state == RUN_STARTED)) {
         send_wish(core, run->host, run->record.id, WISH_GO);
+        job_note_start(core, run->job);
+    }
 }
 
 void core_run_progress(struct core *core, struct exec_host *host, const struct run_report *report)
@@ -195,6 +198,8 @@ void core_run_progress(struct core *core, struct exec_host *host, const struct r
         text_replace(&run->binding, report->binding);
         if (run->state == RUN_IN_DOUBT && report->usage.cpu > 0)
             run_apply(core, run, RUN_GETS_GO);
+        if (run->state == RUN_STARTED)
+            job_note_start(core, run->job);
         run->awaits_port &= !report->port;
         if (report->port != run->port && (run->port = report->port))
             emit(core, (struct core_event){ CORE_RUN_LISTENS, .run = run });

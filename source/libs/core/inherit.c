@@ -27,9 +27,14 @@ static int check_task(const struct identity *who, struct task_wish wish, const s
             memcmp(part->record.key.data, key->data, STREAM_KEY_BYTES) == 0)
             *ret_same = part;
     }
-    busy += run->record.job_is_first_task && streq(run->host->name, wish.host);
+    bool at_master = streq(run->host->name, wish.host);
     if (slots == 0)
         return error_refuse(err, REPLY_TASK_WITHOUT_SLOTS, "");
+    if (at_master && run->record.master_forks)
+        return error_refuse(err, REPLY_MASTER_FORKS, "");
+    if (busy && run->record.daemon_forks && !*ret_same)
+        return error_refuse(err, REPLY_DAEMON_FORKS, "");
+    busy += run->record.job_is_first_task && at_master;
     return busy >= slots && !*ret_same ? error_refuse(err, REPLY_TASK_SLOTS_BUSY, "") : 0;
 }
 
@@ -51,7 +56,8 @@ int core_start_task(struct core *core, const struct identity *who, struct task_w
     struct part *part = NULL;
     bool is_away = !host || !host->link;
     /* A host that is away may have ends of tasks to report. */
-    if (check_task(who, wish, run, &part, err) < 0 && !(err->code == REPLY_TASK_SLOTS_BUSY && is_away))
+    if (check_task(who, wish, run, &part, err) < 0 &&
+        !((err->code == REPLY_TASK_SLOTS_BUSY || err->code == REPLY_DAEMON_FORKS) && is_away))
         return -EPERM;
     if (!part && !is_away && !run_awaits_go(run)) {
         part = part_create(core, run, wish.host, next_number(core, run, wish.host), &wish.command->stream_key);

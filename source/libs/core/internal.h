@@ -35,7 +35,7 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
     struct ids evicted; /* the reservations whose jobs are being deleted */
     /* terms.c */
     struct map terms, loaded_terms; /* by their packed form, and during a start by id */
-    const struct centry *limit_complexes[2 * LIMIT_COUNT];
+    const struct centry *limit_complexes[2 * LIMIT_COUNT], *memory_complex;
     /* content.c */
     struct map contents; /* by digest */
     struct vec cached_scripts;

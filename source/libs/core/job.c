@@ -41,7 +41,8 @@ static void take_spec(struct core *core, struct job *job, uint32_t id, const str
     job->task_concurrency = spec->task_concurrency;
     job->interactive = spec->interaction != INTERACTION_NONE;
     job->has_streams = job->interactive && spec->interaction != INTERACTION_XTERM;
-    job->watched = spec->sync || spec->request.immediate || job->interactive;
+    job->tells_start = spec->sync_start && !spec->request.immediate;
+    job->watched = spec->sync || spec->sync_start || spec->request.immediate || job->interactive;
     job->mails_on_abort = spec->mail_events & MAIL_ABORT;
     sched_job_init(core->sched, &job->sched, id, &spec->request);
     if (job->start_after_usec > core->now_usec)
@@ -175,9 +176,21 @@ static void update_avoided(struct core *core, struct job *job)
     sched_job_init(core->sched, &job->sched, job_id(job), request);
 }
 
+/* -tcon y: a task that is ready waits for those that are not. */
+static bool job_awaits_siblings(const struct core *core, const struct job *job)
+{
+    if (!job_request(job)->together)
+        return false;
+    SPANS_EACH(span, &job->tasks)
+    if ((span->state & TASK_NOT_READY) && !(span->state & TASK_RUNNING))
+        return true;
+    return room_for_runs(core, job) < taskset_count_ready(&job->tasks);
+}
+
 void job_reconsider(struct core *core, struct job *job)
 {
-    bool waits = job->pins || job_awaits_time(job) || job_awaits_jobs(job) || room_for_runs(core, job) == 0;
+    bool waits = job->pins || job_awaits_siblings(core, job) || job_awaits_time(job) || job_awaits_jobs(job) ||
+                 room_for_runs(core, job) == 0;
     if (job->extras)
         update_avoided(core, job);
     job->sched.is_array = job_is_array(job);
@@ -195,6 +208,15 @@ void job_touch(struct core *core, struct job *job)
 {
     mark_changed(core, job);
     job_reconsider(core, job);
+}
+
+void job_note_start(struct core *core, struct job *job)
+{
+    if (!job->tells_start || job->started_at_once)
+        return;
+    history_note_news(core, job, OUTCOME_STARTED, NULL, &(struct run_report){ 0 });
+    job->started_at_once = true;
+    mark_changed(core, job);
 }
 
 bool start_times_work(struct core *core)

@@ -22,3 +22,5 @@ bool start_times_work(struct core *core);
 
 void jobs_flush(struct core *core);
 spool_reader job_read, task_page_read;
+/* When a run gets its go: tells qsub -sync r of the first. */
+void job_note_start(struct core *core, struct job *job);

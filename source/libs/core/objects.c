@@ -1,6 +1,7 @@
 #include "core/objects.h"
 
 #include "core/advances.h"
+#include "core/classes.h"
 #include "core/host.h"
 #include "core/job.h"
 #include "core/names.h"
@@ -106,6 +107,11 @@ void objects_expire_users(struct core *core)
             remove_named(core, KIND_USER, user->name);
 }
 
+static bool is_implicit(enum kind kind, const void *object)
+{
+    return kind == KIND_COMPLEX && ((const struct centry *)object)->is_implicit;
+}
+
 void core_found(struct core *core, const char *admin_user)
 {
     if (map_count(&core->catalog.objects[KIND_ADMIN_HOST]))
@@ -113,7 +119,8 @@ void core_found(struct core *core, const char *admin_user)
     for (enum kind kind = KIND_NONE + 1; kind < KIND_COUNT; kind++) {
         MAP_EACH (void, object, &core->catalog.objects[kind]) {
             struct spool_key key = key_of(kind, object_name(object));
-            record_put(core, &key, kinds[kind].type, object);
+            if (!is_implicit(kind, object))
+                record_put(core, &key, kinds[kind].type, object);
         }
     }
     put_named(core, KIND_USERSET, "arusers");
@@ -160,7 +167,7 @@ int core_put_object(struct core *core, struct caller caller, enum kind kind, enu
     const struct identity *who = caller.who;
     const char *name = object_name(object);
     const void *old = catalog_find(&core->catalog, kind, name);
-    bool exists = old != NULL;
+    bool exists = old && !(mode == PUT_ADD && is_implicit(kind, old));
     AUTO(reasons_free) struct vec warnings = { 0 };
     object_tidy(&core->catalog, kind, object);
     int rc = catalog_check_put(&core->catalog, kind, object, err);
@@ -171,6 +178,8 @@ int core_put_object(struct core *core, struct caller caller, enum kind kind, enu
         rc = refuse_mode(kind, mode, name, err);
     if (rc == 0 && kind == KIND_QUEUE)
         rc = advances_check_queue(core, object, err);
+    if (rc == 0 && kind == KIND_JOB_CLASS)
+        rc = class_check_values(core, object, err);
     if (rc < 0 || mode == PUT_CHECK) {
         object_free(kinds[kind].type, object);
         return rc;
@@ -239,7 +248,10 @@ int core_edit_object(struct core *core, struct caller caller, struct edit *edit,
 static bool request_needs(const struct request *request, enum kind kind, const char *name)
 {
     if (kind == KIND_COMPLEX)
-        return pairs_get(&request->hard, name) || pairs_get(&request->soft, name);
+        return pairs_get(&request->hard, name) || pairs_get(&request->soft, name) ||
+               pairs_get(&request->master_hard, name) || pairs_get(&request->slave_hard, name);
+    if (kind == KIND_JOB_CLASS)
+        return request->job_class && job_class_matches(name, request->job_class);
     return streq(kind == KIND_PE           ? request->pe
                  : kind == KIND_CHECKPOINT ? request->checkpoint
                                            : request->project,
@@ -266,7 +278,8 @@ static int check_unused_by_jobs(struct core *core, enum kind kind, const char *n
                 return instance_used_slots(instance)
                            ? error_refuse(err, REPLY_QUEUE_HAS_JOBS, "%s", instance_name(instance))
                            : error_refuse(err, REPLY_QUEUE_HAS_ADVANCES, "%s", instance_name(instance));
-    } else if (kind == KIND_PE || kind == KIND_PROJECT || kind == KIND_COMPLEX || kind == KIND_CHECKPOINT) {
+    } else if (kind == KIND_PE || kind == KIND_PROJECT || kind == KIND_COMPLEX || kind == KIND_CHECKPOINT ||
+               kind == KIND_JOB_CLASS) {
         for (uint32_t id = 0; (job = idmap_next(&core->jobs, &id));)
             if (job_needs(job, kind, name))
                 return error_refuse(err, REPLY_OBJECT_USED_BY_JOB, "%s%s%u", kinds[kind].title, name, id);

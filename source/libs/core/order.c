@@ -45,21 +45,32 @@ static void describe_maps(const struct core *core, const struct host *host, stru
     }
 }
 
-/* What the run asked for, and holds on this host, of the host's and the cluster's consumables that are no maps. */
-static void list_amounts(const struct core *core, const struct run *run, struct share share, struct strv *out)
+static void list_amount(const struct core *core, const struct run *run, const struct node *node, const char *pair,
+                        struct strv *out)
 {
-    const struct node *node = instance_node(share.instance);
-    EACH (char, pair, &allocation_request(run->allocation)->hard) {
-        const struct centry *centry = map_get_bytes(&core->catalog.objects[KIND_COMPLEX], pair, strcspn(pair, "="));
-        double amount;
-        if (!centry || !centry->consumable || centry->type == TYPE_RSMAP ||
-            (centry->consumable == CONSUMABLE_PER_JOB && node != instance_node(run_instance(run))) ||
-            !host_offers(core, node, centry) ||
-            centry_measure(centry, pair_value(pair), &amount, &(struct error){ 0 }) < 0)
-            continue;
-        amount *= centry->consumable == CONSUMABLE_PER_SLOT ? share.slots : 1;
-        strv_push_owned(out, xasprintf("SGE_HGR_%s=%f", centry->name, amount));
-    }
+    const struct centry *centry = map_get_bytes(&core->catalog.objects[KIND_COMPLEX], pair, strcspn(pair, "="));
+    if (!centry || !centry->consumable || centry->type == TYPE_RSMAP ||
+        (centry->consumable == CONSUMABLE_PER_JOB && node != instance_node(run_instance(run))) ||
+        !host_offers(core, node, centry))
+        return;
+    AUTO(buf_free) struct buf variable = { 0 };
+    double amount = allocation_amount(run->allocation, centry, node);
+    buf_printf(&variable, "SGE_HGR_%s=", centry->name);
+    if (centry == core->memory_complex) /* as in Univa */
+        centry_format(centry, amount, &variable);
+    else
+        buf_printf(&variable, "%f", amount);
+    pairs_put(out, variable.data);
+}
+
+/* What the run asked for, and holds on this host, of the host's and the cluster's consumables that are no maps. */
+static void list_amounts(const struct core *core, const struct run *run, const struct node *node, struct strv *out)
+{
+    const struct request *request = allocation_request(run->allocation);
+    const struct strv *lists[] = { &request->hard, &request->slave_hard, &request->master_hard };
+    for (size_t i = 0; i < ARRAY_SIZE(lists) - (node != instance_node(run_instance(run))); i++)
+        EACH (char, pair, lists[i])
+            list_amount(core, run, node, pair, out);
 }
 
 /* Only the master needs the others', for its host file. */
@@ -79,7 +90,7 @@ void run_send_order(struct core *core, const struct run *run, const struct part 
     sched_instances(core->sched); /* takes in any change of the configuration */
     const struct job *job = run->job;
     const struct exec_host *host = part ? part->host : run->host;
-    const struct pe *pe = part ? NULL : catalog_find(&core->catalog, KIND_PE, run->record.pe);
+    const struct pe *pe = part && !command ? NULL : catalog_find(&core->catalog, KIND_PE, run->record.pe);
     const struct checkpoint *checkpoint =
         part ? NULL : catalog_find(&core->catalog, KIND_CHECKPOINT, allocation_request(run->allocation)->checkpoint);
     struct share share = allocation_share_on(run->allocation, host->name);
@@ -104,8 +115,12 @@ void run_send_order(struct core *core, const struct run *run, const struct part 
         .grants = run->record.grants,
         .map_grants = run->allocation->map_grants,
         .pe = run->record.pe,
-        .pe_start = pe ? pe->start_procedure : NULL,
-        .pe_stop = pe ? pe->stop_procedure : NULL,
+        .pe_start = !pe    ? NULL
+                    : part ? (char *)pe_task_procedure(pe->task_prolog)
+                           : pe->start_procedure,
+        .pe_stop = !pe    ? NULL
+                   : part ? (char *)pe_task_procedure(pe->task_epilog)
+                          : pe->stop_procedure,
     };
     object_pack(&queue_type, instance_values(share.instance), &own.queue);
     if (checkpoint)
@@ -117,7 +132,7 @@ void run_send_order(struct core *core, const struct run *run, const struct part 
             vec_push(&own.limits, object_copy(&run_limit_type, limit));
     describe_maps(core, node_config(instance_node(share.instance)), &own);
     describe_maps(core, catalog_find(&core->catalog, KIND_HOST, GLOBAL), &own);
-    list_amounts(core, run, share, &own.variables);
+    list_amounts(core, run, instance_node(share.instance), &own.variables);
     list_full_names(core, run, part, &own.full_names);
     order.full_names = own.full_names;
     order.variables = own.variables;

@@ -46,6 +46,8 @@ static const struct field run_record_fields[] = {
     MEMBER(27, struct run_record, had_go,             codec_bool),
     MEMBER(28, struct run_record, own_terms,          codec_bytes),
     MEMBER(29, struct run_record, unbound,            codec_unbound_hosts),
+    MEMBER(30, struct run_record, master_forks,       codec_bool),
+    MEMBER(31, struct run_record, daemon_forks,       codec_bool),
 };
 /* clang-format on */
 
@@ -258,8 +260,9 @@ void run_note_unbound(struct core *core, struct run *run, const struct exec_host
         return;
     AUTO(job_spec_clear) struct job_spec spec = { 0 };
     spec_unpack(run->terms->spec, NULL, &spec);
+    AUTO(freep) char *request = unbound_name_request(&spec);
     vec_push(&run->record.unbound,
-             object_copy(&unbound_host_type, &(struct unbound_host){ host->name, spec.binding, cause }));
+             object_copy(&unbound_host_type, &(struct unbound_host){ host->name, request, cause }));
     run_save(core, run);
 }
 

@@ -70,7 +70,8 @@ struct job {
     struct heap_node timer; /* until start_after_usec */
     bool changed : 1, watched : 1, mails_on_abort : 1, interactive : 1, runs_indexed : 1, has_streams : 1,
         has_failed : 1;
-    bool started_at_once : 1; /* -now y has been met */
+    bool tells_start : 1;     /* -sync r */
+    bool started_at_once : 1; /* -now y has been met, or that has been told */
 };
 
 struct host_terms {
@@ -108,8 +109,9 @@ struct run_record {
     uint64_t terms;                                    /* the id of shared ones */
     struct buf own_terms;                              /* or else these, packed; set only while it is saved or loaded */
     bool tight, job_is_first_task, accounting_summary; /* as its PE was */
-    char *incarnation;                                 /* of the master's host when the run was ordered */
-    bool had_go;                                       /* it is not saved for this alone, so false proves nothing */
+    bool master_forks, daemon_forks;
+    char *incarnation; /* of the master's host when the run was ordered */
+    bool had_go;       /* it is not saved for this alone, so false proves nothing */
     char *deleted_by, *requeued_by;
     char *abort_reason; /* qmaster is ending it, with this failure */
     uint32_t abort_failure;

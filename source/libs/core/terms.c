@@ -5,6 +5,7 @@
 #include "model/codecs.h"
 #include "model/complex.h"
 #include "model/host.h"
+#include "model/implicit.h"
 #include "model/people.h"
 
 #include <math.h>
@@ -30,14 +31,16 @@ MESSAGE(terms,
 
 /* One limit, soft or hard, and what the job says of it. */
 struct asked_limit {
-    enum limit limit;
+    enum limit limit; /* LIMIT_COUNT for m_mem_free, which no queue has */
     bool hard;
     const struct centry *centry;
-    const char *requested;
+    const char *of_all, *of_master, *of_slaves;
 };
 
 static char *name_limit(enum limit limit, bool hard)
 {
+    if (limit == LIMIT_COUNT)
+        return xstrdup(MEMORY_COMPLEX);
     char *name = xmalloc(sizeof "h_" + strlen(limit_names[limit]));
     stpcpy(stpcpy(name, hard ? "h_" : "s_"), limit_names[limit]);
     return name;
@@ -49,28 +52,36 @@ void terms_find_complexes(struct core *core)
         AUTO(freep) char *name = name_limit(i / 2, i % 2);
         core->limit_complexes[i] = catalog_find(&core->catalog, KIND_COMPLEX, name);
     }
+    const struct centry *memory = catalog_find(&core->catalog, KIND_COMPLEX, MEMORY_COMPLEX);
+    core->memory_complex = memory && memory->type == TYPE_MEMORY ? memory : NULL;
 }
 
 bool host_offers(const struct core *core, const struct node *node, const struct centry *centry)
 {
     const struct host *global = catalog_find(&core->catalog, KIND_HOST, GLOBAL);
-    return centry_is_among(centry, &global->complex_values) ||
+    return centry == core->memory_complex || centry_is_among(centry, &global->complex_values) ||
            (node_config(node) && centry_is_among(centry, &node_config(node)->complex_values));
 }
 
 /* The job's request; or else a consumable's default, where that is taken from a capacity; or else the queue's value. */
-static struct amount limit_in(const struct core *core, const struct asked_limit *asked, const struct instance *instance)
+static struct amount limit_in(const struct core *core, const struct asked_limit *asked, const struct share *share,
+                              bool of_master)
 {
     const struct centry *centry = asked->centry;
-    struct amount amount =
-        asked->hard ? instance_values(instance)->hard[asked->limit] : instance_values(instance)->soft[asked->limit];
-    bool takes_default = !asked->requested && centry && centry->consumable &&
-                         (host_offers(core, instance_node(instance), centry) ||
-                          centry_is_among(centry, &instance_values(instance)->complex_values));
-    const char *text = asked->requested ? asked->requested : takes_default ? centry->default_request : NULL;
+    const struct queue *queue = instance_values(share->instance);
+    const char *requested = text_or(of_master          ? asked->of_master
+                                    : share->is_spared ? NULL
+                                                       : asked->of_slaves,
+                                    asked->of_all);
+    struct amount amount = asked->limit == LIMIT_COUNT ? (struct amount){ .value = INFINITY }
+                                                       : (asked->hard ? queue->hard : queue->soft)[asked->limit];
+    bool takes_default =
+        !requested && centry && centry->consumable &&
+        (host_offers(core, instance_node(share->instance), centry) || centry_is_among(centry, &queue->complex_values));
+    const char *text = requested ? requested : takes_default ? centry->default_request : NULL;
     double value;
     if (text && centry && centry_measure(centry, text, &value, &(struct error){ 0 }) == 0 &&
-        (asked->requested ? value < amount.value : value > 0))
+        (requested && (value > 0 || asked->limit != LIMIT_COUNT) ? value < amount.value : value > 0))
         return (struct amount){ (char *)text, value };
     return amount;
 }
@@ -82,20 +93,26 @@ struct share allocation_share_on(const struct allocation *allocation, const char
         if (streq(node_name(instance_node(share->instance)), host)) {
             sum.instance = sum.slots ? sum.instance : share->instance;
             sum.slots += share->slots;
+            sum.is_master |= share->is_master;
+            sum.is_spared |= share->is_spared;
         }
     }
     return sum;
 }
 
-static void add_limit(const struct asked_limit *asked, struct amount amount, uint32_t slots, struct host_terms *terms)
+static bool is_for_each_slot(const struct asked_limit *asked)
+{
+    return asked->limit != LIMIT_RT && asked->limit != LIMIT_FSIZE && asked->limit != LIMIT_CORE &&
+           !(asked->centry && asked->centry->consumable > CONSUMABLE_PER_SLOT);
+}
+
+static void add_limit(const struct asked_limit *asked, struct amount amount, struct host_terms *terms)
 {
     if (isinf(amount.value))
         return;
     struct run_limit *entry = xmalloc(sizeof *entry);
     *entry = (struct run_limit){ name_limit(asked->limit, asked->hard), xstrdup(amount.text), amount.value,
                                  asked->centry && asked->centry->consumable > CONSUMABLE_PER_SLOT };
-    if (asked->limit != LIMIT_RT && asked->limit != LIMIT_FSIZE && asked->limit != LIMIT_CORE && !entry->for_whole_job)
-        entry->value *= slots;
     vec_push(&terms->limits, entry);
 }
 
@@ -104,23 +121,43 @@ static void limit_time(const struct core *core, const struct allocation *allocat
                        struct terms *terms)
 {
     struct amount least = { .value = INFINITY };
-    for (uint32_t i = 0; i < allocation->count; i++) {
-        struct amount other = limit_in(core, asked, allocation->shares[i].instance);
-        least = other.value < least.value ? other : least;
+    for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
+        for (int of_master = share->slots == share->is_master; of_master <= share->is_master; of_master++) {
+            struct amount other = limit_in(core, asked, share, of_master);
+            least = other.value < least.value ? other : least;
+        }
     }
-    add_limit(asked, least, 1, terms->hosts.items[0]);
+    add_limit(asked, least, terms->hosts.items[0]);
 }
 
 static void limit_hosts(const struct core *core, const struct share *shares, const struct asked_limit *asked,
                         struct terms *terms)
 {
     for (uint32_t i = 0; i < terms->hosts.count; i++) {
-        struct amount amount = limit_in(core, asked, shares[i].instance);
-        add_limit(asked, amount, shares[i].slots, terms->hosts.items[i]);
-        if (i == 0 && asked->limit == LIMIT_VMEM && isfinite(amount.value) &&
-            (terms->bytes_a_slot == 0 || amount.value < terms->bytes_a_slot))
-            terms->bytes_a_slot = amount.value;
+        struct amount amount = limit_in(core, asked, &shares[i], i == 0);
+        double each = amount.value, others = shares[i].slots - 1;
+        bool differs = i == 0 && (asked->of_master || asked->of_slaves);
+        if (others > 0 && is_for_each_slot(asked))
+            amount.value += others * (differs ? limit_in(core, asked, &shares[i], false).value : each);
+        add_limit(asked, amount, terms->hosts.items[i]);
+        each = differs && is_for_each_slot(asked) ? amount.value / shares[i].slots : each;
+        if (i == 0 && (asked->limit == LIMIT_VMEM || asked->limit == LIMIT_COUNT) && isfinite(each) &&
+            (terms->bytes_a_slot == 0 || each < terms->bytes_a_slot))
+            terms->bytes_a_slot = each;
     }
+}
+
+static struct asked_limit ask_limit(const struct request *request, enum limit limit, bool hard,
+                                    const struct centry *centry)
+{
+    if (!centry)
+        return (struct asked_limit){ limit, hard };
+    return (struct asked_limit){ limit,
+                                 hard,
+                                 centry,
+                                 pairs_get(&request->hard, centry->name),
+                                 pairs_get(&request->master_hard, centry->name),
+                                 pairs_get(&request->slave_hard, centry->name) };
 }
 
 static void add_host(struct share share, struct terms *terms)
@@ -138,7 +175,7 @@ static void work_out(struct core *core, const struct job *job, const struct allo
     /* This comes first, as it also brings the instances up to date. */
     const char *department = sched_job_department(core->sched, &job->sched);
     *ret = (struct terms){ .department = streq(department, DEFAULT_DEPARTMENT) ? NULL : xstrdup(department) };
-    const struct strv *hard = &allocation_request(allocation)->hard;
+    const struct request *request = allocation_request(allocation);
     AUTO(freep) struct share *shares = xcalloc(allocation->count, sizeof *shares);
     buf_append(&ret->digest, job->spec->digest, DIGEST_BYTES);
     for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
@@ -148,13 +185,14 @@ static void work_out(struct core *core, const struct job *job, const struct allo
         }
     }
     for (unsigned i = 0; i < 2 * LIMIT_COUNT; i++) {
-        struct asked_limit asked = { i / 2, i % 2, core->limit_complexes[i] };
-        asked.requested = asked.centry ? pairs_get(hard, asked.centry->name) : NULL;
+        struct asked_limit asked = ask_limit(request, i / 2, i % 2, core->limit_complexes[i]);
         if (asked.limit == LIMIT_RT)
             limit_time(core, allocation, &asked, ret);
         else
             limit_hosts(core, shares, &asked, ret);
     }
+    struct asked_limit memory = ask_limit(request, LIMIT_COUNT, true, core->memory_complex);
+    limit_hosts(core, shares, &memory, ret);
 }
 
 /* Takes the members of the terms, which have their spec. */

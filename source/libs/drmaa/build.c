@@ -213,7 +213,7 @@ static int build_job(struct build *build, struct submission *ret, struct buf *re
         return rc;
     if (ret->verify || spec->validation >= VALIDATE_JUST_VERIFY)
         return error_set(err, -EINVAL, "-verify, -w v and -w p submit no job, and so cannot be used with DRMAA");
-    spec->sync = false; /* the calls decide on waiting, and on tasks */
+    spec->sync = spec->sync_start = false; /* the calls decide on waiting, and on tasks */
     text_replace(&spec->tasks, build->tasks);
     spec->command = xstrdup(command);
     if (!spec->name)

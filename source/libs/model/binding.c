@@ -18,6 +18,11 @@ static size_t find_instance(const char *word, size_t length)
     return i;
 }
 
+const char *binding_instance_word(enum binding_instance instance)
+{
+    return instances[instance];
+}
+
 bool binding_is_instance(const char *word)
 {
     return find_instance(word, strlen(word)) < ARRAY_SIZE(instances);

@@ -16,6 +16,7 @@ struct binding {
 };
 
 void binding_free(struct binding *binding);
+const char *binding_instance_word(enum binding_instance instance);
 bool binding_is_instance(const char *word);
 /* *ret starts zeroed, and is to be freed after a failure too. */
 int binding_parse(const char *text, struct binding *ret, struct error *err);

@@ -3,6 +3,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "model/implicit.h"
 #include "model/keyfile.h"
 #include "model/names.h"
 
@@ -25,6 +26,7 @@ void catalog_init(struct catalog *catalog)
             abort(); /* a wrong table */
         catalog_put(catalog, KIND_COMPLEX, centry);
     }
+    implicit_settle(&catalog->objects[KIND_COMPLEX]);
     catalog_put(catalog, KIND_CONFIG, config_text_default());
     put_new(catalog, KIND_SCHED_CONFIG, SCHED_CONFIG_NAME);
     put_new(catalog, KIND_HOST, GLOBAL);
@@ -76,12 +78,20 @@ void catalog_free(struct catalog *catalog)
     object_free(&config_type, TAKE(catalog->config));
 }
 
+static bool meets_implicit(enum kind kind, const struct centry *centry)
+{
+    return kind == KIND_COMPLEX && centry && (implicit_is_named(centry->name) || implicit_is_named(centry->shortcut));
+}
+
 void catalog_put(struct catalog *catalog, enum kind kind, void *object)
 {
     forget(catalog, kind, object_name(object));
     if (kind == KIND_USERSET)
         ((struct userset *)object)->group_ids = &catalog->group_ids;
-    object_free(kinds[kind].type, map_put(&catalog->objects[kind], object_name(object), object));
+    void *old = map_put(&catalog->objects[kind], object_name(object), object);
+    if (meets_implicit(kind, old) || meets_implicit(kind, object))
+        implicit_settle(&catalog->objects[kind]);
+    object_free(kinds[kind].type, old);
 
     struct config *config;
     struct error err;
@@ -94,7 +104,10 @@ void catalog_put(struct catalog *catalog, enum kind kind, void *object)
 void catalog_remove(struct catalog *catalog, enum kind kind, const char *name)
 {
     forget(catalog, kind, name);
-    object_free(kinds[kind].type, map_remove(&catalog->objects[kind], name));
+    void *old = map_remove(&catalog->objects[kind], name);
+    if (meets_implicit(kind, old))
+        implicit_settle(&catalog->objects[kind]);
+    object_free(kinds[kind].type, old);
 }
 
 const struct centry *catalog_find_complex(const struct catalog *catalog, const char *name)

@@ -69,4 +69,5 @@ bool catalog_userset_contains(const struct catalog *catalog, const struct userse
 /* Not while it is unknown whether a list bars the user, or a quota limits them. */
 bool catalog_admits_user(const struct catalog *catalog, const struct access *access, const struct identity *who);
 bool access_admits_project(const struct access *access, const char *project);
-const char *catalog_department(const struct catalog *catalog, const struct identity *who);
+/* The wanted one, which may be NULL, if the user is in it; or else the first that has the user. */
+const char *catalog_department(const struct catalog *catalog, const struct identity *who, const char *wanted);

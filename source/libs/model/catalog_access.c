@@ -103,13 +103,23 @@ bool access_admits_project(const struct access *access, const char *project)
            (access->projects.count == 0 || strv_contains(&access->projects, project));
 }
 
-const char *catalog_department(const struct catalog *catalog, const struct identity *who)
+/* By name, so that a restart changes nobody's first. */
+static void list_departments(struct catalog *catalog)
 {
+    AUTO(vec_free) struct vec usersets = map_sorted(&catalog->objects[KIND_USERSET]);
+    EACH (struct userset, userset, &usersets)
+        if (strv_contains(&userset->types, "DEPT"))
+            vec_push(&catalog->departments, userset);
+}
+
+const char *catalog_department(const struct catalog *catalog, const struct identity *who, const char *wanted)
+{
+    const struct userset *chosen = catalog_find(catalog, KIND_USERSET, wanted);
     const char *through_group = NULL;
+    if (chosen && strv_contains(&chosen->types, "DEPT") && catalog_userset_contains(catalog, chosen, who))
+        return chosen->name;
     if (catalog->departments.count == 0)
-        MAP_EACH (struct userset, userset, &catalog->objects[KIND_USERSET])
-            if (strv_contains(&userset->types, "DEPT"))
-                vec_push((struct vec *)&catalog->departments, userset);
+        list_departments((struct catalog *)catalog);
     EACH (struct userset, department, &catalog->departments) {
         if (who->user && lists(catalog, department, who->user))
             return department->name;

@@ -1,10 +1,14 @@
 /* What must hold before a configuration object is put or removed. References come from the field tables. */
 #include "model/catalog.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
+#include "model/job_class.h"
 #include "model/names.h"
 #include "model/policy_check.h"
 #include "model/rsmap.h"
+
+#define MOST_VARIANTS 256
 
 struct reference {
     enum kind from, to;
@@ -45,12 +49,31 @@ static int visit_properties(const struct visit *visit, struct reference referenc
     return 0;
 }
 
+/* Of default_jc or a jc_list. The value is the variant. */
+static int visit_classes(const struct visit *visit, struct reference reference, const char *list, struct error *err)
+{
+    AUTO(strv_free) struct strv entries = { 0 };
+    strv_split(&entries, text_or(list, ""), LIST_SEPARATORS);
+    EACH (char, entry, &entries) {
+        AUTO(freep) char *name = job_class_name(entry);
+        bool is_keyword = streq(entry, NO_JOB_CLASS) || streq(entry, ANY_JOB_CLASS) || strcaseeq(entry, "NONE");
+        reference.name = name;
+        reference.value = job_class_variant(entry);
+        if ((reference.from == KIND_CONFIG || (!is_keyword && pattern_is_literal(entry))) &&
+            visit->check(visit, &reference, err) < 0)
+            return -EINVAL;
+    }
+    return 0;
+}
+
 static int visit_field(const struct visit *visit, struct reference reference, const struct field *field,
                        const void *object, struct error *err)
 {
     if (!is_of_interest(visit, field))
         return 0;
     reference.to = field->refers;
+    if (field->refers == KIND_JOB_CLASS)
+        return visit_classes(visit, reference, *(char **)field_at(field, object), err);
     if (field->codec->storage == STORE_STRING) {
         reference.name = *(char **)field_at(field, object);
         return reference.name ? visit->check(visit, &reference, err) : 0;
@@ -163,6 +186,9 @@ static int check_exists(const struct visit *visit, const struct reference *refer
         if (reference->from == KIND_HOST)
             return error_set(err, -ENOENT, "denied: attribute \"%s\" is not a complex attribute", name);
     } else if (catalog_find(visit->catalog, reference->to, name)) {
+        if (reference->to == KIND_JOB_CLASS &&
+            !job_class_has_variant(catalog_find(visit->catalog, reference->to, name), reference->value))
+            return error_set(err, -ENOENT, "Job class \"%s\" has no variant \"%s\"", name, reference->value);
         return 0;
     }
     if (reference->to == KIND_HOSTGROUP || reference->from == KIND_USER)
@@ -224,7 +250,7 @@ static int check_complex(const struct catalog *catalog, const void *object, stru
     if (centry_check(centry, err) < 0)
         return -EINVAL;
     MAP_EACH (const struct centry, other, &catalog->objects[KIND_COMPLEX])
-        if (!streq(other->name, centry->name) &&
+        if (!streq(other->name, centry->name) && !other->is_implicit &&
             ((streq(other->shortcut, centry->shortcut) && !strcaseeq(centry->shortcut, "NONE")) ||
              streq(other->shortcut, centry->name) || streq(other->name, centry->shortcut)))
             return error_set(err, -EEXIST, "complex with name %s or shortcut %s already exists", centry->name,
@@ -290,23 +316,25 @@ static int check_pe(UNUSED const struct catalog *catalog, const void *object, st
     return 0;
 }
 
-static int check_userset(const struct catalog *catalog, const void *object, struct error *err)
+static int check_variant_stays(const struct visit *visit, const struct reference *reference, struct error *err)
 {
-    const struct userset *userset = object;
-    AUTO(map_free) struct map own = { 0 };
-    if (!strv_contains(&userset->types, "DEPT"))
+    if (!refers_to_subject(visit, reference) || job_class_has_variant(visit->object, reference->value))
         return 0;
-    EACH (char, entry, &userset->entries)
-        map_put(&own, entry, entry);
-    MAP_EACH (const struct userset, other, &catalog->objects[KIND_USERSET]) {
-        if (streq(other->name, userset->name) || !strv_contains(&other->types, "DEPT"))
-            continue;
-        EACH (char, entry, &other->entries)
-            if (map_get(&own, entry))
-                return error_set(err, -EINVAL, "denied: \"%s\" is already in department \"%s\"",
-                                 strv_first_shared(&userset->entries, &other->entries), other->name);
-    }
-    return 0;
+    return error_set(err, -EBUSY, "denied: the variant \"%s.%s\" is still referenced in %s \"%s\".", reference->name,
+                     reference->value, kinds[reference->from].noun, reference->holder);
+}
+
+static int check_job_class(const struct catalog *catalog, const void *object, struct error *err)
+{
+    const struct job_class *class = object;
+    if (strchr(class->name, '.') || streq(class->name, NO_JOB_CLASS) || streq(class->name, ANY_JOB_CLASS))
+        return error_set(err, -EINVAL, "Job class name contains a dot, or is a keyword: \"%s\"", class->name);
+    if (class->variants.count > MOST_VARIANTS)
+        return error_set(err, -E2BIG, "a job class may have at most %d variants", MOST_VARIANTS);
+    EACH (char, variant, &class->variants)
+        if (name_check_object(variant, err) < 0)
+            return -EINVAL;
+    return visit_everything(&(struct visit){ check_variant_stays, catalog, KIND_JOB_CLASS, class }, err);
 }
 
 static int check_sched_config(const struct catalog *catalog, const void *object, struct error *err)
@@ -330,7 +358,7 @@ int catalog_check_put(const struct catalog *catalog, enum kind kind, const void 
 {
     static int (*const checks[KIND_COUNT])(const struct catalog *, const void *, struct error *) = {
         [KIND_QUEUE] = check_queue,       [KIND_HOSTGROUP] = check_hostgroup, [KIND_PE] = check_pe,
-        [KIND_COMPLEX] = check_complex,   [KIND_USERSET] = check_userset,     [KIND_SCHED_CONFIG] = check_sched_config,
+        [KIND_COMPLEX] = check_complex,   [KIND_JOB_CLASS] = check_job_class, [KIND_SCHED_CONFIG] = check_sched_config,
         [KIND_CALENDAR] = check_calendar, [KIND_QUOTA] = check_quota_set,     [KIND_SHARE_TREE] = check_share_tree,
     };
     const char *name = text_or(object_name(object), "NONE");
@@ -372,7 +400,8 @@ int catalog_check_remove(const struct catalog *catalog, enum kind kind, const ch
     if (kind == KIND_MANAGER && streq(name, "root"))
         return error_set(err, -EPERM, "may not remove user \"root\" from manager list");
     if (kind == KIND_SCHED_CONFIG || (kind == KIND_CONFIG && streq(name, GLOBAL)) ||
-        (kind == KIND_COMPLEX && centry_is_builtin(name)) || (kind == KIND_USERSET && streq(name, DEFAULT_DEPARTMENT)))
+        (kind == KIND_COMPLEX && (centry_is_builtin(name) || ((const struct centry *)object)->is_implicit)) ||
+        (kind == KIND_USERSET && streq(name, DEFAULT_DEPARTMENT)))
         return error_set(err, -EPERM, "denied: the built-in %s \"%s\" may not be deleted", kinds[kind].noun, name);
     if ((kind == KIND_HOST && check_host_in_no_queue(catalog, name, err) < 0) ||
         check_unused_by_policies(catalog, kind, name, err) < 0)

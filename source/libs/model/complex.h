@@ -27,6 +27,7 @@ struct centry {
     char *default_request;
     char *urgency;
     char *foreign[4]; /* Univa's further columns */
+    bool is_implicit; /* see implicit.h; a copy is not */
     struct buf unknown;
 };
 DECLARE_OBJECT(centry)

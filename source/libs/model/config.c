@@ -6,6 +6,7 @@
 #include "base/range.h"
 #include "base/text.h"
 #include "model/host.h"
+#include "model/layout.h"
 #include "model/params.h"
 
 static int accept_gid_range(UNUSED const struct codec *codec, char **text, struct error *err)
@@ -115,7 +116,22 @@ static const struct field reporting_param_fields[] = {
     OBSOLETE_FIELD("flush_time"), OBSOLETE_FIELD("accounting_flush_time"), OBSOLETE_FIELD("sync_write"),
     IDLE_FIELD("old_accounting", "true"), IDLE_FIELD("old_reporting", "true"),
 };
+
+static const struct codec codec_binding_enabled = CODEC_ENUM("enabled", "true", "false");
+static const struct codec codec_binding_filter = CODEC_ENUM("filter", "NONE", "first_core");
+static const struct field binding_param_fields[] = {
+    FIELD(1, "enabled",      struct binding_params, disabled,          codec_binding_enabled, NULL),
+    FIELD(2, "implicit",     struct binding_params, implicit,          codec_bool,            NULL),
+    FIELD(3, "default_unit", struct binding_params, default_unit,      codec_bind_unit,       NULL),
+    FIELD(4, "on_any_host",  struct binding_params, on_any_host,       codec_bool,            NULL),
+    FIELD(5, "filter",       struct binding_params, spares_first_core, codec_binding_filter,  NULL),
+    IDLE_FIELD("mode", "default"),
+};
 /* clang-format on */
+
+static const struct object_type binding_params_type =
+    OBJECT_TYPE("binding_params", struct binding_params, binding_param_fields);
+static const struct codec codec_binding_params = CODEC_PARAMS(binding_params_type);
 
 static const struct object_type qmaster_params_type =
     OBJECT_TYPE("qmaster_params", struct qmaster_params, qmaster_param_fields);
@@ -183,12 +199,14 @@ static const struct field config_fields[] = {
     IDLE_FIELD("qmaster_spool_dir", NULL), IDLE_FIELD("binary_path", NULL), IDLE_FIELD("schedd_params", NULL),
     IDLE_FIELD("stat_log_time", "48:00:00"),
     /* Open Cluster Scheduler */
-    IDLE_FIELD("binding_params", NULL), IDLE_FIELD("gdi_request_limits", NULL), IDLE_FIELD("jsv_params", NULL),
+    FIELD(70, "binding_params", struct config, binding, codec_binding_params, NULL),
+    IDLE_FIELD("gdi_request_limits", NULL), IDLE_FIELD("jsv_params", NULL),
     IDLE_FIELD("mail_tag", NULL), IDLE_FIELD("topology_file", NULL), IDLE_FIELD("finished_jobs_keep_time", NULL),
     IDLE_FIELD("finished_jobs_max", NULL),
     /* Univa */
-    IDLE_FIELD("default_jc", NULL), IDLE_FIELD("lost_job_timeout", NULL), IDLE_FIELD("enable_lost_job_reschedule", NULL),
-    { .name = "enforce_jc", .usual = "false", .flags = FIELD_OBSOLETE | FIELD_DEFAULT_ONLY },
+    FIELD(71, "default_jc", struct config, default_class, codec_string, NULL, .refers = KIND_JOB_CLASS),
+    IDLE_FIELD("lost_job_timeout", NULL), IDLE_FIELD("enable_lost_job_reschedule", NULL),
+    FIELD(72, "enforce_jc", struct config, enforce_class, codec_bool, NULL),
     ROW(49, cgroups_params, codec_cgroups_params, NULL, .flags = FIELD_FOREIGN | FIELD_IDLE,
         .usual = "cgroup_path=none cpuset=false mount=false freezer=false freeze_pe_tasks=false killing=false "
                  "forced_numa=false h_vmem_limit=false m_mem_free_hard=false m_mem_free_soft=false min_memory_limit=0"),

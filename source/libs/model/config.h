@@ -24,6 +24,12 @@ struct reporting_params {
     struct amount sharelog;
 };
 
+struct binding_params {
+    uint32_t disabled, spares_first_core;
+    bool implicit, on_any_host;
+    char *default_unit; /* NULL for cores */
+};
+
 enum enforce_user { ENFORCE_USER_FALSE, ENFORCE_USER_TRUE, ENFORCE_USER_AUTO };
 
 /* The configuration in effect: the defaults, then the global text, then the local one. */
@@ -42,6 +48,9 @@ struct config {
     struct qmaster_params qmaster;
     struct execd_params execd;
     struct reporting_params reporting;
+    struct binding_params binding;
+    char *default_class;
+    bool enforce_class;
 };
 DECLARE_OBJECT(config)
 

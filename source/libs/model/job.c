@@ -2,6 +2,7 @@
 
 #include "base/range.h"
 #include "base/text.h"
+#include "model/names.h"
 
 static const struct codec codec_identity = CODEC_OBJECT(identity_type);
 
@@ -17,6 +18,7 @@ static const struct codec codec_identity = CODEC_OBJECT(identity_type);
 static const struct field request_fields[] = {
     PLACED( 1, struct request, owner,         codec_identity),
     PLACED(18, struct request, avoided_hosts, codec_strings),
+    PLACED(32, struct request, binding_cores, codec_u32),
     PLACED(19, struct request, together,      codec_u32),
 #include "model/job_options.def"
 };
@@ -104,6 +106,25 @@ int job_spec_check_sizes(const struct job_spec *spec, size_t script_size, struct
     if (packed.size > JOB_MOST_OPTION_BYTES)
         return error_set(err, -E2BIG, "job rejected: the options have %zu bytes, and the limit is 1 MiB", packed.size);
     return 0;
+}
+
+bool job_spec_has_own_name(const struct job_spec *spec)
+{
+    const char *command = text_or(spec->command, "");
+    AUTO(freep) char *of_script = name_from_command(command, false), *of_binary = name_from_command(command, true);
+    return spec->name && !streq(spec->name, of_script) && !streq(spec->name, of_binary);
+}
+
+void job_spec_settle_pe(struct job_spec *spec)
+{
+    if (!spec->request.pe || !spec->request.slot_range)
+        text_replace(&spec->request.slot_range, spec->request.pe ? "1" : NULL);
+}
+
+bool request_has_scopes(const struct request *request)
+{
+    return request->master_hard.count || request->slave_hard.count || request->slave_queues.count ||
+           request->master_rule || request->slave_rule;
 }
 
 char *job_spec_announcement(const struct job_spec *spec, uint32_t job, bool terse)

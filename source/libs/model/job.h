@@ -33,8 +33,9 @@ struct request {
     char *department;                                  /* -dept; NULL for the owner's first */
     uint32_t bind_amount;
     char *bind_unit, *bind_type, *bind_filter; /* see layout.h */
-    uint32_t together;                         /* set by qmaster: the number of tasks, under -tcon y */
-    struct strv avoided_hosts;                 /* set by qmaster, for a while: they have turned the job away */
+    uint32_t binding_cores;    /* set by qmaster: how many a -binding takes on each host, unless one for each slot */
+    uint32_t together;         /* set by qmaster: the number of tasks, under -tcon y */
+    struct strv avoided_hosts; /* set by qmaster, for a while: they have turned the job away */
     char *pe, *slot_range;
     char *checkpoint;
     int32_t priority;
@@ -91,6 +92,11 @@ const char *path_for_host(const struct strv *paths, const char *host);
 int job_spec_check_sizes(const struct job_spec *spec, size_t script_size, struct error *err);
 /* The command and its arguments as the one line that a shell gets for -b y. */
 char *job_spec_command_line(const struct job_spec *spec);
+/* Whether it has another name than the one that a command gives it for want of -N. */
+bool job_spec_has_own_name(const struct job_spec *spec);
+/* After a PE or a range of slots has come alone, as from a class. */
+void job_spec_settle_pe(struct job_spec *spec);
+bool request_has_scopes(const struct request *request);
 /* What qsub says of a job that was accepted: the sentence, or with `terse` the number. */
 char *job_spec_announcement(const struct job_spec *spec, uint32_t job, bool terse);
 /* qmaster keeps a job's variables packed apart from the rest. The environment may be left out. */

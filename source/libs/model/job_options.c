@@ -1,7 +1,22 @@
 #include "model/job_options.h"
 
 #include "base/text.h"
-#include "model/catalog.h"
+#include "model/layout.h"
+#include "model/pe.h"
+
+static int accept_umask(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    unsigned long mask = strtoul(*text, NULL, 8);
+    if ((*text)[strspn(*text, "01234567")] || mask > 0777)
+        return error_set(err, -EINVAL, "\"%s\" is no umask", *text);
+    free(*text);
+    *text = xasprintf("%04lo", mask);
+    return 0;
+}
+
+static const struct codec codec_umask = { .storage = STORE_STRING,
+                                          .accept = accept_umask,
+                                          .form = "an octal mask such as 027" };
 
 /* clang-format off */
 #define JOB_OPTION(tag, member, ...) \
@@ -25,6 +40,19 @@ static const struct job_option *find(const char *key, size_t length)
 const struct job_option *job_option_find(const char *key)
 {
     return find(key, strlen(key));
+}
+
+const struct job_option *job_option_named(const char *name)
+{
+    for (const struct job_option *option = job_options; option < job_options + job_option_count; option++)
+        if (streq(option->key, name) || streq(option->param, name) || streq(option->alias, name))
+            return option;
+    return NULL;
+}
+
+bool job_option_is_list(const struct job_option *option)
+{
+    return option->field.codec->storage == STORE_STRINGS && !option->follows;
 }
 
 bool job_option_is_alterable(const struct job_option *option)
@@ -85,8 +113,9 @@ const struct job_option *job_options_next(struct option_walk *walk, const char *
     return option;
 }
 
-static void copy_member(const struct field *field, const struct job_spec *from, struct job_spec *spec)
+void job_option_copy(const struct job_option *option, const struct job_spec *from, struct job_spec *spec)
 {
+    const struct field *field = &option->field;
     const void *source = field_at(field, from);
     void *target = field_at(field, spec);
     switch (field->codec->storage) {
@@ -112,51 +141,20 @@ static void copy_member(const struct field *field, const struct job_spec *from, 
     }
 }
 
-static bool is_edited(const struct strv *edits, const char *key)
+bool job_option_is_equal(const struct job_option *option, const struct job_spec *a, const struct job_spec *b)
 {
-    EACH (char, edit, edits)
-        if (text_after(edit, key) && edit[strlen(key)] == ' ')
-            return true;
-    return false;
+    return option->field.codec->storage == STORE_STRING
+               ? streq(*(char **)field_at(&option->field, a), *(char **)field_at(&option->field, b))
+               : job_option_number(option, a) == job_option_number(option, b);
 }
 
-static int apply_edit(const struct catalog *catalog, const struct strv *changes, const char *edit,
-                      struct job_spec *spec, struct error *err)
+int job_option_set_checked(const struct job_option *option, const char *text, struct job_spec *spec, struct error *err)
 {
-    size_t length = strcspn(edit, " ");
-    const struct job_option *option = find(edit, length);
-    if (!option || (option->form != AS_RESOURCES && option->form != AS_CONTEXT && option->form != AS_VARIABLES) ||
-        !strv_contains(changes, option->key))
-        return error_set(err, -EINVAL, "denied: \"%.*s\" is none of l_hard, l_soft, ac and v", (int)length, edit);
-    struct strv *list = field_at(&option->field, spec);
-    const char *entry = edit[length] ? edit + length + 1 : NULL;
-    if (!entry) {
-        strv_free(list);
-    } else if (*entry == '-') {
-        const struct centry *centry = option->form == AS_RESOURCES ? catalog_find_complex(catalog, entry + 1) : NULL;
-        pairs_remove(list, centry ? centry->name : entry + 1);
-    } else {
-        pairs_put(list, entry);
-    }
-    return 0;
-}
-
-int job_options_apply(const struct catalog *catalog, const struct strv *changes, const struct strv *edits,
-                      const struct job_spec *from, struct job_spec *spec, struct error *err)
-{
-    bool changed[JOB_MOST_OPTIONS] = { false };
-    EACH (char, key, changes) {
-        const struct job_option *option = job_option_find(key);
-        if (!option || !job_option_is_alterable(option) || changed[option - job_options])
-            continue;
-        changed[option - job_options] = true;
-        if (option->form != AS_CONTEXT && !is_edited(edits, key)) /* a context changes only by edits */
-            copy_member(&option->field, from, spec);
-        for (option++; option < job_options + job_option_count && option->follows; option++)
-            copy_member(&option->field, from, spec);
-    }
-    EACH (char, edit, edits)
-        if (apply_edit(catalog, changes, edit, spec, err) < 0)
-            return -EINVAL;
-    return 0;
+    struct field field = option->field;
+    field.codec = option->check;
+    if (field_parse(&field, spec, text, err) == 0)
+        return 0;
+    field_explain(&field, option->flag, text, err);
+    AUTO(freep) char *words = xstrdup(text_or(text_after(err->text, "error: "), err->text));
+    return error_set(err, -EINVAL, "%s", words);
 }

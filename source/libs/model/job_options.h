@@ -4,8 +4,6 @@
 
 #include "model/job.h"
 
-struct catalog;
-
 enum submit_command { COMMAND_QSUB, COMMAND_QALTER, COMMAND_QRSH, COMMAND_QRSUB };
 /* Sets of them. */
 enum {
@@ -20,14 +18,15 @@ enum {
 
 /* How a value is written. Each view prints a form that it has no rule for by the type of the member. */
 enum option_form {
-    AS_TEXT,   /* char * */
-    AS_LABEL,  /* the same; an empty one is none */
-    AS_NUMBER, /* uint32_t */
-    AS_DATE,   /* uint64_t microseconds */
-    AS_FLAG,   /* bool; the option has no argument */
-    AS_YES,    /* bool, from y|n */
-    AS_NO,     /* the same, negated */
-    AS_CHOICE, /* uint32_t: enum choice */
+    AS_TEXT,    /* char * */
+    AS_LABEL,   /* the same; an empty one is none */
+    AS_CHECKED, /* the same, as the row's `check` takes it */
+    AS_NUMBER,  /* uint32_t */
+    AS_DATE,    /* uint64_t microseconds */
+    AS_FLAG,    /* bool; the option has no argument */
+    AS_YES,     /* bool, from y|n */
+    AS_NO,      /* the same, negated */
+    AS_CHOICE,  /* uint32_t: enum choice */
     /* struct strv */
     AS_NAMES,
     AS_ADDRESSES,
@@ -56,6 +55,9 @@ enum option_form {
     OPTION_FORM_COUNT
 };
 
+/* Which tasks of a parallel job a request is for. */
+enum scope { SCOPE_ANY, SCOPE_GLOBAL, SCOPE_MASTER, SCOPE_SLAVE };
+
 struct job_option {
     struct field field;    /* its offset is within struct job_spec, also for a member of the request */
     const char *key;       /* in an action's changes, and in jsv_allowed_mod */
@@ -65,8 +67,11 @@ struct job_option {
     unsigned commands; /* a bit for each enum submit_command that takes it */
     const char *help;
     enum { UNDER_EITHER, UNDER_HARD, UNDER_SOFT } under; /* the flag sets this member only after -hard, or -soft */
-    bool follows;                                        /* qalter changes it with the row before it */
-    const char *param;                                   /* what a JSV calls it, if not by the key */
+    enum scope scope;                                    /* and only after this -scope */
+    const struct codec *check;
+    const char *alias;              /* a further name, for JSVs and edits */
+    bool follows;                   /* qalter changes it with the row before it */
+    const char *param;              /* what a JSV calls it, if not by the key */
     const char *noun;               /* in "modified NOUN of job N"; NULL if qalter has another sentence for it */
     const char *label, *xml, *json; /* in qstat -j; NULL where it is not shown */
 };
@@ -78,6 +83,9 @@ extern const size_t job_option_count;
 
 /* NULL for a key that no row has. */
 const struct job_option *job_option_find(const char *key);
+/* The same by any name that a job class or a JSV has for it. */
+const struct job_option *job_option_named(const char *name);
+bool job_option_is_list(const struct job_option *option);
 /* Whether its key among an action's changes has an effect, and gets a message. */
 bool job_option_is_alterable(const struct job_option *option);
 /* Whether its member is other than zero, NULL or empty. */
@@ -87,11 +95,11 @@ int64_t job_option_number(const struct job_option *option, const struct job_spec
 /* What else jsv_allowed_mod may call a key: "pe" for pe_min, "l" for l_hard. Mostly the key itself. */
 const char *job_option_letter(const char *key);
 
-/* qalter: gives `spec` the values that `from` has for the keys in `changes`. A list with edits gets those instead: each
- * is "key entry" to put an entry in, "key -name" to take one out, or "key" to empty the list.
- * After a failure `spec` is partly changed. */
-int job_options_apply(const struct catalog *catalog, const struct strv *changes, const struct strv *edits,
-                      const struct job_spec *from, struct job_spec *spec, struct error *err);
+void job_option_copy(const struct job_option *option, const struct job_spec *from, struct job_spec *spec);
+/* For a row that is no list. */
+bool job_option_is_equal(const struct job_option *option, const struct job_spec *a, const struct job_spec *b);
+/* For a row with a `check`: sets its member, or words the error with the flag and the right form. */
+int job_option_set_checked(const struct job_option *option, const char *text, struct job_spec *spec, struct error *err);
 
 /* Each view has an order that programs rely on. It names those rows, and ends with "*" for all that it has not named,
  * so a new row needs no place in any view. Start with a zeroed walk. */

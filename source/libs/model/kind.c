@@ -5,6 +5,7 @@
 #include "model/complex.h"
 #include "model/config.h"
 #include "model/host.h"
+#include "model/job_class.h"
 #include "model/pe.h"
 #include "model/people.h"
 #include "model/queue.h"
@@ -37,5 +38,6 @@ const struct kind_info kinds[KIND_COUNT] = {
                             "checkpointing environment", "Ckpt", false },
     [KIND_QUOTA]        = { &quota_set_type, "resource quota set", "resource quota set", "resource quota set", NULL, false },
     [KIND_SHARE_TREE]   = { &share_tree_type, "sharetree", "sharetree", "sharetree", NULL, false },
+    [KIND_JOB_CLASS]    = { &job_class_type, "job class", "job class", "job class", "Job class", false },
 };
 /* clang-format on */

@@ -23,6 +23,7 @@ enum kind {
     KIND_CHECKPOINT,
     KIND_QUOTA,
     KIND_SHARE_TREE,
+    KIND_JOB_CLASS,
     KIND_COUNT
 };
 

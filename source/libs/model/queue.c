@@ -1,6 +1,7 @@
 #include "model/queue.h"
 
 #include "base/map.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "model/names.h"
 #include "model/subordination.h"
@@ -14,6 +15,16 @@ static const struct field override_fields[] = {
 };
 static const struct object_type override_type = OBJECT_TYPE("override", struct override, override_fields);
 
+static int accept_time_text(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    return is_unlimited(*text) || parse_duration(*text, &(double){ 0 })
+               ? 0
+               : error_set(err, -EINVAL, "error: error parsing value \"%s\"", *text);
+}
+
+static const struct codec codec_time_text = {
+    .storage = STORE_STRING, .accept = accept_time_text, .keeps_none = true, .form = TIME_FORM
+};
 static const struct codec codec_overrides = CODEC_OBJECTS(override_type);
 static const struct codec codec_queue_types = CODEC_FLAGS("queue type", "BATCH", "INTERACTIVE");
 static const struct codec codec_initial_state = CODEC_ENUM("initial state", "default", "enabled", "disabled");
@@ -37,7 +48,8 @@ static const struct field queue_fields[] = {
     ROW(11, "qtype",              types,              codec_queue_types,   "BATCH INTERACTIVE"),
     ROW(12, "ckpt_list",          checkpoints,        codec_names,         NULL, .refers = KIND_CHECKPOINT),
     ROW(13, "pe_list",            pes,                codec_names,         NULL, .refers = KIND_PE),
-    FOREIGN_FIELD(52, "jc_list", struct queue, 0, "NO_JC,ANY_JC", FIELD_DEFAULT_ONLY),
+    ROW(52, "jc_list",            job_classes,        codec_verbatim,      NULL, .usual = "NO_JC,ANY_JC",
+        .flags = FIELD_FOREIGN, .refers = KIND_JOB_CLASS),
     ROW(14, "rerun",              rerun,              codec_bool,          "FALSE"),
     FOREIGN_FIELD(53, "rerun_limit", struct queue, 1, "0", FIELD_DEFAULT_ONLY),
     FOREIGN_FIELD(54, "rerun_limit_action", struct queue, 2, NULL, FIELD_IDLE),
@@ -60,7 +72,7 @@ static const struct field queue_fields[] = {
     ROW(33, "calendar",           calendar,           codec_string,        NULL, .refers = KIND_CALENDAR),
     ROW(34, "initial_state",      initial_state,      codec_initial_state, "default"),
     LIMIT_ROWS(35, "rt",    LIMIT_RT,    codec_time_limit),
-    FOREIGN_FIELD(55, "d_rt", struct queue, 3, "INFINITY", FIELD_IDLE),
+    ROW(55, "d_rt",               expected_run_time,  codec_time_text,     NULL, .usual = "INFINITY", .flags = FIELD_FOREIGN),
     LIMIT_ROWS(37, "cpu",   LIMIT_CPU,   codec_time_limit),
     LIMIT_ROWS(39, "fsize", LIMIT_FSIZE, codec_size_limit),
     LIMIT_ROWS(41, "data",  LIMIT_DATA,  codec_size_limit),

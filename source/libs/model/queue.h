@@ -34,6 +34,7 @@ struct queue {
     char *processors, *tmpdir, *shell, *calendar;
     char *prolog, *epilog, *starter_method, *suspend_method, *resume_method, *terminate_method;
     bool rerun;
+    char *job_classes, *expected_run_time; /* jc_list and d_rt; NULL until they are set */
     struct access access;
     struct amount soft[LIMIT_COUNT], hard[LIMIT_COUNT];
     char *foreign[4];

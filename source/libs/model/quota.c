@@ -5,7 +5,7 @@
 #include "model/codecs.h"
 #include "model/names.h"
 
-const char *const quota_filter_names[FILTER_COUNT] = { "users", "projects", "pes", "queues", "hosts" };
+const char *const quota_filter_names[FILTER_COUNT] = { "users", "projects", "pes", "queues", "hosts", "jcs" };
 
 static const struct field quota_set_fields[] = {
     FIELD(1, "name", struct quota_set, name, codec_name, "template"),
@@ -100,7 +100,8 @@ int quota_rule_parse(const char *text, struct quota_rule *ret, struct error *err
         if (streq(words.items[at], "name"))
             text_replace(&ret->name, words.items[at + 1]);
         else if (filter == FILTER_COUNT)
-            return error_set(err, -EINVAL, "error: \"%s\" is none of name, users, projects, pes, queues, hosts and to",
+            return error_set(err, -EINVAL,
+                             "error: \"%s\" is none of name, users, projects, pes, queues, hosts, jcs and to",
                              words.items[at]);
         else if (parse_filter(words.items[at + 1], filter, ret, err) < 0)
             return -EINVAL;

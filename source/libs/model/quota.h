@@ -15,7 +15,15 @@ DECLARE_OBJECT(quota_set)
 /* Takes the text as a file has it, with or without quotes. */
 void quota_set_describe(struct quota_set *set, const char *text);
 
-enum quota_filter { FILTER_USERS, FILTER_PROJECTS, FILTER_PES, FILTER_QUEUES, FILTER_HOSTS, FILTER_COUNT };
+enum quota_filter {
+    FILTER_USERS,
+    FILTER_PROJECTS,
+    FILTER_PES,
+    FILTER_QUEUES,
+    FILTER_HOSTS,
+    FILTER_CLASSES,
+    FILTER_COUNT
+};
 extern const char *const quota_filter_names[FILTER_COUNT];
 
 struct quota_rule {

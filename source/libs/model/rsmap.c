@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "model/devices.h"
+#include "model/run.h"
 
 #define MOST_PROPERTIES 64
 
@@ -25,7 +26,39 @@ void rsmap_free(struct vec *ids)
 
 bool rsmap_is_own_property(const char *name)
 {
-    return streq(name, RSMAP_DEVICES) || streq(name, RSMAP_UUID) || streq(name, RSMAP_NUMA);
+    return streq(name, RSMAP_DEVICES) || streq(name, RSMAP_UUID) || streq(name, RSMAP_NUMA) || streq(name, RSMAP_MASK);
+}
+
+bool rsmap_open_mask(const struct strv *properties, const struct layout *layout, bool *open)
+{
+    AUTO(layout_free) struct layout mask = { 0 };
+    bool has_mask = layout_parse(text_or(pairs_get(properties, RSMAP_MASK), ""), &mask);
+    layout_open(layout, &mask, open);
+    return has_mask;
+}
+
+bool rsmap_open_masks(const struct vec *grants, const char *host, const struct layout *layout, bool *open)
+{
+    bool has_masks = false;
+    EACH (struct map_grant, grant, grants)
+        has_masks |= streq(grant->host, host) && rsmap_open_mask(&grant->properties, layout, open);
+    return has_masks;
+}
+
+static bool is_mask(const char *text)
+{
+    AUTO(layout_free) struct layout mask = { 0 };
+    return layout_parse(text, &mask);
+}
+
+/* Cuts :MASK off the end of a word, and returns the mask; or NULL. */
+static const char *cut_mask(char *word)
+{
+    char *colon = strrchr(word, ':');
+    if (!colon || !is_mask(colon + 1))
+        return NULL;
+    *colon = '\0';
+    return colon + 1;
 }
 
 /* Blanks between the brackets do not count. */
@@ -48,6 +81,8 @@ static int read_properties(const char *id, const char *text, struct strv *ret, s
             return error_set(err, -EINVAL, "\"%s\" has the property \"%s\" twice", id, name);
         if (streq(name, RSMAP_NUMA) && !parse_u32(value, &(uint32_t){ 0 }))
             return error_set(err, -EINVAL, "the property \"%s\" of \"%s\" is not the number of a node", word, id);
+        if (streq(name, RSMAP_MASK) && !is_mask(value))
+            return error_set(err, -EINVAL, "the property \"%s\" of \"%s\" is not a topology such as SCCScc", word, id);
         strv_push(ret, word);
     }
     return devices_parse(text_or(pairs_get(ret, RSMAP_DEVICES), ""), &devices, err);
@@ -99,17 +134,21 @@ static int add_numbers(struct reader *reader, uint64_t first, uint64_t end, stru
 
 static int add_word(struct reader *reader, char *word, struct error *err)
 {
-    char *end = word + strlen(word) - 1, *bracket = *end == ']' ? strchr(word, '[') : NULL;
+    const char *mask = cut_mask(word);
+    char *end = word + strlen(word) - (*word != '\0'), *bracket = *end == ']' ? strchr(word, '[') : NULL;
     if (bracket)
         *end = *bracket = '\0';
+    mask = mask || !bracket ? mask : cut_mask(word);
+    AUTO(freep) char *properties =
+        xasprintf("%s%s%s", bracket ? bracket + 1 : "", mask ? "," RSMAP_MASK "=" : "", text_or(mask, ""));
     const char *dash = strchr(word, '-');
     AUTO(freep) char *head = xstrndup(word, strcspn(word, "-"));
     uint32_t first, last;
     if (!dash || !parse_u32(head, &first) || !parse_u32(dash + 1, &last))
-        return add_id(reader, word, bracket ? bracket + 1 : "", err);
-    if (bracket || first > last)
+        return add_id(reader, word, properties, err);
+    if (*properties || first > last)
         return error_set(err, -EINVAL, "the range \"%s\" %s", word,
-                         bracket ? "cannot have properties" : "runs backwards");
+                         *properties ? "cannot have properties" : "runs backwards");
     return add_numbers(reader, first, (uint64_t)last + 1, err);
 }
 

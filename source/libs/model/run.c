@@ -1,6 +1,7 @@
 #include "model/run.h"
 
 #include "base/text.h"
+#include "model/implicit.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -11,6 +12,10 @@ static const struct field grant_fields[] = {
     MEMBER(1, struct grant, queue, codec_string),
     MEMBER(2, struct grant, host,  codec_string),
     MEMBER(3, struct grant, slots, codec_u32),
+    MEMBER(4, struct grant, is_spared,    codec_bool),
+    MEMBER(5, struct grant, thread_count, codec_u32),
+    MEMBER(6, struct grant, threads,      codec_ids),
+    MEMBER(7, struct grant, cores,        codec_string),
 };
 const struct object_type grant_type = OBJECT_TYPE("grant", struct grant, grant_fields);
 const struct codec codec_grants = CODEC_OBJECTS(grant_type);
@@ -94,6 +99,9 @@ static const struct field launch_fields[] = {
     MEMBER(25, struct launch, bootstrap,      codec_strings),
     MEMBER(26, struct launch, lacks,          codec_u32),
     MEMBER(27, struct launch, unbound,        codec_u32),
+    MEMBER(28, struct launch, cpus_are_booked, codec_bool),
+    MEMBER(29, struct launch, memory_nodes,   codec_ids),
+    MEMBER(30, struct launch, has_many_nodes, codec_bool),
 };
 const struct object_type launch_type = OBJECT_TYPE("launch", struct launch, launch_fields);
 
@@ -187,7 +195,11 @@ const struct run_limit *run_order_memory_limit(const struct run_order *order, bo
 {
     const struct run_limit *rss = run_order_limit(order, hard, LIMIT_RSS),
                            *vmem = run_order_limit(order, hard, LIMIT_VMEM);
-    return !rss || (vmem && vmem->value < rss->value) ? vmem : rss;
+    const struct run_limit *least = !rss || (vmem && vmem->value < rss->value) ? vmem : rss;
+    EACH (struct run_limit, limit, &order->limits)
+        if (hard && streq(limit->name, MEMORY_COMPLEX) && (!least || limit->value < least->value))
+            least = limit;
+    return least;
 }
 
 char *launch_file(int parent, const char *directory)

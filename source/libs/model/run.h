@@ -12,6 +12,10 @@
 struct grant {
     char *queue, *host;
     uint32_t slots;
+    bool is_spared;        /* requests for the slaves do not count here */
+    uint32_t thread_count; /* that are booked for a binding */
+    struct ids threads;    /* in a run's first grant on a host: their places in its layout */
+    char *cores;           /* the same as socket,core:... */
 };
 DECLARE_OBJECT(grant)
 extern const struct codec codec_grants;
@@ -57,14 +61,14 @@ struct run_order {
     struct buf spec, environment; /* two packed parts of one job_spec */
     struct buf queue;             /* the packed values of the master's queue instance */
     struct vec grants, limits;
-    char *pe, *pe_start, *pe_stop;
+    char *pe, *pe_start, *pe_stop; /* of a task, the last two are per_pe_task_prolog and per_pe_task_epilog */
 };
 DECLARE_OBJECT(run_order)
 
 const char *run_order_host_name(const struct run_order *order, const char *label);
 uint32_t run_order_slots(const struct run_order *order, const char *host);
 const struct run_limit *run_order_limit(const struct run_order *order, bool hard, enum limit limit);
-/* The lower of the limits on rss and on vmem. */
+/* The lowest of the limits on rss and on vmem, and of m_mem_free. */
 const struct run_limit *run_order_memory_limit(const struct run_order *order, bool hard);
 
 /* execd starts a shepherd in the run's directory, with a listening socket, and talks to it there: a byte of
@@ -144,8 +148,11 @@ struct launch {
     char *name;         /* of its directory; NULL if it has none */
     char *marks;        /* of a task: the directory of the marks, and the id of its holder's */
     uint64_t holder_id;
-    struct strv bootstrap; /* key=value, as hooks find them in `config` */
-    uint32_t unbound;      /* of a master or a leader: an enum unbound_cause */
+    struct strv bootstrap;   /* key=value, as hooks find them in `config` */
+    uint32_t unbound;        /* of a master or a leader: an enum unbound_cause */
+    bool cpus_are_booked;    /* the scheduler chose granted_cpus */
+    struct ids memory_nodes; /* under -mbind: the NUMA nodes of its processors */
+    bool has_many_nodes;
 };
 DECLARE_OBJECT(launch)
 

@@ -14,8 +14,15 @@ const char *unbound_cause_text(enum unbound_cause cause)
 {
     static const char *const texts[] = { [UNBOUND_CORES_TAKEN] = "other jobs hold the cores",
                                          [UNBOUND_NO_SUCH_CORES] = "the host has no such cores",
-                                         [UNBOUND_DISABLED] = "ENABLE_BINDING is false" };
+                                         [UNBOUND_DISABLED] = "ENABLE_BINDING is false",
+                                         [UNBOUND_NOT_BOOKED] = "binding_params has enabled=false" };
     return text_or(cause < ARRAY_SIZE(texts) ? texts[cause] : NULL, "no reason is known");
+}
+
+char *unbound_name_request(const struct job_spec *spec)
+{
+    return spec->request.bind_amount ? xasprintf("bamount=%u", spec->request.bind_amount)
+                                     : xstrdup(text_or(spec->binding, "the topology mask"));
 }
 
 struct unbound_host *unbound_find(const struct vec *unbound, const char *host)

@@ -4,7 +4,7 @@
 #include "sched/state.h"
 
 struct allocation *allocation_new(struct category *category, const struct pe *pe, uint32_t count);
-void allocation_add(struct allocation *allocation, struct instance *instance, uint32_t slots);
+struct share *allocation_add(struct allocation *allocation, struct instance *instance, uint32_t slots, bool is_spared);
 struct allocation *allocation_of_grants(struct sched *sched, struct category *category, const char *pe,
                                         const struct vec *grants);
 void allocation_free(struct allocation *allocation);

@@ -5,6 +5,7 @@
 #include "sched/pool.h"
 #include "sched/quota.h"
 #include "sched/stock.h"
+#include "sched/threads.h"
 #include "sched/want.h"
 
 struct meter *pe_meter(struct sched *sched, const char *pe)
@@ -41,6 +42,12 @@ void booking_add_share(struct sched *sched, const struct allocation *holder, con
                 meter_book(sched, pool ? &pool->meter : &stock_get(levels[i], want->resource)->meter, holder, booking,
                            amount);
         }
+    }
+    if (share->thread_count) {
+        struct pool *pool = advance_pool(holder->advance, levels[1], NULL);
+        meter_book(sched, pool ? &pool->meter : &levels[1]->threads, holder, booking,
+                   sign * (double)share->thread_count);
+        threads_book(share->instance->node, &share->threads, sign);
     }
     quotas_book(sched, holder, share, booking, sign);
 }

@@ -8,6 +8,7 @@
 #include "sched/stock.h"
 #include "sched/submitter.h"
 #include "sched/tickets.h"
+#include "sched/units.h"
 #include "sched/want.h"
 
 #define MOST_COMPILED_A_CALL 2000
@@ -39,27 +40,36 @@ static void compile_length(const struct sched *sched, struct category *category)
 {
     double seconds = INFINITY;
     for (const struct want *want = category->hard.items; want < category->hard.items + category->hard.count; want++)
-        if (want->resource && want->resource->limit == LIMIT_RT)
+        if (want->resource && (want->resource->limit == LIMIT_RT || want->resource->is_expected_time))
             seconds = MIN(seconds, want->value.number);
     category->has_run_time = isfinite(seconds);
     seconds = category->has_run_time ? seconds : sched->config->default_duration.value;
     category->length_usec = isfinite(seconds) ? seconds_to_usec(seconds) + sched->offset_usec : NEVER;
 }
 
-static void compile(struct sched *sched, struct category *category)
+static void compile_wants(struct sched *sched, struct category *category)
 {
     const struct request *request = &category->request;
-    category->refreshes = sched->refreshes;
-    EACH (char, pair, &request->hard)
-        resource_use(sched, pair);
-    EACH (char, pair, &request->soft)
-        resource_use(sched, pair);
+    const struct strv *lists[] = { &request->hard, &request->soft, &request->master_hard, &request->slave_hard };
+    for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+        EACH (char, pair, lists[i])
+            resource_use(sched, pair);
     wants_compile(sched, &request->hard, &category->hard);
     wants_compile(sched, &request->soft, &category->soft);
     for (uint32_t i = 0; i < sched->defaults.count; i++)
         if (!wants_find(&category->hard, sched->defaults.items[i].resource))
             wants_push(&category->hard, sched->defaults.items[i]);
+    if ((category->has_scopes = request_has_scopes(request)))
+        wants_add_scopes(sched, request, &category->hard);
     wants_separate_id_filters(&category->hard, &category->id_filters);
+}
+
+static void compile(struct sched *sched, struct category *category)
+{
+    const struct request *request = &category->request;
+    category->refreshes = sched->refreshes;
+    compile_wants(sched, category);
+    units_compile(sched, category);
     submitter_refresh(sched, category->submitter);
     category->holders[HOLDER_USER] = holder_get(sched, HOLDER_USER, text_or(request->owner.user, ""));
     category->holders[HOLDER_PROJECT] = holder_get(sched, HOLDER_PROJECT, request->project);
@@ -71,7 +81,7 @@ static void compile(struct sched *sched, struct category *category)
         MAP_EACH (struct pe, pe, &sched->catalog->objects[KIND_PE])
             if (pattern_match(request->pe, pe->name))
                 vec_push(&category->pes, pe);
-    category->needs_shared = request->pe || request->reserve || request->reservation ||
+    category->needs_shared = request->pe || request->together || request->reserve || request->reservation ||
                              category->submitter->quota_rules || sched->config->maxujobs;
     for (uint32_t i = 0; i < category->hard.count; i++) {
         const struct resource *resource = category->hard.items[i].resource;
@@ -113,7 +123,7 @@ void categories_catch_up(struct sched *sched)
 
 static bool names_groups(const struct request *request)
 {
-    const struct strv *lists[] = { &request->hard_queues, &request->master_queues };
+    const struct strv *lists[] = { &request->hard_queues, &request->master_queues, &request->slave_queues };
     for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
         EACH (char, pattern, lists[i])
             if (strchr(pattern, '@') != strrchr(pattern, '@'))
@@ -164,6 +174,7 @@ void category_put(struct sched *sched, struct category *category)
     buf_free(&category->key);
     submitter_put(sched, category->submitter);
     free(category->id_filters.items);
+    layout_free(&category->binding.filter);
     ranges_free(&category->slot_range);
     vec_free(&category->pes);
     free(category->hard.items);

@@ -8,6 +8,7 @@
 #include "sched/resource.h"
 #include "sched/sleep.h"
 #include "sched/tickets.h"
+#include "sched/units.h"
 
 /* Which jobs can run where is to be found out again. */
 static void reconsider_places(struct sched *sched)
@@ -110,11 +111,19 @@ static bool follow(struct sched *sched, enum kind kind, const char *name)
     }
 }
 
+static bool has_new_binding_policy(const struct sched *sched)
+{
+    struct binding_policy now = units_policy(sched->catalog->config), before = sched->binding;
+    return now.disabled != before.disabled || now.implicit != before.implicit ||
+           now.on_any_host != before.on_any_host || now.spares_first_core != before.spares_first_core ||
+           now.unit.kind != before.unit.kind || now.unit.efficient != before.unit.efficient;
+}
+
 static bool matters(const struct sched *sched, enum kind kind)
 {
     if (kind == KIND_CONFIG)
-        return sched->simulated != sched->catalog->config->qmaster.simulate_execds;
-    return kind != KIND_USER && kind != KIND_CHECKPOINT && kinds[kind].type != &member_type;
+        return sched->simulated != sched->catalog->config->qmaster.simulate_execds || has_new_binding_policy(sched);
+    return kind != KIND_USER && kind != KIND_CHECKPOINT && kind != KIND_JOB_CLASS && kinds[kind].type != &member_type;
 }
 
 void sched_object_changed(struct sched *sched, enum kind kind, const char *name)

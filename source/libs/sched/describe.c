@@ -1,6 +1,7 @@
 /* What hosts and queue instances offer. */
 #include "sched/describe.h"
 
+#include "model/implicit.h"
 #include "sched/category.h"
 #include "sched/maps.h"
 #include "sched/match.h"
@@ -14,7 +15,7 @@
 
 static bool has_capacity(const struct sched *sched, const struct site *site, const struct resource *resource)
 {
-    return resource->centry->consumable && (stock_at(&sched->global, resource)->fixed.text ||
+    return resource->centry->consumable && (resource->capacity_from || stock_at(&sched->global, resource)->fixed.text ||
                                             (site->node && stock_at(&site->node->level, resource)->fixed.text) ||
                                             (site->instance && stock_at(&site->instance->level, resource)->fixed.text));
 }
@@ -39,7 +40,7 @@ bool sched_offers(struct sched *sched, const struct node *node, const struct ins
         else
             offered &= match_want(sched, &site, want, &offer) > 0;
         if (node && filters.count && want->resource && want->resource->centry->type == TYPE_RSMAP)
-            offered &= maps_count(sched, &filters, &site, want->resource) >= want->value.number;
+            offered &= maps_count(sched, &filters, &site, want) >= want->value.number;
     }
     free(filters.items);
     free(wants.items);
@@ -83,6 +84,9 @@ void sched_describe_offers(struct sched *sched, const struct node *node, const s
     AUTO(ids_free) struct ids seen = { 0 };
     outlook.unadjusted = true;
     list_names(sched, node, instance, &order);
+    EACH (char, name, names ? names : &(struct strv){ 0 })
+        if (implicit_is_named(name))
+            strv_push(&order, name);
     EACH (char, pair, &order) {
         const struct resource *resource = resource_named(sched, pair);
         struct offer offer;
@@ -152,10 +156,11 @@ double sched_job_contribution(struct sched *sched, const struct sched_job *job, 
     cluster_refresh(sched);
     category_refresh(sched, job->category);
     const struct wants *wants = &job->category->hard;
+    double urgency = 0;
     for (const struct want *want = wants->items; want < wants->items + wants->count; want++)
-        if (want->resource && streq(want->resource->centry->name, resource))
-            return want_urgency(job->category, want);
-    return 0;
+        urgency +=
+            want->resource && streq(want->resource->centry->name, resource) ? want_urgency(job->category, want) : 0;
+    return urgency;
 }
 
 bool sched_describe_shares(struct sched *sched, uint64_t now_usec, struct vec *rows)

@@ -18,6 +18,7 @@
 #include "sched/standing.h"
 #include "sched/suspension.h"
 #include "sched/tickets.h"
+#include "sched/together.h"
 
 #define FREE_RANKING 64 /* jobs; see struct allowance */
 #define FREE_REPLANNING 2000
@@ -59,7 +60,6 @@ static struct allocation *start(struct sched *sched, struct allocation *allocati
     claims_drop(sched, job, true);
     EACH (struct allocation, claim, &sched->claims)
         sched->replanning.due |= ranks_before(allocation->priority, job, claim->priority, claim->job);
-    maps_choose(sched, allocation);
     run_book(sched, allocation);
     /* Waiting jobs have the tickets that they would get if they started in turn, so a round needs no new ones. */
     sched->last_started = job;
@@ -102,6 +102,29 @@ static bool has_more(const struct sched *sched)
             ((sched->all_stirred || sched->stirred.count) && !LIST_EMPTY(&sched->asleep)));
 }
 
+static struct allocation *take_next_of_job(struct sched *sched)
+{
+    struct allocation *allocation = sched->together.items[sched->together.count - 1];
+    vec_truncate(&sched->together, sched->together.count - 1);
+    return allocation;
+}
+
+static struct allocation *place_first(struct sched *sched, struct category *category)
+{
+    struct outlook outlook = outlook_of(sched, category, category->first, VIEW_NOW);
+    if (category->request.together <= 1) {
+        struct allocation *allocation = place(sched, category, outlook);
+        if (allocation)
+            allocation_choose(sched, allocation);
+        return allocation;
+    }
+    AUTO(vec_free) struct vec placed = { 0 };
+    together_place(sched, category, outlook, &placed);
+    for (uint32_t i = placed.count; i-- > 0;)
+        vec_push(&sched->together, placed.items[i]);
+    return placed.count ? take_next_of_job(sched) : NULL;
+}
+
 static struct allocation *find_next(struct sched *sched, struct sched_job **ret_job)
 {
     if ((sched->open.count == 0 && !sched->claims_due) || !prepare_round(sched))
@@ -110,7 +133,7 @@ static struct allocation *find_next(struct sched *sched, struct sched_job **ret_
     for (struct heap_node *first; sched->work < end && (first = heap_first(&sched->awake)); sched->work += 8) {
         struct category *category = CONTAINER_OF(first, struct category, awake);
         *ret_job = category->first;
-        struct allocation *allocation = place(sched, category, outlook_of(sched, category, *ret_job, VIEW_NOW));
+        struct allocation *allocation = place_first(sched, category);
         if (allocation)
             return start(sched, allocation, *ret_job);
         claims_make(sched, category);
@@ -126,6 +149,15 @@ struct decision sched_next(struct sched *sched, uint64_t now_usec)
 {
     struct decision decision = { DECISION_START };
     sched->now_usec = now_usec;
+    if (sched->together.count) {
+        decision.allocation = take_next_of_job(sched);
+        decision.job = (struct sched_job *)decision.allocation->job;
+        if (sched->last_started)
+            move_back(sched, TAKE(sched->last_started));
+        decision.is_followed = sched->together.count > 0;
+        start(sched, decision.allocation, decision.job);
+        return decision;
+    }
     sched->in_round &= sched->waiting > 0;
     if (sched->waiting == 0 && sched->outdated == 0 && !sched->yielded)
         return (struct decision){ DECISION_NONE };
@@ -137,6 +169,7 @@ struct decision sched_next(struct sched *sched, uint64_t now_usec)
     cluster_refresh(sched);
     decision.allocation = find_next(sched, &decision.job);
     sched->in_round = decision.allocation != NULL;
+    decision.is_followed = sched->together.count > 0;
     if (decision.allocation)
         return decision;
     categories_catch_up(sched);

@@ -5,11 +5,11 @@
 #include "sched/match.h"
 #include "sched/memo.h"
 #include "sched/outlook.h"
-#include "sched/place.h"
 #include "sched/reasons.h"
 #include "sched/refresh.h"
 #include "sched/reserve.h"
 #include "sched/standing.h"
+#include "sched/together.h"
 #include "sched/why.h"
 
 bool sched_suits_any(struct sched *sched, const struct request *request, const struct map *names)
@@ -20,8 +20,12 @@ bool sched_suits_any(struct sched *sched, const struct request *request, const s
     bool suits = false;
     for (uint32_t i = 0; i < sched->instances.count && !suits; i++) {
         const struct instance *instance = sched->instances.items[i];
-        suits = map_get(names, instance->name) && match_is_candidate(sched, category, instance) &&
-                !find_obstacle(sched, category, instance, outlook, &(struct obstacle){ 0 });
+        if (!map_get(names, instance->name) || !match_is_candidate(sched, category, instance))
+            continue;
+        for (int role = 0; role <= category->has_scopes && !suits; role++) {
+            outlook.of_master = role;
+            suits = !find_obstacle(sched, category, instance, outlook, &(struct obstacle){ 0 });
+        }
     }
     category_put(sched, category);
     return suits;
@@ -42,6 +46,26 @@ void sched_explain_closed(struct sched *sched, struct vec *why)
     memo_keep(sched, key, why, first);
 }
 
+/* Returns whether it has added a reason that had not been seen. */
+static bool explain_instance(const struct sched *sched, const struct category *category,
+                             const struct instance *instance, const struct outlook *outlook, struct map *seen,
+                             struct vec *why)
+{
+    AUTO(buf_free) struct buf key = { 0 };
+    struct obstacle obstacle;
+    if (!find_obstacle(sched, category, instance, *outlook, &obstacle))
+        return false;
+    struct reason reason =
+        reason_of_obstacle(sched, category, &(struct site){ instance->node, instance, outlook }, &obstacle);
+    reason_key(&reason, &key);
+    bool is_new = !map_put_bytes(seen, key.data, key.size, seen);
+    if (is_new)
+        reasons_push(why, reason);
+    else
+        reason_clear(&reason);
+    return is_new;
+}
+
 /* Closed instances count towards the limit even if they are left out. */
 static void explain_instances(const struct sched *sched, const struct category *category, const struct outlook *outlook,
                               bool with_closed, struct vec *why)
@@ -49,28 +73,30 @@ static void explain_instances(const struct sched *sched, const struct category *
     AUTO(map_free) struct map seen = { 0 };
     uint32_t count = 0;
     EACH (struct instance, instance, outlook->advance ? &outlook->advance->instances : &sched->instances) {
-        struct obstacle obstacle;
-        if (count == MOST_REASONS)
+        if (count >= MOST_REASONS)
             break;
         if (outlook->view == VIEW_NOW && !(outlook->advance ? outlook_admits(outlook, instance) : instance->open)) {
             count++;
             if (with_closed)
                 reasons_push(why, reason_of_closing(sched, instance));
-        } else if (find_obstacle(sched, category, instance, *outlook, &obstacle)) {
-            AUTO(buf_free) struct buf key = { 0 };
-            struct reason reason =
-                reason_of_obstacle(sched, category, &(struct site){ instance->node, instance, outlook }, &obstacle);
-            reason_key(&reason, &key);
-            if (map_put_bytes(&seen, key.data, key.size, &seen)) {
-                reason_clear(&reason);
-                continue;
-            }
-            count++;
-            reasons_push(why, reason);
+            continue;
         }
+        struct outlook of_role = *outlook;
+        of_role.of_master = true;
+        count += category->has_scopes && explain_instance(sched, category, instance, &of_role, &seen, why);
+        count += explain_instance(sched, category, instance, outlook, &seen, why);
     }
     if (with_closed && outlook->view == VIEW_NOW && sched->open.count == 0)
         reasons_push(why, (struct reason){ WAIT_ALL_CLOSED });
+}
+
+static void explain_together(struct sched *sched, struct category *category, struct outlook outlook,
+                             enum wait_code code, struct vec *why)
+{
+    uint32_t all = together_count(sched, category, &outlook);
+    uint32_t fitting = all > 1 ? together_place(sched, category, outlook, NULL) : all;
+    if (fitting < all)
+        reasons_add(why, code, "%u%u", fitting, all);
 }
 
 /* For a category that does not fit. */
@@ -86,6 +112,7 @@ static void explain(struct sched *sched, struct category *category, const struct
     uint32_t first = why->count;
     if (memo_recall(sched, key, why))
         return;
+    explain_together(sched, category, *outlook, WAIT_TOO_FEW_TOGETHER, why);
     explain_instances(sched, category, outlook, with_closed, why);
     reasons_of_pes(sched, category, *outlook, false, why);
     memo_keep(sched, key, why, first);
@@ -101,7 +128,7 @@ bool sched_would_fit(struct sched *sched, const struct request *request, enum sc
     cluster_refresh(sched);
     struct category *category = category_get(sched, request);
     struct outlook outlook = outlook_of_first(sched, category, view);
-    bool found = place_is_possible(sched, category, outlook);
+    bool found = together_is_possible(sched, category, outlook);
     if (!found && why)
         explain(sched, category, &outlook, true, why);
     category_put(sched, category);
@@ -112,7 +139,7 @@ void sched_explain_open(struct sched *sched, const struct sched_job *job, struct
 {
     cluster_refresh(sched);
     struct outlook outlook = outlook_of_first(sched, job->category, VIEW_NOW);
-    if (!place_is_possible(sched, job->category, outlook))
+    if (!together_is_possible(sched, job->category, outlook))
         explain(sched, job->category, &outlook, false, why);
 }
 
@@ -120,7 +147,7 @@ void sched_explain_open(struct sched *sched, const struct sched_job *job, struct
 static bool try_pes(struct sched *sched, struct category *category, enum sched_view view, struct vec *out)
 {
     struct outlook outlook = outlook_of_first(sched, category, view);
-    if (place_is_possible(sched, category, outlook))
+    if (together_is_possible(sched, category, outlook))
         return true;
     if (!outlook_obstacle(sched, category, &outlook))
         reasons_of_pes(sched, category, outlook, true, out);
@@ -158,6 +185,14 @@ static void explain_plainly(struct sched *sched, struct category *category, stru
         vec_push(out, reason);
     if (sched->instances.count == 0)
         reasons_push(out, (struct reason){ WAIT_WHY_NO_HOSTS });
+    explain_together(sched, category, outlook, WAIT_WHY_TOO_FEW_TOGETHER, out);
+    if (category->has_scopes) {
+        reasons_push(out, (struct reason){ WAIT_WHY_FOR_MASTER });
+        outlook.of_master = true;
+        why_of_instances(sched, category, &outlook, out);
+        outlook.of_master = false;
+        reasons_push(out, (struct reason){ WAIT_WHY_FOR_SLAVES });
+    }
     why_of_instances(sched, category, &outlook, out);
 }
 

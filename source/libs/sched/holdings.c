@@ -30,10 +30,10 @@ struct portion {
 /* Any job takes from an exclusive resource, since it keeps exclusive jobs away. */
 static void add_resource(const struct portion *portion, const struct resource *resource, struct buf *out)
 {
-    const struct want *want = wants_find(&portion->allocation->category->hard, resource);
+    const struct wants *wants = &portion->allocation->category->hard;
     double amount = 0;
     for (const struct share *share = portion->shares; share < portion->shares + portion->count; share++)
-        amount += resource->centry->relation == RELATION_EXCL ? share->slots : want ? want_amount(want, share) : 0;
+        amount += resource->centry->relation == RELATION_EXCL ? share->slots : wants_amount(wants, resource, share);
     if (amount != 0)
         buf_printf(out, "%s:%c:%s:%s:%f\n", portion->head, portion->level, portion->object, resource->centry->name,
                    amount);

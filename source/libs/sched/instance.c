@@ -1,8 +1,10 @@
 #include "sched/instance.h"
 
+#include "base/number.h"
 #include "sched/level.h"
 #include "sched/settings.h"
 #include "sched/stock.h"
+#include "sched/threads.h"
 
 struct node *node_get(struct sched *sched, const char *name)
 {
@@ -19,6 +21,7 @@ bool node_configure(struct sched *sched, struct node *node)
 {
     node->config = catalog_find(sched->catalog, KIND_HOST, node->name);
     level_read_load(sched, &node->level, node->config, &node->borrowed, &node->reported);
+    threads_follow(node);
     return level_configure(sched, &node->level, node->config ? &node->config->complex_values : &(struct strv){ 0 });
 }
 
@@ -26,6 +29,9 @@ void node_free(struct sched *sched, struct node *node)
 {
     map_remove(&sched->node_names, node->name);
     level_clear(&node->level);
+    layout_free(&node->layout);
+    free(node->layout_text);
+    free(node->reported_layout);
     vec_free(&node->instances);
     vec_free(&node->allocations);
     strv_free(&node->borrowed);
@@ -40,7 +46,8 @@ struct instance *instance_new(struct sched *sched, struct cluster_queue *queue, 
     *instance = (struct instance){ .name = xasprintf("%s@%s", queue->name, node->name),
                                    .values = xmalloc(sizeof(struct queue)),
                                    .queue = queue,
-                                   .node = node };
+                                   .node = node,
+                                   .expected_seconds = INFINITY };
     vec_push(&node->instances, instance);
     map_put(&queue->instances, node->name, instance);
     map_put(&sched->instance_names, instance->name, instance);
@@ -63,6 +70,8 @@ void instance_configure(struct sched *sched, struct instance *instance)
 {
     const struct queue *values = instance->values;
     instance->hours = values->calendar ? map_get(&sched->calendars, values->calendar) : NULL;
+    if (!values->expected_run_time || !parse_duration(values->expected_run_time, &instance->expected_seconds))
+        instance->expected_seconds = INFINITY;
     subordination_free(&instance->subordination);
     subordination_parse(&values->subordinates, &instance->subordination,
                         &(struct error){ 0 }); /* checked when it was set */

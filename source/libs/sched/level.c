@@ -3,11 +3,13 @@
 #include "sched/maps.h"
 #include "sched/resource.h"
 #include "sched/stock.h"
+#include "sched/threads.h"
 
 void level_clear(struct level *level)
 {
     stocks_free(level);
     maps_free(level);
+    threads_clear(level);
 }
 
 static void set_values(struct sched *sched, struct level *level, bool as_load, const struct strv *pairs)

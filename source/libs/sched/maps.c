@@ -5,6 +5,7 @@
 #include "sched/pool.h"
 #include "sched/resource.h"
 #include "sched/stock.h"
+#include "sched/threads.h"
 #include "sched/want.h"
 
 #define MOST_SIBLINGS 32
@@ -22,6 +23,7 @@ struct id_map {
     struct map by_name;
     struct vec properties; /* the resources that describe its ids */
     uint32_t free;
+    bool has_masks;
 };
 
 #define UNITS_EACH(item, map) for (struct unit *item = (map)->units; item < (map)->units + (map)->ids.count; item++)
@@ -33,6 +35,7 @@ static void list_units(struct id_map *map, bool global)
         *unit = (struct unit){ id, card_of(map->resource->centry->name, global, id->name, &id->properties) };
         map_put(&map->by_name, id->name, unit++);
         map->free += id->count;
+        map->has_masks |= pairs_get(&id->properties, RSMAP_MASK) != NULL;
     }
 }
 
@@ -134,12 +137,17 @@ static bool has_property(const struct sched *sched, const struct node *node, con
                                       : centry_text_fits(centry, want->value.text, text));
 }
 
-static bool suits(const struct sched *sched, const struct node *node, const struct id_map *map,
+/* `of_map` is the request for the ids. A filter for the master does not hold for the slaves' ids, nor the other way. */
+static bool suits(const struct sched *sched, const struct node *node, const struct want *of_map,
                   const struct rsmap_id *id, const struct wants *wants)
 {
-    for (const struct want *want = wants->items; want < wants->items + wants->count; want++)
-        if (want->resource && want->resource->property_of == map->resource && !has_property(sched, node, id, want))
+    for (const struct want *want = wants->items; want < wants->items + wants->count; want++) {
+        bool is_apart =
+            want->scope && of_map->scope && (want->scope == WANT_FOR_MASTER) != (of_map->scope == WANT_FOR_MASTER);
+        if (want->resource && want->resource->property_of == of_map->resource && !is_apart &&
+            !has_property(sched, node, id, want))
             return false;
+    }
     return true;
 }
 
@@ -162,14 +170,15 @@ static double on_trial(const struct site *site, const struct level *level, const
 }
 
 double maps_count(const struct sched *sched, const struct wants *filters, const struct site *site,
-                  const struct resource *resource)
+                  const struct want *want)
 {
+    const struct resource *resource = want->resource;
     const struct level *level = level_for(sched, site->node, resource);
     const struct id_map *map = map_at(level, resource);
     double count = 0;
     if (map)
         UNITS_EACH (unit, map)
-            if (suits(sched, site->node, map, unit->id, filters))
+            if (suits(sched, site->node, want, unit->id, filters))
                 count += site->outlook->view == VIEW_NOW ? free_of(unit) : unit->id->count;
     return count - on_trial(site, level, resource);
 }
@@ -208,26 +217,90 @@ static struct map_grant *grant_new(const struct id_map *map, const struct rsmap_
     return grant;
 }
 
-/* First the ids that meet the soft requests too, and then the others. */
+/* What a job on one host needs of one map. */
+struct demand {
+    const struct category *category;
+    const struct node *node;
+    const struct want *want;
+    const struct survey *survey; /* NULL if it is not bound */
+    uint32_t slots, ids;
+    bool as_if_idle;
+};
+
+static bool has_room_in_mask(const struct demand *demand, const struct rsmap_id *id)
+{
+    if (!demand->survey)
+        return true;
+    AUTO(freep) bool *among = xcalloc(demand->survey->layout->count + 1, sizeof *among);
+    return !rsmap_open_mask(&id->properties, demand->survey->layout, among) ||
+           (uint64_t)survey_count_units(demand->survey, demand->category, among) * demand->ids >=
+               units_needed(demand->category, demand->slots);
+}
+
+/* Appends a unit for each id to take. Those come first whose masks have idle cores, and among them those that meet the
+ * soft requests too. */
+static void pick(const struct sched *sched, const struct demand *demand, const struct id_map *map, struct vec *ret)
+{
+    const struct category *category = demand->category;
+    for (int rank = 0; ret->count < demand->ids && rank < (map->has_masks ? 4 : 2); rank++) {
+        for (struct unit *unit = map->units; ret->count < demand->ids && unit < map->units + map->ids.count; unit++) {
+            uint32_t left = demand->as_if_idle ? unit->id->count : free_of(unit);
+            if (!left || !suits(sched, demand->node, demand->want, unit->id, &category->id_filters) ||
+                rank != !suits(sched, demand->node, demand->want, unit->id, &category->soft) +
+                            2 * (map->has_masks && !has_room_in_mask(demand, unit->id)))
+                continue;
+            for (; left && ret->count < demand->ids; left--)
+                vec_push(ret, unit);
+        }
+    }
+}
+
 static void choose(struct sched *sched, struct allocation *allocation, const struct share *share,
                    const struct want *want)
 {
-    const struct category *category = allocation->category;
     const struct node *node = share->instance->node;
     const struct level *level = level_for(sched, node, want->resource);
     struct id_map *map = map_at(level, want->resource);
-    uint32_t lacking = map ? (uint32_t)want_amount(want, share) : 0;
-    for (int pass = 0; lacking && pass < 2; pass++) {
-        for (struct unit *unit = map->units; lacking && unit < map->units + map->ids.count; unit++) {
-            if (!suits(sched, node, map, unit->id, &category->id_filters) ||
-                (pass == 0 && !suits(sched, node, map, unit->id, &category->soft)))
-                continue;
-            for (; lacking && free_of(unit); lacking--) {
-                add_grant(&allocation->map_grants, grant_new(map, unit->id, node, level == &sched->global));
-                mark(map, unit, 1);
-            }
-        }
+    struct demand demand = { allocation->category, node, want, NULL, share->slots, (uint32_t)want_amount(want, share) };
+    AUTO(survey_free) struct survey survey = { 0 };
+    AUTO(vec_free) struct vec units = { 0 };
+    if (!map)
+        return;
+    if (map->has_masks && allocation->category->binding.amount) {
+        survey_make(sched, allocation->category, node, VIEW_NOW, &survey);
+        demand.survey = &survey;
     }
+    pick(sched, &demand, map, &units);
+    EACH (struct unit, unit, &units) {
+        add_grant(&allocation->map_grants, grant_new(map, unit->id, node, level == &sched->global));
+        mark(map, unit, 1);
+    }
+}
+
+bool maps_have_masks(const struct level *level)
+{
+    EACH (struct id_map, map, &level->maps)
+        if (map->has_masks)
+            return true;
+    return false;
+}
+
+bool maps_expect_masks(const struct sched *sched, const struct category *category, const struct site *site,
+                       const struct survey *survey, const struct share *share, bool *among)
+{
+    bool has_masks = false;
+    for (const struct want *want = category->hard.items; want < category->hard.items + category->hard.count; want++) {
+        const struct id_map *map = map_at(&site->node->level, want->resource);
+        AUTO(vec_free) struct vec units = { 0 };
+        if (map && map->has_masks)
+            pick(sched,
+                 &(struct demand){ category, site->node, want, survey, share->slots, (uint32_t)want_amount(want, share),
+                                   site->outlook->view != VIEW_NOW },
+                 map, &units);
+        EACH (struct unit, unit, &units)
+            has_masks |= rsmap_open_mask(&unit->id->properties, survey->layout, among);
+    }
+    return has_masks;
 }
 
 /* NULL for a host that is gone. */

@@ -1,5 +1,6 @@
 #include "sched/match.h"
 
+#include "model/job_class.h"
 #include "sched/maps.h"
 #include "sched/meter.h"
 #include "sched/pool.h"
@@ -7,14 +8,16 @@
 #include "sched/resource.h"
 #include "sched/stock.h"
 #include "sched/submitter.h"
+#include "sched/units.h"
 #include "sched/want.h"
 
-#define MOST_OFFERS 6
+#define MOST_OFFERS 7
 
 /* An offer, and the level that makes it. */
 struct bid {
     struct offer offer;
     const struct level *level;
+    bool has_capacity; /* that level has */
 };
 
 /* Recent jobs count as load before the host reports it. */
@@ -30,14 +33,25 @@ static double load_adjustment(const struct sched *sched, const struct node *node
 }
 
 static double left_at(const struct sched *sched, const struct site *site, const struct level *level,
-                      const struct resource *resource)
+                      const struct resource *resource, const struct stock *stock)
 {
-    const struct stock *stock = stock_at(level, resource);
     double capacity = stock->fixed.number;
     const struct pool *pool = advance_pool(site->outlook->advance, level, resource);
     double left = pool && isfinite(capacity) ? pool->capacity - meter_peak(sched, &pool->meter, site)
                                              : capacity - meter_peak(sched, &stock->meter, site);
     return resource->centry->type == TYPE_RSMAP ? fmin(left, maps_left(sched, site, level, resource)) : left;
+}
+
+/* A host has m_mem_free and its kin without set-up. */
+static const struct stock *fill_in(const struct level *level, const struct resource *resource, struct stock *ret)
+{
+    const struct stock *total = resource->capacity_from ? stock_at(level, resource->capacity_from) : &no_stock;
+    *ret = *stock_at(level, resource);
+    if (!ret->load.text)
+        ret->load = stock_at(level, resource->load_from)->load;
+    if (!ret->fixed.text && resource->centry->consumable)
+        ret->fixed = total->fixed.text ? total->fixed : total->load;
+    return ret;
 }
 
 static size_t collect_bids(const struct sched *sched, const struct site *site, const struct resource *resource,
@@ -51,16 +65,18 @@ static size_t collect_bids(const struct sched *sched, const struct site *site, c
         const struct level *level = levels[i];
         if (!level)
             continue;
-        const struct stock *stock = stock_at(level, resource);
+        struct stock filled;
+        const struct stock *stock =
+            i == 1 && resource->load_from ? fill_in(level, resource, &filled) : stock_at(level, resource);
         if (stock->fixed.text) {
-            bids[count] = (struct bid){ { stock->fixed, "ghq"[i], consumable ? 'c' : 'f' }, level };
+            bids[count] = (struct bid){ { stock->fixed, "ghq"[i], consumable ? 'c' : 'f' }, level, true };
             if (consumable && resource->centry->relation != RELATION_EXCL)
-                bids[count].offer.value.number = left_at(sched, site, level, resource);
+                bids[count].offer.value.number = left_at(sched, site, level, resource, stock);
             count++;
         }
         /* A value that the administrator set for the host replaces a steady one that it reports. */
         if (stock->load.text && !(stock->fixed.text && resource->steady && !consumable)) {
-            bids[count] = (struct bid){ { stock->load, "ghq"[i], 'l' }, level };
+            bids[count] = (struct bid){ { stock->load, "ghq"[i], 'l' }, level, stock->fixed.text != NULL };
             bids[count++].offer.value.number +=
                 i == 1 && site->node && !site->outlook->unadjusted ? load_adjustment(sched, site->node, resource) : 0;
         }
@@ -69,6 +85,8 @@ static size_t collect_bids(const struct sched *sched, const struct site *site, c
         const struct queue *queue = site->instance->values;
         double most = (resource->hard ? queue->hard : queue->soft)[resource->limit].value;
         bids[count++] = (struct bid){ { { "", most }, 'q', 'f' }, &site->instance->level };
+    } else if (site->instance && resource->is_expected_time) {
+        bids[count++] = (struct bid){ { { "", site->instance->expected_seconds }, 'q', 'f' }, &site->instance->level };
     }
     return count;
 }
@@ -140,7 +158,7 @@ static uint32_t slots_under(const struct sched *sched, const struct site *site, 
     if (centry->consumable && bid->offer.source == 'f' && !want->requested) /* a limit does not judge a default */
         return UNLIMITED;
     const struct stock *stock = stock_at(bid->level, want->resource);
-    if (!centry->consumable || bid->offer.source == 'f' || !stock->fixed.text)
+    if (!centry->consumable || bid->offer.source == 'f' || !bid->has_capacity)
         return centry_number_fits(centry, amount, left) ? UNLIMITED : 0;
     return want_slots_in(want, bid->offer.source == 'l' ? left - stock->meter.trial : left);
 }
@@ -201,13 +219,15 @@ static uint32_t match_wants(const struct sched *sched, const struct category *ca
          want++) {
         uint32_t consumable = want->resource ? want->resource->centry->consumable : CONSUMABLE_NO;
         bool exclusive = consumable && want->resource->centry->relation == RELATION_EXCL;
-        if ((consumable == CONSUMABLE_PER_JOB && !roles->is_master && !(exclusive && !want->requested)) ||
-            (consumable == CONSUMABLE_PER_HOST && !roles->first_on_host) ||
+        if (!want_is_for(want, roles) ||
+            (consumable == CONSUMABLE_PER_JOB && !roles->is_master && !(exclusive && !want->requested)) ||
+            (consumable == CONSUMABLE_PER_HOST &&
+             !(want->scope == WANT_FOR_SLAVES ? roles->first_slave : roles->first_on_host)) ||
             (site->outlook->in_advance && !exclusive && !want_is_reserved(sched, want)))
             continue;
         uint32_t here = match_want(sched, site, want, &ret->offer);
         if (here && category->id_filters.count && want->resource && want->resource->centry->type == TYPE_RSMAP) {
-            ret->offer.value.number = maps_count(sched, &category->id_filters, site, want->resource);
+            ret->offer.value.number = maps_count(sched, &category->id_filters, site, want);
             here = MIN(here, want_slots_in(want, ret->offer.value.number));
         }
         slots = MIN(slots, here);
@@ -215,21 +235,6 @@ static uint32_t match_wants(const struct sched *sched, const struct category *ca
     }
     ret->kind = slots ? OBSTACLE_NONE : OBSTACLE_RESOURCE;
     ret->everywhere = !slots && ret->offer.level == 'g' && !sched->planning && !category->id_filters.count;
-    return slots;
-}
-
-uint32_t match_slots(const struct sched *sched, const struct category *category, const struct site *site,
-                     const struct share *roles, struct obstacle *ret)
-{
-    uint32_t slots = match_wants(sched, category, site, roles, ret);
-    if (slots && category->submitter->quota_rules && !site->outlook->advance && !site->outlook->in_advance) {
-        uint32_t allowed = quotas_allow(sched, category, site, roles, ret);
-        slots = MIN(slots, allowed);
-    }
-    if (slots && !meets_calendar(sched, site)) {
-        *ret = (struct obstacle){ OBSTACLE_RULE, .rule = RULE_CALENDAR };
-        return 0;
-    }
     return slots;
 }
 
@@ -255,13 +260,13 @@ uint32_t match_soft_misses(const struct sched *sched, const struct category *cat
     return misses;
 }
 
-static bool lacks_forced(const struct sched *sched, const struct request *request, const struct instance *instance,
-                         struct obstacle *ret)
+static bool lacks_forced(const struct sched *sched, const struct request *request, const struct strv *of_scope,
+                         const struct instance *instance, struct obstacle *ret)
 {
     const struct level *levels[] = { &sched->global, &instance->node->level, &instance->level };
     EACH (struct resource, resource, &sched->forced) {
         const struct centry *centry = resource->centry;
-        if (pairs_get(&request->hard, centry->name))
+        if (pairs_get(&request->hard, centry->name) || pairs_get(of_scope, centry->name))
             continue;
         for (size_t k = 0; k < ARRAY_SIZE(levels); k++) {
             bool is_limit = levels[k] == &instance->level && resource->limit != LIMIT_COUNT;
@@ -273,6 +278,44 @@ static bool lacks_forced(const struct sched *sched, const struct request *reques
         }
     }
     return false;
+}
+
+/* What match_static() leaves open for a job with scopes. */
+static bool suits_role(const struct sched *sched, const struct request *request, const struct instance *instance,
+                       const struct share *roles, struct obstacle *ret)
+{
+    bool is_listed =
+        roles->is_master
+            ? match_queue_list(sched, request->master_queues.count ? &request->master_queues : &request->hard_queues,
+                               instance)
+            : match_queue_list(sched, &request->hard_queues, instance) &&
+                  (roles->is_spared || match_queue_list(sched, &request->slave_queues, instance));
+    *ret = (struct obstacle){ OBSTACLE_RULE, .rule = RULE_QUEUE_LIST };
+    return is_listed &&
+           !lacks_forced(sched, request,
+                         roles->is_master || roles->is_spared ? &request->master_hard : &request->slave_hard, instance,
+                         ret);
+}
+
+uint32_t match_slots(const struct sched *sched, const struct category *category, const struct site *site,
+                     const struct share *roles, struct obstacle *ret)
+{
+    if (category->has_scopes && !suits_role(sched, &category->request, site->instance, roles, ret))
+        return 0;
+    uint32_t slots = match_wants(sched, category, site, roles, ret);
+    if (slots && category->binding.amount) {
+        uint32_t allowed = units_allow(sched, category, site, roles, ret);
+        slots = MIN(slots, allowed);
+    }
+    if (slots && category->submitter->quota_rules && !site->outlook->advance && !site->outlook->in_advance) {
+        uint32_t allowed = quotas_allow(sched, category, site, roles, ret);
+        slots = MIN(slots, allowed);
+    }
+    if (slots && !meets_calendar(sched, site)) {
+        *ret = (struct obstacle){ OBSTACLE_RULE, .rule = RULE_CALENDAR };
+        return 0;
+    }
+    return slots;
 }
 
 static bool offers_pe(const struct category *category, const struct instance *instance)
@@ -304,6 +347,8 @@ static enum rule_kind broken_rule(const struct sched *sched, const struct catego
         if (rule)
             return rule;
     }
+    if (!job_class_is_listed(values->job_classes, request->job_class))
+        return RULE_CLASS;
     if (request->pe && !offers_pe(category, instance))
         return RULE_PE;
     if (request->checkpoint && !strv_contains(&values->checkpoints, request->checkpoint))
@@ -320,7 +365,9 @@ bool match_static(const struct sched *sched, const struct category *category, co
     struct share roles = { .is_master = !category->request.pe, .first_on_host = true };
     *ret = (struct obstacle){ OBSTACLE_RULE };
     ret->rule = broken_rule(sched, category, instance, &ret->offer.level);
-    return !ret->rule && !lacks_forced(sched, &category->request, instance, ret) &&
+    if (ret->rule || category->has_scopes)
+        return !ret->rule;
+    return !lacks_forced(sched, &category->request, &category->request.hard, instance, ret) &&
            match_wants(sched, category, &(struct site){ instance->node, instance, &outlook }, &roles, ret) > 0;
 }
 

@@ -19,7 +19,7 @@ uint32_t match_slots(const struct sched *sched, const struct category *category,
                      const struct share *roles, struct obstacle *ret);
 bool match_queue_list(const struct sched *sched, const struct strv *patterns, const struct instance *instance);
 uint32_t match_soft_misses(const struct sched *sched, const struct category *category, const struct site *site);
-/* Whether the category could ever run there. */
+/* Whether the category could ever run there. What depends on the role in a job with scopes is left to match_slots(). */
 bool match_static(const struct sched *sched, const struct category *category, const struct instance *instance,
                   struct obstacle *ret);
 bool match_is_candidate(const struct sched *sched, struct category *category, const struct instance *instance);

@@ -80,7 +80,9 @@ void meter_free(struct meter *meter)
 uint64_t outlook_end(const struct sched *sched, const struct outlook *outlook, const struct instance *instance)
 {
     uint64_t length = outlook->length_usec;
-    double limit = instance && !outlook->in_advance ? instance->values->hard[LIMIT_RT].value : INFINITY;
+    double limit = instance && !outlook->in_advance
+                       ? fmin(instance->values->hard[LIMIT_RT].value, instance->expected_seconds)
+                       : INFINITY;
     if (isfinite(limit))
         length = MIN(length, seconds_to_usec(limit) + sched->offset_usec);
     return time_after(outlook->start_usec, length);

@@ -21,11 +21,12 @@ enum rule_kind {
     RULE_BATCH,
     RULE_CALENDAR,
     RULE_AVOIDED,
+    RULE_CLASS,
 };
 
 /* Why an instance gives no slot. */
 struct obstacle {
-    enum { OBSTACLE_NONE, OBSTACLE_RULE, OBSTACLE_FORCED, OBSTACLE_RESOURCE, OBSTACLE_QUOTA } kind;
+    enum { OBSTACLE_NONE, OBSTACLE_RULE, OBSTACLE_FORCED, OBSTACLE_RESOURCE, OBSTACLE_QUOTA, OBSTACLE_UNITS } kind;
     const char *text; /* the forced resource, or the quota rule's label */
     const struct want *want;
     struct offer offer; /* with level 0 if nothing is on offer; of a rule or a forced resource, only the level */

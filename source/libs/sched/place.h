@@ -1,5 +1,4 @@
-/* Finding slots for one request. Slots are booked on trial as they are taken, so that limits which several
- * instances share hold by themselves; the trial is undone at the end. */
+/* Finding slots for one request. */
 #pragma once
 
 #include "sched/state.h"

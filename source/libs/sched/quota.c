@@ -44,7 +44,8 @@ static struct tally_key key_of(const struct rule *rule, const struct category *c
     return (struct tally_key){
         { each[FILTER_USERS] ? category->holders[HOLDER_USER]->name : NULL,
           each[FILTER_PROJECTS] && project ? project->name : NULL, each[FILTER_PES] && pe ? pe->name : NULL,
-          each[FILTER_QUEUES] ? instance->queue->name : NULL, each[FILTER_HOSTS] ? instance->node->name : NULL }
+          each[FILTER_QUEUES] ? instance->queue->name : NULL, each[FILTER_HOSTS] ? instance->node->name : NULL,
+          each[FILTER_CLASSES] ? category->submitter->class_name : NULL }
     };
 }
 
@@ -73,8 +74,9 @@ static uint32_t rule_allows(const struct sched *sched, const struct rule *rule, 
     uint32_t slots = UNLIMITED;
     for (uint32_t i = 0; i < rule->limit_count; i++) {
         const struct centry *centry = rule->limits[i].resource->centry;
-        const struct want *want = wants_find(&category->hard, rule->limits[i].resource);
-        struct share one_slot = { .slots = 1, .is_master = roles->is_master, .first_on_host = roles->first_on_host };
+        const struct want *want = wants_find_for(&category->hard, rule->limits[i].resource, roles);
+        struct share one_slot = *roles;
+        one_slot.slots = 1;
         if (!want || (centry->consumable && want_amount(want, &one_slot) == 0))
             continue;
         struct value left = { rule->limits[i].value.text, limit_on(sched, &rule->limits[i], site->node) };
@@ -125,10 +127,9 @@ void quotas_book(struct sched *sched, const struct allocation *holder, const str
             *tally = (struct tally){ key, share->instance->node };
             map_put_bytes(&rule->tallies, &key, sizeof key, tally);
         }
-        for (uint32_t i = 0; i < rule->limit_count; i++) {
-            const struct want *want = wants_find(&holder->category->hard, rule->limits[i].resource);
-            meter_book(sched, &tally->meters[i], holder, booking, want ? sign * want_amount(want, share) : 0);
-        }
+        for (uint32_t i = 0; i < rule->limit_count; i++)
+            meter_book(sched, &tally->meters[i], holder, booking,
+                       sign * wants_amount(&holder->category->hard, rule->limits[i].resource, share));
         if ((tally->bookings += sign) == 0)
             tally_free(rule, tally);
     }
@@ -144,13 +145,14 @@ void quotas_describe_share(struct sched *sched, const struct allocation *holder,
     for (const struct rule *rule; (rule = rule_walk_next(&walk));) {
         struct tally_key key = key_of(rule, holder->category, pe, share->instance);
         for (uint32_t i = 0; i < rule->limit_count; i++) {
-            const struct want *want = wants_find(&holder->category->hard, rule->limits[i].resource);
-            if (!want || want_amount(want, share) == 0)
+            double amount = wants_amount(&holder->category->hard, rule->limits[i].resource, share);
+            if (amount == 0)
                 continue;
             buf_printf(out, "%s:L:%.*s:", head, (int)strcspn(rule->label, "/"), rule->label);
-            for (enum quota_filter filter = 0; filter < FILTER_COUNT; filter++)
+            for (enum quota_filter filter = 0; filter < (key.holders[FILTER_CLASSES] ? FILTER_COUNT : FILTER_CLASSES);
+                 filter++)
                 buf_printf(out, "%s/", text_or(key.holders[filter], ""));
-            buf_printf(out, ":%f\n", want_amount(want, share));
+            buf_printf(out, ":%f\n", amount);
         }
     }
 }

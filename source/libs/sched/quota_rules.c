@@ -1,6 +1,7 @@
 #include "sched/quota_rules.h"
 
 #include "base/pattern.h"
+#include "model/job_class.h"
 #include "model/names.h"
 #include "sched/describe.h"
 #include "sched/resource.h"
@@ -11,6 +12,8 @@
 static bool entry_matches(const struct catalog *catalog, enum quota_filter filter, const char *entry, const char *name,
                           const struct identity *who)
 {
+    if (filter == FILTER_CLASSES)
+        return streq(name, NO_JOB_CLASS) ? streq(entry, name) : job_class_is_listed(entry, name);
     if (*entry != '@')
         return filter == FILTER_HOSTS ? host_matches(entry, name) : pattern_match(entry, name);
     if (filter != FILTER_USERS)
@@ -200,7 +203,9 @@ void quotas_compile(struct sched *sched, struct submitter *submitter)
         const struct rule *rule = quotas->rules.items[number];
         if (!quota_filter_admits(sched->catalog, &rule->parsed, FILTER_USERS, submitter->owner.user,
                                  &submitter->owner) ||
-            !quota_filter_admits(sched->catalog, &rule->parsed, FILTER_PROJECTS, submitter->project, NULL))
+            !quota_filter_admits(sched->catalog, &rule->parsed, FILTER_PROJECTS, submitter->project, NULL) ||
+            !quota_filter_admits(sched->catalog, &rule->parsed, FILTER_CLASSES,
+                                 text_or(submitter->job_class, NO_JOB_CLASS), NULL))
             continue;
         if (!submitter->quota_rules)
             submitter->quota_rules = xcalloc(words_of(quotas), sizeof(uint64_t));

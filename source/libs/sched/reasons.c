@@ -1,5 +1,6 @@
 #include "sched/reasons.h"
 
+#include "model/job_class.h"
 #include "sched/match.h"
 #include "sched/place.h"
 #include "sched/settings.h"
@@ -19,10 +20,16 @@ void offer_format(const struct centry *centry, const struct offer *offer, bool a
         centry_format(centry, offer->value.number, out);
 }
 
+struct share roles_to_explain(const struct category *category, const struct outlook *outlook)
+{
+    bool is_master = !category->request.pe || outlook->of_master;
+    return (struct share){ .is_master = is_master, .first_on_host = true, .first_slave = !is_master };
+}
+
 bool find_obstacle(const struct sched *sched, const struct category *category, const struct instance *instance,
                    struct outlook outlook, struct obstacle *ret)
 {
-    struct share roles = { .is_master = !category->request.pe, .first_on_host = true };
+    struct share roles = roles_to_explain(category, &outlook);
     outlook.pe = category->pes.count ? category->pes.items[0] : NULL;
     return !match_static(sched, category, instance, ret) ||
            match_slots(sched, category, &(struct site){ instance->node, instance, &outlook }, &roles, ret) == 0;
@@ -54,8 +61,12 @@ static struct reason reason_of_resource(const struct sched *sched, const struct 
     const char *place = name_at_level(site->instance, level);
     const char *by_default = reason_flag(!obstacle->want->requested && resource != sched->slots);
     AUTO(buf_free) struct buf requests = { 0 }, offer = { 0 };
-    buf_puts(&requests, request->hard.count ? "" : "NONE");
-    strv_join(&request->hard, ",", &requests);
+    AUTO(strv_free) struct strv asked = { 0 };
+    strv_extend(&asked, &request->hard);
+    strv_extend(&asked, site->outlook->of_master ? &request->master_hard : &request->slave_hard);
+    pairs_fold(&asked);
+    buf_puts(&requests, asked.count ? "" : "NONE");
+    strv_join(&asked, ",", &requests);
     if (!resource)
         return reason_make(WAIT_RESOURCE_GONE, "%s%s%s", requests.data, place, by_default);
     if (!level || resource->centry->relation == RELATION_EXCL)
@@ -106,9 +117,12 @@ static struct reason reason_of_rule(const struct sched *sched, const struct cate
     const char *queue = instance->values->name;
     switch (obstacle->rule) {
     case RULE_QUEUE_LIST:
-        return reason_make(WAIT_QUEUE_LIST, "%s", names_hosts(&request->hard_queues) ? instance->name : queue);
+        return reason_make(WAIT_QUEUE_LIST, "%s",
+                           names_hosts(&request->hard_queues) || category->has_scopes ? instance->name : queue);
     case RULE_AVOIDED:
         return reason_make(WAIT_HOST_AVOIDED, "%s", instance->node->name);
+    case RULE_CLASS:
+        return reason_make(WAIT_CLASS_LIST, "%s%s", instance->name, text_or(request->job_class, NO_JOB_CLASS));
     case RULE_PE:
         return reason_make(WAIT_PE_LIST, "%s%s", instance->name, request->pe);
     case RULE_CHECKPOINT:
@@ -124,6 +138,16 @@ static struct reason reason_of_rule(const struct sched *sched, const struct cate
     }
 }
 
+const char *unit_word(struct bind_unit unit)
+{
+    static const char *const words[][UNIT_KINDS] = {
+        { "threads", "cores", "sockets", "NUMA nodes", "L3 caches", "L2 caches" },
+        { "threads of efficiency cores", "efficiency cores", "sockets of efficiency cores",
+          "NUMA nodes of efficiency cores", "L3 caches of efficiency cores", "L2 caches of efficiency cores" },
+    };
+    return words[unit.efficient][unit.kind];
+}
+
 struct reason reason_of_obstacle(const struct sched *sched, const struct category *category, const struct site *site,
                                  const struct obstacle *obstacle)
 {
@@ -135,6 +159,9 @@ struct reason reason_of_obstacle(const struct sched *sched, const struct categor
     case OBSTACLE_FORCED:
         return reason_make(level == 'q' ? WAIT_INSTANCE_FORCES : WAIT_HOST_FORCES, "%s%s",
                            name_at_level(site->instance, level), obstacle->text);
+    case OBSTACLE_UNITS:
+        return reason_make(WAIT_HOST_LACKS_UNITS, "%s%u%s", site->node->name, (uint32_t)obstacle->offer.value.number,
+                           unit_word(category->binding.unit));
     case OBSTACLE_QUOTA:
         return reason_make(WAIT_QUOTA, "%s%s%s%s%s%s", obstacle->text, text_or(holders[0], ""), text_or(holders[1], ""),
                            text_or(holders[2], ""), text_or(holders[3], ""), text_or(holders[4], ""));

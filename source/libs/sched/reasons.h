@@ -18,6 +18,9 @@ static inline enum wait_code code_at_level(char level, enum wait_code global, en
 
 /* Such as hl:arch=lx-amd64. */
 void offer_format(const struct centry *centry, const struct offer *offer, bool as_reason, struct buf *out);
+struct share roles_to_explain(const struct category *category, const struct outlook *outlook);
+/* Such as "cores". */
+const char *unit_word(struct bind_unit unit);
 bool find_obstacle(const struct sched *sched, const struct category *category, const struct instance *instance,
                    struct outlook outlook, struct obstacle *ret);
 struct reason reason_of_obstacle(const struct sched *sched, const struct category *category, const struct site *site,

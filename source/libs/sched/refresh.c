@@ -13,6 +13,7 @@
 #include "sched/run.h"
 #include "sched/sleep.h"
 #include "sched/tickets.h"
+#include "sched/units.h"
 
 static void book_anew(struct sched *sched)
 {
@@ -50,6 +51,7 @@ bool cluster_rebuild(struct sched *sched)
     sched->refreshes++;
     sched->access_epoch++;
     sched->simulated = sched->catalog->config->qmaster.simulate_execds;
+    sched->binding = units_policy(sched->catalog->config);
     sched->config = catalog_sched_config(sched->catalog);
     sched->offset_usec = seconds_to_usec(sched_config_params(sched->config).duration_offset.value);
     sched->planning = sched->planning || sched->config->max_reservation;

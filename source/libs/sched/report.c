@@ -2,6 +2,7 @@
 #include "sched/level.h"
 #include "sched/node.h"
 #include "sched/sleep.h"
+#include "sched/threads.h"
 
 /* A sensor's "host:name=value" for the cluster, or for another host. */
 static void lend(struct sched *sched, const char *entry, bool withdrawn)
@@ -44,7 +45,10 @@ void sched_report(struct sched *sched, const char *host, const struct strv *load
         AUTO(strv_free) struct strv old = node->reported;
         node->reported = (struct strv){ 0 };
         strv_extend(&node->reported, load);
+        text_replace(&node->reported_layout, pairs_get(load, LAYOUT_LOAD_VALUE));
+        pairs_remove(&node->reported, LAYOUT_LOAD_VALUE);
         sched->epoch += level_reread_load(sched, &node->level, node->config, &node->borrowed, &node->reported);
+        sched->epoch += threads_follow(node);
         EACH (char, entry, &old) {
             AUTO(freep) char *name = is_lent(entry) ? pair_name(entry) : NULL;
             if (name && !pairs_get(load, name))

@@ -1,6 +1,7 @@
 #include "sched/resource.h"
 
 #include "base/number.h"
+#include "model/implicit.h"
 #include "sched/want.h"
 
 #define MOST_UNKNOWN_NAMES 10000 /* with so many, any name counts as one of them */
@@ -34,8 +35,8 @@ struct resource *resource_use_pair(struct sched *sched, const char *pair, struct
 
 static bool is_steady(const struct centry *centry)
 {
-    static const char *const steady[] = { "num_proc",  "m_socket",   "m_core",       "m_thread",
-                                          "mem_total", "swap_total", "virtual_total" };
+    static const char *const steady[] = { "num_proc",  "m_socket",   "m_core",        "m_thread",
+                                          "mem_total", "swap_total", "virtual_total", "m_mem_total" };
     for (size_t i = 0; i < ARRAY_SIZE(steady); i++)
         if (streq(centry->name, steady[i]))
             return true;
@@ -55,6 +56,7 @@ static void describe(struct resource *resource, const struct centry *centry)
     resource->centry = centry;
     resource->steady = is_steady(centry);
     parse_size(text_or(centry->urgency, "0"), &resource->urgency);
+    resource->is_expected_time = centry->type == TYPE_TIME && streq(centry->name, RUN_TIME_COMPLEX);
     resource->hard = *centry->name == 'h';
     resource->limit = limit_named(text_after(centry->name, resource->hard ? "h_" : "s_"));
 }
@@ -101,11 +103,24 @@ static void read_sched_config(struct sched *sched)
             vec_push(&sched->sort_terms, resource);
 }
 
+static void find_stand_ins(struct sched *sched)
+{
+    static const char *const names[] = { MEMORY_COMPLEX, "m_mem_total", "m_mem_used" };
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+        struct resource *resource = map_get(&sched->resource_names, names[i]);
+        if (!resource || !streq(resource->centry->name, names[i]) || resource->centry->type != TYPE_MEMORY)
+            continue;
+        resource->load_from = map_get(&sched->resource_names, names[i] + strlen("m_"));
+        resource->capacity_from = map_get(&sched->resource_names, "mem_total");
+    }
+}
+
 void resources_build(struct sched *sched)
 {
     resources_free(sched);
     MAP_EACH (const struct centry, centry, &sched->catalog->objects[KIND_COMPLEX])
         resource_add(sched, centry);
+    find_stand_ins(sched);
     list_forced(sched);
     read_sched_config(sched);
     sched->slots = map_get(&sched->resource_names, "slots");
@@ -128,7 +143,8 @@ bool resources_follow(struct sched *sched, const char *name)
 {
     const struct centry *centry = catalog_find(sched->catalog, KIND_COMPLEX, name);
     struct resource *resource = map_get(&sched->resource_names, name);
-    if (centry_is_builtin(name) || (resource && resource->used) ||
+    if (centry_is_builtin(name) || implicit_is_named(name) || (centry && implicit_is_named(centry->shortcut)) ||
+        (resource && (resource->used || implicit_is_named(resource->shortcut))) ||
         (resource && centry && !streq(resource->shortcut, centry->shortcut)) ||
         (centry && (was_missed(sched, centry) || want_by_default(centry, &(struct value){ 0 }))))
         return false;

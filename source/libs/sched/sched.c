@@ -31,6 +31,10 @@ void sched_free(struct sched *sched)
     resources_free(sched);
     calendars_free(sched);
     holders_free(sched);
+    MAP_EACH (char, name, &sched->class_names)
+        free(name);
+    map_free(&sched->class_names);
+    vec_free(&sched->together);
     memos_free(sched);
     standings_free(sched);
     pe_meters_free(sched);

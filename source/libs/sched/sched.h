@@ -56,7 +56,11 @@ struct share {
     struct instance *instance;
     uint32_t slots;
     bool is_master, first_on_host;
-    bool preempted; /* by slot-wise subordination */
+    bool preempted;        /* by slot-wise subordination */
+    bool first_slave;      /* it has the first slot on its host that is not the master's */
+    bool is_spared;        /* requests for the slaves do not count here, on the master's host */
+    uint32_t thread_count; /* that it takes for a binding */
+    struct ids threads;    /* of a run's first share on a host: their places in the layout */
 };
 
 enum holding { HELD_BY_RUN, HELD_FOR_JOB, HELD_IN_ADVANCE };
@@ -160,6 +164,7 @@ struct decision {
     } kind;
     struct sched_job *job;
     struct allocation *allocation;
+    bool is_followed; /* by more of the job's tasks: start it, and ask again before anything else happens */
 };
 struct decision sched_next(struct sched *sched, uint64_t now_usec);
 /* Books what a run was granted before a restart. `request` is the job's as it was then, and is copied. */
@@ -176,6 +181,8 @@ void sched_hold_ids(struct sched *sched, const struct vec *map_grants);
 void sched_release_ids(struct sched *sched, const struct vec *map_grants);
 /* What it was granted for, whatever the job asks by now. It lasts as long as the allocation. */
 const struct request *allocation_request(const struct allocation *allocation);
+/* How much of a consumable it holds on one host. */
+double allocation_amount(const struct allocation *allocation, const struct centry *centry, const struct node *node);
 /* Appends a new struct grant for each share. */
 void allocation_list_grants(const struct allocation *allocation, struct vec *grants);
 

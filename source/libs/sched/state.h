@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "model/calendar.h"
+#include "model/layout.h"
 #include "sched/sched.h"
 
 #include <math.h>
@@ -31,6 +32,8 @@ struct level {
     uint32_t stock_count, place_count;
     struct vec maps; /* the ids of its resource maps */
     uint32_t slots_used;
+    struct meter threads;  /* of a host: those that are taken for bindings */
+    struct ids bound_runs; /* and for each, as far as one was ever bound, how many runs have it */
 };
 
 /* An execution host. */
@@ -41,6 +44,9 @@ struct node {
     struct strv borrowed;      /* what other hosts say of it */
     bool up, stirred, suspending;
     struct level level;
+    char *reported_layout; /* is kept apart, since it is no value to show */
+    char *layout_text;
+    struct layout layout;
     struct vec instances, allocations;
     double recent_slots; /* those whose load is still to show, each fading from 1 to 0 */
     double sort_load;
@@ -62,6 +68,7 @@ struct instance {
     struct subordination subordination;
     struct opening_hours *hours; /* NULL without a calendar */
     uint64_t next_threshold_usec;
+    double expected_seconds;            /* its d_rt */
     uint64_t *quota_rules, quota_epoch; /* a bit for each rule that covers it; see quota.c */
 };
 
@@ -76,14 +83,21 @@ struct resource {
     enum limit limit;  /* of every queue, that has its name; LIMIT_COUNT for none */
     double adjustment; /* added to its load for each recent slot */
     double sort_weight, urgency;
-    const struct resource *property_of; /* the resource map whose ids it describes */
+    const struct resource *property_of;               /* the resource map whose ids it describes */
+    const struct resource *load_from, *capacity_from; /* what stands in on a host that has no value for it */
+    bool is_expected_time;                            /* d_rt */
 };
+
+/* Which slots of a parallel job a request is for. The others are all but the master's; so are the slaves, except
+ * where they are spared. */
+enum want_scope { WANT_FOR_ALL, WANT_FOR_MASTER, WANT_FOR_OTHERS, WANT_FOR_SLAVES };
 
 /* A request for a resource, or a consumable's default. */
 struct want {
     const struct resource *resource; /* NULL if the complex is gone */
     struct value value;
     bool requested;
+    enum want_scope scope;
 };
 
 struct wants {
@@ -106,10 +120,12 @@ struct holder {
     bool leaf_known;
 };
 
-/* An owner with a project: all that access lists, departments and quotas look at. Categories share these. */
+/* An owner with a project and a class: all that access lists, departments and quotas look at. Categories share these.
+ */
 struct submitter {
     struct identity owner;
-    char *project;
+    char *project, *wanted_department, *job_class;
+    const char *class_name; /* without the variant; among sched->class_names */
     struct buf key;
     uint32_t references;
     uint64_t refreshes;    /* of the cluster, when the next two were set */
@@ -117,6 +133,19 @@ struct submitter {
     struct holder *department;
     struct map verdicts; /* of long access lists, by their addresses */
     uint64_t access_epoch;
+};
+
+/* binding_params. */
+struct binding_policy {
+    bool disabled, implicit, on_any_host, spares_first_core;
+    struct bind_unit unit;
+};
+
+struct unit_request {
+    uint32_t amount; /* 0 if the job is not bound */
+    struct bind_unit unit;
+    bool per_host;
+    struct layout filter;
 };
 
 struct category {
@@ -137,6 +166,8 @@ struct category {
     uint64_t refreshes; /* of the cluster, by then */
     struct wants hard, soft;
     struct wants id_filters; /* hard requests for properties of a resource map's ids */
+    struct unit_request binding;
+    bool has_scopes;
     struct ranges slot_range;
     struct vec pes;
     struct submitter *submitter;
@@ -204,6 +235,7 @@ struct sched {
     struct map resource_names; /* and shortcuts */
     const struct resource *slots;
     struct wants defaults;
+    struct binding_policy binding;
     struct vec sort_terms; /* the resources of the load formula */
 
     struct level global;
@@ -213,6 +245,7 @@ struct sched {
     struct vec open; /* the instances that take more jobs, best first */
 
     struct map categories, submitters;
+    struct map class_names;   /* all that jobs have had, for the keys of quotas */
     struct vec category_list; /* the same, oldest first, with NULL for some that have gone */
     uint32_t outdated;        /* those before this place may be from before the last refresh */
     uint32_t deadlines;       /* how many of them have one */
@@ -233,6 +266,7 @@ struct sched {
     bool ranks_stale, has_override_tickets, started_since_ranking;
     struct allowance ranking;
     struct sched_job *last_started; /* while it stays in line */
+    struct vec together;            /* the allocations of that job's further tasks, which start next; the last first */
     bool in_round;                  /* jobs are starting in turn, by one ranking */
     uint32_t more_tasks;            /* the entries of arrays beyond their first */
     uint32_t tasks_counted;         /* of each array, if the free slots limited that for one; else 0 */
@@ -258,6 +292,7 @@ struct outlook {
     const struct sched_job *job; /* with `priority`, decides which reservations stand in its way; NULL for none */
     double priority;
     bool in_advance; /* it is for an advance reservation */
+    bool of_master;  /* what is explained for a job with scopes: its master's slot, or a slave's */
     bool unadjusted; /* loads count as they were reported */
     struct advance *advance;
     const struct pe *pe;

@@ -2,13 +2,23 @@
 
 #include "sched/holder.h"
 #include "sched/quota_rules.h"
+#include "model/job_class.h"
 
 #define LONGEST_SHORT_LIST 4
 #define ENTRIES_A_UNIT 4 /* of work */
 
+static const char *class_name(struct sched *sched, const char *request)
+{
+    AUTO(freep) char *name = request ? job_class_name(request) : NULL;
+    if (name && !map_get(&sched->class_names, name))
+        map_put(&sched->class_names, name, xstrdup(name));
+    return name ? map_get(&sched->class_names, name) : NULL;
+}
+
 struct submitter *submitter_get(struct sched *sched, const struct request *request)
 {
-    struct request who = { request->owner, request->project };
+    struct request who = { request->owner, request->project, .job_class = request->job_class,
+                           .department = request->department };
     struct buf key = { 0 };
     who.owner.host = NULL;
     object_pack(&request_type, &who, &key);
@@ -18,7 +28,8 @@ struct submitter *submitter_get(struct sched *sched, const struct request *reque
     } else {
         AUTO(freep) struct identity *owner = object_copy(&identity_type, &who.owner);
         submitter = xmalloc(sizeof *submitter);
-        *submitter = (struct submitter){ *owner, xstrdup(request->project), key };
+        *submitter = (struct submitter){ *owner, xstrdup(request->project), xstrdup(request->department),
+                                         xstrdup(request->job_class), class_name(sched, request->job_class), key };
         map_put_bytes(&sched->submitters, key.data, key.size, submitter);
     }
     submitter->references++;
@@ -34,6 +45,8 @@ void submitter_put(struct sched *sched, struct submitter *submitter)
     buf_free(&submitter->key);
     map_free(&submitter->verdicts);
     free(submitter->project);
+    free(submitter->job_class);
+    free(submitter->wanted_department);
     free(submitter->quota_rules);
     free(submitter);
 }
@@ -43,7 +56,8 @@ void submitter_refresh(struct sched *sched, struct submitter *submitter)
     if (submitter->refreshes == sched->refreshes)
         return;
     submitter->refreshes = sched->refreshes;
-    submitter->department = holder_get(sched, HOLDER_DEPARTMENT, catalog_department(sched->catalog, &submitter->owner));
+    submitter->department = holder_get(
+        sched, HOLDER_DEPARTMENT, catalog_department(sched->catalog, &submitter->owner, submitter->wanted_department));
     sched->work += sched->catalog->departments.count / ENTRIES_A_UNIT;
     quotas_compile(sched, submitter);
 }

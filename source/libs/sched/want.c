@@ -37,6 +37,31 @@ bool want_by_default(const struct centry *centry, struct value *ret)
     return centry->consumable && (ret->number > 0 || centry->relation == RELATION_EXCL);
 }
 
+/* A request for some slots takes the place of one for all there, which then holds for the rest. */
+static void overlay(const struct sched *sched, const struct strv *requests, enum want_scope scope, struct wants *wants)
+{
+    struct wants own = { 0 };
+    wants_compile(sched, requests, &own);
+    for (struct want *want = own.items; want < own.items + own.count; want++) {
+        struct want *general = want->resource ? (struct want *)wants_find(wants, want->resource) : NULL;
+        want->scope = scope;
+        if (general && general->scope == WANT_FOR_OTHERS) {
+            *general = *want;
+            continue;
+        }
+        if (general && general->scope == WANT_FOR_ALL)
+            general->scope = scope == WANT_FOR_MASTER ? WANT_FOR_OTHERS : WANT_FOR_MASTER;
+        wants_push(wants, *want);
+    }
+    free(own.items);
+}
+
+void wants_add_scopes(const struct sched *sched, const struct request *request, struct wants *wants)
+{
+    overlay(sched, &request->master_hard, WANT_FOR_MASTER, wants);
+    overlay(sched, &request->slave_hard, WANT_FOR_SLAVES, wants);
+}
+
 void wants_separate_id_filters(struct wants *hard, struct wants *filters)
 {
     filters->count = 0;
@@ -55,7 +80,38 @@ double want_urgency(const struct category *category, const struct want *want)
     double weight = centry && (want->requested || streq(centry->name, "slots")) ? want->resource->urgency : 0;
     if (!centry || weight == 0 || !isfinite(want->value.number))
         return 0;
-    return centry_is_numeric(centry) ? weight * want->value.number * category->typical_slots : weight;
+    uint32_t all = category->typical_slots, slots = want->scope == WANT_FOR_ALL      ? all
+                                                    : want->scope == WANT_FOR_MASTER ? 1
+                                                                                     : all - 1;
+    return centry_is_numeric(centry) ? weight * want->value.number * slots : weight;
+}
+
+/* How often a share takes a consumable that is for some of the slots. */
+static uint32_t times_in_scope(const struct want *want, uint32_t consumable, const struct share *share)
+{
+    if (want->scope == WANT_FOR_MASTER)
+        return share->is_master;
+    if (consumable == CONSUMABLE_PER_JOB || (want->scope == WANT_FOR_SLAVES && share->is_spared))
+        return 0;
+    if (consumable == CONSUMABLE_PER_HOST)
+        return want->scope == WANT_FOR_SLAVES ? share->first_slave : share->first_on_host && !share->is_master;
+    return share->slots - share->is_master;
+}
+
+double wants_amount(const struct wants *wants, const struct resource *resource, const struct share *share)
+{
+    double amount = 0;
+    for (const struct want *want = wants->items; want < wants->items + wants->count; want++)
+        amount += want->resource == resource ? want_amount(want, share) : 0;
+    return amount;
+}
+
+const struct want *wants_find_for(const struct wants *wants, const struct resource *resource, const struct share *roles)
+{
+    for (const struct want *want = wants->items; want < wants->items + wants->count; want++)
+        if (want->resource == resource && want_is_for(want, roles))
+            return want;
+    return NULL;
 }
 
 double want_amount(const struct want *want, const struct share *share)
@@ -63,6 +119,8 @@ double want_amount(const struct want *want, const struct share *share)
     uint32_t consumable = want->resource ? want->resource->centry->consumable : CONSUMABLE_NO;
     if (consumable == CONSUMABLE_NO || !isfinite(want->value.number))
         return 0;
+    if (want->scope != WANT_FOR_ALL)
+        return want->value.number * times_in_scope(want, consumable, share);
     return want->value.number * (consumable == CONSUMABLE_PER_JOB    ? share->is_master
                                  : consumable == CONSUMABLE_PER_HOST ? share->first_on_host
                                                                      : share->slots);

@@ -32,6 +32,7 @@ static enum wait_code code_of_rule(const struct obstacle *obstacle)
         [RULE_BATCH] = WAIT_WHY_NOT_BATCH,
         [RULE_CALENDAR] = WAIT_WHY_CALENDAR,
         [RULE_AVOIDED] = WAIT_WHY_HOST_AVOIDED,
+        [RULE_CLASS] = WAIT_WHY_CLASS_LIST,
     };
     char level = obstacle->offer.level;
     if (obstacle->rule == RULE_USER)
@@ -50,6 +51,9 @@ static struct finding finding_of(const struct obstacle *obstacle)
         return (struct finding){ .code = code_of_rule(obstacle) };
     if (obstacle->kind == OBSTACLE_FORCED)
         return (struct finding){ .code = WAIT_WHY_FORCED, .name = obstacle->text };
+    if (obstacle->kind == OBSTACLE_UNITS)
+        return (struct finding){ .code = offer->level ? WAIT_WHY_HOST_HAS_UNITS : WAIT_WHY_NO_UNITS,
+                                 .number = offer->value.number };
     if (!want->resource)
         return (struct finding){ .code = WAIT_WHY_RESOURCE_GONE };
     const struct centry *centry = want->resource->centry;
@@ -92,7 +96,7 @@ static uint32_t code_of_state(const struct instance *instance)
 static struct finding examine(const struct sched *sched, const struct category *category,
                               const struct instance *instance, struct outlook outlook)
 {
-    struct share roles = { .is_master = !category->request.pe, .first_on_host = true };
+    struct share roles = roles_to_explain(category, &outlook);
     struct site site = { instance->node, instance, &outlook };
     struct obstacle obstacle;
     if (!match_static(sched, category, instance, &obstacle))
@@ -101,6 +105,8 @@ static struct finding examine(const struct sched *sched, const struct category *
         return (struct finding){ .code = code_of_state(instance) };
     outlook.pe = category->pes.count ? category->pes.items[0] : NULL;
     uint32_t slots = match_slots(sched, category, &site, &roles, &obstacle);
+    if (slots && (outlook.of_master || (!category->request.pe && category->request.together > 1)))
+        return (struct finding){ .code = outlook.of_master ? WAIT_WHY_MASTER_FITS : WAIT_WHY_TASK_FITS };
     if (slots)
         return category->request.pe ? (struct finding){ .code = WAIT_WHY_ROOM, .number = slots }
                                     : (struct finding){ .code = WAIT_WHY_FITS };
@@ -117,6 +123,9 @@ static struct reason reason_of_finding(const struct category *category, const st
     if (finding->code == WAIT_WHY_ROOM)
         return reason_make(finding->code, "%s%s%s%s%u", "", "", reserved, category->request.slot_range,
                            (uint32_t)finding->number);
+    if (finding->code == WAIT_WHY_HOST_HAS_UNITS || finding->code == WAIT_WHY_NO_UNITS)
+        return reason_make(finding->code, "%s%s%s%s%u%u", "", "", reserved, unit_word(category->binding.unit),
+                           category->binding.amount, (uint32_t)finding->number);
     if (!finding->want)
         return reason_make(finding->code, "%s%s%s%s", "", "", reserved, text_or(finding->name, ""));
     const struct centry *centry = finding->want->resource->centry;

@@ -1,5 +1,8 @@
 #include "topology/topology.h"
 
+#include "base/text.h"
+
+#include <ctype.h>
 #include <hwloc.h>
 
 #define NO_CORE UINT32_MAX
@@ -10,11 +13,35 @@ static void list_bits(hwloc_const_bitmap_t bits, struct ids *out)
         ids_push(out, (uint32_t)bit);
 }
 
-static void add_core(struct topology *topology, const struct hwloc_obj *object, bool new_socket)
+static uint64_t cache_of(hwloc_topology_t machine, hwloc_obj_type_t type, hwloc_obj_t core)
+{
+    const struct hwloc_obj *cache = hwloc_get_ancestor_obj_by_type(machine, type, core);
+    return cache ? cache->logical_index + 1 : 0;
+}
+
+/* hwloc also tells cores apart that differ only in their top frequency, so its ranks will not do. */
+static bool is_efficient(UNUSED hwloc_topology_t machine, UNUSED const struct hwloc_obj *core)
+{
+#if HWLOC_API_VERSION >= 0x00020400
+    struct hwloc_info_s *infos;
+    unsigned count = 0;
+    int kind = hwloc_cpukinds_get_nr(machine, 0) > 1 ? hwloc_cpukinds_get_by_cpuset(machine, core->cpuset, 0) : -1;
+    if (kind >= 0 && hwloc_cpukinds_get_info(machine, (unsigned)kind, NULL, NULL, &count, &infos, 0) == 0)
+        for (unsigned i = 0; i < count; i++)
+            if (streq(infos[i].name, "CoreType") && streq(infos[i].value, "IntelAtom"))
+                return true;
+#endif
+    return false;
+}
+
+static void add_core(struct topology *topology, hwloc_topology_t machine, hwloc_obj_t object, bool new_socket)
 {
     struct core *core = &topology->cores[topology->core_count];
     topology->socket_count += new_socket;
     *core = (struct core){ .socket = topology->socket_count - 1, .number = new_socket ? 0 : core[-1].number + 1 };
+    core->l3 = cache_of(machine, HWLOC_OBJ_L3CACHE, object);
+    core->l2 = cache_of(machine, HWLOC_OBJ_L2CACHE, object);
+    core->efficient = is_efficient(machine, object);
     list_bits(object->cpuset, &core->cpus);
     list_bits(object->nodeset, &core->nodes);
     topology->thread_count += core->cpus.count;
@@ -36,7 +63,7 @@ int topology_load(struct topology *ret, struct error *err)
             const struct hwloc_obj *own = hwloc_get_ancestor_obj_by_type(machine, HWLOC_OBJ_PACKAGE, core);
             if (hwloc_bitmap_iszero(core->cpuset))
                 continue;
-            add_core(ret, core, ret->core_count == 0 || own != socket);
+            add_core(ret, machine, core, ret->core_count == 0 || own != socket);
             socket = own;
         }
     }
@@ -154,24 +181,62 @@ bool topology_choose(const struct topology *topology, const struct binding *bind
     return true;
 }
 
-bool topology_could_meet(const struct topology *topology, const struct binding *binding, uint32_t slots)
+/* A copy that borrows all but its array of cores, which the caller frees. With NULL, every core is free. */
+static struct topology narrow(const struct topology *topology, const struct ids *among)
 {
-    AUTO(freep) struct core *cores = xcalloc(topology->core_count + 1, sizeof *cores);
-    AUTO(ids_free) struct ids cpus = { 0 };
-    struct topology idle = *topology;
-    idle.cores = cores;
+    struct topology copy = *topology;
+    copy.cores = xcalloc(topology->core_count + 1, sizeof *copy.cores);
     for (uint32_t i = 0; i < topology->core_count; i++) {
-        cores[i] = topology->cores[i];
-        cores[i].taken = false;
+        copy.cores[i] = topology->cores[i];
+        copy.cores[i].taken = among && (copy.cores[i].taken || !overlap(&copy.cores[i].cpus, among));
     }
-    return topology_choose(&idle, binding, slots, &(struct ids){ 0 }, &cpus);
+    return copy;
 }
 
-void topology_mark(struct topology *topology, const struct ids *cpus, bool taken)
+bool topology_choose_among(const struct topology *topology, const struct binding *binding, uint32_t slots,
+                           const struct ids *among, struct ids *ret_cpus)
 {
-    for (struct core *core = topology->cores; core < topology->cores + topology->core_count; core++)
-        if (overlap(&core->cpus, cpus))
-            core->taken = taken;
+    struct topology copy = narrow(topology, among);
+    bool found = topology_choose(&copy, binding, slots, &(struct ids){ 0 }, ret_cpus);
+    free(copy.cores);
+    return found;
+}
+
+bool topology_could_meet(const struct topology *topology, const struct binding *binding, uint32_t slots)
+{
+    AUTO(ids_free) struct ids cpus = { 0 };
+    return topology_choose_among(topology, binding, slots, NULL, &cpus);
+}
+
+void topology_mark(struct topology *topology, const struct ids *cpus, bool taken, bool booked)
+{
+    for (struct core *core = topology->cores; core < topology->cores + topology->core_count; core++) {
+        if (overlap(&core->cpus, cpus)) {
+            core->taken += taken ? 1 : -1U;
+            core->chosen += booked ? 0 : taken ? 1 : -1U;
+        }
+    }
+}
+
+void topology_list_cpus(const struct topology *topology, const struct ids *places, struct ids *ret)
+{
+    uint32_t place = 0;
+    for (const struct core *core = topology->cores; core < topology->cores + topology->core_count; core++)
+        for (uint32_t i = 0; i < core->cpus.count; i++)
+            if (ids_contain(places, place++))
+                ids_add(ret, core->cpus.items[i]);
+}
+
+void topology_list_nodes(const struct topology *topology, const struct ids *cpus, struct ids *ret)
+{
+    for (const struct core *core = topology->cores; core < topology->cores + topology->core_count; core++)
+        for (uint32_t i = 0; i < core->nodes.count && (cpus->count == 0 || overlap(&core->cpus, cpus)); i++)
+            ids_add(ret, core->nodes.items[i]);
+}
+
+static bool is_used(const struct core *core, uint32_t thread, const struct ids *cpus)
+{
+    return cpus ? overlap(&(struct ids){ &core->cpus.items[thread], 1 }, cpus) : core->taken > 0;
 }
 
 char *topology_describe(const struct topology *topology, const struct ids *cpus)
@@ -179,7 +244,9 @@ char *topology_describe(const struct topology *topology, const struct ids *cpus)
     struct buf text = { 0 };
     size_t socket_at = 0;
     for (const struct core *core = topology->cores; core < topology->cores + topology->core_count; core++) {
-        bool used = cpus ? overlap(&core->cpus, cpus) : core->taken;
+        bool used = true;
+        for (uint32_t i = 0; i < core->cpus.count; i++)
+            used &= is_used(core, i, cpus);
         if (core->number == 0) {
             socket_at = text.size;
             buf_putc(&text, 's');
@@ -188,7 +255,29 @@ char *topology_describe(const struct topology *topology, const struct ids *cpus)
             text.data[socket_at] = 'S';
         buf_putc(&text, used ? 'c' : 'C');
         for (uint32_t i = 0; core->cpus.count > 1 && i < core->cpus.count; i++)
-            buf_putc(&text, used ? 't' : 'T');
+            buf_putc(&text, is_used(core, i, cpus) ? 't' : 'T');
+    }
+    return buf_take(&text);
+}
+
+static uint32_t first_node(const struct core *core)
+{
+    return core->nodes.count ? core->nodes.items[0] : 0;
+}
+
+char *topology_describe_layout(const struct topology *topology)
+{
+    struct buf text = { 0 };
+    for (const struct core *core = topology->cores; core < topology->cores + topology->core_count; core++) {
+        bool is_first = core == topology->cores;
+        buf_printf(&text, "%s%s%s%s", core->number == 0 ? "S" : "",
+                   is_first || first_node(core) != first_node(core - 1) ? "N" : "",
+                   core->l3 && (is_first || core->l3 != core[-1].l3) ? "X" : "",
+                   core->l2 && (is_first || core->l2 != core[-1].l2) ? "Y" : "");
+        char letter = core->efficient ? 'E' : 'C';
+        buf_putc(&text, core->chosen ? (char)tolower(letter) : letter);
+        for (uint32_t i = 0; i < core->cpus.count; i++)
+            buf_putc(&text, 'T');
     }
     return buf_take(&text);
 }

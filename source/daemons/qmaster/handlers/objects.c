@@ -2,6 +2,8 @@
 
 #include "handlers/execds.h"
 #include "handlers/groups.h"
+#include "model/implicit.h"
+#include "model/job_class.h"
 #include "model/names.h"
 
 static int check_kind(uint32_t kind, struct error *err)
@@ -9,10 +11,18 @@ static int check_kind(uint32_t kind, struct error *err)
     return kind > KIND_NONE && kind < KIND_COUNT ? 0 : error_refuse(err, REPLY_UNKNOWN_KIND, "%u", kind);
 }
 
-static int check_may_change(const struct peer *peer, uint32_t kind, struct error *err)
+static bool owns_class(const struct peer *peer, const char *name)
+{
+    const struct job_class *class = catalog_find(core_catalog(peer->master->core), KIND_JOB_CLASS, name);
+    return class && strv_contains(&class->owners, peer->who.user);
+}
+
+static int check_may_change(const struct peer *peer, uint32_t kind, const char *name, struct error *err)
 {
     if (check_kind(kind, err) < 0)
         return -EINVAL;
+    if (kind == KIND_JOB_CLASS && owns_class(peer, name))
+        return 0;
     if (kind == KIND_USERSET ? core_is_operator(peer->master->core, &peer->who)
                              : core_is_manager(peer->master->core, &peer->who))
         return 0;
@@ -38,6 +48,11 @@ int handle_object_get(struct peer *peer, void *message, UNUSED const struct fram
         EACH (struct instance, instance, sched_instances(core_sched(peer->master->core)))
             if (instance_matches(instance, catalog, request->name))
                 send_object(peer, KIND_QUEUE, instance_values(instance), node_name(instance_node(instance)));
+    } else if (request->kind == KIND_COMPLEX && (!request->name || streq(request->name, WITH_IMPLICIT))) {
+        AUTO(vec_free) struct vec all = map_sorted(&catalog->objects[KIND_COMPLEX]);
+        EACH (struct centry, centry, &all)
+            if (request->name || !centry->is_implicit)
+                send_object(peer, KIND_COMPLEX, centry, NULL);
     } else if (request->name && request->kind != KIND_QUEUE) {
         const void *object = catalog_find(catalog, request->kind, request->name);
         if (object)
@@ -78,11 +93,12 @@ int handle_object_put(struct peer *peer, void *message, UNUSED const struct fram
 {
     const struct object_request *request = message;
     struct core *core = peer->master->core;
-    if (check_may_change(peer, request->kind, err) < 0)
+    if (check_kind(request->kind, err) < 0)
         return -EPERM;
     const struct object_type *type = kinds[request->kind].type;
     void *object = object_new(type);
     if (object_unpack(type, object, request->data.data, request->data.size, err) < 0 ||
+        check_may_change(peer, request->kind, object_name(object), err) < 0 ||
         (request->kind == KIND_CONFIG && check_new_jsv(core_catalog(core), object, err) < 0)) {
         object_free(type, object);
         return -EINVAL;
@@ -97,7 +113,7 @@ int handle_object_put(struct peer *peer, void *message, UNUSED const struct fram
 int handle_object_edit(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
 {
     struct edit *edit = message;
-    if (check_may_change(peer, edit->kind, err) < 0 ||
+    if (check_may_change(peer, edit->kind, edit->name, err) < 0 ||
         core_edit_object(peer->master->core, peer_caller(peer), edit, err) < 0)
         return -EINVAL;
     after_change(peer->master, edit->kind, GLOBAL);
@@ -108,7 +124,7 @@ int handle_object_remove(struct peer *peer, void *message, UNUSED const struct f
 {
     const struct object_request *request = message;
     const char *name = text_or(request->name, "");
-    if (check_may_change(peer, request->kind, err) < 0)
+    if (check_may_change(peer, request->kind, name, err) < 0)
         return -EPERM;
     if (request->kind == KIND_MANAGER && streq(name, peer->master->cell.admin_user) && !streq(name, "root"))
         return error_refuse(err, REPLY_ADMIN_USER_STAYS, "%s", name);

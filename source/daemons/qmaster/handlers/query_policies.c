@@ -40,8 +40,8 @@ static void send_use(const struct quota_use *use, void *context)
     const struct asking *asking = context;
     const struct query *query = asking->query;
     const struct catalog *catalog = core_catalog(asking->peer->master->core);
-    const struct strv *asked[FILTER_COUNT] = { &query->users, &query->projects, &query->pes, &query->queues,
-                                               &query->hosts };
+    const struct strv *asked[FILTER_COUNT] = { &query->users,  &query->projects, &query->pes,
+                                               &query->queues, &query->hosts,    &(struct strv){ 0 } };
     struct quota_row row = { .rule = (char *)use->rule_label,
                              .resource = (char *)use->resource,
                              .limit = (char *)use->limit,

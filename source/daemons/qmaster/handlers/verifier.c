@@ -29,8 +29,13 @@ static void verify(void *chore)
 {
     struct verification *verification = chore;
     uint64_t start = monotonic_usec();
-    struct jsv_call call = { verification->url, "server", "qmaster", verification->job, verification->timeout_seconds,
-                             log_from_jsv };
+    struct jsv_call call = { verification->url,
+                             "server",
+                             "qmaster",
+                             verification->job,
+                             verification->timeout_seconds,
+                             log_from_jsv,
+                             verification->master->cell.dialect == DIALECT_OCS };
     verification->rc = jsv_verify(&server, &call, verification->spec, &verification->err);
     hosts_find_in_job(&verification->master->cell, verification->spec);
     uint64_t msec = (monotonic_usec() - start) / 1000;

@@ -226,5 +226,18 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_TASK_WITHOUT_HOST] = "a task needs a host",
     [REPLY_TASK_ENDED_EARLY] = "the task ended before it began",
     [REPLY_SPOOL_DISK_FULL] = "denied: the disk of qmaster's spool has {1} MiB free, and this needs {2}",
+    [REPLY_CLASS_UNKNOWN] = "job rejected: No job class or job class variant \"{1}\" exists",
+    [REPLY_CLASS_MISSING] = "job rejected: every job needs a job class here; name one with -jc",
+    [REPLY_CLASS_IS_DUE] = "job rejected: a job without -jc takes the job class \"{1}\"",
+    [REPLY_CLASS_CLOSED_TO_USER] = "job rejected: no access to job class \"{1}\" for user \"{2}\"",
+    [REPLY_CLASS_FORBIDS] = "job rejected: job class \"{1}\" does not allow to {2} {?4}\"{4}\" in {}{3}",
+    [REPLY_CLASS_NEEDS_DOCKER] = "job rejected: job class \"{1}\" has xd, and jobs do not run in Docker",
+    [REPLY_DEPARTMENT_CLOSED] = "job rejected: \"{1}\" is no department of user \"{2}\"",
+    [REPLY_SCOPE_WITHOUT_PE] = "job rejected: {1} is for parallel jobs, and this one has no -pe",
+    [REPLY_JOB_CONSUMABLE_FOR_SLAVES] =
+        "job rejected: \"{1}\" is taken once for the job, and so not under -scope slave",
+    [REPLY_TOO_MANY_TOGETHER] = "job rejected: under -tcon y all {1} tasks run at once, but {2} allows {3}",
+    [REPLY_MASTER_FORKS] = "its PE has master_forks_slaves, so the job starts the tasks on its own host by itself",
+    [REPLY_DAEMON_FORKS] = "its PE has daemon_forks_slaves, and the one task of that host is running",
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */

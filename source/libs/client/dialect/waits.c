@@ -122,6 +122,18 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(WHY_OVERLOADED_ADJUSTED)  = GROUP("over a load threshold, with the load that recent jobs are expected to add"),
     WAIT(WHY_ROOM)                 = GROUP("slots: asks {4} in all, and there is room for {5} here"),
     WAIT(WHY_FITS)                 = GROUP("it fits, and is about to start"),
+
+    WAIT(CLASS_LIST)           = "cannot run in queue instance \"{1}\" because job class \"{2}\" is not in its jc_list",
+    WAIT(HOST_LACKS_UNITS)     = "cannot run at host \"{1}\" because it offers only {2} {3} for binding",
+    WAIT(TOO_FEW_TOGETHER)     = "cannot run because only {1} of its {2} tasks can start together (-tcon)",
+    WAIT(WHY_TOO_FEW_TOGETHER) = "Its {2} tasks start together (-tcon), and there is room for {1}.",
+    WAIT(WHY_FOR_MASTER)       = "For its master:",
+    WAIT(WHY_FOR_SLAVES)       = "For each of its slaves:",
+    WAIT(WHY_CLASS_LIST)       = GROUP("its job class, or NO_JC for none, is not in jc_list"),
+    WAIT(WHY_NO_UNITS)         = GROUP("binding: asks for {4}, and the host has none that it may use"),
+    WAIT(WHY_HOST_HAS_UNITS)   = GROUP("binding: asks {5} {4}, and the host has {6} free"),
+    WAIT(WHY_MASTER_FITS)      = GROUP("the master fits"),
+    WAIT(WHY_TASK_FITS)        = GROUP("a task fits"),
 };
 
 #define OF_CLUSTER     { .of_cluster = true }
@@ -170,6 +182,9 @@ static const struct wait_class classes[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(HOST_OFFERS_ONLY)           = HOST_LACKS,
     WAIT(INSTANCE_OFFERS_ONLY)       = INSTANCE_LACKS,
     WAIT(PE_OFFERS_ONLY)             = PE_LACKS,
+    WAIT(CLASS_LIST)                 = NOT_TAKEN,
+    WAIT(HOST_LACKS_UNITS)           = HOST_LACKS,
+    WAIT(TOO_FEW_TOGETHER)           = INSTANCE_LACKS,
     WAIT(WHY_IN_ERROR)               = IN_ERROR,
     WAIT(WHY_PE_OFFERS_ONLY)         = PE_LACKS,
     WAIT(WHY_QUEUE_LIST)             = NOT_LISTED,
