@@ -16,6 +16,14 @@ int accept_word(const struct codec *codec, char **text, struct error *err)
     return error_set(err, -EINVAL, "Invalid value \"%s\" as %s", *text, codec->noun);
 }
 
+uint32_t word_number(const struct codec *codec, const char *text)
+{
+    for (uint32_t i = 0; codec->words[i]; i++)
+        if (strcaseeq(text, codec->words[i]))
+            return i;
+    return 0;
+}
+
 static int accept_name(UNUSED const struct codec *codec, char **text, struct error *err)
 {
     return streq(*text, "template") ? 0 : name_check_object(*text, err);

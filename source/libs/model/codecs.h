@@ -25,12 +25,23 @@ int check_host_or_group(const char *name, struct error *err);
 bool is_unlimited(const char *text);
 /* For codec->accept: the text must be one of codec->words, and gets that spelling. */
 int accept_word(const struct codec *codec, char **text, struct error *err);
+/* Its place among codec->words; 0 if it is none of them. */
+uint32_t word_number(const struct codec *codec, const char *text);
 
 #define CODEC_ENUM(noun_, ...) CODEC_ENUM_WITH(NULL, noun_, __VA_ARGS__)
 /* `accept_` turns other spellings into the words. */
 #define CODEC_ENUM_WITH(accept_, noun_, ...) \
     { \
         .storage = STORE_U32, .accept = (accept_), .noun = (noun_), .words = (const char *const[]) \
+        { \
+            __VA_ARGS__, NULL \
+        } \
+    }
+/* An enumeration that is held as its word, and so can be unset. `accept_` ends in accept_word(). */
+#define CODEC_WORD(accept_, noun_, ...) \
+    { \
+        .storage = STORE_STRING, .accept = (accept_), .noun = (noun_), .keeps_none = true, \
+        .words = (const char *const[]) \
         { \
             __VA_ARGS__, NULL \
         } \

@@ -51,18 +51,6 @@ static int accept_seconds(UNUSED const struct codec *codec, char **text, UNUSED 
     return 0;
 }
 
-/* Univa's switch for a limit that nothing here would enforce. */
-static int accept_cgroups_params(UNUSED const struct codec *codec, char **text, struct error *err)
-{
-    AUTO(strv_free) struct strv items = { 0 };
-    bool is_hard = false;
-    params_split(*text, &items);
-    if (parse_bool(text_or(pairs_get(&items, "m_mem_free_hard"), ""), &is_hard) && is_hard)
-        return error_set(err, -ENOTSUP,
-                         "error: cgroups_params takes only m_mem_free_hard=false; h_vmem limits memory here");
-    return 0;
-}
-
 static const struct codec codec_port_range = { .storage = STORE_STRING,
                                                .accept = accept_port_range,
                                                .form = "ports such as 40000-40999" };
@@ -77,7 +65,6 @@ static const struct codec codec_period = {
     .storage = STORE_AMOUNT, .accept = accept_off, .measure = parse_duration, .form = TIME_FORM
 };
 static const struct codec codec_seconds = { .storage = STORE_U32, .accept = accept_seconds, .form = TIME_FORM };
-static const struct codec codec_cgroups_params = { .storage = STORE_STRING, .accept = accept_cgroups_params };
 
 /* clang-format off */
 #define PARAM(tag, name, member, ...) FIELD(tag, name, struct qmaster_params, member, __VA_ARGS__)
@@ -95,13 +82,17 @@ static const struct field qmaster_param_fields[] = {
     PARAM(11, "SIMULATE_EXECDS",                   simulate_execds,        codec_bool, "false"),
     PARAM(12, "jsv_timeout",                       jsv_timeout_seconds,    codec_seconds, "10"),
     PARAM(13, "jsv_threshold",                     jsv_threshold_msec,     codec_u32,  "5000"),
+    PARAM(20, "ALLOW_ANY_SUBMITHOSTS",             any_submit_host,        codec_bool, "false"),
+    OBSOLETE_FIELD("DISABLE_AUTOMATIC_SESSIONS"), OBSOLETE_FIELD("DISABLE_SECONDARY_DS"),
+    OBSOLETE_FIELD("DISABLE_SECONDARY_DS_READER"), OBSOLETE_FIELD("DISABLE_SECONDARY_DS_EXECD"),
+    OBSOLETE_FIELD("MAX_DS_DEVIATION"),
     OBSOLETE_FIELD("MAX_DYN_EC"), OBSOLETE_FIELD("STREE_SPOOL_INTERVAL"), OBSOLETE_FIELD("MAX_JOB_DELETION_TIME"),
     IDLE_FIELD("MONITOR_TIME", NULL), IDLE_FIELD("LOG_MONITOR_MESSAGE", "true"), IDLE_FIELD("ENABLE_MTRACE", NULL),
     IDLE_FIELD("PROF_SIGNAL", NULL), IDLE_FIELD("PROF_WORKER", NULL), IDLE_FIELD("PROF_LISTENER", NULL),
     IDLE_FIELD("PROF_DELIVER", NULL), IDLE_FIELD("PROF_TEVENT", NULL), IDLE_FIELD("PROF_SCHEDULER", NULL),
     IDLE_FIELD("NO_AUTHENTICATION", NULL), IDLE_FIELD("NO_SECURITY", NULL), IDLE_FIELD("print_malloc_info", NULL),
     IDLE_FIELD("GDI_TIMEOUT", "60"), IDLE_FIELD("GDI_RETRIES", NULL), IDLE_FIELD("CL_PING", NULL),
-    IDLE_FIELD("SCHEDULER_TIMEOUT", NULL), IDLE_FIELD("SIMULATE_HOSTS", NULL), IDLE_FIELD("ALLOW_ANY_SUBMITHOSTS", NULL),
+    IDLE_FIELD("SCHEDULER_TIMEOUT", NULL), IDLE_FIELD("SIMULATE_HOSTS", NULL),
     IDLE_FIELD("ENABLE_SUBMIT_LIB_PATH", "true"), IDLE_FIELD("ENABLE_SUBMIT_LD_PRELOAD", "true"),
     IDLE_FIELD("ENABLE_SUP_GRP_EVAL", "true"), /* of these three, true is what happens here */
 };
@@ -114,6 +105,15 @@ static const struct field reporting_param_fields[] = {
     FIELD(5, "log_consumables", struct reporting_params, log_consumables, codec_bool, "false"),
     OBSOLETE_FIELD("flush_time"), OBSOLETE_FIELD("accounting_flush_time"), OBSOLETE_FIELD("sync_write"),
     IDLE_FIELD("old_accounting", "true"), IDLE_FIELD("old_reporting", "true"),
+    IDLE_FIELD("usage_patterns", NULL), IDLE_FIELD("monitoring", NULL), IDLE_FIELD("online_usage", NULL),
+};
+
+/* Jobs are always contained, bound, frozen, killed whole and held to their memory. */
+static const struct field cgroups_param_fields[] = {
+    OBSOLETE_FIELD("cgroup_path"), OBSOLETE_FIELD("mount"), OBSOLETE_FIELD("cpuset"), OBSOLETE_FIELD("freezer"),
+    OBSOLETE_FIELD("freeze_pe_tasks"), OBSOLETE_FIELD("killing"), OBSOLETE_FIELD("h_vmem_limit"),
+    OBSOLETE_FIELD("m_mem_free_hard"),
+    IDLE_FIELD("m_mem_free_soft", NULL), IDLE_FIELD("forced_numa", NULL), IDLE_FIELD("min_memory_limit", NULL),
 };
 /* clang-format on */
 
@@ -121,6 +121,7 @@ static const struct object_type qmaster_params_type =
     OBJECT_TYPE("qmaster_params", struct qmaster_params, qmaster_param_fields);
 static const struct object_type reporting_params_type =
     OBJECT_TYPE("reporting_params", struct reporting_params, reporting_param_fields);
+const struct object_type cgroups_params_type = OBJECT_TYPE("cgroups_params", char, cgroups_param_fields);
 static const struct codec codec_qmaster_params = CODEC_PARAMS(qmaster_params_type);
 static const struct codec codec_reporting_params = CODEC_PARAMS(reporting_params_type);
 
@@ -147,6 +148,7 @@ static const struct field config_fields[] = {
     ROW(17, reschedule_unknown,        codec_period,       "00:00:00"),
     ROW(18, loglevel,                  codec_loglevel,     "log_warning"),
     ROW(19, administrator_mail,        codec_string,       "none"),
+    ROW(60, mail_tag,                  codec_string,       NULL),
     ROW(20, set_token_cmd,             codec_string,       "none", .flags = FIELD_IDLE),
     ROW(21, pag_cmd,                   codec_string,       "none", .flags = FIELD_IDLE),
     { .name = "token_extend_time",     .initial = "none", .flags = FIELD_OBSOLETE | FIELD_IDLE },
@@ -177,6 +179,9 @@ static const struct field config_fields[] = {
     ROW(36, reprioritize,              codec_bool,         "0", .flags = FIELD_IDLE),
     ROW(37, jsv_url,                   codec_string,       "none"),
     ROW(48, jsv_allowed_mod,           codec_comma_names,  "ac,h,i,e,o,j,M,N,p,w"),
+    ROW(61, lost_job_timeout,          codec_period,       NULL),
+    ROW(62, enable_lost_job_reschedule, codec_bool,        NULL),
+    OBSOLETE_FIELD("cgroups_params"), /* it had the tag 49 */
     IDLE_FIELD("libjvm_path", NULL), OBSOLETE_FIELD("additional_jvm_args"), OBSOLETE_FIELD("conf_version"),
     /* Releases before 6.0 */
     IDLE_FIELD("admin_user", NULL), IDLE_FIELD("default_domain", NULL), IDLE_FIELD("ignore_fqdn", "true"),
@@ -184,14 +189,11 @@ static const struct field config_fields[] = {
     IDLE_FIELD("stat_log_time", "48:00:00"),
     /* Open Cluster Scheduler */
     IDLE_FIELD("binding_params", NULL), IDLE_FIELD("gdi_request_limits", NULL), IDLE_FIELD("jsv_params", NULL),
-    IDLE_FIELD("mail_tag", NULL), IDLE_FIELD("topology_file", NULL), IDLE_FIELD("finished_jobs_keep_time", NULL),
+    IDLE_FIELD("topology_file", NULL), IDLE_FIELD("finished_jobs_keep_time", NULL),
     IDLE_FIELD("finished_jobs_max", NULL),
     /* Univa */
-    IDLE_FIELD("default_jc", NULL), IDLE_FIELD("lost_job_timeout", NULL), IDLE_FIELD("enable_lost_job_reschedule", NULL),
+    IDLE_FIELD("default_jc", NULL),
     { .name = "enforce_jc", .usual = "false", .flags = FIELD_OBSOLETE | FIELD_DEFAULT_ONLY },
-    ROW(49, cgroups_params, codec_cgroups_params, NULL, .flags = FIELD_FOREIGN | FIELD_IDLE,
-        .usual = "cgroup_path=none cpuset=false mount=false freezer=false freeze_pe_tasks=false killing=false "
-                 "forced_numa=false h_vmem_limit=false m_mem_free_hard=false m_mem_free_soft=false min_memory_limit=0"),
 };
 
 static const struct field config_text_fields[] = {

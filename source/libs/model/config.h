@@ -16,6 +16,7 @@ DECLARE_OBJECT(config_text)
 struct qmaster_params {
     bool forbid_reschedule, forbid_apperror, enable_forced_qdel, forced_qdel_if_unknown, enforce_master_limit;
     bool no_auto_rescheduling, reschedule_kill, reschedule_slave, keep_place, keep_place_of_arrays, simulate_execds;
+    bool any_submit_host;
     uint32_t jsv_timeout_seconds, jsv_threshold_msec;
 };
 
@@ -29,7 +30,7 @@ enum enforce_user { ENFORCE_USER_FALSE, ENFORCE_USER_TRUE, ENFORCE_USER_AUTO };
 /* The configuration in effect: the defaults, then the global text, then the local one. */
 struct config {
     char *execd_spool_dir, *mailer, *load_sensor, *prolog, *epilog, *administrator_mail, *gid_range, *jsv_url;
-    char *set_token_cmd, *pag_cmd, *shepherd_cmd, *auto_user_default_project, *cgroups_params;
+    char *set_token_cmd, *pag_cmd, *shepherd_cmd, *auto_user_default_project, *mail_tag;
     char *xterm, *qlogin_command, *qlogin_daemon, *rlogin_command, *rlogin_daemon, *rsh_command, *rsh_daemon,
         *port_range;
     struct strv login_shells, jsv_allowed_mod;
@@ -39,11 +40,15 @@ struct config {
     uint32_t finished_jobs, min_uid, min_gid, enforce_user, loglevel;
     uint32_t max_aj_instances, max_aj_tasks, max_u_jobs, max_jobs, auto_user_oticket, auto_user_fshare;
     struct amount load_report_time, max_unheard, reschedule_unknown, auto_user_delete_time;
+    struct amount lost_job_timeout;
+    bool enable_lost_job_reschedule;
     struct qmaster_params qmaster;
     struct execd_params execd;
     struct reporting_params reporting;
 };
 DECLARE_OBJECT(config)
+/* Only for telling which of these have no effect. */
+extern const struct object_type cgroups_params_type;
 
 /* The global configuration of a new cluster. */
 struct config_text *config_text_default(void);
@@ -59,6 +64,7 @@ const char *config_command_for(const struct config *config, enum interaction int
 uint64_t config_poll_interval_usec(const struct config *config);
 
 enum queue_sort { SORT_BY_LOAD, SORT_BY_SEQNO };
+enum backfilling { BACKFILL_ALL, BACKFILL_NONE, BACKFILL_WITH_HARD_LIMIT };
 
 #define SCHED_CONFIG_NAME "scheduler"
 #define HALFLIFE_SEPARATORS ":;, \t"
@@ -73,6 +79,7 @@ struct sched_config {
     double compensation_factor, weight_user, weight_project, weight_department, weight_job;
     double weight_ticket, weight_waiting_time, weight_deadline, weight_urgency, weight_priority;
     bool share_override_tickets, share_functional_shares, report_pjob_tickets;
+    char *backfilling, *host_sort_formula, *weight_queue_host_sort, *weight_queue_seqno; /* NULL until they are set */
     char *foreign[15];
     struct buf unknown;
 };
@@ -85,6 +92,10 @@ struct sched_params {
 extern const struct object_type sched_params_type;
 /* What `params` says; the duration has no text. */
 struct sched_params sched_config_params(const struct sched_config *config);
+/* Univa's keys, where they are set, overrule load_formula and queue_sort_method. */
+const char *sched_config_formula(const struct sched_config *config);
+enum queue_sort sched_config_queue_sort(const struct sched_config *config);
+enum backfilling sched_config_backfilling(const struct sched_config *config);
 /* Whether schedd_job_info covers the job. */
 bool sched_config_explains(const struct sched_config *config, uint32_t job);
 

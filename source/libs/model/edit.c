@@ -26,6 +26,14 @@ const char *edit_kind_word(enum kind kind)
     return words[kind];
 }
 
+char *edit_subject(const struct edit *edit, const char **ret_target)
+{
+    const char *given = text_or(edit->name, "");
+    size_t length = strcspn(given, edit->kind == KIND_QUEUE ? "@" : edit->kind == KIND_QUOTA ? "/" : "");
+    *ret_target = given[length] ? given + length + 1 : NULL;
+    return kinds[edit->kind].named_by_host ? host_label(given) : xstrndup(given, length);
+}
+
 /* One line of an edit, on its way. */
 struct step {
     const struct edit *edit;
@@ -102,7 +110,8 @@ static void edit_list(const struct step *step, const struct field *field, struct
     EACH (char, item, items) {
         AUTO(freep) char *name = pair_name(item);
         bool present = *place_of(&editor, item) >= 0;
-        if (edit->verb == EDIT_ADD && present) {
+        bool is_flag = field->codec && field->codec->words; /* Grid Engine sets those without a remark */
+        if (edit->verb == EDIT_ADD && present && !is_flag) {
             strv_push_owned(remarks, xasprintf("No modification because \"%s\" already exists in %s", name, place));
             continue;
         }

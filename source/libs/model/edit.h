@@ -22,6 +22,9 @@ struct edit_report {
 /* What qconf calls the kind, or NULL if it cannot be edited. */
 const char *edit_kind_word(enum kind kind);
 
+/* The name of the object. *ret_target gets what follows it in edit->name, or NULL. */
+char *edit_subject(const struct edit *edit, const char **ret_target);
+
 /* `target` is the host or group of a queue's override, or NULL. After a failure the object may be half changed. */
 int edit_apply(const struct edit *edit, void *object, const char *target, struct error *err);
 /* The same, where attribute and value may each have several lines. The caller frees the remarks. */

@@ -45,7 +45,16 @@ static const struct codec codec_notify_kill = CODEC_NOTIFICATION("SIGUSR2"),
                           codec_notify_susp = CODEC_NOTIFICATION("SIGUSR1");
 
 static const struct codec codec_usage_collection = CODEC_ENUM("USAGE_COLLECTION", "TRUE", "PDC", "HYBRID", "FALSE");
-static const struct codec codec_keep_active = CODEC_ENUM("KEEP_ACTIVE", "false", "true", "error");
+
+static int accept_keep_active(UNUSED const struct codec *codec, char **text, UNUSED struct error *err)
+{
+    if (strcaseeq(*text, "ALWAYS")) /* Univa's word */
+        text_replace(text, "true");
+    return 0;
+}
+
+static const struct codec codec_keep_active =
+    CODEC_ENUM_WITH(accept_keep_active, "KEEP_ACTIVE", "false", "true", "error");
 
 /* clang-format off */
 #define ROW(tag, name, member, ...) FIELD(tag, name, struct execd_params, member, __VA_ARGS__)
@@ -71,12 +80,13 @@ static const struct field execd_param_fields[] = {
     ROW(23, "ACCT_RESERVED_USAGE",       acct_reserved_usage,       codec_bool, "false"),
     ROW(24, "SHARETREE_RESERVED_USAGE",  sharetree_reserved_usage,  codec_bool, "false"),
     ROW(25, "SHARETREE_REQUESTED_USAGE", sharetree_requested_usage, codec_bool, "false"),
+    ROW(70, "SCRIPT_TIMEOUT",            script_timeout,            codec_time_limit, NULL),
     LIMIT(14, DESCRIPTORS), LIMIT(16, MAXPROC), LIMIT(18, MEMORYLOCKED), LIMIT(20, LOCKS),
     OBSOLETE_FIELD("IGNORE_NGROUPS_MAX_LIMIT"), OBSOLETE_FIELD("ENABLE_HWLOC"), OBSOLETE_FIELD("DEMAND_LS"),
     IDLE_FIELD("PTF_MIN_PRIORITY", "19"), IDLE_FIELD("PTF_MAX_PRIORITY", NULL), IDLE_FIELD("PROF_EXECD", NULL),
     IDLE_FIELD("NO_AUTHENTICATION", NULL), IDLE_FIELD("DO_AUTHENTICATION", "true"), IDLE_FIELD("NO_SECURITY", NULL),
     IDLE_FIELD("USE_CGROUPS", NULL), IDLE_FIELD("USE_SMAPS", NULL), IDLE_FIELD("ENABLE_WINDOMACC", NULL),
-    IDLE_FIELD("print_malloc_info", NULL), IDLE_FIELD("SCRIPT_TIMEOUT", "120"), IDLE_FIELD("ENABLE_MEM_DETAILS", NULL),
+    IDLE_FIELD("print_malloc_info", NULL), IDLE_FIELD("ENABLE_MEM_DETAILS", NULL),
 };
 /* clang-format on */
 

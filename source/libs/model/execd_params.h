@@ -17,7 +17,8 @@ struct execd_params {
     uint32_t usage_collection, keep_active;
     char *pdc_interval; /* a duration, PER_LOAD_REPORT or NEVER */
     char *notify_kill, *notify_susp;
-    char *hook_env; /* the names of the owner's variables that reach hooks of other users */
+    char *hook_env;               /* the names of the owner's variables that reach hooks of other users */
+    struct amount script_timeout; /* 0 for none */
     struct amount soft[HOST_LIMIT_COUNT], hard[HOST_LIMIT_COUNT]; /* without a text if unset */
 };
 

@@ -9,7 +9,7 @@ static const struct field host_fields[] = {
     PROJECT_LIST_FIELDS(6, struct host, codec_names, NULL),
     FIELD(8, "usage_scaling",    struct host, usage_scaling,    codec_factors,     NULL),
     FIELD(9, "report_variables", struct host, report_variables, codec_comma_names, NULL),
-    FOREIGN_FIELD(10, "license_constraints",      struct host, 0, NULL, FIELD_DEFAULT_ONLY),
+    FOREIGN_FIELD(10, "license_constraints",      struct host, 0, NULL, FIELD_IDLE),
     FOREIGN_FIELD(11, "license_oversubscription", struct host, 1, NULL, FIELD_IDLE),
     /* qconf -se prints these two, and its output must load again. */
     OBSOLETE_FIELD("load_values"), OBSOLETE_FIELD("processors"),

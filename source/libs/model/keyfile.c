@@ -16,6 +16,13 @@ void keylines_free(struct vec *lines)
     vec_free(lines);
 }
 
+void keylines_add(struct vec *lines, const char *key, const char *value)
+{
+    struct keyline *line = xmalloc(sizeof *line);
+    *line = (struct keyline){ xstrdup(key), xstrdup(value) };
+    vec_push(lines, line);
+}
+
 static void add_line(struct vec *lines, char *text, unsigned number)
 {
     text = text_trim(text);

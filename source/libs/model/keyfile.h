@@ -10,6 +10,8 @@ struct keyline {
 
 /* A vec of struct keyline. */
 void keylines_free(struct vec *lines);
+/* Appends a line that is in no file, and so has the number 0. */
+void keylines_add(struct vec *lines, const char *key, const char *value);
 /* Joins continued lines, and drops comments and blank ones. False if the last line is to be continued. */
 bool keylines_parse(const char *text, struct vec *ret);
 int keylines_read(const char *path, struct vec *ret, struct error *err);

@@ -6,10 +6,29 @@
 
 #define MOST_TYPING_ERRORS 2
 
+/* A semicolon separates too, but not within usage_patterns=gpu:nvidia*;power:power-* and its like. */
+static void split_at_semicolons(const char *word, struct strv *ret)
+{
+    AUTO(strv_free) struct strv parts = { 0 };
+    struct buf item = { 0 };
+    strv_split(&parts, word, ";");
+    EACH (char, part, &parts) {
+        if (item.size && !(strchr(item.data, ':') && part[strcspn(part, ":=")] == ':'))
+            strv_push_owned(ret, buf_take(&item));
+        buf_separate(&item, ";");
+        buf_puts(&item, part);
+    }
+    if (item.size)
+        strv_push_owned(ret, buf_take(&item));
+}
+
 void params_split(const char *text, struct strv *ret)
 {
     AUTO(freep) char *tight = without_blanks_at_equals(text);
-    strv_split(ret, tight, ";" LIST_SEPARATORS);
+    AUTO(strv_free) struct strv words = { 0 };
+    strv_split(&words, tight, LIST_SEPARATORS);
+    EACH (char, word, &words)
+        split_at_semicolons(word, ret);
     if (ret->count == 1 && strcaseeq(ret->items[0], "NONE"))
         strv_free(ret);
 }

@@ -1,6 +1,7 @@
 #include "model/queue.h"
 
 #include "base/map.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "model/names.h"
 #include "model/subordination.h"
@@ -14,6 +15,18 @@ static const struct field override_fields[] = {
 };
 static const struct object_type override_type = OBJECT_TYPE("override", struct override, override_fields);
 
+static int accept_count(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    if (is_unlimited(*text) || strcaseeq(*text, "INFINITY"))
+        text_replace(text, "0");
+    return parse_u32(*text, &(uint32_t){ 0 }) ? 0 : error_set(err, -EINVAL, "error: error parsing value \"%s\"", *text);
+}
+
+static const struct codec codec_rerun_limit = {
+    .storage = STORE_STRING, .accept = accept_count, .form = "a whole number, or 0 for no limit", .keeps_none = true
+};
+static const struct codec codec_rerun_action =
+    CODEC_WORD(accept_word, "rerun_limit_action", "NONE", "HOLD", "DELETE", "ERROR");
 static const struct codec codec_overrides = CODEC_OBJECTS(override_type);
 static const struct codec codec_queue_types = CODEC_FLAGS("queue type", "BATCH", "INTERACTIVE");
 static const struct codec codec_initial_state = CODEC_ENUM("initial state", "default", "enabled", "disabled");
@@ -39,8 +52,8 @@ static const struct field queue_fields[] = {
     ROW(13, "pe_list",            pes,                codec_names,         NULL, .refers = KIND_PE),
     FOREIGN_FIELD(52, "jc_list", struct queue, 0, "NO_JC,ANY_JC", FIELD_DEFAULT_ONLY),
     ROW(14, "rerun",              rerun,              codec_bool,          "FALSE"),
-    FOREIGN_FIELD(53, "rerun_limit", struct queue, 1, "0", FIELD_DEFAULT_ONLY),
-    FOREIGN_FIELD(54, "rerun_limit_action", struct queue, 2, NULL, FIELD_IDLE),
+    ROW(53, "rerun_limit",        rerun_limit,        codec_rerun_limit,   NULL, .usual = "0", .flags = FIELD_FOREIGN),
+    ROW(54, "rerun_limit_action", rerun_limit_action, codec_rerun_action,  NULL, .flags = FIELD_FOREIGN),
     ROW(15, "slots",              slots,              codec_u32,           "1"),
     ROW(16, "tmpdir",             tmpdir,             codec_path,          "/tmp"),
     ROW(17, "shell",              shell,              codec_path,          "/bin/sh"),
@@ -74,6 +87,17 @@ static const struct field queue_fields[] = {
 
 const struct object_type queue_type =
     OBJECT_TYPE("queue", struct queue, queue_fields, KEEPS_UNKNOWN(struct queue), .name_width = 22);
+
+uint32_t queue_rerun_limit(const struct queue *queue)
+{
+    uint32_t limit;
+    return queue->rerun_limit && parse_u32(queue->rerun_limit, &limit) ? limit : 0;
+}
+
+enum rerun_action queue_rerun_action(const struct queue *queue)
+{
+    return word_number(&codec_rerun_action, text_or(queue->rerun_limit_action, "NONE"));
+}
 
 struct override *queue_find_override(const struct queue *queue, const char *attribute, const char *target)
 {

@@ -17,6 +17,9 @@ enum limit {
 /* Each without the s_ or h_ of its soft and its hard form. */
 extern const char *const limit_names[LIMIT_COUNT];
 
+/* What becomes of a task that would be run again more often than rerun_limit allows. */
+enum rerun_action { RERUN_ENDS, RERUN_HOLDS, RERUN_DELETES, RERUN_FAILS };
+
 enum initial_state { INITIAL_DEFAULT, INITIAL_ENABLED, INITIAL_DISABLED };
 
 /* [target=value] in the line of an attribute. */
@@ -34,6 +37,7 @@ struct queue {
     char *processors, *tmpdir, *shell, *calendar;
     char *prolog, *epilog, *starter_method, *suspend_method, *resume_method, *terminate_method;
     bool rerun;
+    char *rerun_limit, *rerun_limit_action; /* NULL until they are set */
     struct access access;
     struct amount soft[LIMIT_COUNT], hard[LIMIT_COUNT];
     char *foreign[4];
@@ -41,6 +45,10 @@ struct queue {
     struct buf unknown;
 };
 DECLARE_OBJECT(queue)
+
+/* 0 for no limit. */
+uint32_t queue_rerun_limit(const struct queue *queue);
+enum rerun_action queue_rerun_action(const struct queue *queue);
 
 /* Sets an attribute and its overrides from "value,[target=value],...". */
 int queue_set(struct queue *queue, const char *attribute, const char *text, struct error *err);

@@ -7,6 +7,9 @@
 #include "base/text.h"
 #include "model/params.h"
 
+#define USUAL_WEIGHT_OF_LOAD "10"
+#define USUAL_WEIGHT_OF_SEQ_NO "1"
+
 int load_formula_parse(const char *formula, struct strv *ret_terms, struct error *err)
 {
     for (const char *at = formula; *at;) {
@@ -113,9 +116,9 @@ static int accept_halflives(UNUSED const struct codec *codec, char **text, struc
     EACH (char, item, &items)
         if (!pattern_match("cpu=*|mem=*|io=*|wallclock=*|finished_jobs=*", item) ||
             !parse_double(pair_value(item), &(double){ 0 }))
-            return error_set(err, -EINVAL,
-                             "error: \"%s\" in halflife_decay_list is not cpu, mem or io with a number of minutes",
-                             item);
+            return error_set(
+                err, -EINVAL,
+                "error: \"%s\" in halflife_decay_list is not cpu, mem, io or wallclock with a number of minutes", item);
     return 0;
 }
 
@@ -131,6 +134,50 @@ static int accept_formula(UNUSED const struct codec *codec, char **text, UNUSED 
     return 0;
 }
 
+const char *sched_config_formula(const struct sched_config *config)
+{
+    const char *formula = text_or(config->host_sort_formula, text_or(config->load_formula, ""));
+    return strcaseeq(formula, "NONE") ? "" : formula;
+}
+
+enum queue_sort sched_config_queue_sort(const struct sched_config *config)
+{
+    if (!config->weight_queue_seqno && !config->weight_queue_host_sort)
+        return config->queue_sort;
+    double of_seq_no = strtod(text_or(config->weight_queue_seqno, USUAL_WEIGHT_OF_SEQ_NO), NULL),
+           of_load = strtod(text_or(config->weight_queue_host_sort, USUAL_WEIGHT_OF_LOAD), NULL);
+    return of_seq_no > of_load ? SORT_BY_SEQNO : SORT_BY_LOAD;
+}
+
+static int accept_weight(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    double weight;
+    return parse_double(*text, &weight) && weight >= 0
+               ? 0
+               : error_set(err, -EINVAL, "error: error parsing value \"%s\"", *text);
+}
+
+static int accept_backfilling(const struct codec *codec, char **text, struct error *err)
+{
+    bool on;
+    if (parse_bool(*text, &on))
+        text_replace(text, on ? "ON" : "OFF");
+    return accept_word(codec, text, err);
+}
+
+static const struct codec codec_backfilling = CODEC_WORD(accept_backfilling, "backfilling", "ON", "OFF", "H_RT");
+
+enum backfilling sched_config_backfilling(const struct sched_config *config)
+{
+    return config->backfilling ? word_number(&codec_backfilling, config->backfilling) : BACKFILL_ALL;
+}
+
+static const struct codec codec_weight = {
+    .storage = STORE_STRING, .accept = accept_weight, .form = "a number from 0 up", .keeps_none = true
+};
+static const struct codec codec_sort_formula = { .storage = STORE_STRING,
+                                                 .accept = accept_formula,
+                                                 .keeps_none = true };
 static const struct codec codec_formula = { .storage = STORE_STRING, .accept = accept_formula };
 static const struct codec codec_params = { .storage = STORE_STRING, .accept = accept_params };
 static const struct codec codec_job_info = { .storage = STORE_STRING, .accept = accept_job_info };
@@ -140,6 +187,7 @@ static const struct codec codec_halflives = { .storage = STORE_STRING, .accept =
 /* clang-format off */
 #define ROW(tag, name, member, ...) FIELD(tag, name, struct sched_config, member, __VA_ARGS__)
 #define UNIVA(index, name, usual) FOREIGN_FIELD(37 + (index), name, struct sched_config, index, usual, FIELD_IDLE)
+#define ONCE_SET(tag, member, codec, usual_) ROW(tag, #member, member, codec, NULL, .usual = (usual_), .flags = FIELD_FOREIGN)
 
 static const struct field sched_config_fields[] = {
     ROW( 1, "name",                       name,                       codec_string,     SCHED_CONFIG_NAME, .flags = FIELD_HIDDEN),
@@ -179,12 +227,14 @@ static const struct field sched_config_fields[] = {
     ROW(35, "max_reservation",            max_reservation,            codec_u32,        "0"),
     ROW(36, "default_duration",           default_duration,           codec_duration,   "INFINITY"),
     FOREIGN_FIELD(37, "weight_tickets_override", struct sched_config, 0, NULL, FIELD_IDLE),
-    UNIVA(1, "fair_urgency_list", NULL), UNIVA(2, "backfilling", "ON"), UNIVA(3, "prioritize_preemptees", NULL),
+    UNIVA(1, "fair_urgency_list", NULL), ONCE_SET(39, backfilling, codec_backfilling, "ON"),
+    UNIVA(3, "prioritize_preemptees", NULL),
     UNIVA(4, "preemptees_keep_resources", NULL), UNIVA(5, "max_preemptees", NULL),
     UNIVA(6, "preemption_distance", "00:15:00"), UNIVA(7, "preemption_priority_adjustments", NULL),
-    UNIVA(8, "host_sort_formula", "np_load_avg"), UNIVA(9, "weight_host_affinity", "100"),
+    ONCE_SET(45, host_sort_formula, codec_sort_formula, "np_load_avg"), UNIVA(9, "weight_host_affinity", "100"),
     UNIVA(10, "weight_host_sort", "1"), UNIVA(11, "weight_queue_affinity", "100"),
-    UNIVA(12, "weight_queue_host_sort", "10"), UNIVA(13, "weight_queue_seqno", "1"),
+    ONCE_SET(49, weight_queue_host_sort, codec_weight, USUAL_WEIGHT_OF_LOAD),
+    ONCE_SET(50, weight_queue_seqno, codec_weight, USUAL_WEIGHT_OF_SEQ_NO),
     UNIVA(14, "report_rjob_tickets", "TRUE"),
 };
 /* clang-format on */

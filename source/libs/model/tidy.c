@@ -86,6 +86,16 @@ static void tidy_share_tree(const struct catalog *catalog, struct share_tree *tr
     }
 }
 
+/* Univa's file lacks the classic keys. They then say what its own do. */
+static void tidy_sched_config(struct sched_config *config)
+{
+    const struct field *formula = object_field(&sched_config_type, "load_formula");
+    if (config->host_sort_formula && streq(config->load_formula, formula->initial))
+        field_parse(formula, config, config->host_sort_formula, &(struct error){ 0 }); /* it takes any text */
+    if (config->queue_sort == SORT_BY_LOAD)
+        config->queue_sort = sched_config_queue_sort(config);
+}
+
 void object_tidy(const struct catalog *catalog, enum kind kind, void *object)
 {
     if (kind == KIND_QUEUE)
@@ -96,4 +106,6 @@ void object_tidy(const struct catalog *catalog, enum kind kind, void *object)
         tidy_quota_set(catalog, object);
     else if (kind == KIND_SHARE_TREE)
         tidy_share_tree(catalog, object);
+    else if (kind == KIND_SCHED_CONFIG)
+        tidy_sched_config(object);
 }

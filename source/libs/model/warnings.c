@@ -1,6 +1,7 @@
 #include "model/warnings.h"
 
 #include "base/map.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "model/config.h"
 #include "model/params.h"
@@ -20,6 +21,8 @@ static void list_idle_value(const struct field *field, const char *value, struct
 {
     if (field && field->codec && field->codec->type)
         list_idle_params(field->codec->type, value, ret);
+    else if (field && streq(field->name, cgroups_params_type.name))
+        list_idle_params(&cgroups_params_type, value, ret);
     else if (field && field->flags & FIELD_IDLE && !field_is_usual(field, value))
         strv_push_owned(ret, xasprintf("%s=%s", field->name, value));
     else if (field && field->codec == &codec_program && value[strcspn(value, BLANKS)])
@@ -29,8 +32,7 @@ static void list_idle_value(const struct field *field, const char *value, struct
 static void list_idle_weights(const struct strv *weights, struct strv *ret)
 {
     EACH (char, weight, weights)
-        if (!text_after(weight, "cpu=") && !text_after(weight, "mem=") && !text_after(weight, "io=") &&
-            strtod(pair_value(weight), NULL) != 0)
+        if (!pattern_match("cpu=*|mem=*|io=*|wallclock=*", weight) && strtod(pair_value(weight), NULL) != 0)
             strv_push_owned(ret, xasprintf("usage_weight_list=%s", weight));
 }
 
@@ -73,6 +75,25 @@ static const char *userset_in_both(const struct queue *queue)
     return queue ? strv_first_shared(&queue->access.user_lists, &queue->access.xuser_lists) : NULL;
 }
 
+static bool formula_is_overruled(const struct sched_config *config)
+{
+    return config && !streq(sched_config_formula(config), text_or(config->load_formula, ""));
+}
+
+static bool sorting_is_overruled(const struct sched_config *config)
+{
+    return config && sched_config_queue_sort(config) != config->queue_sort;
+}
+
+static void warn_of_overruled(const struct sched_config *old, const struct sched_config *config, struct vec *ret)
+{
+    if (formula_is_overruled(config) && !(formula_is_overruled(old) && streq(old->load_formula, config->load_formula)))
+        reasons_add(ret, REPLY_TEXT, "%s", "warning: host_sort_formula overrules load_formula");
+    if (sorting_is_overruled(config) && !sorting_is_overruled(old))
+        reasons_add(ret, REPLY_TEXT, "%s",
+                    "warning: weight_queue_host_sort and weight_queue_seqno overrule queue_sort_method");
+}
+
 void object_warnings(enum kind kind, const void *old, const void *object, struct vec *ret)
 {
     AUTO(strv_free) struct strv before = list_idle(kind, old), now = list_idle(kind, object);
@@ -87,6 +108,8 @@ void object_warnings(enum kind kind, const void *old, const void *object, struct
             reasons_add(ret, REPLY_SETTING_IS_IDLE, "%s%s%s%s", key, pair_value(setting), kinds[kind].noun,
                         object_name(object));
     }
+    if (kind == KIND_SCHED_CONFIG)
+        warn_of_overruled(old, object, ret);
     const char *both = kind == KIND_QUEUE ? userset_in_both(object) : NULL;
     if (both && !streq(both, userset_in_both(old)))
         reasons_add(ret, REPLY_USERSET_IN_BOTH_LISTS, "%s%s", both, object_name(object));

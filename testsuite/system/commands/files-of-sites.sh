@@ -14,10 +14,8 @@ load -Mconf global prolog hook.sh
 load -Mconf global execd_params H_MEMORYLOCKED=much
 load -Mconf global execd_params KEEP_ACTIV=true
 load -Mconf global enforce_jc true
-load -Mconf global cgroups_params 'cpuset=true m_mem_free_hard=true'
 load -Mq queue h_rt soon
 load -Mq queue hostlist 'NONE node1'
-load -Mq queue rerun_limit 3
 load -Mq queue prolog "/bin/true \\"
 load -Msconf sched maxujobs 1
 echo '# nothing' >node1
@@ -32,13 +30,13 @@ done
 load -Mq queue processors 0-3 d_rt 'INFINITY,[node1=1:0:0]' rerun_limit 0 user_lists arusers xuser_lists arusers
 run qconf -dattr queue user_lists arusers all.q
 load -Mp pe daemon_forks_slaves FALSE master_forks_slaves TRUE
-load -Msconf sched host_sort_formula np_load_avg weight_queue_seqno 9 reprioritize_interval 0:2:0
+load -Msconf sched host_sort_formula np_load_avg weight_host_sort 9 reprioritize_interval 0:2:0
 qconf -sc | sed '/^slots /s/$/ YES 0.000000/' >complexes
 run qconf -Mc complexes
 "$SGE_ROOT/default/common/sgemaster" restart >/dev/null
 only 'reprioritize|pag_cmd|default_jc|execd_params' qconf -sconf
 only 'processors|d_rt|rerun_limit|jc_list' qconf -sq all.q
 only '.*forks_slaves' qconf -sp smp
-only 'host_sort_formula|weight_queue_seqno|reprioritize_interval' qconf -ssconf
+only 'host_sort_formula|weight_host_sort|reprioritize_interval' qconf -ssconf
 only slots qconf -sc
 check 'the other parameters count' 'alice qsub -sync y -N files -cwd -o files -j y -b y "ulimit -n" && grep -x 333 files'
