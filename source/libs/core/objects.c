@@ -212,18 +212,15 @@ static void spell_out_edit(const struct catalog *catalog, struct edit *edit)
 int core_edit_object(struct core *core, struct caller caller, struct edit *edit, struct error *err)
 {
     const struct kind_info *kind = &kinds[edit->kind];
-    const char *given = text_or(edit->name, ""), *at = edit->kind == KIND_QUEUE   ? strchr(given, '@')
-                                                       : edit->kind == KIND_QUOTA ? strchr(given, '/')
-                                                                                  : NULL;
-    AUTO(freep) char *name =
-        kind->named_by_host ? host_label(given) : xstrndup(given, at ? (size_t)(at - given) : strlen(given));
+    const char *target;
+    AUTO(freep) char *name = edit_subject(edit, &target);
     const void *old = catalog_find(&core->catalog, edit->kind, name);
     if (!old)
         return error_refuse(err, REPLY_OBJECT_UNKNOWN, "%s%s", kind->noun, name);
     void *object = object_copy(kind->type, old);
     struct edit_report report = { 0 };
     spell_out_edit(&core->catalog, edit);
-    int rc = edit_apply_lines(edit, object, at ? at + 1 : NULL, &report, err);
+    int rc = edit_apply_lines(edit, object, target, &report, err);
     if (rc == 0 && report.remarks.count) /* a refusal stands alone */
         rc = catalog_check_put(&core->catalog, edit->kind, object, err);
     for (uint32_t i = 0; rc == 0 && i < report.remarks.count; i++)

@@ -315,13 +315,14 @@ static int check_sched_config(const struct catalog *catalog, const void *object,
     AUTO(strv_free) struct strv terms = { 0 };
     if (!streq(config->name, SCHED_CONFIG_NAME))
         return error_set(err, -EINVAL, "there is only one scheduler configuration");
-    if (load_formula_parse(text_or(config->load_formula, ""), &terms, err) < 0)
+    if (load_formula_parse(sched_config_formula(config), &terms, err) < 0)
         return -EINVAL;
     EACH (char, term, &terms) {
         AUTO(freep) char *name = pair_name(term);
         const struct centry *centry = catalog_find_complex(catalog, name);
         if (*name && (!centry || !centry_is_numeric(centry)))
-            return error_set(err, -EINVAL, "\"%s\" in load_formula is not a numeric complex attribute", name);
+            return error_set(err, -EINVAL, "\"%s\" in %s is not a numeric complex attribute", name,
+                             config->host_sort_formula ? "host_sort_formula" : "load_formula");
     }
     return 0;
 }
