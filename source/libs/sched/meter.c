@@ -114,8 +114,10 @@ double meter_peak(const struct sched *sched, const struct meter *meter, const st
             *(from_now && step->holder->holding == HELD_BY_RUN ? &overdue : &level) += step->change;
     double peak = level;
     level += overdue;
-    for (uint64_t end = outlook_end(sched, outlook, site->instance); step < last && step->usec < end; step++) {
-        level += counts(step, outlook) ? step->change : 0;
+    uint64_t end = outlook_end(sched, outlook, site->instance), horizon = outlook->yields ? NEVER : end;
+    for (; step < last && step->usec < horizon; step++) {
+        bool matters = step->holder->start_usec < end || step->holder->holding == HELD_FOR_JOB;
+        level += matters && counts(step, outlook) ? step->change : 0;
         if (step + 1 == last || step[1].usec != step->usec)
             peak = MAX(peak, level);
     }

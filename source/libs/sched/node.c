@@ -12,7 +12,7 @@ static int compare_instances(const struct sched *sched, const struct instance *a
 {
     int by_load = compare_doubles(a->node->sort_load, b->node->sort_load);
     int by_seq_no = compare_doubles(a->values->seq_no, b->values->seq_no);
-    int first = sched->config->queue_sort == SORT_BY_SEQNO && by_seq_no ? by_seq_no : by_load ? by_load : by_seq_no;
+    int first = sched->queue_sort == SORT_BY_SEQNO && by_seq_no ? by_seq_no : by_load ? by_load : by_seq_no;
     return first ? first : compare_doubles(a->index, b->index);
 }
 

@@ -4,6 +4,13 @@
 #include "sched/pool.h"
 #include "sched/rank.h"
 
+static bool may_backfill(const struct sched *sched, const struct request *request)
+{
+    enum backfilling backfilling = sched_config_backfilling(sched->config);
+    return backfilling == BACKFILL_ALL ||
+           (backfilling == BACKFILL_WITH_HARD_LIMIT && pairs_get(&request->hard, "h_rt"));
+}
+
 struct outlook outlook_of(struct sched *sched, struct category *category, const struct sched_job *job,
                           enum sched_view view)
 {
@@ -13,6 +20,7 @@ struct outlook outlook_of(struct sched *sched, struct category *category, const 
                              category->length_usec,
                              job,
                              job ? rank_of(sched, job, NULL).priority : 0,
+                             .yields = !may_backfill(sched, &category->request),
                              .advance = advance_find(sched, category->request.reservation) };
 }
 

@@ -91,8 +91,8 @@ static void read_sched_config(struct sched *sched)
     EACH (char, pair, &sched->config->job_load_adjustments)
         if ((named = resource_use_pair(sched, pair, &value)))
             named->adjustment = value.number;
-    load_formula_parse(text_or(sched->config->load_formula, ""), &terms,
-                       &(struct error){ 0 }); /* checked when it was set */
+    sched->queue_sort = sched_config_queue_sort(sched->config);
+    load_formula_parse(sched_config_formula(sched->config), &terms, &(struct error){ 0 }); /* checked when it was set */
     EACH (char, term, &terms)
         if ((named = resource_use(sched, term)))
             named->sort_weight += strtod(pair_value(term), NULL);

@@ -187,6 +187,7 @@ struct sched {
     const struct catalog *catalog;
     const struct map *accounts;
     const struct sched_config *config;
+    enum queue_sort queue_sort;
     struct sched_hooks hooks;
     bool stale, globally_exclusive, all_stirred, simulated;
     bool rebuilt;          /* it is stale only in that the runs have yet to be booked again */
@@ -259,6 +260,7 @@ struct outlook {
     double priority;
     bool in_advance; /* it is for an advance reservation */
     bool unadjusted; /* loads count as they were reported */
+    bool yields;     /* it may not backfill: a job's reservation stands in its way however late that is */
     struct advance *advance;
     const struct pe *pe;
 };
