@@ -35,14 +35,17 @@ static const char *name_in(const struct strv *fields, const char *key)
 /* A project that is a leaf has usage of no user in particular. */
 static int read_usage(const char *line, struct usage_account *ret, struct error *err)
 {
-    static const char *const names[USAGE_KINDS][2] = { { "cpu", "ltcpu" }, { "mem", "ltmem" }, { "io", "ltio" } };
+    static const char *const names[USAGE_KINDS][2] = {
+        { "cpu", "ltcpu" }, { "mem", "ltmem" }, { "io", "ltio" }, { "wallclock", "ltwallclock" }
+    };
     AUTO(strv_free) struct strv fields = { 0 };
     uint32_t seconds;
     strv_split(&fields, line, BLANKS);
     if (!parse_u32(text_or(pairs_get(&fields, "curr_time"), ""), &seconds) || !pairs_get(&fields, "user_name") ||
         !pairs_get(&fields, "project_name"))
         return error_refuse(err, REPLY_NO_LINE_OF_USAGE, "%s", start_of(line).text);
-    for (enum usage_kind kind = 0; kind < USAGE_KINDS; kind++)
+    enum usage_kind given = pairs_get(&fields, "ltwallclock") ? USAGE_KINDS : USAGE_WALLCLOCK;
+    for (enum usage_kind kind = 0; kind < given; kind++)
         if (read_amount(&fields, names[kind][0], &ret->imported.decayed.of[kind], err) < 0 ||
             read_amount(&fields, names[kind][1], &ret->imported.lifetime.of[kind], err) < 0)
             return -EINVAL;
