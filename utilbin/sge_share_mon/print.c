@@ -22,8 +22,10 @@ static const struct column {
     COLUMN("actual_share", REAL, actual),         COLUMN("usage", REAL, usage),
     COLUMN("cpu", REAL, decayed.of[USAGE_CPU]),   COLUMN("mem", REAL, decayed.of[USAGE_MEM]),   COLUMN("io", REAL, decayed.of[USAGE_IO]),
     COLUMN("ltcpu", REAL, lifetime.of[USAGE_CPU]), COLUMN("ltmem", REAL, lifetime.of[USAGE_MEM]), COLUMN("ltio", REAL, lifetime.of[USAGE_IO]),
+    COLUMN("wallclock", REAL, decayed.of[USAGE_WALLCLOCK]), COLUMN("ltwallclock", REAL, lifetime.of[USAGE_WALLCLOCK]),
 };
 /* clang-format on */
+#define CLASSIC_COLUMNS (ARRAY_SIZE(columns) - 2)
 
 #define MOST_WIDTH 4096
 
@@ -57,7 +59,7 @@ int print_prepare(struct settings *settings, struct error *err)
                          settings->string_format);
     for (uint32_t i = 0; i < ARRAY_SIZE(columns); i++) {
         buf_printf(&names, "%s%s", i ? "," : "", columns[i].name);
-        if (settings->field_names.count == 0)
+        if (settings->field_names.count == 0 && i < CLASSIC_COLUMNS)
             ids_push(&settings->fields, i);
     }
     EACH (char, name, &settings->field_names) {
@@ -87,8 +89,9 @@ static void print_classic(const struct settings *settings, const struct share_ro
                           struct buf *out)
 {
     const char *format = text_or(settings->string_format, "%s");
-    for (uint32_t i = 0; i < settings->fields.count; i++) {
-        const struct column *column = &columns[settings->fields.items[i]];
+    bool shows_all = settings->named && !settings->field_names.count && row->weighs_wallclock; /* for qconf -Ausage */
+    for (size_t i = 0; i < (shows_all ? ARRAY_SIZE(columns) : settings->fields.count); i++) {
+        const struct column *column = &columns[shows_all ? i : settings->fields.items[i]];
         const void *value = value_of(column, row, &time_usec);
         if (settings->named)
             buf_printf(out, "%s=", column->name);

@@ -25,10 +25,12 @@ static struct consumption charge(const struct history *history, const struct acc
         .ended = acct_until(line) <= history->at,
     };
     /* What a parallel job holds is charged with its own record, and not again with its tasks'. */
-    if ((history->reserved || history->requested) && !acct_is_pe_task(line)) {
-        double hard = acct_request(line, "h_vmem"), soft = acct_request(line, "s_vmem");
+    if (!acct_is_pe_task(line)) {
         facts.seconds = acct_until(line) - line->start;
         facts.slots = acct_count(line, ACCT_SLOTS);
+    }
+    if ((history->reserved || history->requested) && facts.slots) {
+        double hard = acct_request(line, "h_vmem"), soft = acct_request(line, "s_vmem");
         facts.requested_seconds = acct_request(line, "h_rt");
         facts.bytes_a_slot = hard > 0 && soft > 0 ? MIN(hard, soft) : MAX(hard, soft);
     }

@@ -87,6 +87,9 @@ static struct consumption charge(const struct core *core, const struct run *run,
         charged.of[USAGE_CPU] *= factors.cpu;
         charged.of[USAGE_MEM] *= factors.mem;
     }
+    const struct strv *scaling = &((const struct host_terms *)run->terms->hosts.items[0])->usage_scaling;
+    if (scaling->count) /* that of the master's host */
+        charged.of[USAGE_WALLCLOCK] *= strtod(text_or(pairs_get(scaling, "wallclock"), "1"), NULL);
     if (run->record.cleared_usec > *start_usec) {
         *start_usec = MIN(run->record.cleared_usec, end_usec);
         for (enum usage_kind kind = 0; kind < USAGE_KINDS; kind++)
@@ -162,8 +165,10 @@ void core_import_usage(struct core *core, const struct usage_account *line)
     const struct imported_usage *new = &line->imported;
     struct usage_policy policy = usage_policy_of(catalog_sched_config(&core->catalog));
     AUTO(freep) char *key = usage_key(line->user, line->project);
-    if (!map_get(&core->accounts, key) &&
-        new->lifetime.of[USAGE_CPU] + new->lifetime.of[USAGE_MEM] + new->lifetime.of[USAGE_IO] <= 0)
+    double ever = 0;
+    for (enum usage_kind kind = 0; kind < USAGE_KINDS; kind++)
+        ever += new->lifetime.of[kind];
+    if (ever <= 0 && !map_get(&core->accounts, key))
         return;
     struct usage_account *account = usage_book(&core->accounts, &policy, line->user, line->project,
                                                (struct consumption){ 0 }, new->as_of_usec, new->as_of_usec);

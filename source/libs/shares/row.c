@@ -22,5 +22,8 @@ MESSAGE(share_row,
     MEMBER(17, struct share_row, decayed.of[USAGE_IO],   codec_double),
     MEMBER(18, struct share_row, lifetime.of[USAGE_CPU], codec_double),
     MEMBER(19, struct share_row, lifetime.of[USAGE_MEM], codec_double),
-    MEMBER(20, struct share_row, lifetime.of[USAGE_IO],  codec_double))
+    MEMBER(20, struct share_row, lifetime.of[USAGE_IO],  codec_double),
+    MEMBER(21, struct share_row, decayed.of[USAGE_WALLCLOCK],  codec_double),
+    MEMBER(22, struct share_row, lifetime.of[USAGE_WALLCLOCK], codec_double),
+    MEMBER(23, struct share_row, weighs_wallclock, codec_bool))
 /* clang-format on */

@@ -133,6 +133,7 @@ struct description {
     double all_usage;
     uint64_t now_usec;
     struct vec *rows;
+    bool weighs_wallclock;
 };
 
 static struct share_row *add_row(const struct description *description, const struct branch *branch,
@@ -147,6 +148,7 @@ static struct share_row *add_row(const struct description *description, const st
         .jobs = branch->running + branch->waiting,
         .depth = above ? above->depth + 1 : 0,
         .is_leaf = branch->children.count == 0,
+        .weighs_wallclock = description->weighs_wallclock,
         .usage_usec = branch->usage > 0 ? description->now_usec : 0,
         .level = level,
         .total = above ? above->total * level : 1,
@@ -210,5 +212,6 @@ void live_tree_describe(struct live_tree *tree, uint64_t now_usec, struct vec *r
 {
     const struct branch *root = tree->branches.items[0];
     live_tree_aim(tree, true);
-    describe(&(struct description){ root->usage, now_usec, rows }, root, NULL, 1);
+    describe(&(struct description){ root->usage, now_usec, rows, tree->policy.weights[USAGE_WALLCLOCK] != 0 }, root,
+             NULL, 1);
 }

@@ -43,7 +43,7 @@ void live_tree_aim(struct live_tree *tree, bool with_waiting);
 struct share_row {
     char *path, *user, *project;
     uint32_t shares, jobs, depth;
-    bool is_leaf;
+    bool is_leaf, weighs_wallclock;
     uint64_t usage_usec; /* 0 if there is no usage */
     double level, total, long_target, short_target, actual, usage;
     struct consumption decayed, lifetime;

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const char *const kind_names[USAGE_KINDS] = { "cpu", "mem", "io" };
+static const char *const kind_names[USAGE_KINDS] = { "cpu", "mem", "io", "wallclock" };
 
 /* clang-format off */
 static const struct field usage_account_fields[] = {
@@ -25,6 +25,10 @@ static const struct field usage_account_fields[] = {
     MEMBER(14, struct usage_account, imported.lifetime.of[USAGE_CPU], codec_double),
     MEMBER(15, struct usage_account, imported.lifetime.of[USAGE_MEM], codec_double),
     MEMBER(16, struct usage_account, imported.lifetime.of[USAGE_IO],  codec_double),
+    MEMBER(17, struct usage_account, decayed.of[USAGE_WALLCLOCK],           codec_double),
+    MEMBER(18, struct usage_account, lifetime.of[USAGE_WALLCLOCK],          codec_double),
+    MEMBER(19, struct usage_account, imported.decayed.of[USAGE_WALLCLOCK],  codec_double),
+    MEMBER(20, struct usage_account, imported.lifetime.of[USAGE_WALLCLOCK], codec_double),
 };
 /* clang-format on */
 const struct object_type usage_account_type =
@@ -60,17 +64,25 @@ double usage_combine(const struct usage_policy *policy, const struct consumption
     return sum;
 }
 
+static double part_left(double rate, double length, double age)
+{
+    if (isinf(rate))
+        return age == 0;
+    return rate > 0 ? exp(-rate * age) * (length > 0 ? -expm1(-rate * length) / (rate * length) : 1) : 1;
+}
+
 struct consumption usage_decay(const struct usage_policy *policy, struct consumption usage, uint64_t start_usec,
                                uint64_t end_usec, uint64_t now_usec)
 {
     double length = usec_to_seconds(end_usec - MIN(start_usec, end_usec)),
            age = usec_to_seconds(now_usec - MIN(end_usec, now_usec));
+    double rate = 0, left = 1; /* the kinds mostly have one rate */
     for (enum usage_kind kind = 0; kind < USAGE_KINDS; kind++) {
-        double rate = policy->rates[kind];
-        if (isinf(rate))
-            usage.of[kind] *= age == 0;
-        else if (rate > 0 && usage.of[kind] != 0)
-            usage.of[kind] *= exp(-rate * age) * (length > 0 ? -expm1(-rate * length) / (rate * length) : 1);
+        if (usage.of[kind] != 0 && policy->rates[kind] != rate) {
+            rate = policy->rates[kind];
+            left = part_left(rate, length, age);
+        }
+        usage.of[kind] *= left;
     }
     return usage;
 }
@@ -78,13 +90,15 @@ struct consumption usage_decay(const struct usage_policy *policy, struct consump
 /* The whole request is charged only at the end, so that what is charged never falls. */
 struct consumption usage_charge(const struct usage_facts *facts, bool reserved, bool requested)
 {
+    struct consumption charged = facts->measured;
+    charged.of[USAGE_WALLCLOCK] = facts->seconds * facts->slots;
     if (!reserved && !requested)
-        return facts->measured;
+        return charged;
     double seconds =
         requested && facts->ended && facts->requested_seconds > 0 ? facts->requested_seconds : facts->seconds;
-    double cpu = seconds * facts->slots;
-    return (
-        struct consumption){ { cpu, cpu * facts->bytes_a_slot / (double)(KIB * MIB), facts->measured.of[USAGE_IO] } };
+    charged.of[USAGE_CPU] = seconds * facts->slots;
+    charged.of[USAGE_MEM] = charged.of[USAGE_CPU] * facts->bytes_a_slot / (double)(KIB * MIB);
+    return charged;
 }
 
 char *usage_key(const char *user, const char *project)

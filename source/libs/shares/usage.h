@@ -5,7 +5,7 @@
 #include "model/config.h"
 #include "model/run.h"
 
-enum usage_kind { USAGE_CPU, USAGE_MEM, USAGE_IO, USAGE_KINDS };
+enum usage_kind { USAGE_CPU, USAGE_MEM, USAGE_IO, USAGE_WALLCLOCK /* slots times seconds */, USAGE_KINDS };
 
 struct consumption {
     double of[USAGE_KINDS];
