@@ -139,6 +139,7 @@ bool core_is_operator(const struct core *core, const struct identity *who);
 /* After loading: an admin or submit host that host_aliases now gives another name has its rights under that. */
 void core_rename_listed_hosts(struct core *core);
 bool core_is_admin_host(const struct core *core, const char *host);
+bool core_is_submit_host(const struct core *core, const char *host);
 /* Gives resources their full names, and checks their values. `job` is NULL for those of a query. */
 int core_check_resources(const struct catalog *catalog, struct strv *resources, const struct job_spec *job,
                          struct error *err);

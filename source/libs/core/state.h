@@ -39,6 +39,7 @@ struct links {
 /* Why a task is in the error state, or pauses before its next try. */
 struct setback {
     uint32_t task, tries;
+    uint32_t reruns; /* from queues that have a rerun_limit */
     char *error;
     uint64_t error_usec;
     char *host; /* where it asked to be run again */

@@ -192,7 +192,7 @@ const struct job_verb verb_reschedule = { refuse_if_waiting, run_reschedule };
 static int check_resubmission(const struct target *target, struct error *err)
 {
     const char *host = target_who(target)->host;
-    if (!catalog_find(&target->core->catalog, KIND_SUBMIT_HOST, host))
+    if (!core_is_submit_host(target->core, host))
         return error_refuse(err, REPLY_NO_SUBMIT_HOST, "%s", host);
     if (target->job->interactive)
         return error_refuse(err, REPLY_INTERACTIVE_COPY, "%u", job_id(target->job));
