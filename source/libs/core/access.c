@@ -17,6 +17,11 @@ bool core_is_admin_host(const struct core *core, const char *host)
     return streq(host, core->master_host) || catalog_find(&core->catalog, KIND_ADMIN_HOST, host);
 }
 
+bool core_is_submit_host(const struct core *core, const char *host)
+{
+    return core->catalog.config->qmaster.any_submit_host || catalog_find(&core->catalog, KIND_SUBMIT_HOST, host);
+}
+
 void core_set_group_id(struct core *core, const char *group, uint32_t gid)
 {
     if (catalog_set_group_id(&core->catalog, group, gid))

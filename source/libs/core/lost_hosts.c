@@ -10,6 +10,26 @@
 /* A job that is over or deleted waits this long at most for a silent host. */
 #define PARTING_USEC (30 * USEC_PER_SEC)
 
+static bool has_lost_its_jobs(const struct core *core, const struct exec_host *host)
+{
+    double timeout = core_host_config(core, host)->lost_job_timeout.value;
+    return timeout > 0 && usec_to_seconds(core->uptime_usec - host->heard_usec) > timeout;
+}
+
+/* One that reschedule_unknown is going to move is left to that. */
+static void give_up_lost_run(struct core *core, struct run *run, const struct config *config)
+{
+    bool movable = run_may_go_elsewhere(core, run),
+         moves = run->record.requeued_by || (movable && config->enable_lost_job_reschedule);
+    if (!moves && movable && config->reschedule_unknown.value > 0 &&
+        !core->catalog.config->qmaster.no_auto_rescheduling)
+        return;
+    core_log(core, LOG_LEVEL_WARNING, "job %u.%u is lost: %s has been silent for longer than lost_job_timeout",
+             run->record.job, run->record.task, run->host->name);
+    run_abandon(core, run, moves ? FAILED_RESCHEDULED : FAILED_AFTER_JOB,
+                "its host did not answer for longer than lost_job_timeout");
+}
+
 static void judge_run(struct core *core, struct run *run, double silence)
 {
     const struct config *config = core_host_config(core, run->host);
@@ -29,9 +49,11 @@ static void judge_run(struct core *core, struct run *run, double silence)
         run_abandon(core, run, FAILED_RESCHEDULED, "its host did not answer for longer than reschedule_unknown");
     else if (overdue && params->reschedule_kill)
         run_abandon(core, run, FAILED_AFTER_JOB, "its host did not answer for longer than reschedule_unknown");
-    else if (params->enforce_master_limit &&
+    else if (params->enforce_master_limit && silence > 0 &&
              ((terms->seconds > 0 && age > terms->seconds) || (terms->soft_seconds > 0 && age > terms->soft_seconds)))
         run_abandon(core, run, FAILED_LIMIT, "it exceeded its run time on a host that does not answer");
+    else if (has_lost_its_jobs(core, run->host) && !run_awaits_go(run))
+        give_up_lost_run(core, run, config);
 }
 
 /* One part's end can take others with it, so the search starts anew after each. */
@@ -71,9 +93,10 @@ static void judge_host(struct core *core, struct exec_host *host)
     bool deleted = !catalog_find(&core->catalog, KIND_HOST, host->name);
     if (silence > 0 && !deleted)
         log_loss(core, host);
-    while (abandon_a_part(core, host, silence > 0, silent_usec > PARTING_USEC))
+    bool lost = silence > 0 || has_lost_its_jobs(core, host);
+    while (abandon_a_part(core, host, lost, silent_usec > PARTING_USEC))
         continue;
-    for (struct run *run = LIST_FIRST(&host->runs), *next; run && silence > 0; run = next) {
+    for (struct run *run = LIST_FIRST(&host->runs), *next; run && lost; run = next) {
         next = LIST_NEXT(run, of_host);
         if (!run->record.simulated && run->state != RUN_FINISHING)
             judge_run(core, run, silence);

@@ -5,6 +5,7 @@
 #include "core/history.h"
 #include "core/leftovers.h"
 #include "core/output.h"
+#include "core/reruns.h"
 #include "core/run.h"
 #include "core/setbacks.h"
 #include "core/terms.h"
@@ -16,6 +17,7 @@ struct sequel {
     enum task_event event; /* for FATE_AGAIN */
     uint64_t pause_usec;
     bool asked_for; /* by the job itself, with exit status 99 */
+    bool held;      /* it waits for its owner, and the report says why */
 };
 
 static void report_fault(struct core *core, const struct run *run, const char *host, const char *reason)
@@ -85,9 +87,13 @@ static void conclude(struct core *core, struct run *run, const struct run_report
         tasks_finish(core, job, &(struct ranges){ &task, 1 }, report, deleted, slots);
     } else if (sequel.fate == FATE_AGAIN) {
         requeue(core, job, task.first, sequel);
-        if (sequel.asked_for)
+        if (sequel.held) {
+            tasks_hold(core, job, task, TASK_HOLD_USER, 0);
+            setback_note_error(core, job, task.first, report->reason, core->now_usec);
+        } else if (sequel.asked_for) {
             task_pause_for_rerun(core, job, task.first, host->name,
                                  report->end_usec - MIN(report->start_usec, report->end_usec));
+        }
     } else {
         tasks_apply(core, job, task, TASK_FAILS);
         setback_note_error(core, job, task.first, text_or(report->reason, ""), core->now_usec);
@@ -110,7 +116,7 @@ static void take_back_late_orders(struct run_record *record)
 }
 
 /* `own` says that the report is qmaster's, and so blames nobody. */
-static struct sequel judge(struct core *core, const struct run *run, const struct run_report *report, bool own)
+static struct judgement judge(struct core *core, const struct run *run, const struct run_report *report, bool own)
 {
     struct judgement judgement = blame_judge(report->failed, report->blame);
     bool may_have_run = report->start_usec || !run->record.abort_failure;
@@ -119,6 +125,29 @@ static struct sequel judge(struct core *core, const struct run *run, const struc
     if ((judgement.needs_rerun && may_have_run && !run_may_repeat(core, run)) || run->record.deleted_by ||
         (run->job->interactive && (report->start_usec || run->port)))
         judgement.fate = FATE_OVER;
+    return judgement;
+}
+
+/* The task's last record must not promise another run. */
+static void refuse_rerun(struct core *core, struct run *run, struct rerun_verdict verdict, struct run_report *report,
+                         struct judgement *judgement)
+{
+    report->reason = verdict.refusal;
+    if (verdict.action == RERUN_HOLDS)
+        return;
+    *judgement = (struct judgement){ verdict.action == RERUN_FAILS ? FATE_ERROR : FATE_OVER };
+    if (verdict.action == RERUN_FAILS)
+        return;
+    report->failed = FAILED_AFTER_JOB;
+    if (verdict.action == RERUN_DELETES)
+        text_replace(&run->record.deleted_by, "qmaster");
+    if (run->job->mails_on_abort)
+        emit(core, (struct core_event){ CORE_JOB_ABORTED, .job = run->job, .text = verdict.refusal });
+}
+
+static struct sequel sequel_of(struct core *core, const struct run *run, const struct run_report *report,
+                               struct judgement judgement)
+{
     struct sequel sequel = apportion(core, run, run->host->name, report, judgement);
     sequel.fate = fate_for_client(core, run, sequel.fate);
     if (report->failed == FAILED_MIGRATING)
@@ -143,13 +172,21 @@ static void end(struct core *core, struct run *run, const struct run_report *giv
         report.failed = record->requeued_by ? FAILED_RESCHEDULED : record->abort_failure;
         own = true;
     }
+    struct judgement judgement = judge(core, run, &report, own);
+    bool is_rerun = judgement.fate == FATE_AGAIN && report.start_usec && report.failed != FAILED_MIGRATING;
+    struct rerun_verdict verdict = is_rerun ? rerun_request(core, run, reason) : (struct rerun_verdict){ 0 };
+    AUTO(freep) char *refusal = verdict.refusal;
+    if (refusal)
+        refuse_rerun(core, run, verdict, &report, &judgement);
     parts_drop(core, run);
     account_run(core, run, &report);
     if (report.start_usec && !report.failed)
         blame_forgive_host(run->job, run->host->name);
     if (run->state == RUN_FINISHING)
         send_wish(core, run->host, record->id, WISH_FORGET);
-    conclude(core, run, &report, judge(core, run, &report, own));
+    struct sequel sequel = sequel_of(core, run, &report, judgement);
+    sequel.held = refusal != NULL;
+    conclude(core, run, &report, sequel);
 }
 
 void run_end(struct core *core, struct run *run, const struct run_report *report)

@@ -9,6 +9,7 @@ static const struct field setback_fields[] = {
     MEMBER(3, struct setback, tries,       codec_u32),
     MEMBER(4, struct setback, host,        codec_string),
     MEMBER(5, struct setback, resume_usec, codec_u64),
+    MEMBER(6, struct setback, reruns,      codec_u32),
 };
 /* clang-format on */
 DECLARE_OBJECT(setback)

@@ -7,13 +7,25 @@
 #include "base/text.h"
 #include "model/names.h"
 
+#include <ctype.h>
+
+static void post_tagged(struct mailbox *mailbox, const struct config *config, const char *recipient,
+                        const char *subject, const char *body)
+{
+    AUTO(freep) char *line = config->mail_tag ? xasprintf("%s %s", config->mail_tag, subject) : xstrdup(subject);
+    for (char *at = line; *at; at++) /* it is one line of a header */
+        if (iscntrl((unsigned char)*at))
+            *at = ' ';
+    mailbox_post(mailbox, config->mailer, recipient, line, body);
+}
+
 static void post(struct mailbox *mailbox, const struct config *config, const struct strv *recipients,
                  const char *subject, const char *body)
 {
     EACH (char, address, recipients) {
         AUTO(freep) char *recipient = mail_recipient(address);
         if (recipient)
-            mailbox_post(mailbox, config->mailer, recipient, subject, body);
+            post_tagged(mailbox, config, recipient, subject, body);
         else
             log_warning("\"%s\" is not sent to \"%s\", which is no mail address", subject, address);
     }
@@ -185,5 +197,5 @@ void mail_administrator(struct mailbox *mailbox, const struct config *config, co
     strv_split(&recipients, text_or(config->administrator_mail, ""), LIST_SEPARATORS);
     add_line(&text, 6, "Reason", body);
     EACH (char, recipient, &recipients) /* a manager may name a file or a command */
-        mailbox_post(mailbox, config->mailer, recipient, subject, text.data);
+        post_tagged(mailbox, config, recipient, subject, text.data);
 }

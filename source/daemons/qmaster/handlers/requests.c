@@ -78,7 +78,7 @@ static int check_client(const struct peer *peer, enum origin origin, struct erro
     const struct master *master = peer->master;
     const char *host = peer->who.host;
     bool is_admin = core_is_admin_host(master->core, host);
-    bool is_submit = catalog_find(core_catalog(master->core), KIND_SUBMIT_HOST, host);
+    bool is_submit = core_is_submit_host(master->core, host);
     if (origin == FROM_ADMIN_HOST && !is_admin)
         return error_refuse(err, REPLY_NO_ADMIN_HOST, "%s", host);
     if (origin == FROM_SUBMIT_HOST && !is_submit)
