@@ -195,7 +195,9 @@ static void put_site(const struct shepherd *shepherd, struct buf *out)
     put_warning(out, "notify_susp", config->execd.notify_susp, SIGUSR1);
     put_number(out, "inherit_env", config->execd.inherit_env);
     put_number(out, "enable_addgrp_kill", config->execd.enable_addgrp_kill);
-    buf_puts(out, "script_timeout=0\nuse_afs=0\nwrite_osjob_id=1\nenable_windomacc=0\ncsp=0\n");
+    put_number(out, "script_timeout",
+               config->execd.script_timeout.value < UINT32_MAX ? (uint32_t)config->execd.script_timeout.value : 0);
+    buf_puts(out, "use_afs=0\nwrite_osjob_id=1\nenable_windomacc=0\ncsp=0\n");
     EACH (char, pair, &shepherd->launch.bootstrap)
         buf_printf(out, "%s\n", pair);
 }

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "environment.h"
 
+#include <math.h>
+
 struct expansion {
     const struct shepherd *shepherd;
     const struct strv *environment;
@@ -110,4 +112,19 @@ bool procedure_runs_as_other(const struct shepherd *shepherd, const char *proced
 {
     AUTO(freep) char *user = procedure ? procedure_user(procedure) : NULL;
     return user && !streq(user, shepherd->owner.name);
+}
+
+double procedure_patience(const struct shepherd *shepherd, const struct step *step)
+{
+    double seconds = shepherd->config.execd.script_timeout.value;
+    return step->procedure && step->failure != FAILED_AFTER_JOB && seconds > 0 ? seconds : INFINITY;
+}
+
+/* The owner can stop a hook that runs as the owner, and must not be able to close a queue so. */
+void procedure_record_timeout(struct shepherd *shepherd, const struct step *step)
+{
+    AUTO(freep) char *reason =
+        xasprintf("%s was killed after the SCRIPT_TIMEOUT of %.0f s", step->name, procedure_patience(shepherd, step));
+    bool of_host = procedure_runs_as_other(shepherd, step->procedure);
+    fault_record(shepherd, fault_of_step(step, of_host ? BLAME_HOST : BLAME_JOB_ON_HOST), reason);
 }

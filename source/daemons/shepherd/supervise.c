@@ -8,9 +8,11 @@
 #include "handover.h"
 #include "hook_files.h"
 #include "interactive.h"
+#include "procedure.h"
 #include "records.h"
 #include "start.h"
 
+#include <math.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -28,12 +30,13 @@ enum alarm {
     ALARM_CHECKPOINT,
     ALARM_MIGRATE,
     ALARM_THAW,
+    ALARM_SCRIPT_TIMEOUT,
     ALARM_COUNT
 };
 
 struct watch {
     struct shepherd *shepherd;
-    bool is_job, warned;
+    bool is_job, warned, timed_out;
     bool over_limit;     /* so the job is ended, as qdel would end it */
     struct child method; /* the queue's latest */
     enum run_wish granted;
@@ -204,6 +207,10 @@ static void ring(struct watch *watch, enum alarm alarm)
     case ALARM_MIGRATE:
         tree_signal(&shepherd->tree, SIGKILL);
         break;
+    case ALARM_SCRIPT_TIMEOUT:
+        watch->timed_out = true;
+        tree_signal(&shepherd->tree, SIGKILL);
+        break;
     case ALARM_THAW:
         watch->alarms[alarm] = containment_owes_thaw(shepherd) ? after(1) : NEVER;
         break;
@@ -300,6 +307,8 @@ static int await_step(struct watch *watch, const struct step *step, pid_t child)
     struct shepherd *shepherd = watch->shepherd;
     int status = 0;
     set_alarms(watch);
+    if (isfinite(procedure_patience(shepherd, step)))
+        watch->alarms[ALARM_SCRIPT_TIMEOUT] = after(procedure_patience(shepherd, step));
     while (child || shepherd->wish != WISH_TERMINATE) {
         if (watch->is_job)
             grant_wish(watch);
@@ -360,6 +369,10 @@ int supervise(struct shepherd *shepherd, const struct step *step)
     hook_files_trace(shepherd, WIFEXITED(status) ? "%s exited with exit status %d" : "%s exited due to signal %d",
                      step->name, WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
     child_clear(&watch.method);
+    if (watch.timed_out && WIFSIGNALED(status)) {
+        procedure_record_timeout(shepherd, step);
+        return -1;
+    }
     let_tasks_end(&watch, status);
     struct fault fault = step_read_complaint(shepherd, step, &child, &err);
     if (fault.failed) {
