@@ -26,7 +26,8 @@ static const struct field bootstrap_fields[] = {
     FIELD(11, "max_user_connections", struct cell, max_user_connections, codec_u32, "2048"),
     FIELD(12, "dialect",          struct cell, dialect,         codec_dialect, "sge"),
     IDLE("Version:"), IDLE("spooling_lib"), IDLE("binary_path"), IDLE("listener_threads"), IDLE("worker_threads"),
-    IDLE("reader_threads"), IDLE("scheduler_threads"), IDLE("jvm_threads"),
+    IDLE("reader_threads"), IDLE("scheduler_threads"), IDLE("jvm_threads"), IDLE("security_params"),
+    IDLE("communication_params"), IDLE("debug_params"),
 };
 /* clang-format on */
 
@@ -35,6 +36,8 @@ static const struct object_type bootstrap_type = OBJECT_TYPE("bootstrap file", s
 static int read_security(struct cell *cell, const char *path, struct error *err)
 {
     static const char *const names[] = { [SECURITY_KEY] = "key", [SECURITY_MUNGE] = "munge", [SECURITY_NONE] = "none" };
+    if (cell->security_mode && strcaseeq(cell->security_mode, "tls")) /* Open Cluster Scheduler's word */
+        text_replace(&cell->security_mode, names[SECURITY_KEY]);
     for (cell->security = 0; cell->security < ARRAY_SIZE(names); cell->security++)
         if (strcaseeq(text_or(cell->security_mode, "none"), names[cell->security]))
             return 0;
