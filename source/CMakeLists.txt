@@ -58,6 +58,7 @@ foreach(path ${commands})
   sge_program(${name} bin "clients/${name}.c;clients/${name}/*.c" sge_client)
 endforeach()
 target_link_libraries(qacct PRIVATE sge_acct)
+target_link_libraries(qconf PRIVATE jansson)
 target_link_libraries(qrsh PRIVATE sge_stream)
 foreach(name qlogin qsh) # it goes by its name
   install(PROGRAMS $<TARGET_FILE:qrsh> DESTINATION bin/${SGE_ARCH} RENAME ${name})
