@@ -1,63 +1,14 @@
-/* Making the cluster's configuration that of a folder. Every step is first tried on a copy of the catalog, with
- * qmaster's own checks. That finds the order, and whatever would be refused, before anything changes. */
+/* Making the cluster's configuration that of a folder. */
 #include "client/dialect/dialect.h"
 #include "folder.h"
 #include "model/names.h"
 #include "model/tidy.h"
 #include "model/warnings.h"
+#include "plan.h"
 
 #include <pwd.h>
 
 #define SPOOL_KEY "execd_spool_dir"
-
-struct step {
-    enum kind kind;
-    void *object;
-    const char *verb;
-    bool removes, loosened;
-};
-
-struct plan {
-    struct catalog model; /* the cluster after the steps so far */
-    struct vec waiting, steps, warnings;
-};
-
-static void add_step(struct vec *steps, enum kind kind, const void *object, bool removes)
-{
-    struct step *step = xmalloc(sizeof *step);
-    *step = (struct step){ .kind = kind, .object = object_copy(kinds[kind].type, object), .removes = removes };
-    vec_push(steps, step);
-}
-
-static void steps_free(struct vec *steps)
-{
-    EACH (struct step, step, steps) {
-        object_free(kinds[step->kind].type, step->object);
-        free(step);
-    }
-    vec_free(steps);
-}
-
-static void plan_free(struct plan *plan)
-{
-    catalog_free(&plan->model);
-    steps_free(&plan->waiting);
-    steps_free(&plan->steps);
-    reasons_free(&plan->warnings);
-}
-
-static int fetch_catalog(struct session *session, struct catalog *catalog, struct error *err)
-{
-    for (const struct folder_part *part = folder_parts; part->kind; part++) {
-        AUTO(fetched_free) struct fetched all = { 0 };
-        if (fetch(session, part->kind, NULL, &all, err) < 0)
-            return -EIO;
-        EACH (void, object, &all.objects)
-            catalog_put(catalog, part->kind, object);
-        vec_truncate(&all.objects, 0);
-    }
-    return 0;
-}
 
 /* The other Grid Engine's execution daemons may still be using theirs, and its files mean nothing to ours. */
 static void keep_spool_directories(struct folder *folder, const struct catalog *model)
@@ -99,7 +50,7 @@ static bool always_stays(const struct cell *cell, enum kind kind, const void *ob
     }
 }
 
-static void list_differences(const struct call *call, const struct folder *folder, struct plan *plan)
+static void list_differences(const struct call *call, struct folder *folder, struct plan *plan)
 {
     for (const struct folder_part *part = folder_parts; part->kind; part++) {
         enum kind kind = part->kind;
@@ -107,8 +58,8 @@ static void list_differences(const struct call *call, const struct folder *folde
             object_tidy(&plan->model, kind, wanted);
             const void *own = catalog_find(&plan->model, kind, object_name(wanted));
             if (!own || !object_equal(kinds[kind].type, own, wanted)) {
-                add_step(&plan->waiting, kind, wanted, false);
-                object_warnings(kind, own, wanted, &plan->warnings);
+                steps_add(&plan->waiting, kind, wanted, false);
+                object_warnings(kind, own, wanted, &folder->warnings);
             }
         }
     }
@@ -116,60 +67,8 @@ static void list_differences(const struct call *call, const struct folder *folde
         MAP_EACH (const void, own, &plan->model.objects[kind])
             if (!catalog_find(&folder->wanted, kind, object_name(own)) &&
                 !map_get(&folder->unread[kind], object_name(own)) && !always_stays(&call->session->cell, kind, own))
-                add_step(&plan->waiting, kind, own, true);
+                steps_add(&plan->waiting, kind, own, true);
     }
-}
-
-static int check_step(const struct plan *plan, const struct step *step, struct error *err)
-{
-    return step->removes ? catalog_check_remove(&plan->model, step->kind, object_name(step->object), err)
-                         : catalog_check_put(&plan->model, step->kind, step->object, err);
-}
-
-/* Says whether any step has become possible. */
-static bool take_possible_steps(struct plan *plan)
-{
-    AUTO(vec_free) struct vec tried = plan->waiting;
-    struct error err;
-    plan->waiting = (struct vec){ 0 };
-    EACH (struct step, step, &tried) {
-        const char *name = object_name(step->object);
-        bool possible = check_step(plan, step, &err) == 0;
-        vec_push(possible ? &plan->steps : &plan->waiting, step);
-        step->verb = step->removes ? "delete" : catalog_find(&plan->model, step->kind, name) ? "change" : "add";
-        if (possible && step->removes)
-            catalog_remove(&plan->model, step->kind, name);
-        else if (possible)
-            catalog_put(&plan->model, step->kind, object_copy(kinds[step->kind].type, step->object));
-    }
-    return plan->waiting.count < tried.count;
-}
-
-/* Queues may be subordinate to each other, and departments may swap members. Such an object gets a first step
- * without that tie. */
-static bool loosen_ties(struct plan *plan)
-{
-    AUTO(vec_free) struct vec loose = { 0 };
-    EACH (struct step, step, &plan->waiting) {
-        if (step->loosened || (step->kind != KIND_QUEUE && (step->kind != KIND_USERSET || step->removes)))
-            continue;
-        add_step(&loose, step->kind, step->object, false);
-        struct step *first = loose.items[loose.count - 1];
-        step->loosened = first->loosened = true;
-        if (step->kind == KIND_QUEUE)
-            object_set_line(KIND_QUEUE, first->object, &(struct keyline){ "subordinate_list", "NONE" },
-                            &(struct error){ 0 });
-        else
-            object_set(&userset_type, first->object, "type", "ACL", &(struct error){ 0 });
-        if (check_step(plan, first, &(struct error){ 0 }) < 0) {
-            vec_truncate(&loose, loose.count - 1);
-            object_free(kinds[first->kind].type, first->object);
-            free(first);
-        }
-    }
-    for (uint32_t i = 0; i < loose.count; i++)
-        vec_insert(&plan->waiting, i, loose.items[i]);
-    return loose.count > 0;
 }
 
 static bool is_caller(const char *user)
@@ -185,8 +84,7 @@ static void make_plan(const struct call *call, struct folder *folder, struct pla
     if (folder->is_foreign || (folder->cluster_id && !streq(folder->cluster_id, call->session->cell.cluster_id)))
         folder_avoid_old_gids(folder, &plan->model, call->option->variant);
     list_differences(call, folder, plan);
-    while (take_possible_steps(plan) || loosen_ties(plan))
-        continue;
+    plan_order(plan);
     for (uint32_t i = 0; i < plan->steps.count; i++) { /* the caller needs its rights until the end */
         struct step *step = plan->steps.items[i];
         if (step->removes && step->kind == KIND_MANAGER && is_caller(object_name(step->object))) {
@@ -199,7 +97,7 @@ static void make_plan(const struct call *call, struct folder *folder, struct pla
         AUTO(freep) char *place =
             xasprintf("%s %s \"%s\"", step->verb, kinds[step->kind].noun, object_name(step->object));
         struct error err;
-        check_step(plan, step, &err);
+        plan_check_step(plan, step, &err);
         folder_complain(folder, place, &err);
     }
 }
@@ -227,13 +125,14 @@ int load_folder(const struct call *call, struct error *err)
     bool checks = streq(mode, "check"), forced = streq(mode, "force");
     if (call->count > 2 || (mode && !checks && !forced))
         return error_set(err, -EINVAL, "error: only one word may follow the folder: check or force");
-    if (folder_read(&folder, err) < 0 || fetch_catalog(call->session, &plan.model, err) < 0)
+    checks |= call->settings->dry;
+    if (folder_read(&folder, err) < 0 || fetch_catalog(call, &plan.model, err) < 0)
         return -EIO;
     if (call->option->variant && !catalog_find(&folder.wanted, KIND_CONFIG, GLOBAL))
         return error_set(err, -ENOENT, "error: \"%s\" has no configurations/global; only a whole folder can delete",
                          folder.path);
     make_plan(call, &folder, &plan);
-    EACH (struct reason, warning, &plan.warnings) {
+    EACH (struct reason, warning, &folder.warnings) {
         AUTO(freep) char *words = dialect_words(warning);
         puts(words);
     }
@@ -242,8 +141,11 @@ int load_folder(const struct call *call, struct error *err)
     if (folder.problems.count && !checks && !forced)
         return error_set(err, -EINVAL, "error: nothing was changed; mend the files, or use force to load the rest");
     EACH (struct step, step, &plan.steps) {
-        printf("%s%s %s \"%s\"\n", checks ? "would " : "", step->verb, kinds[step->kind].noun,
-               object_name(step->object));
+        printf("%s%s %s \"%s\"\n",
+               call->settings->dry ? "[dry-run] would "
+               : checks            ? "would "
+                                   : "",
+               step->verb, kinds[step->kind].noun, object_name(step->object));
         fflush(stdout);
         if (!checks && take_step(call->session, step, err) < 0)
             return -EIO;

@@ -1,29 +1,17 @@
 /* qconf's options that change something. qmaster decides who may. */
+#include "dialects.h"
 #include "hosts.h"
 #include "model/keyfile.h"
 #include "model/names.h"
 #include "qconf.h"
 
-static int put_from_file(const struct call *call, enum put_mode mode, const char *path, const char *name,
-                         struct error *err)
+static int put_edited(const struct call *call, enum put_mode mode, const char *path, const char *name,
+                      struct error *err)
 {
-    void *object;
-    if (object_from_file(call->kind, path, name, mode == PUT_MODIFY, &object, err) < 0)
+    AUTO(fetched_free) struct fetched edited = { .kind = call->kind };
+    if (object_from_file(call, (struct source){ path, name, mode == PUT_MODIFY }, &edited, err) < 0)
         return -EINVAL;
-    int rc = put(call->session, call->kind, mode, object, err);
-    object_free(kinds[call->kind].type, object);
-    return rc;
-}
-
-int load_file(const struct call *call, struct error *err)
-{
-    AUTO(strv_free) struct strv paths = { 0 };
-    for (size_t i = 0; i < call->count; i++)
-        strv_split(&paths, call->arguments[i], call->kind == KIND_CONFIG ? "," : "");
-    EACH (char, path, &paths)
-        if (put_from_file(call, call->option->variant, path, basename(path), err) < 0)
-            return -EINVAL;
-    return 0;
+    return put(call, mode, edited.objects.items[0], err);
 }
 
 int edit_object(const struct call *call, struct error *err)
@@ -37,11 +25,13 @@ int edit_object(const struct call *call, struct error *err)
                        : call->kind == KIND_CONFIG ? GLOBAL
                        : adding                    ? NULL
                                                    : SCHED_CONFIG_NAME;
-    bool may_be_new = call->kind == KIND_CONFIG || call->kind == KIND_USERSET;
-    if (!adding && (may_be_new || call->kind == KIND_QUEUE ? fetch : fetch_existing)(call->session, call->kind, name,
-                                                                                     &found, err) < 0)
+    bool upserts = manners_of(call->session)->upserts,
+         may_be_new = upserts || call->kind == KIND_CONFIG || call->kind == KIND_USERSET;
+    if (name && (!adding || upserts) &&
+        (may_be_new || call->kind == KIND_QUEUE ? fetch : fetch_existing)(call->session, call->kind, name, &found,
+                                                                          err) < 0)
         return -ENOENT;
-    if (!adding && found.objects.count == 0 && call->kind == KIND_QUEUE)
+    if (!adding && !may_be_new && found.objects.count == 0)
         return error_set(err, -ENOENT, "Cluster queue entry \"%s\" does not exist", name);
     enum put_mode mode = found.objects.count || call->kind == KIND_CONFIG ? call->option->variant : PUT_ADD;
     if (found.objects.count > 1 || found.hosts.count)
@@ -53,12 +43,12 @@ int edit_object(const struct call *call, struct error *err)
         if (name)
             text_replace(found.objects.items[0], name);
     }
-    object_to_text(call->kind, found.objects.items[0], &text);
+    object_to_text(call, found.objects.items[0], &text);
     if (call->kind == KIND_CONFIG) /* an editor such as sed needs a line to start from */
         buf_putc(&text, '\n');
     if (text_edit(&text, adding, &path, err) < 0)
         return -ECANCELED;
-    int rc = put_from_file(call, mode, path, name, err);
+    int rc = put_edited(call, mode, path, name, err);
     text_edit_done(call->session, path, rc);
     return rc;
 }
@@ -67,7 +57,7 @@ int delete_objects(const struct call *call, struct error *err)
 {
     AUTO(strv_free) struct strv names = call_names(call, 0);
     EACH (char, name, &names)
-        if (remove_object(call->session, call->kind, name, err) < 0)
+        if (remove_object(call, name, err) < 0)
             return -EIO;
     return 0;
 }
@@ -81,7 +71,7 @@ int add_members(const struct call *call, struct error *err)
             return -EIO;
         if (found.objects.count) /* no failure in Grid Engine, and installers rely on that */
             fprintf(stderr, "adminhost \"%s\" already exists\n", name);
-        else if (put(call->session, call->kind, PUT_ADD, &(struct member){ .name = name }, err) < 0)
+        else if (put(call, PUT_ADD, &(struct member){ .name = name }, err) < 0)
             return -EIO;
     }
     return 0;
@@ -101,7 +91,7 @@ static int send_edit(const struct call *call, const char *attribute, const char 
     EACH (char, given, &names) {
         AUTO(freep) char *name = hosts_in_edit_name(edit.kind, given);
         edit.name = name;
-        if (session_call(call->session, MSG_OBJECT_EDIT, &edit, show_warning, NULL, err) < 0)
+        if (send_change(call, MSG_OBJECT_EDIT, &edit, show_warning, NULL, err) < 0)
             return -EIO;
     }
     return 0;
@@ -145,7 +135,9 @@ int ask_master(const struct call *call, struct error *err)
     AUTO(action_clear) struct action action = { .verb = call->option->variant, .targets = call_names(call, 0) };
     if (action.verb == VERB_CLEAN_QUEUE)
         hosts_in_queues(&action.targets);
-    return session_call(call->session, MSG_ADMIN, &action, divert_empty_list, NULL, err);
+    if (text_after(call->option->name, "-s")) /* it only shows */
+        return session_call(call->session, MSG_ADMIN, &action, divert_empty_list, NULL, err);
+    return send_change(call, MSG_ADMIN, &action, divert_empty_list, NULL, err);
 }
 
 /* Keeps a failure, and drops qmaster's word of success: -au and -du have their own. */
@@ -193,11 +185,12 @@ static int change_memberships(const struct call *call, const struct strv *users,
     struct edit edit = { KIND_USERSET, call->option->variant, set, "entries", list.data };
     *err->text = '\0';
     int rc = fresh->entries.count == 0 ? 0
-             : found.objects.count     ? session_call(call->session, MSG_OBJECT_EDIT, &edit, keep_failure, err, err)
-                                       : session_call(call->session, MSG_OBJECT_PUT, &creation, keep_failure, err, err);
+             : found.objects.count     ? send_change(call, MSG_OBJECT_EDIT, &edit, keep_failure, err, err)
+                                       : send_change(call, MSG_OBJECT_PUT, &creation, keep_failure, err, err);
     if (rc < 0 || *err->text)
         return -EIO;
-    fputs(buf_text(&report), stderr);
+    if (!call->settings->dry || fresh->entries.count == 0)
+        fputs(buf_text(&report), stderr);
     if (fresh->entries.count < users->count)
         call->session->status = 1;
     return 0;
@@ -225,5 +218,5 @@ int shut_down(const struct call *call, struct error *err)
     AUTO(shutdown_request_clear) struct shutdown_request request = { .master = call->kind == KIND_NONE,
                                                                      .kill_jobs = call->option->variant,
                                                                      .hosts = call_names(call, 0) };
-    return session_call(call->session, MSG_SHUTDOWN, &request, NULL, NULL, err);
+    return send_change(call, MSG_SHUTDOWN, &request, NULL, NULL, err);
 }

@@ -1,38 +1,65 @@
 /* The complexes, which qconf shows and takes as one table. */
+#include "base/pattern.h"
 #include "client/status.h"
+#include "dialects.h"
 #include "model/keyfile.h"
 #include "qconf.h"
 
-/* The columns of other Grid Engines follow in the lines that were given them. */
-static void format_line(const struct centry *centry, const size_t *widths, struct buf *out)
+#define MOST_COLUMNS 12
+
+/* clang-format off */
+static const struct {
+    const char *key;
+    size_t width;
+    const char *usual; /* of Univa's columns */
+} columns[MOST_COLUMNS] = {
+    { "name", 19 }, { "shortcut", 10 }, { "type", 9 }, { "relop", 5 }, { "requestable", 11 }, { "consumable", 10 },
+    { "default", 8 }, { "urgency", 8 },
+    { "aapre", 6, "NO" }, { "affinity", 9, "0.000000" }, { "do_report", 9, "YES" }, { "is_static", 9, "NO" },
+};
+/* clang-format on */
+
+/* At least so many, and up to the last that the entry was given. */
+static struct strv cells_of(const struct centry *centry, size_t count)
 {
-    AUTO(strv_free) struct strv cells = { 0 };
-    object_describe(&centry_type, centry, &cells);
+    AUTO(strv_free) struct strv pairs = { 0 };
+    struct strv cells = { 0 };
+    object_describe(&centry_type, centry, &pairs);
+    for (size_t i = count; i < MOST_COLUMNS; i++)
+        count = pairs_get(&pairs, columns[i].key) ? i + 1 : count;
+    for (size_t i = 0; i < count; i++)
+        strv_push(&cells, text_or(pairs_get(&pairs, columns[i].key), columns[i].usual));
+    return cells;
+}
+
+static void format_line(const struct centry *centry, const size_t *widths, size_t count, struct buf *out)
+{
+    AUTO(strv_free) struct strv cells = cells_of(centry, count);
     for (uint32_t i = 0; i < cells.count; i++) {
         bool last = i + 1 == cells.count;
-        buf_printf(out, "%-*s%c", last || i >= CENTRY_COLUMNS ? 0 : (int)widths[i], pair_value(cells.items[i]),
-                   last ? '\n' : ' ');
+        buf_printf(out, "%-*s%c", last || i >= count ? 0 : (int)widths[i], cells.items[i], last ? '\n' : ' ');
     }
 }
 
-static void format_table(const struct vec *centries, struct buf *out)
+/* A dialect that has further columns shows each of them in all lines; any other only in those that were given them. */
+static void format_table(const struct vec *centries, size_t least, struct buf *out)
 {
-    static const char *const headings[CENTRY_COLUMNS] = { "#name",       "shortcut",   "type",    "relop",
-                                                          "requestable", "consumable", "default", "urgency" };
-    size_t widths[CENTRY_COLUMNS] = { 19, 10, 9, 5, 11, 10, 8, 8 }, total = 0;
+    size_t widths[MOST_COLUMNS], total = 0, count = least;
+    for (size_t i = 0; i < MOST_COLUMNS; i++)
+        widths[i] = columns[i].width;
     EACH (struct centry, centry, centries) {
-        AUTO(strv_free) struct strv cells = { 0 };
-        object_describe(&centry_type, centry, &cells);
-        for (size_t i = 0; i < CENTRY_COLUMNS; i++)
-            widths[i] = MAX(widths[i], strlen(pair_value(cells.items[i])) + 3);
+        AUTO(strv_free) struct strv cells = cells_of(centry, least);
+        for (size_t i = 0; i < cells.count; i++)
+            widths[i] = MAX(widths[i], strlen(cells.items[i]) + 3);
+        count = least > CENTRY_COLUMNS ? MAX(count, cells.count) : count;
     }
-    for (size_t i = 0; i < CENTRY_COLUMNS; i++) {
-        buf_printf(out, "%-*s%s", (int)widths[i], headings[i], i + 1 < CENTRY_COLUMNS ? " " : "\n#");
+    for (size_t i = 0; i < count && i < MOST_COLUMNS; i++) {
+        buf_printf(out, "%s%-*s%s", i ? "" : "#", (int)widths[i] - !i, columns[i].key, i + 1 < count ? " " : "\n#");
         total += widths[i] + 1;
     }
     status_format_rule(total - 2, out);
     EACH (struct centry, centry, centries)
-        format_line(centry, widths, out);
+        format_line(centry, widths, count, out);
     buf_puts(out, "# >#< starts a comment but comments are not saved across edits --------\n");
 }
 
@@ -41,7 +68,7 @@ static int fetch_table(struct session *session, struct buf *out, struct error *e
     AUTO(fetched_free) struct fetched all = { 0 };
     if (fetch(session, KIND_COMPLEX, NULL, &all, err) < 0)
         return -EIO;
-    format_table(&all.objects, out);
+    format_table(&all.objects, manners_of(session)->complex_columns, out);
     return 0;
 }
 
@@ -51,7 +78,7 @@ int show_complexes(const struct call *call, struct error *err)
     if (call->json) {
         int rc = fetch(call->session, KIND_COMPLEX, NULL, &all, err);
         EACH (void, centry, &all.objects)
-            object_to_json(call->json, KIND_COMPLEX, centry, NULL);
+            object_to_json(call, centry, NULL);
         return rc;
     }
     AUTO(buf_free) struct buf out = { 0 };
@@ -93,29 +120,66 @@ static int read_table(const char *path, struct fetched *ret, struct error *err)
     return 0;
 }
 
+static int read_json_table(const struct call *call, const char *path, struct fetched *ret, struct error *err)
+{
+    AUTO(catalog_free) struct catalog so_far = { 0 };
+    if (objects_from_json(call, path, true, ret, err) < 0)
+        return -EINVAL;
+    EACH (struct centry, centry, &ret->objects) {
+        if (check_put_mode(&so_far, KIND_COMPLEX, PUT_ADD, centry->name, err) < 0 ||
+            catalog_check_put(&so_far, KIND_COMPLEX, centry, err) < 0)
+            return -EINVAL;
+        catalog_put(&so_far, KIND_COMPLEX, object_copy(&centry_type, centry));
+    }
+    return 0;
+}
+
+/* Each Grid Engine has built-in entries of its own. */
+static bool may_lack(const struct session *session, const struct vec *file, const char *name)
+{
+    AUTO(strv_free) struct strv cells = cells_of(file->items[0], CENTRY_COLUMNS);
+    return manners_of(session)->is_foreign || cells.count > CENTRY_COLUMNS ||
+           pattern_match("m_topology_inuse|m_mem_*|d_rt", name);
+}
+
+/* A column that is only filled in for the dialect is no change. */
+static bool is_unchanged(const struct session *session, const struct centry *before, const struct centry *centry)
+{
+    size_t count = manners_of(session)->complex_columns > CENTRY_COLUMNS ? MOST_COLUMNS : CENTRY_COLUMNS;
+    AUTO(strv_free) struct strv old = cells_of(before, count), new = cells_of(centry, count);
+    bool same = old.count == new.count;
+    for (uint32_t i = 0; same && i < old.count; i++)
+        same = streq(old.items[i], new.items[i]);
+    return same;
+}
+
 /* The file of an older release lacks some built-in entries. As in Grid Engine, they stay, the rest counts, and qconf
  * fails. */
-static int replace_table(struct session *session, const char *path, struct error *err)
+static int replace_table(const struct call *call, const char *path, struct error *err)
 {
     AUTO(fetched_free) struct fetched old = { 0 }, new = { .kind = KIND_COMPLEX };
-    if (read_table(path, &new, err) < 0 || fetch(session, KIND_COMPLEX, NULL, &old, err) < 0)
+    struct session *session = call->session;
+    if ((file_is_json(call, path) ? read_json_table(call, path, &new, err) : read_table(path, &new, err)) < 0 ||
+        fetch(session, KIND_COMPLEX, NULL, &old, err) < 0)
         return -EINVAL;
-    bool lacks_builtin = false;
+    bool lacks_builtin = false, changed = false;
     EACH (struct centry, centry, &old.objects) {
-        if (find(&new.objects, centry->name) || session->status)
+        bool is_builtin = centry_is_builtin(centry->name);
+        if (find(&new.objects, centry->name) || session->status ||
+            (is_builtin && may_lack(session, &new.objects, centry->name)))
             continue;
-        lacks_builtin |= centry_is_builtin(centry->name);
-        if (centry_is_builtin(centry->name))
+        lacks_builtin |= is_builtin;
+        changed = true;
+        if (is_builtin)
             fprintf(stderr, "The built-in complex \"%s\" cannot be deleted\n", centry->name);
-        else if (remove_object(session, KIND_COMPLEX, centry->name, err) < 0)
+        else if (remove_object(call, centry->name, err) < 0)
             return -EIO;
     }
-    bool changed = old.objects.count != new.objects.count;
     EACH (struct centry, centry, &new.objects) {
         const struct centry *before = find(&old.objects, centry->name);
-        if (session->status || (before && object_equal(&centry_type, before, centry)))
+        if (session->status || (before && is_unchanged(session, before, centry)))
             continue;
-        if (put(session, KIND_COMPLEX, before ? PUT_MODIFY : PUT_ADD, centry, err) < 0)
+        if (put(call, before ? PUT_MODIFY : PUT_ADD, centry, err) < 0)
             return -EIO;
         changed = true;
     }
@@ -128,7 +192,7 @@ static int replace_table(struct session *session, const char *path, struct error
 
 int load_complexes(const struct call *call, struct error *err)
 {
-    return replace_table(call->session, call->arguments[0], err);
+    return replace_table(call, call->arguments[0], err);
 }
 
 int edit_complexes(const struct call *call, struct error *err)
@@ -137,7 +201,7 @@ int edit_complexes(const struct call *call, struct error *err)
     AUTO(freep) char *path = NULL;
     if (fetch_table(call->session, &text, err) < 0 || text_edit(&text, false, &path, err) < 0)
         return -ECANCELED;
-    int rc = replace_table(call->session, path, err);
+    int rc = replace_table(call, path, err);
     text_edit_done(call->session, path, rc);
     return rc;
 }

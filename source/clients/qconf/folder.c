@@ -180,26 +180,41 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+int list_files(const char *directory, struct strv *ret, struct error *err)
+{
+    AUTO(strv_free) struct strv names = { 0 };
+    if (directory_list(AT_FDCWD, directory, &names) < 0)
+        return error_errno(err, "error: cannot read \"%s\"", directory);
+    if (names.count)
+        qsort((void *)names.items, names.count, sizeof *names.items, compare_texts);
+    EACH (char, name, &names)
+        if (name[strlen(name) - 1] != '~') /* an editor's backup */
+            strv_push_owned(ret,
+                            xasprintf("%s%s%s", directory, directory[strlen(directory) - 1] == '/' ? "" : "/", name));
+    return 0;
+}
+
+bool is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 /* A part may be absent, since git keeps no empty directory. */
 static int read_part(struct folder *folder, const struct folder_part *part, struct error *err)
 {
     AUTO(freep) char *path = xasprintf("%s/%s", folder->path, part->path);
-    AUTO(strv_free) struct strv names = { 0 };
+    AUTO(strv_free) struct strv files = { 0 };
     if (access(path, F_OK) < 0 && errno == ENOENT)
         return 0;
     if (!strchr(part->path, '/')) {
         part->read(folder, part->kind, path);
         return 0;
     }
-    if (directory_list(AT_FDCWD, path, &names) < 0)
-        return error_errno(err, "error: cannot read \"%s\"", path);
-    if (names.count)
-        qsort((void *)names.items, names.count, sizeof *names.items, compare_texts);
-    EACH (char, name, &names) {
-        AUTO(freep) char *file = xasprintf("%s%s", path, name);
-        if (name[strlen(name) - 1] != '~') /* an editor's backup */
-            part->read(folder, part->kind, file);
-    }
+    if (list_files(path, &files, err) < 0)
+        return -EIO;
+    EACH (char, file, &files)
+        part->read(folder, part->kind, file);
     return 0;
 }
 
@@ -235,5 +250,6 @@ void folder_free(struct folder *folder)
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
         map_free(&folder->unread[kind]);
     strv_free(&folder->problems);
+    reasons_free(&folder->warnings);
     free(folder->cluster_id);
 }

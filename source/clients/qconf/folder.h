@@ -8,6 +8,7 @@ struct folder {
     struct catalog wanted;
     struct map unread[KIND_COUNT]; /* the names of files that were refused whole */
     struct strv problems;          /* what is not in `wanted`, and why */
+    struct vec warnings;           /* of struct reason */
     bool is_foreign;               /* saved from another Grid Engine */
     char *cluster_id;              /* "" for a cluster that has none; NULL if the folder has no history */
 };
@@ -24,6 +25,10 @@ int folder_read(struct folder *folder, struct error *err);
 void folder_free(struct folder *folder);
 /* Adds a problem: `place`, and the error's text. */
 void folder_complain(struct folder *folder, const char *place, const struct error *err);
+
+/* Appends the paths in a directory, in order, but for hidden files and backups. */
+int list_files(const char *directory, struct strv *ret, struct error *err);
+bool is_directory(const char *path);
 
 /* In gids.c. Gives each configuration a gid_range that the folder's cluster does not use. */
 void folder_avoid_old_gids(struct folder *folder, const struct catalog *present, bool deleting);

@@ -23,7 +23,7 @@ int import_lines(const struct call *call, struct error *err)
         }
         if (length >= 0 && batch < BATCH_BYTES)
             continue;
-        if (session_call(call->session, MSG_ADMIN, &action, NULL, NULL, err) < 0)
+        if ((length < 0 || !call->settings->dry) && send_change(call, MSG_ADMIN, &action, NULL, NULL, err) < 0)
             return -EIO;
         strv_free(&action.targets);
         batch = 0;

@@ -1,61 +1,63 @@
 /* qconf: shows and changes the cluster's configuration. */
 #include "base/pattern.h"
 #include "client/flags.h"
+#include "dialects.h"
 #include "hosts.h"
 #include "qconf.h"
 
 /* clang-format off */
-/* The six options that most kinds have. */
-#define OBJECT_OPTIONS(suffix, list_option, kind, noun) \
+/* Those for the files of a kind. */
+#define FILE_OPTIONS(suffix, paths, kind, nouns) \
+    { "-A" suffix, paths,             load_files,      kind, PUT_ADD,    "add " nouns " from files" }, \
+    { "-M" suffix, paths,             load_files,      kind, PUT_MODIFY, "replace " nouns " from files" }, \
+    { "-D" suffix, paths,             delete_by_files, kind, 0,          "delete the " nouns " that files name" }, \
+    { "-S" suffix, "names|directory", export_objects,  kind, 0,          "write " nouns " to files" }
+#define LIST_OPTIONS(suffix, kind, nouns) \
+    { "-s" suffix "l",  NULL, show_names, kind, 0, "list the names of " nouns }, \
+    { "-s" suffix "ld", NULL, show_all,   kind, 0, "show all " nouns }
+/* All that a plain kind of object has. */
+#define KIND_OPTIONS(suffix, shown, kind, noun, nouns) \
+    { "-s" suffix, shown,    show_objects,   kind, 0,          "show " nouns }, \
     { "-a" suffix, "[name]", edit_object,    kind, PUT_ADD,    "add " noun " in the editor" }, \
-    { "-A" suffix, "file",   load_file,      kind, PUT_ADD,    "add " noun " from a file" }, \
     { "-m" suffix, "name",   edit_object,    kind, PUT_MODIFY, "change " noun " in the editor" }, \
-    { "-M" suffix, "file",   load_file,      kind, PUT_MODIFY, "replace " noun " from a file" }, \
-    { "-d" suffix, "names",  delete_objects, kind, 0,          "delete " noun }, \
-    { list_option, NULL,     show_names,     kind, 0,          "list their names" }
+    { "-d" suffix, "names",  delete_objects, kind, 0,          "delete " nouns }, \
+    FILE_OPTIONS(suffix, "file|directory", kind, nouns), LIST_OPTIONS(suffix, kind, nouns)
 
 #define MEMBER_OPTIONS(suffix, kind, noun) \
     { "-a" suffix, "names ...", add_members,    kind, 0, "add " noun }, \
     { "-d" suffix, "names ...", delete_objects, kind, 0, "remove " noun }, \
     { "-s" suffix, NULL,        show_names,     kind, 0, "list the " noun }
 
-
-
 static const struct qconf_option options[] = {
-    { "-sq",    "[queues]", show_objects, KIND_QUEUE,     0, "show queues or queue instances, or the template" },
-    OBJECT_OPTIONS("q", "-sql", KIND_QUEUE, "a queue"),
-    { "-se",    "hosts",    show_objects, KIND_HOST,      0, "show execution hosts" },
-    OBJECT_OPTIONS("e", "-sel", KIND_HOST, "an execution host"),
-    { "-shgrp", "groups",   show_objects, KIND_HOSTGROUP, 0, "show host groups" },
+    KIND_OPTIONS("q",    "[queues]", KIND_QUEUE,      "a queue",                     "queues"),
+    KIND_OPTIONS("e",    "hosts",    KIND_HOST,       "an execution host",           "execution hosts"),
+    KIND_OPTIONS("hgrp", "groups",   KIND_HOSTGROUP,  "a host group",                "host groups"),
+    KIND_OPTIONS("p",    "names",    KIND_PE,         "a parallel environment",      "parallel environments"),
+    KIND_OPTIONS("prj",  "names",    KIND_PROJECT,    "a project",                   "projects"),
+    KIND_OPTIONS("user", "names",    KIND_USER,       "a user",                      "users"),
+    KIND_OPTIONS("cal",  "names",    KIND_CALENDAR,   "a calendar",                  "calendars"),
+    KIND_OPTIONS("ckpt", "names",    KIND_CHECKPOINT, "a checkpointing environment", "checkpointing environments"),
+    KIND_OPTIONS("ce",   "names",    KIND_COMPLEX,    "a complex",                   "single complexes"),
+
     { "-shgrp_tree",     "group", show_group_tree,  KIND_HOSTGROUP, 0, "show a host group with the groups in it" },
     { "-shgrp_resolved", "group", show_group_hosts, KIND_HOSTGROUP, 0, "list all hosts of a host group" },
-    OBJECT_OPTIONS("hgrp", "-shgrpl", KIND_HOSTGROUP, "a host group"),
-    { "-sp",    "names",    show_objects, KIND_PE,        0, "show parallel environments" },
-    OBJECT_OPTIONS("p", "-spl", KIND_PE, "a parallel environment"),
-    { "-sprj",  "names",    show_objects, KIND_PROJECT,   0, "show projects" },
-    OBJECT_OPTIONS("prj", "-sprjl", KIND_PROJECT, "a project"),
-    { "-suser", "names",    show_objects, KIND_USER,      0, "show users" },
-    OBJECT_OPTIONS("user", "-suserl", KIND_USER, "a user"),
 
     { "-su",  "names",      show_objects,   KIND_USERSET, 0,           "show usersets" },
     { "-au",  "users sets", change_userset, KIND_USERSET, EDIT_ADD,    "add users to usersets, which are made if need be" },
     { "-du",  "users sets", change_userset, KIND_USERSET, EDIT_DELETE, "remove users from usersets" },
-    { "-Au",  "file",       load_file,      KIND_USERSET, PUT_ADD,     "add a userset from a file" },
-    { "-Mu",  "file",       load_file,      KIND_USERSET, PUT_MODIFY,  "replace a userset from a file" },
     { "-mu",  "name",       edit_object,    KIND_USERSET, PUT_MODIFY,  "change a userset in the editor" },
     { "-dul", "names",      delete_objects, KIND_USERSET, 0,           "delete usersets" },
-    { "-sul", NULL,         show_names,     KIND_USERSET, 0,           "list their names" },
+    FILE_OPTIONS("u", "file|directory", KIND_USERSET, "usersets"), LIST_OPTIONS("u", KIND_USERSET, "usersets"),
 
     { "-sconf",  "[hosts]",   show_objects,   KIND_CONFIG,       0,          "show the global configuration, or local ones" },
     { "-aconf",  "host",      edit_object,    KIND_CONFIG,       PUT_ADD,    "add a local configuration in the editor" },
-    { "-Aconf",  "files ...", load_file,      KIND_CONFIG,       PUT_ADD,    "add local configurations from files named after their hosts" },
     { "-mconf",  "[host]",    edit_object,    KIND_CONFIG,       PUT_MODIFY, "change a configuration in the editor" },
-    { "-Mconf",  "files ...", load_file,      KIND_CONFIG,       PUT_MODIFY, "replace configurations from files named global, or after hosts" },
     { "-dconf",  "hosts",     delete_objects, KIND_CONFIG,       0,          "delete local configurations" },
-    { "-sconfl", NULL,        show_names,     KIND_CONFIG,       0,          "list the hosts that have one" },
+    FILE_OPTIONS("conf", "files|directory ...", KIND_CONFIG, "configurations"), LIST_OPTIONS("conf", KIND_CONFIG, "configurations"),
     { "-ssconf", NULL,        show_objects,   KIND_SCHED_CONFIG, 0,          "show the scheduler's configuration" },
     { "-msconf", NULL,        edit_object,    KIND_SCHED_CONFIG, PUT_MODIFY, "change it in the editor" },
-    { "-Msconf", "file",      load_file,      KIND_SCHED_CONFIG, PUT_MODIFY, "replace it from a file" },
+    { "-Msconf", "file",      load_files,     KIND_SCHED_CONFIG, PUT_MODIFY, "replace it from a file" },
+    { "-Ssconf", "[file]",    export_single,  KIND_SCHED_CONFIG, 0,          "write it to a file" },
     { "-sc",     NULL,        show_complexes, KIND_COMPLEX,      0,          "show the complexes" },
     { "-mc",     NULL,        edit_complexes, KIND_COMPLEX,      0,          "change them in the editor" },
     { "-Mc",     "file",      load_complexes, KIND_COMPLEX,      0,          "replace them from a file" },
@@ -75,18 +77,13 @@ static const struct qconf_option options[] = {
     { "-kej", "hosts ...", shut_down, KIND_HOST, true,  "stop them and kill their jobs" },
     { "-km",  NULL,        shut_down, KIND_NONE, false, "stop qmaster" },
 
-    { "-scal",  "names", show_objects, KIND_CALENDAR,   0, "show calendars" },
-    OBJECT_OPTIONS("cal", "-scall", KIND_CALENDAR, "a calendar"),
-    { "-sckpt", "names", show_objects, KIND_CHECKPOINT, 0, "show checkpointing environments" },
-    OBJECT_OPTIONS("ckpt", "-sckptl", KIND_CHECKPOINT, "a checkpointing environment"),
-    { "-sce",   "names", show_objects, KIND_COMPLEX,    0, "show single complexes" },
-    OBJECT_OPTIONS("ce", "-scel", KIND_COMPLEX, "a complex"),
-
     { "-srqs",  "[names]",      show_quotas,    KIND_QUOTA, 0,          "show resource quota sets" },
     { "-arqs",  "[names]",      edit_quotas,    KIND_QUOTA, PUT_ADD,    "add some in the editor" },
-    { "-Arqs",  "file",         load_quotas,    KIND_QUOTA, PUT_ADD,    "add some from a file" },
+    { "-Arqs",  "file|directory", load_files,   KIND_QUOTA, PUT_ADD,    "add some from files" },
     { "-mrqs",  "[names]",      edit_quotas,    KIND_QUOTA, PUT_MODIFY, "change these, or all, in the editor" },
-    { "-Mrqs",  "file [names]", load_quotas,    KIND_QUOTA, PUT_MODIFY, "replace these, or all, from a file" },
+    { "-Mrqs",  "file|directory [names]", load_files, KIND_QUOTA, PUT_MODIFY, "replace these, or all, from a file; or those of a directory" },
+    { "-Drqs",  "file|directory",  delete_by_files, KIND_QUOTA, 0,      "delete those that files name" },
+    { "-Srqs",  "names|directory", export_objects,  KIND_QUOTA, 0,      "write them to files" },
     { "-drqs",  "names",        delete_objects, KIND_QUOTA, 0,          "delete them" },
     { "-srqsl", NULL,           show_names,     KIND_QUOTA, 0,          "list their names" },
 
@@ -95,8 +92,9 @@ static const struct qconf_option options[] = {
     { "-bonsai",   NULL,          show_share_tree,    KIND_SHARE_TREE, true,        "the same" },
     { "-astree",   NULL,          edit_share_tree,    KIND_SHARE_TREE, 0,           "make it in the editor" },
     { "-mstree",   NULL,          edit_share_tree,    KIND_SHARE_TREE, 0,           "change it in the editor" },
-    { "-Astree",   "file",        load_share_tree,    KIND_SHARE_TREE, 0,           "make it from a file" },
-    { "-Mstree",   "file",        load_share_tree,    KIND_SHARE_TREE, 0,           "replace it from a file" },
+    { "-Astree",   "file",        load_files,         KIND_SHARE_TREE, PUT_ADD,     "make it from a file" },
+    { "-Mstree",   "file",        load_files,         KIND_SHARE_TREE, PUT_MODIFY,  "replace it from a file" },
+    { "-Sstree",   "[file]",      export_single,      KIND_SHARE_TREE, 0,           "write it to a file" },
     { "-dstree",   NULL,          delete_share_tree,  KIND_SHARE_TREE, 0,           "delete it" },
     { "-sstnode",  "paths",       show_share_nodes,   KIND_SHARE_TREE, 0,           "show the shares of nodes, and of all below them" },
     { "-rsstnode", "paths",       show_share_nodes,   KIND_SHARE_TREE, 0,           "the same" },
@@ -137,10 +135,58 @@ static const struct qconf_option *find_option(const char *name)
     return NULL;
 }
 
+static int take_format(UNUSED const struct flag *flag, const char *value, void *settings, struct error *err)
+{
+    ((struct settings *)settings)->json = streq(value, "json");
+    if (!pattern_match("text|plain|json", value))
+        return error_set(err, -EINVAL, "error: -fmt takes text, plain or json, not \"%s\"", value);
+    return 0;
+}
+
+static int take_value_form(UNUSED const struct flag *flag, const char *value, void *settings, struct error *err)
+{
+    ((struct settings *)settings)->values = streq(value, "numeric") ? VALUES_NUMERIC : VALUES_COMPACT;
+    if (!pattern_match("compact|numeric", value))
+        return error_set(err, -EINVAL, "error: -fmtval takes compact or numeric, not \"%s\"", value);
+    return 0;
+}
+
+/* These may stand anywhere. */
+static const struct flag flags[] = {
+    { "-fmt", "plain|json", take_format, 0, "the form of what is shown, and of files" },
+    { "-fmtval", "compact|numeric", take_value_form, 0, "sizes and times as written, or as bytes and seconds" },
+    { "-dry", NULL, flag_set, offsetof(struct settings, dry), "say what would change, and change nothing" },
+    { "-strict", NULL, flag_set, offsetof(struct settings, strict), "load no file of a directory if one is bad" },
+    { "-f", NULL, flag_set, offsetof(struct settings, forced), "overwrite files, and delete without asking" },
+    { "-si", "session", NULL, 0, "Univa's session; has nothing to do here" },
+};
+
+/* Takes them out of the words. */
+static int take_flags(char **words, struct settings *settings, struct error *err)
+{
+    char **kept = words;
+    for (char **word = words; *word; word++) {
+        const struct flag *flag = flags, *end = flags + ARRAY_SIZE(flags);
+        while (flag < end && !streq(flag->name, *word))
+            flag++;
+        if (flag == end) {
+            *kept++ = *word;
+            continue;
+        }
+        if (flag->argument && (!*++word || **word == '-'))
+            return error_set(err, -EINVAL, "error: missing option argument: qconf %s %s", flag->name, flag->argument);
+        if (flag->apply && flag->apply(flag, *word, settings, err) < 0)
+            return -EINVAL;
+    }
+    *kept = NULL;
+    return 0;
+}
+
 static void print_help(void)
 {
     help_print_head("qconf", NULL);
-    help_print_line("-fmt", "text|json", "the form in which objects and names are shown");
+    for (const struct flag *flag = flags; flag < flags + ARRAY_SIZE(flags); flag++)
+        help_print_line(flag->name, flag->argument, flag->help);
     for (const struct qconf_option *option = options; option < options + ARRAY_SIZE(options); option++)
         help_print_line(option->name, option->arguments, option->help);
 }
@@ -166,58 +212,66 @@ static int count_arguments(struct call *call, struct error *err)
 static FILE *stream_for(const struct qconf_option *option)
 {
     bool shows = option->verb == ask_master && text_after(option->name, "-s");
-    bool adds_quotas = option->kind == KIND_QUOTA && option->variant == PUT_ADD && option->verb != delete_objects;
+    bool deletes = option->verb == delete_objects || option->verb == delete_by_files;
+    bool adds_quotas = option->kind == KIND_QUOTA && option->variant == PUT_ADD && !deletes;
     return option->verb == change_attribute || option->verb == change_from_file || shows || adds_quotas ||
-                   (option->kind == KIND_USER && option->verb != delete_objects)
+                   (option->kind == KIND_USER && !deletes)
                ? stdout
                : stderr;
 }
 
-static int run(struct session *session, char *const *words, struct json_writer *json, struct error *err)
+static bool shows_objects(const struct qconf_option *option)
 {
-    if (!*words)
-        return error_set(err, -EINVAL, "error: no option given; see qconf -help");
-    if (session_open(session, err) < 0)
-        return -ENOENT;
-    hosts_open(&session->cell);
+    return option->verb != ask_master && pattern_match("-s*|-rsstnode|-bonsai", option->name);
+}
+
+static bool has_json(const struct qconf_option *option)
+{
+    return shows_objects(option) || option->verb == load_files || option->verb == delete_by_files ||
+           option->verb == load_complexes || option->verb == export_objects || option->verb == export_single;
+}
+
+/* What all the options show in JSON is one document. */
+static int run(struct session *session, char *const *words, struct settings *settings, struct error *err)
+{
+    AUTO(buf_free) struct buf out = { 0 };
+    struct json_writer json = { .out = &out };
+    bool has_document = false;
+    status_open_json(&json, "objects");
     while (*words) {
         const struct qconf_option *option = find_option(*words);
         if (!option)
             return error_set(err, -EINVAL, "error: invalid option argument \"%s\"; see qconf -help", *words);
-        if (json && (option->verb == ask_master || !pattern_match("-s*|-rsstnode|-bonsai", option->name)))
+        if (settings->json && !has_json(option))
             return error_set(err, -EINVAL, "error: qconf %s has no form in JSON", *words);
-        struct call call = {
-            .session = session, .option = option, .kind = option->kind, .arguments = words + 1, .json = json
-        };
+        struct call call = { session, settings, option, option->kind, words + 1 };
+        call.json = settings->json && shows_objects(option) ? &json : NULL;
+        has_document |= call.json != NULL;
         session->successes = stream_for(option);
         if (count_arguments(&call, err) < 0 || option->verb(&call, err) < 0)
             return -EINVAL;
         words += 1 + call.count;
     }
+    status_close_json(&json);
+    if (has_document)
+        status_flush(&out, true);
     return 0;
 }
 
-/* -fmt may stand anywhere, and is taken out of the words. */
-static int run_in_format(struct session *session, char **words, struct error *err)
+static int open_and_run(struct session *session, char **words, struct error *err)
 {
-    AUTO(buf_free) struct buf out = { 0 };
-    struct json_writer json = { .out = &out };
-    enum format format = FORMAT_TEXT;
-    char **kept = words;
-    for (char **word = words; *word; word++) {
-        if (!streq(*word, "-fmt") || !word[1])
-            *kept++ = *word;
-        else if (flag_format(&(struct flag){ 0 }, *++word, &format, err) < 0 || format == FORMAT_XML)
-            return error_set(err, -EINVAL, "error: -fmt takes text or json, not \"%s\"", *word);
-    }
-    *kept = NULL;
-    if (format == FORMAT_TEXT)
-        return run(session, words, NULL, err);
-    status_open_json(&json, "objects");
-    int rc = run(session, words, &json, err);
-    status_close_json(&json);
-    if (rc == 0)
-        status_flush(&out, true);
+    struct settings settings = { 0 };
+    if (take_flags(words, &settings, err) < 0)
+        return -EINVAL;
+    if (!*words)
+        return error_set(err, -EINVAL, "error: no option given; see qconf -help");
+    if (session_open(session, err) < 0)
+        return -ENOENT;
+    hosts_open(&session->cell);
+    int rc = run(session, words, &settings, err);
+    if (rc < 0)
+        dialect_reword(session, err->text);
+    catalog_free(&settings.rehearsed);
     return rc;
 }
 
@@ -228,5 +282,5 @@ int main(int argc, char **argv)
     bool help = argc == 2 && (streq(argv[1], "-help") || streq(argv[1], "--help"));
     if (help)
         print_help();
-    return command_finish(&session, help ? 0 : run_in_format(&session, argv + 1, &err), &err);
+    return command_finish(&session, help ? 0 : open_and_run(&session, argv + 1, &err), &err);
 }

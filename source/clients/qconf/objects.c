@@ -65,32 +65,30 @@ int fetch_existing(struct session *session, enum kind kind, const char *name, st
                                           text_or(around_name[kind][1], " does not exist"));
 }
 
-bool show_warning(unsigned type, void *message, UNUSED void *context)
+int fetch_exists(struct session *session, enum kind kind, const char *name, bool *ret, struct error *err)
 {
-    const struct note *note = message;
-    bool is_warning = type == MSG_NOTE &&
-                      (note->reason.code == REPLY_SETTING_IS_IDLE || note->reason.code == REPLY_USERSET_IN_BOTH_LISTS);
-    if (is_warning)
-        fprintf(stderr, "%s\n", note->text);
-    return is_warning;
+    AUTO(fetched_free) struct fetched found = { 0 };
+    int rc = name ? fetch(session, kind, name, &found, err) : 0;
+    *ret = found.objects.count > 0;
+    return rc;
 }
 
-int put(struct session *session, enum kind kind, enum put_mode mode, const void *object, struct error *err)
+int fetch_catalog(const struct call *call, struct catalog *ret, struct error *err)
 {
-    AUTO(object_request_clear) struct object_request request = { .kind = kind, .mode = mode };
-    object_pack(kinds[kind].type, object, &request.data);
-    return session_call(session, MSG_OBJECT_PUT, &request, show_warning, NULL, err);
-}
-
-bool hide_success(unsigned type, void *message, UNUSED void *context)
-{
-    return type == MSG_NOTE && ((struct note *)message)->status == 0;
-}
-
-int remove_object(struct session *session, enum kind kind, const char *name, struct error *err)
-{
-    return session_call(session, MSG_OBJECT_REMOVE, &(struct object_request){ .kind = kind, .name = (char *)name },
-                        NULL, NULL, err);
+    const struct catalog *rehearsed = &call->settings->rehearsed;
+    bool is_rehearsed = catalog_sched_config(rehearsed) != NULL;
+    for (enum kind kind = KIND_NONE + 1; kind < KIND_COUNT; kind++) {
+        AUTO(fetched_free) struct fetched all = { .kind = kind };
+        if (!is_rehearsed && fetch(call->session, kind, NULL, &all, err) < 0)
+            return -EIO;
+        MAP_EACH (const void, object, &rehearsed->objects[kind])
+            if (is_rehearsed)
+                vec_push(&all.objects, object_copy(kinds[kind].type, object));
+        EACH (void, object, &all.objects)
+            catalog_put(ret, kind, object);
+        vec_truncate(&all.objects, 0);
+    }
+    return 0;
 }
 
 int fill_queue_template(struct session *session, struct queue *queue, struct error *err)

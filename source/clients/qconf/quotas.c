@@ -1,4 +1,5 @@
 /* Resource quota sets: a file holds any number, each in braces. */
+#include "dialects.h"
 #include "model/keyfile.h"
 #include "model/quota.h"
 #include "qconf.h"
@@ -70,7 +71,9 @@ static int load(const struct call *call, const char *path, const struct strv *na
     AUTO(fetched_free) struct fetched old = { 0 }, new = { .kind = KIND_QUOTA };
     struct session *session = call->session;
     bool adding = call->option->variant == PUT_ADD;
-    if (quota_sets_read(path, &new, err) < 0 || fetch(session, KIND_QUOTA, NULL, &old, err) < 0)
+    if ((file_is_json(call, path) ? objects_from_json(call, path, false, &new, err)
+                                  : quota_sets_read(path, &new, err)) < 0 ||
+        fetch(session, KIND_QUOTA, NULL, &old, err) < 0)
         return -EINVAL;
     if (new.objects.count == 0)
         return error_set(err, -EINVAL, "error: \"%s\" is empty", path);
@@ -78,18 +81,18 @@ static int load(const struct call *call, const char *path, const struct strv *na
         if (!has_set(&new.objects, name))
             return error_set(err, -ENOENT, "resource quota set \"%s\" is not in %s", name, path);
     EACH (void, set, &new.objects) {
-        if (adding && has_set(&old.objects, object_name(set)))
+        if (adding && !manners_of(session)->upserts && has_set(&old.objects, object_name(set)))
             return error_set(err, -EEXIST, "resource quota set \"%s\" already exists", object_name(set));
-        if (put(session, KIND_QUOTA, PUT_CHECK, set, err) < 0 || session->status)
+        if (put(call, PUT_CHECK, set, err) < 0 || session->status)
             return session->status ? 0 : -EIO;
     }
     EACH (void, set, &new.objects)
         if ((adding || names->count == 0 || strv_contains(names, object_name(set))) &&
-            put(session, KIND_QUOTA, has_set(&old.objects, object_name(set)) ? PUT_MODIFY : PUT_ADD, set, err) < 0)
+            put(call, has_set(&old.objects, object_name(set)) ? PUT_MODIFY : PUT_ADD, set, err) < 0)
             return -EIO;
     EACH (void, set, &old.objects)
         if (!adding && names->count == 0 && !has_set(&new.objects, object_name(set)) &&
-            remove_object(session, KIND_QUOTA, object_name(set), err) < 0)
+            remove_object(call, object_name(set), err) < 0)
             return -EIO;
     return 0;
 }
@@ -120,7 +123,7 @@ int show_quotas(const struct call *call, struct error *err)
         return -ENOENT;
     EACH (void, set, &found.objects) {
         if (call->json)
-            object_to_json(call->json, KIND_QUOTA, set, NULL);
+            object_to_json(call, set, NULL);
         else
             quota_set_format(set, &out);
     }

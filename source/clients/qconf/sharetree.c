@@ -2,7 +2,7 @@
 #include "model/sharetree.h"
 
 #include "base/number.h"
-#include "qconf.h"
+#include "dialects.h"
 
 #define ROOT_NAME "Root"
 #define NOT_LOCATED "Unable to locate %s in sharetree"
@@ -17,18 +17,16 @@ static int fetch_tree(const struct call *call, struct share_tree **ret, struct e
     return 0;
 }
 
-static void show_node(const struct call *call, const struct share_tree *tree, uint32_t index, bool indented)
+static void show_nodes(const struct call *call, const struct share_tree *tree, uint32_t first, uint32_t end,
+                       bool indented)
 {
-    const struct share_node *node = share_tree_at(tree, index);
-    AUTO(freep) char *path = share_tree_path(tree, index);
-    if (!call->json) {
+    if (call->json)
+        share_nodes_to_json(call->json, tree, first, end);
+    for (uint32_t i = first; i < end && !call->json; i++) {
+        const struct share_node *node = share_tree_at(tree, i);
+        AUTO(freep) char *path = share_tree_path(tree, i);
         printf("%*s%s=%u\n", indented ? 3 * (int)node->depth : 0, "", indented ? node->name : path, node->shares);
-        return;
     }
-    json_open(call->json, NULL, '{');
-    json_put_text(call->json, "path", path);
-    json_put_fields(call->json, &share_node_type, node);
-    json_close(call->json, '}');
 }
 
 /* The variant asks for the indented form. */
@@ -41,9 +39,9 @@ int show_share_tree(const struct call *call, struct error *err)
     if (tree->nodes.count == 0 && !call->json)
         return error_usage(err, !call->option->variant,
                            call->option->variant ? "No sharetree" : "no sharetree element");
-    for (uint32_t i = 0; (call->option->variant || call->json) && i < tree->nodes.count; i++)
-        show_node(call, tree, i, true);
-    if (!call->option->variant && !call->json)
+    if (call->option->variant || call->json)
+        show_nodes(call, tree, 0, tree->nodes.count, true);
+    else
         share_tree_format(tree, &out);
     status_flush(&out, true);
     return 0;
@@ -65,8 +63,7 @@ int show_share_nodes(const struct call *call, struct error *err)
         if (index < 0)
             fprintf(stderr, NOT_LOCATED "\n", paths.items[at]);
         else
-            for (uint32_t i = (uint32_t)index, end = share_tree_end_of(tree, i); i < end; i++)
-                show_node(call, tree, i, false);
+            show_nodes(call, tree, (uint32_t)index, share_tree_end_of(tree, (uint32_t)index), false);
     }
     return 0;
 }
@@ -74,12 +71,7 @@ int show_share_nodes(const struct call *call, struct error *err)
 static int load(const struct call *call, const char *path, struct error *err)
 {
     AUTO(share_tree_freep) struct share_tree *tree = object_new(&share_tree_type);
-    return share_tree_read(path, tree, err) < 0 ? -EINVAL : put(call->session, KIND_SHARE_TREE, PUT_MODIFY, tree, err);
-}
-
-int load_share_tree(const struct call *call, struct error *err)
-{
-    return load(call, call->arguments[0], err);
+    return share_tree_read(path, tree, err) < 0 ? -EINVAL : put(call, PUT_MODIFY, tree, err);
 }
 
 int edit_share_tree(const struct call *call, struct error *err)
@@ -104,8 +96,9 @@ int delete_share_tree(const struct call *call, struct error *err)
     AUTO(share_tree_freep) struct share_tree *tree = NULL;
     if (fetch_tree(call, &tree, err) < 0)
         return -EIO;
-    return tree->nodes.count ? remove_object(call->session, KIND_SHARE_TREE, SHARE_TREE_NAME, err)
-                             : error_set(err, -ENOENT, "sharetree does not exist");
+    return tree->nodes.count || manners_of(call->session)->upserts
+               ? remove_object(call, SHARE_TREE_NAME, err)
+               : error_set(err, -ENOENT, "sharetree does not exist");
 }
 
 /* The root has no shares to change, and goes only with the whole tree. */
@@ -160,7 +153,6 @@ int change_share_nodes(const struct call *call, struct error *err)
 {
     AUTO(share_tree_freep) struct share_tree *tree = NULL;
     AUTO(strv_free) struct strv entries = call_names(call, 0);
-    AUTO(object_request_clear) struct object_request request = { .kind = KIND_SHARE_TREE, .mode = PUT_MODIFY };
     AUTO(buf_free) struct buf said = { 0 };
     enum edit_verb verb = call->option->variant;
     bool changed = false;
@@ -183,10 +175,9 @@ int change_share_nodes(const struct call *call, struct error *err)
         fputs(buf_text(&said), stderr);
         return error_set(err, -EINVAL, "no modifications to sharetree");
     }
-    object_pack(&share_tree_type, tree, &request.data);
-    if (session_call(call->session, MSG_OBJECT_PUT, &request, hide_success, NULL, err) < 0)
+    if (put_quietly(call, PUT_MODIFY, tree, err) < 0)
         return -EIO;
-    if (call->session->status == 0)
+    if (call->session->status == 0 && !call->settings->dry)
         fprintf(stderr, "%smodified sharetree\n", said.data);
     return 0;
 }

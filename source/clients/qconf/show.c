@@ -3,18 +3,20 @@
 #include "model/keyfile.h"
 #include "qconf.h"
 
+#define BULK_SEPARATOR "================================================================================\n"
+
 /* An instance has its host in the place of the host list. */
-static void format_instance(const struct queue *values, const char *host, struct buf *out)
+static void format_instance(const struct call *call, const struct queue *values, const char *host, struct buf *out)
 {
     AUTO(strv_free) struct strv pairs = { 0 };
     object_describe(&queue_type, values, &pairs);
     free(pairs.items[1]);
     pairs.items[1] = xasprintf("hostname=%s", host);
-    keylines_format(&pairs, queue_type.name_width, out);
+    pairs_to_text(call, values, &pairs, out);
 }
 
 /* An execution host also shows what it reports. */
-static int format_host(struct session *session, const struct host *host, struct buf *out, struct error *err)
+static int format_host(const struct call *call, const struct host *host, struct buf *out, struct error *err)
 {
     AUTO(query_clear) struct query query = { .parts = QUERY_HOSTS };
     AUTO(status_free) struct status status = { 0 };
@@ -23,7 +25,7 @@ static int format_host(struct session *session, const struct host *host, struct 
     strv_push(&query.hosts, host->name);
     if (streq(host->name, "template"))
         text_replace(&query.hosts.items[0], GLOBAL);
-    if (status_fetch(session, &query, &status, err) < 0)
+    if (status_fetch(call->session, &query, &status, err) < 0)
         return -EIO;
     const struct strv *values = &((struct host_row *)status.hosts.items[status.hosts.count - 1])->load;
     strv_join(values, ",", &load);
@@ -35,7 +37,27 @@ static int format_host(struct session *session, const struct host *host, struct 
             pairs_set(&pairs, "processors", text_or(pairs_get(values, "num_proc"), "0"));
         }
     }
-    keylines_format(&pairs, host_type.name_width, out);
+    pairs_to_text(call, host, &pairs, out);
+    return 0;
+}
+
+/* `host` is that of a queue instance, or NULL. */
+static int format_object(const struct call *call, void *object, const char *host, struct buf *out, struct error *err)
+{
+    object_apply_value_form(call, object);
+    if (call->json) {
+        object_to_json(call, object, host);
+    } else if (host) {
+        format_instance(call, object, host, out);
+    } else if (call->kind == KIND_HOST) {
+        return format_host(call, object, out, err);
+    } else if (call->kind == KIND_CONFIG) {
+        buf_printf(out, "#%s:\n", object_name(object));
+        object_to_text(call, object, out);
+        buf_putc(out, '\n');
+    } else {
+        object_to_text(call, object, out);
+    }
     return 0;
 }
 
@@ -50,23 +72,11 @@ static int show_one(const struct call *call, const char *name, bool first, struc
         return -ENOENT;
     }
     for (uint32_t i = 0; i < found.objects.count; i++) {
-        const void *object = found.objects.items[i];
-        if (call->json) {
-            object_to_json(call->json, call->kind, object, i < found.hosts.count ? found.hosts.items[i] : NULL);
-            continue;
-        }
-        if (call->kind == KIND_CONFIG)
-            buf_printf(&out, "#%s:\n", name);
-        else if (!first || i)
+        if (!call->json && call->kind != KIND_CONFIG && (!first || i))
             buf_putc(&out, '\n');
-        if (i < found.hosts.count)
-            format_instance(object, found.hosts.items[i], &out);
-        else if (call->kind != KIND_HOST)
-            object_to_text(call->kind, object, &out);
-        else if (format_host(call->session, object, &out, err) < 0)
+        if (format_object(call, found.objects.items[i], i < found.hosts.count ? found.hosts.items[i] : NULL, &out,
+                          err) < 0)
             return -EIO;
-        if (call->kind == KIND_CONFIG)
-            buf_putc(&out, '\n');
     }
     status_flush(&out, true);
     return 0;
@@ -80,10 +90,11 @@ int show_objects(const struct call *call, struct error *err)
         AUTO(buf_free) struct buf out = { 0 };
         if (fill_queue_template(call->session, template, err) < 0)
             return -EIO;
+        object_apply_value_form(call, template);
         if (call->json)
-            object_to_json(call->json, KIND_QUEUE, template, NULL);
+            object_to_json(call, template, NULL);
         else
-            object_to_text(KIND_QUEUE, template, &out);
+            object_to_text(call, template, &out);
         status_flush(&out, true);
     } else if (names.count == 0) {
         strv_push(&names, call->kind == KIND_CONFIG ? GLOBAL : SCHED_CONFIG_NAME);
@@ -99,7 +110,7 @@ static int compare_names(const void *a, const void *b)
     return strcmp(object_name(*(void *const *)a), object_name(*(void *const *)b));
 }
 
-int show_names(const struct call *call, struct error *err)
+static int refuse_empty_list(enum kind kind, struct error *err)
 {
     static const char *const nouns[KIND_COUNT] = {
         [KIND_QUEUE] = "cqueue list",
@@ -112,6 +123,27 @@ int show_names(const struct call *call, struct error *err)
         [KIND_CHECKPOINT] = "ckpt interface definition",
         [KIND_QUOTA] = "resource quota set list",
     };
+    return error_set(err, -ENOENT, "no %s defined", text_or(nouns[kind], kinds[kind].noun));
+}
+
+/* Univa's bulk listing. */
+int show_all(const struct call *call, struct error *err)
+{
+    AUTO(fetched_free) struct fetched all = { 0 };
+    AUTO(buf_free) struct buf out = { 0 };
+    if (fetch(call->session, call->kind, NULL, &all, err) < 0)
+        return -EIO;
+    EACH (void, object, &all.objects) {
+        buf_puts(&out, call->json || object == all.objects.items[0] ? "" : BULK_SEPARATOR);
+        if (format_object(call, object, NULL, &out, err) < 0)
+            return -EIO;
+    }
+    status_flush(&out, true);
+    return all.objects.count || call->json ? 0 : refuse_empty_list(call->kind, err);
+}
+
+int show_names(const struct call *call, struct error *err)
+{
     AUTO(fetched_free) struct fetched all = { 0 };
     bool any = call->json != NULL;
     if (fetch(call->session, call->kind, NULL, &all, err) < 0)
@@ -123,7 +155,7 @@ int show_names(const struct call *call, struct error *err)
             any = true;
         }
     }
-    return any ? 0 : error_set(err, -ENOENT, "no %s defined", text_or(nouns[call->kind], kinds[call->kind].noun));
+    return any ? 0 : refuse_empty_list(call->kind, err);
 }
 
 struct seen {
@@ -140,7 +172,7 @@ static int walk_group(const struct call *call, const char *name, int depth, stru
     if (is_group && fetch_existing(call->session, KIND_HOSTGROUP, name, &found, err) < 0)
         return -ENOENT;
     if (call->json && !seen && is_group)
-        object_to_json(call->json, KIND_HOSTGROUP, found.objects.items[0], NULL);
+        object_to_json(call, found.objects.items[0], NULL);
     else if (call->json && seen && !is_group && !map_put(&seen->hosts, name, seen))
         show_name(call, name);
     else if (!call->json && !seen)

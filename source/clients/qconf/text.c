@@ -1,5 +1,6 @@
 /* Objects as the text that qconf prints, reads and hands to an editor. */
 #include "base/file.h"
+#include "dialects.h"
 #include "model/keyfile.h"
 #include "model/names.h"
 #include "qconf.h"
@@ -8,16 +9,30 @@
 #include <spawn.h>
 #include <sys/wait.h>
 
-void object_to_text(enum kind kind, const void *object, struct buf *out)
+void object_to_pairs(enum kind kind, const void *object, struct strv *out)
+{
+    if (kind == KIND_CONFIG)
+        strv_extend(out, &((const struct config_text *)object)->entries);
+    else if (kind == KIND_QUEUE)
+        queue_describe(object, out);
+    else
+        object_describe(kinds[kind].type, object, out);
+}
+
+void pairs_to_text(const struct call *call, const void *object, struct strv *pairs, struct buf *out)
+{
+    int width = kinds[call->kind].type->name_width;
+    if (layout_apply(call, object, pairs) && width)
+        EACH (char, pair, pairs)
+            width = MAX(width, (int)strcspn(pair, "=") + 1);
+    keylines_format(pairs, width, out);
+}
+
+void object_to_text(const struct call *call, const void *object, struct buf *out)
 {
     AUTO(strv_free) struct strv pairs = { 0 };
-    if (kind == KIND_CONFIG)
-        strv_extend(&pairs, &((const struct config_text *)object)->entries);
-    else if (kind == KIND_QUEUE)
-        queue_describe(object, &pairs);
-    else
-        object_describe(kinds[kind].type, object, &pairs);
-    keylines_format(&pairs, kinds[kind].type->name_width, out);
+    object_to_pairs(call->kind, object, &pairs);
+    pairs_to_text(call, object, &pairs, out);
 }
 
 static int set_field(enum kind kind, void *object, const char *key, const char *value, struct error *err)
@@ -83,11 +98,12 @@ static void advise_of_line(enum kind kind, const char *path, const struct keylin
 {
     const struct field *field = object_field(kinds[kind].type, line->key);
     struct error form;
+    AUTO(freep) char *place = line->number ? xasprintf("%s:%u", path, line->number) : xstrdup(path);
     if (field && field->codec && field->codec->words && text_after(err->text, "Invalid value")) {
         field_explain(field, line->key, line->value, &form);
-        advise("%s:%u: %s", path, line->number, form.text);
+        advise("%s: %s", place, form.text);
     } else {
-        advise("%s:%u: in the line of \"%s\":", path, line->number, line->key);
+        advise("%s: in the line of \"%s\":", place, line->key);
     }
 }
 
@@ -102,30 +118,43 @@ static void split_at_equals(struct keyline *line)
     text_replace(&line->value, text_trim(value));
 }
 
-int object_from_file(enum kind kind, const char *path, const char *name, bool complete, void **ret, struct error *err)
+int object_from_lines(const struct vec *lines, struct source source, struct fetched *ret, struct error *err)
 {
-    AUTO(keylines_free) struct vec lines = { 0 };
-    if (keylines_read(path, &lines, err) < 0)
-        return -EIO;
-    if (lines.count == 0)
-        return error_set(err, -EINVAL, "error: \"%s\" is empty", path);
-    void *object = object_new(kinds[kind].type);
-    if (kind == KIND_CONFIG)
-        ((struct config_text *)object)->name = host_label(name);
-    EACH (struct keyline, line, &lines) {
-        split_at_equals(line);
-        if (object_set_line(kind, object, line, err) < 0) {
-            advise_of_line(kind, path, line, err);
-            object_free(kinds[kind].type, object);
+    void *object = object_new(kinds[ret->kind].type);
+    vec_push(&ret->objects, object);
+    if (ret->kind == KIND_CONFIG)
+        ((struct config_text *)object)->name = host_label(source.name);
+    EACH (struct keyline, line, lines) {
+        if (object_set_line(ret->kind, object, line, err) < 0) {
+            advise_of_line(ret->kind, source.path, line, err);
             return -EINVAL;
         }
     }
-    if (check_keys(kind, &lines, path, complete, err) < 0) {
-        object_free(kinds[kind].type, object);
+    return check_keys(ret->kind, lines, source.path, source.complete, err);
+}
+
+int object_from_file(const struct call *call, struct source source, struct fetched *ret, struct error *err)
+{
+    AUTO(keylines_free) struct vec lines = { 0 };
+    AUTO(fetched_free) struct fetched as_written = { .kind = call->kind }, old = { 0 };
+    AUTO(strv_free) struct strv own = { 0 };
+    if (keylines_read(source.path, &lines, err) < 0)
+        return -EIO;
+    if (lines.count == 0)
+        return error_set(err, -EINVAL, "error: \"%s\" is empty", source.path);
+    EACH (struct keyline, line, &lines)
+        split_at_equals(line);
+    if (!layout_exists(call))
+        return object_from_lines(&lines, source, ret, err);
+    if (object_from_lines(&lines, source, &as_written, err) < 0 ||
+        fetch(call->session, call->kind, text_or(object_name(as_written.objects.items[0]), "NONE"), &old, err) < 0)
         return -EINVAL;
+    if (old.objects.count) {
+        object_to_pairs(call->kind, old.objects.items[0], &own);
+        layout_undo(call, old.objects.items[0], &own, &lines);
     }
-    *ret = object;
-    return 0;
+    source.complete = false;
+    return object_from_lines(&lines, source, ret, err);
 }
 
 static int run_editor(const char *path, struct error *err)
