@@ -4,17 +4,20 @@
 # _sge_candidates COMMAND PREVIOUS_WORD
 _sge_candidates() {
   case $1:$2 in
-    qconf:-[smd]q | qconf:-cq | qmod:-[de] | qmod:-[scr]q | qmod:-usq | *:-q | *:-masterq) qconf -sql ;;
-    qconf:-[smd]p | *:-pe) qconf -spl ;;
-    qconf:-[smd]prj | *:-P) qconf -sprjl ;;
-    qconf:-[smd]ckpt | *:-ckpt) qconf -sckptl ;;
-    qconf:-[smd]e | qconf:-ke | qconf:-kej | qhost:-h | qacct:-h) qconf -sel ;;
-    qconf:-[smd]hgrp | qconf:-shgrp_*) qconf -shgrpl ;;
-    qconf:-[smd]user) qconf -suserl ;;
-    qconf:-[sm]u | qconf:-dul) qconf -sul ;;
-    qconf:-[smd]cal) qconf -scall ;;
-    qconf:-[smd]rqs) qconf -srqsl ;;
-    qconf:-[smd]conf) qconf -sconfl ;;
+    qconf:-[smdS]q | qconf:-cq | qmod:-[de] | qmod:-[scr]q | qmod:-usq | *:-q | *:-masterq) qconf -sql ;;
+    qconf:-[smdS]p | *:-pe) qconf -spl ;;
+    qconf:-[smdS]prj | *:-P) qconf -sprjl ;;
+    qconf:-[smdS]ckpt | *:-ckpt) qconf -sckptl ;;
+    qconf:-[smdS]e | qconf:-ke | qconf:-kej | qhost:-h | qacct:-h) qconf -sel ;;
+    qconf:-[smdS]hgrp | qconf:-shgrp_*) qconf -shgrpl ;;
+    qconf:-[smdS]user) qconf -suserl ;;
+    qconf:-[smS]u | qconf:-dul) qconf -sul ;;
+    qconf:-[smdS]cal) qconf -scall ;;
+    qconf:-[smdS]rqs) qconf -srqsl ;;
+    qconf:-[smdS]conf) qconf -sconfl ;;
+    qconf:-[smdS]ce) qconf -scel ;;
+    qconf:-fmt) printf '%s\n' plain json ;;
+    qconf:-fmtval) printf '%s\n' compact numeric ;;
     *:-l) qconf -sc | awk '!/^#/ && $5 != "NO" { print $1 "=" }' ;;
     *:-u) compgen -u ;;
     qstat:-j | qmod:-*j | *:-hold_jid* | qdel:* | qhold:* | qrls:* | qresub:* | qalter:[!-]*)
