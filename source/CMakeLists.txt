@@ -25,6 +25,7 @@ endfunction()
 # Static where the system has them so: commands and shepherds then load nothing but libc.
 find_library(MSGPACK NAMES libmsgpack-c.a libmsgpackc.a msgpack-c msgpackc REQUIRED)
 find_library(SODIUM NAMES libsodium.a sodium REQUIRED)
+find_library(JANSSON NAMES libjansson.a jansson REQUIRED)
 
 sge_library(base c dl pthread util) # libc comes first, so that a program loads its other parts only if it needs them
 sge_library(model sge_base ${MSGPACK})
@@ -58,6 +59,7 @@ foreach(path ${commands})
   sge_program(${name} bin "clients/${name}.c;clients/${name}/*.c" sge_client)
 endforeach()
 target_link_libraries(qacct PRIVATE sge_acct)
+target_link_libraries(qconf PRIVATE ${JANSSON})
 target_link_libraries(qrsh PRIVATE sge_stream)
 foreach(name qlogin qsh) # it goes by its name
   install(PROGRAMS $<TARGET_FILE:qrsh> DESTINATION bin/${SGE_ARCH} RENAME ${name})

@@ -50,6 +50,9 @@ static void describe(const struct reservation *row, enum date_style style, struc
     if (row->pe)
         strv_push_owned(out, xasprintf("granted_parallel_environment=%s slots %s", row->pe, row->request.slot_range));
     add_list(out, "master hard queue_list", &row->request.master_queues, ",");
+    add_list(out, "master hard resource_list", &row->request.master_hard, ", ");
+    add_list(out, "slave hard resource_list", &row->request.slave_hard, ", ");
+    add_list(out, "slave hard queue_list", &row->request.slave_queues, ",");
     if (row->request.checkpoint)
         pairs_set(out, "checkpoint_name", row->request.checkpoint);
     for (size_t i = 0; i < strlen(MAIL_LETTERS); i++)

@@ -348,8 +348,9 @@ TEST(a_queue_takes_the_classes_of_its_list_and_a_quota_counts_each)
     strv_push(&set->rules, "jcs {*} to slots=1");
     catalog_put(&world.catalog, KIND_QUOTA, set);
     world_changed(&world, KIND_QUOTA, "each");
-    static const char *const cases[][2] = { { NULL, "waits" },   { "long", "waits" },   { "long.big", "h0=1" },
-                                            { "short.x", "h0=1" }, { "short", "waits" } };
+    static const char *const cases[][2] = {
+        { NULL, "waits" }, { "long", "waits" }, { "long.big", "h0=1" }, { "short.x", "h0=1" }, { "short", "waits" }
+    };
     for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
         struct request request = request_of("ann", NULL, "");
         request.job_class = xstrdup(cases[i][0]);

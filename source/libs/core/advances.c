@@ -8,6 +8,7 @@
 #include "core/operation.h"
 #include "core/output.h"
 #include "core/run_end.h"
+#include "model/job_options.h"
 #include "model/names.h"
 #include "model/people.h"
 
@@ -80,7 +81,10 @@ static int check(struct core *core, const struct identity *who, struct reservati
 static struct reservation *take_wish(const struct core *core, const struct identity *who,
                                      const struct reservation *wish)
 {
-    const struct request *asked = &wish->request;
+    AUTO(job_spec_clear) struct job_spec asked = { 0 };
+    for (const struct job_option *option = job_options; option < job_options + job_option_count; option++)
+        if (option->commands & FOR_QRSUB)
+            job_option_copy(option, &(struct job_spec){ .request = wish->request }, &asked);
     struct reservation own = {
         .name = wish->name,
         .account = (char *)text_or(wish->account, "sge"),
@@ -92,10 +96,9 @@ static struct reservation *take_wish(const struct core *core, const struct ident
         .mail_list = wish->mail_list,
         .mail_events = wish->mail_events,
         .hard_errors = wish->hard_errors,
-        .request = { *who, .hard = asked->hard, .hard_queues = asked->hard_queues,
-                     .master_queues = asked->master_queues, .pe = asked->pe, .slot_range = asked->slot_range,
-                     .checkpoint = asked->checkpoint, .immediate = asked->immediate },
+        .request = asked.request,
     };
+    own.request.owner = *who;
     return object_copy(&reservation_type, &own);
 }
 

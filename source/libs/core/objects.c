@@ -10,6 +10,7 @@
 #include "core/terms.h"
 #include "model/complex.h"
 #include "model/host.h"
+#include "model/implicit.h"
 #include "model/names.h"
 #include "model/people.h"
 #include "model/tidy.h"
@@ -107,11 +108,6 @@ void objects_expire_users(struct core *core)
             remove_named(core, KIND_USER, user->name);
 }
 
-static bool is_implicit(enum kind kind, const void *object)
-{
-    return kind == KIND_COMPLEX && ((const struct centry *)object)->is_implicit;
-}
-
 void core_found(struct core *core, const char *admin_user)
 {
     if (map_count(&core->catalog.objects[KIND_ADMIN_HOST]))
@@ -119,7 +115,7 @@ void core_found(struct core *core, const char *admin_user)
     for (enum kind kind = KIND_NONE + 1; kind < KIND_COUNT; kind++) {
         MAP_EACH (void, object, &core->catalog.objects[kind]) {
             struct spool_key key = key_of(kind, object_name(object));
-            if (!is_implicit(kind, object))
+            if (!object_is_implicit(kind, object))
                 record_put(core, &key, kinds[kind].type, object);
         }
     }
@@ -167,7 +163,7 @@ int core_put_object(struct core *core, struct caller caller, enum kind kind, enu
     const struct identity *who = caller.who;
     const char *name = object_name(object);
     const void *old = catalog_find(&core->catalog, kind, name);
-    bool exists = old && !(mode == PUT_ADD && is_implicit(kind, old));
+    bool exists = old && !(mode == PUT_ADD && object_is_implicit(kind, old));
     AUTO(reasons_free) struct vec warnings = { 0 };
     object_tidy(&core->catalog, kind, object);
     int rc = catalog_check_put(&core->catalog, kind, object, err);
@@ -221,18 +217,15 @@ static void spell_out_edit(const struct catalog *catalog, struct edit *edit)
 int core_edit_object(struct core *core, struct caller caller, struct edit *edit, struct error *err)
 {
     const struct kind_info *kind = &kinds[edit->kind];
-    const char *given = text_or(edit->name, ""), *at = edit->kind == KIND_QUEUE   ? strchr(given, '@')
-                                                       : edit->kind == KIND_QUOTA ? strchr(given, '/')
-                                                                                  : NULL;
-    AUTO(freep) char *name =
-        kind->named_by_host ? host_label(given) : xstrndup(given, at ? (size_t)(at - given) : strlen(given));
+    const char *target;
+    AUTO(freep) char *name = edit_subject(edit, &target);
     const void *old = catalog_find(&core->catalog, edit->kind, name);
     if (!old)
         return error_refuse(err, REPLY_OBJECT_UNKNOWN, "%s%s", kind->noun, name);
     void *object = object_copy(kind->type, old);
     struct edit_report report = { 0 };
     spell_out_edit(&core->catalog, edit);
-    int rc = edit_apply_lines(edit, object, at ? at + 1 : NULL, &report, err);
+    int rc = edit_apply_lines(edit, object, target, &report, err);
     if (rc == 0 && report.remarks.count) /* a refusal stands alone */
         rc = catalog_check_put(&core->catalog, edit->kind, object, err);
     for (uint32_t i = 0; rc == 0 && i < report.remarks.count; i++)

@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "model/implicit.h"
+#include "model/job_class.h"
 #include "model/keyfile.h"
 #include "model/names.h"
 
@@ -31,6 +32,7 @@ void catalog_init(struct catalog *catalog)
     put_new(catalog, KIND_SCHED_CONFIG, SCHED_CONFIG_NAME);
     put_new(catalog, KIND_HOST, GLOBAL);
     put_new(catalog, KIND_MANAGER, "root");
+    put_new(catalog, KIND_JOB_CLASS, JOB_CLASS_TEMPLATE);
     struct userset *department = put_new(catalog, KIND_USERSET, DEFAULT_DEPARTMENT);
     text_replace(&department->types.items[0], "DEPT");
 }

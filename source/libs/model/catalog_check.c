@@ -3,6 +3,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "model/implicit.h"
 #include "model/job_class.h"
 #include "model/names.h"
 #include "model/policy_check.h"
@@ -343,13 +344,14 @@ static int check_sched_config(const struct catalog *catalog, const void *object,
     AUTO(strv_free) struct strv terms = { 0 };
     if (!streq(config->name, SCHED_CONFIG_NAME))
         return error_set(err, -EINVAL, "there is only one scheduler configuration");
-    if (load_formula_parse(text_or(config->load_formula, ""), &terms, err) < 0)
+    if (load_formula_parse(sched_config_formula(config), &terms, err) < 0)
         return -EINVAL;
     EACH (char, term, &terms) {
         AUTO(freep) char *name = pair_name(term);
         const struct centry *centry = catalog_find_complex(catalog, name);
         if (*name && (!centry || !centry_is_numeric(centry)))
-            return error_set(err, -EINVAL, "\"%s\" in load_formula is not a numeric complex attribute", name);
+            return error_set(err, -EINVAL, "\"%s\" in %s is not a numeric complex attribute", name,
+                             config->host_sort_formula ? "host_sort_formula" : "load_formula");
     }
     return 0;
 }
@@ -363,7 +365,7 @@ int catalog_check_put(const struct catalog *catalog, enum kind kind, const void 
     };
     const char *name = text_or(object_name(object), "NONE");
     bool of_user = kind == KIND_USER || kind == KIND_MANAGER || kind == KIND_OPERATOR;
-    if (!object_name(object) || streq(name, "template"))
+    if (!object_name(object) || (streq(name, "template") && kind != KIND_JOB_CLASS))
         return error_set(err, -EINVAL, "Keyword (\"%s\") not allowed as objectname",
                          object_name(object) ? "TEMPLATE" : "NONE");
     if (strlen(name) > NAME_MOST_BYTES)
@@ -371,7 +373,7 @@ int catalog_check_put(const struct catalog *catalog, enum kind kind, const void 
     if (kind == KIND_HOSTGROUP      ? check_host_or_group(name, err) < 0
         : kinds[kind].named_by_host ? name_check_host(name, err) < 0
         : kind == KIND_COMPLEX      ? centry_check_name(name, err) < 0
-                                    : !of_user && name_check_object(name, err) < 0)
+                                    : !of_user && !streq(name, JOB_CLASS_TEMPLATE) && name_check_object(name, err) < 0)
         return -EINVAL;
     struct visit visit = { check_exists, catalog,
                            .checked = kind == KIND_QUEUE ? catalog_find(catalog, kind, name) : NULL };
@@ -400,7 +402,8 @@ int catalog_check_remove(const struct catalog *catalog, enum kind kind, const ch
     if (kind == KIND_MANAGER && streq(name, "root"))
         return error_set(err, -EPERM, "may not remove user \"root\" from manager list");
     if (kind == KIND_SCHED_CONFIG || (kind == KIND_CONFIG && streq(name, GLOBAL)) ||
-        (kind == KIND_COMPLEX && (centry_is_builtin(name) || ((const struct centry *)object)->is_implicit)) ||
+        (kind == KIND_COMPLEX && centry_is_builtin(name)) || object_is_implicit(kind, object) ||
+        (kind == KIND_JOB_CLASS && streq(name, JOB_CLASS_TEMPLATE)) ||
         (kind == KIND_USERSET && streq(name, DEFAULT_DEPARTMENT)))
         return error_set(err, -EPERM, "denied: the built-in %s \"%s\" may not be deleted", kinds[kind].noun, name);
     if ((kind == KIND_HOST && check_host_in_no_queue(catalog, name, err) < 0) ||

@@ -11,12 +11,14 @@
 static const struct codec codec_class_value = { .storage = STORE_STRING, .keeps_none = true, .is_command = true };
 
 /* clang-format off */
-#define KEY(index, name) FIELD(FIRST_KEY + 1 + (index), name, struct job_class, values[index], codec_class_value, OPEN_VALUE)
+#define KEY(index, name) FIELD(FIRST_KEY + 1 + (index), name, struct job_class, values[index], codec_class_value, OPEN_VALUE, \
+                                .flags = FIELD_OPTIONAL)
 static const struct field job_class_fields[] = {
     FIELD(1, "jcname",       struct job_class, name,     codec_name,        "template"),
-    FIELD(2, "variant_list", struct job_class, variants, codec_comma_names, NULL),
-    FIELD(3, "owner",        struct job_class, owners,   codec_comma_names, NULL),
-    USER_LIST_FIELDS(4, struct job_class, codec_names, NULL),
+    FIELD(2, "variant_list", struct job_class, variants, codec_comma_names, NULL, .flags = FIELD_OPTIONAL),
+    FIELD(3, "owner",        struct job_class, owners,   codec_comma_names, NULL, .flags = FIELD_OPTIONAL),
+    FIELD(4, "user_lists",   struct job_class, access.user_lists,  codec_names, NULL, .flags = FIELD_OPTIONAL, .refers = KIND_USERSET),
+    FIELD(5, "xuser_lists",  struct job_class, access.xuser_lists, codec_names, NULL, .flags = FIELD_OPTIONAL, .refers = KIND_USERSET),
     KEY( 0, "A"),          KEY( 1, "a"),           KEY( 2, "ar"),       KEY( 3, "b"),        KEY( 4, "binding"),
     KEY( 5, "c_interval"), KEY( 6, "c_occasion"),  KEY( 7, "CMDNAME"),  KEY( 8, "CMDARG"),   KEY( 9, "ckpt"),
     KEY(10, "ac"),         KEY(11, "cwd"),         KEY(12, "dl"),       KEY(13, "e"),        KEY(14, "h"),

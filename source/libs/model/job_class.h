@@ -5,6 +5,7 @@
 #include "model/job_options.h"
 
 #define JOB_CLASS_KEY_COUNT 50
+#define JOB_CLASS_TEMPLATE "template" /* is always there, and seeds those that are added in the editor */
 #define JOB_CLASS_DEFAULT_VARIANT "default"
 /* In a queue's jc_list: jobs without a class, and those of any. */
 #define NO_JOB_CLASS "NO_JC"

@@ -162,14 +162,7 @@ const struct codec codec_bind_unit = { .storage = STORE_STRING,
 const struct codec codec_bind_filter = { .storage = STORE_STRING,
                                          .accept = accept_filter,
                                          .form = "a topology such as ScCCCScCCC" };
-#define CODEC_WORD(noun_, ...) \
-    { \
-        .storage = STORE_STRING, .accept = accept_word, .noun = (noun_), .words = (const char *const[]) \
-        { \
-            __VA_ARGS__, NULL \
-        } \
-    }
-const struct codec codec_bind_type = CODEC_WORD("binding type", "slot", "host");
-const struct codec codec_bind_instance = CODEC_WORD("binding instance", "set", "env", "pe");
+const struct codec codec_bind_type = CODEC_WORD(accept_word, "binding type", "slot", "host");
+const struct codec codec_bind_instance = CODEC_WORD(accept_word, "binding instance", "set", "env", "pe");
 const struct codec codec_memory_binding =
-    CODEC_WORD("memory binding", "cores", "cores:strict", "round_robin", "nlocal");
+    CODEC_WORD(accept_word, "memory binding", "cores", "cores:strict", "round_robin", "nlocal");

@@ -218,6 +218,7 @@ struct sched {
     const struct catalog *catalog;
     const struct map *accounts;
     const struct sched_config *config;
+    enum queue_sort queue_sort;
     struct sched_hooks hooks;
     bool stale, globally_exclusive, all_stirred, simulated;
     bool rebuilt;          /* it is stale only in that the runs have yet to be booked again */
@@ -294,6 +295,7 @@ struct outlook {
     bool in_advance; /* it is for an advance reservation */
     bool of_master;  /* what is explained for a job with scopes: its master's slot, or a slave's */
     bool unadjusted; /* loads count as they were reported */
+    bool yields;     /* it may not backfill: a job's reservation stands in its way however late that is */
     struct advance *advance;
     const struct pe *pe;
 };

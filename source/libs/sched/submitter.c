@@ -1,8 +1,8 @@
 #include "sched/submitter.h"
 
+#include "model/job_class.h"
 #include "sched/holder.h"
 #include "sched/quota_rules.h"
-#include "model/job_class.h"
 
 #define LONGEST_SHORT_LIST 4
 #define ENTRIES_A_UNIT 4 /* of work */
@@ -28,8 +28,12 @@ struct submitter *submitter_get(struct sched *sched, const struct request *reque
     } else {
         AUTO(freep) struct identity *owner = object_copy(&identity_type, &who.owner);
         submitter = xmalloc(sizeof *submitter);
-        *submitter = (struct submitter){ *owner, xstrdup(request->project), xstrdup(request->department),
-                                         xstrdup(request->job_class), class_name(sched, request->job_class), key };
+        *submitter = (struct submitter){ *owner,
+                                         xstrdup(request->project),
+                                         xstrdup(request->department),
+                                         xstrdup(request->job_class),
+                                         class_name(sched, request->job_class),
+                                         key };
         map_put_bytes(&sched->submitters, key.data, key.size, submitter);
     }
     submitter->references++;

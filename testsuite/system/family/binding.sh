@@ -33,8 +33,8 @@ alice qsub -pe mpi 4 -par 2 -bamount 1 -bfilter ScCSCC -binstance pe show.sh >/d
 bound 5 | sort
 
 add_complex 'gpu gpu RSMAP <= YES HOST 0 0'
-qconf -mattr exechost complex_values 'gpu=1(GPU1:SccSCC)' node1 >/dev/null
-alice qsub -l gpu=1 -bamount 1 show.sh >/dev/null
+qconf -mattr exechost complex_values 'gpu=1(GPU1:SCcScc)' node1 >/dev/null
+alice qsub -l gpu=1 -bunit T -bamount 2 show.sh >/dev/null
 bound 6
 set_conf binding_params enabled=true,implicit=true,mode=default,default_unit=T,on_any_host=false,filter=first_core
 alice qsub -l h=node2 show.sh >/dev/null

@@ -47,6 +47,7 @@ detail 1 'hard resource_list|jc_name'
 
 echo '# Who may edit it'
 sed -i 's/h_rt=600/h_rt=300/' short.jc
+qconf -dh node1 >/dev/null 2>&1
 run alice qconf -Mjc short.jc
 run on_host node1 as_user bob qconf -Mjc "$PWD/short.jc"
 for mistake in 's/{~}Short/{~}{~}Short/' 's/h_rt=300/h_rt=soon/' 's/large={/huge={/' 's/^jcname.*/jcname a.b/' 's/{-}arch/{+}arch/'; do

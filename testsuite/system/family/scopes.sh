@@ -9,7 +9,7 @@ done
 only 'per_pe.*|.*_forks_slaves' qconf -sp mpi
 file job.sh <<'END'
 #!/bin/bash
-#$ -cwd -j y -o log -pe mpi 5 -l h_rt=600,lic=1 -umask 077
+#$ -V -cwd -j y -o log -pe mpi 5 -l h_rt=600,lic=1 -umask 077
 #$ -scope master -l h=node2,lic=3,mfree=300M -par 1
 #$ -scope slave
 #$ -l mfree=100M -par 4

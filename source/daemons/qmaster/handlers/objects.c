@@ -21,8 +21,12 @@ static int check_may_change(const struct peer *peer, uint32_t kind, const char *
 {
     if (check_kind(kind, err) < 0)
         return -EINVAL;
-    if (kind == KIND_JOB_CLASS && owns_class(peer, name))
+    bool is_at_admin_host = core_is_admin_host(peer->master->core, peer->who.host);
+    if (kind == KIND_JOB_CLASS && owns_class(peer, name) &&
+        (is_at_admin_host || core_is_submit_host(peer->master->core, peer->who.host)))
         return 0;
+    if (!is_at_admin_host)
+        return error_refuse(err, REPLY_NO_ADMIN_HOST, "%s", peer->who.host);
     if (kind == KIND_USERSET ? core_is_operator(peer->master->core, &peer->who)
                              : core_is_manager(peer->master->core, &peer->who))
         return 0;
@@ -93,12 +97,12 @@ int handle_object_put(struct peer *peer, void *message, UNUSED const struct fram
 {
     const struct object_request *request = message;
     struct core *core = peer->master->core;
-    if (check_kind(request->kind, err) < 0)
+    if (request->kind != KIND_JOB_CLASS && check_may_change(peer, request->kind, NULL, err) < 0)
         return -EPERM;
     const struct object_type *type = kinds[request->kind].type;
     void *object = object_new(type);
     if (object_unpack(type, object, request->data.data, request->data.size, err) < 0 ||
-        check_may_change(peer, request->kind, object_name(object), err) < 0 ||
+        (request->kind == KIND_JOB_CLASS && check_may_change(peer, request->kind, object_name(object), err) < 0) ||
         (request->kind == KIND_CONFIG && check_new_jsv(core_catalog(core), object, err) < 0)) {
         object_free(type, object);
         return -EINVAL;

@@ -53,9 +53,10 @@ static const struct {
     [MSG_ACTION]        = { handle_action,        FROM_KNOWN_HOST },
     [MSG_QUERY]         = { handle_query,         FROM_KNOWN_HOST },
     [MSG_OBJECT_GET]    = { handle_object_get,    FROM_KNOWN_HOST },
-    [MSG_OBJECT_PUT]    = { handle_object_put,    FROM_ADMIN_HOST },
-    [MSG_OBJECT_REMOVE] = { handle_object_remove, FROM_ADMIN_HOST },
-    [MSG_OBJECT_EDIT]   = { handle_object_edit,   FROM_ADMIN_HOST },
+    /* These three want an admin host, but for the owner of a job class. */
+    [MSG_OBJECT_PUT]    = { handle_object_put,    FROM_ANY_HOST },
+    [MSG_OBJECT_REMOVE] = { handle_object_remove, FROM_ANY_HOST },
+    [MSG_OBJECT_EDIT]   = { handle_object_edit,   FROM_ANY_HOST },
     [MSG_SHUTDOWN]      = { handle_shutdown,      FROM_ADMIN_HOST },
     [MSG_SNAPSHOT]      = { handle_snapshot,      FROM_ADMIN_HOST },
 };
@@ -78,7 +79,7 @@ static int check_client(const struct peer *peer, enum origin origin, struct erro
     const struct master *master = peer->master;
     const char *host = peer->who.host;
     bool is_admin = core_is_admin_host(master->core, host);
-    bool is_submit = catalog_find(core_catalog(master->core), KIND_SUBMIT_HOST, host);
+    bool is_submit = core_is_submit_host(master->core, host);
     if (origin == FROM_ADMIN_HOST && !is_admin)
         return error_refuse(err, REPLY_NO_ADMIN_HOST, "%s", host);
     if (origin == FROM_SUBMIT_HOST && !is_submit)
