@@ -197,19 +197,25 @@ static void list_members(const struct tree *tree, struct ids *members)
         add_adopted(tree, members);
 }
 
-static double read_io(const char *path)
+/* Adds a process's counts to the sum, or with a sign of -1 takes them off. */
+static void add_io(struct transfers *sum, double sign, const char *path)
 {
     AUTO(buf_free) struct buf text = { 0 };
-    const char *written = file_read(AT_FDCWD, path, 4 * KIB, &text) == 0 ? strstr(text.data, "\nwchar:") : NULL;
-    return written ? (strtod(text.data + strlen("rchar:"), NULL) + strtod(written + strlen("\nwchar:"), NULL)) / GIB
-                   : 0;
+    double counts[4] = { 0 }; /* rchar, wchar, syscr and syscw */
+    char *at = file_read(AT_FDCWD, path, 4 * KIB, &text) == 0 ? text.data : NULL;
+    for (size_t i = 0; i < ARRAY_SIZE(counts) && at && (at = strchr(at, ':')); i++)
+        counts[i] = strtod(at + 1, &at);
+    sum->gib += sign * (counts[0] + counts[1]) / GIB;
+    sum->calls += sign * (counts[2] + counts[3]);
 }
 
 /* The kernel adds a child's counts to its parent's, but not to those of the parent's thread. */
-static double io_of_reaped(void)
+static struct transfers io_of_reaped(struct transfers before)
 {
-    double all = read_io("/proc/self/io");
-    return all - read_io("/proc/thread-self/io");
+    struct transfers sum = { -before.gib, -before.calls };
+    add_io(&sum, 1, "/proc/self/io");
+    add_io(&sum, -1, "/proc/thread-self/io");
+    return sum;
 }
 
 int tree_open(struct tree *tree, struct error *err)
@@ -223,7 +229,7 @@ void tree_begin_job(struct tree *tree)
     if (have_children())
         list_children((uint32_t)getpid(), &tree->spared);
     if (tree->reaped.minflt) /* a hook ran */
-        tree->io_before = io_of_reaped();
+        tree->io_before = io_of_reaped((struct transfers){ 0 });
     tree->reaped = (struct usage){ 0 };
 }
 
@@ -285,7 +291,8 @@ double tree_reaped_cpu(const struct tree *tree)
 void tree_sample(const struct tree *tree, struct usage *usage)
 {
     AUTO(ids_free) struct ids members = { 0 };
-    double ticks = 0, vmem = 0, pages = 0, io = io_of_reaped() - tree->io_before;
+    double ticks = 0, vmem = 0, pages = 0;
+    struct transfers io = io_of_reaped(tree->io_before);
     struct process process;
     list_members(tree, &members);
     for (uint32_t i = 0; i < members.count; i++) {
@@ -296,12 +303,13 @@ void tree_sample(const struct tree *tree, struct usage *usage)
                  process.column[STAT_CSTIME];
         vmem += process.column[STAT_VSIZE];
         pages += process.column[STAT_RSS];
-        io += read_io(io_path);
+        add_io(&io, 1, io_path);
     }
     double cpu = MAX(usage->cpu, tree_reaped_cpu(tree) + ticks / (double)sysconf(_SC_CLK_TCK));
     usage->mem += (cpu - usage->cpu) * (members.count ? vmem : usage->vmem) / GIB;
     usage->cpu = cpu;
-    usage->io = MAX(usage->io, io);
+    usage->io = MAX(usage->io, io.gib);
+    usage->ioops = MAX(usage->ioops, io.calls);
     usage->vmem = vmem;
     usage->rss = pages * (double)sysconf(_SC_PAGESIZE);
     usage->maxvmem = MAX(usage->maxvmem, usage->vmem);
@@ -347,6 +355,7 @@ void tree_end_job(struct tree *tree, struct usage *usage)
     final.cpu = usage->cpu;
     final.mem = usage->mem;
     final.io = usage->io;
+    final.ioops = usage->ioops;
     final.maxvmem = usage->maxvmem;
     final.maxrss = MAX(usage->maxrss, (double)(final.ru_maxrss_kib * KIB));
     *usage = final;

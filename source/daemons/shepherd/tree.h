@@ -4,10 +4,14 @@
 
 #include "model/run.h"
 
+struct transfers {
+    double gib, calls;
+};
+
 struct tree {
     struct ids spared;   /* what the hooks before the job left running; it is not the job's */
     struct usage reaped; /* of the job's processes that have ended */
-    double io_before;
+    struct transfers io_before;
     pid_t helper;       /* a checkpoint command, while it lives */
     struct ids adopted; /* logins: each one's pid, and a descriptor that shows whether that is still it */
     gid_t adopted_gid;  /* marks what they start */

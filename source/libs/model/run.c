@@ -138,6 +138,7 @@ static const struct field usage_fields[] = {
     MEMBER(15, struct usage, oublock,       codec_u64),
     MEMBER(16, struct usage, nvcsw,         codec_u64),
     MEMBER(17, struct usage, nivcsw,        codec_u64),
+    MEMBER(18, struct usage, ioops,         codec_double),
 };
 const struct object_type usage_type = OBJECT_TYPE("usage", struct usage, usage_fields);
 static const struct codec codec_usage = CODEC_OBJECT(usage_type);

@@ -193,6 +193,7 @@ struct usage {
     double cpu, mem, io, iow;          /* seconds, GB x cpu seconds, GB, seconds */
     double vmem, maxvmem, rss, maxrss; /* bytes */
     double utime, stime;
+    double ioops; /* calls that read or write */
     uint64_t ru_maxrss_kib, minflt, majflt, inblock, oublock, nvcsw, nivcsw;
 };
 DECLARE_OBJECT(usage)
