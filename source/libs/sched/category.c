@@ -146,6 +146,7 @@ struct category *category_get(struct sched *sched, const struct request *request
         category->submitter = submitter_get(sched, request);
         buf_append(&category->key, key.data, key.size);
         map_put_bytes(&sched->categories, key.data, key.size, category);
+        category->number = ++sched->categories_made;
         category->place = sched->category_list.count;
         vec_push(&sched->category_list, category);
         sched->deadlines += request->deadline_usec != 0;

@@ -57,6 +57,11 @@ void sched_job_set_ready(struct sched *sched, struct sched_job *job, bool ready)
         heap_update(&sched->awake, &category->awake);
 }
 
+uint32_t sched_job_category(const struct sched_job *job)
+{
+    return job->category->number;
+}
+
 const struct request *sched_job_request(const struct sched_job *job)
 {
     return &job->category->request;

@@ -147,6 +147,8 @@ void sched_job_done(struct sched *sched, struct sched_job *job);
 /* Whether the job has a task that may start. It stays in line until this says otherwise. */
 void sched_job_set_ready(struct sched *sched, struct sched_job *job, bool ready);
 const struct request *sched_job_request(const struct sched_job *job);
+/* A number that jobs with equal requests share, until the next restart. */
+uint32_t sched_job_category(const struct sched_job *job);
 const char *sched_job_department(struct sched *sched, const struct sched_job *job);
 
 /* Brings the ranks up to date, as far as that is worth its cost. */

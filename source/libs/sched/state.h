@@ -151,7 +151,8 @@ struct unit_request {
 struct category {
     struct request request;
     struct buf key;
-    uint32_t place; /* in sched->category_list */
+    uint32_t place;  /* in sched->category_list */
+    uint32_t number; /* for people */
     uint32_t references;
     uint32_t active; /* jobs in line, and allocations */
     uint32_t waiting;
@@ -248,9 +249,10 @@ struct sched {
     struct map class_names;   /* all that jobs have had, for the keys of quotas */
     struct vec category_list; /* the same, oldest first, with NULL for some that have gone */
     uint32_t outdated;        /* those before this place may be from before the last refresh */
-    uint32_t deadlines;       /* how many of them have one */
-    uint32_t reserving;       /* how many have -R y */
-    uint32_t naming_groups;   /* and how many name a host group with -q or -masterq */
+    uint32_t categories_made;
+    uint32_t deadlines;     /* how many of them have one */
+    uint32_t reserving;     /* how many have -R y */
+    uint32_t naming_groups; /* and how many name a host group with -q or -masterq */
     struct heap awake;
     LIST_HEAD(, category) asleep;
     struct vec stirred; /* nodes where something was freed since the sleepers were last looked at */
