@@ -11,6 +11,7 @@ struct settings {
     enum format format;
     bool queues, jobs, no_topology;
     bool job_heading_shown;
+    bool names_inuse; /* -F has m_topology_inuse by name */
 };
 
 enum style { AS_TEXT, AS_LOAD, AS_SIZE };
@@ -23,10 +24,33 @@ static const struct column {
 } columns[] = {
     { "ARCH", "arch", -12, AS_TEXT, false },       { "NCPU", "num_proc", 4, AS_TEXT, false },
     { "NSOC", "m_socket", 4, AS_TEXT, true },      { "NCOR", "m_core", 4, AS_TEXT, true },
-    { "NTHR", "m_thread", 4, AS_TEXT, true },      { "LOAD", "load_avg", 5, AS_LOAD, false },
+    { "NTHR", "m_thread", 4, AS_TEXT, true },      { NULL, NULL, 5, AS_LOAD, false },
     { "MEMTOT", "mem_total", 7, AS_SIZE, false },  { "MEMUSE", "mem_used", 7, AS_SIZE, false },
     { "SWAPTO", "swap_total", 7, AS_SIZE, false }, { "SWAPUS", "swap_used", 7, AS_SIZE, false },
 };
+
+#define TOPOLOGY "m_topology"
+#define TOPOLOGY_INUSE "m_topology_inuse"
+
+static const struct host_style {
+    const char *load_heading, *load_value; /* of the column that has none */
+    int indent;                            /* of resources */
+    bool joins_topologies;                 /* the one in use follows m_topology, and has no line of its own */
+} styles[DIALECT_COUNT] = {
+    [DIALECT_SGE] = { "LOAD", "load_avg", 3 },
+    [DIALECT_OCS] = { "LOAD", "load_avg", 4, true },
+    [DIALECT_UGE] = { "NLOAD", "np_load_avg", 3 },
+};
+
+static const struct host_style *host_style(void)
+{
+    return &styles[dialect_in_use()];
+}
+
+static const char *value_name(const struct column *column)
+{
+    return text_or(column->value, host_style()->load_value);
+}
 
 static void format_cell(const struct column *column, const char *text, struct buf *out)
 {
@@ -45,39 +69,64 @@ static void format_host(const struct settings *settings, const struct host_row *
     buf_printf(out, "%-23s", row ? row->name : "HOSTNAME");
     for (const struct column *column = columns; column < columns + ARRAY_SIZE(columns); column++) {
         AUTO(buf_free) struct buf cell = { 0 };
-        format_cell(column, row ? pairs_get(&row->load, column->value) : column->heading, &cell);
+        format_cell(column,
+                    row ? pairs_get(&row->load, value_name(column))
+                        : text_or(column->heading, host_style()->load_heading),
+                    &cell);
         if (!column->of_topology || !settings->no_topology)
             buf_printf(out, " %*s", column->width, cell.data);
     }
     buf_putc(out, '\n');
 }
 
+/* Its place among offers such as hl:arch=lx-amd64, or their count. */
+static uint32_t find_offer(const struct strv *offers, const char *prefix)
+{
+    uint32_t i = 0;
+    while (i < offers->count && !text_after(offers->items[i] + strlen("hl:"), prefix))
+        i++;
+    return i;
+}
+
+static void join_topologies(const struct settings *settings, struct strv *offers)
+{
+    uint32_t whole = find_offer(offers, TOPOLOGY "="), inuse = find_offer(offers, TOPOLOGY_INUSE "=");
+    if (inuse == offers->count)
+        return;
+    if (whole < offers->count) {
+        AUTO(freep) char *old = offers->items[whole];
+        offers->items[whole] = xasprintf("%s (%s)", old, pair_value(offers->items[inuse]));
+    }
+    if (!settings->names_inuse)
+        strv_remove_at(offers, inuse);
+}
+
 static void format_resources(const struct settings *settings, const struct host_row *row, struct buf *out)
 {
     bool all = strv_contains(&settings->query.shown_resources, "*");
     EACH (char, offer, &row->resources)
-        buf_printf(out, "%s%s\n", offer == row->resources.items[0] && !all ? "    Host Resource(s):      " : "   ",
-                   offer);
+        buf_printf(out, "%*s%s\n", host_style()->indent,
+                   offer == row->resources.items[0] && !all ? "    Host Resource(s):      " : "", offer);
 }
 
 static void format_jobs(struct settings *settings, const struct status *status, const struct queue_row *queue,
                         struct buf *out)
 {
     static const char heading[] =
-        "job-ID  prior   name       user         state submit/start at     queue      master ja-task-ID ";
+        " prior   name       user         state submit/start at     queue      master ja-task-ID ";
     AUTO(freep) char *instance = xasprintf("%s@%s", queue->queue, queue->host);
     EACH (struct job_row, job, status_jobs_in(status, queue)) {
         const struct grant *grant = status_grant_in(job, queue);
         for (uint32_t slot = 0; slot < status_slot_lines(job, grant); slot++) {
             if (!settings->job_heading_shown && !settings->queues) {
-                buf_printf(out, "   %s\n   ", heading);
-                status_format_rule(strlen(heading) - 1, out);
+                buf_printf(out, "   %-*s%s\n   ", dialect_style()->id_width, "job-ID", heading);
+                status_format_job_rule((size_t)dialect_style()->id_width + strlen(heading), out);
             }
             settings->job_heading_shown = true;
             buf_puts(out, "   ");
             if (slot == 0)
                 status_format_job(job, out);
-            buf_printf(out, "%*s", slot ? STATUS_JOB_WIDTH : 0, "");
+            buf_printf(out, "%*s", slot ? dialect_style()->id_width + STATUS_JOB_WIDTH : 0, "");
             if (!settings->queues)
                 buf_printf(out, "%-10.10s ", instance);
             buf_printf(out, "%-6s %s\n", grant == job->grants.items[0] && slot == 0 ? "MASTER" : "SLAVE",
@@ -145,10 +194,10 @@ static void format_xml(const struct settings *settings, const struct status *sta
     xml_append(out, " <host name='%s'>\n", host->name);
     for (const struct column *column = columns; column < columns + ARRAY_SIZE(columns); column++) {
         AUTO(buf_free) struct buf cell = { 0 };
-        format_cell(column, pairs_get(&host->load, column->value), &cell);
+        format_cell(column, pairs_get(&host->load, value_name(column)), &cell);
         if (!column->of_topology || !settings->no_topology)
             xml_append(out, "   <hostvalue name='%s'>%s</hostvalue>\n",
-                       column == columns ? "arch_string" : column->value, cell.data);
+                       column == columns ? "arch_string" : value_name(column), cell.data);
     }
     EACH (char, offer, &host->resources) {
         AUTO(freep) char *name = pair_name(offer + strlen("hl:")), *source = xstrndup(offer, 2);
@@ -201,7 +250,7 @@ static void print(struct settings *settings, struct status *status)
     uint32_t next = 0;
     vec_sort(&status->queues, compare_by_host);
     if (settings->format == FORMAT_XML)
-        buf_puts(&out, XML_HEAD "<qhost xmlns:xsd=\"" XML_SCHEMAS "qhost/qhost.xsd\">\n");
+        xml_begin(&out, "<qhost", "qhost/qhost");
     if (settings->format == FORMAT_JSON)
         status_open_json(&json, "hosts");
     EACH (struct host_row, host, &status->hosts) {
@@ -211,6 +260,8 @@ static void print(struct settings *settings, struct status *status)
              next++)
             if (streq(queue->host, host->name))
                 vec_push(&queues, queue);
+        if (host_style()->joins_topologies)
+            join_topologies(settings, &host->resources);
         if (settings->format == FORMAT_JSON)
             format_json(status, host, &queues, &json);
         else if (settings->format == FORMAT_XML)
@@ -235,6 +286,12 @@ static int run(struct session *session, struct settings *settings, struct error 
     query->states = SHOW_RUNNING | SHOW_SUSPENDED;
     if (session_open(session, err) < 0)
         return -EIO;
+    if (settings->format == FORMAT_JSON) /* it is ours alone */
+        dialect_use(DIALECT_SGE);
+    struct strv *shown = &query->shown_resources;
+    settings->names_inuse = strv_contains(shown, TOPOLOGY_INUSE) || strv_contains(shown, "utopo");
+    if (host_style()->joins_topologies && shown->count)
+        strv_add(shown, TOPOLOGY_INUSE);
     if (status_fetch(session, query, &status, err) < 0)
         return -EIO;
     print(settings, &status);
@@ -263,6 +320,7 @@ int main(UNUSED int argc, char **argv)
         { "-q",   NULL,        flag_set,  offsetof(struct settings, queues),          "show the queues on each host" },
         { "-u",   "users",     flag_list, offsetof(struct settings, query.users),     "show the jobs of these users" },
         FORMAT_FLAGS(struct settings),
+        SESSION_FLAG,
     };
     /* clang-format on */
     static const struct command command = { "qhost", NULL, flags, ARRAY_SIZE(flags), add_host };

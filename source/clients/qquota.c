@@ -95,6 +95,7 @@ int main(UNUSED int argc, char **argv)
         { "-q", "queues", flag_list, offsetof(struct settings, query.queues), "only for these queues" },
         { "-u", "users", flag_list, offsetof(struct settings, query.users), "for these users; '*' for everyone" },
         FORMAT_FLAGS(struct settings),
+        SESSION_FLAG,
     };
     static const struct command command = { "qquota", NULL, flags, ARRAY_SIZE(flags), NULL };
     struct settings settings = { .query.parts = QUERY_QUOTAS };

@@ -165,7 +165,7 @@ static void print(const struct settings *settings, const struct vec *rows)
     AUTO(buf_free) struct buf out = { 0 };
     struct json_writer json = { .out = &out };
     if (settings->format == FORMAT_XML)
-        buf_puts(&out, XML_HEAD "<qrstat xmlns:xsd=\"" XML_SCHEMAS "qrstat/qrstat.xsd\">\n");
+        xml_begin(&out, "<qrstat", "qrstat/qrstat");
     if (settings->format == FORMAT_JSON)
         status_open_json(&json, "reservations");
     EACH (struct reservation, row, rows) {
@@ -193,6 +193,7 @@ int main(UNUSED int argc, char **argv)
         { "-u", "users", flag_list, offsetof(struct settings, query.users),
           "those of these users; '*' for everyone's" },
         FORMAT_FLAGS(struct settings),
+        SESSION_FLAG,
     };
     static const struct command command = { "qrstat", NULL, flags, ARRAY_SIZE(flags), NULL };
     struct settings settings = { .query.parts = QUERY_RESERVATIONS };

@@ -7,7 +7,7 @@ struct settings {
 
 int main(UNUSED int argc, char **argv)
 {
-    static const struct flag flags[] = { QUEUE_SELECTION_FLAGS(struct settings) };
+    static const struct flag flags[] = { QUEUE_SELECTION_FLAGS(struct settings), SESSION_FLAG };
     static const struct command command = { "qselect", NULL, flags, ARRAY_SIZE(flags), NULL };
     struct settings settings = { .query.parts = QUERY_QUEUES };
     AUTO(status_free) struct status status = { 0 };

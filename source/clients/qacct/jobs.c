@@ -1,6 +1,7 @@
 #include "jobs.h"
 
 #include "files.h"
+#include "layouts.h"
 #include "reasons.h"
 #include "show.h"
 #include "totals.h"
@@ -60,7 +61,8 @@ static int not_found(const struct selection *selection, struct error *err)
 
 int print_jobs(struct settings *settings, struct error *err)
 {
-    struct listing listing = { settings, .reasons.all = settings->format != TABLE_TEXT,
+    struct listing listing = { settings,
+                               .reasons.all = settings->format != TABLE_TEXT || record_layout()->has_later_fields,
                                .table.format = settings->format };
     AUTO(acct_scan_free) struct acct_scan scan = scan_for(settings, &listing);
     listing.with_totals = settings->format == TABLE_TEXT && !settings->selection.job.value;

@@ -2,6 +2,7 @@
 #include "acct/index.h"
 #include "base/clock.h"
 #include "base/number.h"
+#include "client/dialect/style.h"
 #include "client/flags.h"
 #include "files.h"
 #include "jobs.h"
@@ -105,6 +106,7 @@ static const struct flag flags[] = {
     { "-m",       NULL,        flag_set,       AT(selection.masters_only), "leave out the tasks of parallel jobs" },
     { "-index",   NULL,        flag_set,       AT(make_index),             "bring the index of each file up to date, and print nothing" },
     { "-noindex", NULL,        flag_set,       AT(no_index),               "neither use nor write an index" },
+    SESSION_FLAG,
 };
 /* clang-format on */
 
@@ -178,6 +180,10 @@ static int run(struct settings *settings, struct error *err)
     settings->of_cell = settings->files.count == 0;
     if (settings->of_cell && !settings->has_cell)
         return -ENOENT;
+    enum dialect dialect = settings->session.cell.dialect;
+    if (!settings->has_cell && cell_find_dialect(&dialect, err) < 0)
+        return -EINVAL;
+    dialect_use(settings->format == TABLE_TEXT ? dialect : DIALECT_SGE); /* the other formats are ours alone */
     if (settings->of_cell)
         strv_push_owned(&settings->files, cell_path(&settings->session.cell, ACCOUNTING_FILE));
     if (settings->make_index)

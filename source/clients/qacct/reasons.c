@@ -2,28 +2,34 @@
 
 #include "acct/index.h"
 #include "files.h"
-
-#include <math.h>
+#include "layouts.h"
 
 static char *copy_of(const struct acct_line *line, enum acct_field field)
 {
-    struct slice text = acct_field(line, field);
-    return text.size ? xstrndup(text.data, text.size) : NULL;
+    bool wants_all = record_layout()->has_later_fields;
+    if (!wants_all && field >= ACCT_COMMAND_LINE && field <= ACCT_PEAK_PSS)
+        return NULL;
+    struct slice text = wants_all ? acct_later_field(line, field) : acct_field(line, field);
+    char *copy = text.size ? xstrndup(text.data, text.size) : NULL;
+    for (char *at = copy; at && !line->is_json && (at = strchr(at, '\xff'));)
+        *at = ':';
+    return copy;
 }
 
 struct extras extras_of(const struct acct_line *line)
 {
-    return (struct extras){ copy_of(line, ACCT_END_REASON), copy_of(line, ACCT_DELETED_BY), copy_of(line, ACCT_GRANTS),
-                            copy_of(line, ACCT_UNBOUND),
-                            acct_field(line, ACCT_PEAK_RSS).size ? acct_number(line, ACCT_PEAK_RSS) : NAN };
+    struct extras extras;
+    for (enum acct_field field = ACCT_FIELD_COUNT; field < ACCT_JSON_FIELD_COUNT; field++)
+        extras.fields[field - ACCT_FIELD_COUNT] = copy_of(line, field);
+    for (enum acct_field field = ACCT_SUBMISSION_TIME; field <= ACCT_END_TIME; field++)
+        extras.times_usec[field - ACCT_SUBMISSION_TIME] = acct_time_usec(line, field);
+    return extras;
 }
 
 void extras_clear(struct extras *extras)
 {
-    free(extras->end_reason);
-    free(extras->deleted_by);
-    free(extras->grants);
-    free(extras->unbound);
+    for (size_t i = 0; i < ARRAY_SIZE(extras->fields); i++)
+        free(extras->fields[i]);
 }
 
 static char *run_key(const struct acct_line *line)

@@ -5,11 +5,17 @@
 
 /* What a classic record lacks, and the JSON file beside its own has. */
 struct extras {
-    char *end_reason, *deleted_by, *grants, *unbound; /* NULL for none */
-    double peak_rss;                                  /* NAN if it is not known */
+    char *fields[ACCT_JSON_FIELD_COUNT - ACCT_FIELD_COUNT];
+    uint64_t times_usec[ACCT_END_TIME + 1 - ACCT_SUBMISSION_TIME]; /* of its submission, start and end */
 };
 struct extras extras_of(const struct acct_line *line);
 void extras_clear(struct extras *extras);
+
+/* One after the 45th; NULL for none. */
+static inline const char *extras_field(const struct extras *extras, enum acct_field field)
+{
+    return extras->fields[field - ACCT_FIELD_COUNT];
+}
 
 struct reasons {
     struct map by_run;

@@ -155,9 +155,18 @@ static bool is_in_period(const struct report *report, const struct acct_line *li
            (!report->end || (from && from < report->end));
 }
 
+/* The master has one of the slots. */
+static __int128 for_all_slots(int64_t master, int64_t slave, uint32_t slots)
+{
+    return slots ? master + (__int128)slave * (slots - 1) : 0;
+}
+
 static int64_t gpus_asked(const struct report *report, const struct acct_line *line)
 {
-    double count = ceil(acct_request(line, report->gpu)) * (report->gpus_a_slot ? acct_count(line, ACCT_SLOTS) : 1);
+    struct acct_amounts asked = acct_requests(line, report->gpu);
+    int64_t master = (int64_t)ceil(asked.master), slave = (int64_t)ceil(asked.slave);
+    __int128 count =
+        report->gpus_a_slot ? for_all_slots(master, slave, acct_count(line, ACCT_SLOTS)) : MAX(master, slave);
     return (int64_t)MIN(count, UINT32_MAX);
 }
 
@@ -172,12 +181,16 @@ static int64_t gpus_granted(const struct report *report, const struct acct_line 
     return count;
 }
 
-static double memory_asked(const struct acct_line *line)
+static struct acct_amounts memory_asked(const struct acct_line *line)
 {
-    static const char *const resources[] = { "h_vmem", "mem_free", "virtual_free", "m_mem_free", "h_rss", "s_vmem" };
-    double bytes = 0;
-    for (size_t i = 0; i < ARRAY_SIZE(resources) && bytes == 0; i++)
-        bytes = acct_request(line, resources[i]);
+    static const char *const resources[] = { "h_vmem", "mem_free", "virtual_free", "m_mem_free",
+                                             "mfree",  "h_rss",    "s_vmem" };
+    struct acct_amounts bytes = { 0 };
+    for (size_t i = 0; i < ARRAY_SIZE(resources) && (bytes.master == 0 || bytes.slave == 0); i++) {
+        struct acct_amounts asked = acct_requests(line, resources[i]);
+        bytes.master = bytes.master > 0 ? bytes.master : asked.master;
+        bytes.slave = bytes.slave > 0 ? bytes.slave : asked.slave;
+    }
     return bytes;
 }
 
@@ -198,13 +211,13 @@ static bool add_record(const struct acct_line *line, struct acct_worker *worker,
     /* The tasks of a parallel job run in the slots that its own record has. */
     struct contribution adds = { .is_job = !acct_is_pe_task(line), .cpu = acct_millionths(line, ACCT_CPU) };
     uint32_t slots = acct_count(line, ACCT_SLOTS);
-    double memory = memory_asked(line);
-    adds.a_second[MEMORY_USED] = memory > 0 ? (int64_t)acct_number(line, ACCT_MAXVMEM) : 0;
+    struct acct_amounts memory = memory_asked(line);
+    adds.a_second[MEMORY_USED] = memory.master + memory.slave > 0 ? (int64_t)acct_number(line, ACCT_MAXVMEM) : 0;
     if (adds.is_job) {
         int64_t granted = gpus_granted(report, line);
         adds.a_second[SLOT_SECONDS] = slots;
         adds.a_second[GPU_SECONDS] = granted ? granted : gpus_asked(report, line);
-        adds.a_second[MEMORY_ASKED] = (__int128)(int64_t)memory * slots;
+        adds.a_second[MEMORY_ASKED] = for_all_slots((int64_t)memory.master, (int64_t)memory.slave, slots);
         if (adds.a_second[GPU_SECONDS] && !line->is_json)
             note_gpu_job(report, line->end);
     }

@@ -1,105 +1,113 @@
 #include "show.h"
 
-#include "base/clock.h"
 #include "base/number.h"
 #include "base/signals.h"
+#include "layouts.h"
 
 #include <signal.h>
 
-enum style {
-    PADDED,
-    PLAIN,
-    WHOLE,
-    OPTIONAL,
-    DATE,
-    OPTIONAL_DATE,
-    FAILURE,
-    EXIT_STATUS,
-    WHOLE_SECONDS,
-    SECONDS,
-    BYTES,
-    KIBIBYTES,
-    GIBIBYTES,
-    GIBIBYTE_SECONDS
+struct view {
+    const struct layout *layout;
+    const struct acct_line *record;
+    const struct extras *extras;
+    struct buf scratch;
 };
 
-/* clang-format off */
-static const struct line {
-    const char *label;
-    enum acct_field field;
-    enum style style;
-} lines[] = {
-    { "qname", ACCT_QNAME, PADDED },           { "hostname", ACCT_HOSTNAME, PADDED },   { "group", ACCT_GROUP, PADDED },
-    { "owner", ACCT_OWNER, PADDED },           { "project", ACCT_PROJECT, PADDED },     { "department", ACCT_DEPARTMENT, PADDED },
-    { "jobname", ACCT_JOB_NAME, PADDED },      { "jobnumber", ACCT_JOB_NUMBER, WHOLE }, { "taskid", ACCT_TASK_NUMBER, OPTIONAL },
-    { "account", ACCT_ACCOUNT, PADDED },       { "priority", ACCT_PRIORITY, WHOLE },    { "qsub_time", ACCT_SUBMISSION_TIME, DATE },
-    { "start_time", ACCT_START_TIME, DATE },   { "end_time", ACCT_END_TIME, DATE },     { "granted_pe", ACCT_GRANTED_PE, PADDED },
-    { "slots", ACCT_SLOTS, WHOLE },            { "failed", ACCT_FAILED, FAILURE },      { "exit_status", ACCT_EXIT_STATUS, EXIT_STATUS },
-    { "ru_wallclock", ACCT_WALLCLOCK, WHOLE_SECONDS }, { "ru_utime", ACCT_UTIME, SECONDS }, { "ru_stime", ACCT_STIME, SECONDS },
-    { "ru_maxrss", ACCT_MAXRSS, KIBIBYTES },   { "ru_ixrss", ACCT_IXRSS, BYTES },       { "ru_ismrss", ACCT_ISMRSS, BYTES },
-    { "ru_idrss", ACCT_IDRSS, BYTES },         { "ru_isrss", ACCT_ISRSS, BYTES },       { "ru_minflt", ACCT_MINFLT, WHOLE },
-    { "ru_majflt", ACCT_MAJFLT, WHOLE },       { "ru_nswap", ACCT_NSWAP, WHOLE },       { "ru_inblock", ACCT_INBLOCK, WHOLE },
-    { "ru_oublock", ACCT_OUBLOCK, WHOLE },     { "ru_msgsnd", ACCT_MSGSND, WHOLE },     { "ru_msgrcv", ACCT_MSGRCV, WHOLE },
-    { "ru_nsignals", ACCT_NSIGNALS, WHOLE },   { "ru_nvcsw", ACCT_NVCSW, WHOLE },       { "ru_nivcsw", ACCT_NIVCSW, WHOLE },
-    { "cpu", ACCT_CPU, SECONDS },              { "mem", ACCT_MEM, GIBIBYTE_SECONDS },   { "io", ACCT_IO, GIBIBYTES },
-    { "iow", ACCT_IOW, SECONDS },              { "maxvmem", ACCT_MAXVMEM, BYTES },      { "arid", ACCT_ARID, OPTIONAL },
-    { "ar_sub_time", ACCT_AR_SUBMISSION_TIME, OPTIONAL_DATE }, { "category", ACCT_CATEGORY, PLAIN },
-};
-/* clang-format on */
-
-static void format_outcome(enum style style, double number, struct buf *out)
+/* Empty for none. It lasts until the next call. */
+static const char *text_of(struct view *view, enum acct_field field)
 {
-    const char *failure = number > 0 && number < 1000 ? acct_failure_text((uint32_t)number) : NULL;
-    const char *signal = number > 128 && number < 128 + NSIG ? signal_description((int)number - 128) : NULL;
-    if (style == FAILURE)
-        buf_printf(out, "%-3.0f %s %s", number, number != 0 ? ":" : "",
-                   text_or(failure, number != 0 ? "unknown reason" : ""));
-    else
-        buf_printf(out, "%-20.0f", number);
-    if (style == EXIT_STATUS && signal)
-        buf_printf(out, " (%s)", signal);
+    return field < ACCT_FIELD_COUNT ? slice_text(acct_field(view->record, field), &view->scratch)
+                                    : text_or(extras_field(view->extras, field), "");
 }
 
-static void format_value(enum style style, const struct acct_line *record, enum acct_field field, struct buf *out)
+static double number_of(struct view *view, enum acct_field field)
+{
+    double number;
+    if (field < ACCT_FIELD_COUNT)
+        return acct_number(view->record, field);
+    if (parse_double(text_of(view, field), &number))
+        return number;
+    return field == ACCT_EXACT_WALLCLOCK ? acct_number(view->record, ACCT_WALLCLOCK) : 0;
+}
+
+/* A record without a reason has only its figures to go by. */
+static bool ran_out_of_time(struct view *view)
+{
+    const char *reason = text_of(view, ACCT_END_REASON);
+    double limit = acct_request(view->record, "h_rt");
+    return *reason ? strstr(reason, "its limit h_rt=") || strstr(reason, "its run time")
+                   : limit > 0 && acct_number(view->record, ACCT_WALLCLOCK) >= limit;
+}
+
+static void format_failure(struct view *view, double number, struct buf *out)
+{
+    uint32_t own = view->layout->run_time_failure;
+    const char *failure = number > 0 && number < 1000 ? acct_failure_text((uint32_t)number) : NULL;
+    if (own && (number == own || (number == FAILED_LIMIT && ran_out_of_time(view))))
+        buf_printf(out, "%-3u : execd enforced h_rt limit", own);
+    else if (number != 0)
+        buf_printf(out, "%-3.0f : %s", number, text_or(failure, "unknown reason"));
+    else
+        buf_puts(out, view->layout->value_width ? "0    " : "0");
+}
+
+static void format_date(struct view *view, const struct line *line, struct buf *out)
+{
+    uint64_t seconds = acct_time(view->record, line->field);
+    uint64_t usec = line->field <= ACCT_END_TIME ? view->extras->times_usec[line->field - ACCT_SUBMISSION_TIME]
+                                                 : seconds_to_usec((double)seconds);
+    buf_puts(out, seconds ? date_format(usec, view->layout->date).text : line->style == DATE ? "-/-" : "undefined");
+}
+
+static void format_number(struct view *view, enum style style, double number, struct buf *out)
 {
     static const double bytes_in[] = {
-        [BYTES] = 1, [KIBIBYTES] = 0x1p10, [GIBIBYTES] = 0x1p30, [GIBIBYTE_SECONDS] = 0x1p30
+        [SCALED] = 1, [BYTES] = 1, [KIBIBYTES] = 0x1p10, [GIBIBYTES] = 0x1p30, [GIBIBYTE_SECONDS] = 0x1p30
     };
-    struct slice text = acct_field(record, field);
-    double number =
-        style == DATE || style == OPTIONAL_DATE ? (double)acct_time(record, field) : acct_number(record, field);
-    if (style == PADDED || style == PLAIN) {
-        buf_printf(out, "%-*.*s", style == PADDED ? 20 : 0, (int)text.size, text.data);
-    } else if ((style == OPTIONAL || style == OPTIONAL_DATE) && number == 0) {
+    const char *signal = number > 128 && number < 128 + NSIG ? signal_description((int)number - 128) : NULL;
+    if (style == OPTIONAL && number == 0) {
         buf_puts(out, "undefined");
-    } else if (style == WHOLE || style == OPTIONAL) {
-        buf_printf(out, "%-20.0f", number);
-    } else if (style == DATE || style == OPTIONAL_DATE) {
-        buf_puts(out, number > 0 ? date_format(seconds_to_usec(number), DATE_LONG).text : "-/-");
-    } else if (style == FAILURE || style == EXIT_STATUS) {
-        format_outcome(style, number, out);
-    } else if (style == WHOLE_SECONDS || style == SECONDS) {
-        buf_printf(out, "%.*fs", style == SECONDS ? 3 : 0, number);
+    } else if (style == WHOLE || style == OPTIONAL || style == EXIT_STATUS) {
+        buf_printf(out, "%-*.0f", view->layout->value_width, number);
+        if (style == EXIT_STATUS && signal)
+            buf_printf(out, " (%s)", signal);
+    } else if (style == FAILURE) {
+        format_failure(view, number, out);
+    } else if (style == DECIMAL || style == WHOLE_SECONDS || style == SECONDS) {
+        buf_printf(out, "%.*f%s", style == WHOLE_SECONDS ? 0 : 3, number, style == DECIMAL ? "" : "s");
     } else {
         format_size(out, number * bytes_in[style], 3);
-        buf_puts(out, style == GIBIBYTE_SECONDS ? "Bs" : "B");
+        buf_puts(out, style == SCALED ? "" : style == GIBIBYTE_SECONDS ? "Bs" : "B");
     }
+}
+
+static void format_line(struct view *view, const struct line *line, struct buf *out)
+{
+    const char *text = text_of(view, line->field);
+    if (line->style == REMARK && !*text)
+        return;
+    buf_put_padded(out, line->label, SIZE_MAX, (size_t)view->layout->label_width);
+    if (line->style == PADDED || line->style == PLAIN || line->style == REMARK)
+        buf_put_padded(out, *text || !view->layout->has_later_fields ? text : "NONE", SIZE_MAX,
+                       line->style == PADDED ? 20 : 0);
+    else if (line->style == DATE || line->style == OPTIONAL_DATE)
+        format_date(view, line, out);
+    else if (line->style == RUN_TIME)
+        format_number(view, DECIMAL, number_of(view, strchr(text, '.') ? line->field : ACCT_EXACT_WALLCLOCK), out);
+    else
+        format_number(view, line->style, number_of(view, line->field), out);
+    buf_putc(out, '\n');
 }
 
 void show_record(const struct acct_line *record, const struct extras *extras)
 {
     AUTO(buf_free) struct buf out = { 0 };
+    struct view view = { record_layout(), record, extras };
     buf_puts(&out, "==============================================================\n");
-    for (const struct line *line = lines; line < lines + ARRAY_SIZE(lines); line++) {
-        buf_printf(&out, "%-12s ", line->label);
-        format_value(line->style, record, line->field, &out);
-        buf_putc(&out, '\n');
-    }
-    if (extras->end_reason)
-        buf_printf(&out, "end_reason   %s\n", extras->end_reason);
-    if (extras->unbound)
-        buf_printf(&out, "unbound      %s\n", extras->unbound);
+    for (const struct line *line = view.layout->lines; line->label; line++)
+        format_line(&view, line, &out);
     fputs(out.data, stdout);
+    buf_free(&view.scratch);
 }
 
 static bool is_text(const struct line *line)
@@ -120,9 +128,10 @@ static const char *key_of(const struct line *line)
     return text_or(renamed[line->field], line->label);
 }
 
+/* They are the same in any dialect. */
 void show_columns(struct table *table)
 {
-    for (const struct line *line = lines; line < lines + ARRAY_SIZE(lines); line++)
+    for (const struct line *line = classic_lines; line->style != REMARK; line++)
         table_add_column(table, key_of(line), is_text(line));
     table_add_column(table, "pe_taskid", true);
     table_add_column(table, "failure", true);
@@ -168,7 +177,7 @@ static void put_grants(struct table *table, const char *grants)
 
 void show_row(struct table *table, const struct acct_line *record, const struct extras *extras)
 {
-    for (const struct line *line = lines; line < lines + ARRAY_SIZE(lines); line++) {
+    for (const struct line *line = classic_lines; line->style != REMARK; line++) {
         if (is_text(line)) {
             put_text(table, record, line->field);
             continue;
@@ -180,10 +189,10 @@ void show_row(struct table *table, const struct acct_line *record, const struct 
     }
     put_text(table, record, ACCT_PE_TASKID);
     table_text(table, acct_failure_text(acct_count(record, ACCT_FAILED)));
-    table_text(table, extras->end_reason);
-    table_text(table, extras->deleted_by);
-    table_number(table, extras->peak_rss, 0);
-    put_grants(table, extras->grants);
-    table_text(table, extras->unbound);
+    table_text(table, extras_field(extras, ACCT_END_REASON));
+    table_text(table, extras_field(extras, ACCT_DELETED_BY));
+    table_number(table, strtod(text_or(extras_field(extras, ACCT_PEAK_RSS), "nan"), NULL), 0);
+    put_grants(table, extras_field(extras, ACCT_GRANTS));
+    table_text(table, extras_field(extras, ACCT_UNBOUND));
     table_end_row(table);
 }

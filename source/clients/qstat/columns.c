@@ -1,19 +1,29 @@
 #include "columns.h"
 
+#include "client/details_values.h"
 #include "rows.h"
+
+void text_format_class(const char *name, struct buf *out)
+{
+    size_t width = (size_t)dialect_style()->class_width;
+    if (width)
+        buf_put_padded(out, text_or(name, ""), (size_t)status_fitting(text_or(name, ""), width), width + 1);
+}
 
 void text_format_heading(const struct settings *settings, int width, struct buf *out)
 {
     bool nurg = settings->urgency || settings->priority, ntckts = settings->tickets || settings->priority;
-    buf_printf(out, "job-ID  prior   %s%s%s%s%sname       user         %sstate %s%s%s%-*s %s ja-task-ID %s\n",
-               nurg ? "nurg    " : "", settings->priority ? "npprior " : "", ntckts ? "ntckts  " : "",
+    buf_printf(out, "%-*s prior   %s%s%s%s%sname       user         %sstate %s%s%s%-*s ", dialect_style()->id_width,
+               "job-ID", nurg ? "nurg    " : "", settings->priority ? "npprior " : "", ntckts ? "ntckts  " : "",
                settings->urgency ? "urg      rrcontr  wtcontr  dlcontr  " : "", settings->priority ? " ppri " : "",
                settings->tickets ? "project          department " : "",
                shows_time(settings) ? "submit/start at     " : "", settings->urgency ? " deadline           " : "",
                settings->tickets ? "cpu        mem     io      tckts ovrts otckt ftckt stckt share " : "", width,
-               "queue", settings->each_slot ? "master" : "slots",
+               "queue");
+    text_format_class("jclass", out);
+    buf_printf(out, "%s ja-task-ID %s\n", settings->each_slot ? "master" : "slots",
                settings->pe_tasks ? "task-ID state cpu        mem     io      stat failed " : "");
-    status_format_rule(out->size - 2 + (settings->priority ? 5 : 0), out);
+    status_format_job_rule(out->size - 1 + (settings->priority ? 5 : 0), out);
 }
 
 static void format_urgency(double value, struct buf *out)
@@ -51,7 +61,7 @@ void text_format_columns(const struct settings *settings, const struct job_row *
         status_format_job(row, out);
         return;
     }
-    buf_printf(out, "%7u %7.5f ", row->job, row->priority);
+    buf_printf(out, "%*u %7.5f ", dialect_style()->id_width, row->job, row->priority);
     if (settings->urgency || settings->priority)
         buf_printf(out, "%7.5f ", rank->nurgency);
     if (settings->priority)
@@ -68,9 +78,10 @@ void text_format_columns(const struct settings *settings, const struct job_row *
         buf_printf(out, "%-16.16s %-10.10s ", text_or(request->project, "NA"), text_or(job->department, "NA"));
     buf_printf(out, "%-5.5s ", row->state);
     if (shows_time(settings))
-        buf_printf(out, "%s ", date_format(row->time_usec, DATE_TABLE).text);
+        buf_printf(out, "%s ", date_format(row->time_usec, dialect_style()->list_date).text);
     if (settings->urgency)
-        buf_printf(out, "%19s ", request->deadline_usec ? date_format(request->deadline_usec, DATE_TABLE).text : "");
+        buf_printf(out, "%19s ",
+                   request->deadline_usec ? date_format(request->deadline_usec, dialect_style()->list_date).text : "");
     if (settings->tickets)
         format_tickets(row, out);
 }
@@ -94,9 +105,10 @@ static void ids_line(struct buf *out, const char *label, const struct ids *ids)
 
 static void resource_lines(struct buf *out, const char *label, const struct vec *rows, bool with_urgency)
 {
-    buf_printf(out, "       %-18s%s", label, rows->count ? "" : "\n");
+    buf_printf(out, "       %-17s %s", label, rows->count ? "" : "\n");
     EACH (struct resource_row, row, rows) {
-        buf_printf(out, "%*s%s=%s", row == rows->items[0] ? 0 : 25, "", row->name, row->text);
+        buf_printf(out, "%*s%s=%s", row == rows->items[0] ? 0 : 8 + (int)MAX(17, strlen(label)), "", row->name,
+                   row->text);
         buf_printf(out, with_urgency ? " (%f)\n" : "\n", row->urgency);
     }
 }
@@ -117,14 +129,22 @@ void text_format_requests(const struct settings *settings, const struct job_row 
     if (request->checkpoint)
         buf_printf(out, "       Checkpoint Env.:  %s\n", request->checkpoint);
     resource_lines(out, "Hard Resources:", &job->hard, true);
+    if (job->master_hard.count)
+        resource_lines(out, "Master Hard Resources:", &job->master_hard, true);
+    if (job->slave_hard.count)
+        resource_lines(out, "Slave Hard Resources:", &job->slave_hard, true);
     resource_lines(out, "Soft Resources:", &job->soft, false);
     list_line(out, "Hard requested queues", &request->hard_queues);
     list_line(out, "Soft requested queues", &request->soft_queues);
     list_line(out, "Master task hard requested queues", &request->master_queues);
+    list_line(out, "Slave task hard requested queues", &request->slave_queues);
     list_line(out, "Predecessor Jobs (request)", &job->spec.after_jobs);
     ids_line(out, "Predecessor Jobs", &job->predecessors);
     list_line(out, "Predecessor Array Jobs (request)", &job->spec.after_tasks);
     ids_line(out, "Predecessor Array Jobs", &job->task_predecessors);
-    if (!settings->no_binding)
-        buf_printf(out, "       Binding:          %s\n", text_or(job->spec.binding, "NONE"));
+    if (settings->no_binding)
+        return;
+    buf_puts(out, "       Binding:          ");
+    options_format_binding(&job->spec, out);
+    buf_putc(out, '\n');
 }

@@ -5,6 +5,7 @@
 #include "base/pattern.h"
 #include "client/details.h"
 #include "client/dialect/dialect.h"
+#include "client/dialect/layouts.h"
 #include "json.h"
 #include "xml_details.h"
 
@@ -39,7 +40,7 @@ static void format_global(enum format format, const struct vec *reasons, struct 
     struct xml_writer xml = { out, 4, 2 };
     for (uint32_t i = 0; format == FORMAT_TEXT && i < reasons->count; i++) {
         AUTO(freep) char *words = dialect_words(reasons->items[i]);
-        buf_printf(out, "%-28s%s\n", i ? "" : "scheduling info:", words);
+        buf_printf(out, "%-*s%s\n", details_layout()->label_width, i ? "" : "scheduling info:", words);
     }
     if (format == FORMAT_TEXT || reasons->count == 0)
         return;
@@ -77,9 +78,10 @@ static void format_reasons(enum format format, const struct vec *jobs, struct bu
     }
     bool has_list = format == FORMAT_XML && map_count(&groups);
     if (format == FORMAT_XML)
-        buf_puts(out, XML_HEAD "<message  xmlns:xsd=\"" XML_SCHEMAS "qstat/message.xsd\">\n  <element>\n");
+        xml_begin(out, "<message ", "qstat/message");
     else
         format_global(format, &global, out);
+    buf_puts(out, format == FORMAT_XML ? "  <element>\n" : "");
     buf_puts(out, has_list ? "    <SME_message_list>\n" : "");
     MAP_EACH (struct reason_group, group, &groups) {
         format_group(format, group, out);
@@ -166,6 +168,18 @@ static int compare_numbers(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
+static void leave_out(const struct settings *settings, struct job_details *job)
+{
+    if (settings->no_variables)
+        strv_free(&job->spec.variables);
+    job->hides_variables |= settings->no_variables;
+    if (!settings->no_tasks)
+        return;
+    EACH (struct task_details, task, &job->running)
+        object_free(&task_details_type, task);
+    vec_free(&job->running);
+}
+
 int show_jobs(struct session *session, struct settings *settings, struct error *err)
 {
     AUTO(status_free) struct status status = { 0 };
@@ -185,5 +199,7 @@ int show_jobs(struct session *session, struct settings *settings, struct error *
     EACH (struct job_details, job, &status.details)
         if (jobs.count == 0 || compare_numbers(&jobs.items[jobs.count - 1], &job))
             vec_push(&jobs, job);
+    EACH (struct job_details, job, &jobs)
+        leave_out(settings, job);
     return print(settings, &jobs, err);
 }

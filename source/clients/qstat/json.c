@@ -22,6 +22,13 @@ static void put_object(struct json_writer *json, const char *key, const struct o
     json_close(json, '}');
 }
 
+static void put_usage(struct json_writer *json, const struct usage *usage)
+{
+    struct object_type shown = usage_type;
+    shown.count = (size_t)(object_field(&shown, "ioops") - shown.fields); /* the rest is for other dialects */
+    put_object(json, "usage", &shown, usage);
+}
+
 static void put_resources(struct json_writer *json, const char *key, const struct vec *rows)
 {
     json_open(json, key, '{');
@@ -46,16 +53,18 @@ static void put_option(struct json_writer *json, const struct job_details *job, 
     else if (option->form == AS_VARIABLES || option->form == AS_CONTEXT)
         json_put_pairs(json, field.name, member, false);
     else if (option->form == AS_RESOURCES)
-        put_resources(json, field.name, option->under == UNDER_SOFT ? &job->soft : &job->hard);
+        put_resources(json, field.name, details_resources(job, member));
     else
         json_put_field(json, &field, &job->spec);
 }
 
+/* Those that no view names appear only in the jobs that have them. */
 static void put_options(struct json_writer *json, const struct job_details *job, struct option_walk *walk,
                         const char *keys)
 {
+    bool only_set = *keys == '*';
     for (const struct job_option *option; (option = job_options_next(walk, &keys));)
-        if (option->json)
+        if (option->json && (!only_set || job_option_is_set(option, &job->spec)))
             put_option(json, job, option);
 }
 
@@ -64,6 +73,11 @@ static void put_requests(struct json_writer *json, const struct job_details *job
     put_options(json, job, walk, "P");
     json_put_text(json, "department", job->department);
     put_options(json, job, walk, "A p l_hard l_soft q_hard q_soft masterq pe_name pe_min binding");
+    const char *keys =
+        "jc masterl slave_l_hard slave_q_hard par master_par slave_par bamount bunit btype bfilter binstance";
+    for (const struct job_option *option; (option = job_options_next(walk, &keys));)
+        if (job_option_is_set(option, &job->spec))
+            put_option(json, job, option);
     put_ids(json, "predecessors", &job->predecessors);
     put_object(json, "rank", &rank_type, &job->rank);
 }
@@ -84,7 +98,7 @@ static void put_task(struct json_writer *json, const struct task_details *task)
     EACH (struct map_grant, grant, &task->map_grants)
         put_object(json, NULL, &shown, grant);
     json_close(json, ']');
-    put_object(json, "usage", &usage_type, &task->usage);
+    put_usage(json, &task->usage);
     json_close(json, '}');
 }
 
@@ -123,7 +137,7 @@ static void put_rows(struct json_writer *json, const struct vec *rows)
         if (row->details.count)
             put_requests(json, row_details(row), &(struct option_walk){ 0 });
         if (row_usage(row))
-            put_object(json, "usage", &usage_type, row_usage(row));
+            put_usage(json, row_usage(row));
         json_close(json, '}');
         status_flush(json->out, false);
     }

@@ -88,6 +88,8 @@ static const struct flag flags[] = {
     { "-ext", NULL,      flag_set,     offsetof(struct settings, tickets),     "add projects, usage and tickets" },
     { "-F",   "[names]", flag_list,    offsetof(struct settings, query.shown_resources), "like -f, with all resources, or these" },
     { "-ncb", NULL,      flag_set,     offsetof(struct settings, no_binding),  "with -r: leave out the binding" },
+    { "-nenv", NULL,     flag_set,     offsetof(struct settings, no_variables), "with -j: leave out the environment" },
+    { "-njd", NULL,      flag_set,     offsetof(struct settings, no_tasks),    "with -j: leave out the running tasks" },
     { "-pri", NULL,      flag_set,     offsetof(struct settings, priority),    "add what makes up the priority" },
     { "-r",   NULL,      flag_set,     offsetof(struct settings, requests),    "add what each job has requested" },
     { "-t",   NULL,      flag_set,     offsetof(struct settings, pe_tasks),    "like -g t, with the tasks of parallel jobs" },
@@ -95,6 +97,7 @@ static const struct flag flags[] = {
     { "-why", "jobs",    set_jobs,     offsetof(struct settings, query.jobs),  "say in plain words why these jobs wait" },
     FORMAT_FLAGS(struct settings),
     QUEUE_SELECTION_FLAGS(struct settings),
+    SESSION_FLAG,
 };
 /* clang-format on */
 static const struct command command = { "qstat", NULL, flags, ARRAY_SIZE(flags), add_operand };
@@ -176,6 +179,8 @@ int main(UNUSED int argc, char **argv)
     struct session session = { 0 };
     struct error err;
     int rc = status_read_options(&session, &command, "sge_qstat", argv + 1, &settings, &settings.query, &err);
+    if (settings.format == FORMAT_JSON) /* it is ours alone */
+        dialect_use(DIALECT_SGE);
     if (rc == 0)
         rc = (settings.of_jobs ? show_jobs : show_listing)(&session, &settings, &err);
     query_clear(&settings.query);

@@ -14,6 +14,7 @@ struct settings {
     bool by_cluster_queue, each_task, each_slot; /* -g c, d and t */
     bool by_instance;                            /* running jobs are listed in the order of their queue instances */
     bool tickets, urgency, priority, requests, pe_tasks, no_binding;
+    bool no_tasks, no_variables; /* -njd and -nenv */
 };
 
 static inline bool shows_time(const struct settings *settings)

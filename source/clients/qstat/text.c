@@ -63,8 +63,10 @@ static void format_job(const struct settings *settings, const struct job_row *ro
         bool is_master = line == 0 && grant && grant == row->grants.items[0];
         if (line)
             buf_printf(out, "%*s", indent, "");
-        if (width)
+        if (width) {
             format_instance(grant ? grant->queue : "", grant ? grant->host : "", width, out);
+            text_format_class(row->job_class, out);
+        }
         if (settings->each_slot)
             buf_put_padded(out, !grant ? "" : is_master ? "MASTER" : "SLAVE", 6, 6);
         else

@@ -1,5 +1,6 @@
 #include "xml.h"
 
+#include "client/details_values.h"
 #include "rows.h"
 
 #include <math.h>
@@ -16,6 +17,15 @@ static void put_ids(struct xml_writer *xml, const char *name, const struct ids *
         xml_number(xml, name, ids->items[i], 0);
 }
 
+static void put_hard(struct xml_writer *xml, const char *name, const struct vec *rows)
+{
+    EACH (struct resource_row, row, rows) {
+        AUTO(freep) char *urgency = xasprintf("%f", row->urgency);
+        xml_line(xml, "<%s name=\"%s\" resource_contribution=\"%s\">%s</%s>", name, row->name, urgency, row->text,
+                 name);
+    }
+}
+
 static void put_requests(struct xml_writer *xml, const struct settings *settings, const struct job_row *row)
 {
     const struct job_details *job = row_details(row);
@@ -27,21 +37,22 @@ static void put_requests(struct xml_writer *xml, const struct settings *settings
         if (task->pe)
             xml_line(xml, "<granted_pe name=\"%s\">%u</granted_pe>", task->pe, row->slots);
     xml_text(xml, "JB_checkpoint_name", request->checkpoint);
-    EACH (struct resource_row, resource, &job->hard) {
-        AUTO(freep) char *urgency = xasprintf("%f", resource->urgency);
-        xml_line(xml, "<hard_request name=\"%s\" resource_contribution=\"%s\">%s</hard_request>", resource->name,
-                 urgency, resource->text);
-    }
+    put_hard(xml, "hard_request", &job->hard);
+    put_hard(xml, "master_hard_request", &job->master_hard);
+    put_hard(xml, "slave_hard_request", &job->slave_hard);
     EACH (struct resource_row, resource, &job->soft)
         xml_line(xml, "<soft_request name=\"%s\">%s</soft_request>", resource->name, resource->text);
     put_each(xml, "hard_req_queue", &request->hard_queues);
     put_each(xml, "soft_req_queue", &request->soft_queues);
     put_each(xml, "master_hard_req_queue", &request->master_queues);
+    put_each(xml, "slave_hard_req_queue", &request->slave_queues);
     put_each(xml, "predecessor_jobs_req", &job->spec.after_jobs);
     put_ids(xml, "predecessor_jobs", &job->predecessors);
     put_each(xml, "ad_predecessor_jobs_req", &job->spec.after_tasks);
     put_ids(xml, "ad_predecessor_jobs", &job->task_predecessors);
-    xml_text(xml, "binding", settings->no_binding ? NULL : text_or(job->spec.binding, "NONE"));
+    AUTO(buf_free) struct buf binding = { 0 };
+    options_format_binding(&job->spec, &binding);
+    xml_text(xml, "binding", settings->no_binding ? NULL : binding.data);
 }
 
 static void put_ranks(struct xml_writer *xml, const struct settings *settings, const struct job_details *job)
@@ -84,6 +95,7 @@ static void put_job(struct xml_writer *xml, const struct settings *settings, con
                     const struct grant *grant, uint32_t slots, const char *role)
 {
     const struct job_details *job = row_details(row);
+    const struct dialect_style *style = dialect_style();
     xml_line(xml, "<job_list state=\"%s\">", grant ? "running" : *row->state == 'z' ? "zombie" : "pending");
     xml->indent += xml->step;
     xml_number(xml, "JB_job_number", row->job, 0);
@@ -97,14 +109,16 @@ static void put_job(struct xml_writer *xml, const struct settings *settings, con
     }
     xml_text(xml, "state", row->state);
     if (shows_time(settings))
-        xml_text(xml, grant ? "JAT_start_time" : "JB_submission_time", status_date(row->time_usec, DATE_ISO));
+        xml_text(xml, grant ? "JAT_start_time" : "JB_submission_time",
+                 status_date(row->time_usec, style->xml_list_date));
     if (settings->urgency && job->spec.request.deadline_usec)
-        xml_text(xml, "JB_deadline", date_format(job->spec.request.deadline_usec, DATE_ISO).text);
+        xml_text(xml, "JB_deadline", date_format(job->spec.request.deadline_usec, style->xml_list_date).text);
     if (settings->tickets)
         put_tickets(xml, row);
     if (!settings->full)
         xml_line(xml, "<queue_name>%s%s%s</queue_name>", grant ? grant->queue : "", grant ? "@" : "",
                  grant ? grant->host : "");
+    xml_text(xml, "jclass_name", style->class_width ? text_or(row->job_class, "") : NULL);
     xml_text(xml, "master", settings->each_slot ? text_or(role, "") : NULL);
     xml_number(xml, "slots", slots, 0);
     xml_text(xml, "tasks", row->tasks);
@@ -223,7 +237,7 @@ static void put_summaries(struct xml_writer *xml, const struct settings *setting
 void xml_print(const struct settings *settings, const struct status *status)
 {
     AUTO(buf_free) struct buf out = { 0 };
-    buf_puts(&out, XML_HEAD "<job_info  xmlns:xsd=\"" XML_SCHEMAS "qstat/qstat.xsd\">\n");
+    xml_begin(&out, "<job_info ", "qstat/qstat");
     (settings->by_cluster_queue ? put_summaries : put_listing)(&(struct xml_writer){ &out, 2, 2 }, settings, status);
     buf_puts(&out, "</job_info>\n");
     status_flush(&out, true);

@@ -11,10 +11,12 @@ static void put_bool(struct xml_writer *xml, const char *name, bool value)
     xml_text(xml, name, value ? "true" : "false");
 }
 
+/* 0 stands for never, which only a number can say. */
 static void put_time(struct xml_writer *xml, const char *name, uint64_t usec)
 {
-    uint64_t seconds = usec / USEC_PER_SEC;
-    xml_number(xml, name, (double)seconds, 0);
+    enum date_style style = dialect_style()->xml_details_date;
+    if (usec || style == DATE_EPOCH)
+        xml_text(xml, name, date_format(usec, style).text);
 }
 
 /* An element for each item, whose members put() writes; nothing for an empty list. */
@@ -258,7 +260,7 @@ static void put_list_option(struct xml_writer *xml, const struct job_details *jo
         put_list(xml, option->xml, "destin_ident_list", list, put_queue);
         break;
     case AS_RESOURCES:
-        put_resources(xml, option->xml, option->under == UNDER_SOFT ? &job->soft : &job->hard);
+        put_resources(xml, option->xml, details_resources(job, list));
         break;
     case AS_VARIABLES:
         put_environment(xml, option->xml, &job->spec);
@@ -295,19 +297,61 @@ static void put_number_option(struct xml_writer *xml, const struct job_option *o
         xml_number(xml, option->xml, (double)(number + (option->form == AS_PRIORITY ? PRIORITY_BASE : 0)), 0);
 }
 
+static void put_option(struct xml_writer *xml, const struct job_details *job, const struct job_option *option)
+{
+    if (option->field.codec->storage == STORE_STRINGS)
+        put_list_option(xml, job, option);
+    else if (option->field.codec->storage == STORE_STRING)
+        put_text_option(xml, option, *(char *const *)field_at(&option->field, &job->spec));
+    else
+        put_number_option(xml, option, job_option_number(option, &job->spec));
+}
+
+/* Those that no view names appear only in the jobs that have them. */
 static void put_options(struct xml_writer *xml, const struct job_details *job, struct option_walk *walk,
                         const char *keys)
 {
-    for (const struct job_option *option; (option = job_options_next(walk, &keys));) {
-        if (!option->xml)
-            continue;
-        if (option->field.codec->storage == STORE_STRINGS)
-            put_list_option(xml, job, option);
-        else if (option->field.codec->storage == STORE_STRING)
-            put_text_option(xml, option, *(char *const *)field_at(&option->field, &job->spec));
-        else
-            put_number_option(xml, option, job_option_number(option, &job->spec));
+    bool only_set = *keys == '*';
+    for (const struct job_option *option; (option = job_options_next(walk, &keys));)
+        if (option->xml && (!only_set || job_option_is_set(option, &job->spec)))
+            put_option(xml, job, option);
+}
+
+/* The scopes are numbered in this order. Each has its keys in the order of `members`. */
+static const char *const scope_keys[] = { "l_hard q_hard par l_soft q_soft", "masterl masterq master_par",
+                                          "slave_l_hard slave_q_hard slave_par" };
+
+static void put_request_set(struct xml_writer *xml, const struct job_details *job, struct option_walk *walk,
+                            unsigned scope)
+{
+    static const char *const members[] = { "JRS_hard_resource_list", "JRS_hard_queue_list", "JRS_allocation_rule",
+                                           "JRS_soft_resource_list", "JRS_soft_queue_list" };
+    AUTO(buf_free) struct buf text = { 0 };
+    struct xml_writer inner = { &text, xml->indent + xml->step, xml->step };
+    const char *keys = scope_keys[scope];
+    for (size_t i = 0; i < ARRAY_SIZE(members) && *keys; i++) {
+        struct job_option renamed = *job_options_next(walk, &keys);
+        renamed.xml = members[i];
+        put_option(&inner, job, &renamed);
     }
+    if (text.size == 0)
+        return;
+    xml_open(xml, "ulong_sublist");
+    xml_number(xml, "JRS_scope", scope, 0);
+    buf_append(xml->out, text.data, text.size);
+    xml_close(xml, "ulong_sublist");
+}
+
+static void put_requests(struct xml_writer *xml, const struct job_details *job, struct option_walk *walk)
+{
+    if (!dialect_style()->request_sets) {
+        put_options(xml, job, walk, "l_hard l_soft q_hard q_soft");
+        return;
+    }
+    xml_open(xml, "JB_request_set_list");
+    for (unsigned scope = 0; scope < ARRAY_SIZE(scope_keys); scope++)
+        put_request_set(xml, job, walk, scope);
+    xml_close(xml, "JB_request_set_list");
 }
 
 static void put_job(struct xml_writer *xml, const struct job_details *job)
@@ -324,7 +368,9 @@ static void put_job(struct xml_writer *xml, const struct job_details *job)
     xml_number(xml, "JB_uid", request->owner.uid, 0);
     xml_text(xml, "JB_group", request->owner.group);
     xml_number(xml, "JB_gid", request->owner.gid, 0);
-    put_options(xml, job, &walk, "A j M P notify N o js l_hard l_soft q_hard q_soft S v CMDARGS");
+    put_options(xml, job, &walk, "A j M P notify N o js");
+    put_requests(xml, job, &walk);
+    put_options(xml, job, &walk, "S v CMDARGS");
     xml_text(xml, "JB_script_file", spec->command);
     put_tasks(xml, job);
     put_options(xml, job, &walk, "ac cwd e hold_jid");
@@ -335,7 +381,7 @@ static void put_job(struct xml_writer *xml, const struct job_details *job)
     put_jobs(xml, "JB_ja_ad_successor_list", "ulong_sublist", &job->task_successors);
     put_options(xml, job, &walk, "dl a ckpt c c_interval R m i p r");
     xml_number(xml, "JB_verify", 0, 0);
-    put_options(xml, job, &walk, "masterq");
+    put_options(xml, job, &walk, dialect_style()->request_sets ? "" : "masterq");
     xml_number(xml, "JB_script_size", 0, 0);
     put_options(xml, job, &walk, "pe_name pe_min validation");
     xml_number(xml, "JB_soft_wallclock_gmt", 0, 0);
@@ -347,7 +393,8 @@ static void put_job(struct xml_writer *xml, const struct job_details *job)
                request->immediate * IMMEDIATE + spec->binary * BINARY + (spec->tasks ? ARRAY : 0) +
                    spec->no_shell * NO_SHELL,
                0);
-    put_options(xml, job, &walk, "binding *");
+    put_options(xml, job, &walk, "binding tc");
+    put_options(xml, job, &walk, "*");
     xml_number(xml, "JB_nurg", job->rank.nurgency, 6);
 }
 
@@ -382,7 +429,7 @@ static void put_messages(struct xml_writer *xml, const struct vec *jobs)
 void xml_format_details(const struct vec *jobs, struct buf *out)
 {
     struct xml_writer xml = { out, 2, 2 };
-    buf_puts(out, XML_HEAD "<detailed_job_info  xmlns:xsd=\"" XML_SCHEMAS "qstat/detailed_job_info.xsd\">\n");
+    xml_begin(out, "<detailed_job_info ", "qstat/detailed_job_info");
     xml_open(&xml, "djob_info");
     EACH (struct job_details, job, jobs) {
         xml_open(&xml, "element");

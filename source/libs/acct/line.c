@@ -197,12 +197,36 @@ inline uint64_t acct_time(const struct acct_line *line, enum acct_field field)
     return line->is_json ? value / MILLION : value >= LEAST_MILLISECONDS ? value / 1000 : value;
 }
 
+uint64_t acct_time_usec(const struct acct_line *line, enum acct_field field)
+{
+    uint64_t value = whole_number(line, field);
+    return line->is_json ? value : value * (value >= LEAST_MILLISECONDS ? 1000 : MILLION);
+}
+
+struct slice acct_later_field(const struct acct_line *line, enum acct_field field)
+{
+    static const enum acct_field of_univa[] = { ACCT_JOB_CLASS,    ACCT_DELETED_BY,      ACCT_PEAK_RSS,
+                                                ACCT_PEAK_PSS,     ACCT_SUBMIT_HOST,     ACCT_DIRECTORY,
+                                                ACCT_COMMAND_LINE, ACCT_EXACT_WALLCLOCK, ACCT_IOOPS,
+                                                ACCT_BOUND_CORES };
+    size_t at = line->edges[ACCT_FIELD_COUNT];
+    for (size_t i = 0; !line->is_json && i < ARRAY_SIZE(of_univa) && at < line->size; i++) {
+        const char *start = line->base + at, *colon = memchr(start, ':', line->size - at);
+        struct slice text = { start, colon ? (size_t)(colon - start) : line->size - at };
+        if (of_univa[i] == field && !slice_is(text, "NONE"))
+            return text;
+        at += text.size + 1;
+    }
+    return acct_field(line, field);
+}
+
 bool acct_line_parse(struct acct_line *line, const char *text, size_t size)
 {
     const uint32_t *edges = line->edges;
     line->is_json = *text == '{';
     line->is_short = false;
     line->base = text;
+    line->size = (uint32_t)size;
     if (line->is_json ? !acct_line_decode_json(line, text, size)
                       : !find_tail(line, split(text, (uint32_t)size, line->edges)))
         return false;
@@ -298,18 +322,46 @@ static double amount_of(const char *start, const char *end)
     return valid && amount > 0 && amount < 1e18 ? amount : 0;
 }
 
-double acct_request(const struct acct_line *line, const char *resource)
+enum reach { FOR_JOB, FOR_MASTER, FOR_SLAVE, FOR_NONE };
+
+/* What the options before `end` make of the request that stands there. */
+static enum reach reach_at(const char *at, const char *end)
+{
+    enum reach scope = FOR_JOB;
+    bool soft = false;
+    struct slice previous = { "", 0 };
+    for (const char *blank; (blank = memchr(at, ' ', (size_t)(end - at))); at = blank + 1) {
+        struct slice word = { at, (size_t)(blank - at) };
+        if (slice_is(previous, "-scope"))
+            scope = slice_is(word, "master") ? FOR_MASTER : slice_is(word, "slave") ? FOR_SLAVE : FOR_JOB;
+        soft = (soft || slice_is(word, "-soft")) && !slice_is(word, "-hard");
+        previous = word;
+    }
+    return slice_is(previous, "-masterl") ? FOR_MASTER : soft ? FOR_NONE : scope;
+}
+
+struct acct_amounts acct_requests(const struct acct_line *line, const char *resource)
 {
     struct slice category = acct_field(line, ACCT_CATEGORY);
-    const char *soft = memmem(category.data, category.size, "-soft ", 6), *at = category.data,
-               *end = soft ? soft : at + category.size;
+    const char *at = category.data, *end = at + category.size;
+    double amounts[FOR_NONE + 1] = { -1, -1, -1, -1 };
     size_t length = strlen(resource);
-    for (; (at = memchr(at, '=', (size_t)(end - at))); at++) {
+    for (int found = 0; found <= FOR_NONE && (at = memchr(at, '=', (size_t)(end - at))); at++) {
         if ((size_t)(at - category.data) <= length)
             continue;
         const char *name = at - length;
-        if ((name[-1] == ',' || name[-1] == ' ') && memcmp(name, resource, length) == 0)
-            return amount_of(at + 1, end);
+        if ((name[-1] == ',' || name[-1] == ' ') && memcmp(name, resource, length) == 0) {
+            double *amount = &amounts[reach_at(category.data, name)];
+            *amount = *amount < 0 ? amount_of(at + 1, end) : *amount;
+            found++;
+        }
     }
-    return 0;
+    double whole = MAX(amounts[FOR_JOB], 0);
+    return (struct acct_amounts){ amounts[FOR_MASTER] < 0 ? whole : amounts[FOR_MASTER],
+                                  amounts[FOR_SLAVE] < 0 ? whole : amounts[FOR_SLAVE] };
+}
+
+double acct_request(const struct acct_line *line, const char *resource)
+{
+    return acct_requests(line, resource).master;
 }

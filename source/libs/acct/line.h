@@ -24,6 +24,7 @@ struct acct_line {
     bool is_short;     /* it is from an older Grid Engine, and lacks the last fields */
     uint64_t position; /* set by a scan: it grows from each record to the next */
     const char *base;
+    uint32_t size;                              /* of a line with colons */
     uint32_t edges[ACCT_JSON_FIELD_COUNT + 80]; /* where each field starts; a separator comes before the next */
     struct buf decoded, grants;                 /* of a line of JSON */
 };
@@ -45,6 +46,9 @@ static inline struct slice acct_field(const struct acct_line *line, enum acct_fi
     return (struct slice){ line->base + line->edges[field], line->edges[field + 1] - line->edges[field] - 1 };
 }
 
+/* A field after the 45th, also where a line of Univa's has it. Those have the byte 255 for a colon. */
+struct slice acct_later_field(const struct acct_line *line, enum acct_field field);
+
 static inline bool slice_is(struct slice slice, const char *text)
 {
     return slice.size == strlen(text) && memcmp(slice.data, text, slice.size) == 0;
@@ -60,6 +64,8 @@ double acct_number(const struct acct_line *line, enum acct_field field);
 uint32_t acct_count(const struct acct_line *line, enum acct_field field);
 /* A point in time, in seconds whatever the format. */
 uint64_t acct_time(const struct acct_line *line, enum acct_field field);
+/* The same in microseconds, as far as the format has them. */
+uint64_t acct_time_usec(const struct acct_line *line, enum acct_field field);
 
 static inline double from_millionths(millionths value)
 {
@@ -68,7 +74,12 @@ static inline double from_millionths(millionths value)
 
 /* Whether it is the record of a task that a parallel job started, and not of a job. */
 bool acct_is_pe_task(const struct acct_line *line);
-/* The amount that the job's hard -l request has for the resource, as a size or a duration; or 0. */
+/* The amount that the job's hard requests have for the resource, as a size or a duration; or 0. */
+struct acct_amounts {
+    double master, slave; /* they differ only under -scope or -masterl */
+};
+struct acct_amounts acct_requests(const struct acct_line *line, const char *resource);
+/* The master's. */
 double acct_request(const struct acct_line *line, const char *resource);
 
 /* When the run held its slots. One that never started has both at its submission. */

@@ -15,6 +15,10 @@ enum { GRANT_RESOURCE = ACCT_JSON_FIELD_COUNT, GRANT_HOST, GRANT_ID, VALUE_COUNT
 /* In the order in which they are written, so that the search for a key mostly ends at once. */
 /* clang-format off */
 #define KEY(place, name, ...) { name, sizeof(name) - 1, place, __VA_ARGS__ }
+#define EXTENDED_USAGE \
+    KEY(IN_EUSAGE, "wallclock", ACCT_EXACT_WALLCLOCK), KEY(IN_EUSAGE, "cpu", ACCT_CPU), KEY(IN_EUSAGE, "mem", ACCT_MEM), \
+    KEY(IN_EUSAGE, "io", ACCT_IO), KEY(IN_EUSAGE, "ioops", ACCT_IOOPS), KEY(IN_EUSAGE, "iow", ACCT_IOW), \
+    KEY(IN_EUSAGE, "maxvmem", ACCT_MAXVMEM), KEY(IN_EUSAGE, "maxrss", ACCT_PEAK_RSS), KEY(IN_EUSAGE, "maxpss", ACCT_PEAK_PSS)
 static const struct key {
     const char *name;
     size_t size;
@@ -31,11 +35,14 @@ static const struct key {
     KEY(IN_RECORD, "department", ACCT_DEPARTMENT, 0, "NONE"), KEY(IN_RECORD, "granted_pe", ACCT_GRANTED_PE, 0, "NONE"),
     KEY(IN_RECORD, "slots", ACCT_SLOTS),                  KEY(IN_RECORD, "arid", ACCT_ARID),
     KEY(IN_RECORD, "job_name", ACCT_JOB_NAME, 0, "NONE"), KEY(IN_RECORD, "priority", ACCT_PRIORITY),
-    KEY(IN_RECORD, "submission_time", ACCT_SUBMISSION_TIME), KEY(IN_RECORD, "ar_submission_time", ACCT_AR_SUBMISSION_TIME),
+    KEY(IN_RECORD, "submission_time", ACCT_SUBMISSION_TIME), KEY(IN_RECORD, "submit_cmd_line", ACCT_COMMAND_LINE),
+    KEY(IN_RECORD, "ar_submission_time", ACCT_AR_SUBMISSION_TIME),
     KEY(IN_RECORD, "pe_taskid", ACCT_PE_TASKID, 0, "NONE"), KEY(IN_RECORD, "category", ACCT_CATEGORY, 0, "NONE"),
     KEY(IN_RECORD, "failed", ACCT_FAILED),                KEY(IN_RECORD, "exit_status", ACCT_EXIT_STATUS),
     KEY(IN_RECORD, "deleted_by", ACCT_DELETED_BY),        KEY(IN_RECORD, "end_reason", ACCT_END_REASON),
-    KEY(IN_RECORD, "unbound", ACCT_UNBOUND),
+    KEY(IN_RECORD, "unbound", ACCT_UNBOUND),              KEY(IN_RECORD, "cwd", ACCT_DIRECTORY),
+    KEY(IN_RECORD, "submit_host", ACCT_SUBMIT_HOST),      KEY(IN_RECORD, "job_class", ACCT_JOB_CLASS),
+    KEY(IN_RECORD, "bound_cores", ACCT_BOUND_CORES),
     KEY(IN_RECORD, "resource_map", -1, IN_GRANTS),        KEY(IN_GRANT, "resource", GRANT_RESOURCE),
     KEY(IN_GRANT, "host", GRANT_HOST),                    KEY(IN_GRANT, "id", GRANT_ID),
     KEY(IN_RECORD, "usage", -1, IN_USAGE),                KEY(IN_USAGE, "rusage", -1, IN_RUSAGE),
@@ -48,11 +55,8 @@ static const struct key {
     KEY(IN_RUSAGE, "ru_oublock", ACCT_OUBLOCK),           KEY(IN_RUSAGE, "ru_msgsnd", ACCT_MSGSND),
     KEY(IN_RUSAGE, "ru_msgrcv", ACCT_MSGRCV),             KEY(IN_RUSAGE, "ru_nsignals", ACCT_NSIGNALS),
     KEY(IN_RUSAGE, "ru_nvcsw", ACCT_NVCSW),               KEY(IN_RUSAGE, "ru_nivcsw", ACCT_NIVCSW),
-    KEY(IN_USAGE, "eusage", -1, IN_EUSAGE),               KEY(IN_USAGE, "usage", -1, IN_EUSAGE),
-    KEY(IN_EUSAGE, "wallclock", -1),                      KEY(IN_EUSAGE, "cpu", ACCT_CPU),
-    KEY(IN_EUSAGE, "mem", ACCT_MEM),                      KEY(IN_EUSAGE, "io", ACCT_IO),
-    KEY(IN_EUSAGE, "iow", ACCT_IOW),                      KEY(IN_EUSAGE, "maxvmem", ACCT_MAXVMEM),
-    KEY(IN_EUSAGE, "maxrss", ACCT_PEAK_RSS),
+    KEY(IN_USAGE, "eusage", -1, IN_EUSAGE),               EXTENDED_USAGE,
+    KEY(IN_USAGE, "usage", -1, IN_EUSAGE),                EXTENDED_USAGE,
 };
 /* clang-format on */
 

@@ -3,8 +3,12 @@
 #include "base/clock.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <math.h>
+
+/* Each task of an array repeats its command line and its directory, so they are cut here. */
+#define MOST_TYPED_BYTES (4 * KIB)
 
 /* No text can add a field or a line. */
 static void add_text(struct buf *out, const char *text)
@@ -31,22 +35,43 @@ static void add_option(struct buf *out, const char *option, const struct strv *v
     strv_join(&sorted, ",", out);
 }
 
+static void add_word(struct buf *out, const char *option, const char *value)
+{
+    if (value)
+        buf_printf(out, "%s%s %s", out->size ? " " : "", option, value);
+}
+
+/* They come last, so that a reader who takes the first -l gets that of the whole job. */
+static void add_scopes(struct buf *out, const struct request *request)
+{
+    bool has_slave_lists = request->slave_queues.count || request->slave_hard.count;
+    add_word(out, "-par", request->rule);
+    add_word(out, "-scope master -par", request->master_rule);
+    if (has_slave_lists || request->slave_rule)
+        add_word(out, "-scope",
+                 has_slave_lists && (request->soft.count || request->soft_queues.count) ? "slave -hard" : "slave");
+    add_option(out, "-q", &request->slave_queues);
+    add_option(out, "-l", &request->slave_hard);
+    add_word(out, "-par", request->slave_rule);
+}
+
 static char *category_text(const struct request *request)
 {
     struct buf text = { 0 };
     add_option(&text, "-q", &request->hard_queues);
     add_option(&text, "-masterq", &request->master_queues);
     add_option(&text, "-l", &request->hard);
+    add_option(&text, "-masterl", &request->master_hard);
     add_option(&text, "-soft -q", &request->soft_queues);
     add_option(&text, "-soft -l", &request->soft);
     if (request->pe)
         buf_printf(&text, "%s-pe %s %s", text.size ? " " : "", request->pe, request->slot_range);
-    if (request->checkpoint)
-        buf_printf(&text, "%s-ckpt %s", text.size ? " " : "", request->checkpoint);
+    add_word(&text, "-ckpt", request->checkpoint);
     if (request->reservation)
         buf_printf(&text, "%s-ar %u", text.size ? " " : "", request->reservation);
-    if (request->immediate)
-        buf_printf(&text, "%s-I y", text.size ? " " : "");
+    add_word(&text, "-I", request->immediate ? "y" : NULL);
+    add_word(&text, "-jc", request->job_class);
+    add_scopes(&text, request);
     return buf_take(&text);
 }
 
@@ -96,25 +121,55 @@ static void set_text(json_t *object, const char *key, const char *text)
     json_object_set_new(object, key, json_string(valid.data));
 }
 
+static void set_typed(json_t *object, const char *key, const char *text)
+{
+    size_t length = text ? strnlen(text, MOST_TYPED_BYTES) : 0;
+    for (int i = 0; i < 3 && length && (text[length] & 0xc0) == 0x80; i++) /* not within a character */
+        length--;
+    AUTO(freep) char *cut = text && text[length] ? xasprintf("%.*s...", (int)length, text) : NULL;
+    set_text(object, key, text_or(cut, text));
+}
+
+/* host=socket,core:socket,core */
+static void set_bound_cores(json_t *object, const struct acct_record *record)
+{
+    AUTO(buf_free) struct buf text = { 0 };
+    int socket = -1, core = -1;
+    bool listed = false;
+    for (const char *at = text_or(record->binding, ""); *at; at++) {
+        int unit = toupper((unsigned char)*at);
+        socket += unit == 'S';
+        core = unit == 'S' ? -1 : core + (unit == 'C' || unit == 'E');
+        listed &= unit == 'T';
+        if (listed || !strchr("cet", *at))
+            continue;
+        buf_printf(&text, "%s%s%d,%d", text.size ? "" : record->host, text.size ? ":" : "=", socket, core);
+        listed = true;
+    }
+    set_text(object, "bound_cores", text.data);
+}
+
 static void set_integer(json_t *object, const char *key, uint64_t value)
 {
     json_object_set_new(object, key, json_integer((json_int_t)value));
 }
 
+/* Open Cluster Scheduler called `eusage` `usage` at first, and its Go library still does. */
 static json_t *usage_as_json(const struct run_report *report)
 {
     const struct usage *usage = &report->usage;
     double wallclock =
         report->end_usec > report->start_usec ? usec_to_seconds(report->end_usec - report->start_usec) : 0;
-    return json_pack("{s:{sI sf sf sI si si si si sI sI si sI sI si si si sI sI} s:{sf sf sf sf sf sf sf}}", "rusage",
-                     "ru_wallclock", (json_int_t)wallclock_seconds(report), "ru_utime", usage->utime, "ru_stime",
-                     usage->stime, "ru_maxrss", (json_int_t)usage->ru_maxrss_kib, "ru_ixrss", 0, "ru_ismrss", 0,
-                     "ru_idrss", 0, "ru_isrss", 0, "ru_minflt", (json_int_t)usage->minflt, "ru_majflt",
-                     (json_int_t)usage->majflt, "ru_nswap", 0, "ru_inblock", (json_int_t)usage->inblock, "ru_oublock",
-                     (json_int_t)usage->oublock, "ru_msgsnd", 0, "ru_msgrcv", 0, "ru_nsignals", 0, "ru_nvcsw",
-                     (json_int_t)usage->nvcsw, "ru_nivcsw", (json_int_t)usage->nivcsw, "eusage", "wallclock", wallclock,
-                     "cpu", usage->cpu, "mem", usage->mem, "io", usage->io, "iow", usage->iow, "maxvmem",
-                     usage->maxvmem, "maxrss", usage->maxrss);
+    json_auto_t *extended = json_pack("{sf sf sf sf sf sf sf sf}", "wallclock", wallclock, "cpu", usage->cpu, "mem",
+                                      usage->mem, "io", usage->io, "ioops", usage->ioops, "iow", usage->iow, "maxvmem",
+                                      usage->maxvmem, "maxrss", usage->maxrss);
+    return json_pack("{s:{sI sf sf sI si si si si sI sI si sI sI si si si sI sI} sO sO}", "rusage", "ru_wallclock",
+                     (json_int_t)wallclock_seconds(report), "ru_utime", usage->utime, "ru_stime", usage->stime,
+                     "ru_maxrss", (json_int_t)usage->ru_maxrss_kib, "ru_ixrss", 0, "ru_ismrss", 0, "ru_idrss", 0,
+                     "ru_isrss", 0, "ru_minflt", (json_int_t)usage->minflt, "ru_majflt", (json_int_t)usage->majflt,
+                     "ru_nswap", 0, "ru_inblock", (json_int_t)usage->inblock, "ru_oublock", (json_int_t)usage->oublock,
+                     "ru_msgsnd", 0, "ru_msgrcv", 0, "ru_nsignals", 0, "ru_nvcsw", (json_int_t)usage->nvcsw,
+                     "ru_nivcsw", (json_int_t)usage->nivcsw, "eusage", extended, "usage", extended);
 }
 
 static json_t *map_grants_as_json(const struct vec *grants)
@@ -136,7 +191,7 @@ static int append_to_buf(const char *data, size_t size, void *out)
     return 0;
 }
 
-/* The keys and their order are Open Cluster Scheduler's; end_reason, unbound and resource_map are ours. */
+/* The keys and their order are Open Cluster Scheduler's; those from end_reason to resource_map are ours. */
 void acct_format_json(const struct acct_record *record, struct buf *out)
 {
     const struct run_report *report = record->report;
@@ -160,6 +215,7 @@ void acct_format_json(const struct acct_record *record, struct buf *out)
     set_text(object, "job_name", record->name);
     json_object_set_new(object, "priority", json_integer(record->nice));
     set_integer(object, "submission_time", record->submitted_usec);
+    set_typed(object, "submit_cmd_line", record->command_line);
     if (record->request->reservation)
         set_integer(object, "ar_submission_time", record->reservation_submitted_usec);
     set_text(object, "pe_taskid", text_or(record->pe_task, "NONE"));
@@ -169,6 +225,10 @@ void acct_format_json(const struct acct_record *record, struct buf *out)
     set_text(object, "deleted_by", record->deleted_by);
     set_text(object, "end_reason", report->reason);
     set_text(object, "unbound", record->unbound);
+    set_typed(object, "cwd", record->directory);
+    set_text(object, "submit_host", record->request->owner.host);
+    set_text(object, "job_class", record->request->job_class);
+    set_bound_cores(object, record);
     if (record->map_grants && record->map_grants->count)
         json_object_set_new(object, "resource_map", map_grants_as_json(record->map_grants));
     json_object_set_new(object, "usage", usage_as_json(report));

@@ -18,8 +18,10 @@ enum acct_field {
     ACCT_INBLOCK, ACCT_OUBLOCK, ACCT_MSGSND, ACCT_MSGRCV, ACCT_NSIGNALS, ACCT_NVCSW, ACCT_NIVCSW, ACCT_PROJECT,
     ACCT_DEPARTMENT, ACCT_GRANTED_PE, ACCT_SLOTS, ACCT_TASK_NUMBER, ACCT_CPU, ACCT_MEM, ACCT_IO, ACCT_CATEGORY, ACCT_IOW,
     ACCT_PE_TASKID, ACCT_MAXVMEM, ACCT_ARID, ACCT_AR_SUBMISSION_TIME, ACCT_FIELD_COUNT,
-    /* Only JSON has these. Each grant of a resource map is "resource\thost\tid\n". */
-    ACCT_END_REASON = ACCT_FIELD_COUNT, ACCT_DELETED_BY, ACCT_PEAK_RSS, ACCT_UNBOUND, ACCT_GRANTS, ACCT_JSON_FIELD_COUNT
+    /* JSON has these, and Univa's longer lines some. Each grant of a resource map is "resource\thost\tid\n". */
+    ACCT_END_REASON = ACCT_FIELD_COUNT, ACCT_DELETED_BY, ACCT_PEAK_RSS, ACCT_UNBOUND, ACCT_COMMAND_LINE, ACCT_DIRECTORY,
+    ACCT_SUBMIT_HOST, ACCT_JOB_CLASS, ACCT_BOUND_CORES, ACCT_EXACT_WALLCLOCK, ACCT_IOOPS, ACCT_PEAK_PSS, ACCT_GRANTS,
+    ACCT_JSON_FIELD_COUNT
 };
 /* clang-format on */
 
@@ -34,6 +36,8 @@ struct acct_record {
     const char *pe_task;          /* such as 1.node2; NULL for the job itself */
     const struct vec *map_grants; /* optional */
     const char *unbound;          /* where its -binding was not met; or NULL */
+    const char *binding;          /* its host's topology, with its cores in lower case; or NULL */
+    const char *command_line, *directory;
 };
 
 void acct_format_line(const struct acct_record *record, struct buf *out);

@@ -26,6 +26,16 @@ uint64_t seconds_to_usec(double seconds)
     return seconds > 0 ? (uint64_t)(MIN(seconds, 1e11) * 1e6) : 0;
 }
 
+static int decimals_of(enum date_style style)
+{
+    return style == DATE_TABLE_MSEC ? 3 : style == DATE_ISO_USEC || style == DATE_SORTABLE_USEC ? 6 : 0;
+}
+
+uint64_t date_step_usec(enum date_style style)
+{
+    return decimals_of(style) == 6 ? 1 : decimals_of(style) == 3 ? 1000 : USEC_PER_SEC;
+}
+
 struct date_text date_format(uint64_t usec, enum date_style style)
 {
     struct date_text date = { "" };
@@ -33,12 +43,19 @@ struct date_text date_format(uint64_t usec, enum date_style style)
     struct tm parts;
     if (!localtime_r(&seconds, &parts))
         return date;
-    if (style == DATE_TABLE)
+    if (style == DATE_TABLE || style == DATE_TABLE_MSEC)
         strftime(date.text, sizeof date.text, "%m/%d/%Y %H:%M:%S", &parts);
     else if (style == DATE_LONG)
         strftime(date.text, sizeof date.text, "%a %b %e %H:%M:%S %Y", &parts);
-    else
+    else if (style == DATE_ISO || style == DATE_ISO_USEC)
         strftime(date.text, sizeof date.text, "%Y-%m-%dT%H:%M:%S", &parts);
+    else if (style == DATE_SORTABLE || style == DATE_SORTABLE_USEC)
+        strftime(date.text, sizeof date.text, "%Y-%m-%d %H:%M:%S", &parts);
+    else
+        snprintf(date.text, sizeof date.text, "%" PRIu64, usec / USEC_PER_SEC);
+    if (decimals_of(style))
+        snprintf(strchr(date.text, '\0'), sizeof date.text - strlen(date.text), ".%0*" PRIu64, decimals_of(style),
+                 usec % USEC_PER_SEC / date_step_usec(style));
     return date;
 }
 

@@ -4,7 +4,12 @@
 #define PRODUCT_VERSION "0.2.0"
 #define COMPATIBLE_VERSION "8.1.9"
 #define PRODUCT_MARK "independent implementation"
-#define PRODUCT_BANNER "SGE " COMPATIBLE_VERSION " compatible (" PRODUCT_MARK ", release " PRODUCT_VERSION ")"
+/* In each version line, since by the mark a saved configuration is known as ours. */
+#define PRODUCT_BUILD "(" PRODUCT_MARK ", release " PRODUCT_VERSION ")"
+#define PRODUCT_BANNER "SGE " COMPATIBLE_VERSION " compatible " PRODUCT_BUILD
+#define OCS_BANNER "OCS 9.1.5 " PRODUCT_BUILD
+/* Univa's own library takes the last word for the release. */
+#define UGE_BANNER "UGE 8.6.6 " PRODUCT_BUILD ", compatible with 8.6.6"
 
 #if defined(__aarch64__)
 #define PRODUCT_ARCH "lx-arm64"

@@ -1,7 +1,7 @@
 #include "client/flags.h"
 
 #include "base/text.h"
-#include "base/version.h"
+#include "wire/cell.h"
 
 int flag_set(const struct flag *flag, UNUSED const char *value, void *settings, UNUSED struct error *err)
 {
@@ -21,9 +21,15 @@ int flag_list(const struct flag *flag, const char *value, void *settings, UNUSED
     return 0;
 }
 
+int flag_ignore(UNUSED const struct flag *flag, UNUSED const char *value, UNUSED void *settings,
+                UNUSED struct error *err)
+{
+    return 0;
+}
+
 void help_print_head(const char *command, const char *operands)
 {
-    printf("%s\nusage: %s [options]%s%s\n", PRODUCT_BANNER, command, operands ? " " : "", text_or(operands, ""));
+    printf("%s\nusage: %s [options]%s%s\n", cell_version_line(), command, operands ? " " : "", text_or(operands, ""));
     help_print_line("-help", NULL, "show this text");
 }
 

@@ -24,6 +24,14 @@ struct command {
 int flag_set(const struct flag *flag, const char *value, void *settings, struct error *err);
 int flag_text(const struct flag *flag, const char *value, void *settings, struct error *err);
 int flag_list(const struct flag *flag, const char *value, void *settings, struct error *err);
+/* For what has nothing to do here. */
+int flag_ignore(const struct flag *flag, const char *value, void *settings, struct error *err);
+
+/* Univa's sessions let a client read what it has written, as every client here does. */
+#define SESSION_FLAG \
+    { \
+        "-si", "session", flag_ignore, 0, "Univa's session; has nothing to do here" \
+    }
 
 /* `words` ends with NULL. -help prints the table, and exits. */
 int flags_parse(const struct command *command, char *const *words, void *settings, struct error *err);

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "client/dialect/style.h"
 
 #include <stdarg.h>
 
@@ -46,6 +47,11 @@ static void append(struct buf *out, const char *form, va_list values)
         else if (form[length])
             buf_printf(out, "%u", va_arg(values, unsigned));
     }
+}
+
+void xml_begin(struct buf *out, const char *start, const char *schema)
+{
+    buf_printf(out, XML_HEAD "%s xmlns:xsd=\"%s%s.xsd\">\n", start, dialect_style()->schemas, schema);
 }
 
 void xml_append(struct buf *out, const char *form, ...)

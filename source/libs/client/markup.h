@@ -6,8 +6,6 @@
 #include "model/object.h"
 
 #define XML_HEAD "<?xml version='1.0'?>\n"
-/* Parsers compare these addresses as names. */
-#define XML_SCHEMAS "http://arc.liv.ac.uk/repos/darcs/sge/source/dist/util/resources/schemas/"
 
 enum format { FORMAT_TEXT, FORMAT_XML, FORMAT_JSON };
 
@@ -24,6 +22,8 @@ struct xml_writer {
     int indent, step;
 };
 
+/* XML_HEAD and the root's start tag. `start` is that up to the attribute that names the schema. */
+void xml_begin(struct buf *out, const char *start, const char *schema);
 /* In `form`, each %s is escaped and each %u is a number. A line gets the indentation and a newline. */
 void xml_append(struct buf *out, const char *form, ...) PRINTF(2, 3);
 void xml_line(struct xml_writer *xml, const char *form, ...) PRINTF(2, 3);

@@ -77,6 +77,9 @@ uint32_t status_slot_lines(const struct job_row *row, const struct grant *grant)
 int status_fetch(struct session *session, struct query *query, struct status *ret, struct error *err)
 {
     AUTO(aliases_free) struct aliases aliases = { &session->cell };
+    query->parts |= dialect_style()->query_parts;
+    if (dialect_style()->offered && strv_contains(&query->shown_resources, "*"))
+        strv_add(&query->shown_resources, dialect_style()->offered);
     aliases_in_queues(&aliases, &query->queues);
     aliases_in_resources(&aliases, &query->resources);
     for (uint32_t i = 0; i < query->hosts.count; i++) {
@@ -105,7 +108,7 @@ const char *status_date(uint64_t usec, enum date_style style)
 {
     static struct date_text text;
     static uint64_t last_key = UINT64_MAX;
-    uint64_t key = usec / USEC_PER_SEC << 2 | style;
+    uint64_t key = usec / date_step_usec(style) << 4 | style;
     if (key != last_key)
         text = date_format(usec, style);
     last_key = key;
@@ -114,14 +117,14 @@ const char *status_date(uint64_t usec, enum date_style style)
 
 void status_format_job(const struct job_row *row, struct buf *out)
 {
-    buf_put_unsigned(out, row->job, 7);
+    buf_put_unsigned(out, row->job, (size_t)dialect_style()->id_width);
     buf_putc(out, ' ');
     buf_put_fixed(out, row->priority, 5);
     buf_putc(out, ' ');
     buf_put_padded(out, row->name, (size_t)status_fitting(row->name, 10), 11);
     buf_put_padded(out, row->owner, 12, 13);
     buf_put_padded(out, row->state, 5, 6);
-    buf_put_padded(out, status_date(row->time_usec, DATE_TABLE), 19, 20);
+    buf_put_padded(out, status_date(row->time_usec, dialect_style()->list_date), 19, 20);
 }
 
 void status_format_rule(size_t length, struct buf *out)
@@ -129,6 +132,11 @@ void status_format_rule(size_t length, struct buf *out)
     while (length--)
         buf_putc(out, '-');
     buf_putc(out, '\n');
+}
+
+void status_format_job_rule(size_t heading_length, struct buf *out)
+{
+    status_format_rule(heading_length - 1 - (size_t)(dialect_style()->id_width - 7), out);
 }
 
 const struct grant *status_grant_in(const struct job_row *row, const struct queue_row *queue)

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/map.h"
+#include "client/dialect/style.h"
 #include "client/flags.h"
 #include "client/session.h"
 
@@ -19,11 +20,13 @@ struct status {
 
 void status_free(struct status *status);
 int status_fetch(struct session *session, struct query *query, struct status *ret, struct error *err);
-/* Like date_format(), but quick for the second of the call before. The text lasts until the next call. */
+/* Like date_format(), but quick for the time of the call before. The text lasts until the next call. */
 const char *status_date(uint64_t usec, enum date_style style);
 /* The start of a job's line: number, priority, name, owner, state and time. */
 void status_format_job(const struct job_row *row, struct buf *out);
-#define STATUS_JOB_WIDTH 66
+#define STATUS_JOB_WIDTH 59 /* of all that but the number */
+/* The rule under a heading of jobs. It is as long as if job numbers had 7 places, in any dialect. */
+void status_format_job_rule(size_t heading_length, struct buf *out);
 /* The bytes of the whole characters that fit into a column. */
 int status_fitting(const char *text, size_t width);
 /* One for each slot, and one for a master that takes none. */

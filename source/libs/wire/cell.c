@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "model/codecs.h"
 #include "model/keyfile.h"
 #include "model/names.h"
@@ -118,11 +119,9 @@ int cell_read_aliases(struct cell *cell, const struct host_names *known, struct 
     return 0;
 }
 
-int cell_load(struct cell *cell, struct error *err)
+static int read_cell(struct cell *cell, struct error *err)
 {
-    const char *root = getenv("SGE_ROOT"), *name = getenv("SGE_CELL"), *port = getenv("SGE_QMASTER_PORT");
-    const char *dialect = getenv("SGE_DIALECT");
-    AUTO(strv_free) struct strv clashes = { 0 };
+    const char *root = getenv("SGE_ROOT"), *name = getenv("SGE_CELL");
     if (!root || !*root)
         return error_set(err, -ENOENT,
                          "critical error: Please set the environment variable SGE_ROOT.\n"
@@ -130,15 +129,56 @@ int cell_load(struct cell *cell, struct error *err)
     cell->root = xstrdup(root);
     cell->name = xstrdup(name && *name ? name : "default");
     cell->common = xasprintf("%s/%s/common", cell->root, cell->name);
-    if (read_bootstrap(cell, err) < 0)
-        return -EINVAL;
+    return read_bootstrap(cell, err) < 0 ? -EINVAL : 0;
+}
+
+static int overrule_dialect(struct cell *cell, struct error *err)
+{
+    const char *dialect = getenv("SGE_DIALECT");
+    if (dialect && *dialect && field_parse(object_field(&bootstrap_type, "dialect"), cell, dialect, err) < 0)
+        return error_set(err, -EINVAL, "error: SGE_DIALECT is \"%s\", and not sge, ocs or uge", dialect);
+    return 0;
+}
+
+int cell_load(struct cell *cell, struct error *err)
+{
+    const char *port = getenv("SGE_QMASTER_PORT");
+    AUTO(strv_free) struct strv clashes = { 0 };
+    int rc = read_cell(cell, err);
+    if (rc < 0)
+        return rc;
     if ((port && *port && !parse_u32(port, &cell->qmaster_port)) || cell->qmaster_port == 0 ||
         cell->qmaster_port > 65535)
         return error_set(err, -EINVAL, "error: SGE_QMASTER_PORT is not a port number");
-    if (dialect && *dialect && field_parse(object_field(&bootstrap_type, "dialect"), cell, dialect, err) < 0)
-        return error_set(err, -EINVAL, "error: SGE_DIALECT is \"%s\", and not sge, ocs or uge", dialect);
+    if (overrule_dialect(cell, err) < 0)
+        return -EINVAL;
     host_rules_set(cell->ignore_fqdn, cell->default_domain);
     return cell_read_aliases(cell, NULL, &clashes, err);
+}
+
+int cell_find_dialect(enum dialect *ret, struct error *err)
+{
+    AUTO(cell_free) struct cell cell = { 0 };
+    if (read_cell(&cell, &(struct error){ 0 }) < 0)
+        cell.dialect = DIALECT_SGE;
+    if (overrule_dialect(&cell, err) < 0)
+        return -EINVAL;
+    *ret = cell.dialect;
+    return 0;
+}
+
+const char *cell_version_line(void)
+{
+    static const char *const lines[DIALECT_COUNT] = {
+        [DIALECT_SGE] = PRODUCT_BANNER, [DIALECT_OCS] = OCS_BANNER, [DIALECT_UGE] = UGE_BANNER
+    };
+    enum dialect dialect = DIALECT_SGE;
+    struct error err;
+    if (cell_find_dialect(&dialect, &err) < 0) {
+        fprintf(stderr, "%s\n", err.text);
+        exit(1);
+    }
+    return lines[dialect];
 }
 
 void cell_free(struct cell *cell)

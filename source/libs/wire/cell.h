@@ -41,6 +41,10 @@ int cell_load(struct cell *cell, struct error *err);
  * change cell->host. `clashes` gets the pairs of execution hosts that a line would join. */
 int cell_read_aliases(struct cell *cell, const struct host_names *known, struct strv *clashes, struct error *err);
 void cell_free(struct cell *cell);
+/* For what works without a cluster: the dialect of SGE_DIALECT, or else of a bootstrap file that can be read. */
+int cell_find_dialect(enum dialect *ret, struct error *err);
+/* The first line of -help, in that dialect. After a bad SGE_DIALECT it says so, and exits. */
+const char *cell_version_line(void);
 /* The path of a file in the cell's `common` directory. */
 char *cell_path(const struct cell *cell, const char *file);
 /* The host that act_qmaster names. */

@@ -33,7 +33,8 @@ MESSAGE(job_row,
     MEMBER(8, struct job_row, time_usec, codec_u64),
     MEMBER(9, struct job_row, grants,    codec_grants),
     MEMBER(10, struct job_row, master_is_extra, codec_bool),
-    MEMBER(11, struct job_row, details,  codec_details))
+    MEMBER(11, struct job_row, details,  codec_details),
+    MEMBER(12, struct job_row, job_class, codec_string))
 
 MESSAGE(queue_row,
     MEMBER(1, struct queue_row, queue,       codec_string),
@@ -66,7 +67,10 @@ MESSAGE(task_details,
     MEMBER(8, struct task_details, rank,       codec_rank),
     MEMBER(9, struct task_details, name,       codec_string),
     MEMBER(10, struct task_details, host,      codec_string),
-    MEMBER(11, struct task_details, unbound,   codec_unbound_hosts))
+    MEMBER(11, struct task_details, unbound,   codec_unbound_hosts),
+    MEMBER(12, struct task_details, state,     codec_string),
+    MEMBER(13, struct task_details, wallclock, codec_double),
+    MEMBER(14, struct task_details, consumed,  codec_resources))
 MESSAGE(resource_row,
     MEMBER(1, struct resource_row, name,    codec_string),
     MEMBER(2, struct resource_row, text,    codec_string),
@@ -95,5 +99,19 @@ MESSAGE(job_details,
     MEMBER(12, struct job_details, hard,              codec_resources),
     MEMBER(13, struct job_details, soft,              codec_resources),
     MEMBER(14, struct job_details, department,        codec_string),
-    MEMBER(15, struct job_details, rank,              codec_rank))
+    MEMBER(15, struct job_details, rank,              codec_rank),
+    MEMBER(16, struct job_details, master_hard,       codec_resources),
+    MEMBER(17, struct job_details, slave_hard,        codec_resources),
+    MEMBER(18, struct job_details, category,          codec_u32),
+    MEMBER(19, struct job_details, waiting_tasks,     codec_u32),
+    MEMBER(20, struct job_details, hides_variables,   codec_bool))
 /* clang-format on */
+
+const struct vec *details_resources(const struct job_details *details, const struct strv *requests)
+{
+    const struct request *request = &details->spec.request;
+    return requests == &request->soft          ? &details->soft
+           : requests == &request->master_hard ? &details->master_hard
+           : requests == &request->slave_hard  ? &details->slave_hard
+                                               : &details->hard;
+}

@@ -17,7 +17,9 @@ enum query_part {
     QUERY_SHARES = 256,
     QUERY_QUOTAS = 512,
     QUERY_RESERVATIONS = 1024,
-    QUERY_IDLE = 2048, /* queue instances are selected as if nothing ran */
+    QUERY_IDLE = 2048,         /* queue instances are selected as if nothing ran */
+    QUERY_DIALECT = 4096,      /* add what only the output of other Grid Engines has */
+    QUERY_WHOLE_COUNTS = 8192, /* the whole numbers that hosts offer get no decimals */
 };
 
 enum job_filter {
@@ -49,7 +51,8 @@ struct job_row {
     uint32_t job, slots;
     double priority;
     char *name, *owner, *state;
-    char *tasks; /* NULL for a job that is no array */
+    char *tasks;     /* NULL for a job that is no array */
+    char *job_class; /* under QUERY_DIALECT */
     uint64_t time_usec;
     struct vec grants;    /* empty while it waits */
     bool master_is_extra; /* the script of a parallel job takes none of its slots */
@@ -83,6 +86,10 @@ struct task_details {
     struct vec grants, map_grants;
     struct rank rank;
     char *name, *host; /* of a task that qrsh -inherit started */
+    /* Under QUERY_DIALECT. */
+    char *state;
+    double wallclock;    /* seconds */
+    struct vec consumed; /* of resource_row: what it was granted of each consumable, as a request would say it */
 };
 DECLARE_OBJECT(task_details)
 
@@ -106,12 +113,17 @@ struct job_details {
     uint64_t submitted_usec;
     struct job_spec spec;
     struct ids predecessors, successors, task_predecessors, task_successors;
-    struct vec running;    /* of task_details */
-    struct strv errors;    /* task=reason */
-    struct vec reasons;    /* of struct reason: why it waits */
-    struct vec pe_tasks;   /* of task_details */
-    struct vec hard, soft; /* of resource_row */
+    struct vec running;                             /* of task_details */
+    struct strv errors;                             /* task=reason */
+    struct vec reasons;                             /* of struct reason: why it waits */
+    struct vec pe_tasks;                            /* of task_details */
+    struct vec hard, soft, master_hard, slave_hard; /* of resource_row */
     char *department;
+    uint32_t category, waiting_tasks; /* under QUERY_DIALECT */
+    bool hides_variables;             /* the spec lacks them */
     struct rank rank;
 };
 DECLARE_OBJECT(job_details)
+
+/* The rows for one of the lists of resources in details->spec.request. */
+const struct vec *details_resources(const struct job_details *details, const struct strv *requests);

@@ -19,17 +19,38 @@ static bool is_in_selection(const struct selection *selection, const struct run 
     return !selection->narrowed;
 }
 
+static struct resource_row *resource_row_of(const struct catalog *catalog, const char *pair)
+{
+    struct resource_row *row = xcalloc(1, sizeof *row);
+    row->name = pair_name(pair);
+    row->text = xstrdup(pair_value(pair));
+    const struct centry *centry = catalog_find(catalog, KIND_COMPLEX, row->name);
+    if (centry && centry_measure(centry, row->text, &row->number, &(struct error){ 0 }) == 0)
+        row->type = centry->type;
+    return row;
+}
+
 static void add_resources(struct master *master, const struct job *job, const struct strv *requests, struct vec *out)
 {
     EACH (char, pair, requests) {
-        struct resource_row *row = xcalloc(1, sizeof *row);
-        row->name = pair_name(pair);
-        row->text = xstrdup(pair_value(pair));
-        const struct centry *centry = catalog_find(core_catalog(master->core), KIND_COMPLEX, row->name);
-        if (centry && centry_measure(centry, row->text, &row->number, &(struct error){ 0 }) == 0)
-            row->type = centry->type;
+        struct resource_row *row = resource_row_of(core_catalog(master->core), pair);
         row->urgency = sched_job_contribution(core_sched(master->core), &job->sched, row->name);
         vec_push(out, row);
+    }
+}
+
+/* For the master task: what the request names, and the defaults of the other consumables. */
+static void add_consumed(const struct vec *consumables, const struct catalog *catalog, const struct request *request,
+                         struct vec *out)
+{
+    EACH (struct centry, centry, consumables) {
+        const char *asked =
+            text_or(pairs_get(&request->master_hard, centry->name), pairs_get(&request->hard, centry->name));
+        AUTO(freep) char *pair =
+            xasprintf("%s=%s", centry->name, text_or(asked, text_or(centry->default_request, "0")));
+        AUTO(resource_row_freep) struct resource_row *row = resource_row_of(catalog, pair);
+        if (row->number > 0)
+            vec_push(out, TAKE(row));
     }
 }
 
@@ -72,6 +93,8 @@ static void describe_job(struct master *master, const struct job *job, bool with
     buf_free(&details->spec.stream_key); /* a secret between qrsh and its shepherd */
     add_resources(master, job, &details->spec.request.hard, &details->hard);
     add_resources(master, job, &details->spec.request.soft, &details->soft);
+    add_resources(master, job, &details->spec.request.master_hard, &details->master_hard);
+    add_resources(master, job, &details->spec.request.slave_hard, &details->slave_hard);
     const struct checkpoint *checkpoint =
         catalog_find(core_catalog(master->core), KIND_CHECKPOINT, details->spec.request.checkpoint);
     if (checkpoint && !details->spec.checkpoint_occasions)
@@ -128,6 +151,23 @@ static void send_row(struct peer *peer, const struct query *query, const struct 
     peer_send(peer, MSG_JOB_ROW, &with_details);
 }
 
+struct run_letters {
+    char text[8];
+};
+
+static struct run_letters run_letters(const struct core *core, const struct run *run)
+{
+    struct run_letters letters;
+    uint32_t task_state = taskset_find(&run->job->tasks, run->record.task)->state;
+    bool with_queue = run->allocation->suspension == SUSPENDED_WITH_QUEUE;
+    const char *held = task_state & TASK_HOLDS ? "h" : "";
+    snprintf(letters.text, sizeof letters.text, "%s%s%s%s%s%s", run->record.deleted_by ? "d" : "",
+             with_queue ? "" : held, task_state & TASK_RESTARTED ? "R" : "",
+             with_queue ? "S" : core_run_activity(core, run), with_queue ? held : "",
+             with_queue && run->record.suspended ? "s" : "");
+    return letters;
+}
+
 static void send_running(struct peer *peer, const struct query *query, const struct selection *selection,
                          const struct run *run, struct job_row row)
 {
@@ -137,14 +177,10 @@ static void send_running(struct peer *peer, const struct query *query, const str
     if (!(query->states & (holds | (strchr("rt", *activity) ? SHOW_RUNNING : SHOW_SUSPENDED))) ||
         !is_in_selection(selection, run))
         return;
-    char state[8], task[16];
-    bool with_queue = run->allocation->suspension == SUSPENDED_WITH_QUEUE;
-    const char *held = task_state & TASK_HOLDS ? "h" : "";
-    snprintf(state, sizeof state, "%s%s%s%s%s%s", run->record.deleted_by ? "d" : "", with_queue ? "" : held,
-             task_state & TASK_RESTARTED ? "R" : "", with_queue ? "S" : activity, with_queue ? held : "",
-             with_queue && run->record.suspended ? "s" : "");
+    struct run_letters state = run_letters(peer->master->core, run);
+    char task[16];
     snprintf(task, sizeof task, "%u", run->record.task);
-    row.state = state;
+    row.state = state.text;
     row.tasks = job_is_array(run->job) ? task : NULL;
     row.time_usec = run->record.start_usec;
     row.slots = run->allocation->slots;
@@ -211,6 +247,7 @@ void query_send_job_rows(struct peer *peer, const struct query *query, const str
 {
     struct job_row row = { .job = job_id(job), .name = (char *)job->name, .owner = (char *)job_owner(job) };
     AUTO(vec_free) struct vec runs = job_runs(job);
+    row.job_class = query->parts & QUERY_DIALECT ? job_request(job)->job_class : NULL;
     EACH (struct run, run, &runs)
         send_running(peer, query, selection, run, row);
     if (with_waiting)
@@ -230,8 +267,10 @@ void query_send_finished(struct peer *peer, const struct query *query, const str
     void *list[] = { &details, NULL };
     if (query->users.count && !pattern_match_any(&query->users, entry->owner))
         return;
-    if (query->parts & QUERY_ROW_DETAILS) {
+    if (query->parts & (QUERY_ROW_DETAILS | QUERY_DIALECT))
         spec_unpack(entry->spec, NULL, &details.spec);
+    row.job_class = details.spec.request.job_class;
+    if (query->parts & QUERY_ROW_DETAILS) {
         buf_free(&details.spec.stream_key);
         row.details = (struct vec){ list, 1 };
     }
@@ -285,17 +324,41 @@ static void explain(struct master *master, const struct job *job, bool plain, st
             reasons_add(reasons, REPLY_TURNED_AWAY, "%s%s", refusal->host, refusal->reason);
 }
 
+/* `runs` are those that details->running describes. */
+static void describe_for_dialects(const struct core *core, const struct job *job, const struct vec *runs,
+                                  struct job_details *details)
+{
+    AUTO(vec_free) struct vec consumables = { 0 };
+    uint64_t now = now_usec();
+    MAP_EACH (struct centry, centry, &core_catalog(core)->objects[KIND_COMPLEX])
+        if (centry->consumable && !streq(centry->name, "slots"))
+            vec_push(&consumables, centry);
+    details->category = sched_job_category(&job->sched);
+    SPANS_EACH(span, &job->tasks)
+    details->waiting_tasks += span->state & TASK_RUNNING ? 0 : (span->last - span->first) / job->tasks.step + 1;
+    for (uint32_t i = 0; i < runs->count; i++) {
+        const struct run *run = runs->items[i];
+        struct task_details *task = details->running.items[i];
+        task->state = xstrdup(run_letters(core, run).text);
+        task->wallclock = usec_to_seconds(now - MIN(now, task->start_usec));
+        add_consumed(&consumables, core_catalog(core), allocation_request(run->allocation), &task->consumed);
+    }
+}
+
 void query_send_job_details(struct peer *peer, const struct query *query, const struct job *job)
 {
     AUTO(job_details_clear) struct job_details details = { 0 };
     AUTO(vec_free) struct vec runs = job_runs(job);
     describe_job(peer->master, job, !(query->parts & QUERY_REASONS), &details);
-    if (!streq(peer->who.user, job_owner(job)) &&
-        !core_is_operator(peer->master->core, &peer->who)) /* -V passes tokens and passwords too */
+    details.hides_variables =
+        !streq(peer->who.user, job_owner(job)) && !core_is_operator(peer->master->core, &peer->who);
+    if (details.hides_variables) /* -V passes tokens and passwords too */
         strv_free(&details.spec.variables);
     details.rank = waiting_rank(peer->master, job);
     EACH (struct run, run, &runs)
         describe_run(peer->master, run, &details);
+    if (query->parts & QUERY_DIALECT)
+        describe_for_dialects(peer->master->core, job, &runs, &details);
     explain(peer->master, job, query->parts & QUERY_WHY, &details.reasons);
     peer_send(peer, MSG_JOB_DETAILS, &details);
 }

@@ -116,7 +116,8 @@ static void send_host_row(struct peer *peer, const struct query *query, const st
     row.load = node && node_is_up(node) ? *node_load(node) : constants;
     if (query->shown_resources.count)
         sched_describe_offers(sched, node, NULL, &query->shown_resources, &row.resources);
-    add_decimals(core_catalog(peer->master->core), &row.resources);
+    if (!(query->parts & QUERY_WHOLE_COUNTS))
+        add_decimals(core_catalog(peer->master->core), &row.resources);
     peer_send(peer, MSG_HOST_ROW, &row);
     strv_free(&row.resources);
 }

@@ -6,6 +6,17 @@
 #include "observers/reporting.h"
 #include "store/store.h"
 
+/* Where the run was told to work, whatever qalter has said since; or else the owner's home. The caller frees it. */
+static char *directory_of(const struct core_event *event, const struct job_spec *present)
+{
+    AUTO(job_spec_clear) struct job_spec granted = { 0 };
+    const struct content *spec = event->kind == CORE_RUN_ACCOUNTED ? event->run->terms->spec : event->job->spec;
+    if (spec == event->job->spec && present->directory)
+        return xstrdup(present->directory);
+    spec_unpack(spec, event->job->environment, &granted);
+    return xstrdup(text_or(granted.directory, text_or(pairs_get(&granted.origin, "SGE_O_HOME"), "")));
+}
+
 /* The resources are those that were granted. The name and the account are the job's, as qalter has left them. */
 static void write_record(struct master *master, const struct core_event *event, struct acct_record record)
 {
@@ -24,6 +35,9 @@ static void write_record(struct master *master, const struct core_event *event, 
     acct_format_line(&record, &classic);
     report_accounting(master, &classic);
     if (master_config(master)->reporting.accounting) {
+        AUTO(freep) char *directory = directory_of(event, &spec);
+        record.directory = directory;
+        record.command_line = spec.command_line;
         acct_format_json(&record, &json);
         store_append(master, LEDGER_CLASSIC, &classic);
         store_append(master, LEDGER_JSON, &json);
@@ -59,6 +73,7 @@ static void account_run(struct master *master, const struct core_event *event)
                                        .nice = run_terms_on(run, place->host)->nice,
                                        .pe_task = task,
                                        .unbound = unbound,
+                                       .binding = task ? NULL : text_or(event->report->binding, run->binding),
                                        .map_grants = task ? NULL : &run->allocation->map_grants });
 }
 
