@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/version.h"
 #include "client/dialect/dialect.h"
+#include "client/dialect/style.h"
 #include "wire/standby.h"
 
 #include <poll.h>
@@ -29,7 +30,9 @@ static unsigned patience_for(unsigned type, const void *request)
 int session_open(struct session *session, struct error *err)
 {
     *session = (struct session){ .fd = -1, .successes = stdout, .failures = stderr };
-    return cell_load(&session->cell, err);
+    int rc = cell_load(&session->cell, err);
+    dialect_use(session->cell.dialect);
+    return rc;
 }
 
 void session_disconnect(struct session *session)
