@@ -64,6 +64,7 @@ static const struct flag flags[] = {
     { "-us",  "jobs|queues", choose,   VERBS(VERB_RESUME_JOB, VERB_RESUME_QUEUE),   "resume" },
     { "-usj", "jobs",        choose,   VERBS(VERB_RESUME_JOB, NONE),                "resume jobs" },
     { "-usq", "queues",      choose,   VERBS(NONE, VERB_RESUME_QUEUE),              "resume queues" },
+    SESSION_FLAG,
 };
 /* clang-format on */
 

@@ -12,7 +12,7 @@ int control_flag_holds(const struct flag *flag, const char *value, void *action,
 int control_main(const struct command *command, struct action action, char **argv);
 
 #define CONTROL_FLAGS \
-    { "-t", "tasks", control_flag_tasks, 0, "only these tasks of the job before" }, \
+    { "-t", "tasks", control_flag_tasks, 0, "only these tasks of the job before" }, SESSION_FLAG, \
     { \
         "-u", "users", flag_list, offsetof(struct action, users), "the jobs of these users" \
     }
