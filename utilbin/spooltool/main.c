@@ -1,7 +1,6 @@
 /* spooltool: checks the spool, writes it as text, and makes a spool from such a text. */
 #include "audit.h"
 #include "base/file.h"
-#include "base/version.h"
 #include "client/session.h"
 #include "rescue.h"
 #include "spool/dump.h"
@@ -163,7 +162,7 @@ int main(int argc, char **argv)
                "       spooltool dump          write it as text\n"
                "       spooltool salvage       write what is sound in a damaged one, and list what is lost\n"
                "       spooltool load [FILE]   replace it with such a text\n",
-               PRODUCT_BANNER);
+               cell_version_line());
         return !(argc == 2 && streq(word, "-help"));
     }
     int rc = run(&task, act, argv[2], &err);

@@ -1,6 +1,5 @@
 /* sge_execd: starts a shepherd for each run, and reports load and results to qmaster. */
 #include "base/file.h"
-#include "base/version.h"
 #include "containment.h"
 #include "daemon/tls.h"
 #include "daemon/tracking.h"
@@ -56,7 +55,7 @@ int main(int argc, char **argv)
     execd.started_usec = now_usec();
     struct error err;
     if (argc > 1) {
-        printf("%s\nusage: sge_execd [-help]\n", PRODUCT_BANNER);
+        printf("%s\nusage: sge_execd [-help]\n", cell_version_line());
         return !streq(argv[1], "-help");
     }
     if (start(&execd, &err) < 0)

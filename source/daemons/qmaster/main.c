@@ -105,7 +105,7 @@ int main(int argc, char **argv)
         printf("%s\nusage: sge_qmaster [-help] [-init] [-takeover [EPOCH]]\n"
                "   -init       create the spool of a new cell, and exit\n"
                "   -takeover   replace the acting master, even if it still runs\n",
-               PRODUCT_BANNER);
+               cell_version_line());
         return !streq(argv[1], "-help");
     }
     if (start(&master, takeover, takeover ? argv[2] : NULL, &err) < 0)

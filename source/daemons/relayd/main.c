@@ -105,7 +105,7 @@ int main(int argc, char **argv)
     if (argc == 2 && streq(argv[1], "-guest"))
         return guest_serve(&relay);
     if (argc > 1) {
-        printf("%s\nusage: sge_relayd [-help] [-status] [-stop]\n", PRODUCT_BANNER);
+        printf("%s\nusage: sge_relayd [-help] [-status] [-stop]\n", cell_version_line());
         return !streq(argv[1], "-help");
     }
     if (start(&relay, &err) < 0)

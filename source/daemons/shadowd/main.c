@@ -203,7 +203,7 @@ int main(int argc, char **argv)
         return cell_load(&shadow.cell, &err) < 0 || check_listed(&shadow.cell, &err) < 0 ? service_fail(&err) : 0;
     shadow.supervising = argc == 2 && streq(argv[1], "-supervise");
     if (argc > 1 && !shadow.supervising) {
-        printf("%s\nusage: sge_shadowd [-help] [-listed] [-supervise]\n", PRODUCT_BANNER);
+        printf("%s\nusage: sge_shadowd [-help] [-listed] [-supervise]\n", cell_version_line());
         return !streq(argv[1], "-help");
     }
     if (start(&shadow, &err) < 0)
