@@ -2,7 +2,10 @@
 find_library(CUNIT cunit)
 if(CUNIT)
   file(GLOB sources CONFIGURE_DEPENDS *.c)
-  add_executable(unit EXCLUDE_FROM_ALL ${sources})
+  set(qstat ${PROJECT_SOURCE_DIR}/source/clients/qstat) # its views, which print without a cluster
+  add_executable(unit EXCLUDE_FROM_ALL ${sources} ${qstat}/columns.c ${qstat}/rows.c ${qstat}/text.c ${qstat}/xml.c
+                 ${qstat}/xml_details.c)
+  target_include_directories(unit PRIVATE ${PROJECT_SOURCE_DIR}/source/clients)
   target_compile_options(unit PRIVATE -O0)
   target_link_libraries(unit PRIVATE sge_client sge_core sge_spool sge_acct sge_scopes sge_topology ${CUNIT} m)
 endif()

@@ -45,6 +45,57 @@ TEST(a_category_may_hold_colons_and_more_fields_may_follow)
     CU_ASSERT(acct_is_pe_task(&line) && acct_number(&line, ACCT_MAXVMEM) == 9);
 }
 
+static bool parses_record(struct acct_line *line, const struct acct_record *record, bool as_json)
+{
+    static struct buf text;
+    text.size = 0;
+    (as_json ? acct_format_json : acct_format_line)(record, &text);
+    buf_reserve(&text, ACCT_LINE_PADDING);
+    return strchr(text.data, '\n') == text.data + text.size - 1 && acct_line_parse(line, text.data, text.size - 1);
+}
+
+TEST(requests_are_read_by_their_scope)
+{
+    AUTO(acct_line_free) struct acct_line line = { 0 };
+    AUTO(request_clear) struct request request = { .job_class = xstrdup("big"), .master_rule = xstrdup("1") };
+    struct acct_record record = { &request, &(struct run_report){ .end_usec = 1 } };
+    strv_split(&request.hard, "h_rt=60 mem=1", " ");
+    strv_split(&request.soft, "gpu=9 port=9", " ");
+    strv_split(&request.master_hard, "mem=2", " ");
+    strv_split(&request.slave_hard, "gpu=3", " ");
+    CU_ASSERT_FATAL(parses_record(&line, &record, false));
+    ASSERT_TEXT(text_of(&line, ACCT_CATEGORY), "-l h_rt=60,mem=1 -masterl mem=2 -soft -l gpu=9,port=9 -jc big "
+                                               "-scope master -par 1 -scope slave -hard -l gpu=3");
+    CU_ASSERT(acct_requests(&line, "mem").master == 2 && acct_requests(&line, "mem").slave == 1);
+    CU_ASSERT(acct_requests(&line, "gpu").master == 0 && acct_requests(&line, "gpu").slave == 3);
+    CU_ASSERT(acct_requests(&line, "h_rt").slave == 60 && acct_request(&line, "port") == 0);
+}
+
+TEST(what_was_typed_stays_text_and_small)
+{
+    AUTO(acct_line_free) struct acct_line line = { 0 };
+    AUTO(buf_free) struct buf huge = { 0 };
+    struct acct_record record = { &(struct request){ .owner.host = "login", .job_class = "big.default" },
+                                  &(struct run_report){ .end_usec = 1, .usage.ioops = 12 },
+                                  .host = "n1",
+                                  .binding = "ScttCTTSCTTCTt",
+                                  .command_line = "qsub \"a:b\"\n\\ \xff",
+                                  .directory = "/a:b" };
+    CU_ASSERT_FATAL(parses_record(&line, &record, true));
+    ASSERT_TEXT(text_of(&line, ACCT_COMMAND_LINE), "qsub \"a:b\" \\ \xef\xbf\xbd");
+    ASSERT_TEXT(text_of(&line, ACCT_DIRECTORY), "/a:b");
+    ASSERT_TEXT(text_of(&line, ACCT_SUBMIT_HOST), "login");
+    ASSERT_TEXT(text_of(&line, ACCT_JOB_CLASS), "big.default");
+    ASSERT_TEXT(text_of(&line, ACCT_BOUND_CORES), "n1=0,0:1,1");
+    CU_ASSERT(acct_number(&line, ACCT_IOOPS) == 12);
+    while (huge.size < MIB)
+        buf_puts(&huge, "\xe2\x82\xac");
+    record.command_line = huge.data;
+    CU_ASSERT_FATAL(parses_record(&line, &record, true));
+    CU_ASSERT(acct_field(&line, ACCT_COMMAND_LINE).size == 4095 + strlen("..."));
+    ASSERT_CONTAINS(text_of(&line, ACCT_COMMAND_LINE), "\xe2\x82\xac...");
+}
+
 TEST(an_older_record_lacks_its_last_fields)
 {
     AUTO(acct_line_free) struct acct_line line = { 0 };
