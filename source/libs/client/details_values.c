@@ -156,9 +156,7 @@ static void format_argument(const struct job_option *option, const struct job_sp
 static void add_option(const struct job_option *option, const struct job_spec *spec, struct buf *out)
 {
     AUTO(buf_free) struct buf argument = { 0 };
-    const char *scope = text_after(option->key, "master")  ? "master"
-                        : text_after(option->key, "slave") ? "slave"
-                                                           : NULL;
+    const char *scope = option->scope == SCOPE_MASTER ? "master" : option->scope == SCOPE_SLAVE ? "slave" : NULL;
     if (scope)
         buf_printf(out, " -scope %s", scope);
     buf_printf(out, "%s %s", option->under == UNDER_SOFT ? " -soft" : "", option->flag);
