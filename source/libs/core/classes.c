@@ -18,16 +18,37 @@ static void variant_free(struct variant *variant)
     job_spec_clear(&variant->values);
 }
 
+/* Whoever submits will be told if a host is unknown. */
+static int check_resources(const struct core *core, const struct job_class *class, struct strv *resources,
+                           struct error *err)
+{
+    for (uint32_t i = 0; i < resources->count; i++) {
+        AUTO(freep) char *host = host_label(pair_value(resources->items[i]));
+        struct job_spec anywhere = { .outside_hosts = { (char *[]){ host, NULL }, 1 } };
+        AUTO(strv_free) struct strv one = { 0 };
+        strv_push(&one, resources->items[i]);
+        if (core_check_resources(&core->catalog, &one, &anywhere, err) < 0) {
+            error_wrap(err, 1, REPLY_CLASS_BAD_RESOURCE, "%s%s", resources->items[i], class->name);
+            return -EINVAL;
+        }
+        text_replace(&resources->items[i], one.items[0]);
+    }
+    pairs_fold(resources);
+    return 0;
+}
+
 static int read_variant(const struct core *core, const struct job_class *class, const char *variant,
                         struct variant *ret, struct error *err)
 {
     if (job_class_rules(class, variant, &ret->rules, err) < 0 ||
         core->output.read_class(&ret->rules, &ret->values, err) < 0)
         return -EINVAL;
-    EACH (char, pair, &ret->values.request.hard) /* whoever submits will be told if the host is unknown */
-        if (text_after(pair, "h=") || text_after(pair, "hostname="))
-            strv_push_owned(&ret->values.outside_hosts, host_label(pair_value(pair)));
-    return core_check_all_resources(&core->catalog, &ret->values.request, &ret->values, err);
+    struct request *request = &ret->values.request;
+    struct strv *lists[] = { &request->hard, &request->soft, &request->master_hard, &request->slave_hard };
+    for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+        if (check_resources(core, class, lists[i], err) < 0)
+            return -EINVAL;
+    return 0;
 }
 
 int class_check_values(const struct core *core, const struct job_class *class, struct error *err)

@@ -9,10 +9,11 @@ done
 only 'per_pe.*|.*_forks_slaves' qconf -sp mpi
 file job.sh <<'END'
 #!/bin/bash
-#$ -V -cwd -j y -o log -pe mpi 5 -l h_rt=600,lic=1 -umask 077
+#$ -cwd -j y -o log -pe mpi 5 -l h_rt=600,lic=1 -umask 077
 #$ -scope master -l h=node2,lic=3,mfree=300M -par 1
 #$ -scope slave
 #$ -l mfree=100M -par 4
+PATH=$SGE_BINARY_PATH:$PATH
 cut -d' ' -f1,2 "$PE_HOSTFILE"
 echo "master: $SGE_HGR_lic $SGE_HGR_m_mem_free $(umask)"
 qrsh -inherit node2 true

@@ -232,6 +232,7 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_CLASS_CLOSED_TO_USER] = "job rejected: no access to job class \"{1}\" for user \"{2}\"",
     [REPLY_CLASS_FORBIDS] = "job rejected: job class \"{1}\" does not allow to {2} {?4}\"{4}\" in {}{3}",
     [REPLY_CLASS_NEEDS_DOCKER] = "job rejected: job class \"{1}\" has xd, and jobs do not run in Docker",
+    [REPLY_CLASS_BAD_RESOURCE] = "Error during parsing of attribute value \"{1}\" in job class \"{2}\": {+3}",
     [REPLY_DEPARTMENT_CLOSED] = "job rejected: \"{1}\" is no department of user \"{2}\"",
     [REPLY_SCOPE_WITHOUT_PE] = "job rejected: {1} is for parallel jobs, and this one has no -pe",
     [REPLY_JOB_CONSUMABLE_FOR_SLAVES] =
