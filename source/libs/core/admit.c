@@ -50,7 +50,8 @@ static int ask_jsv(struct core *core, struct operation *operation, struct admiss
     core_check_resources(&core->catalog, &spec->request.soft, spec, err);
     if (!spec->account)
         spec->account = xstrdup("sge");
-    admission->id = job_next_id(core);
+    if (!admission->submitted_usec)
+        admission->id = job_next_id(core);
     operation->verified = admission;
     core->verifying++;
     core->output.verify(operation, spec, admission->id, core->output.context);
@@ -86,6 +87,8 @@ static void make_job(struct core *core, struct admission *admission)
     if (!admission->id || job_find(core, admission->id))
         admission->id = job_next_id(core);
     struct job *job = job_create(core, admission->id, spec, script);
+    if (admission->submitted_usec)
+        job->submitted_usec = job->sched.since_usec = admission->submitted_usec;
     if (admission->holds)
         tasks_hold(core, job, ALL_TASKS, admission->holds, 0);
     history_add_job(core, job, spec->session);
@@ -106,7 +109,8 @@ int admission_step(struct core *core, struct operation *operation, struct admiss
     }
     if (admission->stage == ADMISSION_NEW) {
         admission->stage = ADMISSION_VERIFIED;
-        spec->request.override_tickets = spec->version = 0;
+        if (!admission->submitted_usec)
+            spec->request.override_tickets = spec->version = 0;
         strv_free(&spec->request.avoided_hosts);
         memset(admission->resolution.dependencies.changes, true, sizeof admission->resolution.dependencies.changes);
         if (core->catalog.config->jsv_url)
@@ -125,7 +129,8 @@ int admission_step(struct core *core, struct operation *operation, struct admiss
         return rc;
     if (resumes && check(core, operation, admission, err) < 0) /* the cluster may have changed meanwhile */
         return -EINVAL;
-    rc = check_fit(core, operation->caller, spec, admission->original ? VALIDATE_NONE : spec->validation,
+    rc = check_fit(core, operation->caller, spec,
+                   admission->original || admission->submitted_usec ? VALIDATE_NONE : spec->validation,
                    admission->id ? admission->id : core->last.job + 1, err);
     if (rc == 0 && admission->resolution.unmatched && !admission->original)
         reply(core, operation->caller, 0, REPLY_NO_SUCH_PREDECESSOR, "%s", admission->resolution.unmatched);

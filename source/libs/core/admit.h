@@ -9,9 +9,10 @@ struct admission {
     struct buf script; /* of a new job */
     struct buf
         digest; /* of the script of a copy; a reference could outlast the last job, and a crash then its record */
-    uint32_t original; /* of a copy */
-    uint32_t holds;    /* beside that of -h */
-    uint32_t id;       /* 0 until one is set aside; in the end, 0 if the job was only to be verified */
+    uint32_t original;       /* of a copy */
+    uint32_t holds;          /* beside that of -h */
+    uint32_t id;             /* 0 until one is set aside; in the end, 0 if the job was only to be verified */
+    uint64_t submitted_usec; /* of a job from another cluster, which keeps that and its id; else 0 */
 
     enum { ADMISSION_NEW, ADMISSION_VERIFIED, ADMISSION_RESOLVING } stage;
     struct error *rejection;
