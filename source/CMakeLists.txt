@@ -38,6 +38,7 @@ sge_library(topology sge_model hwloc)
 sge_library(stream sge_base ${SODIUM})
 sge_library(scopes sge_base systemd)
 sge_library(client sge_wire)
+sge_library(migrate sge_wire sge_spool)
 sge_library(daemon sge_wire event_core event_openssl ssl crypto systemd ${SODIUM})
 
 sge_program(sge_qmaster bin "daemons/qmaster/*.c;daemons/qmaster/*/*.c" sge_core sge_daemon sge_spool sge_acct sge_client)
@@ -76,6 +77,7 @@ foreach(path ${utilities})
   get_filename_component(name ${path} NAME_WE)
   sge_program(${name} utilbin "../utilbin/${name}.c;../utilbin/${name}/*.c" sge_client sge_acct sge_topology sge_spool)
 endforeach()
+target_link_libraries(sge_import PRIVATE sge_migrate)
 
 # What needs more than a line has a list of its own.
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)

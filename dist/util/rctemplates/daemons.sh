@@ -1,6 +1,8 @@
 # shellcheck shell=sh
 # What the start-up scripts share.
 
+unset SGE_DIALECT # what a daemon starts speaks the dialect of the cell
+
 # process_is PID NAME: a zombie is nothing any more.
 process_is() {
   case $(cat "/proc/$1/stat" 2>/dev/null) in

@@ -1,5 +1,6 @@
 #!/bin/sh
 # usage: load_sge_config.sh [-n | -force] [-delete | -history] FOLDER
+#        load_sge_config.sh [-n] -release
 #
 # Loads what save_sge_config.sh wrote, ours or Grid Engine's, into the cluster whose settings.sh was read.
 # Run it on the master, as root or the admin user. Loading twice changes nothing.
@@ -7,9 +8,10 @@
 #   -n        change nothing: list what would be done, and what cannot carry over
 #   -force    load the rest, although something cannot carry over
 #   -delete   also delete the objects that the folder lacks
-#   -history  leave the configuration as it is: load only accounting, usage and the next job number
+#   -history  leave the configuration as it is: load only accounting, usage, reservations, jobs and job numbers
+#   -release  let the imported jobs start; the holds that they had in the old cluster stay
 set -eu
-export LC_ALL=C SGE_HOST_LOOKUP=false
+export LC_ALL=C SGE_HOST_LOOKUP=false SGE_DIALECT=sge
 
 die() {
   echo "load_sge_config.sh: $*" >&2
@@ -65,9 +67,12 @@ load_accounting() {
 # Grid Engine writes its counter only now and then. Far higher numbers are from before it last wrapped around.
 last_job_number() {
   counter=$(cat "$folder/jobseqnum" 2>/dev/null) || :
-  tail -n 100000 "$folder/cell/accounting" 2>/dev/null | awk -F: -v counter="$counter" '
+  {
+    tail -n 100000 "$folder/cell/accounting" || :
+    sed -n 's/^ *<JB_job_number>\([0-9]*\)<.*/:::::\1/p' "$folder/jobs/all.xml" || :
+  } 2>/dev/null | awk -F: -v counter="$counter" '
     BEGIN { last = counter + 0 }
-    NF >= 45 && $6 + 0 > last && (counter == "" || $6 < counter + 1000000) { last = $6 + 0 }
+    (NF >= 45 || /^:::::/) && $6 + 0 > last && (counter == "" || $6 < counter + 1000000) { last = $6 + 0 }
     END { printf "%.0f\n", last }'
 }
 
@@ -111,7 +116,46 @@ load_history() {
   if [ -n "$next" ] && step "number new jobs from $next on, at least: the old cluster has come to $last"; then
     qconf -mnextjob "$next" 2>&1
   fi
-  echo 'Jobs, advance reservations and the disabled state of queues stay with the old cluster.'
+}
+
+import() { "$SGE_ROOT/utilbin/$arch/sge_import" ${dry:+-n} "$@"; }
+
+load_jobs() {
+  if [ -d "$folder/jobs" ]; then
+    import -jobs "$folder"
+  else
+    echo "left behind: jobs, advance reservations and disabled queues: only this release's save_sge_config.sh saves them"
+  fi
+}
+
+# The dialect and the name of the saved cluster's kind, by the first line of its qconf -help.
+old_kind() {
+  case $version in
+    *'independent implementation'*)
+      own=$(sed -n 's/^dialect[[:space:]]*\([a-zA-Z]*\).*/\1/p' "$folder/cell/bootstrap" | tr '[:upper:]' '[:lower:]')
+      echo "${own:-sge} this product"
+      ;;
+    UGE\ * | AGE\ * | *Univa* | *Altair*) echo 'uge Univa or Altair Grid Engine' ;;
+    OCS\ * | GCS\ * | *'Cluster Scheduler'*) echo 'ocs Open Cluster Scheduler or Gridware Cluster Scheduler' ;;
+    SGE\ * | GE\ * | OGS/GE\ * | OGE\ * | N1GE\ * | SGEEE\ * | SoGE\ *) echo 'sge Sun, Oracle or Son of Grid Engine' ;;
+  esac
+}
+
+set_dialect() {
+  version=$(sed -e "s/^$(printf '\357\273\277')//" -e 's/^[[:space:]]*//; s/[[:space:]]*$//; q' "$folder/version")
+  kind=$(old_kind)
+  dialect=${kind%% *}
+  present=$(sed -n 's/^dialect[[:space:]]*\([a-zA-Z]*\).*/\1/p' "$common/bootstrap")
+  case $dialect in
+    sge | uge | ocs) ;;
+    *) echo "The old cluster's kind is unknown ($version); the dialect stays ${present:-sge}." && return ;;
+  esac
+  if [ "$dialect" = "${present:-sge}" ]; then
+    [ "${kind#* }" = 'this product' ] || echo "The old cluster is ${kind#* } ($version); the dialect is $dialect."
+  elif step "set the dialect $dialect in $common/bootstrap: the old cluster is ${kind#* } ($version)"; then
+    { grep -v '^dialect[[:space:]]' "$common/bootstrap" && printf '%-23s %s\n' dialect "$dialect"; } >"$work/bootstrap"
+    write_in_cell "$common/bootstrap" <"$work/bootstrap"
+  fi
 }
 
 # With ignore_fqdn, hosts that differ only in their domains would become one.
@@ -126,37 +170,47 @@ check_host_rules() {
 load_configuration() {
   check_host_rules
   [ "$scope" = -delete ] && option=-Mall || option=-Aall
+  # An instance is disabled before it exists, unless the load is going to be refused.
+  if has_other_history && [ -d "$folder/jobs" ] &&
+    { [ -n "$mode" ] || qconf "$option" "$folder" check >/dev/null 2>&1; }; then
+    import -queues "$folder"
+  fi
   qconf "$option" "$folder" ${mode:+"$mode"} || status=$?
   [ "$status" -eq 0 ] || { [ "$mode" = check ] && [ -e "$folder/version" ]; } || exit "$status"
   load_cell_files
+  ! is_migration || set_dialect
 }
 
 # A cluster has its own history already.
 has_other_history() { [ -e "$folder/cell/bootstrap" ] && ! grep -qxF "$own_id" "$folder/cell/bootstrap"; }
 
+is_migration() { has_other_history || ! grep -q 'independent implementation' "$folder/version"; }
+
 is_master_host() {
   [ "$(tr -d '\r' <"$common/act_qmaster" | cut -d. -f1 | tr '[:upper:]' '[:lower:]')" = \
-    "$("$SGE_ROOT/utilbin/$("$SGE_ROOT/util/arch")/gethostname" -aname | cut -d. -f1)" ]
+    "$("$SGE_ROOT/utilbin/$arch/gethostname" -aname | cut -d. -f1)" ]
 }
 
-mode='' scope='' folder=''
+mode='' dry='' scope='' folder=''
 for word; do
   case $word in
-    -n) mode=check ;;
+    -n) mode=check dry=yes ;;
     -force) mode=${mode:-force} ;;
-    -delete | -history)
-      [ "${scope:=$word}" = "$word" ] || die '-delete and -history contradict each other'
+    -delete | -history | -release)
+      [ "${scope:=$word}" = "$word" ] || die "$(printf '%s\n' "$scope" "$word" | sort | sed 'N; s/\n/ and /') contradict each other"
       ;;
     -help | --help) usage && exit ;;
     -*) die "$word is not an option of this release; see load_sge_config.sh -help" ;;
     *) if [ -z "$folder" ]; then folder=$word; else die "only one folder can be loaded"; fi ;;
   esac
 done
-[ -n "$folder" ] || { usage >&2 && exit 2; }
+case $scope:$folder in -release:) ;; -release:* | *:) usage >&2 && exit 2 ;; esac
 common=${SGE_ROOT:-}/${SGE_CELL:-default}/common
 own_id=$(grep -s '^cluster_id ' "$common/bootstrap") ||
   die 'first read the settings of the new cluster: . SGE_ROOT/CELL/common/settings.sh'
-PATH=$SGE_ROOT/bin/$("$SGE_ROOT/util/arch"):$PATH
+arch=$("$SGE_ROOT/util/arch")
+PATH=$SGE_ROOT/bin/$arch:$PATH
+[ "$scope" != -release ] || { import -release && exit; } || exit
 is_master_host || die "run this on the master, $(cat "$common/act_qmaster")"
 qconf -sh >/dev/null
 work=$(mktemp -d)
@@ -173,7 +227,8 @@ if has_other_history; then
 elif [ "$scope" = -history ]; then
   die "$folder has no history of another cluster"
 fi
-if [ "$scope" != -history ] && { has_other_history || ! grep -q 'independent implementation' "$folder/version"; }; then
+if [ "$scope" != -history ] && is_migration; then
   if [ "$mode" = check ]; then tell_of_hooks "$folder"; else tell_of_hooks ''; fi
 fi
+! has_other_history || load_jobs
 exit "$status"

@@ -4,6 +4,7 @@
 # After an upgrade: restarts those daemons of this $SGE_ROOT's cells that run on this host. Jobs run on.
 # On the master it then lists the hooks that get only some of a job's variables.
 set -eu
+export SGE_DIALECT=sge # the output of commands is read here
 root=$(cd "$(dirname "$0")/../.." && pwd)
 
 [ $# -gt 0 ] || set -- sgemaster sgerelayd sgeexecd

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/pattern.h"
 #include "core/access.h"
+#include "core/arrivals.h"
 #include "core/checks.h"
 #include "core/finish.h"
 #include "core/operation.h"
@@ -58,7 +59,8 @@ static int check_may_reserve(const struct core *core, const struct identity *who
     return groups_explain_denial(&core->catalog, who, err);
 }
 
-static int check(struct core *core, const struct identity *who, struct reservation *reservation, struct error *err)
+static int check(struct core *core, const struct identity *who, struct reservation *reservation, uint64_t now,
+                 struct error *err)
 {
     uint32_t most = core->catalog.config->max_advance_reservations;
     if (check_may_reserve(core, who, err) < 0)
@@ -72,8 +74,7 @@ static int check(struct core *core, const struct identity *who, struct reservati
     EACH (char, entry, &reservation->users)
         if (entry[*entry == '!'] == '@' && !catalog_find(&core->catalog, KIND_USERSET, strchr(entry, '@') + 1))
             return error_refuse(err, REPLY_USERSET_UNKNOWN, "%s", strchr(entry, '@') + 1);
-    return check_times(reservation, core->now_usec, err) < 0 ? -EINVAL
-                                                             : check_placement(core, who, &reservation->request, err);
+    return check_times(reservation, now, err) < 0 ? -EINVAL : check_placement(core, who, &reservation->request, err);
 }
 
 /* Only what a client may say is taken from the message. */
@@ -99,11 +100,19 @@ static struct reservation *take_wish(const struct core *core, const struct ident
     return object_copy(&reservation_type, &own);
 }
 
+static void announce(struct core *core, struct reservation *reservation)
+{
+    save(core, reservation);
+    emit(core, (struct core_event){ CORE_ADVANCE_GRANTED, .reservation = reservation });
+    hold(core, reservation);
+    advances_tick(core);
+}
+
 int core_reserve(struct core *core, struct caller caller, const struct reservation *wish, struct error *err)
 {
     bool verify_only = wish->verify_only;
     AUTO(reservation_freep) struct reservation *reservation = take_wish(core, caller.who, wish);
-    if (check(core, caller.who, reservation, err) < 0)
+    if (check(core, caller.who, reservation, core->now_usec, err) < 0)
         return -EINVAL;
     reservation->id = ++core->last.advance; /* as in Grid Engine, also if there turns out to be no room */
     core->counters_changed = true;
@@ -115,10 +124,83 @@ int core_reserve(struct core *core, struct caller caller, const struct reservati
         return 0;
     }
     reply(core, caller, 0, REPLY_ADVANCE_GRANTED, "%u", reservation->id);
-    save(core, reservation);
-    emit(core, (struct core_event){ CORE_ADVANCE_GRANTED, .reservation = reservation });
-    hold(core, TAKE(reservation));
-    advances_tick(core);
+    announce(core, TAKE(reservation));
+    return 0;
+}
+
+static const struct instance *instance_of(struct core *core, const struct grant *grant)
+{
+    const struct node *node = sched_node(core->sched, grant->host);
+    EACH (struct instance, instance, node ? node_instances(node) : &(struct vec){ 0 })
+        if (streq(instance_values(instance)->name, grant->queue) && !(instance_state(instance) & INSTANCE_ORPHANED))
+            return instance;
+    return NULL;
+}
+
+static uint32_t slots_in(const struct reservation *reservation, const struct grant *place)
+{
+    uint32_t slots = 0;
+    EACH (struct grant, grant, &reservation->grants)
+        slots += streq(grant->queue, place->queue) && streq(grant->host, place->host) ? grant->slots : 0;
+    return slots;
+}
+
+static uint64_t slots_reserved_at(const struct core *core, const struct grant *place, uint64_t usec)
+{
+    const struct reservation *other;
+    uint64_t slots = 0;
+    for (uint32_t id = 0; (other = idmap_next(&core->advances, &id));)
+        slots += other->start_usec <= usec && usec < other->end_usec ? slots_in(other, place) : 0;
+    return slots;
+}
+
+/* The old cluster has fitted its own together, so only those that were made here can be in the way. */
+static bool has_room(const struct core *core, const struct reservation *old, const struct grant *grant, uint32_t slots)
+{
+    const struct reservation *other;
+    for (uint32_t id = 0; (other = idmap_next(&core->advances, &id));)
+        if (other->start_usec < old->end_usec && old->start_usec < other->end_usec &&
+            !advance_has_arrived(core, other) && slots_in(other, grant) &&
+            slots_reserved_at(core, grant, MAX(other->start_usec, old->start_usec)) + grant->slots > slots)
+            return false;
+    return true;
+}
+
+/* Grid Engine shows the pattern that was asked for in the place of the PE that it granted. */
+static int take_grants(struct core *core, const struct reservation *old, struct reservation *own, struct error *err)
+{
+    EACH (struct grant, grant, &old->grants) {
+        if (!grant->queue || !grant->host || !grant->slots)
+            return error_refuse(err, REPLY_IMPORT_MALFORMED, "");
+        AUTO(freep) char *name = xasprintf("%s@%s", grant->queue, grant->host);
+        const struct instance *instance = instance_of(core, grant);
+        if (!instance)
+            return error_refuse(err, REPLY_NO_SUCH_QUEUE, "%s", name);
+        if (!has_room(core, old, grant, instance_values(instance)->slots))
+            return error_refuse(err, REPLY_IMPORT_NO_ROOM, "%s%s", grant->queue, grant->host);
+        EACH (char, pe, &instance_values(instance)->pes)
+            if (!own->pe && own->request.pe && pattern_match(own->request.pe, pe))
+                own->pe = xstrdup(pe);
+        vec_push(&own->grants, object_copy(&grant_type, grant));
+    }
+    return own->request.pe && !own->pe ? error_refuse(err, REPLY_PE_UNKNOWN, "%s", own->request.pe) : 0;
+}
+
+int advance_import(struct core *core, const struct identity *who, const struct reservation *old, struct error *err)
+{
+    const struct identity *owner = &old->request.owner;
+    if (!old->id || old->id > RANGE_MAX || !owner->user || !owner->group || !owner->host || !old->start_usec ||
+        !old->grants.count)
+        return error_refuse(err, REPLY_IMPORT_MALFORMED, "");
+    AUTO(reservation_freep) struct reservation *reservation = take_wish(core, owner, old);
+    reservation->id = old->id;
+    reservation->submitted_usec = old->submitted_usec;
+    if (check(core, who, reservation, old->start_usec, err) < 0 || take_grants(core, old, reservation, err) < 0)
+        return -EINVAL;
+    core->last.advance = MAX(core->last.advance, old->id);
+    core->counters_changed = true;
+    arrival_note(core, (struct arrival){ ARRIVAL_ADVANCE, old->id, old->submitted_usec });
+    announce(core, TAKE(reservation));
     return 0;
 }
 

@@ -1,6 +1,7 @@
 /* Making, loading and turning the core. */
 #include "core/advances.h"
 #include "core/array_holds.h"
+#include "core/arrivals.h"
 #include "core/blame.h"
 #include "core/content.h"
 #include "core/depend.h"
@@ -94,6 +95,7 @@ void core_free(struct core *core)
     alarms_free(core);
     names_free(core);
     verdicts_free(core);
+    arrivals_free(core);
     receipts_free(core);
     contents_free(core);
     hosts_free(core);
@@ -146,6 +148,7 @@ int core_load(struct core *core, table_scan *scan, void *context, struct error *
         { TABLE_QUEUE_STATE, queue_state_read },
         { TABLE_USAGE, usage_read },
         { TABLE_VERDICT, verdicts_read },
+        { TABLE_ARRIVAL, arrival_read },
         { TABLE_ADVANCE, advance_read },
         { TABLE_CONTENT, content_read },
         { TABLE_BATCH, batch_read },

@@ -4,6 +4,7 @@
 
 #include "core/events.h"
 #include "model/edit.h"
+#include "model/import.h"
 
 struct core;
 
@@ -121,6 +122,14 @@ struct recorded_end {
 /* Says whether it was news. */
 bool core_restore_end(struct core *core, const struct recorded_end *end);
 void core_restore_finish(struct core *core, uint32_t last_job);
+
+/* ---- Migration */
+
+/* Like core_submit(). */
+struct operation *core_import(struct core *core, struct caller caller, struct import *import,
+                              const struct buf *scripts);
+/* For a record of the old cluster. Says whether it was that of a task that was still held here, and is now gone. */
+bool core_import_end(struct core *core, const struct recorded_end *end, const char *owner, const char *name);
 
 /* ---- Reading */
 

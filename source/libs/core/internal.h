@@ -33,6 +33,8 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
     struct map accounts;     /* past usage */
     struct idmap advances;
     struct ids evicted; /* the reservations whose jobs are being deleted */
+    /* arrivals.c */
+    struct idmap arrivals[2];
     /* terms.c */
     struct map terms, loaded_terms; /* by their packed form, and during a start by id */
     const struct centry *limit_complexes[2 * LIMIT_COUNT];

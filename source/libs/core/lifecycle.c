@@ -14,6 +14,9 @@ static const struct task_change task_table[TASK_EVENTS] = {
     [TASK_PAUSES]     = { 0,            TASK_RUNNING | TASK_ERROR, TASK_PAUSED,                    0 },
     [TASK_RESUMES]    = { TASK_PAUSED,  0,                         0,                              TASK_PAUSED },
     [TASK_ENDS]       = { .remove = true },
+    [TASK_ARRIVES]        = { .set = TASK_IMPORTED | TASK_HOLD_SYSTEM },
+    [TASK_STAYS_BEHIND]   = { .without = TASK_IMPORTED, .remove = true },
+    [TASK_IS_HANDED_OVER] = { .with = TASK_IMPORTED, .clear = TASK_IMPORTED | TASK_HOLD_SYSTEM },
 };
 
 /* An event that is not listed for a state does not apply in it. */
@@ -77,7 +80,9 @@ void tasks_apply(struct core *core, struct job *job, struct range tasks, enum ta
 
 void tasks_hold(struct core *core, struct job *job, struct range tasks, uint32_t set, uint32_t clear)
 {
-    change_tasks(core, job, tasks, (struct task_change){ .set = set & TASK_HOLDS, .clear = clear & TASK_HOLDS });
+    uint32_t mark = (set | clear) & TASK_HOLD_SYSTEM ? TASK_IMPORTED : 0;
+    change_tasks(core, job, tasks,
+                 (struct task_change){ .set = set & TASK_HOLDS, .clear = (clear & TASK_HOLDS) | mark });
 }
 
 bool run_awaits_go(const struct run *run)

@@ -13,6 +13,9 @@ enum task_event {
     TASK_PAUSES,
     TASK_RESUMES,
     TASK_ENDS,
+    TASK_ARRIVES,        /* from another cluster */
+    TASK_STAYS_BEHIND,   /* unless it has arrived */
+    TASK_IS_HANDED_OVER, /* the hold of the migration ends */
     TASK_EVENTS
 };
 

@@ -11,4 +11,6 @@ void queue_state_set(struct core *core, struct instance *instance, uint32_t stat
 /* Applies initial_state, for a host whose execd has started. */
 void queue_states_start_over(struct core *core, const char *host);
 void queue_state_fail(struct core *core, struct instance *instance, const char *error);
+/* Disables queue@host, which need not exist yet. Says whether that is a change. */
+bool queue_import_disabled(struct core *core, const char *name, bool verify_only);
 spool_reader queue_state_read;

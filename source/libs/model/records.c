@@ -37,4 +37,4 @@ const struct object_type job_record_type =
     OBJECT_TYPE("job record", struct job_record, job_record_fields, KEEPS_UNKNOWN(struct job_record));
 
 MESSAGE(queue_state, MEMBER(1, struct queue_state, state, codec_u32),
-        MEMBER(2, struct queue_state, error, codec_string))
+        MEMBER(2, struct queue_state, error, codec_string), MEMBER(3, struct queue_state, imported, codec_bool))

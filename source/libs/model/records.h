@@ -31,6 +31,7 @@ DECLARE_OBJECT(job_record)
 
 struct queue_state {
     uint32_t state;
-    char *error; /* under INSTANCE_ERROR, why */
+    char *error;   /* under INSTANCE_ERROR, why */
+    bool imported; /* so the next start of its execd leaves it as it is */
 };
 DECLARE_OBJECT(queue_state)

@@ -15,6 +15,7 @@ enum table {
     TABLE_SETBACK = 'F',     /* the job id and a task: its error or pause */
     TABLE_TERMS = 'G',       /* their id: what some runs were granted */
     TABLE_BATCH = 'H',       /* an owner, a NUL and a job name */
+    TABLE_ARRIVAL = 'I',     /* the kind and the id of a job or a reservation that came from another cluster */
     TABLE_JOB = 'J',         /* the job id */
     TABLE_RECEIPT = 'K',     /* the job id */
     TABLE_LEFTOVER = 'L',    /* the id of a run or a part */

@@ -14,6 +14,7 @@ enum task_state {
     TASK_RUNNING = 64,
     TASK_MIGRATED = 128, /* restarted from a checkpoint */
     TASK_PAUSED = 256,   /* before its next try */
+    TASK_IMPORTED = 512, /* its system hold is only that of a migration */
 };
 #define TASK_HOLDS_OF_PEOPLE (TASK_HOLD_USER | TASK_HOLD_OPERATOR | TASK_HOLD_SYSTEM)
 #define TASK_HOLDS (TASK_HOLDS_OF_PEOPLE | TASK_HOLD_ARRAY)

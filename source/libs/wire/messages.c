@@ -151,6 +151,7 @@ const struct object_type *const message_types[MSG_COUNT] = {
     [MSG_STANDING]      = &standing_type,
     [MSG_SUBSCRIBE]     = &note_type,
     [MSG_READY]         = &run_report_type,
+    [MSG_IMPORT]        = &import_type,
     [MSG_EVENT]         = &job_event_type,
 };
 /* clang-format on */

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "model/action.h"
 #include "model/edit.h"
+#include "model/import.h"
 #include "model/reason.h"
 #include "model/reservation.h"
 #include "model/run.h"
@@ -58,6 +59,7 @@ enum message {
     MSG_SUBSCRIBE,     /* nothing; answered by the events since the last request, as soon as there is one */
     MSG_EVENT,         /* job_event */
     MSG_READY,         /* run_report, with the id alone: a master waits for WISH_GO, or a leader is prepared */
+    MSG_IMPORT,        /* import, with the scripts as the tail */
     MSG_COUNT
 };
 

@@ -69,6 +69,31 @@ int import_usage(struct peer *peer, const struct action *action, struct error *e
     return 0;
 }
 
+/* Univa's times are milliseconds. */
+static uint32_t seconds_in(const char *field)
+{
+    uint64_t number = strtoull(field, NULL, 10);
+    return (uint32_t)(number > UINT32_MAX ? number / 1000 : number);
+}
+
+static void note_end(struct peer *peer, const char *record)
+{
+    enum { OWNER = 3, NAME, JOB, START = 9, FAILED = 11, EXIT_STATUS, TASK = 35, PE_TASK = 41 };
+    AUTO(freep) char *copy = xstrdup(record);
+    char *fields[RECORD_LEAST_COLONS], *rest = copy;
+    struct recorded_end end = { 0 };
+    for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+        fields[i] = strsep(&rest, ":");
+    if (!streq(fields[PE_TASK], "NONE") || !parse_u32(fields[JOB], &end.job) || !parse_u32(fields[TASK], &end.task) ||
+        !parse_u32(fields[FAILED], &end.failed) || !parse_u32(fields[EXIT_STATUS], &end.exit_status))
+        return;
+    AUTO(freep) char *name = end.task ? xasprintf("%u.%u", end.job, end.task) : xasprintf("%u", end.job);
+    end.task = MAX(end.task, 1);
+    end.start = seconds_in(fields[START]);
+    if (core_import_end(peer->master->core, &end, fields[OWNER], fields[NAME]))
+        peer_reply(peer, 0, REPLY_IMPORT_HAS_RUN, "%s", name);
+}
+
 int import_accounting(struct peer *peer, const struct action *action, struct error *err)
 {
     AUTO(buf_free) struct buf lines = { 0 };
@@ -82,6 +107,8 @@ int import_accounting(struct peer *peer, const struct action *action, struct err
     }
     if (lines.size)
         store_append(peer->master, LEDGER_CLASSIC, &lines);
+    EACH (char, record, &action->targets)
+        note_end(peer, record);
     return 0;
 }
 
@@ -94,4 +121,11 @@ int raise_job_number(struct peer *peer, const struct action *action, struct erro
     core_raise_job_number(master->core, next - 1);
     peer_reply(peer, 0, REPLY_NEXT_JOB_NUMBER, "%u", core_totals(master->core).last_job % RANGE_MAX + 1);
     return 0;
+}
+
+int handle_import(struct peer *peer, void *message, const struct frame *frame, UNUSED struct error *err)
+{
+    const struct buf scripts = { .data = (char *)frame->tail, .size = frame->tail_size };
+    peer->operation = core_import(peer->master->core, peer_caller(peer), message, &scripts);
+    return peer->operation ? REQUEST_CONTINUES : 0;
 }

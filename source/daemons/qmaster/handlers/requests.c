@@ -2,6 +2,7 @@
 
 #include "handlers/admin.h"
 #include "handlers/execds.h"
+#include "handlers/import.h"
 #include "handlers/jobs.h"
 #include "handlers/objects.h"
 #include "handlers/query.h"
@@ -56,6 +57,7 @@ static const struct {
     [MSG_OBJECT_PUT]    = { handle_object_put,    FROM_ADMIN_HOST },
     [MSG_OBJECT_REMOVE] = { handle_object_remove, FROM_ADMIN_HOST },
     [MSG_OBJECT_EDIT]   = { handle_object_edit,   FROM_ADMIN_HOST },
+    [MSG_IMPORT]        = { handle_import,        FROM_ADMIN_HOST },
     [MSG_SHUTDOWN]      = { handle_shutdown,      FROM_ADMIN_HOST },
     [MSG_SNAPSHOT]      = { handle_snapshot,      FROM_ADMIN_HOST },
 };
@@ -99,6 +101,8 @@ static bool adds_to_spool(const struct master *master, unsigned type, const void
     const struct submit_request *submission = message;
     if (type == MSG_SUBMIT)
         return !core_job_of_key(master->core, &submission->key);
+    if (type == MSG_IMPORT)
+        return ((const struct import *)message)->jobs.count > 0;
     return type == MSG_RESERVE || (type == MSG_ACTION && ((const struct action *)message)->verb == VERB_RESUBMIT);
 }
 
