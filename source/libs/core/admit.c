@@ -56,7 +56,8 @@ static int ask_jsv(struct core *core, struct operation *operation, struct admiss
     admission->job_class = xstrdup(spec->request.job_class);
     if (!spec->account)
         spec->account = xstrdup("sge");
-    admission->id = job_next_id(core);
+    if (!admission->submitted_usec)
+        admission->id = job_next_id(core);
     operation->verified = admission;
     core->verifying++;
     core->output.verify(operation, spec, admission->id, core->output.context);
@@ -76,11 +77,11 @@ void core_verified(struct core *core, struct operation *operation, const struct 
     operation_resume(core, operation);
 }
 
-/* This comes before the site's JSV, which may overrule a class. A copy keeps what its original had. */
+/* This comes before the site's JSV, which may overrule a class. A copy or an imported job keeps what it had. */
 static int check_class(const struct core *core, struct admission *admission, struct error *err)
 {
     const char *usual = core->catalog.config->default_class;
-    if (admission->original)
+    if (admission->original || admission->submitted_usec)
         return 0;
     if (!admission->spec.request.job_class)
         return usual ? error_refuse(err, REPLY_CLASS_IS_DUE, "%s", usual) : 0;
@@ -108,6 +109,8 @@ static void make_job(struct core *core, struct admission *admission)
     if (!admission->id || job_find(core, admission->id))
         admission->id = job_next_id(core);
     struct job *job = job_create(core, admission->id, spec, script);
+    if (admission->submitted_usec)
+        job->submitted_usec = job->sched.since_usec = admission->submitted_usec;
     if (admission->holds)
         tasks_hold(core, job, ALL_TASKS, admission->holds, 0);
     history_add_job(core, job, spec->session);
@@ -128,7 +131,8 @@ int admission_step(struct core *core, struct operation *operation, struct admiss
     }
     if (admission->stage == ADMISSION_NEW) {
         admission->stage = ADMISSION_VERIFIED;
-        spec->request.override_tickets = spec->version = 0;
+        if (!admission->submitted_usec)
+            spec->request.override_tickets = spec->version = 0;
         strv_free(&spec->request.avoided_hosts);
         memset(admission->resolution.dependencies.changes, true, sizeof admission->resolution.dependencies.changes);
         if (check_class(core, admission, err) < 0)
@@ -149,7 +153,8 @@ int admission_step(struct core *core, struct operation *operation, struct admiss
         return rc;
     if (resumes && check(core, operation, admission, err) < 0) /* the cluster may have changed meanwhile */
         return -EINVAL;
-    rc = check_fit(core, operation->caller, spec, admission->original ? VALIDATE_NONE : spec->validation,
+    rc = check_fit(core, operation->caller, spec,
+                   admission->original || admission->submitted_usec ? VALIDATE_NONE : spec->validation,
                    admission->id ? admission->id : core->last.job + 1, err);
     if (rc == 0 && admission->resolution.unmatched && !admission->original)
         reply(core, operation->caller, 0, REPLY_NO_SUCH_PREDECESSOR, "%s", admission->resolution.unmatched);
