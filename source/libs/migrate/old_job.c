@@ -180,6 +180,8 @@ static bool read_number(const struct job_option *option, const char *text, void 
 static bool read_option(const struct job_option *option, const struct xml_node *node, struct job_spec *spec)
 {
     void *member = field_at(&option->field, spec);
+    if (option->check)
+        return node->children.count == 0 && job_option_set_checked(option, node->text, spec, &(struct error){ 0 }) == 0;
     if (option->field.codec->storage == STORE_STRING)
         return read_text(option, node, member);
     if (option->field.codec->storage != STORE_STRINGS)
@@ -272,6 +274,10 @@ static void read_rest(const struct xml_node *element, struct job_spec *spec)
         text_replace(&spec->checkpoint_occasions, NULL);
         spec->checkpoint_seconds = 0;
     }
+    /* Every Grid Engine shows a department, but only in Open Cluster Scheduler can a user choose it. */
+    const char *department = xml_child_text(element, "JB_department");
+    if (xml_child(element, "JB_request_set_list") && !is_blank(department) && !streq(department, DEFAULT_DEPARTMENT))
+        text_replace(&request->department, department);
     if (request->job_class && is_blank(request->job_class))
         text_replace(&request->job_class, NULL);
     EACH (const struct xml_node, alias, xml_items(element, "JB_path_aliases"))

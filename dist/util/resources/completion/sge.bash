@@ -16,9 +16,17 @@ _sge_candidates() {
     qconf:-[smdS]rqs) qconf -srqsl ;;
     qconf:-[smdS]conf) qconf -sconfl ;;
     qconf:-[smdS]ce) qconf -scel ;;
+    qconf:-[smdS]jc | *:-jc) qconf -sjcl ;;
+    *:-dept) qconf -sul ;;
+    *:-scope) printf '%s\n' global master slave ;;
+    *:-bunit) printf '%s\n' T C S N X Y E ET ES EN EX EY ;;
+    *:-btype) printf '%s\n' slot host ;;
+    *:-binstance) printf '%s\n' set env pe ;;
+    *:-mbind) printf '%s\n' cores cores:strict round_robin nlocal ;;
+    *:-adds | *:-mods | *:-clears) printf '%s\n' l_hard l_soft masterl q_hard q_soft masterq v ac M e o i S hold_jid CMDARG ;;
     qconf:-fmt) printf '%s\n' plain json ;;
     qconf:-fmtval) printf '%s\n' compact numeric ;;
-    *:-l) qconf -sc | awk '!/^#/ && $5 != "NO" { print $1 "=" }' ;;
+    *:-l | *:-masterl) qconf -sc | awk '!/^#/ && $5 != "NO" { print $1 "=" }' ;;
     *:-u) compgen -u ;;
     qstat:-j | qmod:-*j | *:-hold_jid* | qdel:* | qhold:* | qrls:* | qresub:* | qalter:[!-]*)
       qstat | awk '$1 ~ /^[0-9]+$/ && !seen[$1]++ { print $1 }'
