@@ -126,7 +126,7 @@ void binding_grant(struct execd *execd, const struct job_spec *spec, const struc
         note_unbound(execd, spec, launch);
     const struct ids *own = held ? held : &launch->granted_cpus, *cpus = own->count ? own : &masked;
     const char *instance = text_or(spec->bind_instance, binding_instance_word(binding.instance));
-    if (cpus->count && execd->config->execd.enable_binding) {
+    if (own->count || (masked.count && execd->config->execd.enable_binding)) {
         name_in_variables(execd, cpus, has_booked_threads(launch) ? instance : NULL, launch);
         ids_extend(&launch->cpus, streq(instance, "set") ? cpus : &masked);
         if (streq(instance, "pe"))

@@ -13,7 +13,7 @@ load -Mconf global loglevel loud
 load -Mconf global prolog hook.sh
 load -Mconf global execd_params H_MEMORYLOCKED=much
 load -Mconf global execd_params KEEP_ACTIV=true
-load -Mconf global enforce_jc true
+load -Mconf global enforce_jc maybe
 load -Mq queue h_rt soon
 load -Mq queue hostlist 'NONE node1'
 load -Mq queue prolog "/bin/true \\"
