@@ -114,6 +114,8 @@ static void shape_job(struct job_spec *spec)
     } else if (kind < 10) {
         spec->request.pe = xstrdup(CHOOSE("tight", "tight", "loose"));
         spec->request.slot_range = xstrdup(CHOOSE("2", "3", "2-4"));
+        if (one_in(3))
+            strv_push(one_in(2) ? &spec->request.master_hard : &spec->request.slave_hard, "h_vmem=1G");
     } else if (kind == 10) {
         spec->interaction = INTERACTION_COMMAND;
         buf_append(&spec->stream_key, (char[STREAM_KEY_BYTES]){ 0 }, STREAM_KEY_BYTES);
@@ -143,6 +145,9 @@ static void compose_job(struct job_spec *spec)
         strv_push(&spec->request.hard, CHOOSE("h_vmem=2G", "h_vmem=1G", "gpu=1", "hostname=h1", "h_rt=20"));
     if (spec->request.pe && spec->request.hard.count && *spec->request.hard.items[0] != 'h')
         text_replace(&spec->request.slot_range, "2");
+    /* Three tasks fit the cluster at once. */
+    spec->together = spec->tasks && streq(spec->tasks, "1-7:3") && !spec->task_concurrency &&
+                     !spec->request.hard.count && !spec->request.reservation;
     if (one_in(3))
         add_references(&spec->after_jobs, true);
     if (one_in(4))
@@ -324,6 +329,7 @@ void admin_clear_the_way(void)
 {
     const struct job *job;
     PUT(KIND_QUEUE, "q", "hostlist", "h0 h1 h2", "slots", "3");
+    PUT(KIND_CONFIG, GLOBAL, "max_aj_instances", "2000");
     for (uint32_t verb = VERB_ENABLE_QUEUE; verb <= VERB_CLEAR_QUEUE; verb++)
         if (verb != VERB_SUSPEND_QUEUE)
             act_on_all(verb, "q");

@@ -53,6 +53,27 @@ test_binding() {
   finish
 }
 
+test_booked_units_and_real_memory() {
+  local show='grep Cpus_allowed_list /proc/self/status' first second
+  start "$show" -bunit S -bamount 1 -l m_mem_free=60M
+  first=$job
+  has "$(head -1 "$out")" '0-3$'
+  is "$(property MemoryMax)" $((60 << 20))
+  [[ $cgroup != v2 ]] || is "$(property AllowedCPUs)" 0-3
+  systemctl restart ocs8012-execd
+  start "$show" -bamount 1
+  second=$job
+  has "$(head -1 "$out")" '4-5$'
+  submit "$show; hog memory 300" -bunit S -bamount 1 -l m_mem_free=40M
+  await eval "qstat -why $job | grep 'binding: asks'"
+  touch "/home/alice/$first.go"
+  ended
+  has "$(head -1 "$out")" '0-3$'
+  has "$(accounted end_reason)" 'm_mem_free=40M'
+  job=$second out=/home/alice/$second
+  finish
+}
+
 test_devices() {
   local try='for d in a b secret; do (: </dev/card$d) 2>&- && echo r$d; (true >/dev/card$d) 2>&- && echo w$d; done; : </dev/zero'
   mknod -m 666 /dev/carda c 10 237 && mknod -m 666 /dev/cardb c 10 235 && mknod -m 600 /dev/cardsecret c 1 5

@@ -11,7 +11,11 @@ touch release.1
 await_gone 1
 considered
 check 'a held task holds them all' '[[ $(states 2) != *r* ]]'
+run eval 'qstat -why 2 | tail -1'
+set_conf max_aj_instances 7
 alice qrls 2.8 >/dev/null
+run eval 'qstat -why 2 | tail -1'
+set_conf max_aj_instances 8
 await_state 2 'r r r r r r r r'
 touch release
 drained

@@ -283,14 +283,16 @@ static uint32_t standing(const struct job *job, bool plain)
     uint32_t states = 0;
     SPANS_EACH(span, &job->tasks)
     states |= span->state & TASK_RUNNING ? 0 : span->state;
-    if (job_awaits_jobs(job) || (states & TASK_HOLD_ARRAY && !taskset_first_ready(&job->tasks)))
+    bool together = job_request(job)->together;
+    bool has_ready = taskset_first_ready(&job->tasks) && !(together && states & TASK_NOT_READY);
+    if (job_awaits_jobs(job) || (states & TASK_HOLD_ARRAY && !has_ready))
         return plain ? WAIT_WHY_DEPENDENCIES : WAIT_DEPENDENCIES;
     if (job_awaits_time(job))
         return plain ? WAIT_WHY_START_TIME : WAIT_START_TIME;
     if (job->pins)
         return REPLY_BEING_CHANGED;
-    if (taskset_first_ready(&job->tasks))
-        return plain ? WAIT_WHY_TASK_LIMIT : WAIT_TASK_LIMIT;
+    if (has_ready)
+        return !plain ? WAIT_TASK_LIMIT : together ? WAIT_WHY_TOGETHER_LIMIT : WAIT_WHY_TASK_LIMIT;
     if (states & TASK_PAUSED)
         return REPLY_PAUSES;
     if (states & TASK_ERROR)

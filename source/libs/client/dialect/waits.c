@@ -127,6 +127,7 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(HOST_LACKS_UNITS)     = "cannot run at host \"{1}\" because it offers only {2} {3} for binding",
     WAIT(TOO_FEW_TOGETHER)     = "cannot run because only {1} of its {2} tasks can start together (-tcon)",
     WAIT(WHY_TOO_FEW_TOGETHER) = "Its {2} tasks start together (-tcon), and there is room for {1}.",
+    WAIT(WHY_TOGETHER_LIMIT)   = "Its tasks start together (-tcon), and max_aj_instances no longer allows so many.",
     WAIT(WHY_FOR_MASTER)       = "For its master:",
     WAIT(WHY_FOR_SLAVES)       = "For each of its slaves:",
     WAIT(WHY_CLASS_LIST)       = GROUP("its job class, or NO_JC for none, is not in jc_list"),
