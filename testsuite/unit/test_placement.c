@@ -3,6 +3,7 @@
 #include "unit.h"
 #include "world.h"
 
+#include "model/card.h"
 #include "model/rsmap.h"
 
 #define TWO_SOCKETS "SNXYCTTYCTTNXYCTTYCTTSNXYCTTCTTNXYETET"
@@ -259,6 +260,93 @@ TEST(a_reservation_keeps_small_jobs_off_its_cores)
     ASSERT_TEXT(try(&world, bound(1, "C", "h_rt=1000")), "h0=1:1");
     ASSERT_TEXT(try(&world, bound(0, "C", "d_rt=31")), "waits");
     world_close(&world);
+}
+
+/* Two slots for ten minutes, from so many seconds on. */
+static bool can_reserve(struct world *world, uint64_t after, struct reservation *ret)
+{
+    uint64_t now_usec = world->now * USEC_PER_SEC, start_usec = now_usec + after * USEC_PER_SEC;
+    reservation_clear(ret);
+    *ret = (struct reservation){ .id = 1, .start_usec = start_usec, .end_usec = start_usec + 600 * USEC_PER_SEC };
+    ret->request = parallel("2", "", "", "");
+    return sched_plan_advance(world->sched, ret, now_usec);
+}
+
+TEST(an_advance_reservation_does_not_trust_d_rt)
+{
+    AUTO(reservation_clear) struct reservation first = { 0 }, second = { 0 };
+    struct world world;
+    world_open(&world);
+    world_add_hosts(&world, 1, 3);
+    world_set(&world, KIND_PE, "pe_name wide\nslots 99\nallocation_rule $pe_slots");
+    world_set(&world, KIND_QUEUE, "qname q\npe_list wide");
+    struct toy *hopeful = start(&world, parallel("2", "h_rt=5000,d_rt=5", "", ""));
+    CU_ASSERT(!can_reserve(&world, 1000, &first));
+    CU_ASSERT(can_reserve(&world, 6000, &first));
+    world_end(&world, hopeful);
+    CU_ASSERT_FATAL(can_reserve(&world, 1000, &first));
+    sched_add_advance(world.sched, &first);
+    ASSERT_TEXT(try(&world, parallel("2", "h_rt=500", "", "")), "h0=2");
+    ASSERT_TEXT(try(&world, parallel("2", "h_rt=5000,d_rt=5", "", "")), "waits");
+    ASSERT_TEXT(try(&world, parallel("2", "d_rt=5", "", "")), "waits");
+    ASSERT_TEXT(places(start(&world, parallel("1", "h_rt=5000,d_rt=5", "", ""))), "h0=1");
+    ASSERT_TEXT(try(&world, parallel("1", "h_rt=5000", "", "")), "waits");
+    ASSERT_TEXT(try(&world, parallel("2", "h_rt=500", "", "")), "h0=2");
+    world_set(&world, KIND_QUEUE, "qname q\nd_rt 5");
+    ASSERT_TEXT(try(&world, parallel("1", "h_rt=5000", "", "")), "waits");
+    CU_ASSERT(can_reserve(&world, 2000, &second));
+    sched_remove_advance(world.sched, 1);
+    world_close(&world);
+}
+
+TEST(why_names_what_a_further_slot_lacks)
+{
+    struct world world;
+    world_open(&world);
+    add_consumable(&world, "lic", "INT", "YES");
+    world_add_hosts(&world, 3, 2);
+    world_set(&world, KIND_PE, "pe_name wide\nslots 99\nallocation_rule $fill_up");
+    world_set(&world, KIND_QUEUE, "qname q\npe_list wide");
+    world_set(&world, KIND_HOST, "hostname global\ncomplex_values lic=4");
+    ASSERT_CONTAINS(world_why(&world, start(&world, parallel("5", "lic=1", "", "")), true),
+                    "q@h1, q@h2: lic: asks 1, and the cluster has 0 free");
+    ASSERT_CONTAINS(world_why(&world, start(&world, parallel("2", "", "lic=3", "lic=2")), true),
+                    "lic: asks 2, and the cluster has 1 free");
+    CU_ASSERT(!strstr(world_why(&world, start(&world, parallel("7", "", "", "")), true), "further slot"));
+    world_close(&world);
+}
+
+TEST(a_host_stays_a_choice_after_a_trial_has_used_up_the_licences)
+{
+    struct world world;
+    world_open(&world);
+    add_consumable(&world, "lic", "INT", "YES");
+    world_add_hosts(&world, 3, 2);
+    world_set(&world, KIND_PE, "pe_name wide\nslots 99\nallocation_rule $fill_up");
+    world_set(&world, KIND_QUEUE, "qname q\npe_list wide");
+    world_set(&world, KIND_HOST, "hostname global\ncomplex_values lic=2");
+    struct toy *first = start(&world, parallel("2-6", "lic=1", "", ""));
+    struct toy *second = start(&world, parallel("2-6", "lic=1", "", ""));
+    ASSERT_TEXT(places(first), "h0=2");
+    struct request urgent = parallel("2", "hostname=h0", "", "");
+    urgent.priority = 1000;
+    start(&world, urgent);
+    world_end(&world, first);
+    world_advance(&world, 0);
+    ASSERT_TEXT(places(second), "h1=2");
+    world_close(&world);
+}
+
+TEST(univas_properties_name_a_card)
+{
+    AUTO(rsmap_free) struct vec ids = { 0 }, bad = { 0 };
+    struct error err;
+    CU_ASSERT_FATAL(rsmap_parse("gpu", "2(a[cuda_id=0,device=/dev/nvidia0] b[cuda_id=3])", &ids, &err) == 0);
+    const struct rsmap_id *a = ids.items[0], *b = ids.items[1];
+    ASSERT_TEXT(pairs_get(&a->properties, RSMAP_DEVICES), "/dev/nvidia0:rw");
+    AUTO(card_clear) struct card card = card_of("gpu", false, b->name, &b->properties);
+    CU_ASSERT(card.has_number && card.number == 3);
+    CU_ASSERT(rsmap_parse("gpu", "1(a[cuda_id=first])", &bad, &err) < 0);
 }
 
 TEST(a_mask_is_no_part_of_an_id_and_its_cores_decide_among_ids)

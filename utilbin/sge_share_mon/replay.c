@@ -29,7 +29,7 @@ static struct consumption charge(const struct history *history, const struct acc
         facts.seconds = acct_until(line) - line->start;
         facts.slots = acct_count(line, ACCT_SLOTS);
     }
-    if ((history->reserved || history->requested) && facts.slots) {
+    if ((history->reserved || history->requested) && facts.slots > 0) {
         static const char *const limits[] = { "h_vmem", "s_vmem", "m_mem_free" };
         facts.requested_seconds = acct_request(line, "h_rt");
         for (size_t i = 0; i < ARRAY_SIZE(limits); i++) {

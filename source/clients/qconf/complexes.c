@@ -143,7 +143,7 @@ static int read_json_table(const struct call *call, const char *path, struct fet
 /* Each Grid Engine has built-in entries of its own. */
 static bool may_lack(const struct session *session, const struct vec *file, const char *name)
 {
-    AUTO(strv_free) struct strv cells = cells_of(file->items[0], CENTRY_COLUMNS);
+    AUTO(strv_free) struct strv cells = file->count ? cells_of(file->items[0], CENTRY_COLUMNS) : (struct strv){ 0 };
     return manners_of(session)->is_foreign || cells.count > CENTRY_COLUMNS || streq(name, "m_topology_inuse");
 }
 

@@ -145,8 +145,7 @@ void binding_mark(struct execd *execd, const struct ids *cpus, bool taken, bool 
     if (cpus->count == 0)
         return;
     topology_mark(&execd->topology, cpus, taken, booked);
-    if (!booked) /* m_topology_inuse has changed, and the scheduler cannot know */
-        timer_start(execd->report_due, 0);
+    timer_start(execd->report_due, 0); /* for m_topology_inuse, and the job's own binding */
 }
 
 void binding_report(const struct execd *execd, struct strv *load)

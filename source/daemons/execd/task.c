@@ -81,6 +81,8 @@ void task_finish(struct task *task)
 {
     struct execd *execd = task->execd;
     task->finished = true;
+    if (task->cpus.count && !task->report.binding)
+        task->report.binding = topology_describe(&execd->topology, &task->cpus);
     binding_mark(execd, &task->cpus, false, task->cpus_are_booked);
     ids_free(&task->cpus);
     if (task->client_due)

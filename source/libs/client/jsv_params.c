@@ -286,6 +286,10 @@ static int apply_all(struct submission *submission, const struct strv *before, c
     for (size_t i = 0; i < ARRAY_SIZE(read_only); i++)
         if (!streq(pairs_get(before, read_only[i]), pairs_get(after, read_only[i])))
             return error_set(err, -EPERM, "JSV tries to modify read-only parameter \"%s\"", read_only[i]);
+    static const char *const absent[] = { "-bsort", "-bstart", "-bstop", "-xd" };
+    for (size_t i = 0; i < ARRAY_SIZE(absent); i++)
+        if (pairs_get(after, absent[i] + 1))
+            return apply(submission, absent[i], pairs_get(after, absent[i] + 1), NULL, err);
     struct option_walk walk = { 0 };
     const char *keys = param_order;
     for (const struct job_option *option; (option = job_options_next(&walk, &keys));) {

@@ -52,17 +52,30 @@ static int edit_new_job(const struct use *use, const struct job_option *option, 
     return job_edit_apply(&complexes, edit, &submission->spec, err);
 }
 
+/* Under -scope, l_hard, q_hard and par mean those of the master or the slaves. */
+static const struct job_option *find_row(const struct use *use)
+{
+    const struct job_option *named = job_option_named(use->value);
+    enum scope scope = use->submission->scope;
+    if (!named || named->scope != SCOPE_GLOBAL || scope <= SCOPE_GLOBAL)
+        return named;
+    for (const struct job_option *row = job_options; row < job_options + job_option_count; row++)
+        if (row->scope == scope && streq(row->flag, named->flag))
+            return named->under == UNDER_SOFT ? named : row;
+    return named;
+}
+
 int option_edit_list(const struct use *use, struct error *err)
 {
     struct submission *submission = use->submission;
-    const struct job_option *option = job_option_named(use->value);
+    const struct job_option *option = find_row(use);
     if (streq(use->value, "rou"))
         return 0;
     if (!option || !job_option_is_list(option))
         return error_usage(
             err, BAD_VALUE,
-            "%s: \"%s\" is none of l_hard, l_soft, masterl, q_hard, q_soft, masterq, v, ac, M, e, o, i, S, "
-            "hold_jid, hold_jid_ad and CMDARG",
+            "%s: \"%s\" is none of l_hard, l_soft, masterl, slave_l_hard, q_hard, q_soft, masterq, slave_q_hard, v, "
+            "ac, M, e, o, i, S, hold_jid, hold_jid_ad and CMDARG",
             use->name, use->value);
     if (check_entry(use, option, err) < 0)
         return -EINVAL;
@@ -87,7 +100,7 @@ static void clear_row(struct submission *submission, const struct job_option *op
 int option_clear_parameter(const struct use *use, struct error *err)
 {
     struct submission *submission = use->submission;
-    const struct job_option *option = job_option_named(use->value);
+    const struct job_option *option = find_row(use);
     bool is_new = submission->command != COMMAND_QALTER;
     if (is_new && streq(use->value, "V")) {
         submission->all_variables = false;

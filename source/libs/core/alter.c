@@ -31,11 +31,11 @@ static int check_allowed(const struct core *core, const struct action *action, s
     AUTO(buf_free) struct buf refused = { 0 };
     if (!config->jsv_url || strv_contains(&config->jsv_allowed_mod, "all"))
         return 0;
-    EACH (char, key, &action->changes) {
-
-        if (!strv_contains(&config->jsv_allowed_mod, key) &&
+    EACH (char, change, &action->changes) {
+        const char *key = pattern_match("bamount|bunit|btype|binstance|bfilter", change) ? "binding" : change;
+        if (!strv_contains(&config->jsv_allowed_mod, change) && !strv_contains(&config->jsv_allowed_mod, key) &&
             !strv_contains(&config->jsv_allowed_mod, job_option_letter(key)))
-            buf_printf(&refused, "%s%s", refused.size ? "," : "", key);
+            buf_printf(&refused, "%s%s", refused.size ? "," : "", change);
     }
     return refused.size ? error_refuse(err, REPLY_CHANGE_NOT_ALLOWED_BY_JSV, "%s", refused.data) : 0;
 }

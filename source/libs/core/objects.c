@@ -157,6 +157,17 @@ static int refuse_mode(enum kind kind, enum put_mode mode, const char *name, str
     return error_refuse(err, REPLY_OBJECT_UNKNOWN, "%s%s", noun, name);
 }
 
+static int check_class(struct core *core, const struct job_class *class, struct error *err)
+{
+    const struct job *job;
+    for (uint32_t id = 0; (job = idmap_next(&core->jobs, &id));) {
+        const char *own = job_request(job)->job_class;
+        if (own && job_class_matches(class->name, own) && !job_class_has_variant(class, job_class_variant(own)))
+            return error_refuse(err, REPLY_OBJECT_USED_BY_JOB, "%s%s%u", kinds[KIND_JOB_CLASS].title, own, id);
+    }
+    return class_check_values(core, class, err);
+}
+
 int core_put_object(struct core *core, struct caller caller, enum kind kind, enum put_mode mode, void *object,
                     struct error *err)
 {
@@ -175,7 +186,7 @@ int core_put_object(struct core *core, struct caller caller, enum kind kind, enu
     if (rc == 0 && kind == KIND_QUEUE)
         rc = advances_check_queue(core, object, err);
     if (rc == 0 && kind == KIND_JOB_CLASS)
-        rc = class_check_values(core, object, err);
+        rc = check_class(core, object, err);
     if (rc < 0 || mode == PUT_CHECK) {
         object_free(kinds[kind].type, object);
         return rc;

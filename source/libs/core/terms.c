@@ -139,6 +139,11 @@ static void limit_hosts(const struct core *core, const struct share *shares, con
         bool differs = i == 0 && (asked->of_master || asked->of_slaves);
         if (others > 0 && is_for_each_slot(asked))
             amount.value += others * (differs ? limit_in(core, asked, &shares[i], false).value : each);
+        AUTO(buf_free) struct buf sum = { 0 };
+        if (differs && amount.value != each && isfinite(amount.value) && asked->centry) {
+            centry_format(asked->centry, amount.value, &sum);
+            amount.text = sum.data;
+        }
         add_limit(asked, amount, terms->hosts.items[i]);
         each = differs && is_for_each_slot(asked) ? amount.value / shares[i].slots : each;
         if (i == 0 && (asked->limit == LIMIT_VMEM || asked->limit == LIMIT_COUNT) && isfinite(each) &&

@@ -47,7 +47,7 @@ struct card card_of(const char *resource, bool global, const char *id, const str
             strv_push(&card.devices, path);
     }
     if (!card.uuid && card.devices.count == 0)
-        card.has_number = parse_u32(card.digits, &card.number);
+        card.has_number = parse_u32(text_or(pairs_get(properties, RSMAP_CUDA_ID), card.digits), &card.number);
     return card;
 }
 

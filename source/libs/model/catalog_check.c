@@ -115,6 +115,44 @@ static int visit_overrides(const struct visit *visit, struct reference reference
     return 0;
 }
 
+static enum kind kind_in_class(const struct class_rule *rule)
+{
+    return rule->option && rule->option->form == AS_RESOURCES ? KIND_COMPLEX
+           : streq(rule->key, "P")                            ? KIND_PROJECT
+           : streq(rule->key, "pe_name")                      ? KIND_PE
+           : streq(rule->key, "ckpt")                         ? KIND_CHECKPOINT
+                                                              : KIND_NONE;
+}
+
+/* Only its complexes must be there when it is put; whoever submits is told of the rest. */
+static int visit_variant(const struct visit *visit, struct reference reference, const struct job_class *class,
+                         const char *variant, struct error *err)
+{
+    AUTO(class_rules_free) struct vec rules = { 0 };
+    if (job_class_rules(class, variant, &rules, err) < 0)
+        return visit->kind ? 0 : -EINVAL;
+    EACH (struct class_rule, rule, &rules) {
+        reference.to = kind_in_class(rule);
+        EACH (char, entry,
+              reference.to == (visit->kind ? visit->kind : KIND_COMPLEX) ? &rule->entries : &(struct strv){ 0 }) {
+            AUTO(freep) char *name = pair_name(entry);
+            reference.name = name;
+            if (visit->check(visit, &reference, err) < 0)
+                return -EINVAL;
+        }
+    }
+    return 0;
+}
+
+static int visit_variants(const struct visit *visit, struct reference reference, const struct job_class *class,
+                          struct error *err)
+{
+    EACH (char, variant, &class->variants)
+        if (visit_variant(visit, reference, class, variant, err) < 0)
+            return -EINVAL;
+    return visit_variant(visit, reference, class, JOB_CLASS_DEFAULT_VARIANT, err);
+}
+
 static int visit_references(const struct visit *visit, enum kind kind, const void *object, struct error *err)
 {
     struct reference reference = { .from = kind, .holder = object_name(object) };
@@ -129,7 +167,9 @@ static int visit_references(const struct visit *visit, enum kind kind, const voi
     for (size_t i = 0; i < type->count; i++)
         if (visit_field(visit, reference, &type->fields[i], object, err) < 0)
             return -EINVAL;
-    return kind == KIND_QUEUE ? visit_overrides(visit, reference, object, err) : 0;
+    return kind == KIND_QUEUE       ? visit_overrides(visit, reference, object, err)
+           : kind == KIND_JOB_CLASS ? visit_variants(visit, reference, object, err)
+                                    : 0;
 }
 
 static bool may_refer(const struct visit *visit, enum kind kind)
@@ -138,7 +178,7 @@ static bool may_refer(const struct visit *visit, enum kind kind)
     for (size_t i = 0; i < type->count; i++)
         if (is_of_interest(visit, &type->fields[i]))
             return true;
-    return false;
+    return kind == KIND_JOB_CLASS;
 }
 
 static int visit_everything(const struct visit *visit, struct error *err)
@@ -180,6 +220,8 @@ static int check_exists(const struct visit *visit, const struct reference *refer
     if (reference->to == KIND_COMPLEX) {
         const struct centry *centry = catalog_find_complex(visit->catalog, name);
         double ignored;
+        if (centry && reference->from == KIND_JOB_CLASS) /* qmaster checks its value as a request */
+            return 0;
         if (centry && centry->type == TYPE_RSMAP)
             return check_map(visit->catalog, reference, err);
         if (centry)

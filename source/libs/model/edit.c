@@ -146,6 +146,10 @@ static int edit_field(const struct step *step, const struct object_type *type, v
     if (replaces)
         return object_set(type, object, edit->attribute, value, err);
 
+    if (edit->verb == EDIT_MODIFY && strcaseeq(value, "NONE"))
+        return error_set(err, -EINVAL,
+                         "\"NONE\" is not a valid list attribute value for -mattr.  Try using -rattr instead.");
+
     void *given = xcalloc(1, type->size);
     int rc = 0;
     if (edit->verb == EDIT_DELETE && field->codec->pairs && !strcaseeq(value, "NONE")) /* the names are enough */

@@ -26,7 +26,8 @@ void rsmap_free(struct vec *ids)
 
 bool rsmap_is_own_property(const char *name)
 {
-    return streq(name, RSMAP_DEVICES) || streq(name, RSMAP_UUID) || streq(name, RSMAP_NUMA) || streq(name, RSMAP_MASK);
+    return streq(name, RSMAP_DEVICES) || streq(name, RSMAP_UUID) || streq(name, RSMAP_NUMA) ||
+           streq(name, RSMAP_MASK) || streq(name, RSMAP_CUDA_ID);
 }
 
 bool rsmap_open_mask(const struct strv *properties, const struct layout *layout, bool *open)
@@ -61,6 +62,13 @@ static const char *cut_mask(char *word)
     return colon + 1;
 }
 
+/* Univa names one file, without a mode. */
+static char *spell_out_device(const char *property)
+{
+    return text_after(property, "device=/dev/") ? xasprintf(RSMAP_DEVICES "=%s:rw", pair_value(property))
+                                                : xstrdup(property);
+}
+
 /* Blanks between the brackets do not count. */
 static int read_properties(const char *id, const char *text, struct strv *ret, struct error *err)
 {
@@ -72,8 +80,8 @@ static int read_properties(const char *id, const char *text, struct strv *ret, s
     strv_split(&words, buf_text(&dense), ",");
     if (words.count > MOST_PROPERTIES)
         return error_set(err, -E2BIG, "\"%s\" has more than %d properties", id, MOST_PROPERTIES);
-    EACH (char, word, &words) {
-        AUTO(freep) char *name = pair_name(word);
+    EACH (char, written, &words) {
+        AUTO(freep) char *word = spell_out_device(written), *name = pair_name(word);
         const char *value = pair_value(word);
         if (!*name || !*value || strpbrk(word, "()[]") || (strchr(value, '=') && !streq(name, RSMAP_DEVICES)))
             return error_set(err, -EINVAL, "the property \"%s\" of \"%s\" is not of the form name=value", word, id);
@@ -81,6 +89,8 @@ static int read_properties(const char *id, const char *text, struct strv *ret, s
             return error_set(err, -EINVAL, "\"%s\" has the property \"%s\" twice", id, name);
         if (streq(name, RSMAP_NUMA) && !parse_u32(value, &(uint32_t){ 0 }))
             return error_set(err, -EINVAL, "the property \"%s\" of \"%s\" is not the number of a node", word, id);
+        if (streq(name, RSMAP_CUDA_ID) && !parse_u32(value, &(uint32_t){ 0 }))
+            return error_set(err, -EINVAL, "the property \"%s\" of \"%s\" is not the number of a card", word, id);
         if (streq(name, RSMAP_MASK) && !is_mask(value))
             return error_set(err, -EINVAL, "the property \"%s\" of \"%s\" is not a topology such as SCCScc", word, id);
         strv_push(ret, word);

@@ -5,6 +5,7 @@
 
 #define RSMAP_MOST_IDS 65536
 #define RSMAP_DEVICES "devices" /* the property with an id's device files */
+#define RSMAP_CUDA_ID "cuda_id" /* a card's number */
 #define RSMAP_UUID "uuid"
 #define RSMAP_NUMA "numa_node"
 #define RSMAP_MASK "topology_mask" /* also written behind the id and a colon */

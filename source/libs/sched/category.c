@@ -36,15 +36,23 @@ static void compile_urgency(const struct sched *sched, struct category *category
     category->deadline_urgency = category->request.deadline_usec ? sched->config->weight_deadline / MAX(1, left) : 0;
 }
 
+static uint64_t length_of(const struct sched *sched, double seconds)
+{
+    return isfinite(seconds) ? seconds_to_usec(seconds) + sched->offset_usec : NEVER;
+}
+
 static void compile_length(const struct sched *sched, struct category *category)
 {
-    double seconds = INFINITY;
-    for (const struct want *want = category->hard.items; want < category->hard.items + category->hard.count; want++)
-        if (want->resource && (want->resource->limit == LIMIT_RT || want->resource->is_expected_time))
-            seconds = MIN(seconds, want->value.number);
-    category->has_run_time = isfinite(seconds);
-    seconds = category->has_run_time ? seconds : sched->config->default_duration.value;
-    category->length_usec = isfinite(seconds) ? seconds_to_usec(seconds) + sched->offset_usec : NEVER;
+    double limit = INFINITY, expected = INFINITY, usual = sched->config->default_duration.value;
+    for (const struct want *want = category->hard.items; want < category->hard.items + category->hard.count; want++) {
+        if (want->resource && want->resource->limit == LIMIT_RT)
+            limit = MIN(limit, want->value.number);
+        if (want->resource && want->resource->is_expected_time)
+            expected = want->value.number;
+    }
+    category->has_run_time = isfinite(MIN(limit, expected));
+    category->length_usec = length_of(sched, category->has_run_time ? MIN(limit, expected) : usual);
+    category->longest_usec = MAX(category->length_usec, length_of(sched, isfinite(limit) ? limit : usual));
 }
 
 static void compile_wants(struct sched *sched, struct category *category)

@@ -187,9 +187,7 @@ struct allocation *sched_restore(struct sched *sched, const struct sched_job *jo
     allocation->job = job;
     allocation->advance = outlook.advance;
     allocation->start_usec = outlook.start_usec = start_usec;
-    allocation->end_usec = NEVER;
-    for (uint32_t i = 0; i < allocation->count; i++)
-        allocation->end_usec = MIN(allocation->end_usec, outlook_end(sched, &outlook, allocation->shares[i].instance));
+    outlook_set_ends(sched, &outlook, allocation);
     EACH (struct map_grant, grant, map_grants)
         vec_push(&allocation->map_grants, object_copy(&map_grant_type, grant));
     run_book(sched, allocation);

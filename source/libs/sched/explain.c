@@ -194,6 +194,8 @@ static void explain_plainly(struct sched *sched, struct category *category, stru
         reasons_push(out, (struct reason){ WAIT_WHY_FOR_SLAVES });
     }
     why_of_instances(sched, category, &outlook, out);
+    if (of_pes.count && category->pes.count)
+        why_of_further_slots(sched, category, outlook, out);
 }
 
 /* The jobs of a category differ only in their own reservations, and in how many of other jobs stand in their way. */

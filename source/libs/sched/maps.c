@@ -2,6 +2,7 @@
 
 #include "model/card.h"
 #include "model/rsmap.h"
+#include "sched/meter.h"
 #include "sched/pool.h"
 #include "sched/resource.h"
 #include "sched/stock.h"
@@ -166,7 +167,7 @@ static void mark(struct id_map *map, struct unit *unit, int sign)
 static double on_trial(const struct site *site, const struct level *level, const struct resource *resource)
 {
     const struct pool *pool = advance_pool(site->outlook->advance, level, resource);
-    return pool ? pool->meter.trial : stock_at(level, resource)->meter.trial;
+    return meter_trial(pool ? &pool->meter : &stock_at(level, resource)->meter, site);
 }
 
 double maps_count(const struct sched *sched, const struct wants *filters, const struct site *site,

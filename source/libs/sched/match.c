@@ -141,7 +141,7 @@ static bool is_excluded(const struct sched *sched, const struct site *site, cons
     const struct meter *meter = pool ? &pool->meter : &stock_at(level, rival)->meter;
     if (site->outlook->advance && !pool)
         return false;
-    return meter_peak(sched, meter, site) - meter->trial > 0.5;
+    return meter_peak(sched, meter, site) - meter_trial(meter, site) > 0.5;
 }
 
 static uint32_t slots_under(const struct sched *sched, const struct site *site, const struct want *want,
@@ -160,7 +160,7 @@ static uint32_t slots_under(const struct sched *sched, const struct site *site, 
     const struct stock *stock = stock_at(bid->level, want->resource);
     if (!centry->consumable || bid->offer.source == 'f' || !bid->has_capacity)
         return centry_number_fits(centry, amount, left) ? UNLIMITED : 0;
-    return want_slots_in(want, bid->offer.source == 'l' ? left - stock->meter.trial : left);
+    return want_slots_in(want, bid->offer.source == 'l' ? left - meter_trial(&stock->meter, site) : left);
 }
 
 /* A job in an advance reservation cannot ask for what exists only as a capacity that the reservation has no part of. */
@@ -362,6 +362,7 @@ bool match_static(const struct sched *sched, const struct category *category, co
                   struct obstacle *ret)
 {
     struct outlook outlook = outlook_at_present(sched, VIEW_EMPTY);
+    outlook.lasting = true;
     struct share roles = { .is_master = !category->request.pe, .first_on_host = true };
     *ret = (struct obstacle){ OBSTACLE_RULE };
     ret->rule = broken_rule(sched, category, instance, &ret->offer.level);

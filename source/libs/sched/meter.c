@@ -70,6 +70,9 @@ void meter_book(const struct sched *sched, struct meter *meter, const struct all
         add_step(meter, holder, holder->start_usec, amount);
     if (booking != BOOK_TRIAL && sched->planning && holder->end_usec != NEVER)
         add_step(meter, holder, holder->end_usec, -amount);
+    if (booking != BOOK_TRIAL && sched->planning && holder->holding == HELD_BY_RUN &&
+        holder->latest_end_usec != holder->end_usec && holder->latest_end_usec != NEVER)
+        add_step(meter, holder, holder->latest_end_usec, -amount);
 }
 
 void meter_free(struct meter *meter)
@@ -88,25 +91,43 @@ uint64_t outlook_end(const struct sched *sched, const struct outlook *outlook, c
     return time_after(outlook->start_usec, length);
 }
 
+static uint64_t outlook_latest_end(const struct sched *sched, const struct outlook *outlook,
+                                   const struct instance *instance)
+{
+    uint64_t length = MAX(outlook->length_usec, outlook->longest_usec);
+    double limit = instance && !outlook->in_advance ? instance->values->hard[LIMIT_RT].value : INFINITY;
+    if (isfinite(limit))
+        length = MIN(length, seconds_to_usec(limit) + sched->offset_usec);
+    return time_after(outlook->start_usec, length);
+}
+
+void outlook_set_ends(const struct sched *sched, const struct outlook *outlook, struct allocation *allocation)
+{
+    allocation->end_usec = allocation->latest_end_usec = NEVER;
+    for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
+        allocation->end_usec = MIN(allocation->end_usec, outlook_end(sched, outlook, share->instance));
+        allocation->latest_end_usec =
+            MIN(allocation->latest_end_usec, outlook_latest_end(sched, outlook, share->instance));
+    }
+}
+
 /* A job's reservation holds only against the jobs that rank behind it, and against those for its further tasks. */
 static bool counts(const struct step *step, const struct outlook *outlook)
 {
     const struct allocation *holder = step->holder;
+    if (holder->holding == HELD_BY_RUN)
+        return step->usec == holder->end_usec;
     return holder->holding != HELD_FOR_JOB ||
            (outlook->job && (holder->job == outlook->job
                                  ? outlook_is_for_claim(outlook)
                                  : ranks_before(holder->priority, holder->job, outlook->priority, outlook->job)));
 }
 
-double meter_peak(const struct sched *sched, const struct meter *meter, const struct site *site)
+static double expected_peak(const struct sched *sched, const struct meter *meter, const struct site *site)
 {
     const struct outlook *outlook = site->outlook;
     const struct timeline *timeline = meter->timeline;
     bool from_now = outlook->start_usec <= sched->now_usec;
-    if (outlook->view == VIEW_EMPTY)
-        return meter->trial;
-    if (!timeline || (from_now && timeline->reserved == 0))
-        return meter->trial + meter->used;
 
     /* A run that is overdue still holds its share now, but is expected to end at any moment. */
     const struct step *step = timeline->steps, *last = step + timeline->count;
@@ -123,5 +144,42 @@ double meter_peak(const struct sched *sched, const struct meter *meter, const st
         if (step + 1 == last || step[1].usec != step->usec)
             peak = MAX(peak, level);
     }
+    return peak;
+}
+
+/* An advance reservation is a promise, so it goes by the limits that end a run, and not by d_rt. */
+static double peak_in_advances(const struct sched *sched, const struct meter *meter, const struct site *site)
+{
+    const struct outlook *outlook = site->outlook;
+    const struct step *step = meter->timeline->steps, *last = step + meter->timeline->count;
+    uint64_t end = outlook_latest_end(sched, outlook, site->instance);
+    double level = meter->used, peak = 0;
+    for (int advances = outlook->in_advance;; step++) {
+        bool is_over = step == last || step->usec >= end;
+        bool has_lasted = is_over || (step->usec > outlook->start_usec &&
+                                      (step == meter->timeline->steps || step[-1].usec < step->usec));
+        if (has_lasted && advances)
+            peak = MAX(peak, level);
+        if (is_over)
+            return peak;
+        const struct allocation *holder = step->holder;
+        if (holder->holding == HELD_IN_ADVANCE)
+            advances += step->usec == holder->start_usec ? 1 : -1;
+        if (holder->holding == HELD_BY_RUN ? step->usec == holder->latest_end_usec : holder->holding == HELD_IN_ADVANCE)
+            level += step->change;
+    }
+}
+
+double meter_peak(const struct sched *sched, const struct meter *meter, const struct site *site)
+{
+    const struct outlook *outlook = site->outlook;
+    const struct timeline *timeline = meter->timeline;
+    if (outlook->view == VIEW_EMPTY)
+        return meter_trial(meter, site);
+    if (!timeline || (outlook->start_usec <= sched->now_usec && timeline->reserved == 0))
+        return meter->trial + meter->used;
+    double peak = expected_peak(sched, meter, site);
+    if (outlook->in_advance || map_count(&sched->advances))
+        peak = fmax(peak, peak_in_advances(sched, meter, site));
     return meter->trial + peak;
 }

@@ -20,6 +20,7 @@ struct outlook outlook_of(struct sched *sched, struct category *category, const 
                              category->length_usec,
                              job,
                              job ? rank_of(sched, job, NULL).priority : 0,
+                             .longest_usec = category->longest_usec,
                              .yields = !may_backfill(sched, &category->request),
                              .advance = advance_find(sched, category->request.reservation) };
 }

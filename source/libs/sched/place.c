@@ -94,9 +94,7 @@ struct allocation *place(struct sched *sched, struct category *category, struct 
     best->priority = outlook.priority;
     best->advance = outlook.advance;
     best->start_usec = outlook.start_usec;
-    best->end_usec = NEVER;
-    for (uint32_t i = 0; i < best->count; i++)
-        best->end_usec = MIN(best->end_usec, outlook_end(sched, &outlook, best->shares[i].instance));
+    outlook_set_ends(sched, &outlook, best);
     for (uint32_t i = 0; i < best->count && category->binding.amount; i++)
         best->shares[i].thread_count = units_expect_threads(sched, category, &best->shares[i]);
     return best;

@@ -69,10 +69,20 @@ void plan_undo(struct plan *plan, uint32_t keep)
     }
 }
 
+uint32_t plan_match(const struct plan *plan, const struct instance *instance, struct obstacle *ret)
+{
+    struct site site = { instance->node, instance, &plan->outlook };
+    struct share roles = { .is_master = plan->used.count == 0, .first_on_host = is_untouched(plan, instance->node) };
+    if (plan->category->has_scopes) {
+        roles.first_slave = !roles.is_master && lacks_slaves(plan, instance->node);
+        roles.is_spared = is_spared(plan, instance);
+    }
+    return match_slots(plan->sched, plan->category, &site, &roles, ret);
+}
+
 static uint32_t take(struct plan *plan, struct instance *instance, uint32_t most)
 {
     const struct request *request = &plan->category->request;
-    struct site site = { instance->node, instance, &plan->outlook };
     bool as_master = plan->used.count == 0;
     if (plan->taken[instance->index] == UNLIMITED || most == 0)
         return 0;
@@ -82,13 +92,8 @@ static uint32_t take(struct plan *plan, struct instance *instance, uint32_t most
         if (!match_queue_list(plan->sched, &request->hard_queues, instance))
             most = as_master;
     }
-    struct share roles = { .is_master = as_master, .first_on_host = is_untouched(plan, instance->node) };
-    if (plan->category->has_scopes) {
-        roles.first_slave = !as_master && lacks_slaves(plan, instance->node);
-        roles.is_spared = is_spared(plan, instance);
-    }
     bool is_for_master_alone = as_master && plan->category->has_scopes;
-    uint32_t slots = match_slots(plan->sched, plan->category, &site, &roles, &(struct obstacle){ 0 });
+    uint32_t slots = plan_match(plan, instance, &(struct obstacle){ 0 });
     plan->sched->work++;
     slots = MIN(slots, is_for_master_alone ? 1 : most);
     if (slots)

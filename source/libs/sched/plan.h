@@ -2,7 +2,7 @@
  * which several instances share hold by themselves. The first slot is the master's. */
 #pragma once
 
-#include "sched/state.h"
+#include "sched/obstacle.h"
 
 struct plan {
     struct sched *sched;
@@ -23,6 +23,8 @@ void plan_open(struct plan *plan, struct sched *sched, struct category *category
 void plan_close(struct plan *plan);
 /* NULL after the last. */
 struct instance *plan_host_at(struct plan *plan, uint32_t place);
+/* How many more slots the instance offers, or else why none. */
+uint32_t plan_match(const struct plan *plan, const struct instance *instance, struct obstacle *ret);
 /* Returns how many slots the host gave. */
 uint32_t plan_take_on_host(struct plan *plan, struct instance *choice, uint32_t most);
 /* Gives back what the instances after the first `keep` gave. */

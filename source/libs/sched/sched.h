@@ -75,6 +75,7 @@ struct allocation {
     char *pe;
     struct vec map_grants;
     uint64_t start_usec, end_usec; /* the second as expected, or NEVER */
+    uint64_t latest_end_usec;      /* of a run, whatever d_rt says */
     enum holding holding;
     enum suspension suspension;
     bool over_threshold;
@@ -164,9 +165,9 @@ struct decision {
         DECISION_PENDING, /* a call does a bounded amount of work, and there is more */
         DECISION_START,   /* a task of the job is booked, with that allocation */
     } kind;
+    bool is_followed; /* by more of the job's tasks: start it, and ask again before anything else happens */
     struct sched_job *job;
     struct allocation *allocation;
-    bool is_followed; /* by more of the job's tasks: start it, and ask again before anything else happens */
 };
 struct decision sched_next(struct sched *sched, uint64_t now_usec);
 /* Books what a run was granted before a restart. `request` is the job's as it was then, and is copied. */

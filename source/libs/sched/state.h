@@ -174,9 +174,10 @@ struct category {
     struct submitter *submitter;
     struct holder *holders[HOLDER_KINDS];
     uint32_t typical_slots;
-    bool needs_shared;    /* something that any host may free, such as a global consumable or a quota */
-    bool has_run_time;    /* it asks for one */
-    uint64_t length_usec; /* how long it is expected to run, or NEVER */
+    bool needs_shared;     /* something that any host may free, such as a global consumable or a quota */
+    bool has_run_time;     /* it asks for one */
+    uint64_t length_usec;  /* how long it is expected to run, or NEVER */
+    uint64_t longest_usec; /* the same, if d_rt were wrong */
     double resource_urgency, deadline_urgency;
     double priority;                   /* of its first job */
     double last_tickets[POLICY_COUNT]; /* of the last job for which they were calculated */
@@ -219,8 +220,9 @@ struct sched {
     const struct catalog *catalog;
     const struct map *accounts;
     const struct sched_config *config;
-    enum queue_sort queue_sort;
     struct sched_hooks hooks;
+    enum queue_sort queue_sort;
+    uint32_t waiting;
     bool stale, globally_exclusive, all_stirred, simulated;
     bool rebuilt;          /* it is stale only in that the runs have yet to be booked again */
     bool yielded;          /* the last call of sched_next() ended after a rebuild */
@@ -256,8 +258,7 @@ struct sched {
     uint32_t naming_groups; /* and how many name a host group with -q or -masterq */
     struct heap awake;
     LIST_HEAD(, category) asleep;
-    struct vec stirred; /* nodes where something was freed since the sleepers were last looked at */
-    uint32_t waiting;
+    struct vec stirred;     /* nodes where something was freed since the sleepers were last looked at */
     struct vec allocations; /* of runs, in no order; an array, so that a walk need not wait for each in turn */
     struct vec held_ids;    /* vecs of map grants that belong to no allocation */
     struct map pe_meters;
@@ -267,10 +268,10 @@ struct sched {
     struct extreme least_urgency, most_urgency;
     enum { RANKING_DONE, RANKING_PRIORITIES, RANKING_ORDER } ranking_step; /* the next */
     bool ranks_stale, has_override_tickets, started_since_ranking;
+    bool in_round; /* jobs are starting in turn, by one ranking */
     struct allowance ranking;
     struct sched_job *last_started; /* while it stays in line */
     struct vec together;            /* the allocations of that job's further tasks, which start next; the last first */
-    bool in_round;                  /* jobs are starting in turn, by one ranking */
     uint32_t more_tasks;            /* the entries of arrays beyond their first */
     uint32_t tasks_counted;         /* of each array, if the free slots limited that for one; else 0 */
     struct map holders[HOLDER_KINDS];
@@ -294,10 +295,12 @@ struct outlook {
     uint64_t start_usec, length_usec;
     const struct sched_job *job; /* with `priority`, decides which reservations stand in its way; NULL for none */
     double priority;
-    bool in_advance; /* it is for an advance reservation */
-    bool of_master;  /* what is explained for a job with scopes: its master's slot, or a slave's */
-    bool unadjusted; /* loads count as they were reported */
-    bool yields;     /* it may not backfill: a job's reservation stands in its way however late that is */
+    uint64_t longest_usec; /* if it may last longer than expected */
+    bool in_advance;       /* it is for an advance reservation */
+    bool of_master;        /* what is explained for a job with scopes: its master's slot, or a slave's */
+    bool lasting;          /* the answer is kept, so what is booked on trial does not count */
+    bool unadjusted;       /* loads count as they were reported */
+    bool yields;           /* it may not backfill: a job's reservation stands in its way however late that is */
     struct advance *advance;
     const struct pe *pe;
 };

@@ -1,6 +1,7 @@
 #include "sched/why.h"
 
 #include "sched/match.h"
+#include "sched/plan.h"
 #include "sched/reasons.h"
 
 #define MOST_NAMES 3
@@ -154,19 +155,25 @@ static struct group *group_of(struct map *groups, const struct category *categor
     return group;
 }
 
-void why_of_instances(const struct sched *sched, const struct category *category, const struct outlook *outlook,
-                      struct vec *out)
+struct grouping {
+    const struct category *category;
+    struct map groups, by_finding;
+};
+
+static void grouping_add(struct grouping *grouping, const struct instance *instance, struct finding finding)
 {
-    AUTO(map_free) struct map groups = { 0 }, by_finding = { 0 };
-    EACH (struct instance, instance, outlook->advance ? &outlook->advance->instances : &sched->instances) {
-        struct finding finding = examine(sched, category, instance, *outlook);
-        struct group *group = map_get_bytes(&by_finding, &finding, sizeof finding);
-        if (!group)
-            map_put_bytes(&by_finding, &finding, sizeof finding, group = group_of(&groups, category, &finding));
-        if (group->count++ < MOST_NAMES)
-            buf_printf(&group->names, "%s%s", group->count > 1 ? ", " : "", instance->name);
+    struct group *group = map_get_bytes(&grouping->by_finding, &finding, sizeof finding);
+    if (!group) {
+        group = group_of(&grouping->groups, grouping->category, &finding);
+        map_put_bytes(&grouping->by_finding, &finding, sizeof finding, group);
     }
-    MAP_EACH (struct group, group, &groups) {
+    if (group->count++ < MOST_NAMES)
+        buf_printf(&group->names, "%s%s", group->count > 1 ? ", " : "", instance->name);
+}
+
+static void grouping_finish(struct grouping *grouping, struct vec *out)
+{
+    MAP_EACH (struct group, group, &grouping->groups) {
         AUTO(freep) char *more = group->count > MOST_NAMES ? xasprintf("%u", group->count - MOST_NAMES) : NULL;
         text_replace(&group->reason.arguments.items[0], group->names.data);
         text_replace(&group->reason.arguments.items[1], text_or(more, ""));
@@ -177,4 +184,48 @@ void why_of_instances(const struct sched *sched, const struct category *category
         buf_free(&group->names);
         free(group);
     }
+    map_free(&grouping->groups);
+    map_free(&grouping->by_finding);
+}
+
+void why_of_instances(const struct sched *sched, const struct category *category, const struct outlook *outlook,
+                      struct vec *out)
+{
+    struct grouping grouping = { category };
+    EACH (struct instance, instance, outlook->advance ? &outlook->advance->instances : &sched->instances)
+        grouping_add(&grouping, instance, examine(sched, category, instance, *outlook));
+    grouping_finish(&grouping, out);
+}
+
+/* That the slots themselves run out, and what stops even the first one on a host, has been said already. */
+static bool is_news(const struct sched *sched, const struct obstacle *obstacle, bool has_given)
+{
+    return obstacle->kind == OBSTACLE_QUOTA ||
+           ((has_given || obstacle->offer.level == 'g') &&
+            (obstacle->kind == OBSTACLE_UNITS ||
+             (obstacle->kind == OBSTACLE_RESOURCE && obstacle->want->resource != sched->slots)));
+}
+
+void why_of_further_slots(struct sched *sched, struct category *category, struct outlook outlook, struct vec *out)
+{
+    struct grouping grouping = { category };
+    struct plan plan;
+    struct instance *host;
+    uint32_t least = ranges_hull(&category->slot_range).first;
+    outlook.pe = category->pes.items[0];
+    bool on_one_host = streq(text_or(category->request.rule, outlook.pe->allocation_rule), "$pe_slots");
+    plan_open(&plan, sched, category, outlook);
+    for (uint32_t i = 0; plan.slots < least && (host = plan_host_at(&plan, i)); i++) {
+        struct obstacle obstacle = { 0 };
+        bool has_given = plan_take_on_host(&plan, host, least - plan.slots);
+        if (plan.slots && plan.slots < least && !plan_match(&plan, host, &obstacle) &&
+            is_news(sched, &obstacle, has_given))
+            grouping_add(&grouping, host, finding_of(&obstacle));
+        if (on_one_host)
+            plan_undo(&plan, 0);
+    }
+    if (map_count(&grouping.groups))
+        reasons_push(out, (struct reason){ WAIT_WHY_FOR_FURTHER_SLOT });
+    grouping_finish(&grouping, out);
+    plan_close(&plan);
 }

@@ -274,8 +274,7 @@ char *topology_describe_layout(const struct topology *topology)
                    is_first || first_node(core) != first_node(core - 1) ? "N" : "",
                    core->l3 && (is_first || core->l3 != core[-1].l3) ? "X" : "",
                    core->l2 && (is_first || core->l2 != core[-1].l2) ? "Y" : "");
-        char letter = core->efficient ? 'E' : 'C';
-        buf_putc(&text, core->chosen ? (char)tolower(letter) : letter);
+        buf_putc(&text, (core->efficient ? "Ee" : "Cc")[core->chosen]);
         for (uint32_t i = 0; i < core->cpus.count; i++)
             buf_putc(&text, 'T');
     }

@@ -48,6 +48,8 @@ topology=$(qhost -h node1 -F m_topology | sed -n 's/.*m_topology=//p')
 qconf -mattr exechost complex_values "gpu=1(GPU1:${topology%%C*}C)" node1 >/dev/null
 inside() { alice qrsh -l h=node1 "${@:2}" "$1"; }
 check 'a mask binds the job' '(($(inside nproc -l gpu=1) == $(inside nproc -bamount 1)))'
+job=$(alice qsub -terse -sync y -bamount 1 -l h=node1 -o /dev/null -j y -b y true)
+SGE_DIALECT=uge only bound_cores qacct -j "$job"
 check 'a thread is one processor' '(($(inside nproc -bunit T -bamount 1) == 1))'
 check 'the mask is no part of the id' '[[ $(inside "printenv SGE_HGR_gpu" -l gpu=1) == GPU1 ]]'
 policy='python3 -c "import ctypes; mode = ctypes.c_int(); ctypes.CDLL(None).syscall(239, ctypes.byref(mode), 0, 0, 0, 0); print(mode.value)"'

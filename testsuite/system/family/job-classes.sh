@@ -55,6 +55,18 @@ for mistake in 's/{~}Short/{~}{~}Short/' 's/h_rt=300/h_rt=soon/' 's/large={/huge
   run qconf -Mjc bad.jc
 done
 run qconf -djc short
+printf 'jcname short\nvariant_list fixed\n' >bad.jc
+run qconf -Mjc bad.jc
+
+echo '# What it names stays'
+add_complex 'lic lic INT <= YES YES 0 0'
+printf 'name sky\n' >sky && qconf -Aprj sky >/dev/null 2>&1
+printf 'jcname paid\nvariant_list big\nP sky\nl_hard UNSPECIFIED,[big=licence=1]\n' >paid.jc
+run qconf -dry -Ajc paid.jc
+sed -i s/licence/lic/ paid.jc
+qconf -Ajc paid.jc >/dev/null
+run qconf -dce lic
+run qconf -dprj sky
 
 echo '# A default class, a JSV that names one, and a restart'
 set_conf default_jc short.large

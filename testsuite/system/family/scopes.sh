@@ -46,7 +46,17 @@ run qrsub -d 600 -u alice -pe mpi 3 -scope master -l lic=6 -par 1 -scope slave -
 run alice qsub -w p -l lic=3 -b y true
 run alice qsub -sync y -o /dev/null -j y -ar 1 -pe mpi 3 -masterl lic=6 -b y true
 
+echo '# Edits go to the scope in force, and the limit is the sum'
+job=$(alice qsub -terse -h -pe smp 2 -l lic=1 -scope master -adds l_hard mfree 1M -scope slave -l mfree=9M -o /dev/null -j y \
+  -b y "python3 -c 'import time; b = bytearray(99 << 20); time.sleep(99)'")
+alice qalter -scope slave -mods l_hard mfree 30M "$job" >/dev/null
+detail "$job" '.*resource_list'
+alice qrls "$job" >/dev/null
+await_gone "$job"
+only end_reason qacct -j "$job"
+
 echo '# Mistakes'
+run qconf -mattr queue pe_list NONE all.q
 for options in '-scope boss' '-masterl lic=1' '-par 2' '-pe mpi 2 -par 0' '-pe mpi 2 -scope slave -soft -l h=node1' \
   '-pe mpi 2 -scope slave -l once=1' '-pe mpi 2 -scope slave -q none.q' '-umask 9' '-sync z' '-dept physics' \
   '-xd --privileged' '-xdv /a:/b' '-bsort S' '-bunit Q' '-bfilter ABC' '-mbind far' '-clearp nothing' '-adds N a b' \

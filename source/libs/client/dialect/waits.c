@@ -130,6 +130,7 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(WHY_TOGETHER_LIMIT)   = "Its tasks start together (-tcon), and max_aj_instances no longer allows so many.",
     WAIT(WHY_FOR_MASTER)       = "For its master:",
     WAIT(WHY_FOR_SLAVES)       = "For each of its slaves:",
+    WAIT(WHY_FOR_FURTHER_SLOT) = "For a further slot, if it took those that it can have:",
     WAIT(WHY_CLASS_LIST)       = GROUP("its job class, or NO_JC for none, is not in jc_list"),
     WAIT(WHY_NO_UNITS)         = GROUP("binding: asks for {4}, and the host has none that it may use"),
     WAIT(WHY_HOST_HAS_UNITS)   = GROUP("binding: asks {5} {4}, and the host has {6} free"),
