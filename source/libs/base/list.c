@@ -123,7 +123,7 @@ const char *pair_value(const char *pair)
 
 static uint32_t pairs_find(const struct strv *pairs, const char *name)
 {
-    size_t length = strcspn(name, "=");
+    size_t length = pairs->count ? strcspn(name, "=") : 0;
     for (uint32_t i = 0; i < pairs->count; i++) {
         const char *pair = pairs->items[i];
         if (strncmp(pair, name, length) == 0 && (pair[length] == '=' || pair[length] == '\0'))

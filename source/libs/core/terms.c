@@ -135,6 +135,8 @@ static void limit_hosts(const struct core *core, const struct share *shares, con
 {
     for (uint32_t i = 0; i < terms->hosts.count; i++) {
         struct amount amount = limit_in(core, asked, &shares[i], i == 0);
+        if (isinf(amount.value))
+            continue;
         double each = amount.value, others = shares[i].slots - 1;
         bool differs = i == 0 && (asked->of_master || asked->of_slaves);
         if (others > 0 && is_for_each_slot(asked))

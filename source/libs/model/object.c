@@ -64,11 +64,18 @@ void field_clear(const struct field *field, void *object)
     }
 }
 
+/* Most texts and lists of a job are absent. */
+static bool is_absent(enum storage storage, const void *member)
+{
+    return storage == STORE_STRING ? !*(char *const *)member
+                                   : storage == STORE_STRINGS && !((const struct strv *)member)->items;
+}
+
 void object_clear(const struct object_type *type, void *object)
 {
-    for (size_t i = 0; i < type->count; i++)
-        if (!(type->fields[i].flags & FIELD_OBSOLETE))
-            field_clear(&type->fields[i], object);
+    for (const struct field *field = type->fields, *end = field + type->count; field < end; field++)
+        if (!(field->flags & FIELD_OBSOLETE) && !is_absent(field->codec->storage, field_at(field, object)))
+            field_clear(field, object);
     if (type->unknown_offset)
         buf_free((struct buf *)((char *)object + type->unknown_offset));
 }

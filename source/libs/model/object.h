@@ -96,9 +96,12 @@ struct object_type {
     int name_width; /* of the key column in the text form */
 };
 
+#define OBJECT_MOST_FIELDS 128
+/* A longer table does not compile. */
+#define COUNT_FIELDS(table) sizeof(char[ARRAY_SIZE(table) <= OBJECT_MOST_FIELDS ? (int)ARRAY_SIZE(table) : -1])
 #define OBJECT_TYPE(name_, type, table, ...) \
     { \
-        .name = (name_), .size = sizeof(type), .fields = (table), .count = ARRAY_SIZE(table), __VA_ARGS__ \
+        .name = (name_), .size = sizeof(type), .fields = (table), .count = COUNT_FIELDS(table), __VA_ARGS__ \
     }
 /* Defines NAME_type for a struct that only travels between programs. */
 #define MESSAGE(name, ...) \

@@ -26,7 +26,7 @@ static void pack_string(msgpack_packer *packer, const char *text)
         msgpack_pack_nil(packer);
 }
 
-static bool is_zero(enum storage storage, const void *member)
+static inline bool is_zero(enum storage storage, const void *member)
 {
     switch (storage) {
     case STORE_BOOL:
@@ -124,15 +124,16 @@ void object_pack(const struct object_type *type, const void *object, struct buf 
     uint32_t count = 0;
     if (unknown && unknown->size)
         memcpy(&count, unknown->data, sizeof count);
-    for (size_t i = 0; i < type->count; i++)
-        count += is_packed(&type->fields[i], object);
+    const struct field *packed[OBJECT_MOST_FIELDS];
+    uint32_t known = 0;
+    for (const struct field *field = type->fields; field < type->fields + type->count; field++)
+        if (is_packed(field, object))
+            packed[known++] = field;
 
-    msgpack_pack_map(&packer, count);
-    for (const struct field *field = type->fields; field < type->fields + type->count; field++) {
-        if (is_packed(field, object)) {
-            msgpack_pack_uint32(&packer, field->tag);
-            pack_member(&packer, field->codec, field_at(field, object));
-        }
+    msgpack_pack_map(&packer, count + known);
+    for (uint32_t i = 0; i < known; i++) {
+        msgpack_pack_uint32(&packer, packed[i]->tag);
+        pack_member(&packer, packed[i]->codec, field_at(packed[i], object));
     }
     if (unknown && unknown->size)
         buf_append(out, unknown->data + sizeof count, unknown->size - sizeof count);
