@@ -154,22 +154,41 @@ static void set_integer(json_t *object, const char *key, uint64_t value)
     json_object_set_new(object, key, json_integer((json_int_t)value));
 }
 
-/* Open Cluster Scheduler called `eusage` `usage` at first, and its Go library still does. */
-static json_t *usage_as_json(const struct run_report *report)
+/* Always with a point or an exponent, for readers that tell reals from integers. */
+static void add_real(struct buf *out, const char *key, double value)
+{
+    buf_puts(out, key);
+    if (!isfinite(value) || value == 0)
+        buf_puts(out, "0.0");
+    else
+        buf_printf(out, value == floor(value) && value < 1e15 ? "%.1f" : "%.15g", value);
+}
+
+/* These are only numbers, and half of a record, so they are printed without the cost of JSON values.
+ * Open Cluster Scheduler called `eusage` `usage` at first, and its Go library still does. */
+static void add_usage(struct buf *out, const struct run_report *report)
 {
     const struct usage *usage = &report->usage;
-    double wallclock =
-        report->end_usec > report->start_usec ? usec_to_seconds(report->end_usec - report->start_usec) : 0;
-    json_auto_t *extended = json_pack("{sf sf sf sf sf sf sf sf}", "wallclock", wallclock, "cpu", usage->cpu, "mem",
-                                      usage->mem, "io", usage->io, "ioops", usage->ioops, "iow", usage->iow, "maxvmem",
-                                      usage->maxvmem, "maxrss", usage->maxrss);
-    return json_pack("{s:{sI sf sf sI si si si si sI sI si sI sI si si si sI sI} sO sO}", "rusage", "ru_wallclock",
-                     (json_int_t)wallclock_seconds(report), "ru_utime", usage->utime, "ru_stime", usage->stime,
-                     "ru_maxrss", (json_int_t)usage->ru_maxrss_kib, "ru_ixrss", 0, "ru_ismrss", 0, "ru_idrss", 0,
-                     "ru_isrss", 0, "ru_minflt", (json_int_t)usage->minflt, "ru_majflt", (json_int_t)usage->majflt,
-                     "ru_nswap", 0, "ru_inblock", (json_int_t)usage->inblock, "ru_oublock", (json_int_t)usage->oublock,
-                     "ru_msgsnd", 0, "ru_msgrcv", 0, "ru_nsignals", 0, "ru_nvcsw", (json_int_t)usage->nvcsw,
-                     "ru_nivcsw", (json_int_t)usage->nivcsw, "eusage", extended, "usage", extended);
+    AUTO(buf_free) struct buf extended = { 0 };
+    add_real(&extended, "{\"wallclock\":",
+             report->end_usec > report->start_usec ? usec_to_seconds(report->end_usec - report->start_usec) : 0);
+    add_real(&extended, ",\"cpu\":", usage->cpu);
+    add_real(&extended, ",\"mem\":", usage->mem);
+    add_real(&extended, ",\"io\":", usage->io);
+    add_real(&extended, ",\"ioops\":", usage->ioops);
+    add_real(&extended, ",\"iow\":", usage->iow);
+    add_real(&extended, ",\"maxvmem\":", usage->maxvmem);
+    add_real(&extended, ",\"maxrss\":", usage->maxrss);
+    buf_printf(out, "\"usage\":{\"rusage\":{\"ru_wallclock\":%" PRIu64, wallclock_seconds(report));
+    add_real(out, ",\"ru_utime\":", usage->utime);
+    add_real(out, ",\"ru_stime\":", usage->stime);
+    buf_printf(out,
+               ",\"ru_maxrss\":%" PRIu64 ",\"ru_ixrss\":0,\"ru_ismrss\":0,\"ru_idrss\":0,\"ru_isrss\":0"
+               ",\"ru_minflt\":%" PRIu64 ",\"ru_majflt\":%" PRIu64 ",\"ru_nswap\":0,\"ru_inblock\":%" PRIu64
+               ",\"ru_oublock\":%" PRIu64 ",\"ru_msgsnd\":0,\"ru_msgrcv\":0,\"ru_nsignals\":0"
+               ",\"ru_nvcsw\":%" PRIu64 ",\"ru_nivcsw\":%" PRIu64 "},\"eusage\":%s},\"usage\":%s}}",
+               usage->ru_maxrss_kib, usage->minflt, usage->majflt, usage->inblock, usage->oublock, usage->nvcsw,
+               usage->nivcsw, extended.data, extended.data);
 }
 
 static json_t *map_grants_as_json(const struct vec *grants)
@@ -231,10 +250,12 @@ void acct_format_json(const struct acct_record *record, struct buf *out)
     set_bound_cores(object, record);
     if (record->map_grants && record->map_grants->count)
         json_object_set_new(object, "resource_map", map_grants_as_json(record->map_grants));
-    json_object_set_new(object, "usage", usage_as_json(report));
-    if (json_dump_callback(object, append_to_buf, out, JSON_COMPACT | JSON_REAL_PRECISION(15)) < 0)
+    buf_putc(out, '{');
+    if (json_dump_callback(object, append_to_buf, out, JSON_COMPACT | JSON_EMBED) < 0)
         abort(); /* out of memory */
-    buf_putc(out, '\n');
+    buf_putc(out, ',');
+    add_usage(out, report);
+    buf_puts(out, "}\n");
 }
 
 const char *acct_failure_text(uint32_t failed)
