@@ -1,6 +1,7 @@
 /* The spool, across crashes. */
 #include "unit.h"
 
+#include "spool/compression.h"
 #include "spool/spool.h"
 
 #include <sys/wait.h>
@@ -59,4 +60,20 @@ TEST(a_damaged_record_is_set_aside)
     CU_ASSERT(put_numbered(spool, 1, "a") == 0 && put_numbered(spool, 2, "!") == 0 && put_numbered(spool, 3, "c") == 0);
     ASSERT_TEXT(contents(spool), "a c");
     CU_ASSERT(spool_close(spool, &err) == 0);
+}
+
+TEST(a_compressed_record_comes_back_whole_or_is_refused)
+{
+    for (int round = 0; round < 100; round++) {
+        AUTO(buf_free) struct buf plain = { 0 }, compressed = { 0 }, back = { 0 };
+        uint32_t size = round < 50 ? 4096 * draw(4) + draw(3) : draw(50000), alphabet = 1 << draw(9);
+        while (plain.size < size)
+            buf_putc(&plain, (char)draw(alphabet));
+        record_compress(&plain, &compressed);
+        CU_ASSERT(alphabet > 2 || size < 4096 || compressed.size < size / 2);
+        CU_ASSERT_FATAL(record_uncompress(&compressed, &back, &err) == 0 && back.size == size);
+        CU_ASSERT(memcmp(buf_text(&back), buf_text(&plain), size) == 0);
+        buf_resize(&compressed, draw((uint32_t)compressed.size));
+        CU_ASSERT(record_uncompress(&compressed, &back, &err) == -EBADMSG);
+    }
 }

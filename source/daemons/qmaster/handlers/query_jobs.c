@@ -361,6 +361,8 @@ void query_send_job_details(struct peer *peer, const struct query *query, const 
         describe_run(peer->master, run, &details);
     if (query->parts & QUERY_DIALECT)
         describe_for_dialects(peer->master->core, job, &runs, &details);
+    else
+        text_replace(&details.spec.command_line, NULL);
     explain(peer->master, job, query->parts & QUERY_WHY, &details.reasons);
     peer_send(peer, MSG_JOB_DETAILS, &details);
 }

@@ -4,12 +4,13 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "model/codecs.h"
+#include "spool/compression.h"
 
 /* Tag 4 is retired. */
 MESSAGE(accounting, MEMBER(1, struct accounting, text[LEDGER_CLASSIC], codec_bytes),
         MEMBER(2, struct accounting, text[LEDGER_JSON], codec_bytes),
         MEMBER(3, struct accounting, text[LEDGER_REPORTING], codec_bytes),
-        MEMBER(5, struct accounting, time_usec, codec_u64))
+        MEMBER(5, struct accounting, time_usec, codec_u64), MEMBER(6, struct accounting, compressed, codec_bytes))
 
 /* The record of TABLE_WRITTEN. What was written and not synced is only sure to be there until the host restarts. */
 struct note {
@@ -32,6 +33,16 @@ static int read_note(UNUSED const struct spool_key *key, const void *data, size_
     return 0;
 }
 
+static int unpack_accounting(const void *data, size_t size, struct accounting *ret, struct error *err)
+{
+    AUTO(buf_free) struct buf packed = { 0 };
+    int rc = object_unpack(&accounting_type, ret, data, size, err);
+    if (rc < 0 || ret->compressed.size == 0 || (rc = record_uncompress(&ret->compressed, &packed, err)) < 0)
+        return rc;
+    accounting_clear(ret);
+    return object_unpack(&accounting_type, ret, packed.data, packed.size, err);
+}
+
 static int read_accounting(const struct spool_key *key, const void *data, size_t size, void *context, struct error *err)
 {
     struct recovery *recovery = context;
@@ -44,7 +55,7 @@ static int read_accounting(const struct spool_key *key, const void *data, size_t
     if (is_first)
         books->first_unsynced = serial;
     books->next_serial = serial + 1;
-    if (object_unpack(&accounting_type, &record, data, size, err) < 0)
+    if (unpack_accounting(data, size, &record, err) < 0)
         return -EBADMSG;
     for (int i = 0; i < LEDGER_COUNT; i++) {
         struct ledger_doubt *doubt = &recovery->doubts[i];
@@ -83,11 +94,15 @@ int books_open(struct books *books, const struct cell *cell, struct spool *spool
     return rc;
 }
 
+/* The database writes each byte five times before it is gone, and gives a record over 1 kB whole pages of its own. */
 void books_enter(struct books *books, const struct accounting *accounting, struct spool_batch *changes)
 {
-    AUTO(buf_free) struct buf packed = { 0 };
+    AUTO(buf_free) struct buf plain = { 0 }, packed = { 0 };
+    AUTO(accounting_clear) struct accounting stored = { 0 };
     struct spool_key key = number_key(TABLE_ACCOUNTING, books->next_serial++);
-    object_pack(&accounting_type, accounting, &packed);
+    object_pack(&accounting_type, accounting, &plain);
+    record_compress(&plain, &stored.compressed);
+    object_pack(&accounting_type, &stored, &packed);
     spool_batch_put(changes, &key, packed.data, packed.size);
 }
 

@@ -14,7 +14,8 @@ enum ledger_name { LEDGER_JSON, LEDGER_CLASSIC, LEDGER_REPORTING, LEDGER_COUNT }
 /* What one commit adds to the files. */
 struct accounting {
     struct buf text[LEDGER_COUNT];
-    uint64_t time_usec; /* 0 if there is nothing */
+    uint64_t time_usec;    /* 0 if there is nothing */
+    struct buf compressed; /* only in the spool: a whole packed record, in the place of the other members */
 };
 DECLARE_OBJECT(accounting)
 
