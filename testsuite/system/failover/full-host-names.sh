@@ -7,7 +7,7 @@ for node in node1 node2; do on_host $node hostname $node.hpc.test; done
 restart_nodes
 file job.sh <<'END'
 #!/bin/sh
-#$ -cwd -j y -o on.$HOSTNAME -pe mpi 5 -masterq all.q@node1.hpc.test
+#$ -cwd -j y -o on.$HOSTNAME -pe mpi 8 -masterq all.q@node1.hpc.test
 echo "$HOSTNAME $SGE_O_HOST"
 cat "$PE_HOSTFILE"
 PATH=$SGE_O_PATH
