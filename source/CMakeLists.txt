@@ -66,8 +66,8 @@ foreach(name qlogin qsh) # it goes by its name
   install(PROGRAMS $<TARGET_FILE:qrsh> DESTINATION bin/${SGE_ARCH} RENAME ${name})
 endforeach()
 
-set(names qhold qrls qresub)
-set(verbs VERB_HOLD VERB_RELEASE VERB_RESUBMIT)
+set(names qhold qrls)
+set(verbs VERB_HOLD VERB_RELEASE)
 foreach(name verb IN ZIP_LISTS names verbs)
   sge_program(${name} bin clients/qhold.c sge_client)
   target_compile_definitions(${name} PRIVATE COMMAND_NAME="${name}" COMMAND_VERB=${verb})

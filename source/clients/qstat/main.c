@@ -9,36 +9,7 @@
 
 static int set_states(UNUSED const struct flag *flag, const char *value, void *settings, struct error *err)
 {
-    static const struct {
-        const char *letters;
-        uint32_t states;
-    } names[] = {
-        { "hu", SHOW_HOLD_USER },
-        { "ho", SHOW_HOLD_OPERATOR },
-        { "hs", SHOW_HOLD_SYSTEM },
-        { "hd", SHOW_HOLD_ARRAY },
-        { "hj", SHOW_HOLD_JOB },
-        { "ha", SHOW_HOLD_TIME },
-        { "h",
-          SHOW_HOLD_USER | SHOW_HOLD_OPERATOR | SHOW_HOLD_SYSTEM | SHOW_HOLD_ARRAY | SHOW_HOLD_JOB | SHOW_HOLD_TIME },
-        { "p", SHOW_PENDING },
-        { "r", SHOW_RUNNING },
-        { "s", SHOW_SUSPENDED },
-        { "z", SHOW_FINISHED },
-        { "a", SHOW_PENDING | SHOW_RUNNING | SHOW_SUSPENDED },
-    };
-    uint32_t states = 0;
-    for (const char *at = value; *at;) {
-        size_t i = 0;
-        while (i < ARRAY_SIZE(names) && !text_after(at, names[i].letters))
-            i++;
-        if (i == ARRAY_SIZE(names))
-            return error_set(err, -EINVAL, "error: invalid option argument \"-s %s\"", value);
-        states |= names[i].states;
-        at += strlen(names[i].letters);
-    }
-    ((struct settings *)settings)->query.states = states;
-    return 0;
+    return job_filter_parse(value, &((struct settings *)settings)->query.states, err);
 }
 
 static int set_grouping(UNUSED const struct flag *flag, const char *value, void *context, struct error *err)

@@ -36,7 +36,9 @@ static void report_task(struct waiter *waiter, const struct outcome *outcome, co
     } else {
         fprintf(stderr, "Unable to run job %s\n", label);
     }
-    if (outcome->reason && outcome->kind != OUTCOME_IN_ERROR)
+    if (outcome->reason && outcome->is_imposed && outcome->kind != OUTCOME_IN_ERROR)
+        fprintf(stderr, "job %s: %s\n", label, outcome->reason);
+    else if (outcome->reason && outcome->kind != OUTCOME_IN_ERROR)
         advise("job %s: %s", label, outcome->reason);
     if (waiter->session->status == 0)
         waiter->session->status = status;

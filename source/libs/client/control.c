@@ -60,7 +60,7 @@ int control_main(const struct command *command, struct action action, char **arg
     struct session session = { 0 };
     struct error err;
     int rc = flags_parse(command, argv + 1, &action, &err);
-    if (rc == 0 && action.targets.count == 0 && action.users.count == 0)
+    if (rc == 0 && action.targets.count == 0 && action.users.count == 0 && !action.states)
         rc = error_set(&err, -EINVAL, "ERROR! no option argument; see %s -help", command->name);
     if (rc == 0 && (rc = session_open(&session, &err)) == 0) {
         session.failures = stdout; /* where scripts look for them */

@@ -16,4 +16,8 @@ int control_main(const struct command *command, struct action action, char **arg
     { \
         "-u", "users", flag_list, offsetof(struct action, users), "the jobs of these users" \
     }
+#define CONTROL_HOLD_FLAG \
+    { \
+        "-h", "u|o|s", control_flag_holds, 0, "which holds: the user's, the operator's or the system's" \
+    }
 #define CONTROL_OPERANDS "job[.tasks],..."

@@ -75,7 +75,7 @@ int option_edit_list(const struct use *use, struct error *err)
         return error_usage(
             err, BAD_VALUE,
             "%s: \"%s\" is none of l_hard, l_soft, masterl, slave_l_hard, q_hard, q_soft, masterq, slave_q_hard, v, "
-            "ac, M, e, o, i, S, hold_jid, hold_jid_ad and CMDARG",
+            "ac, M, e, o, i, S, hold_jid and its kin, and CMDARG",
             use->name, use->value);
     if (check_entry(use, option, err) < 0)
         return -EINVAL;

@@ -4,9 +4,11 @@
 #include "base/pattern.h"
 #include "core/alter.h"
 #include "core/checks.h"
+#include "core/filters.h"
 #include "core/job.h"
 #include "core/output.h"
 #include "core/queue_actions.h"
+#include "core/resubmit.h"
 #include "core/run.h"
 #include "core/verbs.h"
 
@@ -31,7 +33,8 @@ struct reference {
     char *name;
     struct ranges tasks; /* none if they cannot be read */
     const char *tasks_text;
-    uint32_t end; /* of its jobs among all that are selected */
+    uint32_t end;         /* of its jobs among all that are selected */
+    bool in_other_states; /* it names a job that -s has left out */
 };
 
 struct job_action {
@@ -42,7 +45,8 @@ struct job_action {
     struct reference *references;
     uint32_t reference_count; /* whose selection has begun */
     struct selector selector;
-    struct ids jobs; /* some with PINNED */
+    struct ids jobs;   /* some with PINNED */
+    struct vec chosen; /* under -s: a taskset for each. Deleting one job may change the state of the next */
 
     /* How far the action has come. */
     uint32_t reference, range, job, found;
@@ -63,6 +67,13 @@ static void select_job(struct core *core, struct job_action *own, struct job *jo
     uint32_t verb = own->action.verb;
     bool pins = (verb == VERB_DELETE || verb == VERB_HOLD || (verb == VERB_ALTER && own->action.holds)) &&
                 may_touch(core, own, job);
+    struct taskset *chosen = own->action.states ? tasks_in_states(core, job, own->action.states) : NULL;
+    if (chosen) {
+        vec_push(&own->chosen, chosen);
+    } else if (own->action.states) {
+        own->references[own->reference_count - 1].in_other_states = true;
+        return;
+    }
     ids_push(&own->jobs, job_id(job) | (pins ? PINNED : 0));
     own->references[own->reference_count - 1].end = own->jobs.count;
     if (pins && job->pins++ == 0)
@@ -168,6 +179,8 @@ static bool may_act(const struct job_action *own)
         target_reply(target, 1, REPLY_NO_SUCH_TASK, "%u%u", id, tasks.first);
     else if (!has_any)
         target_reply(target, 1, REPLY_NO_TASKS_IN_RANGE, "%u%u%u%u", id, tasks.first, tasks.last, tasks.step);
+    else if (target->chosen && !taskset_first(target->chosen, tasks, 0, 0))
+        target_reply(target, 1, REPLY_NONE_IN_STATES, "%s", task_name(target->job, tasks.first).text);
     else if (scatters(target))
         target_reply(target, 1, REPLY_TOO_MANY_SCATTERED_TASKS, "%u%u", MOST_SCATTERED_TASKS, id);
     else
@@ -202,7 +215,7 @@ static enum progress act_on_job(struct core *core, struct job_action *own, uint3
         if (!target->job || !may_act(own))
             return STEP_DONE;
         if (verb->each_run && target->job->run_count)
-            taskset_select(&target->job->tasks, target->tasks, TASK_RUNNING, 0, &target->running);
+            target_select(target, true, &target->running);
         own->stage = TARGET_BEGINS;
     }
     if (own->stage == TARGET_BEGINS) {
@@ -244,6 +257,8 @@ static void finish_range(struct core *core, struct job_action *own)
     struct error err;
     if (reference->tasks.count == 0 && ranges_parse(reference->tasks_text, RANGE_TASKS, &unread, &err) < 0)
         reply_error(core, own->operation.caller, &err);
+    else if (own->found == 0 && own->action.states && (own->names_all || reference->in_other_states))
+        target_reply(&own->target, 1, REPLY_NONE_IN_STATES, "%s", own->names_all ? "" : reference->name);
     else if (own->found == 0)
         report_missing(own, reference->name);
     own->found = 0;
@@ -268,6 +283,7 @@ static enum progress action_step(struct core *core, struct operation *operation)
         return STEP_MORE;
     }
     own->target.tasks = reference->tasks.items[own->range];
+    own->target.chosen = own->action.states ? own->chosen.items[own->job] : NULL;
     own->target.whole = !reference->tasks_text;
     enum progress progress = act_on_job(core, own, own->jobs.items[own->job] & RANGE_MAX);
     if (progress != STEP_DONE)
@@ -288,6 +304,11 @@ static void action_free(struct core *core, struct operation *operation)
         ranges_free(&own->references[i].tasks);
     }
     free(own->references);
+    EACH (struct taskset, chosen, &own->chosen) {
+        taskset_free(chosen);
+        free(chosen);
+    }
+    vec_free(&own->chosen);
     selector_clear(&own->selector);
     ids_free(&own->jobs);
     action_clear(&own->action);
@@ -300,6 +321,8 @@ struct operation *core_act(struct core *core, struct caller caller, struct actio
         reply(core, caller, 1, REPLY_ALL_JOBS_NEED_MANAGER, "%s", caller.who->user);
         return NULL;
     }
+    if (action->verb == VERB_RESUBMIT_FAILED)
+        return resubmission_begin(core, caller, action);
     if (action->verb >= VERB_COUNT || !verbs[action->verb])
         return queue_action_begin(core, caller, action);
     struct job_action *own = xmalloc(sizeof *own);
@@ -313,7 +336,7 @@ struct operation *core_act(struct core *core, struct caller caller, struct actio
         core_is_operator(core, caller.who) && own->action.verb != VERB_DELETE && own->action.verb != VERB_RESUBMIT;
     if (own->names_all)
         strv_push(&own->action.targets, "*");
-    else if (!own->users_named)
+    if (!own->users_named && (!own->names_all || own->action.states))
         strv_push(&own->action.users, for_all ? "*" : caller.who->user);
     own->references = xcalloc(own->action.targets.count, sizeof *own->references);
     return operation_begin(core, &own->operation);

@@ -19,15 +19,14 @@ struct submission {
     bool borrows_script;
 };
 
-void admission_copy(struct admission *admission, const struct job *original, uint32_t holds)
+void admission_copy(struct admission *admission, uint32_t original, const struct content *script, uint32_t holds)
 {
     struct job_spec *spec = &admission->spec;
-    spec_unpack(original->spec, original->environment, spec);
     text_replace(&spec->session, NULL);
     spec->hold = spec->sync = spec->sync_start = spec->request.immediate = false;
-    if (original->script)
-        buf_append(&admission->digest, original->script->digest, DIGEST_BYTES);
-    admission->original = job_id(original);
+    if (script)
+        buf_append(&admission->digest, script->digest, DIGEST_BYTES);
+    admission->original = original;
     admission->holds = holds;
 }
 
@@ -105,7 +104,7 @@ static void make_job(struct core *core, struct admission *admission)
                              : admission->original
                                  ? content_find(core, &admission->digest, true)
                                  : content_intern(core, admission->script.data, admission->script.size, true);
-    uint32_t failed = depend_close_batches(core, spec->request.owner.user, dependencies);
+    depend_close_batches(core, spec->request.owner.user, dependencies);
     if (!admission->id || job_find(core, admission->id))
         admission->id = job_next_id(core);
     struct job *job = job_create(core, admission->id, spec, script);
@@ -114,7 +113,7 @@ static void make_job(struct core *core, struct admission *admission)
     if (admission->holds)
         tasks_hold(core, job, ALL_TASKS, admission->holds, 0);
     history_add_job(core, job, spec->session);
-    depend_attach(core, job, dependencies, failed);
+    depend_attach(core, job, dependencies);
     objects_note_user(core, job_owner(job));
     receipt_add(core, &admission->key, admission->id);
     emit(core, (struct core_event){ CORE_JOB_ADDED, .job = job, .tasks = job->array });
@@ -133,6 +132,8 @@ int admission_step(struct core *core, struct operation *operation, struct admiss
         admission->stage = ADMISSION_VERIFIED;
         if (!admission->submitted_usec)
             spec->request.override_tickets = spec->version = 0;
+        if (!admission->original && !admission->submitted_usec)
+            text_replace(&spec->array, NULL);
         strv_free(&spec->request.avoided_hosts);
         memset(admission->resolution.dependencies.changes, true, sizeof admission->resolution.dependencies.changes);
         if (check_class(core, admission, err) < 0)
@@ -154,7 +155,7 @@ int admission_step(struct core *core, struct operation *operation, struct admiss
     if (resumes && check(core, operation, admission, err) < 0) /* the cluster may have changed meanwhile */
         return -EINVAL;
     rc = check_fit(core, operation->caller, spec,
-                   admission->original || admission->submitted_usec ? VALIDATE_NONE : spec->validation,
+                   admission->original || admission->submitted_usec ? admission->validation : spec->validation,
                    admission->id ? admission->id : core->last.job + 1, err);
     if (rc == 0 && admission->resolution.unmatched && !admission->original)
         reply(core, operation->caller, 0, REPLY_NO_SUCH_PREDECESSOR, "%s", admission->resolution.unmatched);

@@ -10,6 +10,7 @@ struct admission {
     struct buf
         digest; /* of the script of a copy; a reference could outlast the last job, and a crash then its record */
     uint32_t original;       /* of a copy */
+    uint32_t validation;     /* of a copy, in the place of its own */
     uint32_t holds;          /* beside that of -h */
     uint32_t id;             /* 0 until one is set aside; in the end, 0 if the job was only to be verified */
     uint64_t submitted_usec; /* of a job from another cluster, which keeps that and its id; else 0 */
@@ -20,8 +21,8 @@ struct admission {
     struct resolution resolution;
 };
 
-/* Fills a zeroed admission. */
-void admission_copy(struct admission *admission, const struct job *original, uint32_t holds);
+/* Fills an admission that has only the original's spec. The script is NULL for a binary. */
+void admission_copy(struct admission *admission, uint32_t original, const struct content *script, uint32_t holds);
 /* Returns an enum progress, or an error. */
 int admission_step(struct core *core, struct operation *operation, struct admission *admission, struct error *err);
 void admission_free(struct core *core, struct admission *admission);

@@ -17,8 +17,6 @@
 
 #define MOST_LIST_BYTES 4000
 
-static const char *const dependency_keys[DEPENDENCY_KINDS] = { "hold_jid", "hold_jid_ok", "hold_jid_ad" };
-
 static bool has(const struct action *action, const char *key)
 {
     return strv_contains(&action->changes, key);
@@ -78,14 +76,14 @@ static int check_change(const struct target *target, struct job_spec *spec, stru
 static void note_dependencies(const struct target *target, enum dependency_kind kind, const struct job_spec *spec)
 {
     static const uint32_t codes[DEPENDENCY_KINDS] = { REPLY_HOLD_LIST_MODIFIED, REPLY_SUCCESS_LIST_MODIFIED,
-                                                      REPLY_ARRAY_LIST_MODIFIED };
-    const struct strv *asked[DEPENDENCY_KINDS] = { &spec->after_jobs, &spec->after_success, &spec->after_tasks };
+                                                      REPLY_FAILURE_LIST_MODIFIED, REPLY_ARRAY_LIST_MODIFIED,
+                                                      REPLY_ARRAY_SUCCESS_LIST_MODIFIED };
     AUTO(ids_free) struct ids blocking = relatives_list(target->core, target->job, kind);
     AUTO(buf_free) struct buf waiting = { 0 }, gone = { 0 };
     uint32_t id;
     for (uint32_t i = 0; i < blocking.count && waiting.size < MOST_LIST_BYTES; i++)
         buf_printf(&waiting, "%s%u", i ? "," : "", blocking.items[i]);
-    EACH (char, reference, asked[kind])
+    EACH (char, reference, dependency_references(spec, kind))
         if (parse_u32(reference, &id) && !job_find(target->core, id))
             buf_printf(&gone, "%s%u", gone.size ? "," : "", id);
     target_reply(target, 0, codes[kind], "%u%s%s", job_id(target->job), text_or(waiting.data, "NONE"),
@@ -108,40 +106,43 @@ static void note_change(const struct target *target, const struct job_option *op
     else if (streq(key, "ar"))
         target_reply(target, 0, REPLY_ADVANCE_SET, "%s%s%u%u", user, host, id, request->reservation);
     for (enum dependency_kind kind = 0; kind < DEPENDENCY_KINDS; kind++)
-        if (streq(key, dependency_keys[kind]))
+        if (streq(key, dependency_key(kind)))
             note_dependencies(target, kind, spec);
 }
 
 /* A new class takes the job as it would a new one, but for its fixed values, which replace the job's. */
-static int follow_class(const struct target *target, struct job_spec *spec, struct error *err)
+static int follow_class(const struct core *core, const struct action *action, const struct job_spec *before,
+                        struct job_spec *spec, struct error *err)
 {
-    const struct core *core = target->core;
-    AUTO(job_spec_clear) struct job_spec before = { 0 };
-    if (has(target->action, "jc") && (!spec->request.job_class || streq(spec->request.job_class, NO_JOB_CLASS)))
+    if (has(action, "jc") && (!spec->request.job_class || streq(spec->request.job_class, NO_JOB_CLASS)))
         text_replace(&spec->request.job_class, core->catalog.config->default_class);
     if (!spec->request.job_class)
         return 0;
-    spec_unpack(target->job->spec, target->job->environment, &before);
-    if (streq(before.request.job_class, spec->request.job_class))
-        return class_check_job(core, &before, spec, err);
+    if (before && streq(before->request.job_class, spec->request.job_class))
+        return class_check_job(core, before, spec, err);
     if (class_impose(core, spec, err) < 0)
         return -EINVAL;
     return class_check_joining(core, spec, err);
 }
 
-/* The job as it would be. */
-static int compose(const struct target *target, struct job_spec *spec, struct error *err)
+int spec_alter(const struct core *core, const struct action *action, struct job_spec *spec, struct error *err)
 {
-    const struct action *action = target->action;
-    job_spec_clear(spec);
-    spec_unpack(target->job->spec, target->job->environment, spec);
-    if (job_options_apply(&target->core->catalog, &action->changes, &action->edits, &action->spec, spec, err) < 0)
+    AUTO(job_spec_freep) struct job_spec *before = spec->request.job_class ? object_copy(&job_spec_type, spec) : NULL;
+    if (job_options_apply(&core->catalog, &action->changes, &action->edits, &action->spec, spec, err) < 0)
         return -EINVAL;
     strv_extend(&spec->outside_hosts, &action->spec.outside_hosts);
     pairs_fold(&spec->outside_hosts);
     if (!spec->name) /* -clearp N */
         spec->name = name_from_command(text_or(spec->command, ""), spec->binary);
-    return follow_class(target, spec, err) < 0 ? -EINVAL : check_change(target, spec, err);
+    return follow_class(core, action, before, spec, err);
+}
+
+/* The job as it would be. */
+static int compose(const struct target *target, struct job_spec *spec, struct error *err)
+{
+    job_spec_clear(spec);
+    spec_unpack(target->job->spec, target->job->environment, spec);
+    return spec_alter(target->core, target->action, spec, err) < 0 ? -EINVAL : check_change(target, spec, err);
 }
 
 /* Returns 1 if the job was only to be verified. */
@@ -166,14 +167,14 @@ static void apply(struct target *target)
     struct core *core = target->core;
     struct job_spec *spec = &target->admission.spec;
     struct dependencies *dependencies = &target->admission.resolution.dependencies;
-    uint32_t failed = depend_close_batches(core, spec->request.owner.user, dependencies);
+    depend_close_batches(core, spec->request.owner.user, dependencies);
     if (target->admission.resolution.unmatched)
         target_reply(target, 0, REPLY_NO_SUCH_PREDECESSOR, "%s", target->admission.resolution.unmatched);
     spec->version++;
     job_replace_spec(core, target->job, spec);
     if (target->job->run_count && !job_is_array(target->job))
         run_save(core, LIST_FIRST(&target->job->runs)); /* see terms_pack_own() */
-    depend_attach(core, target->job, dependencies, failed);
+    depend_attach(core, target->job, dependencies);
     for (const struct job_option *option = job_options; option < job_options + job_option_count; option++)
         if (job_option_is_alterable(option) && has(target->action, option->key))
             note_change(target, option, spec);
@@ -186,7 +187,7 @@ static int alter_job(struct target *target, bool *ret_applied, struct error *err
     struct job_spec *spec = &target->admission.spec;
     struct resolution *resolution = &target->admission.resolution;
     for (enum dependency_kind kind = 0; kind < DEPENDENCY_KINDS; kind++)
-        resolution->dependencies.changes[kind] = has(target->action, dependency_keys[kind]);
+        resolution->dependencies.changes[kind] = has(target->action, dependency_key(kind));
     resolution->altered = job_id(target->job);
     if (!target->resumes && compose(target, spec, err) < 0)
         return -EINVAL;

@@ -19,7 +19,6 @@ void blob_release(struct blob *blob)
         free(blob);
 }
 
-/* It also serves in the table of contents. */
 static struct spool_key key_of(const void *digest, bool is_script)
 {
     struct spool_key key;
@@ -30,7 +29,13 @@ static struct spool_key key_of(const void *digest, bool is_script)
 
 static struct content *look_up(struct core *core, const struct spool_key *key)
 {
-    return map_get_bytes(&core->contents, key->bytes, key->size);
+    for (struct keyset_node *node = NULL; (node = keyset_find(&core->contents, key->bytes + 1, node));) {
+        struct content *content = CONTAINER_OF(node, struct content, node);
+        if (content->is_script == (key->bytes[0] == TABLE_SCRIPT) &&
+            memcmp(content->digest, key->bytes + 1, DIGEST_BYTES) == 0)
+            return content;
+    }
+    return NULL;
 }
 
 static struct content *content_new(struct core *core, const struct spool_key *key)
@@ -38,7 +43,7 @@ static struct content *content_new(struct core *core, const struct spool_key *ke
     struct content *content = xcalloc(1, sizeof *content);
     memcpy(content->digest, key->bytes + 1, DIGEST_BYTES);
     content->is_script = key->bytes[0] == TABLE_SCRIPT;
-    map_put_bytes(&core->contents, key->bytes, key->size, content);
+    keyset_add(&core->contents, &content->node);
     return content;
 }
 
@@ -76,18 +81,35 @@ static bool fits_digest(const struct spool_key *key, const void *data, size_t si
     return key->size == right.size && memcmp(key->bytes, right.bytes, right.size) == 0;
 }
 
-struct content *content_intern(struct core *core, const void *data, size_t size, bool is_script)
+static struct content *store(struct core *core, const struct spool_key *key, const void *data, size_t size)
+{
+    struct content *content = look_up(core, key);
+    if (!content || content->lost || !content->references)
+        spool_batch_put(&core->records, key, data, size);
+    if (!content)
+        content = content_new(core, key);
+    content->lost = false;
+    return content_hold(content);
+}
+
+struct content *content_store(struct core *core, const void *data, size_t size, bool is_script)
 {
     struct spool_key key = key_for(data, size, is_script);
-    struct content *content = look_up(core, &key);
-    if (!content || content->lost || !content->references)
-        spool_batch_put(&core->records, &key, data, size);
-    if (!content)
-        content = content_new(core, &key);
-    content->lost = false;
+    return store(core, &key, data, size);
+}
+
+struct content *content_store_copy(struct core *core, const struct content *content)
+{
+    struct spool_key key = key_of(content->digest, true);
+    return store(core, &key, content->blob->data, content->blob->size);
+}
+
+struct content *content_intern(struct core *core, const void *data, size_t size, bool is_script)
+{
+    struct content *content = content_store(core, data, size, is_script);
     if (!content->blob)
         cache(core, content, data, size);
-    return content_hold(content);
+    return content;
 }
 
 struct content *content_find(struct core *core, const struct buf *digest, bool is_script)
@@ -106,14 +128,19 @@ bool content_has_script(struct core *core, const struct buf *digest)
     return script && script->references;
 }
 
+static void content_free(struct keyset_node *node, UNUSED void *context)
+{
+    struct content *content = CONTAINER_OF(node, struct content, node);
+    blob_release(content->blob);
+    free(content);
+}
+
 static void free_if_unused(struct core *core, struct content *content)
 {
     if (content->references || content->loading || (content->is_script && content->blob))
         return;
-    struct spool_key key = key_of(content->digest, content->is_script);
-    map_remove_bytes(&core->contents, key.bytes, key.size);
-    blob_release(content->blob);
-    free(content);
+    keyset_remove(&core->contents, &content->node);
+    content_free(&content->node, NULL);
 }
 
 /* The record goes in the same commit as its last job, even if it stays cached: a start does not look for stray scripts.
@@ -128,7 +155,7 @@ void content_release(struct core *core, struct content *content)
     free_if_unused(core, content);
 }
 
-void core_script_read(struct core *core, const struct spool_key *key, const struct buf *data)
+void content_arrived(struct core *core, const struct spool_key *key, const struct buf *data)
 {
     struct content *script = look_up(core, key);
     if (data && !fits_digest(key, data->data, data->size)) {
@@ -171,19 +198,20 @@ void contents_tick(struct core *core)
     vec_free(&core->cached_scripts);
 }
 
+static void release_if_unused(struct keyset_node *node, void *core)
+{
+    content_release(core, content_hold(CONTAINER_OF(node, struct content, node)));
+}
+
 void contents_sweep(struct core *core)
 {
-    MAP_EACH (struct content, content, &core->contents)
-        content_release(core, content_hold(content));
+    keyset_each(&core->contents, release_if_unused, core);
 }
 
 void contents_free(struct core *core)
 {
-    MAP_EACH (struct content, content, &core->contents) {
-        blob_release(content->blob);
-        free(content);
-    }
-    map_free(&core->contents);
+    keyset_each(&core->contents, content_free, NULL);
+    keyset_free(&core->contents);
     vec_free(&core->cached_scripts);
 }
 

@@ -5,6 +5,10 @@
 
 /* Each of these returns a new reference. */
 struct content *content_intern(struct core *core, const void *data, size_t size, bool is_script);
+/* For what is not wanted soon, and so is not cached. */
+struct content *content_store(struct core *core, const void *data, size_t size, bool is_script);
+/* Has a request or an environment stay on disk too, as a script does. */
+struct content *content_store_copy(struct core *core, const struct content *content);
 struct content *content_hold(struct content *content);
 /* For what is read from the spool; NULL if the digest is unknown. */
 struct content *content_find(struct core *core, const struct buf *digest, bool is_script);
@@ -18,6 +22,7 @@ int content_unpack(const struct content *spec, const struct content *environment
 
 /* Whether the script is in memory, or known to be lost. If not, it is asked for. */
 bool content_fetch(struct core *core, struct content *script);
+void content_arrived(struct core *core, const struct spool_key *key, const struct buf *data);
 
 spool_reader content_read;
 /* Drops the cached scripts. */

@@ -7,6 +7,7 @@
 #include "core/depend.h"
 #include "core/dispatch.h"
 #include "core/finish.h"
+#include "core/finished.h"
 #include "core/history.h"
 #include "core/host.h"
 #include "core/hosts.h"
@@ -21,6 +22,7 @@
 #include "core/receipts.h"
 #include "core/run.h"
 #include "core/setbacks.h"
+#include "core/task_ends.h"
 #include "core/terms.h"
 #include "core/usage.h"
 #include "core/verdicts.h"
@@ -41,7 +43,9 @@ MESSAGE(counters,
 struct core *core_new(const char *master_host, struct core_output output, uint64_t seed)
 {
     struct core *core = xmalloc(sizeof *core);
-    *core = (struct core){ .master_host = xstrdup(master_host), .output = output, .seed = seed };
+    *core = (struct core){
+        .master_host = xstrdup(master_host), .output = output, .contents.seed = seed, .receipt_keys.seed = seed
+    };
     TAILQ_INIT(&core->operations);
     TAILQ_INIT(&core->waiting_operations);
     TAILQ_INIT(&core->successful_names);
@@ -50,6 +54,7 @@ struct core *core_new(const char *master_host, struct core_output output, uint64
     TAILQ_INIT(&core->listed);
     TAILQ_INIT(&core->unsent_runs);
     STAILQ_INIT(&core->receipts);
+    STAILQ_INIT(&core->finished_line);
     catalog_init(&core->catalog);
     struct sched_hooks hooks = { queue_instance_added, queue_instance_removed, .context = core };
     dispatch_set_hooks(&hooks);
@@ -90,6 +95,8 @@ void core_free(struct core *core)
     free_jobs(core);
     advances_free(core);
     history_free(core);
+    task_ends_free(core);
+    finished_free(core);
     depend_free(core);
     array_holds_free(core);
     alarms_free(core);
@@ -132,6 +139,8 @@ static void jobs_loaded(struct core *core)
     depend_loaded(core);
     for (uint32_t id = 0; (job = idmap_next(&core->jobs, &id));)
         job_loaded(core, job);
+    for (uint32_t id = 0; (job = idmap_next(&core->jobs, &id));)
+        task_ends_loaded(core, job);
     history_loaded(core);
     contents_sweep(core);
 }
@@ -155,6 +164,7 @@ int core_load(struct core *core, table_scan *scan, void *context, struct error *
         { TABLE_JOB, job_read, names_loaded },
         { TABLE_COUNTERS, counters_read },
         { TABLE_TASKS, task_page_read },
+        { TABLE_TASK_ENDS, task_ends_read },
         { TABLE_SETBACK, setback_read },
         { TABLE_BARRIER, barrier_read },
         { TABLE_TERMS, terms_read },
@@ -162,6 +172,7 @@ int core_load(struct core *core, table_scan *scan, void *context, struct error *
         { TABLE_PART, part_read },
         { TABLE_LEFTOVER, leftover_read },
         { TABLE_RECEIPT, receipt_read },
+        { TABLE_FINISHED, finished_read, finished_loaded },
         { TABLE_ENDED, ended_read },
         { TABLE_OLD_OUTCOME, old_outcome_read, jobs_loaded },
     };
@@ -210,7 +221,8 @@ void core_tick(struct core *core, bool can_commit)
 bool core_work(struct core *core)
 {
     static bool (*const chores[])(struct core * core) = {
-        operations_work, depend_work, array_holds_work, doomed_jobs_work, start_times_work, pauses_work, receipts_work,
+        operations_work,  depend_work, array_holds_work, doomed_jobs_work,
+        start_times_work, pauses_work, receipts_work,    finished_work,
     };
     for (size_t tries = 0; tries < ARRAY_SIZE(chores); tries++)
         if (chores[core->turn++ % ARRAY_SIZE(chores)](core))
@@ -218,9 +230,16 @@ bool core_work(struct core *core)
     return false;
 }
 
+void core_script_read(struct core *core, const struct spool_key *key, const struct buf *data)
+{
+    content_arrived(core, key, data);
+    operations_resume_readers(core);
+}
+
 void core_take_records(struct core *core, struct spool_batch *batch)
 {
     jobs_flush(core);
+    task_ends_flush(core);
     names_flush(core);
     verdicts_flush(core);
     if (core->counters_changed || core->records.changes.size)

@@ -183,6 +183,37 @@ struct selector {
 const struct job *selector_next(const struct core *core, struct selector *selector);
 void selector_clear(struct selector *selector);
 
+/* Finds a user's jobs by a wildcard: all that are present, and those that have ended, but for any that a qwait has seen
+ * before the next job of their name came. A job that ends meanwhile may be found twice. */
+struct roundup {
+    struct selector selector;
+    struct strv users;
+    uint32_t last;
+    bool done;
+};
+void roundup_begin(struct roundup *roundup, const char *user, const char *name);
+/* 0 after a bounded search, or when it is `done`. */
+uint32_t roundup_next(const struct core *core, struct roundup *roundup);
+void roundup_clear(struct roundup *roundup);
+/* A qwait has seen the jobs of that name. */
+void core_note_waited(struct core *core, const char *user, const char *name);
+
+const struct finished_job *core_finished(const struct core *core, uint32_t id);
+const struct finished_job *core_next_finished(const struct core *core, uint32_t *id);
+void finished_unpack(const struct finished_job *job, struct job_summary *ret);
+/* Fills a zeroed spec. Fails with -EAGAIN while it is being read, and with -ENOENT if it is not kept. */
+int core_finished_spec(struct core *core, const struct finished_job *job, struct job_spec *ret);
+/* Of any of the last four million jobs: says whether it is known to have ended, and how. */
+bool core_verdict(const struct core *core, uint32_t id, bool *ret_failed);
+/* The ended tasks of an array that is still there, as struct end_group. The first has only their counts. */
+const struct vec *core_task_ends(const struct core *core, uint32_t job);
+void core_list_task_ends(const struct core *core, uint32_t job, struct vec *out);
+const struct job *core_next_partly_ended(const struct core *core, uint32_t *id);
+
+/* The bits of enum job_filter that waiting tasks in this state answer to; and those of a run. */
+uint32_t waiting_filters(const struct job *job, uint32_t state);
+uint32_t core_run_filters(const struct core *core, const struct run *run);
+
 /* Unpacks a request into a zeroed spec. The environment may be NULL. */
 void spec_unpack(const struct content *spec, const struct content *environment, struct job_spec *ret);
 /* The jobs on either side of its dependencies that still exist. */
@@ -202,8 +233,8 @@ const struct host_terms *run_terms_on(const struct run *run, const char *host);
 /* Such as 1.node2. The caller frees it. */
 char *part_name(const struct part *part);
 
-/* The oldest of the finished jobs that was noted after that time; the others follow by `of_listed`. */
-const struct ended *core_finished_after(const struct core *core, uint64_t noted_usec);
+/* The oldest of the runs in qstat -s z that was noted after that time; the others follow by `of_listed`. */
+const struct ended *core_listed_after(const struct core *core, uint64_t noted_usec);
 /* The oldest outcome that a session has yet to reap; the others follow by `of_session`. */
 const struct ended *core_first_unreaped(const struct core *core, const char *user, const char *name);
 const struct job *core_next_of_session(const struct core *core, const char *user, const char *name, uint32_t *id);

@@ -47,6 +47,12 @@ static void trim(const struct core *core, struct links *links)
         if (!link_is_gone(core, last))
             break;
     }
+    for (; links->fallible.count; links->fallible.count--) {
+        uint32_t last = links->fallible.items[links->fallible.count - 1];
+        links->awaits_failure &= !failure_of(core, last);
+        if (!link_is_gone(core, last))
+            break;
+    }
 }
 
 /* Draws the consequences of a change to its links. */
@@ -54,12 +60,14 @@ static void review(struct core *core, uint32_t id, bool had_failed)
 {
     struct links *links = links_of(core, id);
     struct barrier *barrier = barrier_find(core, id);
+    bool awaited_failure = links->awaits_failure;
     trim(core, links);
     bool fails = links->failed && !had_failed;
-    if (!barrier && fails) {
-        ids_push(&core->doomed_jobs, id);
+    if (!barrier && (fails || awaited_failure != links->awaits_failure))
         job_touch(core, job_find(core, id));
-    } else if (!barrier) {
+    if (!barrier) {
+        if (job_is_doomed(job_find(core, id)) && !had_failed)
+            ids_push(&core->doomed_jobs, id);
         job_reconsider(core, job_find(core, id));
     } else if (!barrier->over && links->arrays.count == 0) {
         if (fails) {
@@ -79,14 +87,17 @@ static void tell(struct core *core, const struct notice *notice, uint32_t id)
     bool had_failed = links->failed;
     if (!had_failed && ids_contain(&links->required, notice->cause))
         links->failed = notice->failed;
+    if (notice->failed && links->awaits_failure && ids_contain(&links->fallible, notice->cause)) {
+        links->awaits_failure = false;
+        job_touch(core, job_find(core, id));
+    }
     review(core, id, had_failed);
 }
 
 static void stop_waiting(struct core *core, struct links *links)
 {
-    links_empty(core, &links->predecessors);
-    links_empty(core, &links->required);
-    links_empty(core, &links->arrays);
+    for (enum dependency_kind kind = 0; kind < DEPENDENCY_KINDS; kind++)
+        links_empty(core, links_list(links, kind));
 }
 
 bool depend_work(struct core *core)
@@ -145,6 +156,8 @@ static void link_list(struct core *core, uint32_t id, struct links *links, enum 
     for (uint32_t i = 0; i < list->count; i++) {
         if (kind == AFTER_SUCCESS && !links->failed)
             links->failed = failure_of(core, list->items[i]);
+        if (kind == AFTER_FAILURE && failure_of(core, list->items[i]))
+            links->awaits_failure = false;
         if (list->items[i] != id && !link_is_gone(core, list->items[i]))
             list->items[kept++] = list->items[i];
     }
@@ -157,13 +170,14 @@ struct gathering *gathering_open(struct core *core, struct dependencies *depende
                                  const struct job_spec *spec, const char *reference, uint32_t left_out)
 {
     const char *owner = spec->request.owner.user;
-    const char *tasks = kind == AFTER_TASKS ? text_or(spec->tasks, "") : ""; /* the base's were checked against them */
+    const char *tasks = kind == AFTER_TASKS ? text_or(spec->array, text_or(spec->tasks, ""))
+                                            : ""; /* the base's were checked against them */
     const struct owner *known = owner_find(core, owner);
     struct gathering *gathering = xmalloc(sizeof *gathering);
-    *gathering =
-        (struct gathering){ kind,
-                            xasprintf("%d/%u/%s/%zu/%s/%s", kind, left_out, tasks, strlen(owner), owner, reference),
-                            left_out, .version = known ? known->version[kind == AFTER_SUCCESS] : 0 };
+    *gathering = (struct gathering){
+        kind, xasprintf("%d/%u/%s/%zu/%s/%s", barrier_kind(kind), left_out, tasks, strlen(owner), owner, reference),
+        left_out, .version = known ? known->version[dependency_has_batches(kind)] : 0
+    };
     struct barrier *base = map_get(&core->chains, gathering->key);
     if (base && !base->over && base->version == gathering->version) {
         base->waiters++;
@@ -191,7 +205,8 @@ void dependencies_free(struct core *core, struct dependencies *dependencies)
 /* Adds what stands for it to the list. */
 static void condense(struct core *core, const struct gathering *gathering, struct ids *list)
 {
-    if (gathering->members.count <= (gathering->base ? 0 : MOST_WITHOUT_BARRIER)) {
+    enum dependency_kind kind = barrier_kind(gathering->kind);
+    if (kind == AFTER_TASK_SUCCESS || gathering->members.count <= (gathering->base ? 0 : MOST_WITHOUT_BARRIER)) {
         ids_extend(list, &gathering->members);
         if (gathering->base)
             ids_push(list, gathering->base);
@@ -202,14 +217,14 @@ static void condense(struct core *core, const struct gathering *gathering, struc
     while (idmap_get(&core->barriers, core->last.barrier));
     struct barrier *barrier = barrier_new(core, core->last.barrier);
     struct links *links = &barrier->links;
-    struct ids *own = links_list(links, gathering->kind);
+    struct ids *own = links_list(links, kind);
     ids_extend(own, &gathering->members);
     if (gathering->base)
         ids_push(own, gathering->base);
-    if (gathering->kind == AFTER_TASKS)
+    if (kind == AFTER_TASKS)
         array_holds_link(core, barrier->id);
     else
-        link_list(core, barrier->id, links, gathering->kind);
+        link_list(core, barrier->id, links, kind);
     barrier->key = xstrdup(gathering->key);
     barrier->last = gathering->last;
     barrier->version = gathering->version;
@@ -219,25 +234,24 @@ static void condense(struct core *core, const struct gathering *gathering, struc
     ids_push(list, barrier->id);
 }
 
-uint32_t depend_close_batches(struct core *core, const char *user, const struct dependencies *dependencies)
+void depend_close_batches(struct core *core, const char *user, struct dependencies *dependencies)
 {
     const struct owner *owner = dependencies->gatherings.count ? owner_find(core, user) : NULL;
-    uint32_t failed = 0;
     EACH (struct gathering, gathering, &dependencies->gatherings) {
+        uint32_t *failed = &dependencies->failed[gathering->kind];
         EACH (char, text, &gathering->names) {
             struct job_name *name = name_find(owner, text);
             if (name) {
-                failed = failed ? failed : name->batch.failed_job;
+                *failed = *failed ? *failed : name->batch.failed_job;
                 name_close_batch(core, name);
             }
         }
     }
-    return failed;
 }
 
-void depend_attach(struct core *core, struct job *job, struct dependencies *dependencies, uint32_t failed)
+void depend_attach(struct core *core, struct job *job, struct dependencies *dependencies)
 {
-    bool has_any = job->extras || failed;
+    bool has_any = job->extras || dependencies->failed[AFTER_SUCCESS] || dependencies->names_fallible;
     EACH (struct gathering, gathering, &dependencies->gatherings)
         condense(core, gathering, &dependencies->jobs[gathering->kind]);
     for (enum dependency_kind kind = 0; kind < DEPENDENCY_KINDS; kind++)
@@ -246,8 +260,10 @@ void depend_attach(struct core *core, struct job *job, struct dependencies *depe
         return;
     struct links *links = &job_extras(job)->links;
     if (dependencies->changes[AFTER_SUCCESS])
-        links->failed = failed;
-    for (enum dependency_kind kind = AFTER_JOBS; kind <= AFTER_SUCCESS; kind++) {
+        links->failed = dependencies->failed[AFTER_SUCCESS];
+    if (dependencies->changes[AFTER_FAILURE])
+        links->awaits_failure = dependencies->names_fallible && !dependencies->failed[AFTER_FAILURE];
+    for (enum dependency_kind kind = AFTER_JOBS; kind <= AFTER_FAILURE; kind++) {
         struct ids *list = links_list(links, kind), old = *list;
         if (!dependencies->changes[kind])
             continue;
@@ -256,8 +272,9 @@ void depend_attach(struct core *core, struct job *job, struct dependencies *depe
         link_list(core, job_id(job), links, kind);
         links_empty(core, &old);
     }
-    if (dependencies->changes[AFTER_TASKS])
-        array_holds_replace(core, job, &dependencies->jobs[AFTER_TASKS]);
+    for (enum dependency_kind kind = AFTER_TASKS; kind <= AFTER_TASK_SUCCESS; kind++)
+        if (dependencies->changes[kind])
+            array_holds_replace(core, job, kind, &dependencies->jobs[kind]);
     review(core, job_id(job), false);
 }
 
@@ -276,8 +293,10 @@ int barrier_read(const struct spool_key *key, const void *data, size_t size, voi
 static void link_all(struct core *core, uint32_t id, struct links *links)
 {
     array_holds_link(core, id);
-    link_list(core, id, links, AFTER_JOBS);
-    link_list(core, id, links, AFTER_SUCCESS);
+    for (enum dependency_kind kind = AFTER_JOBS; kind <= AFTER_FAILURE; kind++)
+        link_list(core, id, links, kind);
+    if (links->failed_arrays.count)
+        ids_push(&core->doomed_jobs, id);
 }
 
 void depend_loaded(struct core *core)

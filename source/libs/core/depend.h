@@ -1,4 +1,4 @@
-/* Jobs that wait for other jobs: -hold_jid, -hold_jid_ok and -hold_jid_ad. */
+/* Jobs that wait for other jobs: -hold_jid and its kin. */
 #pragma once
 
 #include "core/links.h"
@@ -19,17 +19,17 @@ struct dependencies {
     bool changes[DEPENDENCY_KINDS]; /* the job keeps the others */
     struct ids jobs[DEPENDENCY_KINDS];
     struct vec gatherings;
+    bool names_fallible;
+    uint32_t failed[DEPENDENCY_KINDS]; /* a job of the batches that has failed already, or 0 */
 };
 
 /* Adds a gathering, with as much as an earlier one has found. */
 struct gathering *gathering_open(struct core *core, struct dependencies *dependencies, enum dependency_kind kind,
                                  const struct job_spec *spec, const char *reference, uint32_t left_out);
 void dependencies_free(struct core *core, struct dependencies *dependencies);
-/* Closes the batches that were named, and returns a job of them that has failed, or 0. The dependent job must not have
- * joined its own batch yet. */
-uint32_t depend_close_batches(struct core *core, const char *user, const struct dependencies *dependencies);
-/* `failed` is what that returned. */
-void depend_attach(struct core *core, struct job *job, struct dependencies *dependencies, uint32_t failed);
+/* Closes the batches that were named, and sets `failed`. The dependent job must not have joined its own batch yet. */
+void depend_close_batches(struct core *core, const char *user, struct dependencies *dependencies);
+void depend_attach(struct core *core, struct job *job, struct dependencies *dependencies);
 
 /* For a job that has ended, and has its verdict. Its successors hear of it in the steps of depend_work(). */
 void depend_job_ended(struct core *core, struct job *job);

@@ -17,7 +17,8 @@ enum core_event_kind {
     CORE_JOB_SETTLED,     /* job: it is watched, and no task of it can come to anything by itself */
     CORE_INTERVAL_BEGAN,  /* a schedule_interval, while the scheduler runs */
     CORE_TASKS_DELETED,   /* job, tasks, text; who, unless it was qmaster. They were waiting */
-    CORE_TASK_GIVEN_UP,   /* job, tasks, report: it is accounted without a run */
+    CORE_TASK_GIVEN_UP,   /* job, tasks, report: it is accounted without a run; text: who deleted it, if it did not fail
+                           */
     CORE_TASKS_ENDED,     /* job, tasks */
     CORE_RUN_ORDERED,     /* run */
     CORE_RUN_SENT,        /* run */

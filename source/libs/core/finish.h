@@ -3,10 +3,8 @@
 
 #include "core/internal.h"
 
-/* The tasks are over, and whoever waited for them may go on. With `slots` they are listed among the finished jobs. The
- * caller then calls job_settle(). */
-void tasks_finish(struct core *core, struct job *job, const struct ranges *tasks, const struct run_report *report,
-                  bool deleted, uint32_t slots);
+/* The tasks are over, and whoever waited for them may go on. The caller then calls job_settle(). */
+void tasks_finish(struct core *core, struct job *job, const struct ranges *tasks, struct task_end end);
 /* The same for tasks that wait. `who` is NULL for qmaster itself. */
 void tasks_delete_waiting(struct core *core, struct job *job, const struct ranges *tasks, const struct identity *who,
                           const char *reason);
@@ -14,5 +12,5 @@ void tasks_delete_waiting(struct core *core, struct job *job, const struct range
 void job_settle(struct core *core, struct job *job);
 /* Deletes a whole job on qmaster's own behalf. */
 void job_delete(struct core *core, struct job *job, const char *by, const char *reason);
-/* Gives up a task of a job that needed the success of one that has failed; false if there is no such job. */
+/* Gives up some tasks whose predecessors have not ended as they needed; false if there are none. */
 bool doomed_jobs_work(struct core *core);

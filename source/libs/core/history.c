@@ -36,6 +36,7 @@ static const struct field ended_fields[] = {
     MEMBER(12, struct ended, listed,         codec_bool),
     MEMBER(13, struct ended, watched,        codec_bool),
     MEMBER(14, struct ended, digest,         codec_bytes),
+    MEMBER(15, struct ended, given_up,       codec_bool),
 };
 /* clang-format on */
 DECLARE_OBJECT(ended)
@@ -97,7 +98,7 @@ void history_trim(struct core *core)
     }
 }
 
-const struct ended *core_finished_after(const struct core *core, uint64_t noted_usec)
+const struct ended *core_listed_after(const struct core *core, uint64_t noted_usec)
 {
     const struct ended *ended = TAILQ_FIRST(&core->listed);
     while (ended && ended->noted_usec <= noted_usec)
@@ -343,23 +344,23 @@ static enum outcome_kind kind_of(const struct run_report *report, bool deleted, 
     return aborted ? OUTCOME_NEVER_RAN : OUTCOME_EXITED;
 }
 
-void history_note_end(struct core *core, const struct job *job, const struct ranges *tasks,
-                      const struct run_report *report, bool deleted, uint32_t slots)
+void history_note_end(struct core *core, const struct job *job, const struct ranges *tasks, const struct task_end *end)
 {
     const struct drmaa_session *session = idmap_get(&core->job_sessions, job_id(job));
-    bool listed = slots && core->catalog.config->finished_jobs;
+    bool listed = end->slots && core->catalog.config->finished_jobs;
     if (!listed && !session && !job->watched)
         return;
-    struct ended *ended = ended_new(job, kind_of(report, deleted, session), tasks, report);
-    ended->deleted = deleted;
+    struct ended *ended = ended_new(job, kind_of(end->report, end->deleted, session), tasks, end->report);
+    ended->deleted = end->deleted;
+    ended->given_up = end->given_up;
     if (session) {
         ended->session = xstrdup(session->name);
-        ended->report.usage = report->usage;
+        ended->report.usage = end->report->usage;
     }
     if (listed) {
         ended->listed = true;
         ended->name = xstrdup(job->name);
-        ended->slots = slots;
+        ended->slots = end->slots;
         ended->spec = content_hold(job->spec);
         buf_append(&ended->digest, job->spec->digest, DIGEST_BYTES);
     }

@@ -265,7 +265,7 @@ bool core_import_end(struct core *core, const struct recorded_end *end, const ch
         !taskset_first(&job->tasks, task, TASK_HOLD_SYSTEM, TASK_RUNNING))
         return false;
     tasks_finish(core, job, &(struct ranges){ &task, 1 },
-                 &(struct run_report){ .failed = end->failed, .exit_status = end->exit_status }, false, 0);
+                 (struct task_end){ &(struct run_report){ .failed = end->failed, .exit_status = end->exit_status } });
     job_settle(core, job);
     return true;
 }

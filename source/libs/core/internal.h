@@ -15,6 +15,16 @@ struct counters {
     uint64_t run, event;
 };
 
+/* How some tasks end. */
+struct task_end {
+    const struct run_report *report;
+    bool deleted;
+    bool given_up, needless; /* for a predecessor's failure, or for want of one */
+    uint32_t slots;          /* 0 keeps them out of qstat -s z */
+    const char *host;        /* where they ran, or NULL */
+    double task_bytes;       /* the peak memory of a parallel run's other parts */
+};
+
 struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one, and it is ordered for reading */
     char *master_host;
     uint64_t now_usec, uptime_usec;
@@ -25,6 +35,7 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
     struct spool_batch records;
     /* operation.c */
     TAILQ_HEAD(, operation) operations, waiting_operations;
+    struct vec readers; /* those that wait for the disk */
     /* objects.c, queues.c, usage.c, advances.c */
     struct catalog catalog;
     struct sched *sched;
@@ -39,7 +50,7 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
     struct map terms, loaded_terms; /* by their packed form, and during a start by id */
     const struct centry *limit_complexes[2 * LIMIT_COUNT], *memory_complex;
     /* content.c */
-    struct map contents; /* by digest */
+    struct keyset contents; /* by digest */
     struct vec cached_scripts;
     /* job.c, setbacks.c */
     struct idmap jobs;
@@ -64,11 +75,16 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
     struct map watches, session_users;
     struct idmap job_sessions, verdicts;
     struct ids changed_verdicts;
+    /* task_ends.c, finished.c */
+    struct idmap task_ends, finished_jobs;
+    struct ids changed_task_ends;
+    STAILQ_HEAD(, finished_job) finished_line; /* in the order of their ends */
+    struct finished_job *last_stripped;        /* it and those before it have no parts */
+    uint64_t kept_bytes;
     /* receipts.c, admit.c */
     STAILQ_HEAD(, receipt) receipts;
-    struct receipt **receipt_buckets;
-    uint32_t receipt_count, receipt_bucket_count, verifying;
-    uint64_t seed;
+    struct keyset receipt_keys;
+    uint32_t verifying;
     /* run.c, parts.c, dispatch.c */
     struct map runs, parts; /* by id */
     struct map task_runs;   /* of arrays, by job and task */

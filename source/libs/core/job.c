@@ -56,7 +56,7 @@ static struct job *job_new(struct core *core, uint32_t id, uint64_t submitted_us
     struct job *job = xcalloc(1, sizeof *job);
     job->submitted_usec = job->sched.since_usec = submitted_usec;
     if (spec->tasks && ranges_parse(spec->tasks, RANGE_TASKS, ret_tasks, &(struct error){ 0 }) == 0)
-        job->array = ranges_hull(ret_tasks);
+        job->array = spec->array ? job_spec_array(spec) : ranges_hull(ret_tasks);
     else
         ranges_push(ret_tasks, one_task(1));
     take_spec(core, job, id, spec);
@@ -104,7 +104,7 @@ struct job *job_create(struct core *core, uint32_t id, const struct job_spec *sp
 {
     AUTO(ranges_free) struct ranges tasks = { 0 };
     struct job *job = job_new(core, id, core->now_usec, spec, &tasks);
-    taskset_init(&job->tasks, &tasks, spec->hold ? TASK_HOLD_USER : 0);
+    taskset_init_with_step(&job->tasks, &tasks, spec->hold ? TASK_HOLD_USER : 0, MAX(job->array.step, 1));
     name_join(core, job, spec->name, false);
     intern_spec(core, job, spec);
     job->script = script;
@@ -260,6 +260,10 @@ static void write_job(struct core *core, const struct job *job)
         .required = extras.links.required,
         .failed_predecessor = extras.links.failed,
         .task_predecessors = extras.links.arrays,
+        .fallible = extras.links.fallible,
+        .awaits_failure = extras.links.awaits_failure,
+        .required_arrays = extras.links.required_arrays,
+        .failed_arrays = extras.links.failed_arrays,
         .refusals = extras.refusals,
         .avoids_until_usec = extras.avoids_until_usec,
         .has_failed = job->has_failed,
@@ -306,12 +310,17 @@ static void migrate(struct core *core, struct job *job, struct job_record *recor
 static void adopt_extras(struct core *core, struct job *job, struct job_record *record)
 {
     if (!record->predecessors.count && !record->required.count && !record->task_predecessors.count &&
-        !record->failed_predecessor && !record->refusals.count && !record->unknown.size)
+        !record->fallible.count && !record->awaits_failure && !record->required_arrays.count &&
+        !record->failed_arrays.count && !record->failed_predecessor && !record->refusals.count && !record->unknown.size)
         return;
     struct job_extras *extras = job_extras(job);
     ids_extend(&extras->links.predecessors, &record->predecessors);
     ids_extend(&extras->links.required, &record->required);
     ids_extend(&extras->links.arrays, &record->task_predecessors);
+    ids_extend(&extras->links.fallible, &record->fallible);
+    ids_extend(&extras->links.required_arrays, &record->required_arrays);
+    ids_extend(&extras->links.failed_arrays, &record->failed_arrays);
+    extras->links.awaits_failure = record->awaits_failure;
     extras->links.failed = record->failed_predecessor;
     EACH (struct refusal, refusal, &record->refusals)
         if (refusal->host)

@@ -13,6 +13,7 @@ static const struct task_change task_table[TASK_EVENTS] = {
     [TASK_IS_CLEARED] = { TASK_ERROR,   0,                         0,                              TASK_ERROR },
     [TASK_PAUSES]     = { 0,            TASK_RUNNING | TASK_ERROR, TASK_PAUSED,                    0 },
     [TASK_RESUMES]    = { TASK_PAUSED,  0,                         0,                              TASK_PAUSED },
+    [TASK_IS_DOOMED]  = { 0,            TASK_RUNNING,              TASK_DOOMED,                    0 },
     [TASK_ENDS]       = { .remove = true },
     [TASK_ARRIVES]        = { .set = TASK_IMPORTED | TASK_HOLD_SYSTEM },
     [TASK_STAYS_BEHIND]   = { .without = TASK_IMPORTED, .remove = true },

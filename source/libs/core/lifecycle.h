@@ -12,6 +12,7 @@ enum task_event {
     TASK_IS_CLEARED,
     TASK_PAUSES,
     TASK_RESUMES,
+    TASK_IS_DOOMED,
     TASK_ENDS,
     TASK_ARRIVES,        /* from another cluster */
     TASK_STAYS_BEHIND,   /* unless it has arrived */

@@ -21,13 +21,14 @@ bool link_is_gone(const struct core *core, uint32_t id)
 bool link_awaits_end(const struct core *core, uint32_t successor, uint32_t id)
 {
     const struct links *links = links_of(core, successor);
-    return links && (ids_contain(&links->predecessors, id) || ids_contain(&links->required, id));
+    return links && (ids_contain(&links->predecessors, id) || ids_contain(&links->required, id) ||
+                     ids_contain(&links->fallible, id));
 }
 
 bool link_awaits_tasks(const struct core *core, uint32_t successor, uint32_t id)
 {
     const struct links *links = links_of(core, successor);
-    return links && ids_contain(&links->arrays, id);
+    return links && (ids_contain(&links->arrays, id) || ids_contain(&links->required_arrays, id));
 }
 
 void notice_free(struct core *core, struct notice *notice)
@@ -68,9 +69,9 @@ void links_empty(struct core *core, struct ids *list)
 
 void links_free(struct links *links)
 {
-    ids_free(&links->predecessors);
-    ids_free(&links->required);
-    ids_free(&links->arrays);
+    for (enum dependency_kind kind = 0; kind < DEPENDENCY_KINDS; kind++)
+        ids_free(links_list(links, kind));
+    ids_free(&links->failed_arrays);
     ids_free(&links->successors);
     ids_free(&links->array_successors);
 }

@@ -9,7 +9,38 @@
 
 #define BARRIER_BIT (RANGE_MAX + 1)
 
-enum dependency_kind { AFTER_JOBS, AFTER_SUCCESS, AFTER_TASKS, DEPENDENCY_KINDS };
+enum dependency_kind { AFTER_JOBS, AFTER_SUCCESS, AFTER_FAILURE, AFTER_TASKS, AFTER_TASK_SUCCESS, DEPENDENCY_KINDS };
+
+static inline bool dependency_is_of_tasks(enum dependency_kind kind)
+{
+    return kind == AFTER_TASKS || kind == AFTER_TASK_SUCCESS;
+}
+
+/* Whether it matters how they end, so that jobs count that have ended already. */
+static inline bool dependency_has_batches(enum dependency_kind kind)
+{
+    return kind != AFTER_JOBS && kind != AFTER_TASKS;
+}
+
+static inline const char *dependency_key(enum dependency_kind kind)
+{
+    static const char *const keys[DEPENDENCY_KINDS] = { "hold_jid", "hold_jid_ok", "hold_jid_fail", "hold_jid_ad",
+                                                        "hold_jid_ad_ok" };
+    return keys[kind];
+}
+
+/* Whoever waits for a failure waits for a barrier that requires success, and hears whether that fails. */
+static inline enum dependency_kind barrier_kind(enum dependency_kind kind)
+{
+    return kind == AFTER_FAILURE ? AFTER_SUCCESS : kind;
+}
+
+static inline const struct strv *dependency_references(const struct job_spec *spec, enum dependency_kind kind)
+{
+    const struct strv *lists[DEPENDENCY_KINDS] = { &spec->after_jobs, &spec->after_success, &spec->after_failure,
+                                                   &spec->after_tasks, &spec->after_task_success };
+    return lists[kind];
+}
 
 struct barrier {
     struct links links;
@@ -34,7 +65,9 @@ struct notice {
 
 static inline struct ids *links_list(struct links *links, enum dependency_kind kind)
 {
-    return kind == AFTER_TASKS ? &links->arrays : kind == AFTER_SUCCESS ? &links->required : &links->predecessors;
+    struct ids *lists[DEPENDENCY_KINDS] = { &links->predecessors, &links->required, &links->fallible, &links->arrays,
+                                            &links->required_arrays };
+    return lists[kind];
 }
 
 /* These take the id of a job or of a barrier. A job that has nothing to do with others has no links. */

@@ -14,7 +14,9 @@ MESSAGE(batch,
     MEMBER(1, struct batch, first_job,  codec_u32),
     MEMBER(2, struct batch, failed_job, codec_u32),
     MEMBER(3, struct batch, closed,     codec_bool),
-    MEMBER(4, struct batch, used_usec,  codec_u64))
+    MEMBER(4, struct batch, used_usec,  codec_u64),
+    MEMBER(5, struct batch, first_unwaited, codec_u32),
+    MEMBER(6, struct batch, waited,     codec_bool))
 /* clang-format on */
 
 static struct job_name *name_of(const struct job *job)
@@ -178,10 +180,16 @@ static struct job_name *take_name(struct core *core, struct job *job, const char
     struct batch *batch = &name->batch;
     if (is_loaded ? !name->spooled && !batch->first_job
                   : batch->closed || !batch->first_job || job_id(job) < batch->first_job) {
-        *batch = batch->closed ? (struct batch){ .used_usec = batch->used_usec } : *batch;
+        batch->failed_job = batch->closed ? 0 : batch->failed_job;
+        batch->closed = false;
         batch->first_job = job_id(job);
         if (name->spooled)
             touch(core, name);
+    }
+    if (!is_loaded && (batch->waited || job_id(job) < batch->first_unwaited)) {
+        batch->first_unwaited = job_id(job);
+        batch->waited = false;
+        touch(core, name);
     }
     members_add(&name->jobs, job_id(job));
     job->name = name->text;
@@ -245,6 +253,44 @@ void name_close_batch(struct core *core, struct job_name *name)
     if (!name->batch.closed)
         touch(core, name);
     name->batch.closed = true;
+}
+
+static void set_waited(struct core *core, const char *user, const char *text, bool waited)
+{
+    struct job_name *name = name_find(owner_find(core, user), text);
+    if (!name || name->batch.waited == waited)
+        return;
+    name->batch.waited = waited;
+    touch(core, name);
+}
+
+void core_note_waited(struct core *core, const char *user, const char *name)
+{
+    set_waited(core, user, name, true);
+}
+
+void name_stay_unwaited(struct core *core, const char *user, const char *text)
+{
+    set_waited(core, user, text, false);
+}
+
+/* A batch knows the first of its jobs to fail, so any other has ended later, and is kept too. */
+void name_forgive(struct core *core, const struct finished_job *job)
+{
+    struct job_name *name = job && job->rerun_as ? name_find(owner_find(core, job->owner), finished_name(job)) : NULL;
+    if (!name || name->batch.failed_job != job->id)
+        return;
+    const struct finished_job *next = STAILQ_NEXT(job, link);
+    while (next && !(next->has_failed && !next->rerun_as && next->id >= name->batch.first_job &&
+                     streq(next->owner, job->owner) && streq(finished_name(next), name->text)))
+        next = STAILQ_NEXT(next, link);
+    if (name->jobs.count == 0)
+        set_idle(core, name, false);
+    name->batch.failed_job = next ? next->id : 0;
+    if (name->jobs.count == 0)
+        set_idle(core, name, true);
+    outdate(core, name->owner);
+    touch(core, name);
 }
 
 void names_flush(struct core *core)

@@ -31,6 +31,9 @@ struct batch {
     uint32_t failed_job; /* 0 if none has failed */
     bool closed;
     uint64_t used_usec; /* when a job of it last ended, to the hour; 0 if none has */
+    /* The same again for qwait, which must not close what -hold_jid_ok goes by. */
+    uint32_t first_unwaited;
+    bool waited;
 };
 
 struct job_name {
@@ -53,6 +56,10 @@ void name_change(struct core *core, struct job *job, const char *text);
 /* For a job that has ended. */
 void name_leave(struct core *core, struct job *job);
 void name_close_batch(struct core *core, struct job_name *name);
+/* The next job of the name is a rerun: qwait is to see it together with the earlier ones. */
+void name_stay_unwaited(struct core *core, const char *user, const char *text);
+/* If the job has been submitted again, its failure no longer spoils its batch. It may be NULL. */
+void name_forgive(struct core *core, const struct finished_job *job);
 
 /* The first of the members with a number above `last`. */
 struct job *members_next(const struct core *core, const struct owner *owner, const struct job_name *name,

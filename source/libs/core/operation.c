@@ -42,6 +42,19 @@ void operation_resume(struct core *core, struct operation *operation)
     operation_queue(core, operation);
 }
 
+enum progress operation_await_reading(struct core *core, struct operation *operation)
+{
+    vec_push(&core->readers, operation);
+    return STEP_WAIT;
+}
+
+void operations_resume_readers(struct core *core)
+{
+    EACH (struct operation, operation, &core->readers)
+        operation_resume(core, operation);
+    vec_free(&core->readers);
+}
+
 void core_abandon(struct operation *operation)
 {
     operation->caller.client = NULL;
@@ -63,6 +76,7 @@ bool operations_work(struct core *core)
 
 void operations_free(struct core *core)
 {
+    vec_free(&core->readers);
     TAILQ_CONCAT(&core->operations, &core->waiting_operations, link);
     for (struct operation *operation; (operation = TAILQ_FIRST(&core->operations));) {
         TAILQ_REMOVE(&core->operations, operation, link);

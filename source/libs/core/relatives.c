@@ -32,19 +32,19 @@ uint32_t relatives_find_cycle(const struct core *core, const struct job *job, co
     return 0;
 }
 
-/* Adds the jobs that are reached through barriers alone. Forwards, AFTER_JOBS includes AFTER_SUCCESS. */
+/* Adds the jobs that are reached through barriers alone. Forwards, it only matters whether the kind is of tasks. */
 static void add_neighbours(const struct core *core, const struct job *job, enum dependency_kind kind, bool forwards,
                            struct ids *found)
 {
     AUTO(ids_free) struct ids open = { 0 };
     AUTO(map_free) struct map seen = { 0 };
-    bool of_tasks = kind == AFTER_TASKS;
+    bool of_tasks = dependency_is_of_tasks(kind);
     if (job->extras)
         ids_push(&open, job_id(job));
     while (open.count) {
         uint32_t id = open.items[--open.count];
         struct links *links = links_of(core, id);
-        const struct ids *list = !forwards  ? links_list(links, kind)
+        const struct ids *list = !forwards  ? links_list(links, id & BARRIER_BIT ? barrier_kind(kind) : kind)
                                  : of_tasks ? &links->array_successors
                                             : &links->successors;
         for (uint32_t i = 0; i < list->count; i++) {
@@ -73,6 +73,8 @@ struct relatives core_relatives(const struct core *core, const struct job *job)
     struct relatives relatives = { .predecessors = relatives_list(core, job, AFTER_JOBS),
                                    .task_predecessors = relatives_list(core, job, AFTER_TASKS) };
     add_neighbours(core, job, AFTER_SUCCESS, false, &relatives.predecessors);
+    add_neighbours(core, job, AFTER_FAILURE, false, &relatives.predecessors);
+    add_neighbours(core, job, AFTER_TASK_SUCCESS, false, &relatives.task_predecessors);
     add_neighbours(core, job, AFTER_JOBS, true, &relatives.successors);
     add_neighbours(core, job, AFTER_TASKS, true, &relatives.task_successors);
     return relatives;

@@ -13,7 +13,8 @@ struct resolution {
     struct gathering *gathering;
     struct selector selector;
     struct strv users;
-    uint32_t place; /* among the owner's names */
+    uint32_t place;         /* among the owner's names */
+    uint32_t last_finished; /* that has been looked at */
     struct map seen;
     uint64_t total;
     char *unmatched; /* the first name or pattern that stands for no job, past or present */

@@ -14,7 +14,7 @@ static void finish(struct core *core, struct job *job, const struct recorded_end
                                  .start_usec = end->start * USEC_PER_SEC,
                                  .end_usec = end->end * USEC_PER_SEC };
     taskset_select(&job->tasks, end->of_whole_job && !job->run_count ? ALL_TASKS : one_task(end->task), 0, 0, &over);
-    tasks_finish(core, job, &over, &report, false, 0);
+    tasks_finish(core, job, &over, (struct task_end){ &report });
 }
 
 /* A record that ends its task is later than the dump. Another may be of an earlier run. */

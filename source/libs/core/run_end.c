@@ -79,12 +79,12 @@ static void conclude(struct core *core, struct run *run, const struct run_report
     struct job *job = run->job;
     const struct exec_host *host = run->host;
     struct range task = one_task(run->record.task);
-    uint32_t slots = run->allocation->slots;
-    bool deleted = run->record.deleted_by;
+    struct task_end end = { report, run->record.deleted_by, .slots = run->allocation->slots, .host = host->name,
+                            .task_bytes = run->record.task_usage.maxrss };
     emit(core, (struct core_event){ CORE_RUN_ENDED, .run = run, .fate = sequel.fate });
     run_remove(core, run);
     if (sequel.fate == FATE_OVER) {
-        tasks_finish(core, job, &(struct ranges){ &task, 1 }, report, deleted, slots);
+        tasks_finish(core, job, &(struct ranges){ &task, 1 }, end);
     } else if (sequel.fate == FATE_AGAIN) {
         requeue(core, job, task.first, sequel);
         if (sequel.held) {
@@ -99,7 +99,7 @@ static void conclude(struct core *core, struct run *run, const struct run_report
         setback_note_error(core, job, task.first, text_or(report->reason, ""), core->now_usec);
         history_note_news(core, job, OUTCOME_IN_ERROR, &(struct ranges){ &task, 1 }, report);
     }
-    if (job->extras && job->extras->links.failed) /* qalter gave it that dependency while it ran */
+    if (job_is_doomed(job)) /* qalter gave it that dependency while it ran */
         ids_push(&core->doomed_jobs, job_id(job));
     job_settle(core, job);
 }

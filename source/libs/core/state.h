@@ -2,10 +2,13 @@
 #pragma once
 
 #include "base/heap.h"
+#include "base/keyset.h"
 #include "base/map.h"
 #include "core/taskset.h"
 #include "model/action.h"
 #include "model/config.h"
+#include "model/job_ends.h"
+#include "model/job_filter.h"
 #include "model/records.h"
 #include "model/run.h"
 #include "sched/sched.h"
@@ -20,18 +23,25 @@ struct blob {
 
 /* A request, an environment or a script, stored once however many jobs have it. */
 struct content {
+    struct keyset_node node;
     unsigned char digest[DIGEST_BYTES];
-    struct blob *blob;   /* of a script, only while it is cached */
-    uint32_t references; /* without any, it is no longer in the spool */
-    bool is_script, loading, lost;
-    bool removed_while_loading; /* so a read that finds nothing proves nothing: it may be back by then */
+    struct blob *blob;     /* of a script, only while it is cached */
+    uint32_t references;   /* without any, it is no longer in the spool */
+    unsigned keepers : 28; /* the finished jobs among those */
+    bool is_script : 1;    /* or the request or environment of a finished job, which also stays on disk */
+    bool loading : 1, lost : 1;
+    bool removed_while_loading : 1; /* so a read that finds nothing proves nothing: it may be back by then */
 };
 
 /* What a job or a barrier waits for, and who waits for it. The lists may name some that are gone. */
 struct links {
-    struct ids predecessors, required; /* sorted; the second must succeed */
-    struct ids arrays;                 /* sorted; each task waits for its counterparts in them */
+    /* Sorted, and in the order of enum dependency_kind. */
+    struct ids predecessors, required;  /* the second must succeed */
+    struct ids fallible;                /* one of them must fail */
+    struct ids arrays, required_arrays; /* each task waits for its counterparts; in the second, for their success */
     struct ids successors, array_successors;
+    struct ids failed_arrays;    /* required ones that have doomed some of its tasks */
+    bool awaits_failure;         /* none of the fallible ones has failed yet */
     uint32_t successors_checked; /* how many were left when the list was last weeded */
     uint32_t failed;             /* a required job that did not */
 };
@@ -207,8 +217,9 @@ struct ended {
     int32_t priority;
     uint32_t slots;
     bool deleted;
-    bool listed;  /* among the finished jobs */
-    bool watched; /* for qsub -sync and qrsh */
+    bool given_up; /* for what became of its predecessors */
+    bool listed;   /* by qstat -s z */
+    bool watched;  /* for qsub -sync and qrsh */
     struct run_report report;
     struct buf digest; /* of the spec, if it is listed */
     struct buf unknown;
@@ -217,6 +228,25 @@ struct ended {
     struct content *spec;
     TAILQ_ENTRY(ended) of_listed, of_session, of_user;
 };
+
+enum kept_part { KEPT_REQUEST, KEPT_ENVIRONMENT, KEPT_SCRIPT, KEPT_PARTS };
+
+/* A job that has ended. There are many, so all that is not needed to find it stays packed. */
+struct finished_job {
+    STAILQ_ENTRY(finished_job) link;
+    struct content *parts[KEPT_PARTS]; /* on disk; without the first, it cannot run again */
+    uint64_t end_usec;
+    uint32_t id;       /* 0 once a later job has taken it */
+    uint32_t rerun_as; /* the job that qresub -failed has made of it, or 0 */
+    unsigned summary_size : 31;
+    bool has_failed : 1;
+    char owner[]; /* then its name, and a packed job_summary */
+};
+
+static inline const char *finished_name(const struct finished_job *job)
+{
+    return job->owner + strlen(job->owner) + 1;
+}
 
 static inline uint32_t job_id(const struct job *job)
 {
@@ -241,7 +271,15 @@ static inline bool job_is_array(const struct job *job)
 static inline bool job_awaits_jobs(const struct job *job)
 {
     const struct links *links = job->extras ? &job->extras->links : NULL;
-    return links && (links->predecessors.count || links->required.count || links->failed);
+    return links && (links->predecessors.count || links->required.count || links->fallible.count || links->failed ||
+                     links->awaits_failure);
+}
+
+/* What has become of its predecessors means that no more of its tasks will start. */
+static inline bool job_is_doomed(const struct job *job)
+{
+    const struct links *links = job->extras ? &job->extras->links : NULL;
+    return links && (links->failed || (links->awaits_failure && links->fallible.count == 0));
 }
 
 static inline bool job_awaits_time(const struct job *job)

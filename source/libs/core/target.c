@@ -4,6 +4,18 @@
 
 #define RANGES_A_REPLY 1000U
 
+void target_select(const struct target *target, bool running, struct ranges *out)
+{
+    uint32_t with = running ? TASK_RUNNING : 0, without = running ? 0 : TASK_RUNNING;
+    AUTO(ranges_free) struct ranges chosen = { 0 };
+    if (target->chosen)
+        taskset_select(target->chosen, target->tasks, with, without, &chosen);
+    else
+        ranges_push(&chosen, target->tasks);
+    for (uint32_t i = 0; i < chosen.count; i++)
+        taskset_select(&target->job->tasks, chosen.items[i], with, without, out);
+}
+
 void target_reply(const struct target *target, unsigned status, uint32_t code, const char *format, ...)
 {
     va_list values;

@@ -16,8 +16,9 @@ struct target {
     const struct action *action;
     struct job *job; /* NULL if it has ended between two steps */
     struct range tasks;
-    bool whole;            /* no tasks were named */
-    struct ranges running; /* those that ran when its turn came */
+    bool whole;                   /* no tasks were named */
+    const struct taskset *chosen; /* the tasks that -s chose, with TASK_RUNNING if they ran then; or NULL */
+    struct ranges running;        /* those that ran when its turn came */
 
     /* For the verb, from one step to the next. */
     bool resumes, force;
@@ -36,6 +37,8 @@ static inline const struct identity *target_who(const struct target *target)
     return target->operation->caller.who;
 }
 
+/* Appends those of its tasks that run, or those that wait. */
+void target_select(const struct target *target, bool running, struct ranges *out);
 /* As for reply(). */
 void target_reply(const struct target *target, unsigned status, uint32_t code, const char *format, ...) PRINTF(4, 5);
 /* With the user, the user's host, the job and the tasks as its arguments; in several parts, if they are many. */

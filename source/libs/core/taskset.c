@@ -69,9 +69,9 @@ static int compare_firsts(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-void taskset_init(struct taskset *set, const struct ranges *ranges, uint32_t state)
+void taskset_init_with_step(struct taskset *set, const struct ranges *ranges, uint32_t state, uint32_t step)
 {
-    struct builder builder = { .step = ranges_hull(ranges).step };
+    struct builder builder = { .step = step };
     AUTO(ranges_free) struct ranges pieces = { 0 };
     for (uint32_t i = 0; i < ranges->count; i++) {
         struct range range = ranges->items[i];
@@ -89,6 +89,11 @@ void taskset_init(struct taskset *set, const struct ranges *ranges, uint32_t sta
     *set = (struct taskset){ .step = builder.step };
     splice_pages(set, 0, 0, 0, &builder);
     free(builder.spans);
+}
+
+void taskset_init(struct taskset *set, const struct ranges *ranges, uint32_t state)
+{
+    taskset_init_with_step(set, ranges, state, ranges_hull(ranges).step);
 }
 
 void taskset_free(struct taskset *set)

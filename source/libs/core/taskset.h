@@ -45,6 +45,8 @@ static inline struct task_page *const *taskset_pages(const struct taskset *set)
 
 /* Every task of the ranges gets the state. */
 void taskset_init(struct taskset *set, const struct ranges *ranges, uint32_t state);
+/* The step must divide every distance between the tasks. */
+void taskset_init_with_step(struct taskset *set, const struct ranges *ranges, uint32_t state, uint32_t step);
 void taskset_free(struct taskset *set);
 
 /* The first span that ends at or after the task, and the one that holds it; or NULL. A change outdates them. */
@@ -59,7 +61,7 @@ void taskset_select(const struct taskset *set, struct range range, uint32_t with
 /* Appends those that taskset_change() would change. */
 void taskset_select_changing(const struct taskset *set, struct range range, struct task_change change,
                              struct ranges *out);
-/* Appends the numbers of the pages that are left empty to `dropped`. */
+/* Appends the numbers of the pages that are left empty to `dropped`, which only a removal needs. */
 void taskset_change(struct taskset *set, struct range range, struct task_change change, struct ids *dropped);
 
 /* The form for the spool: first, last and state of each span. A set that has only its step takes its pages back in the

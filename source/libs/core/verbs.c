@@ -56,10 +56,10 @@ static void delete_waiting(const struct target *target)
     struct job *job = target->job;
     const struct identity *who = target_who(target);
     AUTO(ranges_free) struct ranges waiting = { 0 };
-    taskset_select(&job->tasks, target->tasks, 0, TASK_RUNNING, &waiting);
+    target_select(target, false, &waiting);
     if (waiting.count == 0)
         return;
-    if (target->whole || !job_is_array(job))
+    if ((target->whole && !target->chosen) || !job_is_array(job))
         target_reply(target, 0, REPLY_JOB_DELETED, "%s%u", who->user, job_id(job));
     else if (waiting.count == 1 && range_size(waiting.items[0]) == 1)
         target_reply(target, 0, REPLY_TASK_DELETED, "%s%s", who->user, task_name(job, waiting.items[0].first).text);
@@ -212,8 +212,10 @@ static enum progress resubmit(struct target *target)
     }
     if (!target->resumes && !holds_may_change(target, holds, true))
         return STEP_DONE;
-    if (!target->resumes && (rc = check_resubmission(target, &err)) == 0)
-        admission_copy(admission, target->job, holds);
+    if (!target->resumes && (rc = check_resubmission(target, &err)) == 0) {
+        spec_unpack(target->job->spec, target->job->environment, &admission->spec);
+        admission_copy(admission, job_id(target->job), target->job->script, holds);
+    }
     if (rc < 0 || (rc = admission_step(target->core, target->operation, admission, &err)) < 0) {
         err.exit_status = QRESUB_REFUSED;
         reply_error(target->core, target->operation->caller, &err);

@@ -79,3 +79,10 @@ void verdicts_free(struct core *core)
     idmap_free(&core->verdicts);
     ids_free(&core->changed_verdicts);
 }
+
+bool core_verdict(const struct core *core, uint32_t id, bool *ret_failed)
+{
+    enum verdict verdict = id <= RANGE_MAX ? verdict_of(core, id) : VERDICT_UNKNOWN;
+    *ret_failed = verdict == VERDICT_FAILURE;
+    return verdict == VERDICT_FAILURE || verdict == VERDICT_SUCCESS;
+}

@@ -9,7 +9,8 @@ MESSAGE(outcome,
     MEMBER(1, struct outcome, kind,   codec_u32),
     MEMBER(2, struct outcome, tasks,  codec_string),
     MEMBER(3, struct outcome, code,   codec_u32),
-    MEMBER(4, struct outcome, reason, codec_string))
+    MEMBER(4, struct outcome, reason, codec_string),
+    MEMBER(5, struct outcome, is_imposed, codec_bool))
 
 MESSAGE(action,
     MEMBER(1, struct action, verb,    codec_u32),
@@ -20,5 +21,6 @@ MESSAGE(action,
     MEMBER(6, struct action, releases, codec_u32),
     MEMBER(7, struct action, changes, codec_strings),
     MEMBER(8, struct action, spec,    codec_job_spec),
-    MEMBER(9, struct action, edits,   codec_strings))
+    MEMBER(9, struct action, edits,   codec_strings),
+    MEMBER(10, struct action, states, codec_u32))
 /* clang-format on */

@@ -38,6 +38,7 @@ enum verb {
     VERB_IMPORT_USAGE,
     VERB_IMPORT_ACCOUNTING,
     VERB_RAISE_JOB_NUMBER,
+    VERB_RESUBMIT_FAILED, /* for MSG_ACTION again, with the changes of qalter */
     VERB_COUNT
 };
 
@@ -46,6 +47,7 @@ struct action {
     struct strv targets; /* JOB[/TASKS], by number or name, or queues; with wildcards */
     struct strv users;
     uint32_t holds, releases; /* enum task_state */
+    uint32_t states;          /* enum job_filter: only such tasks; 0 for any */
     bool force;
     /* For qalter: the keys of the options that were given, their values, and changes to single entries of lists. */
     struct strv changes;
@@ -65,6 +67,7 @@ struct outcome {
     char *tasks;   /* NULL for a job that is no array */
     uint32_t code; /* the exit status or the signal */
     char *reason;
+    bool is_imposed; /* by a limit or a predecessor, which the reason names */
 };
 DECLARE_OBJECT(outcome)
 

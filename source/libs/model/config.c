@@ -52,6 +52,14 @@ static int accept_seconds(UNUSED const struct codec *codec, char **text, UNUSED 
     return 0;
 }
 
+static bool measure_count(const char *text, double *ret)
+{
+    uint32_t count = 0;
+    bool is_valid = is_unlimited(text) || parse_u32(text, &count);
+    *ret = is_unlimited(text) ? INFINITY : (double)count;
+    return is_valid;
+}
+
 static const struct codec codec_port_range = { .storage = STORE_STRING,
                                                .accept = accept_port_range,
                                                .form = "ports such as 40000-40999" };
@@ -65,6 +73,10 @@ static const struct codec codec_most = { .storage = STORE_U32,
 static const struct codec codec_period = {
     .storage = STORE_AMOUNT, .accept = accept_off, .measure = parse_duration, .form = TIME_FORM
 };
+static const struct codec codec_keep_time = { .storage = STORE_AMOUNT, .measure = parse_duration, .form = TIME_FORM };
+static const struct codec codec_keep_count = { .storage = STORE_AMOUNT,
+                                               .measure = measure_count,
+                                               .form = "a whole number" };
 static const struct codec codec_seconds = { .storage = STORE_U32, .accept = accept_seconds, .form = TIME_FORM };
 
 /* clang-format off */
@@ -206,7 +218,8 @@ static const struct field config_fields[] = {
     /* Open Cluster Scheduler */
     FIELD(70, "binding_params", struct config, binding, codec_binding_params, NULL),
     IDLE_FIELD("gdi_request_limits", NULL), IDLE_FIELD("jsv_params", NULL), IDLE_FIELD("topology_file", NULL),
-    IDLE_FIELD("finished_jobs_keep_time", NULL), IDLE_FIELD("finished_jobs_max", NULL),
+    ROW(80, finished_jobs_keep_time, codec_keep_time, NULL),
+    ROW(81, finished_jobs_max,       codec_keep_count, NULL),
     /* Univa */
     FIELD(71, "default_jc", struct config, default_class, codec_string, NULL, .refers = KIND_JOB_CLASS),
     FIELD(72, "enforce_jc", struct config, enforce_class, codec_bool,   NULL),
@@ -273,6 +286,20 @@ const char *config_command_for(const struct config *config, enum interaction int
     return unless_builtin(interaction == INTERACTION_LOGIN    ? config->qlogin_command
                           : interaction == INTERACTION_RLOGIN ? config->rlogin_command
                                                               : config->rsh_command);
+}
+
+/* A 0 keeps nothing, unless the other one is set and then counts alone. */
+struct finished_limits config_finished_limits(const struct config *config)
+{
+    const struct amount *most = &config->finished_jobs_max, *time = &config->finished_jobs_keep_time;
+    if ((most->text || time->text) && most->value <= 0 && time->value <= 0)
+        return (struct finished_limits){ 0, 0 };
+    return (struct finished_limits){ !most->text       ? 100000
+                                     : most->value > 0 ? most->value
+                                                       : INFINITY,
+                                     !time->text       ? 7 * 86400
+                                     : time->value > 0 ? time->value
+                                                       : INFINITY };
 }
 
 uint64_t config_poll_interval_usec(const struct config *config)

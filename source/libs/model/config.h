@@ -46,7 +46,7 @@ struct config {
     uint32_t finished_jobs, min_uid, min_gid, enforce_user, loglevel;
     uint32_t max_aj_instances, max_aj_tasks, max_u_jobs, max_jobs, auto_user_oticket, auto_user_fshare;
     struct amount load_report_time, max_unheard, reschedule_unknown, auto_user_delete_time;
-    struct amount lost_job_timeout;
+    struct amount lost_job_timeout, finished_jobs_keep_time, finished_jobs_max;
     bool enable_lost_job_reschedule;
     struct qmaster_params qmaster;
     struct execd_params execd;
@@ -69,6 +69,11 @@ int config_build(const struct config_text *global, const struct config_text *loc
 /* rsh_daemon or its like, and rsh_command or its like; NULL for builtin. */
 const char *config_daemon_for(const struct config *config, enum interaction interaction);
 const char *config_command_for(const struct config *config, enum interaction interaction);
+/* How many jobs that have ended are kept, and for how long. Either may be infinite. */
+struct finished_limits {
+    double count, seconds;
+};
+struct finished_limits config_finished_limits(const struct config *config);
 /* How often a job's usage is sampled; 0 for never. */
 uint64_t config_poll_interval_usec(const struct config *config);
 

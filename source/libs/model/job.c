@@ -42,6 +42,7 @@ static const struct field job_spec_fields[] = {
     PLACED(40, struct job_spec, outside_hosts, codec_strings),
     PLACED(41, struct job_spec, command_line, codec_string),
     PLACED(42, struct job_spec, sync_start,  codec_bool),
+    PLACED(49, struct job_spec, array,       codec_string),
 #include "model/job_options.def" /* NOLINT(readability-duplicate-include) */
 };
 /* clang-format on */
@@ -119,6 +120,20 @@ void job_spec_settle_pe(struct job_spec *spec)
 {
     if (!spec->request.pe || !spec->request.slot_range)
         text_replace(&spec->request.slot_range, spec->request.pe ? "1" : NULL);
+}
+
+/* A JSV may have given it other tasks. */
+struct range job_spec_array(const struct job_spec *spec)
+{
+    AUTO(ranges_free) struct ranges tasks = { 0 }, array = { 0 };
+    struct error err;
+    if (!spec->tasks || ranges_parse(spec->tasks, RANGE_TASKS, &tasks, &err) < 0)
+        return (struct range){ 0 };
+    bool fits = spec->array && ranges_parse(spec->array, RANGE_TASKS, &array, &err) == 0;
+    for (const struct range *range = tasks.items; fits && range < tasks.items + tasks.count; range++)
+        fits = range_contains(*array.items, range->first) && range->last <= array.items->last &&
+               (range_size(*range) == 1 || range->step % array.items->step == 0);
+    return fits ? *array.items : ranges_hull(&tasks);
 }
 
 bool request_has_scopes(const struct request *request)

@@ -1,6 +1,7 @@
 /* A job as its owner asked for it. Most members have a row in job_options.def. */
 #pragma once
 
+#include "base/range.h"
 #include "model/people.h"
 
 #define JOB_MOST_SCRIPT_BYTES (64 * MIB)
@@ -56,10 +57,12 @@ struct job_spec {
     struct strv context;
     struct strv stdin_paths, stdout_paths, stderr_paths, shells; /* host=path, and =path for any host */
     struct strv mail_list;
-    struct strv after_jobs, after_tasks;  /* -hold_jid and -hold_jid_ad, as written */
-    struct strv after_success;            /* -hold_jid_ok */
-    char *tasks;                          /* the ranges of an array, as written */
-    char *binding;                        /* see binding.h */
+    struct strv after_jobs, after_tasks;      /* -hold_jid and -hold_jid_ad, as written */
+    struct strv after_success, after_failure; /* -hold_jid_ok and -hold_jid_fail */
+    struct strv after_task_success;           /* -hold_jid_ad_ok */
+    char *array;   /* set by qresub -failed: the range of the array that the tasks were taken from */
+    char *tasks;   /* the ranges of an array, as written */
+    char *binding; /* see binding.h */
     char *bind_instance, *memory_binding; /* -binstance and -mbind */
     char *umask;                          /* octal */
     char *command_line;                   /* of qsub or its like, for people to read; the values of -v are masked */
@@ -96,6 +99,8 @@ char *job_spec_command_line(const struct job_spec *spec);
 bool job_spec_has_own_name(const struct job_spec *spec);
 /* After a PE or a range of slots has come alone, as from a class. */
 void job_spec_settle_pe(struct job_spec *spec);
+/* Its first and last task and its step, as the job is told them; all 0 if it is no array. */
+struct range job_spec_array(const struct job_spec *spec);
 bool request_has_scopes(const struct request *request);
 /* What qsub says of a job that was accepted: the sentence, or with `terse` the number. */
 char *job_spec_announcement(const struct job_spec *spec, uint32_t job, bool terse);

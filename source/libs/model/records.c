@@ -30,6 +30,10 @@ static const struct field job_record_fields[] = {
     MEMBER(14, struct job_record, refusals,          codec_refusals),
     MEMBER(15, struct job_record, avoids_until_usec, codec_u64),
     MEMBER(16, struct job_record, required,          codec_ids),
+    MEMBER(17, struct job_record, fallible,          codec_ids),
+    MEMBER(18, struct job_record, awaits_failure,    codec_bool),
+    MEMBER(19, struct job_record, required_arrays,   codec_ids),
+    MEMBER(20, struct job_record, failed_arrays,     codec_ids),
 };
 /* clang-format on */
 

@@ -18,7 +18,8 @@ struct job_record {
     uint64_t submitted_usec, requeued_usec;
     struct buf spec, environment, script; /* digests */
     struct ids tasks, predecessors, task_predecessors, required;
-    bool has_failed, started_at_once;
+    struct ids fallible, required_arrays, failed_arrays;
+    bool has_failed, started_at_once, awaits_failure;
     uint32_t failed_predecessor;
     struct vec refusals;
     uint64_t avoids_until_usec;

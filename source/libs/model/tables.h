@@ -19,15 +19,17 @@ enum table {
     TABLE_JOB = 'J',         /* the job id */
     TABLE_RECEIPT = 'K',     /* the job id */
     TABLE_LEFTOVER = 'L',    /* the id of a run or a part */
+    TABLE_TASK_ENDS = 'M',   /* the job id and the number of a page: what became of an array's tasks so far */
     TABLE_COUNTERS = 'N',    /* nothing */
     TABLE_OBJECT = 'O',      /* the kind and the name */
     TABLE_PART = 'P',        /* the part's id */
     TABLE_QUEUE_STATE = 'Q', /* queue@host */
     TABLE_RUN = 'R',         /* the run id */
-    TABLE_SCRIPT = 'S',      /* a digest */
+    TABLE_SCRIPT = 'S',      /* a digest: a script, or the request or environment of a finished job */
     TABLE_TASKS = 'T',       /* the job id and the number of a page */
     TABLE_USAGE = 'U',       /* project/user */
     TABLE_ADVANCE = 'V',     /* the reservation's id */
     TABLE_OLD_OUTCOME = 'W', /* the job id and an index: of format 1, and moved to TABLE_ENDED at the start */
     TABLE_VERDICT = 'X',     /* the number of a page */
+    TABLE_FINISHED = 'Z',    /* the job id */
 };

@@ -15,10 +15,11 @@ enum task_state {
     TASK_MIGRATED = 128, /* restarted from a checkpoint */
     TASK_PAUSED = 256,   /* before its next try */
     TASK_IMPORTED = 512, /* its system hold is only that of a migration */
+    TASK_DOOMED = 1024,  /* its counterpart has failed, and it is about to be given up */
 };
 #define TASK_HOLDS_OF_PEOPLE (TASK_HOLD_USER | TASK_HOLD_OPERATOR | TASK_HOLD_SYSTEM)
 #define TASK_HOLDS (TASK_HOLDS_OF_PEOPLE | TASK_HOLD_ARRAY)
-#define TASK_NOT_READY (TASK_HOLDS | TASK_ERROR | TASK_RUNNING | TASK_PAUSED)
+#define TASK_NOT_READY (TASK_HOLDS | TASK_ERROR | TASK_RUNNING | TASK_PAUSED | TASK_DOOMED)
 
 #define ALL_TASKS ((struct range){ 1, RANGE_MAX, 1 })
 

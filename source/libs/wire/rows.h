@@ -1,6 +1,8 @@
 /* What qstat, qhost and qselect ask of qmaster, and the rows of its answer. */
 #pragma once
 
+#include "model/job_ends.h"
+#include "model/job_filter.h"
 #include "model/rank.h"
 #include "model/reason.h"
 #include "model/run.h"
@@ -20,19 +22,6 @@ enum query_part {
     QUERY_IDLE = 2048,         /* queue instances are selected as if nothing ran */
     QUERY_DIALECT = 4096,      /* add what only the output of other Grid Engines has */
     QUERY_WHOLE_COUNTS = 8192, /* the whole numbers that hosts offer get no decimals */
-};
-
-enum job_filter {
-    SHOW_PENDING = 1,
-    SHOW_RUNNING = 2,
-    SHOW_SUSPENDED = 4,
-    SHOW_HOLD_USER = 8,
-    SHOW_HOLD_OPERATOR = 16,
-    SHOW_HOLD_SYSTEM = 32,
-    SHOW_HOLD_ARRAY = 64,
-    SHOW_HOLD_JOB = 128,
-    SHOW_HOLD_TIME = 256,
-    SHOW_FINISHED = 512,
 };
 
 struct query {

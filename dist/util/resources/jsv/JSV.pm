@@ -25,7 +25,8 @@ our %EXPORT_TAGS = (ALL => [@EXPORT, @EXPORT_OK]);
 our $logging_enabled = 0;
 our $logfile         = "/tmp/jsv_$$.log";
 
-my %LISTS = map { $_ => 1 } qw(ac e hold_jid hold_jid_ad hold_jid_ok i l_hard l_soft M m masterq o q_hard q_soft S u);
+my %LISTS = map { $_ => 1 } qw(ac e hold_jid hold_jid_ad hold_jid_ad_ok hold_jid_fail hold_jid_ok
+  i l_hard l_soft M m masterq o q_hard q_soft S u);
 
 # Values are kept as text, so that a list keeps its order. The script sees those of %is_list as hashes.
 my (%params, %is_list, %variables);

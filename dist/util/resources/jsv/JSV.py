@@ -11,7 +11,8 @@ if sys.version_info[0] >= 3:
 
 jsv_logging_enabled = False
 
-_LISTS = frozenset('ac e hold_jid hold_jid_ad hold_jid_ok i l_hard l_soft M m masterq o q_hard q_soft S u'.split())
+_LISTS = frozenset('ac e hold_jid hold_jid_ad hold_jid_ad_ok hold_jid_fail hold_jid_ok '
+                   'i l_hard l_soft M m masterq o q_hard q_soft S u'.split())
 _params = OrderedDict()  # type: dict[str, str]
 _variables = OrderedDict()  # type: dict[str, str]
 _decided = False

@@ -40,7 +40,7 @@ static bool list_finished(struct listing *listing, struct peer *peer)
 {
     if (!(listing->query.states & SHOW_FINISHED))
         return false;
-    const struct ended *entry = core_finished_after(peer->master->core, listing->last_finished_usec);
+    const struct ended *entry = core_listed_after(peer->master->core, listing->last_finished_usec);
     for (; entry && !must_pause(peer); entry = TAILQ_NEXT(entry, of_listed)) {
         query_send_finished(peer, &listing->query, entry);
         listing->last_finished_usec = entry->noted_usec;

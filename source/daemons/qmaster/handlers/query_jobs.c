@@ -4,13 +4,6 @@
 #include "model/checkpoint.h"
 #include "sched/describe.h"
 
-static uint32_t hold_filters(const struct job *job, uint32_t state)
-{
-    return (state & TASK_HOLD_USER ? SHOW_HOLD_USER : 0) | (state & TASK_HOLD_OPERATOR ? SHOW_HOLD_OPERATOR : 0) |
-           (state & TASK_HOLD_SYSTEM ? SHOW_HOLD_SYSTEM : 0) | (state & TASK_HOLD_ARRAY ? SHOW_HOLD_ARRAY : 0) |
-           (job_awaits_jobs(job) ? SHOW_HOLD_JOB : 0) | (job_awaits_time(job) ? SHOW_HOLD_TIME : 0);
-}
-
 static bool is_in_selection(const struct selection *selection, const struct run *run)
 {
     for (uint32_t i = 0; selection->narrowed && i < run->allocation->count; i++)
@@ -171,11 +164,7 @@ static struct run_letters run_letters(const struct core *core, const struct run 
 static void send_running(struct peer *peer, const struct query *query, const struct selection *selection,
                          const struct run *run, struct job_row row)
 {
-    uint32_t task_state = taskset_find(&run->job->tasks, run->record.task)->state;
-    const char *activity = core_run_activity(peer->master->core, run);
-    uint32_t holds = hold_filters(run->job, task_state) & (SHOW_HOLD_USER | SHOW_HOLD_OPERATOR | SHOW_HOLD_SYSTEM);
-    if (!(query->states & (holds | (strchr("rt", *activity) ? SHOW_RUNNING : SHOW_SUSPENDED))) ||
-        !is_in_selection(selection, run))
+    if (!(query->states & core_run_filters(peer->master->core, run)) || !is_in_selection(selection, run))
         return;
     struct run_letters state = run_letters(peer->master->core, run);
     char task[16];
@@ -208,7 +197,7 @@ static unsigned waiting_row(const struct query *query, const struct job *job, ui
     /* Grid Engine lists fewer holds before more, and among as many the user's, operator's, system's and array's. */
     static const uint8_t places[HOLD_ROWS] = { 0, 1, 2, 5, 3, 6, 8, 11, 4, 7, 9, 12, 10, 13, 14, 15 };
     unsigned kind = (state & TASK_RESTARTED ? 1 : 0) | (state & TASK_ERROR ? 2 : 0);
-    if ((state & TASK_RUNNING) || !(query->states & (SHOW_PENDING | hold_filters(job, state))))
+    if ((state & TASK_RUNNING) || !(query->states & waiting_filters(job, state)))
         return NO_ROW;
     return kind * HOLD_ROWS + places[state & TASK_HOLDS];
 }

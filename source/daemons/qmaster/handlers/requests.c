@@ -104,7 +104,8 @@ static bool adds_to_spool(const struct master *master, unsigned type, const void
         return !core_job_of_key(master->core, &submission->key);
     if (type == MSG_IMPORT)
         return ((const struct import *)message)->jobs.count > 0;
-    return type == MSG_RESERVE || (type == MSG_ACTION && ((const struct action *)message)->verb == VERB_RESUBMIT);
+    uint32_t verb = type == MSG_ACTION ? ((const struct action *)message)->verb : VERB_COUNT;
+    return type == MSG_RESERVE || verb == VERB_RESUBMIT || verb == VERB_RESUBMIT_FAILED;
 }
 
 static void handle(struct peer *peer, const struct frame *frame, void *message)

@@ -87,6 +87,7 @@ void accounting_observe(struct master *master, const struct core_event *event)
             (struct acct_record){ .request = job_request(event->job),
                                   .queue = UNRUN_PLACE,
                                   .host = UNRUN_PLACE,
+                                  .deleted_by = event->text,
                                   .department = sched_job_department(core_sched(master->core), &event->job->sched),
                                   .slots = 1 });
 }

@@ -13,7 +13,7 @@
 static const struct details_layout sge = {
     .lines = "job_number exec_file submission_time dl owner uid group gid origin a A cwd e ckpt c c_interval R j "
              "l_hard l_soft m M +notify N o i p +js q_hard q_soft r S verify v CMDARGS masterq script_size script_file "
-             "script_ptr pe_name hold_jid hold_jid_ok " RELATIVES " validation version ot P ar t tc ac +binding * "
+             "script_ptr pe_name hold_jid hold_jid_ok hold_jid_fail hold_jid_ad_ok " RELATIVES " validation version ot P ar t tc ac +binding * "
              "job_type",
     .labels = (const struct relabel[]){ { 0 } },
     .label_width = 28, .pe_label_width = 23, .date = DATE_LONG,
@@ -36,7 +36,7 @@ static const struct details_layout ocs = {
     .lines = "job_number category_id exec_file submission_time command_line effective_line dl owner uid group gid "
              "groups origin a A ckpt c c_interval cwd e R j l_hard l_soft q_hard q_soft par masterl masterq master_par "
              "slave_l_hard slave_q_hard slave_par m M +notify N o i +p +js r S verify +v CMDARGS script_size "
-             "script_file script_ptr pe_name hold_jid hold_jid_ok " RELATIVES " validation version ot P department "
+             "script_file script_ptr pe_name hold_jid hold_jid_ok hold_jid_fail hold_jid_ad_ok " RELATIVES " validation version ot P department "
              "-dept ar sync_options t tc pending_tasks ac " BINDINGS " *",
     .labels = (const struct relabel[]){
         { "command_line", "submit_cmd_line:" },        { "l_hard", "hard_resource_list:" },
@@ -72,7 +72,7 @@ static const struct details_layout ocs = {
 static const struct details_layout uge = {
     .lines = "job_number jc exec_file submission_time dl owner uid group gid origin a A cwd e ckpt c c_interval R j "
              "l_hard l_soft masterl m M +notify N o i +p +js q_hard q_soft r S verify v CMDARGS masterq script_size "
-             "script_file script_ptr pe_name hold_jid hold_jid_ok " RELATIVES " validation version ot P department "
+             "script_file script_ptr pe_name hold_jid hold_jid_ok hold_jid_fail hold_jid_ad_ok " RELATIVES " validation version ot P department "
              "-dept ar t tc ac " BINDINGS " +mbind * command_line category_id dispatch_info",
     .labels = (const struct relabel[]){ { "command_line", "submit_cmd:" }, { 0 } },
     .label_width = 28, .pe_label_width = 28, .date = DATE_TABLE_MSEC,

@@ -51,6 +51,17 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_HOLD_LIST_MODIFIED] = "modified job id hold list of job {1}\n   blocking jobs: {2}\n   exited jobs:   {3}",
     [REPLY_SUCCESS_LIST_MODIFIED] =
         "modified job id success list of job {1}\n   blocking jobs: {2}\n   exited jobs:   {3}",
+    [REPLY_FAILURE_LIST_MODIFIED] =
+        "modified job id failure list of job {1}\n   blocking jobs: {2}\n   exited jobs:   {3}",
+    [REPLY_ARRAY_SUCCESS_LIST_MODIFIED] =
+        "modified job id array success list of job {1}\n   blocking jobs: {2}\n   exited jobs:   {3}",
+    [REPLY_FAILED_TASKS_FORGOTTEN] =
+        "denied: -hold_jid_ad_ok: job {1} has failed, and which of its tasks did is no longer known",
+    [REPLY_SCRIPT_NOT_KEPT] =
+        "job {1} cannot run again: it was interactive, or its script and options are no longer kept",
+    [REPLY_NO_FAILED_TASKS] = "job \"{1}\" has no failed task to submit again",
+    [REPLY_TASKS_SUBMITTED] = "Your job-array {1}.{2} (\"{3}\") has been submitted",
+    [REPLY_NONE_IN_STATES] = "no task {?1}of job \"{1}\" {}is in these states",
     [REPLY_ARRAY_LIST_MODIFIED] =
         "modified job id hold array list of job {1}\n   blocking jobs: {2}\n   exited jobs:   {3}",
     [REPLY_OPTION_MODIFIED] = "modified {1} of job {2}",
@@ -139,7 +150,7 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_UNKNOWN_ACTION] = "unknown action {1}",
     [REPLY_NEEDS_ROLE] = "denied: \"{1}\" must be {2} for this operation",
     [REPLY_NO_ADMIN_HOST] = "denied: host \"{1}\" is not an admin host",
-    [REPLY_SUCCESS_UNKNOWN] = "denied: -hold_jid_ok: neither job \"{1}\" nor its end is known",
+    [REPLY_SUCCESS_UNKNOWN] = "denied: -{2}: neither job \"{1}\" nor its end is known",
     [REPLY_PREDECESSOR_NOT_FOUND] = "denied: job \"{1}\" not found",
     [REPLY_TOO_MANY_PREDECESSORS] =
         "denied: the names and patterns of a job's dependencies may stand for at most {1} jobs",
