@@ -62,6 +62,7 @@ endforeach()
 target_link_libraries(qacct PRIVATE sge_acct)
 target_link_libraries(qconf PRIVATE ${JANSSON})
 target_link_libraries(qrsh PRIVATE sge_stream)
+target_link_libraries(qlog PRIVATE sge_stream)
 foreach(name qlogin qsh) # it goes by its name
   install(PROGRAMS $<TARGET_FILE:qrsh> DESTINATION bin/${SGE_ARCH} RENAME ${name})
 endforeach()

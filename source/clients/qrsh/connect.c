@@ -3,31 +3,7 @@
 #include "model/kind.h"
 #include "model/program.h"
 #include "qrsh.h"
-
-#include <netdb.h>
-
-#define CONNECT_SECONDS 10
-#define FIRST_TRY_SECONDS 4 /* the shepherd waits for little more than ten */
-
-static int dial(const char *host, uint32_t port, time_t seconds, struct error *err)
-{
-    AUTO(freep) char *service = xasprintf("%u", port);
-    struct addrinfo *all;
-    int code = getaddrinfo(host, service, &(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &all), rc = -ENOENT;
-    if (code)
-        return error_set(err, -EHOSTUNREACH, "error: cannot find host %s: %s", host, gai_strerror(code));
-    for (const struct addrinfo *each = all; each && rc < 0; each = each->ai_next) {
-        AUTO(closep) int fd = socket(each->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-        rc = fd < 0 ||
-                     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ seconds, 0 }, sizeof(struct timeval)) <
-                         0 ||
-                     connect(fd, each->ai_addr, each->ai_addrlen) < 0
-                 ? error_errno(err, "error: cannot connect to port %u of host %s", port, host)
-                 : take_fd(&fd);
-    }
-    freeaddrinfo(all);
-    return rc == -ECONNREFUSED ? -ECONNRESET : rc; /* the command has ended without us */
-}
+#include "stream/dial.h"
 
 static bool on_config(unsigned type, void *message, void *text)
 {
@@ -81,26 +57,20 @@ static int run_site_command(struct qrsh *qrsh, struct error *err)
     if (find_command(qrsh, &words, err) < 0)
         return -EINVAL;
     session_disconnect(&qrsh->session);
+    if (qrsh->x11.is_wanted)
+        fprintf(stderr, "warning: -X is for the built-in transport; here it is up to %s to forward X11\n",
+                words.items[0]);
     add_arguments(qrsh, &words);
     int status = escort_run(words.items, err);
     return status == STATUS_LOST ? error_usage(err, STATUS_LOST, "error: %s has failed", words.items[0]) : status;
 }
 
-static bool is_loopback(const char *address)
-{
-    return text_after(address, "127.") || streq(address, "::1");
-}
-
-/* The address that qmaster knows needs no resolver; but it may be on a network that this host cannot reach. */
 int attend(struct qrsh *qrsh, struct error *err)
 {
     const struct stream_address *to = &qrsh->address;
     if (to->daemon_command)
         return run_site_command(qrsh, err);
     session_disconnect(&qrsh->session);
-    bool has_address = to->address && (!is_loopback(to->address) || streq(to->host, qrsh->session.cell.host));
-    int fd = has_address ? dial(to->address, to->port, FIRST_TRY_SECONDS, err) : -EHOSTUNREACH;
-    if (fd < 0 && fd != -ECONNRESET)
-        fd = dial(to->host, to->port, CONNECT_SECONDS, err);
-    return fd < 0 ? fd : carry_streams(&qrsh->submission, fd, err);
+    int fd = stream_dial(to->host, to->address, to->port, qrsh->session.cell.host, err);
+    return fd < 0 ? fd : carry_streams(qrsh, fd, err);
 }

@@ -102,7 +102,10 @@ static int explain_end(struct watcher *watcher, struct error *err)
 static int attend_to_job(struct watcher *watcher, struct error *err)
 {
     struct qrsh *qrsh = watcher->qrsh;
+    qrsh->job = watcher->request.job;
     int status = attend(qrsh, err);
+    if (status == -ENOLINK)
+        return status;
     watcher->wants_start = false;
     if (status < 0 && status != -ECONNRESET)
         delete_job(watcher);

@@ -66,33 +66,64 @@ static void complete(struct job_spec *spec)
     buf_resize(&spec->stream_key, STREAM_KEY_BYTES);
 }
 
-/* A task has only the command line's options: the job has had the default ones. */
-static int run_task(struct qrsh *qrsh, char *const *operands, struct error *err)
+/* It has only the command line's options: the job has had the default ones. */
+static int take_command(struct qrsh *qrsh, char *const *words, struct error *err)
 {
     struct job_spec *spec = &qrsh->submission.spec;
-    if (!operands[0] || !operands[1])
-        return error_set(err, -EINVAL, "error: \"qrsh\" called with option \"-inherit\" needs a host and a command");
-    spec->command = xstrdup(operands[1]);
-    for (char *const *word = operands + 2; *word; word++)
-        strv_push(&spec->arguments, *word);
-    spec->binary = true;
+    spec->command = xstrdup(*words);
+    for (words += *words != NULL; *words; words++)
+        strv_push(&spec->arguments, *words);
+    spec->binary = spec->command != NULL;
     spec->interaction = INTERACTION_COMMAND;
     if (submission_complete(&qrsh->session.cell, &qrsh->submission, err) < 0)
         return -EINVAL;
     complete(spec);
-    return task_run(qrsh, operands[0], err);
+    return 0;
 }
 
-static int run(struct qrsh *qrsh, char *const *arguments, struct error *err)
+static int run_task(struct qrsh *qrsh, char *const *operands, struct error *err)
+{
+    if (!operands[0] || !operands[1])
+        return error_set(err, -EINVAL, "error: \"qrsh\" called with option \"-inherit\" needs a host and a command");
+    return take_command(qrsh, operands + 1, err) < 0 ? -EINVAL : task_run(qrsh, operands[0], err);
+}
+
+static int run_attached(struct qrsh *qrsh, const char *job, char *const *operands, struct error *err)
+{
+    static const char *const own[] = { "cwd", "j", "pty", "shell", "v" };
+    struct submission *submission = &qrsh->submission;
+    for (size_t row = 0; row < job_option_count; row++) {
+        bool counts = !submission->given[row];
+        for (size_t i = 0; i < ARRAY_SIZE(own); i++)
+            counts |= streq(job_options[row].key, own[i]);
+        if (!counts)
+            return error_set(err, -EINVAL, "error: %s cannot go with -attach: the job has settled that",
+                             text_or(job_options[row].flag, job_options[row].key));
+    }
+    if (submission->inherit || submission->verify || submission->display)
+        return error_set(err, -EINVAL, "error: -inherit, -verify and -display cannot go with -attach");
+    operands += streq(*operands, "--");
+    if (!*operands && submission->spec.terminal == CHOICE_DEFAULT)
+        submission->spec.terminal = CHOICE_YES;
+    return take_command(qrsh, operands, err) < 0 ? -EINVAL : attach_run(qrsh, job, ATTACH_COMMAND, err);
+}
+
+static int run(struct qrsh *qrsh, const struct modes *modes, char *const *arguments, struct error *err)
 {
     AUTO(words_free) struct words line = { 0 };
     struct submission *submission = &qrsh->submission;
+    if (modes->reconnect && *arguments)
+        return error_set(err, -EINVAL, "error: -reconnect takes no option but -X, and no command");
+    if (modes->reconnect)
+        return attach_run(qrsh, modes->reconnect, ATTACH_SESSION, err);
     words_from_arguments(arguments, &line);
     int used = options_apply(submission, &line, err);
     if (used < 0) {
         error_prefix(err, "%s: ", program_invocation_short_name);
         return used;
     }
+    if (modes->attach)
+        return run_attached(qrsh, modes->attach, arguments + used, err);
     if (submission->inherit)
         return run_task(qrsh, arguments + used, err);
 
@@ -106,14 +137,29 @@ static int run(struct qrsh *qrsh, char *const *arguments, struct error *err)
     return job_run(qrsh, err);
 }
 
+static int start(struct qrsh *qrsh, char *const *arguments, struct error *err)
+{
+    AUTO(strv_free) struct strv rest = { 0 };
+    struct modes modes = { 0 };
+    if (modes_take(arguments, &modes, &rest, err) < 0)
+        return -EINVAL;
+    if (is_called("qsh") && (modes.attach || modes.reconnect || modes.forwards_x11))
+        return error_set(err, -EINVAL, "error: -attach, -reconnect and -X are for qrsh and qlogin");
+    if ((modes.forwards_x11 && x11_prepare(&qrsh->x11, err) < 0) || session_open(&qrsh->session, err) < 0)
+        return -EINVAL;
+    return run(qrsh, &modes, rest.count ? rest.items : (char *const[]){ NULL }, err);
+}
+
 int main(int argc, char **argv)
 {
     static struct qrsh qrsh = { .submission.command = COMMAND_QRSH };
     struct error err;
     int rc = 0;
-    if (argc == 2 && streq(argv[1], "-help")) /* it needs no cluster */
+    if (argc == 2 && streq(argv[1], "-help")) { /* it needs no cluster */
         options_print_help(COMMAND_QRSH);
-    else if ((rc = session_open(&qrsh.session, &err)) == 0)
-        rc = run(&qrsh, argv + 1, &err);
+        modes_print_help();
+    } else {
+        rc = start(&qrsh, argv + 1, &err);
+    }
     return command_finish(&qrsh.session, rc, &err);
 }

@@ -51,6 +51,7 @@ struct execd {
     struct event *held_due;
     struct map tasks;                 /* by run id */
     struct map scripts;               /* counts the runs of each job */
+    struct map readers;               /* counts those of each job.task */
     struct map gids;                  /* the tracking groups in use */
     unsigned spares;                  /* empty directories in active_jobs */
     struct map owners;                /* of struct buf: a packed person, by name */

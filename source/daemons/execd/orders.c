@@ -162,7 +162,8 @@ void orders_take(struct execd *execd, struct run_order *order, const char *scrip
     AUTO(launch_clear) struct launch launch = { .order = *order,
                                                 .host = xstrdup(execd->cell.host),
                                                 .incarnation = xstrdup(execd->incarnation),
-                                                .handshake = true };
+                                                .handshake = true,
+                                                .attachable = true };
     *order = (struct run_order){ 0 };
     struct task *task = task_new(execd, &launch);
     if (task->role != ROLE_TASK && counter_get(&execd->busy, task->label))

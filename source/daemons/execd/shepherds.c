@@ -15,11 +15,17 @@
 
 static const int places[HANDED_DOWN] = { SHEPHERD_FDS };
 
+int shepherd_reach(const struct execd *execd, uint64_t id, const char *directory)
+{
+    int fd = mark_dial(execd->marks, id, SOCK_NONBLOCK);
+    return (fd == -ENOENT || fd == -ECONNREFUSED) && directory
+               ? shepherd_dial(execd->active_jobs, directory, SOCK_NONBLOCK)
+               : fd;
+}
+
 int shepherd_connect(const struct execd *execd, uint64_t id, const char *directory)
 {
-    AUTO(closep) int fd = mark_dial(execd->marks, id, SOCK_NONBLOCK);
-    if ((fd == -ENOENT || fd == -ECONNREFUSED) && directory)
-        fd = shepherd_dial(execd->active_jobs, directory, SOCK_NONBLOCK);
+    AUTO(closep) int fd = shepherd_reach(execd, id, directory);
     if (fd >= 0)
         send(fd, &(char){ GREETING_EXECD }, 1, MSG_NOSIGNAL); /* if it has gone, the next read says so */
     return take_fd(&fd);
@@ -89,6 +95,12 @@ static int spawn(const struct execd *execd, const struct shepherd_call *call, co
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return code;
+}
+
+int reader_spawn(const struct execd *execd, const int *descriptors, pid_t *ret_pid)
+{
+    return spawn(execd, &(struct shepherd_call){ .directory = ".", .mode = READER_ARGUMENT }, READER_TITLE, descriptors,
+                 ret_pid);
 }
 
 static bool start_nursery(const struct execd *execd, bool scoped, struct nursery *ret)

@@ -32,6 +32,7 @@ struct task *task_new(struct execd *execd, const struct launch *launch)
                            .run = order->run,
                            .mark = -1,
                            .handshake = launch->handshake,
+                           .attachable = launch->attachable,
                            .report = { .id = order->id } };
     map_put_bytes(&execd->tasks, &order->id, sizeof order->id, task);
     counter_add(&execd->scripts, task->job, 1);

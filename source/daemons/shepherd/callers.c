@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "census.h"
 #include "containment.h"
+#include "descriptors.h"
 #include "environment.h"
 #include "rlimits.h"
 
@@ -90,13 +91,43 @@ static void receive_login(struct shepherd *shepherd, int fd, const struct visit 
     strv_free(&answer.variables);
 }
 
+static uint32_t pass_to_streamer(const struct shepherd *shepherd, const struct buf *key, int listener)
+{
+    if (shepherd->door < 0)
+        return shepherd->job_in_progress ? REPLY_ATTACH_NO_SESSION : REPLY_ATTACH_NOT_NOW;
+    return shepherd->job && fd_send_descriptors(shepherd->door, key->data, key->size, &listener, 1, MSG_DONTWAIT) == 0
+               ? 0
+               : REPLY_ATTACH_NOT_NOW;
+}
+
+/* A command is started by whoever watches over the job. */
+static void receive_attach(struct shepherd *shepherd, int *fd, int stored, int *listener)
+{
+    AUTO(attach_request_clear) struct attach_request request = { 0 };
+    struct error err;
+    if (attach_request_load(stored, &request, &err) < 0) {
+        attach_answer_send(*fd, REPLY_ATTACH_FAILED, err.text);
+    } else if (request.purpose == ATTACH_SESSION) {
+        attach_answer_send(*fd, pass_to_streamer(shepherd, &request.key, *listener), NULL);
+    } else if (!shepherd->job_in_progress || !shepherd->job) {
+        attach_answer_send(*fd, REPLY_ATTACH_NOT_NOW, NULL);
+    } else {
+        struct attach_call *call = xmalloc(sizeof *call);
+        *call = (struct attach_call){ request, take_fd(fd), take_fd(listener) };
+        request = (struct attach_request){ 0 };
+        vec_push(&shepherd->attach_calls, call);
+    }
+}
+
 static void receive(struct shepherd *shepherd, int *fd)
 {
     AUTO(visit_clear) struct visit visit = { 0 };
     char message[KIB];
+    int given[2] = { -1, -1 };
     ssize_t size = poll(&(struct pollfd){ *fd, POLLIN, 0 }, 1, FIRST_MESSAGE_MSEC) > 0
-                       ? recv(*fd, message, sizeof message, MSG_DONTWAIT)
+                       ? descriptors_receive(*fd, message, sizeof message, given)
                        : 0;
+    AUTO(closep) int request = given[0], listener = given[1];
     if (size == 1 && *message == GREETING_EXECD) { /* the newest is the living one */
         hear_execd(shepherd);
         closep(&shepherd->control);
@@ -105,6 +136,8 @@ static void receive(struct shepherd *shepherd, int *fd)
         drop_ended_tasks(shepherd, 0);
         if (send(*fd, message, 1, MSG_NOSIGNAL) == 1)
             ids_push(&shepherd->tasks, (uint32_t)take_fd(fd));
+    } else if (size == 1 && *message == GREETING_ATTACH && listener >= 0) {
+        receive_attach(shepherd, fd, request, &listener);
     } else if (size > 1 && object_unpack(&visit_type, &visit, message, (size_t)size, &(struct error){ 0 }) == 0) {
         receive_login(shepherd, *fd, &visit);
     }

@@ -34,7 +34,7 @@ static bool start_command(struct shepherd *shepherd, const char *command)
     if (!step.procedure || step_start(shepherd, &step, &child, &(struct error){ 0 }) < 0)
         return false;
     shepherd->tree.helper = child.pid;
-    ids_push(&shepherd->tree.spared, (uint32_t)child.pid);
+    ids_add(&shepherd->tree.spared, (uint32_t)child.pid);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "course.h"
 
+#include "attached.h"
 #include "base/signals.h"
 #include "callers.h"
 #include "checkpoint.h"
@@ -116,6 +117,7 @@ static void run_job(struct shepherd *shepherd)
         judge_job(shepherd, interactive_status(shepherd, status));
     }
     hook_files_note_end(shepherd);
+    attached_dismiss(shepherd);
     interactive_close(shepherd);
     struct step clean = { checkpoint_finish(shepherd), "clean command", FAILED_AFTER_JOB };
     if (clean.procedure)

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/pattern.h"
 #include "base/version.h"
+#include "display.h"
 
 #include <stdarg.h>
 
@@ -218,6 +219,15 @@ void environment_describe(const struct shepherd *shepherd, const struct job_file
         escape(entry, out);
 }
 
+void environment_add_display(const struct shepherd *shepherd, struct strv *environment)
+{
+    if (!shepherd->display)
+        return;
+    AUTO(freep) char *authority = display_authority(shepherd->tmpdir, shepherd->display);
+    add(environment, "DISPLAY=localhost:%u.0", shepherd->display);
+    add(environment, "XAUTHORITY=%s", authority);
+}
+
 /* A variable whose line a hook has removed is gone, unless the hook has written the whole file anew. */
 void environment_for_owner(const struct shepherd *shepherd, const struct job_files *files, struct strv *ret)
 {
@@ -229,6 +239,7 @@ void environment_for_owner(const struct shepherd *shepherd, const struct job_fil
         strv_extend(ret, &shepherd->spec.variables);
     add_for_owner(shepherd, files, ret);
     strv_extend(ret, &from_hooks);
+    environment_add_display(shepherd, ret);
     pairs_fold(ret);
 }
 

@@ -12,6 +12,8 @@ void environment_describe(const struct shepherd *shepherd, const struct job_file
 /* For a hook that runs as somebody else: of what the owner passed, only what HOOK_ENV names. */
 void environment_for_other(const struct shepherd *shepherd, const struct job_files *files, const struct person *runner,
                            struct strv *ret);
+/* DISPLAY and XAUTHORITY, under qrsh -X. */
+void environment_add_display(const struct shepherd *shepherd, struct strv *environment);
 /* What a login that the job adopts is told of it. */
 void environment_of_login(const struct shepherd *shepherd, struct strv *ret);
 const char *job_script(const struct shepherd *shepherd);

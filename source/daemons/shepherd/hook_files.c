@@ -98,7 +98,7 @@ static struct fault write_public(const struct shepherd *shepherd, const struct j
 struct fault hook_files_prepare(const struct shepherd *shepherd, struct error *err)
 {
     static const char *const logs[] = { "error", "exit_status", "trace" };
-    AUTO(files_clear) struct job_files files = { 0 };
+    AUTO(job_files_clear) struct job_files files = { 0 };
     AUTO(buf_free) struct buf variables = { 0 };
     files_name(shepherd, &files);
     environment_describe(shepherd, &files, &variables);

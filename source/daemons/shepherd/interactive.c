@@ -2,17 +2,13 @@
 
 #include "base/file.h"
 #include "base/number.h"
-#include "base/process.h"
 #include "base/version.h"
 #include "callers.h"
-#include "person.h"
 #include "records.h"
-#include "streamer.h"
+#include "streams.h"
 
-#include <poll.h>
-#include <pty.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 
 #define CLIENT_PATIENCE_USEC (360 * USEC_PER_SEC) /* under an execd that does not say when the client is late */
@@ -28,69 +24,23 @@ bool interactive_by_daemon(const struct shepherd *shepherd)
     return shepherd->launch.port && daemon_of(shepherd);
 }
 
-static int open_terminal(struct shepherd *shepherd, struct streamer_ends *ends)
-{
-    int *job = shepherd->streams;
-    act_as_owner(shepherd); /* it belongs to whoever opens it */
-    int rc = openpty(&ends->output, &job[0], NULL, NULL, NULL);
-    act_as_self();
-    return rc < 0 || (ends->input = dup(ends->output)) < 0 || (job[1] = dup(job[0])) < 0 || (job[2] = dup(job[0])) < 0
-               ? -errno
-               : 0;
-}
-
-static int open_pipes(struct shepherd *shepherd, struct streamer_ends *ends)
-{
-    int *const ours[] = { &ends->input, &ends->output, &ends->errors };
-    act_as_owner(shepherd); /* or the job could not open /dev/stdout */
-    int rc = 0;
-    for (int i = 0, pair[2]; i < 3 && (rc = pipe(pair)) == 0; i++) {
-        shepherd->streams[i] = pair[i != STDIN_FILENO];
-        *ours[i] = pair[i == STDIN_FILENO];
-    }
-    act_as_self();
-    return rc;
-}
-
-static void be_streamer(struct shepherd *shepherd, struct streamer_ends ends)
-{
-    const int kept[] = { ends.listener, ends.shepherd, ends.input, ends.output, ends.errors };
-    int highest = 0;
-    for (size_t i = 0; i < ARRAY_SIZE(kept); i++) {
-        highest = MAX(highest, kept[i]);
-        if (kept[i] >= 0 && fcntl(kept[i], F_SETFL, O_NONBLOCK) < 0)
-            return;
-    }
-    for (int fd = STDERR_FILENO + 1; fd < highest; fd++)
-        if (fd != kept[0] && fd != kept[1] && fd != kept[2] && fd != kept[3] && fd != kept[4])
-            close(fd);
-    process_close_from(highest + 1);
-    prctl(PR_SET_NAME, "sge_streamer");
-    if (person_become(shepherd, &shepherd->owner, true, &(struct error){ 0 }) == 0)
-        streamer_run(ends, &shepherd->spec.stream_key);
-}
-
+/* Only a job's own session can be resumed, and no task's. */
 static struct fault start_streamer(struct shepherd *shepherd, struct error *err)
 {
-    struct streamer_ends ends = { SHEPHERD_STREAM_FD, -1, -1, -1, -1, shepherd->spec.terminal == CHOICE_YES };
-    int line[2];
-    bool has_ends = (ends.terminal ? open_terminal(shepherd, &ends) : open_pipes(shepherd, &ends)) == 0;
-    if (!has_ends || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) < 0 ||
-        (shepherd->streamer = fork()) < 0) {
+    uint32_t seconds = shepherd->launch.order.role == ROLE_MASTER ? shepherd->config.qmaster.reconnect_seconds : 0;
+    struct streams streams;
+    int door[2] = { -1, -1 };
+    if (seconds && socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, door) < 0) {
         error_from_errno(err, "can't set up its streams");
-        return has_ends ? FAULT_OF_HOST : FAULT_OF_JOB_ON_HOST(FAILED_BEFORE_JOB); /* any user can use up terminals */
+        return FAULT_OF_HOST;
     }
-    ends.shepherd = line[1];
-    if (shepherd->streamer == 0) {
-        be_streamer(shepherd, ends);
-        _exit(0);
-    }
-    shepherd->client = line[0];
-    ids_push(&shepherd->tree.spared, (uint32_t)shepherd->streamer);
-    const int theirs[] = { ends.shepherd, ends.input, ends.output, ends.errors };
-    for (size_t i = 0; i < ARRAY_SIZE(theirs); i++)
-        closep(&theirs[i]);
-    return NO_FAULT;
+    struct streamer_ends ends = { SHEPHERD_STREAM_FD, .door = door[1], seconds, shepherd->spec.terminal == CHOICE_YES };
+    struct fault fault = streams_start(shepherd, ends, &shepherd->spec.stream_key, &streams, err);
+    closep(&door[1]);
+    shepherd->door = door[0];
+    shepherd->client = streams.line;
+    memcpy(shepherd->streams, streams.command, sizeof shepherd->streams);
+    return fault;
 }
 
 /* Only execd knows whether qrsh can have learnt the port, so it keeps the time. */
@@ -130,9 +80,9 @@ static struct fault accept_for_daemon(struct shepherd *shepherd, struct error *e
 
 static struct fault accept_by_streamer(struct shepherd *shepherd, struct error *err)
 {
-    char arrived;
     struct fault fault = start_streamer(shepherd, err);
-    if (!fault.failed && (!await_client(shepherd, shepherd->client) || read(shepherd->client, &arrived, 1) != 1))
+    if (!fault.failed &&
+        (!await_client(shepherd, shepherd->client) || !streams_hear_arrival(shepherd, shepherd->client)))
         return miss_client(err);
     return fault;
 }
@@ -212,14 +162,25 @@ void interactive_exec(const struct shepherd *shepherd, const struct program *pro
     error_from_errno(err, "unable to start \"%s\"", starter);
 }
 
+static void note_loss(struct shepherd *shepherd, bool has_waited)
+{
+    if (shepherd->wish == WISH_TERMINATE || shepherd->report.reason)
+        return;
+    if (has_waited)
+        shepherd->report.reason =
+            xasprintf(SESSION_LOST ", and was not resumed within %u s", shepherd->config.qmaster.reconnect_seconds);
+    else
+        shepherd->report.reason = xstrdup(
+            shepherd->launch.order.role == ROLE_TASK ? "its client has gone" : SESSION_LOST ": its client has gone");
+}
+
 int interactive_hear(struct shepherd *shepherd)
 {
-    char number;
-    if (read(shepherd->client, &number, 1) == 1)
+    signed char number = 0;
+    if (read(shepherd->client, &number, 1) == 1 && number != STREAMER_GAVE_UP)
         return MAX(number, 0);
     close(take_fd(&shepherd->client));
-    if (shepherd->wish != WISH_TERMINATE && !shepherd->report.reason)
-        shepherd->report.reason = xstrdup("its client has gone");
+    note_loss(shepherd, number == STREAMER_GAVE_UP);
     shepherd->wish = WISH_TERMINATE;
     return 0;
 }
@@ -235,13 +196,15 @@ int interactive_status(const struct shepherd *shepherd, int status)
 /* The job is not over until qrsh has all its output, unless it is deleted. */
 void interactive_close(struct shepherd *shepherd)
 {
-    char byte = (char)shepherd->report.exit_status;
+    signed char byte = (signed char)shepherd->report.exit_status;
     interactive_release(shepherd);
     if (interactive_by_daemon(shepherd))
         unlink(shepherd->launch.program_file);
     if (shepherd->client >= 0 && shepherd->report.start_usec && send(shepherd->client, &byte, 1, MSG_NOSIGNAL) == 1)
         while (callers_await(shepherd, shepherd->client, DELETED_PATIENCE_USEC) &&
                read(shepherd->client, &byte, 1) == 1)
-            continue;
+            if (byte == STREAMER_GAVE_UP)
+                note_loss(shepherd, true);
     closep(&(int){ take_fd(&shepherd->client) });
+    closep(&(int){ take_fd(&shepherd->door) });
 }

@@ -6,6 +6,7 @@
 #include "handover.h"
 #include "nursery.h"
 #include "person.h"
+#include "reader.h"
 #include "records.h"
 #include "wrapper.h"
 
@@ -50,7 +51,7 @@ static int listen_to_children(struct shepherd *shepherd)
 int main(int argc, char **argv)
 {
     static struct shepherd shepherd = {
-        .control = -1, .outer = -1, .holder = -1, .client = -1, .streams = { -1, -1, -1 }
+        .control = -1, .outer = -1, .holder = -1, .client = -1, .door = -1, .streams = { -1, -1, -1 }
     };
     struct error err = { 1, "it is started by sge_execd, not by hand" };
     bool rebooted = argc == 2 && streq(argv[1], SHEPHERD_AFTER_REBOOT);
@@ -58,6 +59,8 @@ int main(int argc, char **argv)
          nursed = argc == 2 && streq(argv[1], NURSERY_ARGUMENT);
     if (!wrapped)
         process_close_from(SHEPHERD_MARK_FD + 1);
+    if (argc == 2 && streq(argv[1], READER_ARGUMENT))
+        return reader_run();
     if (nursed && !nursery_serve(argv))
         return 0;
     if (!nursed && !wrapped)

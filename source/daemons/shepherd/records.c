@@ -2,8 +2,7 @@
 
 #include "base/file.h"
 
-/* A task is the job's, but for what qrsh -inherit gave. */
-static int read_task(struct job_spec *spec, const struct buf *packed, struct error *err)
+int records_read_command(struct job_spec *spec, const struct buf *packed, struct error *err)
 {
     AUTO(job_spec_clear) struct job_spec task = { 0 };
     if (object_unpack(&job_spec_type, &task, packed->data, packed->size, err) < 0)
@@ -78,7 +77,7 @@ int records_read(struct shepherd *shepherd, bool rebooted, struct error *err)
                       err) < 0 ||
         (order->checkpoint.size && object_unpack(&checkpoint_type, &shepherd->checkpoint, order->checkpoint.data,
                                                  order->checkpoint.size, err) < 0) ||
-        (order->role == ROLE_TASK && read_task(&shepherd->spec, &order->command, err) < 0))
+        (order->role == ROLE_TASK && records_read_command(&shepherd->spec, &order->command, err) < 0))
         return -EBADMSG;
     shepherd->report.id = order->id;
     shepherd->tmpdir = xasprintf("%s/%u.%u.%s", shepherd->queue.tmpdir, order->job, order->task, shepherd->queue.name);

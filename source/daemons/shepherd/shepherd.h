@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "model/attach.h"
 #include "model/checkpoint.h"
 #include "model/mark.h"
 #include "model/program.h"
@@ -26,6 +27,12 @@ struct census {
     struct memory own; /* of a holder, when it last asked */
     struct memory sum; /* the most that a task was told since its last answer */
     bool is_asked;
+};
+
+/* A request for qrsh -attach that has yet to be answered. */
+struct attach_call {
+    struct attach_request request;
+    int execd, listener;
 };
 
 struct shepherd {
@@ -59,9 +66,13 @@ struct shepherd {
     struct ids tasks; /* the other ends of such lines */
     struct census census;
     bool has_listener; /* for qrsh; the successor of a shepherd that died has none */
-    pid_t streamer;
-    int client;     /* the line to the streamer */
-    int streams[3]; /* for the job, until it has started */
+    int client;        /* the line to the streamer */
+    int streams[3];    /* for the job, until it has started */
+    int door;          /* to the streamer, if its session can be resumed */
+    uint16_t display;  /* of qrsh -X; 0 for none */
+
+    struct vec attach_calls;
+    struct ids attached; /* the streamers of those commands */
 };
 
 /* A process that the shepherd starts. */

@@ -1,5 +1,6 @@
 #include "supervise.h"
 
+#include "attached.h"
 #include "base/signals.h"
 #include "callers.h"
 #include "census.h"
@@ -320,6 +321,7 @@ static int await_step(struct watch *watch, const struct step *step, pid_t child)
             tree_signal(&shepherd->tree, SIGKILL);
         if (callers_wait(shepherd, shepherd->client, ring_alarms(watch)))
             pass_on(watch, interactive_hear(shepherd));
+        attached_start(shepherd);
         if (tree_reap(&shepherd->tree, child, &status))
             break;
     }

@@ -178,19 +178,20 @@ int tree_adopt(struct tree *tree, pid_t pid, gid_t gid)
     return 0;
 }
 
+bool tree_spares(const struct tree *tree, uint32_t pid)
+{
+    return ids_contain(&tree->spared, pid);
+}
+
 /* Parents come before their children. */
 static void list_members(const struct tree *tree, struct ids *members)
 {
     AUTO(ids_free) struct ids children = { 0 };
     if (have_children())
         list_children((uint32_t)getpid(), &children);
-    for (uint32_t i = 0; i < children.count; i++) {
-        bool spared = false;
-        for (uint32_t k = 0; k < tree->spared.count; k++)
-            spared |= tree->spared.items[k] == children.items[i];
-        if (!spared)
+    for (uint32_t i = 0; i < children.count; i++)
+        if (!tree_spares(tree, children.items[i]))
             ids_push(members, children.items[i]);
-    }
     for (uint32_t i = 0; i < members->count; i++)
         list_children(members->items[i], members);
     if (tree->adopted.count)
@@ -228,6 +229,7 @@ void tree_begin_job(struct tree *tree)
 {
     if (have_children())
         list_children((uint32_t)getpid(), &tree->spared);
+    ids_sort(&tree->spared);
     if (tree->reaped.minflt) /* a hook ran */
         tree->io_before = io_of_reaped((struct transfers){ 0 });
     tree->reaped = (struct usage){ 0 };
@@ -270,6 +272,8 @@ bool tree_reap(struct tree *tree, pid_t awaited, int *ret_status)
             found = true;
             *ret_status = status;
         }
+        if (ids_remove(&tree->spared, (uint32_t)child))
+            continue;
         sum->utime += seconds_of(used.ru_utime);
         sum->stime += seconds_of(used.ru_stime);
         sum->ru_maxrss_kib = MAX(sum->ru_maxrss_kib, (uint64_t)used.ru_maxrss);

@@ -9,7 +9,7 @@ struct transfers {
 };
 
 struct tree {
-    struct ids spared;   /* what the hooks before the job left running; it is not the job's */
+    struct ids spared;   /* children that are not the job's, such as what its prolog left; until they are reaped */
     struct usage reaped; /* of the job's processes that have ended */
     struct transfers io_before;
     pid_t helper;       /* a checkpoint command, while it lives */
@@ -20,6 +20,7 @@ struct tree {
 int tree_open(struct tree *tree, struct error *err);
 void tree_begin_job(struct tree *tree);
 int tree_adopt(struct tree *tree, pid_t pid, gid_t gid);
+bool tree_spares(const struct tree *tree, uint32_t pid);
 void tree_signal(const struct tree *tree, int number);
 /* Collects the children that have ended. Returns whether `awaited` was among them, and then its status. */
 bool tree_reap(struct tree *tree, pid_t awaited, int *ret_status);

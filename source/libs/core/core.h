@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/events.h"
+#include "model/attach.h"
 #include "model/edit.h"
 #include "model/import.h"
 
@@ -63,6 +64,14 @@ struct task_wish {
  */
 int core_start_task(struct core *core, const struct identity *who, struct task_wish wish, const struct part **ret,
                     struct error *err);
+
+struct attach_target {
+    uint32_t job, task;    /* 0 if there is no such task; and the second for a job that is no array */
+    const struct run *run; /* NULL if it has none */
+};
+/* Returns a REPLY_ATTACH_ code if the caller cannot have what it asks for now, and else 0. It changes nothing. */
+uint32_t core_find_attached(struct core *core, const struct identity *who, const struct attach_request *request,
+                            struct attach_target *ret);
 
 /* A client waits for the job's outcomes, or no longer does. The first returns those so far, as struct ended; or NULL
  * if they are not known. */

@@ -18,6 +18,7 @@ struct qmaster_params {
     bool no_auto_rescheduling, reschedule_kill, reschedule_slave, keep_place, keep_place_of_arrays, simulate_execds;
     bool any_submit_host;
     uint32_t jsv_timeout_seconds, jsv_threshold_msec;
+    uint32_t reconnect_seconds;
 };
 
 struct reporting_params {

@@ -102,6 +102,7 @@ static const struct field launch_fields[] = {
     MEMBER(28, struct launch, cpus_are_booked, codec_bool),
     MEMBER(29, struct launch, memory_nodes,   codec_ids),
     MEMBER(30, struct launch, has_many_nodes, codec_bool),
+    MEMBER(31, struct launch, attachable,     codec_bool),
 };
 const struct object_type launch_type = OBJECT_TYPE("launch", struct launch, launch_fields);
 

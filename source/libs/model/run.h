@@ -90,9 +90,15 @@ const struct run_limit *run_order_memory_limit(const struct run_order *order, bo
  * directory, with SHEPHERD_FDS. Its title and its argument leave room for a shepherd's title. */
 #define NURSERY_TITLE "sge_nursery"
 #define NURSERY_ARGUMENT "-fork-shepherds"
+/* A reader serves qlog. In the places of the two listeners it has a pipe that it only holds, and the request. */
+#define READER_TITLE "sge_reader"
+#define READER_ARGUMENT "-read-output"
+#define READER_REQUEST_FD SHEPHERD_MARK_LISTENER_FD
 
 /* The first message at a shepherd's socket is one of these bytes, or a packed visit. */
-enum greeting { GREETING_EXECD = 'E', GREETING_TASK = 'T' };
+enum greeting { GREETING_EXECD = 'E', GREETING_TASK = 'T', GREETING_ATTACH = 'A' };
+/* The last is only for a launch that is `attachable`. It brings a request of attach.h and a listener, as descriptors.
+ */
 /* execd then sends wishes, a byte each. This one may come before WISH_TERMINATE, and gives the reason. */
 #define EXECD_STOPS 'S'
 /* These bytes and WISH_GO are only for a launch with `handshake`: any other shepherd would take them for a state. */
@@ -153,6 +159,7 @@ struct launch {
     bool cpus_are_booked;    /* the scheduler chose granted_cpus */
     struct ids memory_nodes; /* under -mbind: the NUMA nodes of its processors */
     bool has_many_nodes;
+    bool attachable;
 };
 DECLARE_OBJECT(launch)
 
@@ -197,6 +204,9 @@ struct usage {
     uint64_t ru_maxrss_kib, minflt, majflt, inblock, oublock, nvcsw, nivcsw;
 };
 DECLARE_OBJECT(usage)
+
+/* How the reason starts if an interactive job has lost its client. */
+#define SESSION_LOST "its session was lost"
 
 /* While a run lasts, only `id`, `usage`, `binding`, `unbound`, `port` and `map_grants` are set. */
 struct run_report {

@@ -23,7 +23,7 @@ static void begin_sending(struct stream *stream, const void *server_header)
 }
 
 /* A host that loses power says nothing, so the connection is probed: it is given up after five minutes. */
-static void tune(int fd)
+void stream_tune(int fd)
 {
     static const int options[][3] = { { IPPROTO_TCP, TCP_NODELAY, 1 },
                                       { SOL_SOCKET, SO_KEEPALIVE, 1 },
@@ -40,7 +40,7 @@ void stream_open(struct stream *stream, int fd, const struct buf *key, bool is_s
     if (sodium_init() < 0 || key->size != sizeof stream->key)
         abort(); /* no source of randomness, or a bug */
     memcpy(stream->key, key->data, sizeof stream->key);
-    tune(fd);
+    stream_tune(fd);
     if (is_server) {
         begin_sending(stream, NULL);
         derive(stream, stream->out.data, stream->key);
@@ -72,12 +72,22 @@ void stream_put_number(struct stream *stream, enum record_type type, uint32_t nu
     stream_put(stream, type, &(uint32_t){ htonl(number) }, sizeof number);
 }
 
+void stream_put_pair(struct stream *stream, enum record_type type, uint32_t number, uint32_t second)
+{
+    stream_put(stream, type, (uint32_t[]){ htonl(number), htonl(second) }, sizeof number + sizeof second);
+}
+
+void stream_drop_front(struct buf *buf, size_t size)
+{
+    if (size == 0)
+        return;
+    memmove(buf->data, buf->data + size, buf->size - size);
+    buf_resize(buf, buf->size - size);
+}
+
 static void drop_front(struct buf *buf, size_t *used)
 {
-    if (*used == 0)
-        return;
-    memmove(buf->data, buf->data + *used, buf->size - *used);
-    buf_resize(buf, buf->size - *used);
+    stream_drop_front(buf, *used);
     *used = 0;
 }
 
@@ -123,7 +133,7 @@ static bool read_header(struct stream *stream)
 
 int stream_next(struct stream *stream, struct record *ret)
 {
-    uint32_t length, number = 0;
+    uint32_t length, numbers[2] = { 0 };
     stream->has_header = stream->has_header || read_header(stream);
     size_t have = stream->in.size - stream->in_used;
     if (!stream->has_header || have < LENGTH_BYTES)
@@ -140,8 +150,7 @@ int stream_next(struct stream *stream, struct record *ret)
                                                    at + LENGTH_BYTES, size + SEAL_BYTES, at, LENGTH_BYTES) < 0)
         return -EBADMSG;
     stream->in_used += LENGTH_BYTES + size + SEAL_BYTES;
-    if (size == sizeof number)
-        memcpy(&number, plain, sizeof number);
-    *ret = (struct record){ ntohl(length) >> 24, plain, size, ntohl(number) };
+    memcpy(numbers, plain, MIN(size, sizeof numbers));
+    *ret = (struct record){ ntohl(length) >> 24, plain, size, ntohl(numbers[0]), ntohl(numbers[1]) };
     return 1;
 }

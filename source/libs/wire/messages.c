@@ -63,7 +63,8 @@ MESSAGE(host_report,
     MEMBER(5, struct host_report, address,     codec_string),
     MEMBER(6, struct host_report, started_usec, codec_u64),
     MEMBER(7, struct host_report, full_name,   codec_string),
-    MEMBER(8, struct host_report, is_first,    codec_bool))
+    MEMBER(8, struct host_report, is_first,    codec_bool),
+    MEMBER(9, struct host_report, attaches,    codec_bool))
 
 static const struct codec codec_report = CODEC_OBJECT(run_report_type);
 
@@ -153,5 +154,7 @@ const struct object_type *const message_types[MSG_COUNT] = {
     [MSG_READY]         = &run_report_type,
     [MSG_IMPORT]        = &import_type,
     [MSG_EVENT]         = &job_event_type,
+    [MSG_ATTACH]        = &attach_request_type,
+    [MSG_ATTACHED]      = &attach_answer_type,
 };
 /* clang-format on */

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "model/action.h"
+#include "model/attach.h"
 #include "model/edit.h"
 #include "model/import.h"
 #include "model/reason.h"
@@ -60,6 +61,8 @@ enum message {
     MSG_EVENT,         /* job_event */
     MSG_READY,         /* run_report, with the id alone: a master waits for WISH_GO, or a leader is prepared */
     MSG_IMPORT,        /* import, with the scripts as the tail */
+    MSG_ATTACH,        /* attach_request: to qmaster, and from there to an execd; answered by MSG_ATTACHED */
+    MSG_ATTACHED,      /* attach_answer */
     MSG_COUNT
 };
 
@@ -150,6 +153,7 @@ struct host_report {
     char *full_name;
     uint64_t started_usec;
     bool is_first; /* no qmaster has confirmed a registration of this process yet */
+    bool attaches; /* it knows MSG_ATTACH */
     struct strv load;
     struct vec runs; /* of run_report */
 };

@@ -1,5 +1,6 @@
 #include "handlers/execds.h"
 
+#include "handlers/attach.h"
 #include "model/host.h"
 #include "observers/reporting.h"
 #include "store/store.h"
@@ -96,6 +97,8 @@ int handle_register(struct peer *peer, void *message, const struct frame *frame,
     if (host->link)
         peer_close(host->link);
     peer->host = host;
+    if (!report->attaches)
+        attach_spare_host(peer);
     send_config(peer, host); /* it may have changed since the greeting */
     store_confirm(master);   /* what is sent again changes nothing, so no commit would check the epoch */
     core_host_registered(master->core, host, peer,
@@ -107,7 +110,9 @@ int handle_register(struct peer *peer, void *message, const struct frame *frame,
 
 int handle_ready(struct peer *peer, void *message, UNUSED const struct frame *frame, UNUSED struct error *err)
 {
-    core_run_ready(peer->master->core, peer->host, ((struct run_report *)message)->id);
+    uint64_t id = ((struct run_report *)message)->id;
+    attach_before_start(peer, id);
+    core_run_ready(peer->master->core, peer->host, id);
     return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "handlers/requests.h"
 
 #include "handlers/admin.h"
+#include "handlers/attach.h"
 #include "handlers/execds.h"
 #include "handlers/import.h"
 #include "handlers/jobs.h"
@@ -43,6 +44,8 @@ static const struct {
     [MSG_RESULT]        = { handle_result,        FROM_REGISTERED_EXECD },
     [MSG_LISTENING]     = { handle_listening,     FROM_REGISTERED_EXECD },
     [MSG_READY]         = { handle_ready,         FROM_REGISTERED_EXECD },
+    [MSG_ATTACHED]      = { handle_attached,      FROM_REGISTERED_EXECD },
+    [MSG_ATTACH]        = { handle_attach,        FROM_ANY_HOST },
     [MSG_TASK]          = { handle_task,          FROM_ANY_HOST },
     [MSG_ADMIN]         = { handle_admin,         FROM_KNOWN_HOST },
     [MSG_RESERVE]       = { handle_reserve,       FROM_SUBMIT_HOST },
@@ -142,6 +145,7 @@ static void leave(struct peer *peer)
     struct core *core = master_enter(peer->master);
     if (peer->host)
         core_host_disconnected(core, peer->host);
+    attach_leave(peer);
     if (peer->operation)
         core_abandon(peer->operation);
     if (peer->watched_job)

@@ -159,7 +159,7 @@ static int start_keeper(struct shepherd *shepherd, struct error *err)
     }
     AUTO(freep) char *path = xasprintf("/proc/%d/oom_score_adj", scope.keeper);
     file_write(AT_FDCWD, path, 0, "-1000", strlen("-1000")); /* if this fails, it is still the smallest victim */
-    ids_push(&shepherd->tree.spared, (uint32_t)scope.keeper);
+    ids_add(&shepherd->tree.spared, (uint32_t)scope.keeper);
     return 0;
 }
 

@@ -249,5 +249,22 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_TOO_MANY_TOGETHER] = "job rejected: under -tcon y all {1} tasks run at once, but {2} allows {3}",
     [REPLY_MASTER_FORKS] = "its PE has master_forks_slaves, so the job starts the tasks on its own host by itself",
     [REPLY_DAEMON_FORKS] = "its PE has daemon_forks_slaves, and the one task of that host is running",
+    [REPLY_ATTACH_NO_JOB] = "job {1} does not exist, or has ended",
+    [REPLY_ATTACH_NO_TASK] = "there is no task {1}",
+    [REPLY_ATTACH_AMBIGUOUS] = "several of your jobs match {1}; give the number of one",
+    [REPLY_ATTACH_WHOLE_ARRAY] = "job {1} is an array; name one of its tasks, as {1}.TASK",
+    [REPLY_ATTACH_STRANGER] = "denied: job {1} is another user's",
+    [REPLY_ATTACH_WAITING] = "job {1} has not started",
+    [REPLY_ATTACH_IN_ERROR] = "job {1} is not running but in the error state; qstat -j says why",
+    [REPLY_ATTACH_ENDED] = "job {1} has ended",
+    [REPLY_ATTACH_ENDING] = "job {1} is ending",
+    [REPLY_ATTACH_SUSPENDED] = "job {1} is suspended",
+    [REPLY_ATTACH_SIMULATED] = "job {1} is only simulated",
+    [REPLY_ATTACH_NO_SESSION] = "job not in reconnect-wait state: job {1} is no built-in session of qrsh or qlogin "
+                                "that began under ijs_reconnect_timeout",
+    [REPLY_ATTACH_NOT_NOW] = "job {1} is still starting on host {2}, or is ending there",
+    [REPLY_ATTACH_TOO_OLD] = "job {1} runs under an earlier release on host {2}, which cannot do this",
+    [REPLY_ATTACH_HOST_AWAY] = "job {1} runs on host {2}, whose sge_execd does not answer",
+    [REPLY_ATTACH_FAILED] = "cannot reach job {1} on host {2}: {3}",
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */

@@ -1,0 +1,19 @@
+/* qlog. */
+#pragma once
+
+#include "client/attach.h"
+
+struct qlog {
+    struct session session;
+    struct attach_request request; /* it also keeps how much has been printed, and of which file */
+    struct attach_answer answer;
+    bool errors;
+};
+
+/* remote.c: prints what the reader at the answer's port sends. Fails with -ECONNRESET if that breaks off, and with
+ * -EHOSTUNREACH if it cannot be reached. */
+int print_remote_file(struct qlog *qlog, struct error *err);
+/* local.c: prints a file of this host, from an offset on. */
+int print_local_file(const char *path, uint64_t offset, struct error *err);
+/* Prints the output of the answer's run, if this host has it too. Returns 1 if it has, and leaves err alone if not. */
+int print_shared_file(const struct qlog *qlog, struct error *err);
