@@ -47,7 +47,7 @@ touch release
 wait $!
 
 echo '-- signals, a client that goes, and restarts'
-env --default-signal=INT as_user alice qrsh -attach 1 'trap "exit 9" USR1; touch listens; while :; do sleep 0.1; done' &
+as_user alice qrsh -attach 1 'trap "exit 9" USR1; touch listens; while :; do sleep 0.1; done' 2>/dev/null &
 await 'test -e work/listens'
 kill -USR1 $!
 wait $!

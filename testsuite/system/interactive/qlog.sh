@@ -2,8 +2,10 @@
 # shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 exec </dev/null
-install -d /srv/lab/local
-on_host node2 mount -t tmpfs tmpfs /srv/lab/local
+install -d -o alice /srv/lab/scratch /srv/lab/disk
+start_node2() { on_host node2 unshare -m sh -c 'mount --bind /srv/lab/disk /srv/lab/scratch && sge_execd'; }
+kill_on node2 execd
+start_node2
 file talk.sh <<'END'
 #!/bin/sh
 echo "out $JOB_ID $SGE_TASK_ID"
@@ -16,9 +18,9 @@ seq 200000
 END
 started() { await "alice qlog -e $1 | grep err"; }
 
-quietly alice qsub -N talk.er -l h=node2,h_vmem=30M -wd /srv/lab/local -o 'node1:wrong,node2:$JOB_NAME.$JOB_ID' -e /srv/lab/local talk.sh
+quietly alice qsub -N talk.er -l h=node2,h_vmem=30M -wd /srv/lab/scratch -o 'node1:wrong,node2:$JOB_NAME.$JOB_ID' -e /srv/lab/scratch talk.sh
 started 1
-check 'this host does not have the files' '[[ -z $(ls /srv/lab/local) ]]'
+check 'this host does not have the files' '[[ -z $(ls /srv/lab/scratch) ]]'
 run alice qlog 1
 run alice qlog -e talk.er
 quietly qmod -sj 1
@@ -55,13 +57,14 @@ crash_and_restart_qmaster
 kill_on node2 execd
 kill -KILL "$(pgrep -x sge_reader)"
 touch step1.1
-on_host node2 sge_execd
+start_node2
 await 'grep "step 1" followed'
 check 'a waiting job is waited for' "kill -0 $brief"
 quietly qrls 2
 wait $brief
 echo "status $?: $(<brief)"
 alice qlog -f 1 | { read -r && touch stalled && await 'test -e drink' && cat; } >slow &
+slow=$!
 await 'test -e stalled'
 touch step2.1
 wait $follower
@@ -69,7 +72,7 @@ echo "status $?: $(<errors)"
 check 'all is there, once' 'cmp followed <(printf "%s\n" "out 1 undefined" "step 1" "step 2"; seq 200000)'
 accounted 1 'failed|exit_status'
 touch drink
-wait $!
+wait $slow
 check 'a slow reader has not held up the end, and has all too' 'cmp slow <(tail -n +2 followed)'
 
 echo '-- a second run, and a host that is away'
