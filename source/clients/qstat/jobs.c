@@ -7,6 +7,7 @@
 #include "client/dialect/dialect.h"
 #include "client/dialect/layouts.h"
 #include "json.h"
+#include "why.h"
 #include "xml_details.h"
 
 struct reason_group {
@@ -97,20 +98,12 @@ static void format_reasons(enum format format, const struct vec *jobs, struct bu
 
 static void format_text(const struct settings *settings, const struct job_details *job, struct buf *out)
 {
-    if (!settings->why) {
-        buf_puts(out, "==============================================================\n");
-        details_format(job, NULL, out);
+    if (settings->why) {
+        why_format(job, out);
         return;
     }
-    buf_printf(out, "Job %u (%s) of %s\n", job->job, job->spec.name, job->spec.request.owner.user);
-    EACH (struct reason, reason, &job->reasons) {
-        AUTO(freep) char *words = dialect_words(reason);
-        buf_printf(out, "  %s\n", words);
-    }
-    for (uint32_t i = 0; i < job->predecessors.count; i++)
-        buf_printf(out, "  Job %u has yet to end.\n", job->predecessors.items[i]);
-    EACH (char, error, &job->errors)
-        buf_printf(out, "  %s\n", pair_value(error));
+    buf_puts(out, "==============================================================\n");
+    details_format(job, NULL, out);
 }
 
 static void list_missing(const struct strv *references, const struct vec *jobs, struct strv *ret)
@@ -125,7 +118,7 @@ static void list_missing(const struct strv *references, const struct vec *jobs, 
     }
 }
 
-/* As in Grid Engine, the status is 0 if any of the jobs exists, and always for XML. */
+/* As in Grid Engine, the status of -j is 0 if any of the jobs exists, and always for XML. */
 static int print(const struct settings *settings, const struct vec *jobs, struct error *err)
 {
     AUTO(buf_free) struct buf out = { 0 }, names = { 0 };
@@ -154,7 +147,7 @@ static int print(const struct settings *settings, const struct vec *jobs, struct
     status_flush(&out, true);
     if (missing.count == 0 || settings->format == FORMAT_XML || (settings->query.parts & QUERY_REASONS))
         return 0;
-    if (jobs->count == 0) { /* the list may be longer than an error can be */
+    if (jobs->count == 0 || settings->why) { /* the list may be longer than an error can be */
         fprintf(stderr, "Following jobs do not exist: \n%s\n", names.data);
         return error_set(err, -ENOENT, "%s", "");
     }

@@ -127,6 +127,27 @@ enum wait_code {
     WAIT_WHY_TASK_FITS,
     WAIT_WHY_TOGETHER_LIMIT,
     WAIT_WHY_FOR_FURTHER_SLOT,
+    WAIT_WHY_HOST_HAS_IN_ALL,
+    WAIT_WHY_IN_LINE,
+    WAIT_WHY_ADVANCE_NOT_BEGUN,
+    WAIT_WHY_ADVANCE_TOO_SHORT,
+
+    /* qstat -why, of the reservations in its way. */
+    WAIT_WHY_RESERVED_IN_ADVANCE,
+    WAIT_WHY_RESERVED_BY_JOB,
+    WAIT_WHY_MORE_RESERVATIONS,
+    WAIT_WHY_NO_RUN_TIME,
+
+    /* qstat -why, of a predecessor, those that are stuck first. The arguments start with its number, its name, whether
+     * it is awaited task by task, and the task that is meant. */
+    WAIT_WHY_AFTER_ERROR,
+    WAIT_WHY_AFTER_HELD,
+    WAIT_WHY_AFTER_HOPELESS,
+    WAIT_WHY_AFTER_DEPENDENT,
+    WAIT_WHY_AFTER_WAITING,
+    WAIT_WHY_AFTER_SUSPENDED,
+    WAIT_WHY_AFTER_RUNNING,
+    WAIT_WHY_MORE_PREDECESSORS,
 
     WAIT_CODE_END
 };

@@ -25,7 +25,7 @@ bool sched_offers(struct sched *sched, const struct node *node, const struct ins
 {
     struct outlook outlook = outlook_at_present(sched, VIEW_NOW);
     struct site site = { node, instance, &outlook };
-    outlook.unadjusted = true;
+    outlook.unadjusted = outlook.lasting = true;
     struct wants wants = { 0 }, filters = { 0 };
     struct offer offer;
     bool offered = true;

@@ -27,6 +27,10 @@ double sched_job_contribution(struct sched *sched, const struct sched_job *job, 
 /* qstat -why, for a job that is in line: its place, and what stops it on each group of hosts. Each is a
  * struct reason. */
 void sched_explain_job(struct sched *sched, const struct sched_job *job, struct vec *out);
+/* Whether the job's request could be met, if nothing else ran. */
+bool sched_could_ever_start(struct sched *sched, const struct sched_job *job);
+/* For a job that is not in line: appends nothing if so, and else what each group of hosts lacks. */
+void sched_explain_never(struct sched *sched, const struct sched_job *job, struct vec *out);
 /* Appends a struct share_row for each branch. Returns false if there is no share tree. */
 bool sched_describe_shares(struct sched *sched, uint64_t now_usec, struct vec *rows);
 

@@ -18,6 +18,7 @@ bool sched_suits_any(struct sched *sched, const struct request *request, const s
     struct category *category = category_get(sched, request);
     struct outlook outlook = outlook_at_present(sched, VIEW_EMPTY);
     bool suits = false;
+    outlook.lasting = true;
     for (uint32_t i = 0; i < sched->instances.count && !suits; i++) {
         const struct instance *instance = sched->instances.items[i];
         if (!map_get(names, instance->name) || !match_is_candidate(sched, category, instance))
@@ -165,9 +166,25 @@ static bool is_possible(struct sched *sched, const struct category *category, st
     return possible;
 }
 
+bool sched_could_ever_start(struct sched *sched, const struct sched_job *job)
+{
+    AUTO(reasons_free) struct vec of_pes = { 0 };
+    cluster_refresh(sched);
+    return is_possible(sched, job->category, &of_pes);
+}
+
+static struct reason reason_of_whole(uint32_t obstacle, const struct outlook *outlook)
+{
+    if (obstacle == WAIT_ADVANCE_NOT_BEGUN || obstacle == WAIT_ADVANCE_TOO_SHORT)
+        return reason_of_advance(obstacle == WAIT_ADVANCE_NOT_BEGUN ? WAIT_WHY_ADVANCE_NOT_BEGUN : WAIT_WHY_ADVANCE_TOO_SHORT,
+                                 outlook->advance->reservation);
+    return (struct reason){ obstacle };
+}
+
 static void explain_plainly(struct sched *sched, struct category *category, struct outlook outlook, struct vec *out)
 {
     AUTO(vec_free) struct vec of_pes = { 0 };
+    AUTO(map_free) struct map in_the_way = { 0 };
     const struct allocation *claim = claim_of(sched, outlook.job);
     uint32_t obstacle = outlook_obstacle(sched, category, &outlook);
     if (!is_possible(sched, category, &of_pes)) {
@@ -180,7 +197,7 @@ static void explain_plainly(struct sched *sched, struct category *category, stru
         reasons_add(out, WAIT_WHY_RESERVATION, "%s%s", date_format(claim->start_usec, DATE_TABLE).text,
                     claim->shares[0].instance->name);
     if (obstacle)
-        reasons_push(out, (struct reason){ obstacle });
+        reasons_push(out, reason_of_whole(obstacle, &outlook));
     EACH (struct reason, reason, &of_pes)
         vec_push(out, reason);
     if (sched->instances.count == 0)
@@ -189,13 +206,27 @@ static void explain_plainly(struct sched *sched, struct category *category, stru
     if (category->has_scopes) {
         reasons_push(out, (struct reason){ WAIT_WHY_FOR_MASTER });
         outlook.of_master = true;
-        why_of_instances(sched, category, &outlook, out);
+        why_of_instances(sched, category, &outlook, &in_the_way, out);
         outlook.of_master = false;
         reasons_push(out, (struct reason){ WAIT_WHY_FOR_SLAVES });
     }
-    why_of_instances(sched, category, &outlook, out);
+    why_of_instances(sched, category, &outlook, &in_the_way, out);
     if (of_pes.count && category->pes.count)
         why_of_further_slots(sched, category, outlook, out);
+    if (outlook.view == VIEW_NOW)
+        why_of_reservations(sched, category, &outlook, &in_the_way, out);
+}
+
+void sched_explain_never(struct sched *sched, const struct sched_job *job, struct vec *out)
+{
+    struct memo_key key = { job->category, MEMO_NEVER };
+    uint32_t first = out->count;
+    cluster_refresh(sched);
+    if (memo_recall(sched, key, out))
+        return;
+    if (!sched_could_ever_start(sched, job))
+        explain_plainly(sched, job->category, outlook_of(sched, job->category, job, VIEW_EMPTY), out);
+    memo_keep(sched, key, out, first);
 }
 
 /* The jobs of a category differ only in their own reservations, and in how many of other jobs stand in their way. */
@@ -204,8 +235,11 @@ void sched_explain_job(struct sched *sched, const struct sched_job *job, struct 
     sched_rank(sched);
     struct outlook outlook = outlook_of(sched, job->category, job, VIEW_NOW);
     AUTO(freep) char *priority = xasprintf("%.5f", outlook.priority);
-    reasons_add(out, WAIT_WHY_PLACE_IN_LINE, "%u%u%s", standing_of(sched, job, outlook.priority) + 1, sched->waiting,
-                priority);
+    if (map_count(&sched->categories) > MOST_LINES_TO_COUNT)
+        reasons_add(out, WAIT_WHY_IN_LINE, "%u%s", sched->waiting, priority);
+    else
+        reasons_add(out, WAIT_WHY_PLACE_IN_LINE, "%u%u%s", standing_of(sched, job, outlook.priority) + 1,
+                    sched->waiting, priority);
     struct memo_key key = { job->category, MEMO_PLAIN };
     EACH (struct allocation, claim, &sched->claims)
         key.detail += ranks_before(claim->priority, claim->job, outlook.priority, job);

@@ -3,6 +3,10 @@
 
 #include "sched/state.h"
 
+#define OPENING_HORIZON_USEC (USEC_PER_SEC * 32 * 24 * 3600)
+
+/* Of a calendar that is not on; NEVER if it stays so up to the horizon. */
+uint64_t hours_next_opening(struct opening_hours *hours, uint64_t now_usec);
 /* Returns whether a calendar changed its state. */
 bool calendars_update(struct sched *sched);
 void calendars_free(struct sched *sched);

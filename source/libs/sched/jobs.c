@@ -51,6 +51,8 @@ void sched_job_set_ready(struct sched *sched, struct sched_job *job, bool ready)
     if (category->asleep && (category->waiting == 0 || (ready && sched->config->max_reservation &&
                                                         (category->request.reserve || job == category->first))))
         category_stop_sleeping(category);
+    if (ready && category->request.reserve && sched->config->max_reservation)
+        claims_expect(sched);
     if (category->waiting)
         category->priority = rank_of(sched, category->first, NULL).priority;
     if (!category->asleep && category->waiting)

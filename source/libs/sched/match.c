@@ -144,13 +144,24 @@ static bool is_excluded(const struct sched *sched, const struct site *site, cons
     return meter_peak(sched, meter, site) - meter_trial(meter, site) > 0.5;
 }
 
+double match_total(const struct node *node, const struct resource *resource)
+{
+    const struct value *total = node && resource->total ? &stock_at(&node->level, resource->total)->load : NULL;
+    if (!total || !total->text || (node->config && pairs_get(&node->config->load_scaling, resource->centry->name)))
+        return INFINITY;
+    return fmax(total->number, stock_at(&node->level, resource)->load.number);
+}
+
 static uint32_t slots_under(const struct sched *sched, const struct site *site, const struct want *want,
                             const struct bid *bid)
 {
     const struct centry *centry = want->resource->centry;
     double amount = want->value.number, left = bid->offer.value.number;
-    if (bid->offer.source == 'l' && site->outlook->view != VIEW_NOW && !want->resource->steady)
-        return UNLIMITED;
+    if (bid->offer.source == 'l' && site->outlook->view != VIEW_NOW && !want->resource->steady) {
+        left = site->outlook->lasting || bid->offer.level != 'h' ? INFINITY : match_total(site->node, want->resource);
+        if (isinf(left))
+            return UNLIMITED;
+    }
     if (centry->relation == RELATION_EXCL)
         return is_excluded(sched, site, want, bid->level) || amount > left ? 0 : UNLIMITED;
     if (!centry_is_numeric(centry))

@@ -17,6 +17,8 @@ uint32_t match_want(const struct sched *sched, const struct site *site, const st
 /* How many more slots the instance gives, for a share with these roles. */
 uint32_t match_slots(const struct sched *sched, const struct category *category, const struct site *site,
                      const struct share *roles, struct obstacle *ret);
+/* The most that a load value such as mem_free can be on the host; infinite if that is not known. */
+double match_total(const struct node *node, const struct resource *resource);
 bool match_queue_list(const struct sched *sched, const struct strv *patterns, const struct instance *instance);
 uint32_t match_soft_misses(const struct sched *sched, const struct category *category, const struct site *site);
 /* Whether the category could ever run there. What depends on the role in a job with scopes is left to match_slots(). */

@@ -3,7 +3,7 @@
 
 #include "sched/state.h"
 
-enum memo_topic { MEMO_CLOSED, MEMO_OPEN, MEMO_ALL, MEMO_PLAIN };
+enum memo_topic { MEMO_CLOSED, MEMO_OPEN, MEMO_ALL, MEMO_PLAIN, MEMO_NEVER };
 
 struct memo_key {
     struct category *category; /* NULL for MEMO_CLOSED */

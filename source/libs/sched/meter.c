@@ -170,14 +170,29 @@ static double peak_in_advances(const struct sched *sched, const struct meter *me
     }
 }
 
+static void note_reservations(const struct sched *sched, const struct timeline *timeline, const struct site *site)
+{
+    const struct outlook *outlook = site->outlook;
+    uint64_t end = outlook->yields ? NEVER : outlook_end(sched, outlook, site->instance),
+             latest_end = outlook_latest_end(sched, outlook, site->instance);
+    for (const struct step *step = timeline->steps; step < timeline->steps + timeline->count; step++) {
+        const struct allocation *holder = step->holder;
+        if (holder->holding != HELD_BY_RUN && counts(step, outlook) && holder->end_usec > outlook->start_usec &&
+            holder->start_usec < (holder->holding == HELD_FOR_JOB ? end : latest_end))
+            map_put_bytes(outlook->in_the_way, &step->holder, sizeof(void *), (void *)holder);
+    }
+}
+
 double meter_peak(const struct sched *sched, const struct meter *meter, const struct site *site)
 {
     const struct outlook *outlook = site->outlook;
     const struct timeline *timeline = meter->timeline;
     if (outlook->view == VIEW_EMPTY)
         return meter_trial(meter, site);
-    if (!timeline || (outlook->start_usec <= sched->now_usec && timeline->reserved == 0))
+    if (!timeline || (outlook->start_usec <= sched->now_usec && timeline->reserved == 0) || outlook->unreserved)
         return meter->trial + meter->used;
+    if (outlook->in_the_way)
+        note_reservations(sched, timeline, site);
     double peak = expected_peak(sched, meter, site);
     if (outlook->in_advance || map_count(&sched->advances))
         peak = fmax(peak, peak_in_advances(sched, meter, site));

@@ -72,6 +72,11 @@ const struct allocation *claim_of(const struct sched *sched, const struct sched_
     return NULL;
 }
 
+void claims_expect(struct sched *sched)
+{
+    sched->claims_due |= sched->reserving && map_count(&sched->categories) <= FEW_CATEGORIES;
+}
+
 void claims_drop(struct sched *sched, const struct sched_job *job, bool booked)
 {
     for (uint32_t i = sched->claims.count; i-- > 0;) {
@@ -83,6 +88,7 @@ void claims_drop(struct sched *sched, const struct sched_job *job, bool booked)
         allocation_free(claim);
         vec_remove_at(&sched->claims, i);
         categories_stir(sched, NULL);
+        claims_expect(sched);
     }
 }
 

@@ -6,6 +6,8 @@
 #include "sched/state.h"
 
 const struct allocation *claim_of(const struct sched *sched, const struct sched_job *job);
+/* Has claims made even if every queue is full. In a large backlog that waits for the next schedule_interval. */
+void claims_expect(struct sched *sched);
 /* With NULL, all. `booked` is false while the meters are being rebuilt. */
 void claims_drop(struct sched *sched, const struct sched_job *job, bool booked);
 void claims_make(struct sched *sched, struct category *category);

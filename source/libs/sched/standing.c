@@ -3,7 +3,7 @@
 #include "sched/line.h"
 #include "sched/rank.h"
 
-#define MOST_SORTED 50000U /* jobs, unless there are more categories */
+#define MOST_SORTED 50000U /* jobs */
 #define SORTING_COST 4     /* of a job, in searches of a line */
 
 struct standing {

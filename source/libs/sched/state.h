@@ -12,6 +12,7 @@
 #define UNLIMITED UINT32_MAX
 #define MOST_WORK_A_CALL 20000
 #define MOST_ENTRIES 20000U /* waiting jobs whose tickets are calculated, if there are fewer categories */
+#define FEW_CATEGORIES 200  /* so that a pass over them all costs nothing worth saving */
 #define ROUNDING 1e-9       /* so that ten requests of 0.1 fill a capacity of 1 */
 
 struct value {
@@ -85,6 +86,7 @@ struct resource {
     double sort_weight, urgency;
     const struct resource *property_of;               /* the resource map whose ids it describes */
     const struct resource *load_from, *capacity_from; /* what stands in on a host that has no value for it */
+    const struct resource *total;                     /* the load value that this one cannot exceed */
     bool is_expected_time;                            /* d_rt */
 };
 
@@ -200,6 +202,7 @@ struct opening_hours {
     struct timetable timetable;
     enum calendar_state state;
     uint64_t closes_usec;
+    uint64_t opens_usec, searched_usec; /* see hours_next_opening() */
 };
 
 struct advance {
@@ -282,7 +285,7 @@ struct sched {
     struct allowance replanning;
     bool planning;       /* meters keep timelines */
     bool is_replanning;  /* from the drop of all claims until every category has had its turn */
-    bool claims_due;     /* even if every queue is full; once for each schedule_interval */
+    bool claims_due;     /* even if every queue is full */
     struct map advances; /* by id */
 
     struct memos *memos;
@@ -301,6 +304,8 @@ struct outlook {
     bool lasting;          /* the answer is kept, so what is booked on trial does not count */
     bool unadjusted;       /* loads count as they were reported */
     bool yields;           /* it may not backfill: a job's reservation stands in its way however late that is */
+    bool unreserved;       /* no reservation counts */
+    struct map *in_the_way; /* if set, it gets the allocation of each reservation that counts against the request */
     struct advance *advance;
     const struct pe *pe;
 };

@@ -1,6 +1,7 @@
 #include "handlers/query_jobs.h"
 
 #include "base/pattern.h"
+#include "handlers/query_why.h"
 #include "model/checkpoint.h"
 #include "sched/describe.h"
 
@@ -277,55 +278,6 @@ void query_send_finished(struct peer *peer, const struct query *query, const str
     peer_send(peer, MSG_JOB_ROW, &row);
 }
 
-/* For a job that is not in line: in Grid Engine's words, and in plain ones. */
-static uint32_t standing(const struct job *job, bool plain)
-{
-    uint32_t states = 0;
-    SPANS_EACH(span, &job->tasks)
-    states |= span->state & TASK_RUNNING ? 0 : span->state;
-    bool together = job_request(job)->together;
-    bool has_ready = taskset_first_ready(&job->tasks) && !(together && states & TASK_NOT_READY);
-    if (job_awaits_jobs(job) || (states & TASK_HOLD_ARRAY && !has_ready))
-        return plain ? WAIT_WHY_DEPENDENCIES : WAIT_DEPENDENCIES;
-    if (job_awaits_time(job))
-        return plain ? WAIT_WHY_START_TIME : WAIT_START_TIME;
-    if (job->pins)
-        return REPLY_BEING_CHANGED;
-    if (has_ready)
-        return !plain ? WAIT_TASK_LIMIT : together ? WAIT_WHY_TOGETHER_LIMIT : WAIT_WHY_TASK_LIMIT;
-    if (states & TASK_PAUSED)
-        return REPLY_PAUSES;
-    if (states & TASK_ERROR)
-        return plain ? WAIT_WHY_IN_ERROR : WAIT_IN_ERROR;
-    if (states & TASK_HOLDS)
-        return plain ? WAIT_WHY_HELD : WAIT_HELD;
-    return plain ? WAIT_WHY_RUNNING : 0;
-}
-
-static void explain(struct master *master, const struct job *job, bool plain, struct vec *reasons)
-{
-    AUTO(reason_clear) struct reason question = { 0 };
-    if (!plain && !sched_config_explains(catalog_sched_config(core_catalog(master->core)), job_id(job))) {
-        vec_push(reasons, object_copy(&reason_type, &(struct reason){ WAIT_NO_JOB_INFO }));
-        return;
-    }
-    if (!plain) /* as in Grid Engine, these stand first, and for every job */
-        sched_explain_closed(core_sched(master->core), reasons);
-    if (!job->sched.ready && standing(job, plain))
-        vec_push(reasons, object_copy(&reason_type, &(struct reason){ standing(job, plain) }));
-    else if (job->sched.ready && core_totals(master->core).scheduler_paused)
-        vec_push(reasons, object_copy(&reason_type, &(struct reason){ WAIT_WHY_SCHEDULER_STOPPED }));
-    else if (job->sched.ready && core_awaits_groups(master->core, job_request(job), &question))
-        vec_push(reasons, object_copy(&reason_type, &question));
-    else if (job->sched.ready && plain)
-        sched_explain_job(core_sched(master->core), &job->sched, reasons);
-    else if (job->sched.ready)
-        sched_explain_open(core_sched(master->core), &job->sched, reasons);
-    EACH (struct refusal, refusal, job->extras ? &job->extras->refusals : &(struct vec){ 0 })
-        if (refusal->tries)
-            reasons_add(reasons, REPLY_TURNED_AWAY, "%s%s", refusal->host, refusal->reason);
-}
-
 /* `runs` are those that details->running describes. */
 static void describe_for_dialects(const struct core *core, const struct job *job, const struct vec *runs,
                                   struct job_details *details)
@@ -363,6 +315,6 @@ void query_send_job_details(struct peer *peer, const struct query *query, const 
         describe_for_dialects(peer->master->core, job, &runs, &details);
     else
         text_replace(&details.spec.command_line, NULL);
-    explain(peer->master, job, query->parts & QUERY_WHY, &details.reasons);
+    query_explain(peer->master->core, job, query->parts & QUERY_WHY, &details);
     peer_send(peer, MSG_JOB_DETAILS, &details);
 }

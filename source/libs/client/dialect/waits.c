@@ -14,8 +14,12 @@
 #define PE_BARS_USER "cannot run because no access to PE \"{1}\""
 #define PE_OFFERS_ONLY "cannot run in PE \"{1}\" because it only offers {2} slots"
 
-#define GROUP(words) "{1}{?2} and {2} more{}: " words "{?3}, as jobs ahead of it have reserved the rest{}"
-#define HAS(level) GROUP("{4}: asks {5}, and the " level " has {6}{?7} free{}")
+#define GROUP(words) "{1}{?2} and {2} more{}: " words "{?3}, as the rest is reserved{}"
+#define OFFERS "{6}{?8} to {8}{}{?9} or another value{}"
+#define HAS(level) GROUP("{4}: asks {5}, and the " level " has " OFFERS "{?7} free{}")
+
+#define NAMED "{1}{?2} ({2}){}"
+#define AFTER(state) "It waits for {?3}the tasks of {}job " NAMED ", {?4}of {}which {?4}task {4} {}" state
 
 /* clang-format off */
 const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
@@ -75,7 +79,7 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(PE_OFFERS_ONLY)       = PE_OFFERS_ONLY,
 
     WAIT(WHY_DEPENDENCIES)      = "It waits for other jobs to end.",
-    WAIT(WHY_START_TIME)        = "Its start time (-a) has not come.",
+    WAIT(WHY_START_TIME)        = "Its start time (-a){?1}, {1},{} has not come.",
     WAIT(WHY_TASK_LIMIT)        = "As many of its tasks run as -tc and max_aj_instances allow.",
     WAIT(WHY_IN_ERROR)          = "It is in the error state; mend the cause, and clear it with qmod -cj.",
     WAIT(WHY_HELD)              = "It is held; qrls releases it.",
@@ -94,7 +98,7 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(WHY_CHECKPOINT_LIST)      = GROUP("its checkpointing environment is not in ckpt_list"),
     WAIT(WHY_NOT_INTERACTIVE)      = GROUP("it is not an interactive queue"),
     WAIT(WHY_NOT_BATCH)            = GROUP("it is not a batch queue"),
-    WAIT(WHY_CALENDAR)             = GROUP("its calendar closes it before the job would end"),
+    WAIT(WHY_CALENDAR)             = GROUP("its calendar {4} closes it {?5}at {5}, {}before the job would end"),
     WAIT(WHY_CLUSTER_BARS_USER)    = GROUP("its owner has no permission for the cluster"),
     WAIT(WHY_HOST_BARS_USER)       = GROUP("its owner has no permission for the host"),
     WAIT(WHY_QUEUE_BARS_USER)      = GROUP("its owner has no permission for the queue"),
@@ -106,8 +110,8 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(WHY_NOT_EMPTY)            = GROUP("{4}: other jobs run there"),
     WAIT(WHY_TAKEN_EXCLUSIVELY)    = GROUP("{4}: another job has it exclusively"),
     WAIT(WHY_NONE_OFFERED)         = GROUP("{4}: asks {5}, but there is none"),
-    WAIT(WHY_QUOTA_HAS)            = GROUP("{4}: asks {5}, and the quota {7} has {6} free"),
-    WAIT(WHY_QUOTA_ALLOWS)         = GROUP("{4}: asks {5}, and the quota {7} allows {6}"),
+    WAIT(WHY_QUOTA_HAS)            = GROUP("{4}: asks {5}, and the quota {7} has " OFFERS " free"),
+    WAIT(WHY_QUOTA_ALLOWS)         = GROUP("{4}: asks {5}, and the quota {7} allows " OFFERS),
     WAIT(WHY_CLUSTER_HAS)          = HAS("cluster"),
     WAIT(WHY_HOST_HAS)             = HAS("host"),
     WAIT(WHY_QUEUE_HAS)            = HAS("queue"),
@@ -115,12 +119,12 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(WHY_QUEUE_IN_ERROR)       = GROUP("in the error state"),
     WAIT(WHY_DISABLED)             = GROUP("disabled"),
     WAIT(WHY_AMBIGUOUS)            = GROUP("its configuration is ambiguous"),
-    WAIT(WHY_CLOSED_BY_CALENDAR)   = GROUP("closed by its calendar"),
+    WAIT(WHY_CLOSED_BY_CALENDAR)   = GROUP("closed by its calendar {4}{?5} until {5}{}"),
     WAIT(WHY_SUSPENDED)            = GROUP("suspended"),
     WAIT(WHY_SUBORDINATED)         = GROUP("suspended for another queue"),
     WAIT(WHY_OVERLOADED)           = GROUP("over a load threshold"),
     WAIT(WHY_OVERLOADED_ADJUSTED)  = GROUP("over a load threshold, with the load that recent jobs are expected to add"),
-    WAIT(WHY_ROOM)                 = GROUP("slots: asks {4} in all, and there is room for {5} here"),
+    WAIT(WHY_ROOM)                 = GROUP("slots: asks {4} in all, and there is room for {5}{?7} to {7}{} here"),
     WAIT(WHY_FITS)                 = GROUP("it fits, and is about to start"),
 
     WAIT(CLASS_LIST)           = "cannot run in queue instance \"{1}\" because job class \"{2}\" is not in its jc_list",
@@ -133,9 +137,28 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(WHY_FOR_FURTHER_SLOT) = "For a further slot, if it took those that it can have:",
     WAIT(WHY_CLASS_LIST)       = GROUP("its job class, or NO_JC for none, is not in jc_list"),
     WAIT(WHY_NO_UNITS)         = GROUP("binding: asks for {4}, and the host has none that it may use"),
-    WAIT(WHY_HOST_HAS_UNITS)   = GROUP("binding: asks {5} {4}, and the host has {6} free"),
+    WAIT(WHY_HOST_HAS_UNITS)   = GROUP("binding: asks {5} {4}, and the host has " OFFERS " free"),
     WAIT(WHY_MASTER_FITS)      = GROUP("the master fits"),
     WAIT(WHY_TASK_FITS)        = GROUP("a task fits"),
+    WAIT(WHY_HOST_HAS_IN_ALL)  = GROUP("{4}: asks {5}, and the host has " OFFERS " in all"),
+    WAIT(WHY_IN_LINE)          = "It is one of {1} in line, with priority {2}.",
+
+    WAIT(WHY_ADVANCE_NOT_BEGUN)   = "Its advance reservation " NAMED " begins at {3}.",
+    WAIT(WHY_ADVANCE_TOO_SHORT)   = "Its advance reservation " NAMED " ends at {4}, before the job would.",
+    WAIT(WHY_RESERVED_IN_ADVANCE) = "Advance reservation " NAMED " is in its way, from {3} to {4}.",
+    WAIT(WHY_RESERVED_BY_JOB)     = "Job " NAMED " is ahead of it, and has a reservation for {3}.",
+    WAIT(WHY_MORE_RESERVATIONS)   = "Later reservations in its way: {1}.",
+    WAIT(WHY_NO_RUN_TIME)         = "It asks for no run time; with a short enough -l h_rt it could end before then.",
+
+    WAIT(WHY_AFTER_ERROR)       = AFTER("is in the error state{?5}: {5}{}"),
+    WAIT(WHY_AFTER_HELD)        = AFTER("is held."),
+    WAIT(WHY_AFTER_HOPELESS)    = AFTER("can never start."),
+    WAIT(WHY_AFTER_DEPENDENT)   = AFTER("is waiting for other jobs."),
+    WAIT(WHY_AFTER_WAITING)     = AFTER("is waiting{?5} until {5}{}."),
+    WAIT(WHY_AFTER_SUSPENDED)   = AFTER("is suspended."),
+    WAIT(WHY_AFTER_RUNNING)     = AFTER("is running."),
+    WAIT(WHY_MORE_PREDECESSORS) = "It waits for {1} more{?2}, {2} in the error state{}{?3}, {3} held{}{?4}, {4} waiting{}"
+                                  "{?5}, {5} running{}.",
 };
 
 #define OF_CLUSTER     { .of_cluster = true }

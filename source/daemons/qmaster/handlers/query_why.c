@@ -1,0 +1,196 @@
+#include "handlers/query_why.h"
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "sched/describe.h"
+
+#define MOST_PREDECESSORS 5 /* that are named */
+
+/* Of those that do not run. */
+static uint32_t task_states(const struct job *job)
+{
+    uint32_t states = 0;
+    SPANS_EACH(span, &job->tasks)
+    states |= span->state & TASK_RUNNING ? 0 : span->state;
+    return states;
+}
+
+/* For a job that is not in line. */
+static uint32_t standing(const struct job *job, bool plain)
+{
+    uint32_t states = task_states(job);
+    bool together = job_request(job)->together;
+    bool has_ready = taskset_first_ready(&job->tasks) && !(together && states & TASK_NOT_READY);
+    if (job_awaits_jobs(job) || (states & TASK_HOLD_ARRAY && !has_ready))
+        return plain ? WAIT_WHY_DEPENDENCIES : WAIT_DEPENDENCIES;
+    if (job_awaits_time(job))
+        return plain ? WAIT_WHY_START_TIME : WAIT_START_TIME;
+    if (job->pins)
+        return REPLY_BEING_CHANGED;
+    if (has_ready)
+        return !plain ? WAIT_TASK_LIMIT : together ? WAIT_WHY_TOGETHER_LIMIT : WAIT_WHY_TASK_LIMIT;
+    if (states & TASK_PAUSED)
+        return REPLY_PAUSES;
+    if (states & TASK_ERROR)
+        return plain ? WAIT_WHY_IN_ERROR : WAIT_IN_ERROR;
+    if (states & TASK_HOLDS)
+        return plain ? WAIT_WHY_HELD : WAIT_HELD;
+    return plain ? WAIT_WHY_RUNNING : 0;
+}
+
+struct predecessor {
+    const struct job *job;
+    enum wait_code code;
+    uint32_t task; /* that the code is true of, or 0 for the job */
+    bool by_task;
+};
+
+/* By its tasks in that range. The one that is least likely to end by itself counts. */
+static struct predecessor judge(const struct job *job, struct range tasks, bool by_task)
+{
+    uint32_t task, held = 0;
+    if ((task = taskset_first(&job->tasks, tasks, TASK_ERROR, TASK_RUNNING)))
+        return (struct predecessor){ job, WAIT_WHY_AFTER_ERROR, task, by_task };
+    for (uint32_t hold = TASK_HOLD_USER; hold & TASK_HOLDS_OF_PEOPLE && !held; hold <<= 1)
+        held = taskset_first(&job->tasks, tasks, hold, TASK_RUNNING);
+    if (held)
+        return (struct predecessor){ job, WAIT_WHY_AFTER_HELD, held, by_task };
+    const struct run *run = LIST_FIRST(&job->runs);
+    enum wait_code code = run && (run->record.suspended || run->allocation->suspension) && job->run_count == 1
+                              ? WAIT_WHY_AFTER_SUSPENDED
+                          : run ? WAIT_WHY_AFTER_RUNNING
+                          : !job->sched.ready && standing(job, true) == WAIT_WHY_DEPENDENCIES ? WAIT_WHY_AFTER_DEPENDENT
+                                                                                              : WAIT_WHY_AFTER_WAITING;
+    return (struct predecessor){ job, code, 0, by_task };
+}
+
+static void name_predecessor(const struct core *core, struct predecessor one, struct vec *reasons)
+{
+    const struct job *job = one.job;
+    const struct setback *setback =
+        one.code == WAIT_WHY_AFTER_ERROR && job->extras ? map_get_bytes(&job->extras->setbacks, &one.task, sizeof one.task) : NULL;
+    struct date_text date = date_format(job->start_after_usec, DATE_TABLE);
+    AUTO(freep) char *task = one.task && job_is_array(job) ? xasprintf("%u", one.task) : NULL;
+    if (one.code == WAIT_WHY_AFTER_WAITING && !sched_could_ever_start(core_sched(core), &job->sched))
+        one.code = WAIT_WHY_AFTER_HOPELESS;
+    reasons_add(reasons, one.code, "%u%s%s%s%s", job_id(job), job->name, one.by_task ? "1" : "", task,
+                setback                                                      ? setback->error
+                : one.code == WAIT_WHY_AFTER_WAITING && job_awaits_time(job) ? date.text
+                                                                             : "");
+}
+
+struct roll {
+    struct predecessor named[MOST_PREDECESSORS + 1]; /* in the order of their codes */
+    uint32_t count;
+    uint32_t others[4]; /* in error, held, waiting and running */
+};
+
+static void roll_add(struct roll *roll, struct predecessor one)
+{
+    uint32_t place = roll->count;
+    for (; place && roll->named[place - 1].code > one.code; place--)
+        roll->named[place] = roll->named[place - 1];
+    roll->named[place] = one;
+    if (roll->count < MOST_PREDECESSORS) {
+        roll->count++;
+        return;
+    }
+    enum wait_code code = roll->named[MOST_PREDECESSORS].code;
+    roll->others[(code > WAIT_WHY_AFTER_ERROR) + (code > WAIT_WHY_AFTER_HELD) + (code > WAIT_WHY_AFTER_WAITING)]++;
+}
+
+/* The tasks of an array that the job's held ones may be waiting for. */
+static struct range awaited_tasks(const struct job *job, const struct job *array)
+{
+    struct range held = { 0, 0, 1 };
+    SPANS_EACH(span, &job->tasks)
+    if (span->state & TASK_HOLD_ARRAY)
+        held = (struct range){ held.first ? held.first : span->first, span->last, 1 };
+    uint32_t step = MAX(array->array.step, 1);
+    return (struct range){ held.first > step ? held.first - step + 1 : 1,
+                           (uint32_t)MIN((uint64_t)held.last + MAX(job->array.step, 1) - 1, RANGE_MAX), 1 };
+}
+
+static void name_predecessors(const struct core *core, const struct job *job, struct job_details *details)
+{
+    struct roll roll = { 0 };
+    uint32_t others = 0;
+    bool awaits_tasks = task_states(job) & TASK_HOLD_ARRAY;
+    for (uint32_t i = 0; i < details->predecessors.count; i++)
+        if (i == 0 || details->predecessors.items[i] != details->predecessors.items[i - 1])
+            roll_add(&roll, judge(core_job(core, details->predecessors.items[i]), ALL_TASKS, false));
+    for (uint32_t i = 0; awaits_tasks && i < details->task_predecessors.count; i++) {
+        const struct job *array = core_job(core, details->task_predecessors.items[i]);
+        struct range tasks = awaited_tasks(job, array);
+        if (taskset_first(&array->tasks, tasks, 0, 0))
+            roll_add(&roll, judge(array, tasks, true));
+    }
+    for (uint32_t i = 0; i < roll.count; i++)
+        name_predecessor(core, roll.named[i], &details->reasons);
+    if (roll.count == 0) /* they have just ended */
+        reasons_add(&details->reasons, WAIT_WHY_DEPENDENCIES, "%s", "");
+    for (size_t i = 0; i < ARRAY_SIZE(roll.others); i++)
+        others += roll.others[i];
+    AUTO(reason_clear) struct reason rest = reason_make(WAIT_WHY_MORE_PREDECESSORS, "%u", others);
+    for (size_t i = 0; i < ARRAY_SIZE(roll.others); i++)
+        strv_push_owned(&rest.arguments, roll.others[i] ? xasprintf("%u", roll.others[i]) : xstrdup(""));
+    if (others)
+        vec_push(&details->reasons, object_copy(&reason_type, &rest));
+}
+
+/* All that keeps it out of line, since mending one cause would not be enough. */
+static void explain_standing(const struct core *core, const struct job *job, struct job_details *details)
+{
+    uint32_t code = standing(job, true), states = task_states(job);
+    struct vec *reasons = &details->reasons;
+    if (code == WAIT_WHY_DEPENDENCIES)
+        name_predecessors(core, job, details);
+    else if (code != WAIT_WHY_START_TIME)
+        vec_push(reasons, object_copy(&reason_type, &(struct reason){ code }));
+    if (job_awaits_time(job))
+        reasons_add(reasons, WAIT_WHY_START_TIME, "%s", date_format(job->start_after_usec, DATE_TABLE).text);
+    if (code != WAIT_WHY_HELD && !taskset_first(&job->tasks, ALL_TASKS, 0, TASK_HOLDS_OF_PEOPLE | TASK_RUNNING) &&
+        states & TASK_HOLDS_OF_PEOPLE)
+        vec_push(reasons, object_copy(&reason_type, &(struct reason){ WAIT_WHY_HELD }));
+    AUTO(reason_clear) struct reason question = { 0 };
+    if (job->run_count == 0 && !core_awaits_groups(core, job_request(job), &question))
+        sched_explain_never(core_sched(core), &job->sched, reasons);
+}
+
+/* The scheduler knows jobs by number alone. */
+static void explain_in_line(const struct core *core, const struct job *job, struct vec *reasons)
+{
+    uint32_t id;
+    sched_explain_job(core_sched(core), &job->sched, reasons);
+    EACH (struct reason, reason, reasons)
+        if (reason->code == WAIT_WHY_RESERVED_BY_JOB && parse_u32(reason->arguments.items[0], &id))
+            text_replace(&reason->arguments.items[1], core_job(core, id)->name);
+}
+
+void query_explain(const struct core *core, const struct job *job, bool plain, struct job_details *details)
+{
+    AUTO(reason_clear) struct reason question = { 0 };
+    struct vec *reasons = &details->reasons;
+    if (!plain && !sched_config_explains(catalog_sched_config(core_catalog(core)), job_id(job))) {
+        vec_push(reasons, object_copy(&reason_type, &(struct reason){ WAIT_NO_JOB_INFO }));
+        return;
+    }
+    if (!plain) /* as in Grid Engine, these stand first, and for every job */
+        sched_explain_closed(core_sched(core), reasons);
+    if (!job->sched.ready && plain)
+        explain_standing(core, job, details);
+    else if (!job->sched.ready && standing(job, false))
+        vec_push(reasons, object_copy(&reason_type, &(struct reason){ standing(job, false) }));
+    else if (job->sched.ready && core_totals(core).scheduler_paused)
+        vec_push(reasons, object_copy(&reason_type, &(struct reason){ WAIT_WHY_SCHEDULER_STOPPED }));
+    else if (job->sched.ready && core_awaits_groups(core, job_request(job), &question))
+        vec_push(reasons, object_copy(&reason_type, &question));
+    else if (job->sched.ready && plain)
+        explain_in_line(core, job, reasons);
+    else if (job->sched.ready)
+        sched_explain_open(core_sched(core), &job->sched, reasons);
+    EACH (struct refusal, refusal, job->extras ? &job->extras->refusals : &(struct vec){ 0 })
+        if (refusal->tries)
+            reasons_add(reasons, REPLY_TURNED_AWAY, "%s%s", refusal->host, refusal->reason);
+}
