@@ -173,6 +173,15 @@ static void leave_out(const struct settings *settings, struct job_details *job)
     vec_free(&job->running);
 }
 
+void references_drop_tasks(struct strv *references)
+{
+    EACH (char, reference, references) {
+        size_t length = strspn(reference, DIGITS);
+        if (length && reference[length] == '.')
+            reference[length] = '\0';
+    }
+}
+
 int show_jobs(struct session *session, struct settings *settings, struct error *err)
 {
     AUTO(status_free) struct status status = { 0 };
@@ -180,11 +189,7 @@ int show_jobs(struct session *session, struct settings *settings, struct error *
     query->parts = QUERY_DETAILS | (settings->why ? QUERY_WHY : 0) | (query->jobs.count ? 0 : QUERY_REASONS);
     if (query->jobs.count == 0)
         strv_push(&query->jobs, "*");
-    EACH (char, reference, &query->jobs) { /* a task stands for its job */
-        size_t length = strspn(reference, DIGITS);
-        if (length && reference[length] == '.')
-            reference[length] = '\0';
-    }
+    references_drop_tasks(&query->jobs);
     if (status_fetch(session, query, &status, err) < 0)
         return -EIO;
     AUTO(vec_free) struct vec jobs = { 0 }; /* each once, however often it is named */

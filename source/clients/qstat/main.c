@@ -4,6 +4,7 @@
 #include "client/words.h"
 #include "jobs.h"
 #include "json.h"
+#include "starts.h"
 #include "text.h"
 #include "xml.h"
 
@@ -92,6 +93,7 @@ static const struct flag flags[] = {
     { "-njd", NULL,      flag_set,     offsetof(struct settings, no_tasks),    "with -j: leave out the running tasks" },
     { "-pri", NULL,      flag_set,     offsetof(struct settings, priority),    "add what makes up the priority" },
     { "-r",   NULL,      flag_set,     offsetof(struct settings, requests),    "add what each job has requested" },
+    { "-start", "[jobs]", set_starts,  offsetof(struct settings, query.jobs),  "when waiting jobs are expected to start" },
     { "-t",   NULL,      flag_set,     offsetof(struct settings, pe_tasks),    "like -g t, with the tasks of parallel jobs" },
     { "-urg", NULL,      flag_set,     offsetof(struct settings, urgency),     "add what makes up the urgency" },
     { "-why", "jobs",    set_jobs,     offsetof(struct settings, query.jobs),  "say in plain words why these jobs wait" },
@@ -182,7 +184,7 @@ int main(UNUSED int argc, char **argv)
     if (settings.format == FORMAT_JSON) /* it is ours alone */
         dialect_use(DIALECT_SGE);
     if (rc == 0)
-        rc = (settings.of_jobs ? show_jobs : show_listing)(&session, &settings, &err);
+        rc = (settings.starts ? show_starts : settings.of_jobs ? show_jobs : show_listing)(&session, &settings, &err);
     query_clear(&settings.query);
     free(settings.explain);
     return command_finish(&session, rc, &err);

@@ -10,7 +10,7 @@ struct settings {
     struct query query;
     enum format format;
     char *explain; /* the letters of the states to explain */
-    bool full, hide_empty, of_jobs, why;
+    bool full, hide_empty, of_jobs, why, starts;
     bool by_cluster_queue, each_task, each_slot; /* -g c, d and t */
     bool by_instance;                            /* running jobs are listed in the order of their queue instances */
     bool tickets, urgency, priority, requests, pe_tasks, no_binding;

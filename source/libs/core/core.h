@@ -207,3 +207,22 @@ const struct ended *core_finished_after(const struct core *core, uint64_t noted_
 /* The oldest outcome that a session has yet to reap; the others follow by `of_session`. */
 const struct ended *core_first_unreaped(const struct core *core, const char *user, const char *name);
 const struct job *core_next_of_session(const struct core *core, const char *user, const char *name, uint32_t *id);
+
+/* ---- Expected starts. A forecast plays the scheduler's future on copies of the jobs, and changes nothing. */
+
+struct forecast;
+struct estimate {
+    uint64_t next_usec, last_usec; /* of its waiting tasks; 0 if not known */
+    struct reason reason;          /* if either is not; the caller clears it */
+};
+
+/* It ends once the jobs that are asked about are settled. NULL while another is being worked out. */
+struct forecast *core_forecast(struct core *core, bool (*is_asked)(const struct job *job, void *context),
+                               void *context);
+/* Takes one small step; false when it is complete. The core may change between two steps. */
+bool forecast_work(struct forecast *forecast);
+/* Has it look no further. It still takes steps to complete. */
+void forecast_cut_short(struct forecast *forecast);
+/* Of a complete one. */
+struct estimate forecast_estimate(const struct forecast *forecast, const struct job *job);
+void forecast_free(struct forecast *forecast);

@@ -192,7 +192,9 @@ bool core_dispatch(struct core *core, unsigned *ret_starts)
     while (ends < MOST_STARTS_A_SLICE && end_a_simulated_run(core))
         ends++;
     *ret_starts = 0;
-    bool more = !core->scheduler_paused && follow_decisions(core, ret_starts);
+    /* As after a real end, the jobs that waited for it get in line before its slots are given away. */
+    bool releases = ends && !(TAILQ_EMPTY(&core->notices) && TAILQ_EMPTY(&core->stale_holds));
+    bool more = !core->scheduler_paused && (releases || follow_decisions(core, ret_starts));
     if (!more)
         tell_of_interval(core);
     if (!ends && !more)

@@ -149,5 +149,25 @@ enum wait_code {
     WAIT_WHY_AFTER_RUNNING,
     WAIT_WHY_MORE_PREDECESSORS,
 
+    /* qstat -why, of a job with -R y that has no reservation. */
+    WAIT_WHY_RESERVATIONS_OFF,
+    WAIT_WHY_RESERVATIONS_TAKEN,
+    WAIT_WHY_NO_TIME_TO_RESERVE,
+
+    /* qstat -start: why a start is not known. The arguments are the number and the name of another job. */
+    WAIT_START_HELD,
+    WAIT_START_IN_ERROR,
+    WAIT_START_NEVER,
+    WAIT_START_AFTER_UNKNOWN,
+    WAIT_START_BEHIND_ENDLESS,
+    WAIT_START_BEHIND_ITSELF,
+    WAIT_START_CLOSED,
+    WAIT_START_NOT_FREED,
+    WAIT_START_ADVANCE_ENDS,
+    WAIT_START_TOO_FAR,
+    WAIT_START_STOPPED,
+    WAIT_START_CHANGED,
+    WAIT_START_NO_JOB,
+
     WAIT_CODE_END
 };

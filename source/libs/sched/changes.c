@@ -128,6 +128,8 @@ static bool matters(const struct sched *sched, enum kind kind)
 
 void sched_object_changed(struct sched *sched, enum kind kind, const char *name)
 {
+    if (sched->shadow)
+        sched_object_changed(sched->shadow, kind, name);
     if (kind == KIND_USER)
         sched_invalidate_tickets(sched, catalog_find(sched->catalog, kind, name));
     if (kind == KIND_HOST)

@@ -181,6 +181,19 @@ static struct reason reason_of_whole(uint32_t obstacle, const struct outlook *ou
     return (struct reason){ obstacle };
 }
 
+static void explain_lack_of_claim(struct sched *sched, struct category *category, const struct sched_job *job,
+                                  struct vec *out)
+{
+    uint32_t most = sched->config->max_reservation;
+    if (!category->request.reserve || category->request.reservation ||
+        together_is_possible(sched, category, outlook_of(sched, category, job, VIEW_NOW)))
+        return;
+    if (sched->claims.count >= most)
+        reasons_add(out, most ? WAIT_WHY_RESERVATIONS_TAKEN : WAIT_WHY_RESERVATIONS_OFF, "%u", most);
+    else if (!claim_is_possible(sched, category, job))
+        reasons_push(out, (struct reason){ WAIT_WHY_NO_TIME_TO_RESERVE });
+}
+
 static void explain_plainly(struct sched *sched, struct category *category, struct outlook outlook, struct vec *out)
 {
     AUTO(vec_free) struct vec of_pes = { 0 };
@@ -196,6 +209,8 @@ static void explain_plainly(struct sched *sched, struct category *category, stru
     if (claim)
         reasons_add(out, WAIT_WHY_RESERVATION, "%s%s", date_format(claim->start_usec, DATE_TABLE).text,
                     claim->shares[0].instance->name);
+    else if (outlook.view == VIEW_NOW)
+        explain_lack_of_claim(sched, category, outlook.job, out);
     if (obstacle)
         reasons_push(out, reason_of_whole(obstacle, &outlook));
     EACH (struct reason, reason, &of_pes)

@@ -152,12 +152,20 @@ double match_total(const struct node *node, const struct resource *resource)
     return fmax(total->number, stock_at(&node->level, resource)->load.number);
 }
 
+/* What is booked of a consumable then says more than its load does. */
+static bool is_outlived(const struct site *site, const struct want *want, const struct bid *bid)
+{
+    return bid->offer.level == 'h' && site->node && site->node->has_outlived_load && bid->has_capacity &&
+           want->resource->centry->consumable;
+}
+
 static uint32_t slots_under(const struct sched *sched, const struct site *site, const struct want *want,
                             const struct bid *bid)
 {
     const struct centry *centry = want->resource->centry;
     double amount = want->value.number, left = bid->offer.value.number;
-    if (bid->offer.source == 'l' && site->outlook->view != VIEW_NOW && !want->resource->steady) {
+    if (bid->offer.source == 'l' && !want->resource->steady &&
+        (site->outlook->view != VIEW_NOW || is_outlived(site, want, bid))) {
         left = site->outlook->lasting || bid->offer.level != 'h' ? INFINITY : match_total(site->node, want->resource);
         if (isinf(left))
             return UNLIMITED;

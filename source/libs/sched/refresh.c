@@ -30,8 +30,10 @@ static void book_anew(struct sched *sched)
 
 void sched_invalidate(struct sched *sched)
 {
-    sched->stale = true;
-    sched->rebuilt = false;
+    for (; sched; sched = sched->shadow) {
+        sched->stale = true;
+        sched->rebuilt = false;
+    }
 }
 
 void sched_host_changed(struct sched *sched, const char *name)

@@ -64,6 +64,14 @@ static struct allocation *place_earliest(struct sched *sched, struct category *c
     return best;
 }
 
+bool claim_is_possible(struct sched *sched, struct category *category, const struct sched_job *job)
+{
+    struct allocation *claim = place_earliest(sched, category, job);
+    bool found = claim != NULL;
+    allocation_free(claim);
+    return found;
+}
+
 const struct allocation *claim_of(const struct sched *sched, const struct sched_job *job)
 {
     EACH (struct allocation, claim, &sched->claims)

@@ -5,6 +5,8 @@
 
 #include "sched/state.h"
 
+/* Makes none. */
+bool claim_is_possible(struct sched *sched, struct category *category, const struct sched_job *job);
 const struct allocation *claim_of(const struct sched *sched, const struct sched_job *job);
 /* Has claims made even if every queue is full. In a large backlog that waits for the next schedule_interval. */
 void claims_expect(struct sched *sched);

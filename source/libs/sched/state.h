@@ -44,6 +44,7 @@ struct node {
     struct strv reported;      /* name=value; host:name=value for what its sensors say of other hosts */
     struct strv borrowed;      /* what other hosts say of it */
     bool up, stirred, suspending;
+    bool has_outlived_load; /* in a shadow: a run has ended whose use is in the reported values */
     struct level level;
     char *reported_layout; /* is kept apart, since it is no value to show */
     char *layout_text;
@@ -290,6 +291,7 @@ struct sched {
 
     struct memos *memos;
     struct standings *standings;
+    struct sched *shadow; /* hears of each change to the catalog; see shadow.h */
 };
 
 /* The circumstances in which a request is tried. */

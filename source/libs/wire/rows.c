@@ -34,7 +34,10 @@ MESSAGE(job_row,
     MEMBER(9, struct job_row, grants,    codec_grants),
     MEMBER(10, struct job_row, master_is_extra, codec_bool),
     MEMBER(11, struct job_row, details,  codec_details),
-    MEMBER(12, struct job_row, job_class, codec_string))
+    MEMBER(12, struct job_row, job_class, codec_string),
+    MEMBER(13, struct job_row, next_start_usec, codec_u64),
+    MEMBER(14, struct job_row, last_start_usec, codec_u64),
+    MEMBER(15, struct job_row, reasons,  codec_reasons))
 
 MESSAGE(queue_row,
     MEMBER(1, struct queue_row, queue,       codec_string),

@@ -20,6 +20,7 @@ enum query_part {
     QUERY_IDLE = 2048,         /* queue instances are selected as if nothing ran */
     QUERY_DIALECT = 4096,      /* add what only the output of other Grid Engines has */
     QUERY_WHOLE_COUNTS = 8192, /* the whole numbers that hosts offer get no decimals */
+    QUERY_STARTS = 16384,      /* with QUERY_JOBS: one row for each waiting job, with its expected start */
 };
 
 enum job_filter {
@@ -38,7 +39,7 @@ enum job_filter {
 struct query {
     uint32_t parts, states;
     struct strv users; /* patterns; $user is whoever asks */
-    struct strv jobs;  /* for QUERY_DETAILS */
+    struct strv jobs;  /* for QUERY_DETAILS and QUERY_STARTS */
     /* These narrow the queue instances, and with them the running jobs and the hosts. */
     struct strv queues, hosts, resources, pes, access_users;
     char *queue_states;
@@ -57,6 +58,9 @@ struct job_row {
     struct vec grants;    /* empty while it waits */
     bool master_is_extra; /* the script of a parallel job takes none of its slots */
     struct vec details;   /* one job_details, if they were asked for */
+    /* Under QUERY_STARTS: when its next and its last waiting task are expected to start; or 0, and the reason. */
+    uint64_t next_start_usec, last_start_usec;
+    struct vec reasons;
 };
 DECLARE_OBJECT(job_row)
 

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "handlers/query_jobs.h"
 #include "handlers/query_policies.h"
+#include "handlers/query_starts.h"
 #include "sched/describe.h"
 
 /* Rows of jobs are quick to make, so the clock is read only after so many. */
@@ -18,6 +19,7 @@ struct listing {
     uint64_t last_finished_usec;
     struct selector selector;
     uint32_t next_reference; /* of query.jobs */
+    struct starts starts;
 };
 
 static bool must_pause(const struct peer *peer)
@@ -92,6 +94,11 @@ static bool list_details(struct listing *listing, struct peer *peer)
     return listing->next_reference < listing->query.jobs.count;
 }
 
+static bool list_starts(struct listing *listing, struct peer *peer)
+{
+    return query_send_starts(peer, &listing->query, &listing->selection, &listing->starts);
+}
+
 static bool advance(struct answer *answer, struct peer *peer)
 {
     static const struct {
@@ -99,8 +106,8 @@ static bool advance(struct answer *answer, struct peer *peer)
         bool (*list)(struct listing *listing, struct peer *peer);
     } stages[] = {
         { QUERY_HOSTS, 0, list_hosts },     { QUERY_QUEUES | QUERY_JOBS, 0, list_queues },
-        { QUERY_JOBS, 0, list_finished },   { QUERY_JOBS, QUERY_DETAILS, list_rows },
-        { QUERY_DETAILS, 0, list_details },
+        { QUERY_JOBS, QUERY_STARTS, list_finished },   { QUERY_JOBS, QUERY_DETAILS | QUERY_STARTS, list_rows },
+        { QUERY_DETAILS, 0, list_details }, { QUERY_STARTS, 0, list_starts },
     };
     struct listing *listing = CONTAINER_OF(answer, struct listing, answer);
     for (uint32_t parts = listing->query.parts; listing->stage < ARRAY_SIZE(stages); listing->stage++) {
@@ -116,6 +123,7 @@ static bool advance(struct answer *answer, struct peer *peer)
 static void listing_free(struct answer *answer)
 {
     struct listing *listing = CONTAINER_OF(answer, struct listing, answer);
+    starts_clear(&listing->starts);
     query_clear(&listing->query);
     free(listing->walk.last);
     map_free(&listing->selection.instances);

@@ -214,10 +214,23 @@ static unsigned waiting_row(const struct query *query, const struct job *job, ui
     return kind * HOLD_ROWS + places[state & TASK_HOLDS];
 }
 
-static void send_waiting(struct peer *peer, const struct query *query, const struct job *job, struct job_row row)
+static void send_tasks(struct peer *peer, const struct query *query, const struct job *job, const struct ranges *tasks,
+                       unsigned place, struct job_row row)
 {
     static char *const states[][2] = { { "qw", "hqw" }, { "Rq", "hRq" }, { "Eqw", "Ehqw" }, { "ERq", "EhRq" } };
+    AUTO(buf_free) struct buf text = { 0 };
+    struct rank rank = waiting_rank(peer->master, job);
+    if (job_is_array(job))
+        ranges_format_tasks(tasks, &text);
+    row.state = states[place / HOLD_ROWS][place % HOLD_ROWS || job_awaits_jobs(job)];
+    row.tasks = text.data;
+    row.time_usec = job->submitted_usec;
+    row.slots = sched_job_slots(core_sched(peer->master->core), &job->sched);
+    send_row(peer, query, job, NULL, &rank, &row);
+}
 
+static void send_waiting(struct peer *peer, const struct query *query, const struct job *job, struct job_row row)
+{
     for (unsigned place = 0, next; place != NO_ROW; place = next) {
         AUTO(ranges_free) struct ranges tasks = { 0 };
         next = NO_ROW;
@@ -229,17 +242,36 @@ static void send_waiting(struct peer *peer, const struct query *query, const str
             else if (own > place)
                 next = MIN(next, own);
         }
-        if (tasks.count == 0)
-            continue;
-        AUTO(buf_free) struct buf text = { 0 };
-        struct rank rank = waiting_rank(peer->master, job);
-        if (job_is_array(job))
-            ranges_format_tasks(&tasks, &text);
-        row.state = states[place / HOLD_ROWS][place % HOLD_ROWS || job_awaits_jobs(job)];
-        row.tasks = text.data;
-        row.time_usec = job->submitted_usec;
-        row.slots = sched_job_slots(core_sched(peer->master->core), &job->sched);
-        send_row(peer, query, job, NULL, &rank, &row);
+        if (tasks.count)
+            send_tasks(peer, query, job, &tasks, place, row);
+    }
+}
+
+void query_send_start_row(struct peer *peer, const struct query *query, const struct job *job, struct estimate *estimate)
+{
+    AUTO(ranges_free) struct ranges tasks = { 0 };
+    struct job_row row = { .job = job_id(job),
+                           .name = (char *)job->name,
+                           .owner = (char *)job_owner(job),
+                           .next_start_usec = estimate->next_usec,
+                           .last_start_usec = estimate->last_usec,
+                           .reasons = { (void *[]){ &estimate->reason, NULL }, 1 } };
+    unsigned place = NO_ROW;
+    if (!estimate->reason.code)
+        row.reasons = (struct vec){ 0 };
+    SPANS_EACH(span, &job->tasks)
+    {
+        unsigned own = waiting_row(query, job, span->state);
+        if (own != NO_ROW)
+            ranges_append(&tasks, (struct range){ span->first, span->last, job->tasks.step });
+        place = MIN(place, own);
+    }
+    if (tasks.count) {
+        send_tasks(peer, query, job, &tasks, place, row);
+    } else if (query->jobs.count && job->run_count) { /* one that is named is shown with its real start */
+        const struct run *run = LIST_FIRST(&job->runs);
+        row.next_start_usec = row.last_start_usec = run->record.start_usec;
+        send_running(peer, query, &(struct selection){ 0 }, run, row);
     }
 }
 

@@ -118,7 +118,6 @@ static void name_predecessors(const struct core *core, const struct job *job, st
     uint32_t others = 0;
     bool awaits_tasks = task_states(job) & TASK_HOLD_ARRAY;
     for (uint32_t i = 0; i < details->predecessors.count; i++)
-        if (i == 0 || details->predecessors.items[i] != details->predecessors.items[i - 1])
             roll_add(&roll, judge(core_job(core, details->predecessors.items[i]), ALL_TASKS, false));
     for (uint32_t i = 0; awaits_tasks && i < details->task_predecessors.count; i++) {
         const struct job *array = core_job(core, details->task_predecessors.items[i]);

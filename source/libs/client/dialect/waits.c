@@ -159,6 +159,24 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(WHY_AFTER_RUNNING)     = AFTER("is running."),
     WAIT(WHY_MORE_PREDECESSORS) = "It waits for {1} more{?2}, {2} in the error state{}{?3}, {3} held{}{?4}, {4} waiting{}"
                                   "{?5}, {5} running{}.",
+
+    WAIT(WHY_RESERVATIONS_OFF)   = "It gets no reservation (-R y), since the scheduler's max_reservation is 0.",
+    WAIT(WHY_RESERVATIONS_TAKEN) = "It has no reservation (-R y), since other jobs have the {1} of max_reservation.",
+    WAIT(WHY_NO_TIME_TO_RESERVE) = "It has no reservation (-R y), since no time is known at which it would fit.",
+
+    WAIT(START_HELD)           = "held",
+    WAIT(START_IN_ERROR)       = "in the error state",
+    WAIT(START_NEVER)          = "can never start as the cluster is configured",
+    WAIT(START_AFTER_UNKNOWN)  = "waits for job " NAMED ", whose end is not known",
+    WAIT(START_BEHIND_ENDLESS) = "job " NAMED " is in its way, and has no run time limit",
+    WAIT(START_BEHIND_ITSELF)  = "its earlier tasks have no run time limit",
+    WAIT(START_CLOSED)         = "its queues are disabled, down or overloaded",
+    WAIT(START_NOT_FREED)      = "no job's end makes room for it; see qstat -why",
+    WAIT(START_ADVANCE_ENDS)   = "its advance reservation ends first",
+    WAIT(START_TOO_FAR)        = "too far down the line",
+    WAIT(START_STOPPED)        = "the scheduler is stopped",
+    WAIT(START_CHANGED)        = "it is new, or has just changed; ask again",
+    WAIT(START_NO_JOB)         = "job \"{1}\" does not exist",
 };
 
 #define OF_CLUSTER     { .of_cluster = true }

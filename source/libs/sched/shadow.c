@@ -1,0 +1,141 @@
+#include "sched/shadow.h"
+
+#include "sched/hours.h"
+#include "sched/match.h"
+#include "sched/outlook.h"
+#include "sched/refresh.h"
+
+/* A tick visits each host and run. It is skipped until events have paid for that. */
+#define FREE_VISITS 512
+#define VISITS_AN_EVENT 16
+
+struct sched *shadow_open(struct sched *real, const struct map *accounts, struct sched_hooks hooks, uint64_t now_usec)
+{
+    if (real->shadow)
+        return NULL;
+    struct sched *shadow = real->shadow = sched_new(real->catalog, accounts, hooks);
+    shadow->now_usec = now_usec;
+    shadow->tick_usec = real->tick_usec;
+    shadow->planning = real->planning;
+    shadow->has_override_tickets = real->has_override_tickets;
+    return shadow;
+}
+
+void shadow_close(struct sched *real)
+{
+    sched_free(TAKE(real->shadow));
+}
+
+bool shadow_catch_up(struct sched *shadow)
+{
+    bool stale = shadow->stale;
+    if (!cluster_rebuild(shadow))
+        cluster_refresh(shadow);
+    return stale;
+}
+
+void shadow_copy_load(struct sched *real, const char *host)
+{
+    const struct node *node = map_get(&real->node_names, host);
+    AUTO(strv_free) struct strv load = { 0 };
+    if (!node || (!node->up && !node->reported.count))
+        return;
+    strv_extend(&load, &node->reported);
+    if (node->reported_layout)
+        pairs_set(&load, LAYOUT_LOAD_VALUE, node->reported_layout);
+    sched_report(real->shadow, host, &load);
+    if (!node->up)
+        sched_report(real->shadow, host, NULL);
+}
+
+/* The allocation's ends have DURATION_OFFSET added, which is also how late a run may be. */
+uint64_t shadow_end_of(struct sched *shadow, const struct allocation *allocation)
+{
+    uint64_t end = allocation->end_usec > shadow->now_usec ? allocation->end_usec : allocation->latest_end_usec;
+    if (end == NEVER || end < shadow->now_usec)
+        return NEVER;
+    return MAX(shadow->now_usec, end - MIN(end, shadow->offset_usec));
+}
+
+void shadow_outlive_load(const struct allocation *allocation)
+{
+    for (uint32_t i = 0; i < allocation->count; i++)
+        allocation->shares[i].instance->node->has_outlived_load = true;
+}
+
+static uint64_t next_tick(const struct sched *shadow)
+{
+    return shadow->tick_usec + seconds_to_usec(MAX(1, MIN(60, shadow->config->interval.value)));
+}
+
+/* Whether a queue is closed only by the load that recent jobs are expected to add. */
+static bool awaits_fading(const struct sched *shadow)
+{
+    if (shadow->config->job_load_adjustments.count)
+        EACH (struct instance, instance, &shadow->instances)
+            if (instance->overloaded && !instance->state && instance->node->recent_slots > 0)
+                return true;
+    return false;
+}
+
+uint64_t shadow_next_change(struct sched *shadow)
+{
+    cluster_refresh(shadow);
+    uint64_t next = awaits_fading(shadow) ? next_tick(shadow) : NEVER;
+    MAP_EACH (struct opening_hours, hours, &shadow->calendars) {
+        uint64_t change = hours->state == CALENDAR_ON ? hours->closes_usec : hours_next_opening(hours, shadow->now_usec);
+        if (change == NEVER && hours->state != CALENDAR_ON)
+            change = hours->searched_usec + OPENING_HORIZON_USEC;
+        next = MIN(next, change);
+    }
+    return MAX(next, shadow->now_usec + 1);
+}
+
+bool shadow_set_time(struct sched *shadow, uint64_t usec, uint32_t events)
+{
+    cluster_refresh(shadow);
+    bool ticks = usec >= next_tick(shadow) &&
+                 (shadow->nodes.count + shadow->allocations.count <= FREE_VISITS + (uint64_t)events * VISITS_AN_EVENT ||
+                  awaits_fading(shadow));
+    (ticks ? sched_tick : sched_clock)(shadow, usec);
+    return ticks;
+}
+
+/* A run that has what the category needs at any host, such as a licence or its owner's quota. */
+static const struct allocation *holder_of_shared(const struct sched *shadow, const struct category *category)
+{
+    const struct allocation *found = NULL;
+    EACH (struct allocation, run, &shadow->allocations) {
+        if (run->category->holders[HOLDER_USER] == category->holders[HOLDER_USER] && run->category->needs_shared)
+            return run;
+        found = found || !run->category->needs_shared ? found : run;
+    }
+    return found;
+}
+
+struct hindrance shadow_hindrance(struct sched *shadow, const struct sched_job *job)
+{
+    static const struct share roles = { .is_master = true, .first_on_host = true };
+    cluster_refresh(shadow);
+    struct category *category = job->category;
+    struct outlook outlook = outlook_of(shadow, category, job, VIEW_NOW);
+    const struct allocation *run = NULL;
+    bool has_queue = false, lacks_shared = outlook_obstacle(shadow, category, &outlook) == WAIT_USER_LIMIT;
+    outlook.pe = category->pes.count ? category->pes.items[0] : NULL;
+    EACH (struct instance, instance, &shadow->instances) {
+        struct obstacle obstacle = { 0 };
+        if (!match_is_candidate(shadow, category, instance) ||
+            (instance->state & ~(uint32_t)(INSTANCE_CALENDAR_DISABLED | INSTANCE_CALENDAR_SUSPENDED | INSTANCE_SUBORDINATED)))
+            continue;
+        has_queue = true;
+        match_slots(shadow, category, &(struct site){ instance->node, instance, &outlook }, &roles, &obstacle);
+        if (obstacle.kind == OBSTACLE_QUOTA || (obstacle.kind == OBSTACLE_RESOURCE && obstacle.offer.level == 'g'))
+            lacks_shared |= obstacle.offer.source == 'c';
+        else if (!run && obstacle.kind != OBSTACLE_RULE && instance->node->allocations.count)
+            run = instance->node->allocations.items[0];
+    }
+    if (has_queue && (lacks_shared || (!run && category->request.pe)) && holder_of_shared(shadow, category))
+        run = holder_of_shared(shadow, category);
+    return (struct hindrance){ run ? WAIT_START_BEHIND_ENDLESS : has_queue ? WAIT_START_NOT_FREED : WAIT_START_CLOSED,
+                               run ? run->job->id : 0 };
+}
