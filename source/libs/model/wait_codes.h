@@ -127,6 +127,47 @@ enum wait_code {
     WAIT_WHY_TASK_FITS,
     WAIT_WHY_TOGETHER_LIMIT,
     WAIT_WHY_FOR_FURTHER_SLOT,
+    WAIT_WHY_HOST_HAS_IN_ALL,
+    WAIT_WHY_IN_LINE,
+    WAIT_WHY_ADVANCE_NOT_BEGUN,
+    WAIT_WHY_ADVANCE_TOO_SHORT,
+
+    /* qstat -why, of the reservations in its way. */
+    WAIT_WHY_RESERVED_IN_ADVANCE,
+    WAIT_WHY_RESERVED_BY_JOB,
+    WAIT_WHY_MORE_RESERVATIONS,
+    WAIT_WHY_NO_RUN_TIME,
+
+    /* qstat -why, of a predecessor, those that are stuck first. The arguments start with its number, its name, whether
+     * it is awaited task by task, and the task that is meant. */
+    WAIT_WHY_AFTER_ERROR,
+    WAIT_WHY_AFTER_HELD,
+    WAIT_WHY_AFTER_HOPELESS,
+    WAIT_WHY_AFTER_DEPENDENT,
+    WAIT_WHY_AFTER_WAITING,
+    WAIT_WHY_AFTER_SUSPENDED,
+    WAIT_WHY_AFTER_RUNNING,
+    WAIT_WHY_MORE_PREDECESSORS,
+
+    /* qstat -why, of a job with -R y that has no reservation. */
+    WAIT_WHY_RESERVATIONS_OFF,
+    WAIT_WHY_RESERVATIONS_TAKEN,
+    WAIT_WHY_NO_TIME_TO_RESERVE,
+
+    /* qstat -start: why a start is not known. The arguments are the number and the name of another job. */
+    WAIT_START_HELD,
+    WAIT_START_IN_ERROR,
+    WAIT_START_NEVER,
+    WAIT_START_AFTER_UNKNOWN,
+    WAIT_START_BEHIND_ENDLESS,
+    WAIT_START_BEHIND_ITSELF,
+    WAIT_START_CLOSED,
+    WAIT_START_NOT_FREED,
+    WAIT_START_ADVANCE_ENDS,
+    WAIT_START_TOO_FAR,
+    WAIT_START_STOPPED,
+    WAIT_START_CHANGED,
+    WAIT_START_NO_JOB,
 
     WAIT_CODE_END
 };

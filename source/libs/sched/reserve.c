@@ -64,12 +64,25 @@ static struct allocation *place_earliest(struct sched *sched, struct category *c
     return best;
 }
 
+bool claim_is_possible(struct sched *sched, struct category *category, const struct sched_job *job)
+{
+    struct allocation *claim = place_earliest(sched, category, job);
+    bool found = claim != NULL;
+    allocation_free(claim);
+    return found;
+}
+
 const struct allocation *claim_of(const struct sched *sched, const struct sched_job *job)
 {
     EACH (struct allocation, claim, &sched->claims)
         if (claim->job == job)
             return claim;
     return NULL;
+}
+
+void claims_expect(struct sched *sched)
+{
+    sched->claims_due |= sched->reserving && map_count(&sched->categories) <= FEW_CATEGORIES;
 }
 
 void claims_drop(struct sched *sched, const struct sched_job *job, bool booked)
@@ -83,6 +96,7 @@ void claims_drop(struct sched *sched, const struct sched_job *job, bool booked)
         allocation_free(claim);
         vec_remove_at(&sched->claims, i);
         categories_stir(sched, NULL);
+        claims_expect(sched);
     }
 }
 

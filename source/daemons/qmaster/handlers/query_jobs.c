@@ -1,6 +1,7 @@
 #include "handlers/query_jobs.h"
 
 #include "base/pattern.h"
+#include "handlers/query_why.h"
 #include "model/checkpoint.h"
 #include "sched/describe.h"
 
@@ -202,10 +203,23 @@ static unsigned waiting_row(const struct query *query, const struct job *job, ui
     return kind * HOLD_ROWS + places[state & TASK_HOLDS];
 }
 
-static void send_waiting(struct peer *peer, const struct query *query, const struct job *job, struct job_row row)
+static void send_tasks(struct peer *peer, const struct query *query, const struct job *job, const struct ranges *tasks,
+                       unsigned place, struct job_row row)
 {
     static char *const states[][2] = { { "qw", "hqw" }, { "Rq", "hRq" }, { "Eqw", "Ehqw" }, { "ERq", "EhRq" } };
+    AUTO(buf_free) struct buf text = { 0 };
+    struct rank rank = waiting_rank(peer->master, job);
+    if (job_is_array(job))
+        ranges_format_tasks(tasks, &text);
+    row.state = states[place / HOLD_ROWS][place % HOLD_ROWS || job_awaits_jobs(job)];
+    row.tasks = text.data;
+    row.time_usec = job->submitted_usec;
+    row.slots = sched_job_slots(core_sched(peer->master->core), &job->sched);
+    send_row(peer, query, job, NULL, &rank, &row);
+}
 
+static void send_waiting(struct peer *peer, const struct query *query, const struct job *job, struct job_row row)
+{
     for (unsigned place = 0, next; place != NO_ROW; place = next) {
         AUTO(ranges_free) struct ranges tasks = { 0 };
         next = NO_ROW;
@@ -217,17 +231,36 @@ static void send_waiting(struct peer *peer, const struct query *query, const str
             else if (own > place)
                 next = MIN(next, own);
         }
-        if (tasks.count == 0)
-            continue;
-        AUTO(buf_free) struct buf text = { 0 };
-        struct rank rank = waiting_rank(peer->master, job);
-        if (job_is_array(job))
-            ranges_format_tasks(&tasks, &text);
-        row.state = states[place / HOLD_ROWS][place % HOLD_ROWS || job_awaits_jobs(job)];
-        row.tasks = text.data;
-        row.time_usec = job->submitted_usec;
-        row.slots = sched_job_slots(core_sched(peer->master->core), &job->sched);
-        send_row(peer, query, job, NULL, &rank, &row);
+        if (tasks.count)
+            send_tasks(peer, query, job, &tasks, place, row);
+    }
+}
+
+void query_send_start_row(struct peer *peer, const struct query *query, const struct job *job, struct estimate *estimate)
+{
+    AUTO(ranges_free) struct ranges tasks = { 0 };
+    struct job_row row = { .job = job_id(job),
+                           .name = (char *)job->name,
+                           .owner = (char *)job_owner(job),
+                           .next_start_usec = estimate->next_usec,
+                           .last_start_usec = estimate->last_usec,
+                           .reasons = { (void *[]){ &estimate->reason, NULL }, 1 } };
+    unsigned place = NO_ROW;
+    if (!estimate->reason.code)
+        row.reasons = (struct vec){ 0 };
+    SPANS_EACH(span, &job->tasks)
+    {
+        unsigned own = waiting_row(query, job, span->state);
+        if (own != NO_ROW)
+            ranges_append(&tasks, (struct range){ span->first, span->last, job->tasks.step });
+        place = MIN(place, own);
+    }
+    if (tasks.count) {
+        send_tasks(peer, query, job, &tasks, place, row);
+    } else if (query->jobs.count && job->run_count) { /* one that is named is shown with its real start */
+        const struct run *run = LIST_FIRST(&job->runs);
+        row.next_start_usec = row.last_start_usec = run->record.start_usec;
+        send_running(peer, query, &(struct selection){ 0 }, run, row);
     }
 }
 
@@ -264,55 +297,6 @@ void query_send_finished(struct peer *peer, const struct query *query, const str
         row.details = (struct vec){ list, 1 };
     }
     peer_send(peer, MSG_JOB_ROW, &row);
-}
-
-/* For a job that is not in line: in Grid Engine's words, and in plain ones. */
-static uint32_t standing(const struct job *job, bool plain)
-{
-    uint32_t states = 0;
-    SPANS_EACH(span, &job->tasks)
-    states |= span->state & TASK_RUNNING ? 0 : span->state;
-    bool together = job_request(job)->together;
-    bool has_ready = taskset_first_ready(&job->tasks) && !(together && states & TASK_NOT_READY);
-    if (job_awaits_jobs(job) || (states & TASK_HOLD_ARRAY && !has_ready))
-        return plain ? WAIT_WHY_DEPENDENCIES : WAIT_DEPENDENCIES;
-    if (job_awaits_time(job))
-        return plain ? WAIT_WHY_START_TIME : WAIT_START_TIME;
-    if (job->pins)
-        return REPLY_BEING_CHANGED;
-    if (has_ready)
-        return !plain ? WAIT_TASK_LIMIT : together ? WAIT_WHY_TOGETHER_LIMIT : WAIT_WHY_TASK_LIMIT;
-    if (states & TASK_PAUSED)
-        return REPLY_PAUSES;
-    if (states & TASK_ERROR)
-        return plain ? WAIT_WHY_IN_ERROR : WAIT_IN_ERROR;
-    if (states & TASK_HOLDS)
-        return plain ? WAIT_WHY_HELD : WAIT_HELD;
-    return plain ? WAIT_WHY_RUNNING : 0;
-}
-
-static void explain(struct master *master, const struct job *job, bool plain, struct vec *reasons)
-{
-    AUTO(reason_clear) struct reason question = { 0 };
-    if (!plain && !sched_config_explains(catalog_sched_config(core_catalog(master->core)), job_id(job))) {
-        vec_push(reasons, object_copy(&reason_type, &(struct reason){ WAIT_NO_JOB_INFO }));
-        return;
-    }
-    if (!plain) /* as in Grid Engine, these stand first, and for every job */
-        sched_explain_closed(core_sched(master->core), reasons);
-    if (!job->sched.ready && standing(job, plain))
-        vec_push(reasons, object_copy(&reason_type, &(struct reason){ standing(job, plain) }));
-    else if (job->sched.ready && core_totals(master->core).scheduler_paused)
-        vec_push(reasons, object_copy(&reason_type, &(struct reason){ WAIT_WHY_SCHEDULER_STOPPED }));
-    else if (job->sched.ready && core_awaits_groups(master->core, job_request(job), &question))
-        vec_push(reasons, object_copy(&reason_type, &question));
-    else if (job->sched.ready && plain)
-        sched_explain_job(core_sched(master->core), &job->sched, reasons);
-    else if (job->sched.ready)
-        sched_explain_open(core_sched(master->core), &job->sched, reasons);
-    EACH (struct refusal, refusal, job->extras ? &job->extras->refusals : &(struct vec){ 0 })
-        if (refusal->tries)
-            reasons_add(reasons, REPLY_TURNED_AWAY, "%s%s", refusal->host, refusal->reason);
 }
 
 /* `runs` are those that details->running describes. */
@@ -352,6 +336,6 @@ void query_send_job_details(struct peer *peer, const struct query *query, const 
         describe_for_dialects(peer->master->core, job, &runs, &details);
     else
         text_replace(&details.spec.command_line, NULL);
-    explain(peer->master, job, query->parts & QUERY_WHY, &details.reasons);
+    query_explain(peer->master->core, job, query->parts & QUERY_WHY, &details);
     peer_send(peer, MSG_JOB_DETAILS, &details);
 }
