@@ -47,7 +47,8 @@ static void put_object(enum kind kind, void *object)
 {
     struct error err = { 0 };
     bool exists = catalog_find(core_catalog(cluster.core), kind, object_name(object));
-    if (core_put_object(cluster.core, (struct caller){ &root }, kind, exists ? PUT_MODIFY : PUT_ADD, object, &err) < 0 &&
+    if (core_put_object(cluster.core, (struct caller){ &root }, kind, exists ? PUT_MODIFY : PUT_ADD, object, &err) <
+            0 &&
         err.code != REPLY_SLOTS_RESERVED)
         ASSERT_TEXT(err.text, "no error");
 }
@@ -280,7 +281,8 @@ static void finish_episode(void)
 
 TEST(with_exact_run_times_and_no_new_jobs_the_estimates_come_true)
 {
-    uint32_t known = 0, unknown = 0, episodes = (uint32_t)strtoul(text_or(getenv("FORECAST_EPISODES"), "300"), NULL, 10);
+    uint32_t known = 0, unknown = 0,
+             episodes = (uint32_t)strtoul(text_or(getenv("FORECAST_EPISODES"), "300"), NULL, 10);
     for (uint32_t seed = 1; seed <= episodes; seed++) {
         struct estimate estimates[MOST_NOTED] = { 0 };
         const struct job *job;
@@ -299,7 +301,8 @@ TEST(with_exact_run_times_and_no_new_jobs_the_estimates_come_true)
             bool is_tomorrow = MAX(next, last) > cluster.now; /* when a calendar has come round */
             known += next != 0;
             unknown += estimates[id].reason.code != 0;
-            if (is_tomorrow || (next == cluster.first[id] && (last ? last == cluster.last[id] : !next || estimates[id].reason.code)))
+            if (is_tomorrow ||
+                (next == cluster.first[id] && (last ? last == cluster.last[id] : !next || estimates[id].reason.code)))
                 continue;
             printf("%s%sseed %u: job %u was expected at %" PRIu64 " to %" PRIu64 " (%u)\n", cluster.story.data,
                    cluster.starts.data, seed, id, next - TEN_O_CLOCK, last - TEN_O_CLOCK, estimates[id].reason.code);
@@ -340,8 +343,8 @@ static void change_at_random(void)
     static const struct {
         enum kind kind;
         const char *name;
-    } removable[] = { { KIND_QUEUE, "other" }, { KIND_HOST, "h3" },   { KIND_QUOTA, "quota" },
-                      { KIND_COMPLEX, "lic" }, { KIND_PE, "smp" },    { KIND_CALENDAR, "pause" } };
+    } removable[] = { { KIND_QUEUE, "other" }, { KIND_HOST, "h3" }, { KIND_QUOTA, "quota" },
+                      { KIND_COMPLEX, "lic" }, { KIND_PE, "smp" },  { KIND_CALENDAR, "pause" } };
     uint32_t choice = roll(12), number = 1 + roll(6);
     AUTO(action_clear) struct action action = { roll(2) ? VERB_DELETE : VERB_HOLD, .holds = TASK_HOLD_USER };
     strv_push_owned(&action.targets, xasprintf("%u", choice ? 1 + roll(40) : number));

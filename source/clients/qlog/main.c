@@ -26,10 +26,10 @@ static int ask(struct qlog *qlog, bool is_repeat, struct error *err)
 }
 
 /* The task is no longer in the cluster. All is printed if the last run that was followed has been read to its end. */
-static int finish_ended(const struct qlog *qlog, uint64_t last_run, struct error *err)
+static int finish_ended(struct qlog *qlog, uint64_t last_run, struct error *err)
 {
     if (!last_run)
-        return -ENOENT;
+        return print_ended(qlog, err);
     return qlog->request.finished_run == last_run
                ? 0
                : error_set(err, -EIO,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/attach.h"
+#include "model/job_paths.h"
 
 struct qlog {
     struct session session;
@@ -15,5 +16,10 @@ struct qlog {
 int print_remote_file(struct qlog *qlog, struct error *err);
 /* local.c: prints a file of this host, from an offset on. */
 int print_local_file(const char *path, uint64_t offset, struct error *err);
+/* The file that is asked for, if the caller owns the job; NULL if the caller has no account here. */
+char *output_path_of(const struct qlog *qlog, struct job_place place);
+bool is_own_file(const char *path);
 /* Prints the output of the answer's run, if this host has it too. Returns 1 if it has, and leaves err alone if not. */
 int print_shared_file(const struct qlog *qlog, struct error *err);
+/* ended.c: prints the output of a task that has ended. It leaves err alone if there is no such job. */
+int print_ended(struct qlog *qlog, struct error *err);

@@ -2,10 +2,12 @@
 #include "json.h"
 
 #include "client/dialect/dialect.h"
+#include "fields.h"
 #include "model/complex.h"
 #include "model/job_options.h"
 #include "model/unbound.h"
 #include "rows.h"
+#include "table.h"
 
 static void put_ids(struct json_writer *json, const char *key, const struct ids *ids)
 {
@@ -131,9 +133,13 @@ void json_put_details(struct json_writer *json, const struct job_details *job)
 
 static void put_rows(struct json_writer *json, const struct vec *rows)
 {
+    AUTO(vec_free) struct vec outcome = { 0 };
+    row_fields_parse("exit,reason,host,started,ended,elapsed,peak", &outcome, &(struct error){ 0 });
     EACH (struct job_row, row, rows) {
         json_open(json, NULL, '{');
         status_put_job(json, row);
+        if (row->ends.count)
+            table_put_fields(json, &outcome, row);
         if (row->details.count)
             put_requests(json, row_details(row), &(struct option_walk){ 0 });
         if (row_usage(row))
@@ -170,6 +176,7 @@ void json_print(const struct settings *settings, const struct status *status)
     put_rows(&json, &status->running);
     put_rows(&json, &status->waiting);
     put_rows(&json, &status->finished);
+    put_rows(&json, &status->ended);
     if (settings->full && !settings->by_cluster_queue) {
         json_close(&json, ']');
         json_open(&json, "queues", '[');

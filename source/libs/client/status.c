@@ -10,6 +10,7 @@ void status_free(struct status *status)
     messages_free(&status->running, MSG_JOB_ROW);
     messages_free(&status->waiting, MSG_JOB_ROW);
     messages_free(&status->finished, MSG_JOB_ROW);
+    messages_free(&status->ended, MSG_JOB_ROW);
     messages_free(&status->details, MSG_JOB_DETAILS);
     messages_free(&status->reservations, MSG_RESERVATION);
     messages_free(&status->quotas, MSG_QUOTA_ROW);
@@ -30,6 +31,7 @@ static bool keep_row(unsigned type, void *message, void *context)
     const struct job_row *row = message;
     if (type == MSG_JOB_ROW)
         lists[type] = row->grants.count        ? &status->running
+                      : row->ends.count        ? &status->ended
                       : streq(row->state, "z") ? &status->finished
                                                : &status->waiting;
     if (lists[type])
@@ -46,6 +48,18 @@ static int compare_waiting(const void *a, const void *b)
     if (x->job != y->job)
         return x->job < y->job ? -1 : 1;
     return -strcmp(x->state, y->state);
+}
+
+/* Within a job, what completed comes first. */
+static int compare_ended(const void *a, const void *b)
+{
+    const struct job_row *x = *(struct job_row *const *)a, *y = *(struct job_row *const *)b;
+    uint32_t states[] = { ((struct end_group *)x->ends.items[0])->state,
+                          ((struct end_group *)y->ends.items[0])->state };
+    if (x->job != y->job)
+        return x->job < y->job ? -1 : 1;
+    return states[0] != states[1] ? (states[0] < states[1] ? -1 : 1)
+                                  : strverscmp(text_or(x->tasks, ""), text_or(y->tasks, ""));
 }
 
 static void index_running(struct status *status)
@@ -91,6 +105,7 @@ int status_fetch(struct session *session, struct query *query, struct status *re
         return -EIO;
     }
     vec_sort(&ret->waiting, compare_waiting);
+    vec_sort(&ret->ended, compare_ended);
     if (ret->queues.count)
         index_running(ret);
     return session->status ? error_usage(err, session->status, "%s", "") : 0;

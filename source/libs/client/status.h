@@ -13,7 +13,8 @@ struct status {
     struct vec hosts, queues; /* of host_row and queue_row, by name */
     struct vec running;       /* of job_row, by number */
     struct vec waiting;       /* of job_row, in the order in which they would start */
-    struct vec finished;      /* of job_row */
+    struct vec finished;      /* of job_row, for -s z */
+    struct vec ended;         /* of job_row, for -s f; by number */
     struct vec details, reservations, quotas, shares;
     struct map by_instance; /* vecs of the running jobs; only if there are queues */
 };

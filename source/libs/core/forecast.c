@@ -93,7 +93,8 @@ static bool copy_advances(struct forecast *forecast)
 static uint32_t next_task_to_copy(const struct twin *twin, uint32_t after)
 {
     const struct task_span *span;
-    for (uint32_t task = after + 1; task <= RANGE_MAX && (span = taskset_seek(&twin->tasks, task)); task = span->last + 1)
+    for (uint32_t task = after + 1; task <= RANGE_MAX && (span = taskset_seek(&twin->tasks, task));
+         task = span->last + 1)
         if (span->state & (TASK_RUNNING | TASK_PAUSED))
             return taskset_first(&twin->tasks, (struct range){ task, span->last, 1 }, 0, 0);
     return 0;

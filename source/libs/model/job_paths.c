@@ -11,7 +11,9 @@ static char *expand_variables(const struct job_place *place, const char *text)
     AUTO(freep) char *job = xasprintf("%u", place->job), *task = xasprintf("%u", place->task);
     const char *const variables[][2] = {
         { "$JOB_ID", job },
-        { "$TASK_ID", place->task ? task : "undefined" },
+        { "$TASK_ID", place->of_any_task ? "$TASK_ID"
+                      : place->task      ? task
+                                         : "undefined" },
         { "$HOME", place->home },
         { "$USER", place->user },
         { "$JOB_NAME", place->spec->name },
@@ -56,7 +58,9 @@ static char *output_path(const struct job_place *place, const struct strv *paths
     struct buf full = { 0 };
     buf_printf(&full, "%s%s%s.%s%u", path, path[strlen(path) - 1] == '/' ? "" : "/", place->spec->name, suffix,
                place->job);
-    if (place->task)
+    if (place->of_any_task)
+        buf_puts(&full, ".$TASK_ID");
+    else if (place->task)
         buf_printf(&full, ".%u", place->task);
     return buf_take(&full);
 }

@@ -9,6 +9,7 @@ struct job_place {
     uint32_t job, task;           /* the second is 0 for a job that is no array */
     const char *host, *full_host; /* the master's label, and its $HOSTNAME; the second may be NULL for the same */
     const char *user, *home;
+    bool of_any_task; /* the paths keep $TASK_ID */
 };
 
 struct job_files {

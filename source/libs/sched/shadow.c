@@ -83,7 +83,8 @@ uint64_t shadow_next_change(struct sched *shadow)
     cluster_refresh(shadow);
     uint64_t next = awaits_fading(shadow) ? next_tick(shadow) : NEVER;
     MAP_EACH (struct opening_hours, hours, &shadow->calendars) {
-        uint64_t change = hours->state == CALENDAR_ON ? hours->closes_usec : hours_next_opening(hours, shadow->now_usec);
+        uint64_t change =
+            hours->state == CALENDAR_ON ? hours->closes_usec : hours_next_opening(hours, shadow->now_usec);
         if (change == NEVER && hours->state != CALENDAR_ON)
             change = hours->searched_usec + OPENING_HORIZON_USEC;
         next = MIN(next, change);
@@ -125,7 +126,8 @@ struct hindrance shadow_hindrance(struct sched *shadow, const struct sched_job *
     EACH (struct instance, instance, &shadow->instances) {
         struct obstacle obstacle = { 0 };
         if (!match_is_candidate(shadow, category, instance) ||
-            (instance->state & ~(uint32_t)(INSTANCE_CALENDAR_DISABLED | INSTANCE_CALENDAR_SUSPENDED | INSTANCE_SUBORDINATED)))
+            (instance->state &
+             ~(uint32_t)(INSTANCE_CALENDAR_DISABLED | INSTANCE_CALENDAR_SUSPENDED | INSTANCE_SUBORDINATED)))
             continue;
         has_queue = true;
         match_slots(shadow, category, &(struct site){ instance->node, instance, &outlook }, &roles, &obstacle);
@@ -136,6 +138,8 @@ struct hindrance shadow_hindrance(struct sched *shadow, const struct sched_job *
     }
     if (has_queue && (lacks_shared || (!run && category->request.pe)) && holder_of_shared(shadow, category))
         run = holder_of_shared(shadow, category);
-    return (struct hindrance){ run ? WAIT_START_BEHIND_ENDLESS : has_queue ? WAIT_START_NOT_FREED : WAIT_START_CLOSED,
+    return (struct hindrance){ run         ? WAIT_START_BEHIND_ENDLESS
+                               : has_queue ? WAIT_START_NOT_FREED
+                                           : WAIT_START_CLOSED,
                                run ? run->job->id : 0 };
 }

@@ -300,13 +300,13 @@ struct outlook {
     uint64_t start_usec, length_usec;
     const struct sched_job *job; /* with `priority`, decides which reservations stand in its way; NULL for none */
     double priority;
-    uint64_t longest_usec; /* if it may last longer than expected */
-    bool in_advance;       /* it is for an advance reservation */
-    bool of_master;        /* what is explained for a job with scopes: its master's slot, or a slave's */
-    bool lasting;          /* the answer is kept, so what is booked on trial does not count */
-    bool unadjusted;       /* loads count as they were reported */
-    bool yields;           /* it may not backfill: a job's reservation stands in its way however late that is */
-    bool unreserved;       /* no reservation counts */
+    uint64_t longest_usec;  /* if it may last longer than expected */
+    bool in_advance;        /* it is for an advance reservation */
+    bool of_master;         /* what is explained for a job with scopes: its master's slot, or a slave's */
+    bool lasting;           /* the answer is kept, so what is booked on trial does not count */
+    bool unadjusted;        /* loads count as they were reported */
+    bool yields;            /* it may not backfill: a job's reservation stands in its way however late that is */
+    bool unreserved;        /* no reservation counts */
     struct map *in_the_way; /* if set, it gets the allocation of each reservation that counts against the request */
     struct advance *advance;
     const struct pe *pe;

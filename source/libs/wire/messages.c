@@ -153,6 +153,7 @@ const struct object_type *const message_types[MSG_COUNT] = {
     [MSG_SUBSCRIBE]     = &note_type,
     [MSG_READY]         = &run_report_type,
     [MSG_IMPORT]        = &import_type,
+    [MSG_PROGRESS]      = &job_progress_type,
     [MSG_EVENT]         = &job_event_type,
     [MSG_ATTACH]        = &attach_request_type,
     [MSG_ATTACHED]      = &attach_answer_type,

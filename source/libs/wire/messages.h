@@ -63,6 +63,7 @@ enum message {
     MSG_IMPORT,        /* import, with the scripts as the tail */
     MSG_ATTACH,        /* attach_request: to qmaster, and from there to an execd; answered by MSG_ATTACHED */
     MSG_ATTACHED,      /* attach_answer */
+    MSG_PROGRESS,      /* job_progress: one of the rows that answer a query */
     MSG_COUNT
 };
 

@@ -37,7 +37,22 @@ MESSAGE(job_row,
     MEMBER(12, struct job_row, job_class, codec_string),
     MEMBER(13, struct job_row, next_start_usec, codec_u64),
     MEMBER(14, struct job_row, last_start_usec, codec_u64),
-    MEMBER(15, struct job_row, reasons,  codec_reasons))
+    MEMBER(15, struct job_row, reasons,  codec_reasons),
+    MEMBER(20, struct job_row, ends,     codec_end_groups),
+    MEMBER(21, struct job_row, elapsed_seconds, codec_double),
+    MEMBER(22, struct job_row, limit_seconds,   codec_double),
+    MEMBER(23, struct job_row, full_host,       codec_string))
+
+MESSAGE(job_progress,
+    MEMBER(1, struct job_progress, job,       codec_u32),
+    MEMBER(2, struct job_progress, reference, codec_u32),
+    MEMBER(3, struct job_progress, name,      codec_string),
+    MEMBER(4, struct job_progress, ended,     codec_u32),
+    MEMBER(5, struct job_progress, failed,    codec_u32),
+    MEMBER(6, struct job_progress, running,   codec_u32),
+    MEMBER(7, struct job_progress, left,      codec_u32),
+    MEMBER(8, struct job_progress, error,     codec_string),
+    MEMBER(9, struct job_progress, ends,      codec_end_groups))
 
 MESSAGE(queue_row,
     MEMBER(1, struct queue_row, queue,       codec_string),

@@ -23,12 +23,14 @@ enum query_part {
     QUERY_DIALECT = 4096,      /* add what only the output of other Grid Engines has */
     QUERY_WHOLE_COUNTS = 8192, /* the whole numbers that hosts offer get no decimals */
     QUERY_STARTS = 16384,      /* with QUERY_JOBS: one row for each waiting job, with its expected start */
+    QUERY_TIMES = 32768,       /* the rows of running jobs have their run time and its limit */
+    QUERY_PROGRESS = 65536,    /* of the jobs that qwait names */
 };
 
 struct query {
     uint32_t parts, states;
     struct strv users; /* patterns; $user is whoever asks */
-    struct strv jobs;  /* for QUERY_DETAILS and QUERY_STARTS */
+    struct strv jobs;  /* by number, name or pattern; a listing without any has all */
     /* These narrow the queue instances, and with them the running jobs and the hosts. */
     struct strv queues, hosts, resources, pes, access_users;
     char *queue_states;
@@ -50,8 +52,21 @@ struct job_row {
     /* Under QUERY_STARTS: when its next and its last waiting task are expected to start; or 0, and the reason. */
     uint64_t next_start_usec, last_start_usec;
     struct vec reasons;
+    struct vec ends;                       /* of tasks that have ended: their one end_group */
+    double elapsed_seconds, limit_seconds; /* under QUERY_TIMES; the second is 0 without a limit */
+    char *full_host;                       /* the master's $HOSTNAME, beside details */
 };
 DECLARE_OBJECT(job_row)
+
+struct job_progress {
+    uint32_t job;
+    uint32_t reference;                    /* the place in query.jobs that named it */
+    char *name;                            /* NULL once only its verdict is known */
+    uint32_t ended, failed, running, left; /* tasks; the second are among the first, and the third among the last */
+    char *error;                           /* if all that are left are in the error state */
+    struct vec ends;                       /* of end_group, if none is left or can go on */
+};
+DECLARE_OBJECT(job_progress)
 
 struct queue_row {
     char *queue, *host, *type, *states, *arch;

@@ -2,6 +2,8 @@
 #include "handlers/query.h"
 
 #include "base/number.h"
+#include "base/pattern.h"
+#include "handlers/query_ended.h"
 #include "handlers/query_jobs.h"
 #include "handlers/query_policies.h"
 #include "handlers/query_starts.h"
@@ -20,6 +22,7 @@ struct listing {
     struct selector selector;
     uint32_t next_reference; /* of query.jobs */
     struct starts starts;
+    struct ended_walk ended;
 };
 
 static bool must_pause(const struct peer *peer)
@@ -50,16 +53,33 @@ static bool list_finished(struct listing *listing, struct peer *peer)
     return entry;
 }
 
+/* Of those that query.jobs names, or else of all. NULL after a bounded search, and once none is left. */
+static const struct job *next_named(struct listing *listing, const struct core *core, const struct strv *users)
+{
+    const struct strv *references = &listing->query.jobs;
+    const char *reference = references->count ? references->items[listing->next_reference] : "*";
+    uint32_t id;
+    bool by_number = parse_u32(reference, &id);
+    listing->selector.users = users;
+    listing->selector.name = reference;
+    const struct job *job = by_number ? core_job(core, id) : selector_next(core, &listing->selector);
+    if (by_number || listing->selector.done) {
+        listing->next_reference++;
+        selector_clear(&listing->selector);
+    }
+    return job && by_number && users->count && !pattern_match_any(users, job_owner(job)) ? NULL : job;
+}
+
 static bool list_rows(struct listing *listing, struct peer *peer)
 {
     const struct selection *selection = &listing->selection;
     const struct core *core = peer->master->core;
     const struct request *previous = NULL;
     bool suited = true, is_quick = !selection->narrows_waiting && !(listing->query.parts & QUERY_ROW_DETAILS);
-    listing->selector.users = &listing->query.users;
-    listing->selector.name = "*";
-    for (unsigned count = 1; !listing->selector.done; count++) {
-        const struct job *job = selector_next(core, &listing->selector);
+    if (!(listing->query.states & ~(uint32_t)(SHOW_FINISHED | SHOW_ENDED)))
+        return false;
+    for (unsigned count = 1; listing->next_reference < MAX(listing->query.jobs.count, 1); count++) {
+        const struct job *job = next_named(listing, core, &listing->query.users);
         if (job && selection->narrows_waiting && job_request(job) != previous)
             suited = sched_suits_any(core_sched(core), previous = job_request(job), &selection->instances);
         if (job)
@@ -76,18 +96,9 @@ static bool list_details(struct listing *listing, struct peer *peer)
     static const struct strv everybody = { 0 };
     const struct core *core = peer->master->core;
     while (listing->next_reference < listing->query.jobs.count) {
-        const char *reference = listing->query.jobs.items[listing->next_reference];
-        uint32_t id;
-        bool by_number = parse_u32(reference, &id);
-        listing->selector.users = &everybody;
-        listing->selector.name = reference;
-        const struct job *job = by_number ? core_job(core, id) : selector_next(core, &listing->selector);
+        const struct job *job = next_named(listing, core, &everybody);
         if (job)
             query_send_job_details(peer, &listing->query, job);
-        if (by_number || listing->selector.done) {
-            listing->next_reference++;
-            selector_clear(&listing->selector);
-        }
         if (must_pause(peer))
             break;
     }
@@ -99,15 +110,32 @@ static bool list_starts(struct listing *listing, struct peer *peer)
     return query_send_starts(peer, &listing->query, &listing->selection, &listing->starts);
 }
 
+static bool list_ended(struct listing *listing, struct peer *peer)
+{
+    bool has_more = (listing->query.states & SHOW_ENDED) && query_send_ended(peer, &listing->query, &listing->ended);
+    listing->answer.awaits_disk = listing->ended.awaits_disk;
+    return has_more;
+}
+
+static bool list_progress(struct listing *listing, struct peer *peer)
+{
+    return query_send_progress(peer, &listing->query, &listing->ended);
+}
+
 static bool advance(struct answer *answer, struct peer *peer)
 {
     static const struct {
         uint32_t parts, unless; /* of the query */
         bool (*list)(struct listing *listing, struct peer *peer);
     } stages[] = {
-        { QUERY_HOSTS, 0, list_hosts },     { QUERY_QUEUES | QUERY_JOBS, 0, list_queues },
-        { QUERY_JOBS, QUERY_STARTS, list_finished },   { QUERY_JOBS, QUERY_DETAILS | QUERY_STARTS, list_rows },
-        { QUERY_DETAILS, 0, list_details }, { QUERY_STARTS, 0, list_starts },
+        { QUERY_HOSTS, 0, list_hosts },
+        { QUERY_QUEUES | QUERY_JOBS, 0, list_queues },
+        { QUERY_JOBS, QUERY_STARTS, list_finished },
+        { QUERY_JOBS, QUERY_DETAILS | QUERY_STARTS, list_rows },
+        { QUERY_DETAILS, 0, list_details },
+        { QUERY_STARTS, 0, list_starts },
+        { QUERY_JOBS, QUERY_STARTS, list_ended },
+        { QUERY_PROGRESS, QUERY_JOBS, list_progress },
     };
     struct listing *listing = CONTAINER_OF(answer, struct listing, answer);
     for (uint32_t parts = listing->query.parts; listing->stage < ARRAY_SIZE(stages); listing->stage++) {
@@ -124,6 +152,7 @@ static void listing_free(struct answer *answer)
 {
     struct listing *listing = CONTAINER_OF(answer, struct listing, answer);
     starts_clear(&listing->starts);
+    roundup_clear(&listing->ended.roundup);
     query_clear(&listing->query);
     free(listing->walk.last);
     map_free(&listing->selection.instances);

@@ -140,7 +140,10 @@ static void send_row(struct peer *peer, const struct query *query, const struct 
     details.rank = *rank;
     if (run)
         describe_run(peer->master, run, &details);
+    else if (query->parts & QUERY_WHY)
+        query_explain(peer->master->core, job, true, &details);
     struct job_row with_details = *row;
+    with_details.full_host = run ? run->host->full_name : NULL;
     with_details.details = (struct vec){ (void *[]){ &details, NULL }, 1 };
     peer_send(peer, MSG_JOB_ROW, &with_details);
 }
@@ -175,6 +178,10 @@ static void send_running(struct peer *peer, const struct query *query, const str
     row.time_usec = run->record.start_usec;
     row.slots = run->allocation->slots;
     row.grants = run->record.grants;
+    if (query->parts & QUERY_TIMES) {
+        row.elapsed_seconds = MAX(usec_to_seconds(now_usec()) - usec_to_seconds(run->record.start_usec), 0);
+        row.limit_seconds = run->terms->seconds > 0 ? run->terms->seconds : run->terms->soft_seconds;
+    }
     row.master_is_extra = run->record.pe && !run->record.job_is_first_task;
     struct rank rank = sched_job_rank(core_sched(peer->master->core), &run->job->sched, run->allocation);
     send_row(peer, query, run->job, run, &rank, &row);
@@ -236,7 +243,8 @@ static void send_waiting(struct peer *peer, const struct query *query, const str
     }
 }
 
-void query_send_start_row(struct peer *peer, const struct query *query, const struct job *job, struct estimate *estimate)
+void query_send_start_row(struct peer *peer, const struct query *query, const struct job *job,
+                          struct estimate *estimate)
 {
     AUTO(ranges_free) struct ranges tasks = { 0 };
     struct job_row row = { .job = job_id(job),

@@ -7,6 +7,7 @@
 #include <stdarg.h>
 
 #define SLICE_BYTES (128 * KIB)
+#define DISK_POLL_USEC 200
 #define SLICE_USEC 10000
 #define GOODBYE_TURNS 4
 #define MOST_STRANGERS 4096
@@ -131,7 +132,7 @@ static void advance(struct peer *peer)
         peer_finish(peer);
     } else if (!peer->holding) {
         peer->resume = peer->resume ? peer->resume : timer_new(peer->master->loop, on_resume, peer);
-        timer_start(peer->resume, 0);
+        timer_start(peer->resume, peer->answer->awaits_disk ? DISK_POLL_USEC : 0);
     }
 }
 

@@ -28,6 +28,7 @@ struct net {
 struct answer {
     bool (*advance)(struct answer *answer, struct peer *peer); /* returns false when it has said all */
     void (*free)(struct answer *answer);
+    bool awaits_disk; /* so there is no hurry with the next slice */
 };
 
 #define STRANGER_SECONDS 30

@@ -1,0 +1,12 @@
+/* qstat -o and -s f: a table of chosen columns, in which nothing is cut. */
+#pragma once
+
+#include "settings.h"
+
+#define ENDED_COLUMNS "job,name,owner,state,exit,ended,elapsed,tasks,reason"
+
+/* `fields` are struct row_field, and `rows` struct job_row. */
+void table_print(const struct vec *fields, const struct vec *rows, enum format format);
+/* Into the object that is open. */
+void table_put_fields(struct json_writer *json, const struct vec *fields, const struct job_row *row);
+void table_print_help(void);
