@@ -22,18 +22,6 @@ int scan_one(const struct settings *settings, struct acct_scan *scan, const char
     return rc;
 }
 
-int scan_all(const struct settings *settings, struct acct_scan *scan, struct error *err)
-{
-    EACH (char, path, &settings->files) {
-        int rc = scan_one(settings, scan, path, err);
-        if (rc == -ENOENT && settings->of_cell && settings->format == TABLE_TEXT)
-            puts("no jobs running since startup");
-        if (rc < 0)
-            return rc;
-    }
-    return 0;
-}
-
 /* FILE.jsonl; or for a rotated accounting.1.gz, accounting.jsonl.1.gz. */
 char *companion_path(const char *path)
 {

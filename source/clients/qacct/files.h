@@ -5,8 +5,7 @@
 
 /* A scan within the selection's bounds. */
 struct acct_scan scan_for(const struct settings *settings, void *context);
-/* These name the damaged lines. */
+/* It names the damaged lines. */
 int scan_one(const struct settings *settings, struct acct_scan *scan, const char *path, struct error *err);
-int scan_all(const struct settings *settings, struct acct_scan *scan, struct error *err);
 /* The JSON file beside a classic one, or NULL if there is none. */
 char *companion_path(const char *path);

@@ -2,7 +2,7 @@
 
 #include "files.h"
 #include "layouts.h"
-#include "reasons.h"
+#include "runs.h"
 #include "show.h"
 #include "totals.h"
 
@@ -49,16 +49,6 @@ static void show(const struct acct_line *line, void *context)
         show_row(&listing->table, line, &extras);
 }
 
-static int not_found(const struct selection *selection, struct error *err)
-{
-    const char *job = selection->job.value, *quote = text_is_number(job) ? "" : "\"";
-    if (selection->tasks.count == 0)
-        return error_set(err, -ENOENT, "error: job %s %s not found", text_is_number(job) ? "id" : "name", job);
-    struct range tasks = ranges_hull(&selection->tasks);
-    return error_set(err, -ENOENT, "error: Job-array tasks %s%s%s.%u-%u:%u not found", quote, job, quote, tasks.first,
-                     tasks.last, tasks.step);
-}
-
 int print_jobs(struct settings *settings, struct error *err)
 {
     struct listing listing = { settings,
@@ -72,13 +62,13 @@ int print_jobs(struct settings *settings, struct error *err)
     EACH (char, path, &settings->files) {
         listing.path = path;
         listing.has_reasons = false;
-        int rc = scan_one(settings, &scan, path, err);
+        int rc = scan_by_state(settings, &scan, path, err);
         end_reasons_free(&listing.reasons);
         if (rc < 0 && !(rc == -ENOENT && settings->of_cell)) /* in a new cluster no job has ended */
             return rc;
     }
-    if (!listing.found && settings->selection.job.value)
-        return not_found(&settings->selection, err);
+    if (!listing.found && !settings->has_records && settings->selection.job.value)
+        return selection_not_found(&settings->selection, err);
     if (listing.with_totals)
         totals_print(&listing.totals, &scan, TABLE_TEXT);
     start_table(&listing);

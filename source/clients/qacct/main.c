@@ -1,9 +1,11 @@
-/* qacct: records, totals and reports of the jobs that have ended. It reads files, and needs no qmaster. */
+/* qacct: records, totals and reports of the jobs that have ended. It reads files, and can do without qmaster. */
 #include "acct/index.h"
 #include "base/clock.h"
 #include "base/number.h"
+#include "brief.h"
 #include "client/dialect/style.h"
 #include "client/flags.h"
+#include "efficiency.h"
 #include "files.h"
 #include "jobs.h"
 #include "report.h"
@@ -17,6 +19,17 @@ static int set_tasks(UNUSED const struct flag *flag, const char *value, void *se
     ranges_free(tasks);
     if (ranges_parse(value, RANGE_TASKS, tasks, err) < 0)
         return error_set(err, -EINVAL, "invalid list of task id ranges: %s", value);
+    return 0;
+}
+
+static int add_states(UNUSED const struct flag *flag, const char *value, void *settings, struct error *err)
+{
+    unsigned states;
+    if (end_states_parse(value, &states, err) < 0) {
+        error_prefix(err, "error: ");
+        return -EINVAL;
+    }
+    ((struct settings *)settings)->selection.states |= states;
     return 0;
 }
 
@@ -83,6 +96,9 @@ static int set_format(UNUSED const struct flag *flag, const char *value, void *s
 static const struct flag flags[] = {
     { "-j",       "[job]",     set_criterion,  AT(selection.job),          "the records of all jobs, or by number, name or pattern" },
     { "-t",       "tasks",     set_tasks,      0,                          "with -j job: only these tasks of an array" },
+    { "-brief",   NULL,        flag_set,       AT(brief),                  "with -j: a line for each run, with its state and the reason" },
+    { "-eff",     NULL,        flag_set,       AT(efficiency),             "with -j: what was requested and used, and a request that fits" },
+    { "-state",   "states",    add_states,     0,                          "only runs that ended so: completed, failed, timeout, memory, deleted, lost, preempted" },
     { "-report",  "[keys]",    set_report,     0,                          "a report by owner, group, project, department, account, queue, host, pe, name, day or month" },
     { "-gpu",     "name[/slot]", flag_text,    AT(gpu),                    "the resource that a report counts as GPUs" },
     { "-fmt",     "text|csv|json|html", set_format, 0,                     "the form of the output; html is a report with charts" },
@@ -118,12 +134,17 @@ static int check_combination(const struct settings *settings, struct error *err)
         const char *text;
     } rules[] = {
         { selection->tasks.count && !selection->job.value, "-t option requires -j option with an argument" },
+        { settings->brief && settings->efficiency, "give either -brief or -eff" },
+        { (settings->brief || settings->efficiency) && settings->report,
+          "-brief and -eff do not go with a report, or with -fmt html" },
+        { settings->efficiency && settings->format == TABLE_CSV, "-eff takes -fmt text or json" },
         { settings->report && selection->job.given && !selection->job.value,
           "in a report -j selects jobs, and needs an argument; -report name groups by their names" },
         { settings->report && settings->by_end, "-E does not go with a report, which splits jobs at -b and -e" },
         { settings->gpu && !settings->report, "-gpu needs -report" },
         { settings->make_index && settings->no_index, "-index and -noindex contradict each other" },
-        { settings->make_index && (settings->report || selection->job.given), "-index prints no jobs and no report" },
+        { settings->make_index && (settings->report || selection->job.given || selection->states),
+          "-index prints no jobs and no report" },
     };
     for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
         if (rules[i].wrong)
@@ -173,6 +194,8 @@ static int run(struct settings *settings, struct error *err)
 {
     if (settings->format == TABLE_HTML && !settings->report)
         settings->report = xstrdup("");
+    settings->selection.takes_job_tasks = settings->brief || settings->efficiency;
+    settings->selection.job.given |= settings->brief || settings->efficiency;
     if (check_combination(settings, err) < 0 || set_period(settings, err) < 0)
         return -EINVAL;
     /* Named files need no cell; if there is one, its rules for host names hold. */
@@ -191,6 +214,8 @@ static int run(struct settings *settings, struct error *err)
     if (selection_prepare(&settings->selection, settings->has_cell ? &settings->session : NULL, err) < 0)
         return -EINVAL;
     int rc = settings->report                ? print_report(settings, err)
+             : settings->brief               ? print_brief(settings, err)
+             : settings->efficiency          ? print_efficiency(settings, err)
              : settings->selection.job.given ? print_jobs(settings, err)
                                              : print_totals(settings, err);
     if (rc == 0 && settings->selection.homeless)

@@ -42,8 +42,11 @@ static char *run_key(const struct acct_line *line)
 static bool is_wanted(const struct acct_line *line, struct acct_worker *worker, void *context)
 {
     struct reasons *reasons = context;
-    return (reasons->all || acct_field(line, ACCT_END_REASON).size || acct_field(line, ACCT_UNBOUND).size) &&
-           selection_judge(reasons->selection, line, worker) == ADMITTED;
+    bool is_notable = reasons->all || acct_field(line, ACCT_END_REASON).size || acct_field(line, ACCT_UNBOUND).size ||
+                      (reasons->of_failures &&
+                       (acct_count(line, ACCT_FAILED) || acct_count(line, ACCT_EXIT_STATUS) || acct_is_parallel(line)));
+    return is_notable && (reasons->of_runs ? selection_concerns(reasons->selection, line, worker)
+                                           : selection_judge(reasons->selection, line, worker) == ADMITTED);
 }
 
 static void keep(const struct acct_line *line, void *context)

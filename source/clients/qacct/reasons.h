@@ -19,7 +19,9 @@ static inline const char *extras_field(const struct extras *extras, enum acct_fi
 
 struct reasons {
     struct map by_run;
-    bool all; /* also of the runs that have neither a special reason for their end nor an unmet binding */
+    bool all;         /* also of the runs that have neither a special reason for their end nor an unmet binding */
+    bool of_failures; /* also of those that did not complete, and of parallel jobs */
+    bool of_runs;     /* the options choose as by selection_concerns() */
     struct selection *selection;
 };
 /* Keeps those of the selected records. */

@@ -6,6 +6,7 @@
 #include "model/names.h"
 #include "report_page.h"
 #include "report_table.h"
+#include "runs.h"
 
 #include <stdatomic.h>
 #include <time.h>
@@ -226,6 +227,15 @@ static bool add_record(const struct acct_line *line, struct acct_worker *worker,
     return false;
 }
 
+static bool is_in_states(const struct selection *selection, const struct acct_line *line)
+{
+    if (!selection->states)
+        return true;
+    AUTO(extras_clear) struct extras extras = extras_of(line);
+    AUTO(acct_ending_clear) struct acct_ending ending = ending_of(line, &extras);
+    return selection_takes_state(selection, ending.state);
+}
+
 /* A classic record has only the request, which may be for each slot or each host. Its companion has the GPUs that
  * were granted, and adds the difference. */
 static bool correct_gpus(const struct acct_line *line, struct acct_worker *worker, void *context)
@@ -234,7 +244,8 @@ static bool correct_gpus(const struct acct_line *line, struct acct_worker *worke
     struct contribution adds = { 0 };
     int64_t granted = gpus_granted(report, line);
     if (!granted || line->end < report->first_gpu_end || line->end > report->last_gpu_end || acct_is_pe_task(line) ||
-        !is_in_period(report, line) || selection_judge(report->selection, line, worker) != ADMITTED)
+        !is_in_period(report, line) || selection_judge(report->selection, line, worker) != ADMITTED ||
+        !is_in_states(report->selection, line))
         return false;
     adds.a_second[GPU_SECONDS] = granted - gpus_asked(report, line);
     for (enum view_name name = 0; name < report->view_count && adds.a_second[GPU_SECONDS]; name++)
@@ -284,7 +295,7 @@ static int read_files(struct settings *settings, struct report *report, struct a
         report->first_gpu_end = UINT32_MAX;
         report->last_gpu_end = 0;
         scan->visit = add_record;
-        int rc = scan_one(settings, scan, path, err);
+        int rc = scan_by_state(settings, scan, path, err);
         if (rc < 0 && !(rc == -ENOENT && settings->of_cell))
             return rc;
         scan->visit = correct_gpus;

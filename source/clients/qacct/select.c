@@ -67,9 +67,14 @@ int selection_prepare(struct selection *selection, struct session *session, stru
         if (criterion->value && category != BY_HOST)
             *narrowing++ = criterion;
     }
-    /* Scripts pass on what qsub -terse prints for an array, 7.1-9:1. As in Grid Engine, the tasks do not select. */
+    /* Scripts pass on what qsub -terse prints for an array, 7.1-9:1. As in Grid Engine, the tasks do not select,
+     * but for the listings that name runs so. */
     size_t digits = strspn(text_or(job->value, ""), "0123456789");
-    if (digits && job->value[digits] == '.')
+    bool has_tasks = digits && job->value[digits] == '.';
+    if (has_tasks && selection->takes_job_tasks && selection->tasks.count == 0 &&
+        ranges_parse(job->value + digits + 1, RANGE_TASKS, &selection->tasks, err) < 0)
+        return error_set(err, -EINVAL, "error: \"%s\" is not JOB.TASKS", job->value);
+    if (has_tasks)
         job->value[digits] = '\0';
     selection->bounds.has_job =
         job->value && text_is_number(job->value) && parse_u32(job->value, &selection->bounds.job);
@@ -137,6 +142,13 @@ static bool is_within(uint32_t time, uint32_t least, uint32_t most)
     return time >= least && (!most || time <= most);
 }
 
+static bool is_named(const struct selection *selection, const struct acct_line *line, struct acct_worker *worker)
+{
+    return (!selection->job.value || selection->bounds.has_job ||
+            matches(&selection->job, wildcard_match, acct_field(line, ACCT_JOB_NAME), worker)) &&
+           (!selection->tasks.count || ranges_contain(&selection->tasks, acct_count(line, ACCT_TASK_NUMBER)));
+}
+
 enum verdict selection_judge(const struct selection *selection, const struct acct_line *line,
                              struct acct_worker *worker)
 {
@@ -144,11 +156,7 @@ enum verdict selection_judge(const struct selection *selection, const struct acc
     if (bounds->of_fields && !(is_within(line->start, bounds->least_start, bounds->most_start) &&
                                is_within(line->end, bounds->least_end, bounds->most_end)))
         return REFUSED;
-    if (selection->job.value && !bounds->has_job &&
-        !matches(&selection->job, wildcard_match, acct_field(line, ACCT_JOB_NAME), worker))
-        return REFUSED;
-    if ((selection->tasks.count && !ranges_contain(&selection->tasks, acct_count(line, ACCT_TASK_NUMBER))) ||
-        (selection->masters_only && acct_is_pe_task(line)))
+    if (!is_named(selection, line, worker) || (selection->masters_only && acct_is_pe_task(line)))
         return REFUSED;
     for (struct criterion *const *criterion = selection->narrowing; *criterion; criterion++) {
         const struct category_info *category = &categories[*criterion - selection->criteria];
@@ -159,10 +167,26 @@ enum verdict selection_judge(const struct selection *selection, const struct acc
     return verdict_on_instance(selection, line, worker);
 }
 
+bool selection_concerns(const struct selection *selection, const struct acct_line *line, struct acct_worker *worker)
+{
+    return acct_is_parallel(line) ? is_named(selection, line, worker)
+                                  : selection_judge(selection, line, worker) != REFUSED;
+}
+
 bool selection_admits(struct selection *selection, const struct acct_line *line, struct acct_worker *worker)
 {
     enum verdict verdict = selection_judge(selection, line, worker);
     if (verdict == HOMELESS)
         selection->homeless++;
     return verdict == ADMITTED;
+}
+
+int selection_not_found(const struct selection *selection, struct error *err)
+{
+    const char *job = selection->job.value, *quote = text_is_number(job) ? "" : "\"";
+    if (selection->tasks.count == 0)
+        return error_set(err, -ENOENT, "error: job %s %s not found", text_is_number(job) ? "id" : "name", job);
+    struct range tasks = ranges_hull(&selection->tasks);
+    return error_set(err, -ENOENT, "error: Job-array tasks %s%s%s.%u-%u:%u not found", quote, job, quote, tasks.first,
+                     tasks.last, tasks.step);
 }

@@ -4,6 +4,7 @@
 #include "acct/scan.h"
 #include "client/session.h"
 #include "model/catalog.h"
+#include "model/end_state.h"
 
 /* What totals can be broken down by, in the order of their columns. */
 enum category {
@@ -40,6 +41,8 @@ struct selection {
     struct criterion job;
     struct ranges tasks;
     bool masters_only;
+    bool takes_job_tasks; /* -j JOB.TASKS stands for -t */
+    unsigned states;      /* the bits 1 << state; 0 admits all. They are of runs, and so only runs.c judges by them. */
     struct acct_bounds bounds;
 
     struct criterion *narrowing[CATEGORY_COUNT + 1]; /* those but the host's that have a value; ends with NULL */
@@ -56,3 +59,12 @@ enum verdict selection_judge(const struct selection *selection, const struct acc
                              struct acct_worker *worker);
 /* The same, and it counts the homeless. */
 bool selection_admits(struct selection *selection, const struct acct_line *line, struct acct_worker *worker);
+/* Whether the record may belong to a run of which any record is chosen. */
+bool selection_concerns(const struct selection *selection, const struct acct_line *line, struct acct_worker *worker);
+/* Words the error for a job that has no record. */
+int selection_not_found(const struct selection *selection, struct error *err);
+
+static inline bool selection_takes_state(const struct selection *selection, enum end_state state)
+{
+    return !selection->states || selection->states >> state & 1;
+}

@@ -11,8 +11,12 @@ struct settings {
     bool of_cell; /* no file was named */
     uint64_t begin_usec, end_usec;
     char *days, *report, *gpu;
-    bool by_end, make_index, no_index;
+    bool by_end, make_index, no_index, brief, efficiency;
     enum table_format format;
     struct session session;
     bool has_cell;
+
+    /* What runs.c has met in the files so far. */
+    bool has_records;      /* of any state */
+    struct map held_parts; /* of the runs whose own record is yet to come */
 };

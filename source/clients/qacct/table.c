@@ -127,7 +127,8 @@ static void lay_out(struct table *table)
         const char *cell = table->cells.items[i];
         uint32_t column = i % columns;
         int padding = (int)(widths[column] - characters_in(cell)), left = table->is_text.items[column] ? 0 : padding;
-        buf_printf(&table->out, "%*s%s%*s%s", left, "", cell, padding - left, "", column + 1 < columns ? "  " : "\n");
+        bool is_last = column + 1 == columns;
+        buf_printf(&table->out, "%*s%s%*s%s", left, "", cell, is_last ? 0 : padding - left, "", is_last ? "\n" : "  ");
         status_flush(&table->out, false);
     }
 }

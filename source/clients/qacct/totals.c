@@ -3,6 +3,7 @@
 #include "client/status.h"
 #include "files.h"
 #include "model/names.h"
+#include "runs.h"
 
 #include <math.h>
 
@@ -182,6 +183,18 @@ void totals_print(const struct totals *totals, const struct acct_scan *scan, enu
         print_classic(totals, &rows);
     else
         print_table(totals, &rows, format);
+}
+
+static int scan_all(struct settings *settings, struct acct_scan *scan, struct error *err)
+{
+    EACH (char, path, &settings->files) {
+        int rc = scan_by_state(settings, scan, path, err);
+        if (rc == -ENOENT && settings->of_cell && settings->format == TABLE_TEXT)
+            puts("no jobs running since startup");
+        if (rc < 0)
+            return rc;
+    }
+    return 0;
 }
 
 int print_totals(struct settings *settings, struct error *err)

@@ -297,6 +297,16 @@ void acct_line_free(struct acct_line *line)
     buf_free(&line->grants);
 }
 
+struct acct_line acct_line_copy(const struct acct_line *line)
+{
+    struct acct_line copy = *line;
+    copy.decoded = copy.grants = (struct buf){ 0 };
+    buf_append(&copy.decoded, line->base, line->is_json ? line->edges[ACCT_JSON_FIELD_COUNT] - 1 : line->size);
+    memset(buf_reserve(&copy.decoded, ACCT_LINE_PADDING), 0, ACCT_LINE_PADDING);
+    copy.base = copy.decoded.data;
+    return copy;
+}
+
 const char *slice_text(struct slice slice, struct buf *buffer)
 {
     buffer->size = 0;
@@ -308,6 +318,12 @@ bool acct_is_pe_task(const struct acct_line *line)
 {
     struct slice name = acct_field(line, ACCT_PE_TASKID);
     return name.size && !slice_is(name, "NONE");
+}
+
+bool acct_is_parallel(const struct acct_line *line)
+{
+    struct slice name = acct_field(line, ACCT_GRANTED_PE);
+    return (name.size && !slice_is(name, "NONE")) || acct_is_pe_task(line);
 }
 
 static double amount_of(const char *start, const char *end)

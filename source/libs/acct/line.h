@@ -30,6 +30,8 @@ struct acct_line {
 };
 
 void acct_line_free(struct acct_line *line);
+/* One that points into no other's text. */
+struct acct_line acct_line_copy(const struct acct_line *line);
 /* Takes a line without its end, and returns false if it is damaged. The fields may point into the text. */
 bool acct_line_parse(struct acct_line *line, const char *text, size_t size);
 /* For a line that was parsed, and has no newline after it: whether it may be the start of a longer record. */
@@ -74,6 +76,8 @@ static inline double from_millionths(millionths value)
 
 /* Whether it is the record of a task that a parallel job started, and not of a job. */
 bool acct_is_pe_task(const struct acct_line *line);
+/* Whether it is of a parallel job, or of such a task. */
+bool acct_is_parallel(const struct acct_line *line);
 /* The amount that the job's hard requests have for the resource, as a size or a duration; or 0. */
 struct acct_amounts {
     double master, slave; /* they differ only under -scope or -masterl */

@@ -96,6 +96,16 @@ void acct_scan_free(struct acct_scan *scan)
     map_free(&scan->groups);
 }
 
+void acct_worker_free(struct acct_worker *worker)
+{
+    MAP_EACH (void, value, &worker->memo)
+        free(value);
+    map_free(&worker->groups);
+    map_free(&worker->memo);
+    buf_free(&worker->key);
+    buf_free(&worker->text);
+}
+
 static void collect(struct acct_scan *scan, struct acct_worker *worker)
 {
     MAP_EACH (struct acct_group, group, &worker->groups) {
@@ -109,12 +119,7 @@ static void collect(struct acct_scan *scan, struct acct_worker *worker)
         buf_free(&group->key);
         free(group);
     }
-    MAP_EACH (void, value, &worker->memo)
-        free(value);
-    map_free(&worker->groups);
-    map_free(&worker->memo);
-    buf_free(&worker->key);
-    buf_free(&worker->text);
+    acct_worker_free(worker);
 }
 
 static void note_damage(struct acct_damage *damage, uint64_t line)

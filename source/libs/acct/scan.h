@@ -36,6 +36,9 @@ struct acct_worker {
     struct buf key, text;
 };
 
+/* The groups themselves must have been handed on. */
+void acct_worker_free(struct acct_worker *worker);
+
 struct acct_scan {
     struct acct_bounds bounds;
     enum acct_index_use index;
