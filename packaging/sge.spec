@@ -36,6 +36,7 @@ make a cluster.
 %package client
 Summary: Grid Engine compatible batch system: commands
 Requires: sge-common = %{version}-%{release}
+Recommends: make
 AutoProv: no
 %description client
 qsub, qstat, qconf, qacct and the rest.
