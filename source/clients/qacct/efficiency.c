@@ -65,7 +65,7 @@ static void add_live_job(struct settings *settings, struct gathering *gathering,
     uint32_t submitted = (uint32_t)(details->submitted_usec / USEC_PER_SEC);
     struct sized_job *job = job_of(gathering, details->job, submitted);
     job->waiting = details->waiting_tasks;
-    if (!job->name && selection->bounds.has_job) { /* of those that only wait, none but the one asked for is shown */
+    if (!job->name && gathering->live.count == 1) { /* a job that only waits is shown if it is the one asked for */
         job->name = xstrdup(details->spec.name);
         job->owner = xstrdup(details->spec.request.owner.user);
     }

@@ -32,8 +32,8 @@ await_state 4 r
 alice qdel 4 >/dev/null
 submit -hold_jid_ok 4 true
 await_accounted 5
-submit -h true
-qacct -j 6 -eff
+submit -h -N held true
+qacct -j held -eff
 qacct -brief -state memory,deleted,failed | awk '{ $4 = $5 = $6 = ""; print }'
 
 # A resource that is taken once for the job is not divided by the slots.
