@@ -1,0 +1,42 @@
+# qwait waits through a crash, names what failed, and draws its bar only on a terminal.
+source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
+quick() { alice qsub -terse -o /dev/null -j y "$@" >/dev/null; }
+write_wait_script
+run alice qwait
+run alice qwait 9 nothing
+run alice qwait 1.2
+alice qsub -N part1 -t 1-3 wait.sh >/dev/null
+quick -N part2 -h -b y 'exit 4'
+alice qwait 'part*' >said 2>&1 &
+waiter=$!
+alice script -qec 'qwait 1' /dev/null </dev/null >drawn &
+drawer=$!
+await 'grep "0/3 ended, 0 failed, 3 running" drawn'
+crash_and_restart_qmaster
+check 'it still waits' "kill -0 $waiter"
+alice qrls 2 >/dev/null
+touch release
+wait $waiter
+echo "status $?: $(cat said)"
+wait $drawer
+check 'the bar ends full' "[[ $? == 0 ]] && grep '\[#*\] 3/3 ended' drawn"
+
+echo '-- a name leaves out what an earlier qwait has seen, once there is a new job'
+run alice qwait part2
+quick -N part2 -b y true
+run alice qwait part2
+run bob qwait part2
+run bob qwait 2
+
+echo '-- the error state ends the wait'
+alice qsub -N stuck -o /no/such/folder/log -b y true >/dev/null
+MASK='s/node[12]/nodeN/' run alice qwait stuck
+alice qdel stuck >/dev/null
+
+echo '-- a job does not wait for itself'
+alice qconf -sh >/dev/null
+quietly qconf -as node1,node2
+run alice qsub -sync y -N inner -o /dev/null -j y -b y "$(command -v qwait)" inner
+
+echo '-- qsub -sync y names a limit'
+run alice qsub -sync y -l h_rt=1 -o /dev/null -j y -b y sleep 60
