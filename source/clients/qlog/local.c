@@ -29,13 +29,25 @@ int print_shared_file(const struct qlog *qlog, struct error *err)
     struct stat status;
     if (!me || !answer->spec.size ||
         object_unpack(&job_spec_type, &spec, answer->spec.data, answer->spec.size, &(struct error){ 0 }) < 0)
-        return 0;
+        return -ENOENT;
     AUTO(freep) char *user = xstrdup(me->pw_name), *home = xstrdup(me->pw_dir);
-    job_files_find(&(struct job_place){ &spec, answer->job, answer->task, answer->host, answer->full_host, user, home },
+    job_files_find(&(struct job_place){ &spec, answer->job, answer->task, text_or(answer->host, ""), answer->full_host,
+                                        user, home },
                    false, &files);
     const char *path = qlog->errors ? files.errors : files.output;
     if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid())
-        return 0;
+        return -ENOENT;
     fprintf(stderr, "%s\nqlog: this is %s as host %s has it\n", err->text, path, qlog->session.cell.host);
-    return print_local_file(path, 0, err) < 0 ? -EIO : 1;
+    return print_local_file(path, 0, err);
+}
+
+int print_shared_rest(const struct qlog *qlog, struct error *err)
+{
+    const char *path = strchr(text_or(qlog->request.file, ""), ' ');
+    struct stat status;
+    if (!path || stat(path + 1, &status) < 0 || status.st_ino != strtoull(qlog->request.file, NULL, 10))
+        return error_set(err, -EIO,
+                         "qlog: job %s has ended while its host could not be reached; its last output may be missing",
+                         qlog->request.target);
+    return print_local_file(path + 1, qlog->request.offset, err);
 }

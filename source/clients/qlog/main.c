@@ -30,12 +30,13 @@ static int finish_ended(const struct qlog *qlog, uint64_t last_run, struct error
 {
     if (!last_run)
         return -ENOENT;
-    return qlog->request.finished_run == last_run
-               ? 0
-               : error_set(err, -EIO,
-                           "qlog: job %s has ended while its host could not be reached; its last output "
-                           "may be missing here",
-                           qlog->request.target);
+    return qlog->request.finished_run == last_run ? 0 : print_shared_rest(qlog, err);
+}
+
+static bool has_no_reader(uint32_t refusal)
+{
+    return refusal == REPLY_ATTACH_HOST_AWAY || refusal == REPLY_ATTACH_NOT_NOW || refusal == REPLY_ATTACH_TOO_OLD ||
+           refusal == REPLY_ATTACH_FAILED || refusal == REPLY_ATTACH_REQUEUED || refusal == REPLY_ATTACH_IN_ERROR;
 }
 
 /* A reader that is lost, as in a restart of execd, has a successor that goes on where it was. So has a run. */
@@ -60,13 +61,12 @@ static int print_log(struct qlog *qlog, struct error *err)
             request->finished_run = last_run;
             continue;
         }
-        bool is_away = refusal == REPLY_ATTACH_HOST_AWAY || refusal == REPLY_ATTACH_NOT_NOW;
-        if (is_away && request->follow) {
+        if (request->follow && (refusal == REPLY_ATTACH_HOST_AWAY || refusal == REPLY_ATTACH_NOT_NOW)) {
             advise("host %s does not answer; waiting for it", text_or(qlog->answer.host, ""));
             continue;
         }
-        if (!request->follow && !request->offset && (is_away || rc == -EHOSTUNREACH || refusal == REPLY_ATTACH_TOO_OLD))
-            return print_shared_file(qlog, err) > 0 ? 0 : -EIO;
+        if (!request->follow && !request->offset && (rc == -EHOSTUNREACH || has_no_reader(refusal)))
+            return print_shared_file(qlog, err);
         fruitless = request->offset == before && monotonic_usec() - start < 60 * USEC_PER_SEC ? fruitless + 1 : 0;
         if ((rc != -ECONNRESET && rc != -EHOSTUNREACH) || !last_run || fruitless == MOST_FRUITLESS_TRIES)
             return rc;

@@ -15,5 +15,7 @@ struct qlog {
 int print_remote_file(struct qlog *qlog, struct error *err);
 /* local.c: prints a file of this host, from an offset on. */
 int print_local_file(const char *path, uint64_t offset, struct error *err);
-/* Prints the output of the answer's run, if this host has it too. Returns 1 if it has, and leaves err alone if not. */
+/* For after an error, which it turns into a note: prints the output of the answer's task if this host has it too. */
 int print_shared_file(const struct qlog *qlog, struct error *err);
+/* Prints what a reader that was lost has not sent, if this host has the same file. */
+int print_shared_rest(const struct qlog *qlog, struct error *err);

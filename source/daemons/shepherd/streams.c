@@ -67,5 +67,9 @@ struct fault streams_start(struct shepherd *shepherd, struct streamer_ends ends,
 
 bool streams_hear_arrival(struct shepherd *shepherd, int line)
 {
-    return read(line, &shepherd->display, sizeof shepherd->display) == sizeof shepherd->display;
+    uint16_t display = 0;
+    bool has_arrived = read(line, &display, sizeof display) == sizeof display;
+    if (display) /* an attached command without one has the job's */
+        shepherd->display = display;
+    return has_arrived;
 }

@@ -30,6 +30,13 @@ static uint32_t find_task(const struct job *job, const char *given, uint32_t *re
                : REPLY_ATTACH_NO_TASK;
 }
 
+static uint32_t judge_waiting(uint32_t state)
+{
+    return state & TASK_ERROR       ? REPLY_ATTACH_IN_ERROR
+           : state & TASK_RESTARTED ? REPLY_ATTACH_REQUEUED
+                                    : REPLY_ATTACH_WAITING;
+}
+
 static uint32_t judge_run(const struct run *run, enum attach_purpose purpose)
 {
     if (run->record.simulated)
@@ -61,7 +68,5 @@ uint32_t core_find_attached(struct core *core, const struct identity *who, const
         return refusal;
     const struct task_span *span = taskset_find(&job->tasks, task);
     *ret = (struct attach_target){ job_id(job), job_is_array(job) ? task : 0, run_of(core, job, task) };
-    if (!ret->run)
-        return !span ? REPLY_ATTACH_ENDED : span->state & TASK_ERROR ? REPLY_ATTACH_IN_ERROR : REPLY_ATTACH_WAITING;
-    return judge_run(ret->run, request->purpose);
+    return ret->run ? judge_run(ret->run, request->purpose) : span ? judge_waiting(span->state) : REPLY_ATTACH_ENDED;
 }

@@ -17,7 +17,7 @@ struct attach_request {
     struct buf command; /* a packed job_spec, as for qrsh -inherit; without a command, it asks for a shell */
     /* For output. */
     bool follow;
-    char *file; /* a reader's name for the file that the client has `offset` bytes of */
+    char *file; /* "INODE PATH" of the file that the client has `offset` bytes of */
     uint64_t offset;
     uint64_t finished_run; /* all of whose output it has */
     /* Set by qmaster. */
@@ -34,7 +34,7 @@ struct attach_answer {
     uint32_t job, task;
     uint64_t run;
     char *host, *full_host, *address;
-    struct buf spec; /* packed, without variables: if the host of a run whose output is wanted cannot be reached */
+    struct buf spec; /* packed, without variables: for qlog, of a task that runs or has run */
 };
 DECLARE_OBJECT(attach_answer)
 

@@ -27,9 +27,14 @@ run qrsh -attach 1 true
 for job in 77 nosuch 1.2 2 3 3.3 3.4 twin; do run alice qrsh -attach $job true; done
 run alice qrsh -attach 1 -l h_rt=5 true
 run alice qrsh -attach
+alice qrsh -attach 1 'echo $$ >pid; until [ -e resumed ]; do sleep 0.1; done; echo resumed' &
+await 'test -s work/pid'
 quietly qmod -sj 1
+await '[[ $(ps -o state= -p "$(<work/pid)") == T ]]'
 run alice qrsh -attach 1 true
+touch work/resumed
 quietly qmod -usj 1
+wait $!
 
 echo '-- other kinds of job'
 run alice qrsh -attach 3.2 'echo $JOB_ID.$SGE_TASK_ID'

@@ -91,4 +91,24 @@ on_host node1 sge_execd
 touch go.0 go.1
 wait $!
 echo "status $?: $(xargs <runs)"
+
+echo '-- the error state, and an end that its host reports late'
+quietly alice qsub -h -cwd -j y -N wrong -b y 'echo broken; exit 100'
+alice qlog -f wrong >broken 2>&1 &
+await 'ss -Hxp | grep qlog'
+quietly qrls 8
+wait $!
+echo "status $?: $(<broken)"
+run alice qlog 8
+quietly alice qsub -cwd -j y -l h=node1 talk.sh
+alice qlog -f 9 >late &
+await 'grep err late'
+kill_on node1 execd
+kill -KILL "$(pgrep -x sge_reader)"
+touch step1.9 step2.9
+await '! pgrep -f job_scripts/9'
+on_host node1 sge_execd
+wait $!
+echo "status $?"
+check 'nothing is missing' 'cmp late talk.sh.o9'
 await '! pgrep -x sge_reader'

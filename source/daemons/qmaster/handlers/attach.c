@@ -61,22 +61,26 @@ static uint32_t locate(struct call *call, const struct run **ret_run)
     return refusal;
 }
 
+static void note_spec(struct call *call, const struct content *content)
+{
+    AUTO(job_spec_clear) struct job_spec spec = { 0 };
+    if (!attach_reads(&call->request))
+        return;
+    spec_unpack(content, NULL, &spec);
+    buf_free(&spec.stream_key);
+    buf_free(&call->answer.spec);
+    object_pack(&job_spec_type, &spec, &call->answer.spec);
+}
+
 static void note_run(struct call *call, const struct run *run)
 {
     struct attach_answer *answer = &call->answer;
-    AUTO(job_spec_clear) struct job_spec spec = { 0 };
-    if (answer->run == run->record.id && streq(answer->address, run->host->address))
-        return;
+    if (answer->run != run->record.id)
+        note_spec(call, run->terms->spec);
     answer->run = run->record.id;
     text_replace(&answer->host, run->host->name);
     text_replace(&answer->full_host, run->host->full_name);
     text_replace(&answer->address, run->host->address);
-    if (!attach_reads(&call->request))
-        return;
-    spec_unpack(run->terms->spec, NULL, &spec);
-    buf_free(&spec.stream_key);
-    buf_free(&answer->spec);
-    object_pack(&job_spec_type, &spec, &answer->spec);
 }
 
 /* It depends on no commit, and must not fall behind the go. */
@@ -96,11 +100,13 @@ static uint32_t advance(struct call *call)
     const struct run *run = NULL;
     uint32_t refusal = call->asked ? 0 : locate(call, &run);
     bool is_early = run && run->state < RUN_READY;
-    if (call->request.follow &&
-        (refusal == REPLY_ATTACH_WAITING || is_early || (run && run->record.id == call->request.finished_run))) {
+    bool waits = refusal == REPLY_ATTACH_WAITING || refusal == REPLY_ATTACH_REQUEUED || is_early;
+    if (call->request.follow && (waits || (run && run->record.id == call->request.finished_run))) {
         call->until_usec = monotonic_usec() + PATIENCE_USEC;
         return 0;
     }
+    if (refusal == REPLY_ATTACH_REQUEUED || refusal == REPLY_ATTACH_IN_ERROR)
+        note_spec(call, core_job(call->client->master->core, call->answer.job)->spec);
     if (refusal)
         return refusal;
     if (run)

@@ -255,6 +255,7 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_ATTACH_WHOLE_ARRAY] = "job {1} is an array; name one of its tasks, as {1}.TASK",
     [REPLY_ATTACH_STRANGER] = "denied: job {1} is another user's",
     [REPLY_ATTACH_WAITING] = "job {1} has not started",
+    [REPLY_ATTACH_REQUEUED] = "job {1} waits to run again",
     [REPLY_ATTACH_IN_ERROR] = "job {1} is not running but in the error state; qstat -j says why",
     [REPLY_ATTACH_ENDED] = "job {1} has ended",
     [REPLY_ATTACH_ENDING] = "job {1} is ending",
