@@ -10,15 +10,16 @@ struct task {
     char *job, *label; /* the number, as its script is called; and job.task */
     uint64_t run;      /* the id of its master */
     uint32_t role, tracking_gid, wish;
-    int mark;                   /* -1 if none could be made */
-    uint64_t launched_usec;     /* 0 if it was adopted */
-    pid_t shepherd;             /* 0 if it is not our child */
-    struct event *control;      /* on the connection to the shepherd, while that lives */
-    bool handshake, attachable; /* see struct launch */
-    bool ready, has_go;         /* the first stays set after the second */
+    int mark;               /* -1 if none could be made */
+    uint64_t launched_usec; /* 0 if it was adopted */
+    pid_t shepherd;         /* 0 if it is not our child */
+    struct event *control;  /* on the connection to the shepherd, while that lives */
+    bool handshake;         /* see struct launch */
+    bool ready, has_go;     /* the first stays set after the second */
     bool finished, replaced, before_reboot, scoped, moves_at_shutdown;
     struct ids cpus; /* of the cores that it holds */
     bool cpus_are_booked;
+    bool attachable;       /* see GREETING_ATTACH */
     struct vec map_grants; /* that it holds */
     struct run_report report;
 

@@ -8,5 +8,5 @@ request_handler handle_attach, handle_attached;
 /* An execd of an earlier release would hang up on such a request. */
 void attach_spare_host(struct peer *execd);
 /* Comes before the run's go, so that a qlog -f which has waited for it misses not even the shortest. */
-void attach_before_start(struct peer *execd, uint64_t run);
+void attach_before_start(struct peer *execd, uint64_t id);
 void attach_leave(struct peer *peer);
