@@ -19,7 +19,9 @@ int print_local_file(const char *path, uint64_t offset, struct error *err);
 /* The file that is asked for, if the caller owns the job; NULL if the caller has no account here. */
 char *output_path_of(const struct qlog *qlog, struct job_place place);
 bool is_own_file(const char *path);
-/* Prints the output of the answer's run, if this host has it too. Returns 1 if it has, and leaves err alone if not. */
+/* For after an error, which it turns into a note: prints the output of the answer's task if this host has it too. */
 int print_shared_file(const struct qlog *qlog, struct error *err);
+/* Prints what a reader that was lost has not sent, if this host has the same file. */
+int print_shared_rest(const struct qlog *qlog, struct error *err);
 /* ended.c: prints the output of a task that has ended. It leaves err alone if there is no such job. */
 int print_ended(struct qlog *qlog, struct error *err);

@@ -46,7 +46,8 @@ static bool on_news(unsigned type, void *message, void *context)
     } else if (type == MSG_OUTCOME && outcome->kind == OUTCOME_STARTED) {
         watcher->has_news = watcher->qrsh->submission.spec.interaction == INTERACTION_XTERM;
     } else if (type == MSG_OUTCOME) {
-        watcher->end = (struct outcome){ outcome->kind, NULL, outcome->code, TAKE(outcome->reason) };
+        watcher->end =
+            (struct outcome){ outcome->kind, NULL, outcome->code, TAKE(outcome->reason), outcome->is_imposed };
         watcher->has_news = watcher->over = true;
     }
     if (watcher->has_news)
@@ -90,7 +91,7 @@ static int explain_end(struct watcher *watcher, struct error *err)
     const char *reason = text_or(end->reason, "no reason is known");
     if (end->kind == OUTCOME_IN_ERROR)
         delete_job(watcher);
-    if (end->kind != OUTCOME_NEVER_RAN || watcher->request.seen > 1 ||
+    if (end->kind != OUTCOME_NEVER_RAN || end->is_imposed || watcher->request.seen > 1 ||
         !watcher->qrsh->submission.spec.request.immediate)
         return error_set(err, -ECANCELED, "error: job %u has ended: %s", watcher->request.job, reason);
     fprintf(stderr, "\nYour \"%s\" request could not be scheduled, try again later.\n", program_invocation_short_name);

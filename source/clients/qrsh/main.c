@@ -108,22 +108,40 @@ static int run_attached(struct qrsh *qrsh, const char *job, char *const *operand
     return take_command(qrsh, operands, err) < 0 ? -EINVAL : attach_run(qrsh, job, ATTACH_COMMAND, err);
 }
 
-static int run(struct qrsh *qrsh, const struct modes *modes, char *const *arguments, struct error *err)
+static int prepare_connection(struct qrsh *qrsh, struct error *err)
+{
+    const struct submission *submission = &qrsh->submission;
+    if (is_called("qsh") && (submission->attach || submission->reconnect || submission->forwards_x11))
+        return error_set(err, -EINVAL, "error: -attach, -reconnect and -X are for qrsh and qlogin");
+    return submission->forwards_x11 ? x11_prepare(&qrsh->x11, err) : 0;
+}
+
+static int run_again(struct qrsh *qrsh, char *const *arguments, struct error *err)
+{
+    size_t others = 0;
+    for (; *arguments; arguments++)
+        others += !streq(*arguments, "-X");
+    if (others > 2)
+        return error_set(err, -EINVAL, "error: -reconnect takes no option but -X, and no command");
+    return attach_run(qrsh, qrsh->submission.reconnect, ATTACH_SESSION, err);
+}
+
+static int run(struct qrsh *qrsh, char *const *arguments, struct error *err)
 {
     AUTO(words_free) struct words line = { 0 };
     struct submission *submission = &qrsh->submission;
-    if (modes->reconnect && *arguments)
-        return error_set(err, -EINVAL, "error: -reconnect takes no option but -X, and no command");
-    if (modes->reconnect)
-        return attach_run(qrsh, modes->reconnect, ATTACH_SESSION, err);
     words_from_arguments(arguments, &line);
     int used = options_apply(submission, &line, err);
     if (used < 0) {
         error_prefix(err, "%s: ", program_invocation_short_name);
         return used;
     }
-    if (modes->attach)
-        return run_attached(qrsh, modes->attach, arguments + used, err);
+    if ((submission->reconnect || submission->attach || submission->inherit) && prepare_connection(qrsh, err) < 0)
+        return -EINVAL;
+    if (submission->reconnect)
+        return run_again(qrsh, arguments, err);
+    if (submission->attach)
+        return run_attached(qrsh, submission->attach, arguments + used, err);
     if (submission->inherit)
         return run_task(qrsh, arguments + used, err);
 
@@ -131,23 +149,12 @@ static int run(struct qrsh *qrsh, const struct modes *modes, char *const *argume
     submission_free(submission);
     *submission = (struct submission){ .command = COMMAND_QRSH, .spec = { .binary = true, .request.immediate = true } };
     if (submission_build(&qrsh->session.cell, arguments, submission, &qrsh->script, err) < 0 ||
-        choose_interaction(submission, arguments[used] != NULL, has_name, err) < 0)
+        choose_interaction(submission, arguments[used] != NULL, has_name, err) < 0 || prepare_connection(qrsh, err) < 0)
         return -EINVAL;
+    if (submission->attach || submission->reconnect)
+        return error_set(err, -EINVAL, "error: -attach and -reconnect belong on the command line");
     complete(&submission->spec);
     return job_run(qrsh, err);
-}
-
-static int start(struct qrsh *qrsh, char *const *arguments, struct error *err)
-{
-    AUTO(strv_free) struct strv rest = { 0 };
-    struct modes modes = { 0 };
-    if (modes_take(arguments, &modes, &rest, err) < 0)
-        return -EINVAL;
-    if (is_called("qsh") && (modes.attach || modes.reconnect || modes.forwards_x11))
-        return error_set(err, -EINVAL, "error: -attach, -reconnect and -X are for qrsh and qlogin");
-    if ((modes.forwards_x11 && x11_prepare(&qrsh->x11, err) < 0) || session_open(&qrsh->session, err) < 0)
-        return -EINVAL;
-    return run(qrsh, &modes, rest.count ? rest.items : (char *const[]){ NULL }, err);
 }
 
 int main(int argc, char **argv)
@@ -155,11 +162,9 @@ int main(int argc, char **argv)
     static struct qrsh qrsh = { .submission.command = COMMAND_QRSH };
     struct error err;
     int rc = 0;
-    if (argc == 2 && streq(argv[1], "-help")) { /* it needs no cluster */
+    if (argc == 2 && streq(argv[1], "-help")) /* it needs no cluster */
         options_print_help(COMMAND_QRSH);
-        modes_print_help();
-    } else {
-        rc = start(&qrsh, argv + 1, &err);
-    }
+    else if ((rc = session_open(&qrsh.session, &err)) == 0)
+        rc = run(&qrsh, argv + 1, &err);
     return command_finish(&qrsh.session, rc, &err);
 }

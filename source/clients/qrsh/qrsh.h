@@ -25,15 +25,6 @@ struct qrsh {
     bool resumes;
 };
 
-struct modes {
-    const char *attach, *reconnect; /* the job */
-    bool forwards_x11;
-};
-
-/* modes.c: takes those options out of a command line. */
-int modes_take(char *const *arguments, struct modes *ret, struct strv *ret_rest, struct error *err);
-void modes_print_help(void);
-
 /* job.c, task.c and attach.c: these get the command started, attend to it, and set session.status. */
 int job_run(struct qrsh *qrsh, struct error *err);
 int task_run(struct qrsh *qrsh, const char *host, struct error *err);

@@ -27,6 +27,7 @@ static void report_task(struct waiter *waiter, const struct outcome *outcome, co
         status = (int)outcome->code;
         if (status || !waiter->submission->terse)
             fprintf(status ? stderr : stdout, "Job %s exited with exit code %d.\n", label, status);
+        status = status ? status : outcome->is_imposed; /* as when a limit has killed a task on another host */
     } else if (outcome->kind == OUTCOME_SIGNALLED) {
         fprintf(stderr, "Job %s exited because of signal %s\n", label, signal_name((int)outcome->code).text);
     } else if (outcome->kind == OUTCOME_IN_ERROR) {
@@ -98,6 +99,8 @@ static bool on_outcome(unsigned type, void *message, void *context)
     waiter->started = outcome->kind != OUTCOME_NEVER_RAN;
     if (waiter->started) {
         fprintf(stderr, "\nYour immediate job %u has been successfully scheduled.\n", waiter->request.job);
+    } else if (outcome->is_imposed) {
+        report(waiter, outcome);
     } else {
         fprintf(stderr, "\nYour qsub request could not be scheduled; try again later.\n");
         waiter->session->status = 1;

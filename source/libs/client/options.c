@@ -33,6 +33,8 @@ void submission_free(struct submission *submission)
     free(submission->prefix);
     free(submission->tasks);
     free(submission->display);
+    free(submission->attach);
+    free(submission->reconnect);
     strv_free(&submission->verifiers);
     strv_free(&submission->changes);
     strv_free(&submission->edits);
@@ -196,6 +198,7 @@ static const struct option own_options[] = {
     { "-@",       "file",       FOR_ALL,    "take more options from a file", .apply = read_file },
     { "-adds",    "list name value", FOR_JOBS, "add one entry to a list such as l_hard, q_hard or v",
       .apply = option_edit_list },
+    { "-attach",  "job[.task]", FOR_QRSH,   "run the command, or a shell, inside this running job", OWN(attach), AS_TEXT },
     { "-bsort",   NULL,         FOR_ALL,    NULL, .apply = refuse },
     { "-bstart",  NULL,         FOR_ALL,    NULL, .apply = refuse },
     { "-bstop",   NULL,         FOR_ALL,    NULL, .apply = refuse },
@@ -229,6 +232,7 @@ static const struct option own_options[] = {
     { "-nostdin", NULL,         FOR_QRSH,   "give the command no input", OWN(no_stdin), AS_FLAG },
     { "-petask",  "0|1-n",      FOR_ALL,    "the same as -scope master or slave", .apply = set_scope },
     { "-rdi",     "y|n",        FOR_JOBS,   "nothing to do: qstat -why always has the reasons", .apply = take_yes_no },
+    { "-reconnect", "job",      FOR_QRSH,   "resume a session that was cut off", OWN(reconnect), AS_TEXT },
     { "-rou",     "names",      FOR_JOBS,   NULL, .apply = advise_of_usage },
     { "-sc",      "name=value", FOR_JOBS,   "replace the job's context",
       JOB(context), .apply = set_context, .changes = "ac" },
@@ -247,6 +251,7 @@ static const struct option own_options[] = {
     { "-V",       NULL,         FOR_JOBS,   "pass the whole environment", OWN(all_variables), AS_FLAG, .changes = "v" },
     { "-verbose", NULL,         FOR_QRSH,   "say what happens", OWN(verbose), AS_FLAG },
     { "-verify",  NULL,         FOR_JOBS,   "show the job, and send nothing", OWN(verify), AS_FLAG },
+    { "-X",       NULL,         FOR_QRSH,   "forward X11 to this DISPLAY", OWN(forwards_x11), AS_FLAG },
     { "-xd",      NULL,         FOR_JOBS,   NULL, .apply = refuse },
     { "-xd_run_as_image_user", NULL, FOR_JOBS, NULL, .apply = refuse },
     { "-xdv",     NULL,         FOR_JOBS,   NULL, .apply = refuse },

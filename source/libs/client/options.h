@@ -24,8 +24,8 @@ struct submission {
     uint32_t holds, releases;
     char *tasks;
     /* qrsh's. */
-    bool inherit, no_stdin, verbose;
-    char *display;
+    bool inherit, no_stdin, verbose, forwards_x11;
+    char *display, *attach, *reconnect;
     /* qrsub's, with `users`. */
     uint64_t end_usec, length_usec;
     bool hard_errors;

@@ -34,9 +34,7 @@ MASK='s/node[12]/nodeN/' run alice qwait stuck
 alice qdel stuck >/dev/null
 
 echo '-- a job does not wait for itself'
-alice qconf -sh >/dev/null
-quietly qconf -as node1,node2
-run alice qsub -sync y -N inner -o /dev/null -j y -b y "$(command -v qwait)" inner
+run alice qsub -sync y -N inner -o /dev/null -j y -b y '$SGE_BINARY_PATH/qwait' inner
 
 echo '-- qsub -sync y names a limit'
 run alice qsub -sync y -l h_rt=1 -o /dev/null -j y -b y sleep 60

@@ -10,7 +10,7 @@ alice qsub -sync y -t 1-20:2 -l h_rt=600,h_vmem=1G -v A=a,B=b,LARGE="$(printf %0
 rm job.sh ran
 crash_and_restart_qmaster
 run bob qresub -failed 1
-run alice qresub -failed 1 -l h_vmem=900T -w e
+run alice qresub -failed 1 -l h=node1,arch=none -w e
 run alice qresub -failed 1 -l nonsense=1
 run alice qresub -failed 77
 run alice qresub -failed nobody
