@@ -98,6 +98,14 @@ static uint32_t task_bits(struct range tasks)
     return bits;
 }
 
+static uint64_t numbered(const struct strv *references)
+{
+    uint64_t jobs = 0;
+    EACH (char, reference, references)
+        jobs |= BIT(find((uint32_t)strtoul(reference, NULL, 10)) - known.jobs);
+    return jobs;
+}
+
 static void add(const struct job *job)
 {
     AUTO(job_spec_clear) struct job_spec spec = { 0 };
@@ -109,8 +117,11 @@ static void add(const struct job *job)
     ranges_parse(text_or(spec.tasks, "1"), RANGE_TASKS, &tasks, &(struct error){ 0 });
     struct known_job *own = &known.jobs[known.count++];
     *own = (struct known_job){ job_id(job), streq(job_owner(job), "bob"), .step = tasks.items[0].step };
-    own->tasks = tasks.items[0].last > MOST_TASK_ID ? 1 : task_bits(tasks.items[0]);
-    own->step = range_size(tasks.items[0]) == 1 ? MAX(job->array.step, 1) : own->step;
+    for (const struct range *range = tasks.items; range < tasks.items + tasks.count; range++)
+        own->tasks |= job->array.last > MOST_TASK_ID ? 1 : task_bits(*range);
+    own->all_tasks = own->tasks;
+    own->step = spec.array || range_size(tasks.items[0]) == 1 ? MAX(job->array.step, 1) : own->step;
+    own->is_array = job_is_array(job);
     for (const struct known_job *other = known.jobs; other < own; other++) {
         EXPECT(other->id != own->id, "job number %u is given out twice", own->id);
         known.blurred[own->owner] |= other->id > own->id;
@@ -118,6 +129,8 @@ static void add(const struct job *job)
     own->after = resolve(own, &spec.after_jobs, false);
     own->arrays = resolve(own, &spec.after_tasks, false);
     own->success = resolve(own, &spec.after_success, true);
+    own->failure = numbered(&spec.after_failure);
+    own->task_success = numbered(&spec.after_task_success);
     join_batch(own, job->name);
 }
 
@@ -126,6 +139,8 @@ static void end_tasks(const struct core_event *event)
     struct known_job *job = find(job_id(event->job));
     uint32_t bits = job->tasks == 1 ? !event->job->tasks.page_count : task_bits(event->tasks);
     EXPECT((job->tasks & bits) == bits, "a task of job %u ends twice", job->id);
+    job->changed_step = sim.step;
+    job->failed_tasks |= known.ending_failed ? bits : 0;
     if ((job->tasks &= ~bits))
         return;
     struct known_batch *batch = &known.batches[job->owner][job->name];
@@ -133,27 +148,54 @@ static void end_tasks(const struct core_event *event)
     batch->failures |= job->failed ? batch->members & BIT(job - known.jobs) : 0;
 }
 
+/* The tasks of the other job that this task stands for. */
+static uint32_t counterparts(const struct known_job *job, uint32_t task, const struct known_job *other)
+{
+    uint32_t bits = 0;
+    for (uint32_t theirs = 1; theirs <= MOST_TASK_ID; theirs++)
+        bits |= (uint32_t)(theirs + other->step > task && theirs < task + job->step) << theirs;
+    return other->is_array ? bits : UINT32_MAX;
+}
+
+static bool has_seen_failure(const struct known_job *job)
+{
+    for (uint32_t i = 0; i < known.count; i++)
+        if ((job->failure & BIT(i)) && known.jobs[i].failed)
+            return true;
+    return false;
+}
+
 static void check_dependencies(const struct known_job *job, uint32_t task)
 {
     EXPECT(!job->doomed, "job %u starts, although a batch that it needs has failed", job->id);
     for (uint32_t i = 0; i < known.count; i++) {
         const struct known_job *other = &known.jobs[i];
-        EXPECT(!((job->after | job->success) & BIT(i)) || !other->tasks, "job %u starts before job %u has ended",
-               job->id, other->id);
+        EXPECT(!((job->after | job->success | job->failure) & BIT(i)) || !other->tasks,
+               "job %u starts before job %u has ended", job->id, other->id);
         EXPECT(!(job->success & BIT(i)) || !other->failed, "job %u starts, although job %u has failed", job->id,
                other->id);
-        for (uint32_t theirs = 1; (job->arrays & BIT(i)) && theirs <= MOST_TASK_ID; theirs++)
-            EXPECT(!(other->tasks >> theirs & 1) || theirs + other->step <= task || theirs >= task + job->step,
-                   "task %u.%u starts before %u.%u has ended", job->id, task, other->id, theirs);
+        uint32_t theirs = counterparts(job, task, other);
+        EXPECT(!((job->arrays | job->task_success) & BIT(i)) || !other->is_array || !(other->tasks & theirs),
+               "task %u.%u starts before its like in job %u has ended", job->id, task, other->id);
+        EXPECT(!(job->task_success & BIT(i)) || !(other->failed_tasks & theirs),
+               "task %u.%u starts, although its like in job %u has failed", job->id, task, other->id);
     }
+    EXPECT(!job->failure || has_seen_failure(job), "job %u starts, although no job has failed", job->id);
 }
 
-static void check_giving_up(const struct known_job *job)
+static void check_giving_up(const struct known_job *job, uint32_t task)
 {
     bool has_cause = job->doomed || job->may_be_doomed;
-    for (uint32_t i = 0; i < known.count; i++)
-        has_cause |= (job->may_need & BIT(i)) && known.jobs[i].failed;
-    EXPECT(has_cause, "job %u is given up, although nothing that it needs has failed", job->id);
+    bool is_needless = job->failure && !has_seen_failure(job);
+    for (uint32_t i = 0; i < known.count; i++) {
+        const struct known_job *other = &known.jobs[i];
+        has_cause |= (job->may_need & BIT(i)) && other->failed;
+        has_cause |= (job->task_success & BIT(i)) && other->failed &&
+                     (other->all_tasks == 1 || (other->failed_tasks & counterparts(job, task, other)) ||
+                      (!other->tasks && !core_finished(sim.core, other->id)));
+        is_needless &= !(job->failure & BIT(i)) || !other->tasks;
+    }
+    EXPECT(has_cause || is_needless, "job %u is given up, although nothing that it needs has failed", job->id);
 }
 
 void known_event(const struct core_event *event)
@@ -169,11 +211,11 @@ void known_event(const struct core_event *event)
     } else if (event->kind == CORE_RUN_ACCOUNTED && !event->part) {
         known.last_run_failed = event->report->failed || event->report->exit_status || event->run->record.deleted_by;
     } else if (event->kind == CORE_RUN_ENDED && event->fate == FATE_OVER) {
-        find(job_id(event->job))->failed |= known.last_run_failed;
+        find(job_id(event->job))->failed |= known.ending_failed = known.last_run_failed;
     } else if (event->kind == CORE_TASKS_DELETED || event->kind == CORE_TASK_GIVEN_UP) {
         if (event->kind == CORE_TASK_GIVEN_UP)
-            check_giving_up(find(job_id(event->job)));
-        find(job_id(event->job))->failed = true;
+            check_giving_up(find(job_id(event->job)), event->tasks.first);
+        find(job_id(event->job))->failed = known.ending_failed = true;
     } else if (event->kind == CORE_TASKS_ENDED) {
         end_tasks(event);
     }
@@ -234,6 +276,31 @@ static void check_job(const struct known_job *own, const struct job *job, uint32
     EXPECT(running == runs, "job %u has the running tasks %x, and runs for %x", own->id, running, runs);
 }
 
+/* What is kept of its ended tasks is what happened to them. */
+static void check_ends(const struct known_job *own)
+{
+    AUTO(job_summary_clear) struct job_summary summary = { 0 };
+    const struct finished_job *finished = own->tasks ? NULL : core_finished(sim.core, own->id);
+    uint32_t ended = 0, failed = 0;
+    if (own->all_tasks == 1 || !(finished || own->tasks))
+        return;
+    if (finished)
+        finished_unpack(finished, &summary);
+    else
+        core_list_task_ends(sim.core, own->id, &summary.groups);
+    EACH (struct end_group, group, &summary.groups) {
+        AUTO(ranges_free) struct ranges tasks = { 0 };
+        end_group_add_tasks(group, &tasks);
+        for (const struct range *range = tasks.items; range < tasks.items + tasks.count; range++) {
+            ended |= task_bits(*range);
+            failed |= group->state == END_COMPLETED ? 0 : task_bits(*range);
+        }
+    }
+    EXPECT(ended == (own->all_tasks & ~own->tasks) && failed == own->failed_tasks,
+           "job %u has the ended tasks %x, of which %x failed, and should have %x and %x", own->id, ended, failed,
+           own->all_tasks & ~own->tasks, own->failed_tasks);
+}
+
 void known_check(void)
 {
     uint32_t slots[HOSTS] = { 0 }, count = 0;
@@ -242,6 +309,8 @@ void known_check(void)
         EXPECT(!job == !own->tasks, "job %u is %s", own->id, job ? "still there" : "lost");
         if (job)
             check_job(own, job, slots);
+        if (own->changed_step + 1 >= sim.step || sim.step % 64 == 0)
+            check_ends(own);
         count += job != NULL;
     }
     EXPECT(count == core_totals(sim.core).jobs, "there is a job that nobody submitted");

@@ -147,6 +147,9 @@ static void calm(void)
         for (struct sim_host *host = sim.hosts; host < sim.hosts + HOSTS; host++)
             host_call(host);
     }
+    admin_forget_ended_jobs();
+    while (calm_round())
+        continue;
     master_compare_with_reload();
 }
 

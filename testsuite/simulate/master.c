@@ -276,7 +276,7 @@ void master_close(void)
     finish_commit(true, false);
     stop();
     MAP_EACH (struct record, record, &disk) {
-        EXPECT(!strchr("EFGJLPRST", record->bytes[0]), "a record of table %c is left when all jobs have gone",
+        EXPECT(!strchr("EFGJLMPRSTZ", record->bytes[0]), "a record of table %c is left when all jobs have gone",
                record->bytes[0]);
         free(record);
     }

@@ -22,6 +22,13 @@ static void put_run(const struct run *run, struct buf *out)
                record->suspended, run->allocation->suspension, run->state == RUN_FINISHING);
 }
 
+static void put_groups(const struct vec *groups, struct buf *out)
+{
+    EACH (struct end_group, group, groups)
+        buf_printf(out, "  ended %s: %u %u %s\n", text_or(group->tasks, ""), group->state, group->exit_status,
+                   text_or(group->reason, ""));
+}
+
 static void put_job(const struct core *core, const struct job *job, struct buf *out)
 {
     struct relatives relatives = core_relatives(core, job);
@@ -41,6 +48,9 @@ static void put_job(const struct core *core, const struct job *job, struct buf *
                job->extras ? job->extras->refusals.count : 0);
     EACH (struct run, run, &runs)
         put_run(run, out);
+    AUTO(job_summary_clear) struct job_summary summary = { 0 };
+    core_list_task_ends(core, job_id(job), &summary.groups);
+    put_groups(&summary.groups, out);
 }
 
 static void put_ended(const char *label, const struct ended *ended, struct buf *out)
@@ -55,6 +65,14 @@ void portray(struct core *core, struct buf *out)
     const struct reservation *advance;
     for (uint32_t id = 0; (job = core_next_job(core, &id));)
         put_job(core, job, out);
+    const struct finished_job *finished;
+    for (uint32_t id = 0; (finished = core_next_finished(core, &id));) {
+        AUTO(job_summary_clear) struct job_summary summary = { 0 };
+        finished_unpack(finished, &summary);
+        buf_printf(out, "finished %u %s, script %d\n", id, finished_name(finished),
+                   finished->parts[KEPT_SCRIPT] != NULL);
+        put_groups(&summary.groups, out);
+    }
     for (uint32_t id = 0; (advance = core_next_advance(core, &id));)
         buf_printf(out, "advance %u: %d %d\n", id, advance->begun, advance->deleted);
     EACH (struct instance, instance, sched_instances(core_sched(core)))
@@ -62,8 +80,8 @@ void portray(struct core *core, struct buf *out)
                    instance_used_slots(instance));
     for (const struct sim_host *host = sim.hosts; host < sim.hosts + HOSTS; host++)
         buf_printf(out, "%s: %u leftovers\n", host->name, map_count(&core_host(core, host->name)->leftovers));
-    for (const struct ended *ended = core_finished_after(core, 0); ended; ended = TAILQ_NEXT(ended, of_listed))
-        put_ended("finished", ended, out);
+    for (const struct ended *ended = core_listed_after(core, 0); ended; ended = TAILQ_NEXT(ended, of_listed))
+        put_ended("listed", ended, out);
     for (int user = 0; user < USERS; user++)
         for (const struct ended *ended = core_first_unreaped(core, people[user].user, "session"); ended;
              ended = TAILQ_NEXT(ended, of_session))

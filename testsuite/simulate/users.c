@@ -111,6 +111,8 @@ static void shape_job(struct job_spec *spec)
         spec->task_concurrency = draw(3);
         if (one_in(only_arrays ? 2 : 3))
             add_references(&spec->after_tasks, true);
+        if (one_in(4))
+            strv_push_owned(&spec->after_task_success, some_job());
     } else if (kind < 10) {
         spec->request.pe = xstrdup(CHOOSE("tight", "tight", "loose"));
         spec->request.slot_range = xstrdup(CHOOSE("2", "3", "2-4"));
@@ -152,6 +154,8 @@ static void compose_job(struct job_spec *spec)
         add_references(&spec->after_jobs, true);
     if (one_in(4))
         add_references(&spec->after_success, false);
+    for (uint32_t count = one_in(8) ? 1 + draw(2) : 0; count; count--)
+        strv_push_owned(&spec->after_failure, some_job());
 }
 
 void user_submit(void)
@@ -209,17 +213,19 @@ void user_act(void)
 {
     static const uint32_t verbs[] = { VERB_DELETE,    VERB_DELETE,         VERB_HOLD,       VERB_RELEASE,
                                       VERB_RELEASE,   VERB_SUSPEND_JOB,    VERB_RESUME_JOB, VERB_RESUME_JOB,
-                                      VERB_CLEAR_JOB, VERB_RESCHEDULE_JOB, VERB_RESUBMIT };
+                                      VERB_CLEAR_JOB, VERB_RESCHEDULE_JOB, VERB_RESUBMIT,   VERB_RESUBMIT_FAILED };
     struct action action = { verbs[draw(ARRAY_SIZE(verbs))], .holds = TASK_HOLD_USER, .force = one_in(4) };
     bool by_number = action.verb >= VERB_RESCHEDULE_JOB || !one_in(action.verb == VERB_DELETE ? 20 : 4);
     last_job = core_totals(sim.core).last_job;
     AUTO(freep) char *job = by_number ? some_job() : xstrdup(CHOOSE("align", "a*", "plot", "*"));
-    if (action.verb == VERB_RESUBMIT && known.count >= ROOM_FOR_JOBS)
+    if (action.verb >= VERB_RESUBMIT && known.count >= ROOM_FOR_JOBS)
         return;
     if (action.verb == VERB_RESCHEDULE_JOB && action.force)
         allow_repeats(job);
-    strv_push_owned(&action.targets,
-                    xasprintf("%s%s", job, CHOOSE("", "", "", "", "/1", "/2-700:2", "/1-700:3", "/3,5")));
+    strv_push_owned(&action.targets, xasprintf("%s%s", job,
+                                               action.verb == VERB_RESUBMIT_FAILED
+                                                   ? "/1-7" /* which forgives nothing */
+                                                   : CHOOSE("", "", "", "", "/1", "/2-700:2", "/1-700:3", "/3,5")));
     act(&people[one_in(2) ? USERS : one_in(4)], action);
 }
 
@@ -316,7 +322,8 @@ void admin_configure(void)
         PUT(KIND_CONFIG, GLOBAL, "jsv_url", CHOOSE("none", "/jsv"), "jsv_allowed_mod", "all");
     } else if (choice == 8) {
         PUT(KIND_CONFIG, GLOBAL, "max_aj_instances", CHOOSE("1", "2000"), "finished_jobs", CHOOSE("0", "3", "100"),
-            "reschedule_unknown", CHOOSE("00:00:00", "00:00:05"));
+            "reschedule_unknown", CHOOSE("00:00:00", "00:00:05"), "finished_jobs_max",
+            CHOOSE("0", "4", "1000", "1000"));
     } else if (choice == 9) {
         PUT(KIND_SCHED_CONFIG, SCHED_CONFIG_NAME, "max_reservation", CHOOSE("0", "4"), "weight_tickets_functional",
             CHOOSE("0", "1000"));
@@ -341,6 +348,11 @@ void admin_clear_the_way(void)
         if (job->array.last > MOST_TASK_ID || (job_request(job)->pe && pairs_get(&job_request(job)->hard, "hostname")))
             act_on_all(VERB_DELETE, number);
     }
+}
+
+void admin_forget_ended_jobs(void)
+{
+    PUT(KIND_CONFIG, GLOBAL, "finished_jobs_max", "0");
 }
 
 void users_check(void)

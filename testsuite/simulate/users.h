@@ -13,5 +13,6 @@ void user_attend(void);
 void admin_configure(void);
 /* Takes away all that may rightly keep a job from ending. */
 void admin_clear_the_way(void);
+void admin_forget_ended_jobs(void);
 /* Each submission that was acknowledged has its job. */
 void users_check(void);

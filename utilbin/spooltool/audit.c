@@ -30,6 +30,8 @@ char *record_name(const struct spool_key *key)
         [TABLE_ACCOUNTING] = "accounting records that may be missing from the files",
         [TABLE_CONTENT] = "a request or an environment",
         [TABLE_COUNTERS] = "the counters",
+        [TABLE_FINISHED] = "a job that has ended",
+        [TABLE_TASK_ENDS] = "the outcomes of an array's tasks",
         [TABLE_PART] = "a running part of a parallel job",
         [TABLE_RECEIPT] = "the receipt of a submission",
         [TABLE_TOTALS] = "the totals",

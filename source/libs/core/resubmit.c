@@ -145,7 +145,7 @@ static int prepare(struct core *core, struct resubmission *own, uint32_t id, str
     return STEP_MORE;
 }
 
-static void announce(struct core *core, struct resubmission *own, const struct admission *admission)
+static void announce(const struct resubmission *own, const struct admission *admission)
 {
     const struct job_spec *spec = &admission->spec;
     const char *tasks = text_or(spec->tasks, "");
@@ -157,13 +157,18 @@ static void announce(struct core *core, struct resubmission *own, const struct a
         target_reply(&own->target, 0, REPLY_TASKS_SUBMITTED, "%u%s%s", admission->id, text, spec->name);
     else
         target_reply(&own->target, 0, REPLY_JOB_SUBMITTED, "%u%s", admission->id, spec->name);
-    if (!own->target.whole)
-        return;
-    if (job_find(core, admission->original)) {
+}
+
+/* Whoever goes by its name must come to wait for all that failed. */
+static void take_place(struct core *core, const struct admission *admission)
+{
+    const struct job *job = job_find(core, admission->original);
+    const struct finished_job *finished = job ? NULL : core_finished(core, admission->original);
+    if (job && streq(job->name, admission->spec.name))
         task_ends_note_rerun(core, admission->original, admission->id);
-    } else {
+    if (finished && streq(finished_name(finished), admission->spec.name)) {
         finished_note_rerun(core, admission->original, admission->id);
-        name_forgive(core, core_finished(core, admission->original));
+        name_forgive(core, finished);
     }
 }
 
@@ -181,7 +186,9 @@ static enum progress resubmit(struct core *core, struct resubmission *own, uint3
         err.exit_status = QRESUB_REFUSED;
         reply_error(core, own->operation.caller, &err);
     } else if (admission->id) {
-        announce(core, own, admission);
+        announce(own, admission);
+        if (own->target.whole)
+            take_place(core, admission);
     }
     admission_free(core, admission);
     own->job++;

@@ -190,7 +190,8 @@ static void hold_counterparts(const struct backlog_job *job, const struct backlo
 
 void backlog_fill(const struct backlog *backlog, const struct backlog_job *job, struct imported_job *ret)
 {
-    bool stays_held = false, is_unnamed = ret->spec.after_tasks.count == 0;
+    bool stays_held = ret->spec.after_failure.count || ret->spec.after_task_success.count; /* those do not come over */
+    bool is_unnamed = ret->spec.after_tasks.count == 0;
     copy_groups(&job->waiting, &ret->waiting);
     copy_groups(&job->held, &ret->held);
     copy_groups(&job->started, &ret->started);

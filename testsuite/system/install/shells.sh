@@ -13,6 +13,15 @@ run completes qsub m -pe
 run completes qsub h_v -l
 echo "-u '*'" >"$SGE_ROOT/default/common/sge_qstat"
 run completes qdel '' qdel
+run completes qsub h_rt=60,h_v -l
+COMP_LINE='qsub -l h_rt=60,h_v' run completes qsub 60,h_v =
+COMP_LINE='qsub -l h_rt=60,h=no' run completes qsub no =
+run completes qstat job,rem -o
+run completes qacct failed,t -state
+quietly alice qsub -h -N 'ended;$(x)' -b y true
+quietly qdel 2
+run completes qdel e qdel
+run completes qwait e qwait
 
 run env -u SGE_ROOT qstat
 on_host node1 "$SGE_ROOT/default/common/sgeexecd" softstop >/dev/null

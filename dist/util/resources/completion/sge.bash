@@ -1,7 +1,27 @@
 # shellcheck shell=bash
 # Completion for bash. Options come from each command's -help, and names from the cluster.
 
-# _sge_candidates COMMAND PREVIOUS_WORD
+# _sge_jobs STATES: their numbers and names.
+_sge_jobs() {
+  qstat -s "$1" -o tasks,job,name -fmt text | awk 'NR > 1 { if (!seen[$2]++) print $2; if (!seen[$3]++) print $3 }'
+}
+
+# _sge_resources ENTRY: the names, or after one of them its values.
+_sge_resources() {
+  local value
+  if [[ $1 != *=* ]]; then
+    qconf -sc | awk '!/^#/ && $5 != "NO" { print $1 "=" }'
+    return
+  fi
+  case $1 in
+    h=* | hostname=*) qconf -sel ;;
+    q=* | qname=*) qconf -sql ;;
+    a=* | arch=*) qhost | awk 'NR > 3 && $2 != "-" && !seen[$2]++ { print $2 }' ;;
+    *=*) qconf -sc | name=${1%%=*} awk '($1 == ENVIRON["name"] || $2 == ENVIRON["name"]) && $3 == "BOOL" { print "true\nfalse" }' ;;
+  esac | while read -r value; do printf '%s\n' "${1%%=*}=$value"; done
+}
+
+# _sge_candidates COMMAND PREVIOUS_WORD ENTRY
 _sge_candidates() {
   case $1:$2 in
     qconf:-[smdS]q | qconf:-cq | qmod:-[de] | qmod:-[scr]q | qmod:-usq | *:-q | *:-masterq) qconf -sql ;;
@@ -26,30 +46,43 @@ _sge_candidates() {
     *:-adds | *:-mods | *:-clears) printf '%s\n' l_hard l_soft masterl q_hard q_soft masterq v ac M e o i S hold_jid CMDARG ;;
     qconf:-fmt) printf '%s\n' plain json ;;
     qconf:-fmtval) printf '%s\n' compact numeric ;;
-    *:-l | *:-masterl) qconf -sc | awk '!/^#/ && $5 != "NO" { print $1 "=" }' ;;
+    *:-l | *:-masterl) _sge_resources "$3" ;;
+    qstat:-o) qstat -o help | cut -d' ' -f1 ;;
+    qstat:-s) printf '%s\n' p r s h f z a qw hqw Eqw ;;
+    qdel:-s) printf '%s\n' p r s h qw hqw Eqw ;;
+    qacct:-state) printf '%s\n' completed failed timeout memory deleted lost preempted ;;
+    qstat:-fmt | qacct:-fmt) printf '%s\n' text json ;;
     *:-u) compgen -u ;;
-    qstat:-j | qmod:-*j | *:-hold_jid* | qdel:* | qhold:* | qrls:* | qresub:* | qalter:[!-]*)
-      qstat | awk '$1 ~ /^[0-9]+$/ && !seen[$1]++ { print $1 }'
-      ;;
+    *:-attach | *:-reconnect) _sge_jobs r ;;
+    qstat:-why | qstat:-start) _sge_jobs p ;;
+    qacct:-j | *:-hold_jid*_ok | *:-hold_jid_fail | qlog:* | qresub:* | qwait:*) _sge_jobs af ;;
+    qstat:-j | qmod:-*j | *:-hold_jid* | qdel:* | qhold:* | qrls:* | qalter:[!-]*) _sge_jobs a ;;
   esac
 }
 
-# The names are compared, and never expanded as `compgen -W` would.
+# The names are compared, and never expanded as `compgen -W` would; and they are quoted, since they may be anybody's.
+# bash ends a word at = and :, so the whole word and its option are taken from the line. Its last entry is completed.
 _sge() {
-  local word
+  local candidate word=$2 previous=$3 line=${COMP_LINE:+${COMP_LINE:0:${COMP_POINT:-${#COMP_LINE}}}}
+  if [[ $line =~ ([^ ]+)\ +([^ ]*)$ && ${BASH_REMATCH[2]} == *"$2" ]]; then
+    previous=${BASH_REMATCH[1]} word=${BASH_REMATCH[2]}
+  fi
+  local entry=${word##*,}
   COMPREPLY=()
-  while read -r word; do
-    [[ $word != "$2"* ]] || COMPREPLY+=("$word")
+  while read -r candidate; do
+    [[ $candidate == "$entry"* ]] || continue
+    printf -v candidate '%s%q' "${word%"$entry"}" "$candidate"
+    COMPREPLY+=("${candidate:${#word}-${#2}}")
   done < <(
     exec 2>/dev/null
-    if [[ $2 == -* ]]; then
+    if [[ $word == -* ]]; then
       "$1" -help | sed -n 's/^ *\[\(-[^] ]*\).*/\1/p'
     else
-      _sge_candidates "${1##*/}" "$3"
+      _sge_candidates "${1##*/}" "$previous" "$entry"
     fi
   )
   [[ ${COMPREPLY[0]:-} != *= ]] || compopt -o nospace 2>/dev/null || :
 }
 
-complete -o default -F _sge qacct qalter qconf qdel qhold qhost qlogin qmod qquota qrdel qresub qrls qrsh qrstat qrsub \
-  qselect qsh qstat qsub
+complete -o default -F _sge qacct qalter qconf qdel qhold qhost qlog qlogin qmake qmod qquota qrdel qresub qrls qrsh \
+  qrstat qrsub qselect qsh qstat qsub qwait
