@@ -5,6 +5,7 @@
 #include "model/keyfile.h"
 #include "model/quota.h"
 #include "model/sharetree.h"
+#include "sched/state.h"
 #include "unit.h"
 
 #include <stdarg.h>
@@ -37,6 +38,19 @@ static void on_event(const struct core_event *event, UNUSED void *context)
                instance_name(run_instance(event->run)));
 }
 
+static void on_reply(UNUSED void *client, UNUSED unsigned status, const struct reason *reason)
+{
+    buf_printf(&cluster.story, "%s\n", kept(dialect_words(reason)));
+}
+
+static void on_accepted(UNUSED void *client, UNUSED uint32_t job)
+{
+}
+
+static void on_finished(UNUSED void *client)
+{
+}
+
 static int scan_nothing(UNUSED enum table table, UNUSED spool_reader *reader, UNUSED struct core *core,
                         UNUSED void *context, UNUSED struct error *err)
 {
@@ -47,7 +61,8 @@ static void put_object(enum kind kind, void *object)
 {
     struct error err = { 0 };
     bool exists = catalog_find(core_catalog(cluster.core), kind, object_name(object));
-    if (core_put_object(cluster.core, (struct caller){ &root }, kind, exists ? PUT_MODIFY : PUT_ADD, object, &err) < 0 &&
+    if (core_put_object(cluster.core, (struct caller){ &root }, kind, exists ? PUT_MODIFY : PUT_ADD, object, &err) <
+            0 &&
         err.code != REPLY_SLOTS_RESERVED)
         ASSERT_TEXT(err.text, "no error");
 }
@@ -82,15 +97,20 @@ PRINTF(2, 3) static void put(enum kind kind, const char *format, ...)
     put_object(kind, object);
 }
 
-/* As qmaster's turns do. */
+/* As qmaster's turns do. Another follows each start, and the moment in between pays for ranking and planning. */
 static void settle(void)
 {
+    struct sched *sched = core_sched(cluster.core);
     struct spool_batch batch;
-    unsigned starts;
-    do
+    for (bool again = true; again;) {
+        unsigned starts;
         while (core_work(cluster.core))
             continue;
-    while (core_dispatch(cluster.core, &starts) || core_work(cluster.core));
+        again = core_dispatch(cluster.core, &starts) || core_work(cluster.core);
+        if (starts && !again)
+            sched->ranking.last_usec = sched->replanning.last_usec = 0;
+        again |= starts > 0;
+    }
     core_take_records(cluster.core, &batch);
     spool_batch_free(&batch);
 }
@@ -107,7 +127,8 @@ static void pass(uint64_t seconds)
 
 static void cluster_open(const char *hosts, uint32_t slots)
 {
-    cluster = (struct cluster){ core_new("master", (struct core_output){ on_event }, 1), TEN_O_CLOCK };
+    struct core_output output = { on_event, .reply = on_reply, .accepted = on_accepted, .finished = on_finished };
+    cluster = (struct cluster){ core_new("master", output, 1), TEN_O_CLOCK };
     core_set_time(cluster.core, cluster.now * USEC_PER_SEC, cluster.now * USEC_PER_SEC);
     core_load(cluster.core, scan_nothing, NULL, &(struct error){ 0 });
     core_found(cluster.core, "root");
@@ -141,7 +162,7 @@ static uint32_t qsub(const struct identity *who, uint32_t seconds, const char *o
     job.spec.command = xstrdup("sleep");
     strv_push_owned(&job.spec.arguments, xasprintf("%u", seconds - TRANSFER_SECONDS));
     key[0]++;
-    core_submit(cluster.core, (struct caller){ who }, &job.spec, &(struct buf){ 0 },
+    core_submit(cluster.core, (struct caller){ who, &cluster }, &job.spec, &(struct buf){ 0 },
                 &(struct buf){ (char *)key, sizeof key });
     settle();
     return core_totals(cluster.core).last_job > before ? before + 1 : 0;
@@ -280,7 +301,8 @@ static void finish_episode(void)
 
 TEST(with_exact_run_times_and_no_new_jobs_the_estimates_come_true)
 {
-    uint32_t known = 0, unknown = 0, episodes = (uint32_t)strtoul(text_or(getenv("FORECAST_EPISODES"), "300"), NULL, 10);
+    uint32_t known = 0, unknown = 0,
+             episodes = (uint32_t)strtoul(text_or(getenv("FORECAST_EPISODES"), "300"), NULL, 10);
     for (uint32_t seed = 1; seed <= episodes; seed++) {
         struct estimate estimates[MOST_NOTED] = { 0 };
         const struct job *job;
@@ -299,7 +321,8 @@ TEST(with_exact_run_times_and_no_new_jobs_the_estimates_come_true)
             bool is_tomorrow = MAX(next, last) > cluster.now; /* when a calendar has come round */
             known += next != 0;
             unknown += estimates[id].reason.code != 0;
-            if (is_tomorrow || (next == cluster.first[id] && (last ? last == cluster.last[id] : !next || estimates[id].reason.code)))
+            if (is_tomorrow ||
+                (next == cluster.first[id] && (last ? last == cluster.last[id] : !next || estimates[id].reason.code)))
                 continue;
             printf("%s%sseed %u: job %u was expected at %" PRIu64 " to %" PRIu64 " (%u)\n", cluster.story.data,
                    cluster.starts.data, seed, id, next - TEN_O_CLOCK, last - TEN_O_CLOCK, estimates[id].reason.code);
@@ -340,8 +363,8 @@ static void change_at_random(void)
     static const struct {
         enum kind kind;
         const char *name;
-    } removable[] = { { KIND_QUEUE, "other" }, { KIND_HOST, "h3" },   { KIND_QUOTA, "quota" },
-                      { KIND_COMPLEX, "lic" }, { KIND_PE, "smp" },    { KIND_CALENDAR, "pause" } };
+    } removable[] = { { KIND_QUEUE, "other" }, { KIND_HOST, "h3" }, { KIND_QUOTA, "quota" },
+                      { KIND_COMPLEX, "lic" }, { KIND_PE, "smp" },  { KIND_CALENDAR, "pause" } };
     uint32_t choice = roll(12), number = 1 + roll(6);
     AUTO(action_clear) struct action action = { roll(2) ? VERB_DELETE : VERB_HOLD, .holds = TASK_HOLD_USER };
     strv_push_owned(&action.targets, xasprintf("%u", choice ? 1 + roll(40) : number));
@@ -398,7 +421,9 @@ TEST(a_start_that_cannot_be_known_has_its_cause)
         { "-q q@h2", "its queues are disabled, down or overloaded" },
     };
     cluster_open("h0 h1 h2", 1);
-    sched_set_state(core_sched(cluster.core), sched_instances(core_sched(cluster.core))->items[2], INSTANCE_DISABLED);
+    AUTO(action_clear) struct action disable = { VERB_DISABLE_QUEUE };
+    strv_push(&disable.targets, "q@h2");
+    core_act(cluster.core, (struct caller){ &root }, &disable);
     put(KIND_CALENDAR, "calendar_name unused\nweek 1-2=off");
     qsub(people, 1000, "-q q@h0");
     core_pause_scheduler(cluster.core, true);

@@ -38,8 +38,8 @@ static void format_row(const struct job_row *row, const char *reason, struct buf
 {
     AUTO(buf_free) struct buf note = { 0 };
     format_note(row, reason, &note);
-    buf_printf(out, "%*u %.5f %-10.*s %-12.12s %-5s %-19s %5u%s%s\n", dialect_style()->id_width, row->job, row->priority,
-               status_fitting(row->name, 10), row->name, row->owner, row->state,
+    buf_printf(out, "%*u %.5f %-10.*s %-12.12s %-5s %-19s %5u%s%s\n", dialect_style()->id_width, row->job,
+               row->priority, status_fitting(row->name, 10), row->name, row->owner, row->state,
                row->next_start_usec ? status_date(row->next_start_usec, dialect_style()->list_date) : "unknown",
                row->slots, note.size ? " " : "", buf_text(&note));
 }

@@ -10,7 +10,7 @@
 #define MOST_LINKS 2000000
 #define JOBS_A_STEP 64 /* that are passed over */
 
-enum stage { COPY_HOSTS, COPY_JOBS, COPY_ADVANCES, COPY_TASKS, ENTER_JOBS, PLAY, JUDGE, CLOSE, COMPLETE };
+enum stage { COPY_HOSTS, COPY_JOBS, COPY_ADVANCES, COPY_TASKS, ENTER_JOBS, PLAY, JUDGE, CLOSE, FREE_KINS, COMPLETE };
 
 struct forecast {
     struct core *core;
@@ -53,7 +53,7 @@ static bool has_task_to_start(const struct job *job)
 static bool copy_job(struct forecast *forecast, const struct job *job)
 {
     bool waits = job->sched.ready || has_task_to_start(job);
-    if (!waits && !job->run_count)
+    if (!waits && !job->run_count && !job_request(job)->reservation) /* with which even a held job ends */
         return false;
     struct kin *kin = idmap_get(&forecast->kins, sched_job_category(&job->sched));
     if (!job->run_count && forecast->copied >= MOST_JOBS &&
@@ -93,7 +93,8 @@ static bool copy_advances(struct forecast *forecast)
 static uint32_t next_task_to_copy(const struct twin *twin, uint32_t after)
 {
     const struct task_span *span;
-    for (uint32_t task = after + 1; task <= RANGE_MAX && (span = taskset_seek(&twin->tasks, task)); task = span->last + 1)
+    for (uint32_t task = after + 1; task <= RANGE_MAX && (span = taskset_seek(&twin->tasks, task));
+         task = span->last + 1)
         if (span->state & (TASK_RUNNING | TASK_PAUSED))
             return taskset_first(&twin->tasks, (struct range){ task, span->last, 1 }, 0, 0);
     return 0;
@@ -170,6 +171,14 @@ static bool close_future(struct forecast *forecast)
     return future_close_step(&forecast->future, forecast->core, &forecast->cursor);
 }
 
+static bool free_kins(struct forecast *forecast)
+{
+    void *kin = idmap_next(&forecast->kins, &forecast->cursor);
+    bool found = kin != NULL;
+    free(kin);
+    return found;
+}
+
 static bool is_needless(const struct forecast *forecast)
 {
     return forecast->stage < CLOSE && (forecast->is_cut_short || forecast->core->scheduler_paused ||
@@ -179,12 +188,14 @@ static bool is_needless(const struct forecast *forecast)
 bool forecast_work(struct forecast *forecast)
 {
     static bool (*const stages[COMPLETE])(struct forecast * forecast) = {
-        copy_hosts, copy_jobs, copy_advances, copy_tasks, enter_jobs, play, judge, close_future,
+        copy_hosts, copy_jobs, copy_advances, copy_tasks, enter_jobs, play, judge, close_future, free_kins,
     };
     if (forecast->stage == COMPLETE)
         return false;
     bool needless = is_needless(forecast);
-    if (needless || (!shadow_catch_up(forecast->future.shadow) && !stages[forecast->stage](forecast))) {
+    if (!needless && forecast->future.shadow && shadow_catch_up(forecast->future.shadow))
+        return true;
+    if (needless || !stages[forecast->stage](forecast)) {
         forecast->stage = needless ? CLOSE : forecast->stage + 1;
         forecast->cursor = 0;
     }
@@ -249,8 +260,6 @@ void forecast_free(struct forecast *forecast)
     while (forecast_work(forecast))
         continue;
     for (uint32_t id = 0; (item = idmap_next(&forecast->future.twins, &id));)
-        free(item);
-    for (uint32_t id = 0; (item = idmap_next(&forecast->kins, &id));)
         free(item);
     idmap_free(&forecast->future.twins);
     idmap_free(&forecast->kins);

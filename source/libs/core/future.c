@@ -331,10 +331,16 @@ uint32_t twin_enter(struct future *future, const struct core *core, struct twin 
 
 /* ---- Time */
 
-/* Its runs have ended, if they were in that reservation. */
+/* Its runs have ended, if they were in that reservation. Successors hear of its tasks one by one. */
 static void evict(struct future *future, struct twin *twin)
 {
-    change_tasks(twin, ALL_TASKS, (struct task_change){ .without = TASK_RUNNING, .remove = true });
+    uint32_t task = twin->array_successors.count ? taskset_first(&twin->tasks, ALL_TASKS, 0, TASK_RUNNING) : 0;
+    change_tasks(twin, task ? one_task(task) : ALL_TASKS,
+                 (struct task_change){ .without = TASK_RUNNING, .remove = true });
+    if (task) {
+        release_counterparts(future, twin, task);
+        expect(future, 0, JOB_IS_EVICTED, twin, 0);
+    }
     if (twin->to_start && !twin->hindrance.code)
         twin->hindrance.code = WAIT_START_ADVANCE_ENDS;
     twin_settle(future, twin);
@@ -375,10 +381,10 @@ static struct happening *next_happening(const struct future *future)
 /* Returns whether the shadow had something to do. */
 static bool dispatch(struct future *future)
 {
-    struct decision decision = sched_next(future->shadow, future->now_usec);
+    struct decision decision = shadow_next(future->shadow);
     if (decision.kind != DECISION_START)
         return decision.kind == DECISION_PENDING;
-    for (;; decision = sched_next(future->shadow, future->now_usec)) {
+    for (;; decision = shadow_next(future->shadow)) {
         start(future, CONTAINER_OF(decision.job, struct twin, sched), decision.allocation);
         future->events++;
         future->active_usec = future->now_usec;

@@ -136,8 +136,8 @@ static struct allocation *find_next(struct sched *sched, struct sched_job **ret_
         struct allocation *allocation = place_first(sched, category);
         if (allocation)
             return start(sched, allocation, *ret_job);
-        claims_make(sched, category);
-        category_sleep(sched, category);
+        if (claims_make(sched, category))
+            category_sleep(sched, category);
     }
     sched->claims_due &= heap_first(&sched->awake) != NULL;
     sched->is_replanning &= heap_first(&sched->awake) != NULL;

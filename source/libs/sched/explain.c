@@ -176,7 +176,8 @@ bool sched_could_ever_start(struct sched *sched, const struct sched_job *job)
 static struct reason reason_of_whole(uint32_t obstacle, const struct outlook *outlook)
 {
     if (obstacle == WAIT_ADVANCE_NOT_BEGUN || obstacle == WAIT_ADVANCE_TOO_SHORT)
-        return reason_of_advance(obstacle == WAIT_ADVANCE_NOT_BEGUN ? WAIT_WHY_ADVANCE_NOT_BEGUN : WAIT_WHY_ADVANCE_TOO_SHORT,
+        return reason_of_advance(obstacle == WAIT_ADVANCE_NOT_BEGUN ? WAIT_WHY_ADVANCE_NOT_BEGUN
+                                                                    : WAIT_WHY_ADVANCE_TOO_SHORT,
                                  outlook->advance->reservation);
     return (struct reason){ obstacle };
 }

@@ -10,9 +10,12 @@
 bool allowance_take(struct allowance *allowance, uint64_t now_usec, uint64_t free_cost)
 {
     uint64_t passed = now_usec >= allowance->last_usec ? now_usec - allowance->last_usec : NEVER;
-    if (!allowance->due || allowance->cost > free_cost + allowance->events * UNITS_AN_EVENT + passed / USEC_A_UNIT)
+    uint64_t by_time = MIN(passed / USEC_A_UNIT, allowance->most_by_time ? allowance->most_by_time : NEVER);
+    if (!allowance->due || allowance->cost > free_cost + allowance->events * UNITS_AN_EVENT + by_time)
         return false;
-    *allowance = (struct allowance){ .cost = allowance->cost, .last_usec = now_usec };
+    allowance->due = false;
+    allowance->events = 0;
+    allowance->last_usec = now_usec;
     return true;
 }
 

@@ -119,14 +119,15 @@ static bool lacks_claims(const struct sched *sched, const struct sched_job *job)
     return count == 0 || (sched->hooks.ready_tasks && count < sched->hooks.ready_tasks(job, sched->hooks.context));
 }
 
-void claims_make(struct sched *sched, struct category *category)
+bool claims_make(struct sched *sched, struct category *category)
 {
     const struct request *request = &category->request;
     uint64_t work = sched->work;
     if (!request->reserve || request->immediate || request->reservation || !sched->config->max_reservation ||
         category->hopeless_epoch == sched->epoch)
-        return;
-    for (const struct sched_job *job = category->first; job;) {
+        return true;
+    bool is_done = true;
+    for (const struct sched_job *job = category->first; job && is_done;) {
         if (!lacks_claims(sched, job)) {
             job = line_next(job);
             continue;
@@ -147,6 +148,8 @@ void claims_make(struct sched *sched, struct category *category)
         claim->holding = HELD_FOR_JOB;
         booking_add(sched, claim, 1);
         vec_push(&sched->claims, claim);
+        is_done = sched->work - work < MOST_WORK_A_CALL;
     }
     sched->replanning.cost += sched->work - work;
+    return is_done;
 }

@@ -12,4 +12,5 @@ const struct allocation *claim_of(const struct sched *sched, const struct sched_
 void claims_expect(struct sched *sched);
 /* With NULL, all. `booked` is false while the meters are being rebuilt. */
 void claims_drop(struct sched *sched, const struct sched_job *job, bool booked);
-void claims_make(struct sched *sched, struct category *category);
+/* Returns false if it has done work enough for one call, and is to be called again. */
+bool claims_make(struct sched *sched, struct category *category);

@@ -117,9 +117,9 @@ static void find_stand_ins(struct sched *sched)
 
 static void find_totals(struct sched *sched)
 {
-    static const char *const pairs[][2] = {
-        { "mem_free", "mem_total" }, { "swap_free", "swap_total" }, { "virtual_free", "virtual_total" }
-    };
+    static const char *const pairs[][2] = { { "mem_free", "mem_total" },
+                                            { "swap_free", "swap_total" },
+                                            { "virtual_free", "virtual_total" } };
     for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
         struct resource *resource = map_get(&sched->resource_names, pairs[i][0]);
         if (resource && streq(resource->centry->name, pairs[i][0]) && resource->centry->relation == RELATION_LE)

@@ -8,6 +8,9 @@
 /* A tick visits each host and run. It is skipped until events have paid for that. */
 #define FREE_VISITS 512
 #define VISITS_AN_EVENT 16
+/* A shadow's time costs nothing, so only events pay for more tickets or claims than this; see struct allowance. */
+#define MOST_RANKING_BY_TIME 1000
+#define MOST_REPLANNING_BY_TIME 10000
 
 struct sched *shadow_open(struct sched *real, const struct map *accounts, struct sched_hooks hooks, uint64_t now_usec)
 {
@@ -16,6 +19,8 @@ struct sched *shadow_open(struct sched *real, const struct map *accounts, struct
     struct sched *shadow = real->shadow = sched_new(real->catalog, accounts, hooks);
     shadow->now_usec = now_usec;
     shadow->tick_usec = real->tick_usec;
+    shadow->ranking.most_by_time = MOST_RANKING_BY_TIME;
+    shadow->replanning.most_by_time = MOST_REPLANNING_BY_TIME;
     shadow->planning = real->planning;
     shadow->has_override_tickets = real->has_override_tickets;
     return shadow;
@@ -63,6 +68,18 @@ void shadow_outlive_load(const struct allocation *allocation)
         allocation->shares[i].instance->node->has_outlived_load = true;
 }
 
+/* After a round the tickets are calculated anew, and then the claims, which may let another job pass. */
+struct decision shadow_next(struct sched *shadow)
+{
+    struct decision decision = sched_next(shadow, shadow->now_usec);
+    shadow->has_new_runs |= decision.kind == DECISION_START;
+    if (decision.kind != DECISION_NONE || !shadow->claims.count || !shadow->has_new_runs)
+        return decision;
+    shadow->has_new_runs = false;
+    shadow->ranking.last_usec = shadow->replanning.last_usec = 0;
+    return (struct decision){ DECISION_PENDING };
+}
+
 static uint64_t next_tick(const struct sched *shadow)
 {
     return shadow->tick_usec + seconds_to_usec(MAX(1, MIN(60, shadow->config->interval.value)));
@@ -83,7 +100,8 @@ uint64_t shadow_next_change(struct sched *shadow)
     cluster_refresh(shadow);
     uint64_t next = awaits_fading(shadow) ? next_tick(shadow) : NEVER;
     MAP_EACH (struct opening_hours, hours, &shadow->calendars) {
-        uint64_t change = hours->state == CALENDAR_ON ? hours->closes_usec : hours_next_opening(hours, shadow->now_usec);
+        uint64_t change =
+            hours->state == CALENDAR_ON ? hours->closes_usec : hours_next_opening(hours, shadow->now_usec);
         if (change == NEVER && hours->state != CALENDAR_ON)
             change = hours->searched_usec + OPENING_HORIZON_USEC;
         next = MIN(next, change);
@@ -125,7 +143,8 @@ struct hindrance shadow_hindrance(struct sched *shadow, const struct sched_job *
     EACH (struct instance, instance, &shadow->instances) {
         struct obstacle obstacle = { 0 };
         if (!match_is_candidate(shadow, category, instance) ||
-            (instance->state & ~(uint32_t)(INSTANCE_CALENDAR_DISABLED | INSTANCE_CALENDAR_SUSPENDED | INSTANCE_SUBORDINATED)))
+            (instance->state &
+             ~(uint32_t)(INSTANCE_CALENDAR_DISABLED | INSTANCE_CALENDAR_SUSPENDED | INSTANCE_SUBORDINATED)))
             continue;
         has_queue = true;
         match_slots(shadow, category, &(struct site){ instance->node, instance, &outlook }, &roles, &obstacle);
@@ -136,6 +155,8 @@ struct hindrance shadow_hindrance(struct sched *shadow, const struct sched_job *
     }
     if (has_queue && (lacks_shared || (!run && category->request.pe)) && holder_of_shared(shadow, category))
         run = holder_of_shared(shadow, category);
-    return (struct hindrance){ run ? WAIT_START_BEHIND_ENDLESS : has_queue ? WAIT_START_NOT_FREED : WAIT_START_CLOSED,
+    return (struct hindrance){ run         ? WAIT_START_BEHIND_ENDLESS
+                               : has_queue ? WAIT_START_NOT_FREED
+                                           : WAIT_START_CLOSED,
                                run ? run->job->id : 0 };
 }

@@ -16,6 +16,8 @@ void shadow_copy_load(struct sched *real, const char *host);
 uint64_t shadow_end_of(struct sched *shadow, const struct allocation *allocation);
 /* Before a run that the hosts' load values include is released. */
 void shadow_outlive_load(const struct allocation *allocation);
+/* Like sched_next(), with what the real one does in the turns that follow within moments. */
+struct decision shadow_next(struct sched *shadow);
 /* When a queue may next open or close by itself, or NEVER. */
 uint64_t shadow_next_change(struct sched *shadow);
 /* `events` counts the starts and ends since it last returned true, which it does when it has spent them. */

@@ -197,6 +197,7 @@ struct extreme {
 struct allowance {
     bool due;
     uint64_t cost, events, last_usec;
+    uint64_t most_by_time; /* if not 0, time pays for no more than this */
 };
 
 struct opening_hours {
@@ -292,6 +293,7 @@ struct sched {
     struct memos *memos;
     struct standings *standings;
     struct sched *shadow; /* hears of each change to the catalog; see shadow.h */
+    bool has_new_runs;    /* of a shadow, since it last looked at its claims again */
 };
 
 /* The circumstances in which a request is tried. */
@@ -300,13 +302,13 @@ struct outlook {
     uint64_t start_usec, length_usec;
     const struct sched_job *job; /* with `priority`, decides which reservations stand in its way; NULL for none */
     double priority;
-    uint64_t longest_usec; /* if it may last longer than expected */
-    bool in_advance;       /* it is for an advance reservation */
-    bool of_master;        /* what is explained for a job with scopes: its master's slot, or a slave's */
-    bool lasting;          /* the answer is kept, so what is booked on trial does not count */
-    bool unadjusted;       /* loads count as they were reported */
-    bool yields;           /* it may not backfill: a job's reservation stands in its way however late that is */
-    bool unreserved;       /* no reservation counts */
+    uint64_t longest_usec;  /* if it may last longer than expected */
+    bool in_advance;        /* it is for an advance reservation */
+    bool of_master;         /* what is explained for a job with scopes: its master's slot, or a slave's */
+    bool lasting;           /* the answer is kept, so what is booked on trial does not count */
+    bool unadjusted;        /* loads count as they were reported */
+    bool yields;            /* it may not backfill: a job's reservation stands in its way however late that is */
+    bool unreserved;        /* no reservation counts */
     struct map *in_the_way; /* if set, it gets the allocation of each reservation that counts against the request */
     struct advance *advance;
     const struct pe *pe;

@@ -152,13 +152,16 @@ static struct finding examine(const struct sched *sched, const struct category *
     if (slots && (outlook.of_master || (!category->request.pe && category->request.together > 1)))
         return (struct finding){ .code = outlook.of_master ? WAIT_WHY_MASTER_FITS : WAIT_WHY_TASK_FITS };
     if (slots && !category->request.pe)
-        return (struct finding){ .code = outlook_obstacle(sched, category, &outlook) ? WAIT_WHY_TASK_FITS : WAIT_WHY_FITS };
-    struct finding finding = slots ? (struct finding){ .code = WAIT_WHY_ROOM, .number = slots } : finding_at(&obstacle, &site);
+        return (struct finding){ .code =
+                                     outlook_obstacle(sched, category, &outlook) ? WAIT_WHY_TASK_FITS : WAIT_WHY_FITS };
+    struct finding finding =
+        slots ? (struct finding){ .code = WAIT_WHY_ROOM, .number = slots } : finding_at(&obstacle, &site);
     finding.reserved = meets_reservations(sched, category, site, slots, in_the_way);
     return finding;
 }
 
-/* The last arguments: the least that is on offer, a word that the caller gives, and the most if that reads otherwise. */
+/* The last arguments: the least that is on offer, a word that the caller gives, and the most if that reads otherwise.
+ */
 static void add_offers(const struct group *group, const char *word, struct strv *out)
 {
     const struct centry *centry = group->finding.want ? group->finding.want->resource->centry : NULL;
@@ -183,7 +186,8 @@ static struct reason reason_of_group(const struct sched *sched, const struct cat
 {
     const struct finding *finding = &group->finding;
     AUTO(freep) char *more = group->count > MOST_NAMES ? xasprintf("%u", group->count - MOST_NAMES) : NULL;
-    struct reason reason = reason_make(finding->code, "%s%s%s", group->names.data, more, reason_flag(finding->reserved));
+    struct reason reason =
+        reason_make(finding->code, "%s%s%s", group->names.data, more, reason_flag(finding->reserved));
     struct strv *arguments = &reason.arguments;
     if (finding->want) {
         const struct centry *centry = finding->want->resource->centry;

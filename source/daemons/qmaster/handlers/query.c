@@ -105,9 +105,12 @@ static bool advance(struct answer *answer, struct peer *peer)
         uint32_t parts, unless; /* of the query */
         bool (*list)(struct listing *listing, struct peer *peer);
     } stages[] = {
-        { QUERY_HOSTS, 0, list_hosts },     { QUERY_QUEUES | QUERY_JOBS, 0, list_queues },
-        { QUERY_JOBS, QUERY_STARTS, list_finished },   { QUERY_JOBS, QUERY_DETAILS | QUERY_STARTS, list_rows },
-        { QUERY_DETAILS, 0, list_details }, { QUERY_STARTS, 0, list_starts },
+        { QUERY_HOSTS, 0, list_hosts },
+        { QUERY_QUEUES | QUERY_JOBS, 0, list_queues },
+        { QUERY_JOBS, QUERY_STARTS, list_finished },
+        { QUERY_JOBS, QUERY_DETAILS | QUERY_STARTS, list_rows },
+        { QUERY_DETAILS, 0, list_details },
+        { QUERY_STARTS, 0, list_starts },
     };
     struct listing *listing = CONTAINER_OF(answer, struct listing, answer);
     for (uint32_t parts = listing->query.parts; listing->stage < ARRAY_SIZE(stages); listing->stage++) {

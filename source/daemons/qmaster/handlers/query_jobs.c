@@ -247,7 +247,8 @@ static void send_waiting(struct peer *peer, const struct query *query, const str
     }
 }
 
-void query_send_start_row(struct peer *peer, const struct query *query, const struct job *job, struct estimate *estimate)
+void query_send_start_row(struct peer *peer, const struct query *query, const struct job *job,
+                          struct estimate *estimate)
 {
     AUTO(ranges_free) struct ranges tasks = { 0 };
     struct job_row row = { .job = job_id(job),

@@ -6,6 +6,7 @@
 void query_send_job_rows(struct peer *peer, const struct query *query, const struct selection *selection,
                          const struct job *job, bool with_waiting);
 /* One row for all of its waiting tasks. */
-void query_send_start_row(struct peer *peer, const struct query *query, const struct job *job, struct estimate *estimate);
+void query_send_start_row(struct peer *peer, const struct query *query, const struct job *job,
+                          struct estimate *estimate);
 void query_send_job_details(struct peer *peer, const struct query *query, const struct job *job);
 void query_send_finished(struct peer *peer, const struct query *query, const struct ended *entry);

@@ -26,8 +26,9 @@ static bool is_asked(const struct job *job, void *context)
     return named && is_of_users(starts->query, job);
 }
 
-static void begin(const struct query *query, struct starts *starts)
+static void begin(struct master *master, const struct query *query, struct starts *starts)
 {
+    starts->master = master;
     starts->query = query;
     EACH (char, reference, &query->jobs) {
         uint32_t id;
@@ -39,19 +40,25 @@ static void begin(const struct query *query, struct starts *starts)
     }
 }
 
-/* Returns whether it is complete. There is one at a time, so others wait for their turns. */
-static bool work_out(struct core *core, struct starts *starts)
+/* Returns whether there is more to do. */
+static bool work_a_slice(struct forecast *forecast, uint64_t *spent_usec)
 {
     uint64_t start = monotonic_usec(), spent = 0;
     bool more = true;
+    while (spent < FORECAST_SLICE_USEC && (more = forecast_work(forecast)))
+        spent = monotonic_usec() - start;
+    *spent_usec += spent;
+    return more;
+}
+
+/* Returns whether it is complete. There is one at a time, so others wait for their turns. */
+static bool work_out(struct core *core, struct starts *starts)
+{
     if (!starts->forecast && !(starts->forecast = core_forecast(core, is_asked, starts)))
         return false;
     if (starts->spent_usec > MOST_FORECAST_USEC)
         forecast_cut_short(starts->forecast);
-    while (spent < FORECAST_SLICE_USEC && (more = forecast_work(starts->forecast)))
-        spent = monotonic_usec() - start;
-    starts->spent_usec += spent;
-    return !more;
+    return !work_a_slice(starts->forecast, &starts->spent_usec);
 }
 
 /* Each job once, however often it is named. */
@@ -75,7 +82,7 @@ bool query_send_starts(struct peer *peer, const struct query *query, const struc
     static const struct strv everybody = { 0 };
     struct core *core = peer->master->core;
     if (!starts->query)
-        begin(query, starts);
+        begin(peer->master, query, starts);
     if (!work_out(core, starts))
         return true;
     while (starts->next_reference < MAX(query->jobs.count, 1)) {
@@ -101,9 +108,32 @@ bool query_send_starts(struct peer *peer, const struct query *query, const struc
     return false;
 }
 
+/* A forecast whose client has gone is taken apart in slices too. */
+struct disposal {
+    struct forecast *forecast;
+    struct event *timer;
+};
+
+static void on_disposal(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
+{
+    struct disposal *disposal = context;
+    if (work_a_slice(disposal->forecast, &(uint64_t){ 0 })) {
+        timer_start(disposal->timer, 0);
+        return;
+    }
+    forecast_free(disposal->forecast);
+    event_free(disposal->timer);
+    free(disposal);
+}
+
 void starts_clear(struct starts *starts)
 {
-    forecast_free(starts->forecast);
+    if (starts->forecast) {
+        struct disposal *disposal = xmalloc(sizeof *disposal);
+        *disposal = (struct disposal){ starts->forecast, timer_new(starts->master->loop, on_disposal, disposal) };
+        forecast_cut_short(starts->forecast);
+        timer_start(disposal->timer, 0);
+    }
     map_free(&starts->references);
     map_free(&starts->sent);
     strv_free(&starts->patterns);

@@ -5,6 +5,7 @@
 
 /* It starts zeroed. */
 struct starts {
+    struct master *master;
     const struct query *query;
     struct map references; /* the literal ones of the query */
     struct strv patterns;

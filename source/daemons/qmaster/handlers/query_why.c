@@ -59,7 +59,7 @@ static struct predecessor judge(const struct job *job, struct range tasks, bool 
     const struct run *run = LIST_FIRST(&job->runs);
     enum wait_code code = run && (run->record.suspended || run->allocation->suspension) && job->run_count == 1
                               ? WAIT_WHY_AFTER_SUSPENDED
-                          : run ? WAIT_WHY_AFTER_RUNNING
+                          : run                                                               ? WAIT_WHY_AFTER_RUNNING
                           : !job->sched.ready && standing(job, true) == WAIT_WHY_DEPENDENCIES ? WAIT_WHY_AFTER_DEPENDENT
                                                                                               : WAIT_WHY_AFTER_WAITING;
     return (struct predecessor){ job, code, 0, by_task };
@@ -68,8 +68,9 @@ static struct predecessor judge(const struct job *job, struct range tasks, bool 
 static void name_predecessor(const struct core *core, struct predecessor one, struct vec *reasons)
 {
     const struct job *job = one.job;
-    const struct setback *setback =
-        one.code == WAIT_WHY_AFTER_ERROR && job->extras ? map_get_bytes(&job->extras->setbacks, &one.task, sizeof one.task) : NULL;
+    const struct setback *setback = one.code == WAIT_WHY_AFTER_ERROR && job->extras
+                                        ? map_get_bytes(&job->extras->setbacks, &one.task, sizeof one.task)
+                                        : NULL;
     struct date_text date = date_format(job->start_after_usec, DATE_TABLE);
     AUTO(freep) char *task = one.task && job_is_array(job) ? xasprintf("%u", one.task) : NULL;
     if (one.code == WAIT_WHY_AFTER_WAITING && !sched_could_ever_start(core_sched(core), &job->sched))
@@ -118,7 +119,7 @@ static void name_predecessors(const struct core *core, const struct job *job, st
     uint32_t others = 0;
     bool awaits_tasks = task_states(job) & TASK_HOLD_ARRAY;
     for (uint32_t i = 0; i < details->predecessors.count; i++)
-            roll_add(&roll, judge(core_job(core, details->predecessors.items[i]), ALL_TASKS, false));
+        roll_add(&roll, judge(core_job(core, details->predecessors.items[i]), ALL_TASKS, false));
     for (uint32_t i = 0; awaits_tasks && i < details->task_predecessors.count; i++) {
         const struct job *array = core_job(core, details->task_predecessors.items[i]);
         struct range tasks = awaited_tasks(job, array);
