@@ -51,6 +51,17 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_HOLD_LIST_MODIFIED] = "modified job id hold list of job {1}\n   blocking jobs: {2}\n   exited jobs:   {3}",
     [REPLY_SUCCESS_LIST_MODIFIED] =
         "modified job id success list of job {1}\n   blocking jobs: {2}\n   exited jobs:   {3}",
+    [REPLY_FAILURE_LIST_MODIFIED] =
+        "modified job id failure list of job {1}\n   blocking jobs: {2}\n   exited jobs:   {3}",
+    [REPLY_ARRAY_SUCCESS_LIST_MODIFIED] =
+        "modified job id array success list of job {1}\n   blocking jobs: {2}\n   exited jobs:   {3}",
+    [REPLY_FAILED_TASKS_FORGOTTEN] =
+        "denied: -hold_jid_ad_ok: job {1} has failed, and which of its tasks did is no longer known",
+    [REPLY_SCRIPT_NOT_KEPT] =
+        "job {1} cannot run again: it was interactive, or its script and options are no longer kept",
+    [REPLY_NO_FAILED_TASKS] = "job \"{1}\" has no failed task to submit again",
+    [REPLY_TASKS_SUBMITTED] = "Your job-array {1}.{2} (\"{3}\") has been submitted",
+    [REPLY_NONE_IN_STATES] = "no task {?1}of job \"{1}\" {}is in these states",
     [REPLY_ARRAY_LIST_MODIFIED] =
         "modified job id hold array list of job {1}\n   blocking jobs: {2}\n   exited jobs:   {3}",
     [REPLY_OPTION_MODIFIED] = "modified {1} of job {2}",
@@ -139,7 +150,7 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_UNKNOWN_ACTION] = "unknown action {1}",
     [REPLY_NEEDS_ROLE] = "denied: \"{1}\" must be {2} for this operation",
     [REPLY_NO_ADMIN_HOST] = "denied: host \"{1}\" is not an admin host",
-    [REPLY_SUCCESS_UNKNOWN] = "denied: -hold_jid_ok: neither job \"{1}\" nor its end is known",
+    [REPLY_SUCCESS_UNKNOWN] = "denied: -{2}: neither job \"{1}\" nor its end is known",
     [REPLY_PREDECESSOR_NOT_FOUND] = "denied: job \"{1}\" not found",
     [REPLY_TOO_MANY_PREDECESSORS] =
         "denied: the names and patterns of a job's dependencies may stand for at most {1} jobs",
@@ -249,5 +260,22 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_TOO_MANY_TOGETHER] = "job rejected: under -tcon y all {1} tasks run at once, but {2} allows {3}",
     [REPLY_MASTER_FORKS] = "its PE has master_forks_slaves, so the job starts the tasks on its own host by itself",
     [REPLY_DAEMON_FORKS] = "its PE has daemon_forks_slaves, and the one task of that host is running",
+    [REPLY_ATTACH_NO_JOB] = "job {1} does not exist, or has ended",
+    [REPLY_ATTACH_NO_TASK] = "there is no task {1}",
+    [REPLY_ATTACH_AMBIGUOUS] = "several of your jobs match {1}; give the number of one",
+    [REPLY_ATTACH_WHOLE_ARRAY] = "job {1} is an array; name one of its tasks, as {1}.TASK",
+    [REPLY_ATTACH_STRANGER] = "denied: job {1} is another user's",
+    [REPLY_ATTACH_WAITING] = "job {1} has not started",
+    [REPLY_ATTACH_IN_ERROR] = "job {1} is not running but in the error state; qstat -j says why",
+    [REPLY_ATTACH_ENDED] = "job {1} has ended",
+    [REPLY_ATTACH_ENDING] = "job {1} is ending",
+    [REPLY_ATTACH_SUSPENDED] = "job {1} is suspended",
+    [REPLY_ATTACH_SIMULATED] = "job {1} is only simulated",
+    [REPLY_ATTACH_NO_SESSION] = "job not in reconnect-wait state: job {1} is no built-in session of qrsh or qlogin "
+                                "that began under ijs_reconnect_timeout",
+    [REPLY_ATTACH_NOT_NOW] = "job {1} is still starting on host {2}, or is ending there",
+    [REPLY_ATTACH_TOO_OLD] = "job {1} runs under an earlier release on host {2}, which cannot do this",
+    [REPLY_ATTACH_HOST_AWAY] = "job {1} runs on host {2}, whose sge_execd does not answer",
+    [REPLY_ATTACH_FAILED] = "cannot reach job {1} on host {2}: {3}",
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */
