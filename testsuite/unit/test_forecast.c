@@ -212,6 +212,7 @@ static const char *told(const struct forecast *forecast, uint32_t id)
 /* ---- Clusters and jobs at random. Each episode has its own numbers, so that it can be played twice. */
 
 static uint64_t dice;
+static bool has_advances;
 
 static uint32_t roll(uint32_t bound)
 {
@@ -244,7 +245,8 @@ static void configure_at_random(void)
             opens % 60);
         put(KIND_QUEUE, "qname q\ncalendar NONE,[h0=pause],[h1=pause]");
     }
-    for (uint32_t count = roll(3); count; count--) {
+    has_advances = roll(3);
+    for (uint32_t count = has_advances ? 1 + roll(2) : 0; count; count--) {
         uint32_t after = 10 + roll(200), seconds = 70 + roll(100);
         qrsub(after, seconds, 1 + roll(4));
     }
@@ -267,6 +269,8 @@ static void submit_at_random(void)
         buf_puts(&options, " -N array");
     if (last && roll(6) == 0)
         buf_printf(&options, " -hold_jid %u", 1 + roll(last));
+    if (last && roll(12) == 0 && !has_advances) /* whose end makes jobs fail */
+        buf_puts(&options, " -hold_jid_fail 1");
     if (roll(4) == 0)
         buf_printf(&options, " -l disk=%u", 1 + roll(4));
     if (roll(12) == 0)
@@ -419,6 +423,7 @@ TEST(a_start_that_cannot_be_known_has_its_cause)
         { "-q q@h1 -t 1-3 -l h_rt=100", "+0 to +200" },
         { "-q q@h1 -t 1-3 -tc 1", "+300, its earlier tasks have no run time limit" },
         { "-q q@h2", "its queues are disabled, down or overloaded" },
+        { "-hold_jid_fail 7", "starts only if a predecessor fails" },
     };
     cluster_open("h0 h1 h2", 1);
     AUTO(action_clear) struct action disable = { VERB_DISABLE_QUEUE };

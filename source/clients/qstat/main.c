@@ -97,10 +97,10 @@ int main(UNUSED int argc, char **argv)
     if (settings.format == FORMAT_JSON) /* it is ours alone */
         dialect_use(DIALECT_SGE);
     if (rc == 0)
-        rc = (has_tables(&settings) ? show_listing
-              : settings.starts     ? show_starts
-              : settings.of_jobs    ? show_jobs
-                                    : show_listing)(&session, &settings, &err);
+        rc = (settings.starts         ? show_starts
+              : has_tables(&settings) ? show_listing
+              : settings.of_jobs      ? show_jobs
+                                      : show_listing)(&session, &settings, &err);
     query_clear(&settings.query);
     vec_free(&settings.columns);
     free(settings.explain);

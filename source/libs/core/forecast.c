@@ -53,7 +53,8 @@ static bool has_task_to_start(const struct job *job)
 static bool copy_job(struct forecast *forecast, const struct job *job)
 {
     bool waits = job->sched.ready || has_task_to_start(job);
-    if (!waits && !job->run_count && !job_request(job)->reservation) /* with which even a held job ends */
+    bool ends_if_held = job_request(job)->reservation || (job->extras && job->extras->links.awaits_failure);
+    if (!waits && !job->run_count && !ends_if_held)
         return false;
     struct kin *kin = idmap_get(&forecast->kins, sched_job_category(&job->sched));
     if (!job->run_count && forecast->copied >= MOST_JOBS &&

@@ -1,5 +1,6 @@
 #include "core/future.h"
 
+#include "core/relatives.h"
 #include "core/run.h"
 #include "core/setbacks.h"
 #include "core/usage.h"
@@ -101,7 +102,7 @@ static void change_tasks(struct twin *twin, struct range tasks, struct task_chan
 /* As job_reconsider() does. */
 static void reconsider(struct future *future, struct twin *twin)
 {
-    uint32_t count = twin->awaited ? 0 : ready_tasks(&twin->sched, NULL);
+    uint32_t count = twin->awaited || twin->awaits_time || twin->awaits_failure ? 0 : ready_tasks(&twin->sched, NULL);
     if (count && sched_job_request(&twin->sched)->together) {
         SPANS_EACH(span, &twin->tasks)
         count = (span->state & TASK_NOT_READY) && !(span->state & TASK_RUNNING) ? 0 : count;
@@ -155,7 +156,8 @@ static void after_ends(struct future *future, struct twin *twin)
     twin->is_over = true;
     for (uint32_t i = 0; i < twin->successors.count; i++) {
         struct twin *successor = idmap_get(&future->twins, twin->successors.items[i]);
-        successor->awaited--;
+        if (--successor->awaited == 0 && successor->awaits_failure)
+            expect(future, 0, JOB_IS_EVICTED, successor, 0);
         reconsider(future, successor);
     }
 }
@@ -277,7 +279,7 @@ void twin_copy_task(struct future *future, struct core *core, struct twin *twin,
         sched_set_stopped(future->shadow, allocation, true);
 }
 
-/* A predecessor without a twin never ends. One that has ended since it was copied does so at once. */
+/* A predecessor without a twin never ends. */
 static void link_to(struct future *future, struct twin *twin, const struct ids *others, bool by_task)
 {
     for (uint32_t i = 0; i < others->count; i++) {
@@ -289,10 +291,11 @@ static void link_to(struct future *future, struct twin *twin, const struct ids *
 
 static void copy_links(struct future *future, const struct core *core, const struct job *job, struct twin *twin)
 {
-    struct relatives relatives = core_relatives(core, job);
+    struct relatives relatives = twin->awaits_failure ? (struct relatives){ relatives_list(core, job, AFTER_FAILURE) }
+                                                      : core_relatives(core, job);
     twin->predecessors = relatives.predecessors;
     twin->arrays = relatives.task_predecessors;
-    twin->awaited += twin->predecessors.count;
+    twin->awaited = twin->predecessors.count;
     link_to(future, twin, &twin->predecessors, false);
     link_to(future, twin, &twin->arrays, true);
     ids_free(&relatives.successors);
@@ -313,16 +316,23 @@ uint32_t twin_enter(struct future *future, const struct core *core, struct twin 
     const struct job *job = job_find(core, twin->sched.id);
     const struct reservation *advance = idmap_get(&future->advances, sched_job_request(&twin->sched)->reservation);
     bool awaits_tasks = taskset_first(&twin->tasks, ALL_TASKS, TASK_HOLD_ARRAY, 0);
-    if (!job || advance)
-        expect(future, job ? advance->end_usec : 0, JOB_IS_EVICTED, twin, 0);
-    if (!job)
+    if (!job || job_is_doomed(job)) {
+        expect(future, 0, JOB_IS_EVICTED, twin, 0);
+        twin->hindrance.code = WAIT_START_CHANGED;
         return 0;
+    }
+    if (advance)
+        expect(future, advance->end_usec, JOB_IS_EVICTED, twin, 0);
+    if ((twin->awaits_failure = job->extras && job->extras->links.awaits_failure)) {
+        twin->hindrance.code = WAIT_START_AFTER_FAILURE;
+        twin_settle(future, twin);
+    }
     if (awaits_tasks)
         follow_array_holds(twin, job);
     if (awaits_tasks || job_awaits_jobs(job))
         copy_links(future, core, job, twin);
     if (job->start_after_usec > future->now_usec) {
-        twin->awaited++;
+        twin->awaits_time = true;
         expect(future, job->start_after_usec, TIME_COMES, twin, 0);
     }
     reconsider(future, twin);
@@ -331,7 +341,7 @@ uint32_t twin_enter(struct future *future, const struct core *core, struct twin 
 
 /* ---- Time */
 
-/* Its runs have ended, if they were in that reservation. Successors hear of its tasks one by one. */
+/* Its waiting tasks go without having run. Successors hear of them one by one. */
 static void evict(struct future *future, struct twin *twin)
 {
     uint32_t task = twin->array_successors.count ? taskset_first(&twin->tasks, ALL_TASKS, 0, TASK_RUNNING) : 0;
@@ -363,7 +373,7 @@ static void happen(struct future *future, struct happening *happening)
     case ADVANCE_BEGINS: /* the shadow's clock sees to that */
         break;
     case TIME_COMES:
-        twin->awaited--;
+        twin->awaits_time = false;
         reconsider(future, twin);
         break;
     case PAUSE_ENDS:

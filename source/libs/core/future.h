@@ -20,9 +20,10 @@ struct twin {
     struct ids predecessors, arrays, successors, array_successors;
     uint64_t first_usec, last_usec; /* when a task started */
     uint32_t step, most_runs, run_count;
-    uint32_t awaited;  /* predecessors that have not ended, and its start time */
+    uint32_t awaited;  /* predecessors that have not ended */
     uint32_t to_start; /* tasks, without those that are held or in error */
-    bool is_asked, is_over;
+    bool is_asked, is_over, awaits_time;
+    bool awaits_failure;        /* so it goes, without having run, when those jobs have ended */
     struct hindrance hindrance; /* why some of those did not start */
 };
 

@@ -176,6 +176,7 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(START_TOO_FAR)        = "too far down the line",
     WAIT(START_STOPPED)        = "the scheduler is stopped",
     WAIT(START_CHANGED)        = "it is new, or has just changed; ask again",
+    WAIT(START_AFTER_FAILURE)  = "starts only if a predecessor fails",
     WAIT(START_NO_JOB)         = "job \"{1}\" does not exist",
 };
 
