@@ -13,6 +13,7 @@
 #define TEN_O_CLOCK 1699956000
 #define TRANSFER_SECONDS 3 /* that a simulated run lasts longer than its argument says */
 #define MOST_NOTED 64
+#define MOST_TURNS 1000
 
 static const struct identity root = { 0, 0, "root", "root", "master" },
                              people[] = { { 1001, 1001, "ann", "staff", "master" },
@@ -26,6 +27,7 @@ static struct cluster {
     struct buf story;                             /* all that was done to it, to be shown after a failure */
     struct buf starts;
 } cluster;
+static uint64_t episode;
 
 static void on_event(const struct core_event *event, UNUSED void *context)
 {
@@ -102,8 +104,12 @@ static void settle(void)
 {
     struct sched *sched = core_sched(cluster.core);
     struct spool_batch batch;
-    for (bool again = true; again;) {
+    for (uint32_t turns = 0, again = true; again; turns++) {
         unsigned starts;
+        if (turns == MOST_TURNS) {
+            printf("%sepisode %" PRIu64 " does not settle\n", cluster.story.data, episode);
+            CU_FAIL_FATAL("the scheduler goes round in circles");
+        }
         while (core_work(cluster.core))
             continue;
         again = core_dispatch(cluster.core, &starts) || core_work(cluster.core);
@@ -287,7 +293,7 @@ static void submit_at_random(void)
 
 static void begin_episode(uint64_t seed)
 {
-    dice = seed;
+    dice = episode = seed;
     cluster_open("h0 h1 h2", 1 + roll(3));
     configure_at_random();
     for (uint32_t count = 5 + roll(25); count; count--) {
@@ -336,6 +342,15 @@ TEST(with_exact_run_times_and_no_new_jobs_the_estimates_come_true)
         cluster_close();
     }
     CU_ASSERT(known > 5 * episodes && unknown > episodes / 2);
+}
+
+/* In this episode one claim displaces another each time that they are all made anew. */
+TEST(making_the_claims_anew_comes_to_an_end)
+{
+    begin_episode(8768);
+    finish_episode();
+    CU_ASSERT(cluster.starts.size > 0);
+    cluster_close();
 }
 
 TEST(forecasts_change_nothing_that_the_scheduler_does)

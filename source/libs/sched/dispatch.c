@@ -139,8 +139,10 @@ static struct allocation *find_next(struct sched *sched, struct sched_job **ret_
         if (claims_make(sched, category))
             category_sleep(sched, category);
     }
-    sched->claims_due &= heap_first(&sched->awake) != NULL;
-    sched->is_replanning &= heap_first(&sched->awake) != NULL;
+    /* A claim that was displaced has stirred them all. Were that a new pass, it could call for another without end. */
+    bool pass_goes_on = heap_first(&sched->awake) || sched->all_stirred;
+    sched->claims_due &= pass_goes_on;
+    sched->is_replanning &= pass_goes_on;
     sched->ranking.due |= sched->started_since_ranking;
     return NULL;
 }

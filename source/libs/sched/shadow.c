@@ -72,7 +72,8 @@ void shadow_outlive_load(const struct allocation *allocation)
 struct decision shadow_next(struct sched *shadow)
 {
     struct decision decision = sched_next(shadow, shadow->now_usec);
-    shadow->has_new_runs |= decision.kind == DECISION_START;
+    if (decision.kind == DECISION_START)
+        shadow->has_new_runs = shadow->has_started_since_tick = true;
     if (decision.kind != DECISION_NONE || !shadow->claims.count || !shadow->has_new_runs)
         return decision;
     shadow->has_new_runs = false;
@@ -80,9 +81,21 @@ struct decision shadow_next(struct sched *shadow)
     return (struct decision){ DECISION_PENDING };
 }
 
-static uint64_t next_tick(const struct sched *shadow)
+static uint64_t interval_of(const struct sched *shadow)
 {
-    return shadow->tick_usec + seconds_to_usec(MAX(1, MIN(60, shadow->config->interval.value)));
+    return seconds_to_usec(MAX(1, MIN(60, shadow->config->interval.value)));
+}
+
+static bool is_tick_paid(const struct sched *shadow, uint32_t events)
+{
+    return shadow->nodes.count + shadow->allocations.count <= FREE_VISITS + (uint64_t)events * VISITS_AN_EVENT;
+}
+
+/* A tick has the claims made anew. Those that were made before the last starts may then move, and let a job pass. */
+static bool awaits_replanning(const struct sched *shadow)
+{
+    return shadow->claims.count && shadow->has_started_since_tick && is_tick_paid(shadow, 0) &&
+           shadow->replanning.cost <= MOST_REPLANNING_BY_TIME;
 }
 
 /* Whether a queue is closed only by the load that recent jobs are expected to add. */
@@ -98,7 +111,8 @@ static bool awaits_fading(const struct sched *shadow)
 uint64_t shadow_next_change(struct sched *shadow)
 {
     cluster_refresh(shadow);
-    uint64_t next = awaits_fading(shadow) ? next_tick(shadow) : NEVER;
+    uint64_t next =
+        awaits_fading(shadow) || awaits_replanning(shadow) ? shadow->tick_usec + interval_of(shadow) : NEVER;
     MAP_EACH (struct opening_hours, hours, &shadow->calendars) {
         uint64_t change =
             hours->state == CALENDAR_ON ? hours->closes_usec : hours_next_opening(hours, shadow->now_usec);
@@ -112,10 +126,13 @@ uint64_t shadow_next_change(struct sched *shadow)
 bool shadow_set_time(struct sched *shadow, uint64_t usec, uint32_t events)
 {
     cluster_refresh(shadow);
-    bool ticks = usec >= next_tick(shadow) &&
-                 (shadow->nodes.count + shadow->allocations.count <= FREE_VISITS + (uint64_t)events * VISITS_AN_EVENT ||
-                  awaits_fading(shadow));
-    (ticks ? sched_tick : sched_clock)(shadow, usec);
+    uint64_t last_tick = usec - (usec - MIN(usec, shadow->tick_usec)) % interval_of(shadow);
+    bool ticks = last_tick > shadow->tick_usec && (is_tick_paid(shadow, events) || awaits_fading(shadow));
+    if (ticks) {
+        sched_tick(shadow, MAX(last_tick, shadow->now_usec));
+        shadow->has_started_since_tick = false;
+    }
+    sched_clock(shadow, usec);
     return ticks;
 }
 

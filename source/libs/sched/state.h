@@ -292,8 +292,9 @@ struct sched {
 
     struct memos *memos;
     struct standings *standings;
-    struct sched *shadow; /* hears of each change to the catalog; see shadow.h */
-    bool has_new_runs;    /* of a shadow, since it last looked at its claims again */
+    struct sched *shadow;        /* hears of each change to the catalog; see shadow.h */
+    bool has_new_runs;           /* of a shadow, since it last looked at its claims again */
+    bool has_started_since_tick; /* of a shadow */
 };
 
 /* The circumstances in which a request is tried. */
