@@ -5,6 +5,7 @@
 #include "model/keyfile.h"
 #include "model/quota.h"
 #include "model/sharetree.h"
+#include "sched/state.h"
 #include "unit.h"
 
 #include <stdarg.h>
@@ -12,6 +13,7 @@
 #define TEN_O_CLOCK 1699956000
 #define TRANSFER_SECONDS 3 /* that a simulated run lasts longer than its argument says */
 #define MOST_NOTED 64
+#define MOST_TURNS 1000
 
 static const struct identity root = { 0, 0, "root", "root", "master" },
                              people[] = { { 1001, 1001, "ann", "staff", "master" },
@@ -25,6 +27,7 @@ static struct cluster {
     struct buf story;                             /* all that was done to it, to be shown after a failure */
     struct buf starts;
 } cluster;
+static uint64_t episode;
 
 static void on_event(const struct core_event *event, UNUSED void *context)
 {
@@ -35,6 +38,19 @@ static void on_event(const struct core_event *event, UNUSED void *context)
     cluster.last[id] = cluster.now;
     buf_printf(&cluster.starts, "%" PRIu64 ": %u.%u %s\n", cluster.now - TEN_O_CLOCK, id, event->run->record.task,
                instance_name(run_instance(event->run)));
+}
+
+static void on_reply(UNUSED void *client, UNUSED unsigned status, const struct reason *reason)
+{
+    buf_printf(&cluster.story, "%s\n", kept(dialect_words(reason)));
+}
+
+static void on_accepted(UNUSED void *client, UNUSED uint32_t job)
+{
+}
+
+static void on_finished(UNUSED void *client)
+{
 }
 
 static int scan_nothing(UNUSED enum table table, UNUSED spool_reader *reader, UNUSED struct core *core,
@@ -83,15 +99,24 @@ PRINTF(2, 3) static void put(enum kind kind, const char *format, ...)
     put_object(kind, object);
 }
 
-/* As qmaster's turns do. */
+/* As qmaster's turns do. Another follows each start, and the moment in between pays for ranking and planning. */
 static void settle(void)
 {
+    struct sched *sched = core_sched(cluster.core);
     struct spool_batch batch;
-    unsigned starts;
-    do
+    for (uint32_t turns = 0, again = true; again; turns++) {
+        unsigned starts;
+        if (turns == MOST_TURNS) {
+            printf("%sepisode %" PRIu64 " does not settle\n", cluster.story.data, episode);
+            CU_FAIL_FATAL("the scheduler goes round in circles");
+        }
         while (core_work(cluster.core))
             continue;
-    while (core_dispatch(cluster.core, &starts) || core_work(cluster.core));
+        again = core_dispatch(cluster.core, &starts) || core_work(cluster.core);
+        if (starts && !again)
+            sched->ranking.last_usec = sched->replanning.last_usec = 0;
+        again |= starts > 0;
+    }
     core_take_records(cluster.core, &batch);
     spool_batch_free(&batch);
 }
@@ -108,7 +133,8 @@ static void pass(uint64_t seconds)
 
 static void cluster_open(const char *hosts, uint32_t slots)
 {
-    cluster = (struct cluster){ core_new("master", (struct core_output){ on_event }, 1), TEN_O_CLOCK };
+    struct core_output output = { on_event, .reply = on_reply, .accepted = on_accepted, .finished = on_finished };
+    cluster = (struct cluster){ core_new("master", output, 1), TEN_O_CLOCK };
     core_set_time(cluster.core, cluster.now * USEC_PER_SEC, cluster.now * USEC_PER_SEC);
     core_load(cluster.core, scan_nothing, NULL, &(struct error){ 0 });
     core_found(cluster.core, "root");
@@ -142,7 +168,7 @@ static uint32_t qsub(const struct identity *who, uint32_t seconds, const char *o
     job.spec.command = xstrdup("sleep");
     strv_push_owned(&job.spec.arguments, xasprintf("%u", seconds - TRANSFER_SECONDS));
     key[0]++;
-    core_submit(cluster.core, (struct caller){ who }, &job.spec, &(struct buf){ 0 },
+    core_submit(cluster.core, (struct caller){ who, &cluster }, &job.spec, &(struct buf){ 0 },
                 &(struct buf){ (char *)key, sizeof key });
     settle();
     return core_totals(cluster.core).last_job > before ? before + 1 : 0;
@@ -192,6 +218,7 @@ static const char *told(const struct forecast *forecast, uint32_t id)
 /* ---- Clusters and jobs at random. Each episode has its own numbers, so that it can be played twice. */
 
 static uint64_t dice;
+static bool has_advances;
 
 static uint32_t roll(uint32_t bound)
 {
@@ -224,7 +251,8 @@ static void configure_at_random(void)
             opens % 60);
         put(KIND_QUEUE, "qname q\ncalendar NONE,[h0=pause],[h1=pause]");
     }
-    for (uint32_t count = roll(3); count; count--) {
+    has_advances = roll(3);
+    for (uint32_t count = has_advances ? 1 + roll(2) : 0; count; count--) {
         uint32_t after = 10 + roll(200), seconds = 70 + roll(100);
         qrsub(after, seconds, 1 + roll(4));
     }
@@ -247,6 +275,8 @@ static void submit_at_random(void)
         buf_puts(&options, " -N array");
     if (last && roll(6) == 0)
         buf_printf(&options, " -hold_jid %u", 1 + roll(last));
+    if (last && roll(12) == 0 && !has_advances) /* whose end makes jobs fail */
+        buf_puts(&options, " -hold_jid_fail 1");
     if (roll(4) == 0)
         buf_printf(&options, " -l disk=%u", 1 + roll(4));
     if (roll(12) == 0)
@@ -263,7 +293,7 @@ static void submit_at_random(void)
 
 static void begin_episode(uint64_t seed)
 {
-    dice = seed;
+    dice = episode = seed;
     cluster_open("h0 h1 h2", 1 + roll(3));
     configure_at_random();
     for (uint32_t count = 5 + roll(25); count; count--) {
@@ -312,6 +342,15 @@ TEST(with_exact_run_times_and_no_new_jobs_the_estimates_come_true)
         cluster_close();
     }
     CU_ASSERT(known > 5 * episodes && unknown > episodes / 2);
+}
+
+/* In this episode one claim displaces another each time that they are all made anew. */
+TEST(making_the_claims_anew_comes_to_an_end)
+{
+    begin_episode(8768);
+    finish_episode();
+    CU_ASSERT(cluster.starts.size > 0);
+    cluster_close();
 }
 
 TEST(forecasts_change_nothing_that_the_scheduler_does)
@@ -399,9 +438,12 @@ TEST(a_start_that_cannot_be_known_has_its_cause)
         { "-q q@h1 -t 1-3 -l h_rt=100", "+0 to +200" },
         { "-q q@h1 -t 1-3 -tc 1", "+300, its earlier tasks have no run time limit" },
         { "-q q@h2", "its queues are disabled, down or overloaded" },
+        { "-hold_jid_fail 7", "starts only if a predecessor fails" },
     };
     cluster_open("h0 h1 h2", 1);
-    sched_set_state(core_sched(cluster.core), sched_instances(core_sched(cluster.core))->items[2], INSTANCE_DISABLED);
+    AUTO(action_clear) struct action disable = { VERB_DISABLE_QUEUE };
+    strv_push(&disable.targets, "q@h2");
+    core_act(cluster.core, (struct caller){ &root }, &disable);
     put(KIND_CALENDAR, "calendar_name unused\nweek 1-2=off");
     qsub(people, 1000, "-q q@h0");
     core_pause_scheduler(cluster.core, true);

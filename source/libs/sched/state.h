@@ -197,6 +197,7 @@ struct extreme {
 struct allowance {
     bool due;
     uint64_t cost, events, last_usec;
+    uint64_t most_by_time; /* if not 0, time pays for no more than this */
 };
 
 struct opening_hours {
@@ -291,7 +292,9 @@ struct sched {
 
     struct memos *memos;
     struct standings *standings;
-    struct sched *shadow; /* hears of each change to the catalog; see shadow.h */
+    struct sched *shadow;        /* hears of each change to the catalog; see shadow.h */
+    bool has_new_runs;           /* of a shadow, since it last looked at its claims again */
+    bool has_started_since_tick; /* of a shadow */
 };
 
 /* The circumstances in which a request is tried. */
