@@ -162,11 +162,12 @@ TEST(the_table_has_the_order_of_qalters_messages)
     for (const struct job_option *option = job_options; option < job_options + job_option_count; option++)
         if (strv_contains(&given.changes, option->key))
             strv_push(&keys, option->key);
-    ASSERT_TEXT(joined(&keys, " "),
-                "p js ot ar dl a A cwd ckpt c e i R j l_hard l_soft m M N hold_jid hold_jid_ad "
-                "hold_jid_ok notify o P pe_name pe_min q_hard q_soft masterq r S v CMDARGS ac "
-                "binding tc jc dept masterl slave_l_hard slave_q_hard par master_par slave_par bamount bunit btype "
-                "bfilter binstance mbind umask tcon");
+    ASSERT_TEXT(
+        joined(&keys, " "),
+        "p js ot ar dl a A cwd ckpt c e i R j l_hard l_soft m M N hold_jid hold_jid_ad "
+        "hold_jid_ok hold_jid_fail hold_jid_ad_ok notify o P pe_name pe_min q_hard q_soft masterq r S v CMDARGS ac "
+        "binding tc jc dept masterl slave_l_hard slave_q_hard par master_par slave_par bamount bunit btype "
+        "bfilter binstance mbind umask tcon");
 }
 
 static int alter(const char *line, struct job_spec *spec)
