@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/heap.h"
 #include "base/idmap.h"
+#include "base/keyset.h"
 #include "base/map.h"
 
 #include <sys/stat.h>
@@ -25,6 +26,26 @@ TEST(a_counter_at_zero_takes_no_room)
     CU_ASSERT(counter_get(&counters, "alice") == 2);
     counter_add(&counters, "alice", -2);
     CU_ASSERT(map_count(&counters) == 0);
+}
+
+TEST(a_keyset_finds_what_was_added_and_not_removed)
+{
+    static struct {
+        struct keyset_node node;
+        uint32_t key[KEYSET_KEY_BYTES / sizeof(uint32_t)];
+        bool is_in;
+    } entries[6000];
+    struct keyset set = { 12345 };
+    for (uint32_t step = 0; step < 40000; step++) {
+        uint32_t i = draw(ARRAY_SIZE(entries)), found = 0; /* two entries have each key */
+        entries[i].key[i / 2 % 4] = i / 2;
+        (entries[i].is_in ? keyset_remove : keyset_add)(&set, &entries[i].node);
+        entries[i].is_in = !entries[i].is_in;
+        for (struct keyset_node *node = NULL; (node = keyset_find(&set, entries[i].key, node)); found++)
+            CU_ASSERT(node == &entries[i].node || node == &entries[i ^ 1].node);
+        CU_ASSERT(found == (uint32_t)entries[i].is_in + entries[i ^ 1].is_in);
+    }
+    keyset_free(&set);
 }
 
 TEST(an_idmap_keeps_the_order_of_numbers)

@@ -22,6 +22,7 @@ client = connect()
 client.sendall(struct.pack('>HHII', 1, WATCH, len(pack({1: 1})), 0) + pack({1: 1}))
 print([answer(client)[0] for _ in range(4)].count(OUTCOME), 'outcomes are kept for a client that waits')
 END
+check 'tasks that it ended do not pass for successes' 'alice qstat -s f -j 2 | grep -E " unknown .* 2-1000:2 "'
 mkdir -m 777 /srv/lab/logs
 quietly alice qmod -cj 1
 quietly alice qdel 2 3

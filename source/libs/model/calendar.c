@@ -197,12 +197,22 @@ enum calendar_state timetable_state(const struct timetable *timetable, uint64_t 
     return look_up(timetable, (time_t)(usec / USEC_PER_SEC), &(time_t){ 0 });
 }
 
-uint64_t timetable_next_closing(const struct timetable *timetable, uint64_t from_usec, uint64_t until_usec)
+static uint64_t next_change(const struct timetable *timetable, bool to_on, uint64_t from_usec, uint64_t until_usec)
 {
     uint64_t first = from_usec / USEC_PER_SEC,
              last = MIN(until_usec / USEC_PER_SEC, first + (uint64_t)MOST_DAYS_AHEAD * DAY_SECONDS);
     for (time_t when = (time_t)first, next; (uint64_t)when < last; when = next)
-        if (look_up(timetable, when, &next) != CALENDAR_ON)
+        if ((look_up(timetable, when, &next) == CALENDAR_ON) == to_on)
             return MAX(from_usec, (uint64_t)when * USEC_PER_SEC);
     return until_usec;
+}
+
+uint64_t timetable_next_closing(const struct timetable *timetable, uint64_t from_usec, uint64_t until_usec)
+{
+    return next_change(timetable, false, from_usec, until_usec);
+}
+
+uint64_t timetable_next_opening(const struct timetable *timetable, uint64_t from_usec, uint64_t until_usec)
+{
+    return next_change(timetable, true, from_usec, until_usec);
 }

@@ -22,3 +22,5 @@ int timetable_parse(const struct calendar *calendar, struct timetable *ret, stru
 enum calendar_state timetable_state(const struct timetable *timetable, uint64_t usec);
 /* The first time from `from` on when it is not on; `until` if there is none before, or none within a year. */
 uint64_t timetable_next_closing(const struct timetable *timetable, uint64_t from_usec, uint64_t until_usec);
+/* The same for when it is on. */
+uint64_t timetable_next_opening(const struct timetable *timetable, uint64_t from_usec, uint64_t until_usec);

@@ -1,8 +1,5 @@
 #include "sched/hours.h"
 
-#define MINUTE_USEC (60 * USEC_PER_SEC)
-#define HOUR_USEC (60 * MINUTE_USEC)
-
 static bool update(const struct sched *sched, struct opening_hours *hours)
 {
     enum calendar_state before = hours->state;
@@ -12,35 +9,14 @@ static bool update(const struct sched *sched, struct opening_hours *hours)
     return hours->state != before;
 }
 
-static bool is_open_at(const struct opening_hours *hours, uint64_t usec)
-{
-    return timetable_state(&hours->timetable, usec) == CALENDAR_ON;
-}
-
-/* Tries each minute of the next hour, and then each quarter of an hour. The last gap is halved down to the second. */
-static uint64_t search_opening(const struct opening_hours *hours, uint64_t from_usec)
-{
-    uint64_t closed = from_usec, open = from_usec;
-    while (!is_open_at(hours, open)) {
-        uint64_t stride = open - from_usec < HOUR_USEC ? MINUTE_USEC : 15 * MINUTE_USEC;
-        if (open - from_usec > OPENING_HORIZON_USEC)
-            return NEVER;
-        closed = open;
-        open += stride - open % stride;
-    }
-    while (open - closed > USEC_PER_SEC) {
-        uint64_t middle = closed + (open - closed) / USEC_PER_SEC / 2 * USEC_PER_SEC;
-        *(is_open_at(hours, middle) ? &open : &closed) = middle;
-    }
-    return open;
-}
-
 uint64_t hours_next_opening(struct opening_hours *hours, uint64_t now_usec)
 {
     uint64_t valid_until = hours->opens_usec == NEVER ? hours->searched_usec + OPENING_HORIZON_USEC : hours->opens_usec;
     if (now_usec < hours->searched_usec || now_usec >= valid_until) {
         hours->searched_usec = now_usec - now_usec % USEC_PER_SEC;
-        hours->opens_usec = search_opening(hours, hours->searched_usec);
+        uint64_t horizon = hours->searched_usec + OPENING_HORIZON_USEC;
+        uint64_t opens = timetable_next_opening(&hours->timetable, hours->searched_usec, horizon);
+        hours->opens_usec = opens < horizon ? opens : NEVER;
     }
     return hours->opens_usec;
 }
