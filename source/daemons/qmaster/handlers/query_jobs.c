@@ -227,7 +227,7 @@ static void send_tasks(struct peer *peer, const struct query *query, const struc
 
 static void send_waiting(struct peer *peer, const struct query *query, const struct job *job, struct job_row row)
 {
-    for (unsigned place = 0, next; place != NO_ROW; place = next) {
+    for (unsigned place = 0, next; place < NO_ROW; place = next) {
         AUTO(ranges_free) struct ranges tasks = { 0 };
         next = NO_ROW;
         SPANS_EACH(span, &job->tasks)
@@ -263,7 +263,7 @@ void query_send_start_row(struct peer *peer, const struct query *query, const st
             ranges_append(&tasks, (struct range){ span->first, span->last, job->tasks.step });
         place = MIN(place, own);
     }
-    if (tasks.count) {
+    if (place < NO_ROW) {
         send_tasks(peer, query, job, &tasks, place, row);
     } else if (query->jobs.count && job->run_count) { /* one that is named is shown with its real start */
         const struct run *run = LIST_FIRST(&job->runs);
