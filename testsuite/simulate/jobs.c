@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/pattern.h"
+#include "runs.h"
 #include "sched/state.h"
 
 #define BIT(index) (UINT64_C(1) << (index))
@@ -45,7 +46,7 @@ static uint32_t names_matching(const char *reference)
 static bool any_named_before(uint64_t jobs, uint64_t step)
 {
     for (uint32_t i = 0; i < known.count; i++)
-        if ((jobs & BIT(i)) && known.jobs[i].named_step < step)
+        if ((jobs & BIT(i)) && known.jobs[i].named_step < step && !job_facts[known.jobs[i].id].may_be_forgiven)
             return true;
     return false;
 }
@@ -72,6 +73,7 @@ static uint64_t resolve(struct known_job *job, const struct strv *references, bo
         for (uint32_t name = 0; for_success && name < NAMES; name++) {
             struct known_batch *batch = &known.batches[job->owner][name];
             job->doomed |= (names >> name & 1) && any_named_before(batch->failures, start);
+            job->may_be_doomed |= (names >> name & 1) && batch->failures;
             job->may_be_doomed |= names && (known.blurred[job->owner] || start < sim.step);
             batch->closed |= names >> name & 1;
         }

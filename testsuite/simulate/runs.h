@@ -6,6 +6,7 @@
 /* What the users have allowed or caused. */
 struct job_facts {
     bool may_repeat, is_faulty;
+    bool may_be_forgiven; /* its failure, by qresub -failed */
 };
 extern struct job_facts job_facts[MOST_JOB_ID];
 extern bool queue_has_rerun;

@@ -222,10 +222,10 @@ void user_act(void)
         return;
     if (action.verb == VERB_RESCHEDULE_JOB && action.force)
         allow_repeats(job);
-    strv_push_owned(&action.targets, xasprintf("%s%s", job,
-                                               action.verb == VERB_RESUBMIT_FAILED
-                                                   ? "/1-7" /* which forgives nothing */
-                                                   : CHOOSE("", "", "", "", "/1", "/2-700:2", "/1-700:3", "/3,5")));
+    if (action.verb == VERB_RESUBMIT_FAILED)
+        job_facts[strtoul(job, NULL, 10) % MOST_JOB_ID].may_be_forgiven = true;
+    strv_push_owned(&action.targets,
+                    xasprintf("%s%s", job, CHOOSE("", "", "", "", "/1", "/2-700:2", "/1-700:3", "/3,5")));
     act(&people[one_in(2) ? USERS : one_in(4)], action);
 }
 

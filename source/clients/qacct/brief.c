@@ -4,9 +4,9 @@
 #include "usage.h"
 
 struct row {
-    uint32_t job, task, place, exit_status;
+    uint32_t job, task, place;
     enum end_state state;
-    double seconds, bytes; /* NAN if unknown */
+    double exit_status, seconds, bytes; /* NAN if unknown */
     char *host, *reason;
 };
 
@@ -17,11 +17,13 @@ static void add_row(const struct run *run, void *context)
     struct slice host = acct_field(line, ACCT_HOSTNAME);
     struct sized_run sized = { 0 };
     struct row *row = xmalloc(sizeof *row);
+    bool has_status = acct_count(line, ACCT_EXIT_STATUS) ? !slice_is(host, UNRUN_PLACE)
+                                                         : line->start && run->ending.state != END_LOST;
     run_measure(run, &sized);
     *row = (struct row){ .job = line->job,
                          .task = acct_count(line, ACCT_TASK_NUMBER),
                          .place = rows->count,
-                         .exit_status = acct_count(line, ACCT_EXIT_STATUS),
+                         .exit_status = has_status ? (double)acct_count(line, ACCT_EXIT_STATUS) : NAN,
                          .state = run->ending.state,
                          .seconds = line->start ? sized.used[MEASURE_TIME] : NAN,
                          .bytes = sized.used[MEASURE_RESIDENT] > 0 ? sized.used[MEASURE_RESIDENT] : NAN,

@@ -114,7 +114,9 @@ static int attend_to_job(struct watcher *watcher, struct error *err)
     await_news(watcher, &(struct error){ 0 });
     if (status < 0)
         return status == -ECONNRESET && watcher->end.reason ? explain_end(watcher, err) : status;
-    if (watcher->end.reason)
+    if (watcher->end.reason && watcher->end.is_imposed && is_recipe())
+        fprintf(stderr, "job %u: %s\n", watcher->request.job, watcher->end.reason);
+    else if (watcher->end.reason)
         advise("job %u: %s", watcher->request.job, watcher->end.reason);
     qrsh->session.status = status;
     return 0;

@@ -1,7 +1,10 @@
 /* qrsh runs a command or a login as a job, or as a task of one; qlogin and qsh are the same program. */
+#include "base/signals.h"
 #include "client/submission.h"
 #include "client/submit.h"
 #include "qrsh.h"
+
+#include <sys/prctl.h>
 
 static bool is_called(const char *name)
 {
@@ -157,6 +160,17 @@ static int run(struct qrsh *qrsh, char *const *arguments, struct error *err)
     return job_run(qrsh, err);
 }
 
+/* make deletes a half-written target only if its recipe has died of a signal. */
+static void pass_signal_on(int status)
+{
+    int number = status - 128;
+    if (number <= 0 || number >= SIGRTMIN || (number >= SIGSTOP && number <= SIGTTOU))
+        return;
+    prctl(PR_SET_DUMPABLE, 0);
+    signals_reset();
+    raise(number);
+}
+
 int main(int argc, char **argv)
 {
     static struct qrsh qrsh = { .submission.command = COMMAND_QRSH };
@@ -166,5 +180,8 @@ int main(int argc, char **argv)
         options_print_help(COMMAND_QRSH);
     else if ((rc = session_open(&qrsh.session, &err)) == 0)
         rc = run(&qrsh, argv + 1, &err);
-    return command_finish(&qrsh.session, rc, &err);
+    int status = command_finish(&qrsh.session, rc, &err);
+    if (is_recipe())
+        pass_signal_on(status);
+    return status;
 }

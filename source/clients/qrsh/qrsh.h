@@ -25,6 +25,12 @@ struct qrsh {
     bool resumes;
 };
 
+/* Whether qmake has started it. */
+static inline bool is_recipe(void)
+{
+    return getenv("SGE_QMAKE");
+}
+
 /* job.c, task.c and attach.c: these get the command started, attend to it, and set session.status. */
 int job_run(struct qrsh *qrsh, struct error *err);
 int task_run(struct qrsh *qrsh, const char *host, struct error *err);

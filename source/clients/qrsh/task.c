@@ -9,7 +9,7 @@
 
 /* The slot of a task that has just ended is free only once qmaster has heard of that. qmake never asks for more than
  * it has, so it can wait for as long as an epilog takes. */
-#define BUSY_PATIENCE_USEC (getenv("SGE_QMAKE") ? SUBMIT_RETRY_USEC : 2 * USEC_PER_SEC)
+#define BUSY_PATIENCE_USEC (is_recipe() ? SUBMIT_RETRY_USEC : 2 * USEC_PER_SEC)
 
 static bool on_address(unsigned type, void *message, void *context)
 {

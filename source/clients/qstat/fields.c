@@ -77,7 +77,7 @@ static struct cell_value get_hosts(const struct job_row *row)
     EACH (struct grant, grant, &row->grants)
         strv_push(&hosts, grant->host);
     pairs_fold(&hosts);
-    return hosts.count ? joined(&hosts, ",") : get_host(row);
+    return hosts.count ? joined(&hosts, ",") : row->slots > 1 ? NO_VALUE : get_host(row);
 }
 
 static struct cell_value get_pe(const struct job_row *row)
@@ -143,7 +143,7 @@ static struct cell_value path_of(const struct job_row *row, size_t member)
 {
     static char *user, *home; /* rows mostly come by owner */
     AUTO(job_files_clear) struct job_files files = { 0 };
-    if (row->details.count == 0)
+    if (row->details.count == 0 || (end_of(row) && end_of(row)->has_other_paths))
         return NO_VALUE;
     if (!streq(user, row->owner)) {
         const struct passwd *entry = getpwnam(row->owner);
@@ -174,7 +174,7 @@ const struct row_field row_fields[] = {
     { "slots",     NULL,      get_slots,     0,                 "that it has or asks for" },
     { "queue",     NULL,      get_queue,     0,                 "where it runs" },
     { "host",      NULL,      get_host,      0,                 "where its script runs or ran" },
-    { "hosts",     NULL,      get_hosts,     0,                 "all hosts of a parallel job" },
+    { "hosts",     NULL,      get_hosts,     0,                 "all hosts of a parallel job that runs" },
     { "pe",        NULL,      get_pe,        QUERY_ROW_DETAILS, "its parallel environment" },
     { "project",   NULL,      get_project,   QUERY_ROW_DETAILS, "as -P gave it" },
     { "account",   NULL,      get_account,   QUERY_ROW_DETAILS, "as -A gave it" },

@@ -149,6 +149,7 @@ static int print(const struct settings *settings, const struct vec *jobs, struct
         return 0;
     if (jobs->count == 0 || settings->why) { /* the list may be longer than an error can be */
         fprintf(stderr, "Following jobs do not exist: \n%s\n", names.data);
+        advise("qstat -s f lists jobs that have ended.");
         return error_set(err, -ENOENT, "%s", "");
     }
     advise("these jobs do not exist: %s", names.data);

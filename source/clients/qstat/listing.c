@@ -26,6 +26,16 @@ static int fetch_whole_queues(struct session *session, struct status *status, st
     return query.queues.count ? status_fetch(session, &query, status, err) : 0;
 }
 
+/* The times and the memory of a group are not those of any one of its tasks. */
+static void single_out(struct job_row *row)
+{
+    EACH (struct end_group, group, &row->ends) {
+        text_replace(&group->tasks, NULL);
+        if (group->count > 1)
+            group->peak_kib = group->start_seconds = group->end_seconds = 0;
+    }
+}
+
 /* -g d */
 static void split_into_tasks(struct vec *joined)
 {
@@ -35,8 +45,8 @@ static void split_into_tasks(struct vec *joined)
         if (!row->tasks || ranges_parse(row->tasks, RANGE_TASKS, &tasks, &(struct error){ 0 }) < 0)
             vec_push(&rows, object_copy(&job_row_type, row));
         text_replace(&row->tasks, NULL);
-        EACH (struct end_group, group, &row->ends)
-            text_replace(&group->tasks, NULL);
+        if (tasks.count)
+            single_out(row);
         for (const struct range *range = tasks.items; range < tasks.items + tasks.count; range++) {
             for (uint32_t task = range->first; task <= range->last; task += range->step) {
                 struct job_row *copy = object_copy(&job_row_type, row);
@@ -61,8 +71,10 @@ static bool narrow_to(const char *reference, struct job_row *row, bool narrows)
     if (job != row->job || !*rest || !parse_u32(rest + 1, &task))
         return job == row->job;
     ranges_parse(text_or(row->tasks, "1"), RANGE_TASKS, &tasks, &(struct error){ 0 });
-    if (narrows && row->tasks && ranges_contain(&tasks, task))
+    if (narrows && row->tasks && ranges_contain(&tasks, task)) {
         text_replace(&row->tasks, rest + 1);
+        single_out(row);
+    }
     return ranges_contain(&tasks, task);
 }
 
@@ -145,7 +157,7 @@ static int prepare_tables(struct settings *settings, bool narrowed, struct error
         strv_remove(&query->users, "$user");
     references_drop_tasks(&query->jobs);
     EACH (const struct row_field, field, &settings->columns)
-        query->parts |= field->parts;
+        query->parts |= field->parts | QUERY_GRANTED;
     settings->full &= !settings->columns.count && !query->jobs.count;
     return 0;
 }

@@ -8,10 +8,15 @@
 #include "starts.h"
 #include "table.h"
 
+#define STATES "p r s z h hu ho hs hd hj ha a qw hqw Eqw"
+
 static int set_states(UNUSED const struct flag *flag, const char *value, void *settings, struct error *err)
 {
     ((struct settings *)settings)->has_states = true;
-    return job_filter_parse(value, &((struct settings *)settings)->query.states, err);
+    int rc = job_filter_parse(value, &((struct settings *)settings)->query.states, err);
+    if (rc < 0)
+        advise("The states are " STATES "; f lists those that have ended, with their outcomes.");
+    return rc;
 }
 
 static int set_columns(UNUSED const struct flag *flag, const char *value, void *context, struct error *err)
@@ -67,7 +72,7 @@ static const struct flag flags[] = {
     { "-j",   "[jobs]", set_jobs,     offsetof(struct settings, query.jobs),  "all about these jobs, by number, name or pattern" },
     { "-ne",  NULL,     flag_set,     offsetof(struct settings, hide_empty),  "with -f: leave out empty queues" },
     { "-o",   "columns", set_columns, 0,                                     "print these columns, uncut; -o help lists them" },
-    { "-s",   "states", set_states,   0,                                      "only jobs in these states: p r s z h hu ho hs hd hj ha a qw hqw Eqw; f for ended ones" },
+    { "-s",   "states", set_states,   0,                                      "only jobs in these states: " STATES "; f for ended ones" },
     { "-u",   "users",  flag_list,    offsetof(struct settings, query.users), "the jobs of these users; '*' for everyone's" },
     { "-explain", "a|c|A|E", set_explain, offsetof(struct settings, explain), "say why queues are in these states" },
     { "-ext", NULL,      flag_set,     offsetof(struct settings, tickets),     "add projects, usage and tickets" },
@@ -88,12 +93,52 @@ static const struct flag flags[] = {
 /* clang-format on */
 static const struct command command = { "qstat", NULL, flags, ARRAY_SIZE(flags), add_operand };
 
+static void settings_clear(struct settings *settings)
+{
+    query_clear(&settings->query);
+    vec_free(&settings->columns);
+    free(settings->explain);
+}
+
+/* The files of defaults do not stand in the way of what the command line asks for. */
+static void prefer_command_line(struct settings *settings, char *const *arguments)
+{
+    AUTO(settings_clear) struct settings own = { 0 };
+    struct query *query = &settings->query;
+    if (!has_tables(settings))
+        return;
+    flags_parse(&command, arguments, &own, &(struct error){ 0 }); /* it has been read once */
+    bool has_layout = own.of_jobs || own.starts || own.full || own.by_cluster_queue || own.each_slot || own.explain ||
+                      own.query.shown_resources.count || own.tickets || own.urgency || own.priority || own.requests ||
+                      own.pe_tasks || own.format == FORMAT_XML;
+    settings->has_states = own.has_states;
+    if (!has_tables(&own) && has_layout) {
+        vec_free(&settings->columns);
+        query->states &= ~(uint32_t)SHOW_ENDED;
+    }
+    if (!has_tables(&own))
+        return;
+    settings->by_cluster_queue = own.by_cluster_queue;
+    settings->format = settings->format == FORMAT_XML ? own.format : settings->format;
+    if (own.query.jobs.count && !own.has_states)
+        query->states = SHOW_PRESENT;
+    if (own.query.jobs.count || (own.query.states & SHOW_ENDED)) {
+        strv_move(&query->queues, &own.query.queues);
+        strv_move(&query->resources, &own.query.resources);
+        strv_move(&query->pes, &own.query.pes);
+        strv_move(&query->access_users, &own.query.access_users);
+        text_replace(&query->queue_states, own.query.queue_states);
+    }
+}
+
 int main(UNUSED int argc, char **argv)
 {
-    struct settings settings = { .query.states = SHOW_PENDING | SHOW_RUNNING | SHOW_SUSPENDED };
+    AUTO(settings_clear) struct settings settings = { .query.states = SHOW_PRESENT };
     struct session session = { 0 };
     struct error err;
     int rc = status_read_options(&session, &command, "sge_qstat", argv + 1, &settings, &settings.query, &err);
+    if (rc == 0)
+        prefer_command_line(&settings, argv + 1);
     if (settings.format == FORMAT_JSON) /* it is ours alone */
         dialect_use(DIALECT_SGE);
     if (rc == 0)
@@ -101,8 +146,5 @@ int main(UNUSED int argc, char **argv)
               : has_tables(&settings) ? show_listing
               : settings.of_jobs      ? show_jobs
                                       : show_listing)(&session, &settings, &err);
-    query_clear(&settings.query);
-    vec_free(&settings.columns);
-    free(settings.explain);
     return command_finish(&session, rc, &err);
 }

@@ -27,6 +27,7 @@ static void report_task(struct waiter *waiter, const struct outcome *outcome, co
         status = (int)outcome->code;
         if (status || !waiter->submission->terse)
             fprintf(status ? stderr : stdout, "Job %s exited with exit code %d.\n", label, status);
+        status = status ? status : outcome->is_imposed; /* a limit has killed one of its tasks */
     } else if (outcome->kind == OUTCOME_SIGNALLED) {
         fprintf(stderr, "Job %s exited because of signal %s\n", label, signal_name((int)outcome->code).text);
     } else if (outcome->kind == OUTCOME_IN_ERROR) {
@@ -36,7 +37,7 @@ static void report_task(struct waiter *waiter, const struct outcome *outcome, co
     } else {
         fprintf(stderr, "Unable to run job %s\n", label);
     }
-    if (outcome->reason && outcome->is_imposed && status && outcome->kind != OUTCOME_IN_ERROR)
+    if (outcome->reason && outcome->is_imposed && outcome->kind != OUTCOME_IN_ERROR)
         fprintf(stderr, "job %s: %s\n", label, outcome->reason);
     else if (outcome->reason && outcome->kind != OUTCOME_IN_ERROR)
         advise("job %s: %s", label, outcome->reason);

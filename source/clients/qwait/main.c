@@ -67,18 +67,18 @@ static bool hear(unsigned type, void *message, void *context)
     return true;
 }
 
-/* `is_first` gives up as other commands do if qmaster is away. Later it waits for as long as that takes. */
-static int ask(struct waiter *waiter, const struct strv *jobs, bool is_first, struct error *err)
+/* It waits for qmaster for as long as that takes: an exit status of 1 would say that a job has failed. */
+static int ask(struct waiter *waiter, const struct strv *jobs, struct error *err)
 {
     struct query query = { .parts = QUERY_PROGRESS, .jobs = *jobs };
     for (struct backoff backoff = { 0 };; backoff_sleep(&backoff)) {
         int rc = session_call(&waiter->session, MSG_QUERY, &query, hear, waiter, err);
-        if (!is_outage(rc) || (is_first && rc != -ECONNRESET))
+        if (!is_outage(rc))
             return rc == 0 && waiter->session.status ? error_set(err, -EIO, "%s", "") : rc;
-        is_first = false;
         if (backoff.usec == 0) {
             bar_leave(true);
-            advise("lost the connection to qmaster; waiting for it to come back");
+            if (waiter->found || advice_is_wanted())
+                fprintf(stderr, "qwait: qmaster does not answer; waiting for it\n");
         }
     }
 }
@@ -87,7 +87,7 @@ static int find_jobs(struct waiter *waiter, struct error *err)
 {
     AUTO(freep) bool *found = waiter->found = xcalloc(waiter->references.count, sizeof *found);
     AUTO(buf_free) struct buf unknown = { 0 };
-    int rc = ask(waiter, &waiter->references, true, err);
+    int rc = ask(waiter, &waiter->references, err);
     waiter->found = NULL;
     for (uint32_t i = 0; rc == 0 && i < waiter->references.count; i++) {
         const char *reference = waiter->references.items[i];
@@ -135,7 +135,7 @@ static int refresh(struct waiter *waiter, bool all, struct error *err)
             if ((job->is_stale = all || !job->progress.error))
                 strv_push_owned(&numbers, xasprintf("%u", job->progress.job));
         }
-        int rc = ask(waiter, &numbers, false, err);
+        int rc = ask(waiter, &numbers, err);
         if (rc < 0 || !all)
             return rc;
     }
@@ -165,7 +165,7 @@ static int wait_for_jobs(struct waiter *waiter, struct error *err)
         bool is_stuck = are_all_in_error(waiter);
         if (waiter->open.count == 0 || (is_stuck && saw_all))
             break;
-        usleep((useconds_t)MIN(MAX(pause, PAUSE_FACTOR * took), 10 * MOST_PAUSE_USEC));
+        usleep((useconds_t)MIN(MAX(pause, PAUSE_FACTOR * took), 5 * USEC_PER_SEC));
         uint64_t start = monotonic_usec();
         if (refresh(waiter, saw_all = has_bar || is_stuck, err) < 0)
             return -EIO;

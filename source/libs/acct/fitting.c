@@ -257,7 +257,9 @@ static void fit_resources(const struct survey *survey, uint32_t slots, struct st
 static void add_cautions(const struct survey *survey, struct strv *notes)
 {
     if (survey->slots > 1 && !survey->for_whole_job)
-        strv_push(notes, "The suggested memory is for each slot; the table has that of all slots.");
+        strv_push(notes,
+                  "The suggested memory is for each slot; the table has that of all slots. Unless the tasks have "
+                  "records of their own, it takes each slot to need the same.");
     if (survey->running)
         strv_push(notes, "What still runs counts as last reported, and may yet need more.");
     else if (!survey->by_state[END_COMPLETED])

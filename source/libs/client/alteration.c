@@ -41,7 +41,10 @@ static void find_hosts_in_edits(const struct cell *cell, struct submission *subm
 
 static int check_for_copy(const struct submission *submission, struct error *err)
 {
-    const char *flag = submission->users.count ? "-u" : strv_contains(&submission->changes, "ot") ? "-ot" : NULL;
+    const char *flag = submission->verify                          ? "-verify"
+                       : submission->users.count                   ? "-u"
+                       : strv_contains(&submission->changes, "ot") ? "-ot"
+                                                                   : NULL;
     return flag ? error_set(err, -EINVAL, "%s does not go with -failed", flag) : 0;
 }
 

@@ -9,10 +9,12 @@
 #include "core/output.h"
 #include "core/relatives.h"
 #include "core/run.h"
+#include "core/task_ends.h"
 #include "core/verbs.h"
 #include "model/complex.h"
 #include "model/job_edit.h"
 #include "model/job_options.h"
+#include "model/job_paths.h"
 #include "model/names.h"
 
 #define MOST_LIST_BYTES 4000
@@ -170,6 +172,12 @@ static void apply(struct target *target)
     depend_close_batches(core, spec->request.owner.user, dependencies);
     if (target->admission.resolution.unmatched)
         target_reply(target, 0, REPLY_NO_SUCH_PREDECESSOR, "%s", target->admission.resolution.unmatched);
+    AUTO(job_spec_clear) struct job_spec before = { 0 };
+    if (core_task_ends(core, job_id(target->job))->count) {
+        spec_unpack(target->job->spec, NULL, &before);
+        if (job_outputs_differ(&before, spec))
+            task_ends_note_new_paths(core, job_id(target->job));
+    }
     spec->version++;
     job_replace_spec(core, target->job, spec);
     if (target->job->run_count && !job_is_array(target->job))

@@ -1,5 +1,6 @@
 #include "core/finish.h"
 
+#include "base/signals.h"
 #include "core/array_holds.h"
 #include "core/content.h"
 #include "core/depend.h"
@@ -23,17 +24,22 @@ static struct end_group group_of(const struct core *core, const struct task_end 
 {
     const struct run_report *report = end->report;
     bool has_failed = end->given_up && !end->needless;
+    enum end_state state =
+        has_failed ? END_FAILED : end_state_of(report->failed, report->exit_status, end->deleted, report->reason);
     return (struct end_group){
-        .state =
-            has_failed ? END_FAILED : end_state_of(report->failed, report->exit_status, end->deleted, report->reason),
-        .exit_status = report->start_usec || report->exit_status ? report->exit_status : NO_EXIT_STATUS,
-        .reason = report->reason ? xstrndup(report->reason, MOST_REASON_BYTES) : NULL,
+        .state = state,
+        .exit_status =
+            report->exit_status || (report->start_usec && state != END_LOST) ? report->exit_status : NO_EXIT_STATUS,
+        .reason = report->reason   ? xstrndup(report->reason, MOST_REASON_BYTES)
+                  : report->signal ? xasprintf("killed by %s", signal_name((int)report->signal).text)
+                                   : NULL,
         .host = (char *)end->host,
         .start_seconds = (uint32_t)(report->start_usec / USEC_PER_SEC),
         .end_seconds = (uint32_t)((report->end_usec ? report->end_usec : core->now_usec) / USEC_PER_SEC),
         .peak_kib = MAX((uint64_t)MIN(MAX((report->usage.maxrss + end->task_bytes) / KIB, 0), 1e15),
                         report->usage.ru_maxrss_kib),
         .needless = end->needless,
+        .has_other_paths = end->has_other_paths,
     };
 }
 

@@ -108,7 +108,7 @@ static void give_up_parts(struct core *core, struct finished_job *job)
 {
     AUTO(job_summary_clear) struct job_summary summary = { 0 };
     for (enum kept_part i = 0; i < KEPT_PARTS; i++) {
-        if (job->parts[i] && --job->parts[i]->keepers == 0) {
+        if (job->parts[i] && job->parts[i]->keepers-- == 1U) {
             if (summary.sizes.count == 0)
                 finished_unpack(job, &summary);
             core->kept_bytes -= summary.sizes.items[i];

@@ -162,7 +162,7 @@ static struct hindrance hindrance_of(struct future *future, struct twin *twin)
 static bool judge(struct forecast *forecast)
 {
     struct twin *twin = idmap_next(&forecast->future.twins, &forecast->cursor);
-    if (twin && twin->is_asked)
+    if (twin && twin->is_asked && !twin->awaits_failure)
         twin->hindrance = hindrance_of(&forecast->future, twin);
     return twin;
 }

@@ -148,18 +148,32 @@ static void release_counterparts(struct future *future, const struct twin *ended
     }
 }
 
+static void hear_end(struct future *future, struct twin *twin, const struct twin *ended)
+{
+    bool is_fallible = twin->awaits_failure && ids_contain(&twin->fallible, ended->sched.id);
+    if (is_fallible && ended->fails) {
+        twin->awaits_failure = false;
+        twin->hindrance = (struct hindrance){ 0 };
+    }
+    if (ended->fails && ids_contain(&twin->required, ended->sched.id)) {
+        twin->hindrance = (struct hindrance){ WAIT_START_AFTER_DROPPED, ended->sched.id };
+        expect(future, 0, JOB_IS_EVICTED, twin, 0);
+    } else if (is_fallible && twin->awaits_failure && --twin->awaited_fallible == 0) {
+        expect(future, 0, JOB_IS_EVICTED, twin, 0);
+    } else {
+        twin->awaited--;
+    }
+    reconsider(future, twin);
+}
+
 static void after_ends(struct future *future, struct twin *twin)
 {
     reconsider(future, twin);
     if (twin->tasks.page_count || twin->is_over)
         return;
     twin->is_over = true;
-    for (uint32_t i = 0; i < twin->successors.count; i++) {
-        struct twin *successor = idmap_get(&future->twins, twin->successors.items[i]);
-        if (--successor->awaited == 0 && successor->awaits_failure)
-            expect(future, 0, JOB_IS_EVICTED, successor, 0);
-        reconsider(future, successor);
-    }
+    for (uint32_t i = 0; i < twin->successors.count; i++)
+        hear_end(future, idmap_get(&future->twins, twin->successors.items[i]), twin);
 }
 
 /* ---- Runs */
@@ -238,6 +252,7 @@ struct twin *twin_new(struct future *future, const struct job *job, struct kin *
                            kin,
                            { .step = job->tasks.step },
                            .step = MAX(job->array.step, 1),
+                           .fails = job->has_failed,
                            .most_runs = MIN(site ? site : UINT32_MAX, own ? own : UINT32_MAX) };
     for (uint32_t i = 0; i < job->tasks.page_count; i++) {
         AUTO(ids_free) struct ids spans = { 0 };
@@ -291,8 +306,10 @@ static void link_to(struct future *future, struct twin *twin, const struct ids *
 
 static void copy_links(struct future *future, const struct core *core, const struct job *job, struct twin *twin)
 {
-    struct relatives relatives = twin->awaits_failure ? (struct relatives){ relatives_list(core, job, AFTER_FAILURE) }
-                                                      : core_relatives(core, job);
+    struct relatives relatives = core_relatives(core, job);
+    twin->required = relatives_list(core, job, AFTER_SUCCESS);
+    twin->fallible = relatives_list(core, job, AFTER_FAILURE);
+    twin->awaited_fallible = twin->fallible.count;
     twin->predecessors = relatives.predecessors;
     twin->arrays = relatives.task_predecessors;
     twin->awaited = twin->predecessors.count;
@@ -323,10 +340,8 @@ uint32_t twin_enter(struct future *future, const struct core *core, struct twin 
     }
     if (advance)
         expect(future, advance->end_usec, JOB_IS_EVICTED, twin, 0);
-    if ((twin->awaits_failure = job->extras && job->extras->links.awaits_failure)) {
+    if ((twin->awaits_failure = job->extras && job->extras->links.awaits_failure))
         twin->hindrance.code = WAIT_START_AFTER_FAILURE;
-        twin_settle(future, twin);
-    }
     if (awaits_tasks)
         follow_array_holds(twin, job);
     if (awaits_tasks || job_awaits_jobs(job))
@@ -344,6 +359,7 @@ uint32_t twin_enter(struct future *future, const struct core *core, struct twin 
 /* Its waiting tasks go without having run. Successors hear of them one by one. */
 static void evict(struct future *future, struct twin *twin)
 {
+    twin->fails |= taskset_first(&twin->tasks, ALL_TASKS, 0, TASK_RUNNING) != 0;
     uint32_t task = twin->array_successors.count ? taskset_first(&twin->tasks, ALL_TASKS, 0, TASK_RUNNING) : 0;
     change_tasks(twin, task ? one_task(task) : ALL_TASKS,
                  (struct task_change){ .without = TASK_RUNNING, .remove = true });
@@ -443,6 +459,8 @@ bool future_close_step(struct future *future, struct core *core, uint32_t *curso
         taskset_free(&twin->tasks);
         ids_free(&twin->predecessors);
         ids_free(&twin->arrays);
+        ids_free(&twin->required);
+        ids_free(&twin->fallible);
         ids_free(&twin->successors);
         ids_free(&twin->array_successors);
         return true;

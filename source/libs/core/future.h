@@ -18,11 +18,14 @@ struct twin {
     struct kin *kin;
     struct taskset tasks;
     struct ids predecessors, arrays, successors, array_successors;
+    struct ids required, fallible;  /* among the predecessors */
     uint64_t first_usec, last_usec; /* when a task started */
     uint32_t step, most_runs, run_count;
-    uint32_t awaited;  /* predecessors that have not ended */
+    uint32_t awaited; /* predecessors that have not ended */
+    uint32_t awaited_fallible;
     uint32_t to_start; /* tasks, without those that are held or in error */
     bool is_asked, is_over, awaits_time;
+    bool fails;                 /* a task of it has failed, or has gone without a run */
     bool awaits_failure;        /* so it goes, without having run, when those jobs have ended */
     struct hindrance hindrance; /* why some of those did not start */
 };

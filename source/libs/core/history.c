@@ -36,7 +36,7 @@ static const struct field ended_fields[] = {
     MEMBER(12, struct ended, listed,         codec_bool),
     MEMBER(13, struct ended, watched,        codec_bool),
     MEMBER(14, struct ended, digest,         codec_bytes),
-    MEMBER(15, struct ended, given_up,       codec_bool),
+    MEMBER(15, struct ended, is_imposed,     codec_bool),
 };
 /* clang-format on */
 DECLARE_OBJECT(ended)
@@ -352,7 +352,9 @@ void history_note_end(struct core *core, const struct job *job, const struct ran
         return;
     struct ended *ended = ended_new(job, kind_of(end->report, end->deleted, session), tasks, end->report);
     ended->deleted = end->deleted;
-    ended->given_up = end->given_up;
+    ended->is_imposed =
+        end->given_up || ((end->report->exit_status || end->was_aborted) &&
+                          (end->report->failed == FAILED_LIMIT || end_reason_limit(end->report->reason)));
     if (session) {
         ended->session = xstrdup(session->name);
         ended->report.usage = end->report->usage;

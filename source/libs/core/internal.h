@@ -20,8 +20,10 @@ struct task_end {
     const struct run_report *report;
     bool deleted;
     bool given_up, needless; /* for a predecessor's failure, or for want of one */
+    bool was_aborted;        /* by qmaster, so that its own exit status says nothing */
     uint32_t slots;          /* 0 keeps them out of qstat -s z */
     const char *host;        /* where they ran, or NULL */
+    bool has_other_paths;    /* than the job has now, after qalter */
     double task_bytes;       /* the peak memory of a parallel run's other parts */
 };
 

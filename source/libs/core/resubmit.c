@@ -11,64 +11,116 @@
 #define MOST_SHOWN_TASK_BYTES 200
 #define MOST_RERUNS_FOLLOWED 1000
 
+/* What the command line asks of one job. */
+struct original {
+    uint32_t job, reference; /* the second is the first word that names it */
+    struct ranges tasks;
+    bool by_number;
+};
+
+/* It selects all jobs first, and copies them by their numbers: a predecessor comes before those that wait for it. */
 struct resubmission {
     struct operation operation;
     struct action action;
     struct target target; /* for its replies and its admission */
-    /* The word of the command line whose turn it is. */
+    /* The word of the command line whose jobs are being selected. */
     uint32_t reference;
     char *name;
     struct ranges tasks;
-    bool by_name, selects;
     struct roundup roundup;
-    struct ids jobs;
-    uint32_t job, made; /* how many of those are done, and how many new ones there are */
+
+    struct idmap originals;
+    struct ids named;          /* the words that have named a job */
+    struct ids served;         /* and those that have got an answer */
+    struct original *original; /* whose turn it is */
+    uint32_t last;
+    bool takes_all; /* of that job's failed tasks */
 };
 
-static int open_reference(struct resubmission *own, struct error *err)
+static void original_free(struct original *original)
+{
+    if (original)
+        ranges_free(&original->tasks);
+    free(original);
+}
+
+static void add_original(struct resubmission *own, uint32_t id, bool by_number)
+{
+    struct original *original = idmap_get(&own->originals, id);
+    if (!original) {
+        idmap_set(&own->originals, id, original = xmalloc(sizeof *original));
+        *original = (struct original){ id, own->reference };
+    }
+    ids_add(original->reference == own->reference ? &own->named : &own->served, own->reference);
+    original->by_number |= by_number;
+    for (uint32_t i = 0; i < own->tasks.count; i++)
+        ranges_push(&original->tasks, own->tasks.items[i]);
+}
+
+/* Returns STEP_DONE, STEP_MORE if the word is a name, or an error. */
+static int open_reference(const struct core *core, struct resubmission *own, struct error *err)
 {
     const char *text = own->action.targets.items[own->reference], *slash = strchr(text, '/');
-    uint32_t id;
+    uint32_t id = 0;
     own->name = xstrndup(text, strcspn(text, "/"));
-    own->target.whole = !slash;
     if (!slash)
         ranges_push(&own->tasks, ALL_TASKS);
     else if (ranges_parse(slash + 1, RANGE_TASKS, &own->tasks, err) < 0)
         return -EINVAL;
-    own->by_name = own->selects = !text_is_number(own->name);
-    if (own->by_name)
+    if (!text_is_number(own->name)) {
         roundup_begin(&own->roundup, own->operation.caller.who->user, own->name);
-    else
-        ids_push(&own->jobs, parse_u32(own->name, &id) ? id : 0);
-    return 0;
+        return STEP_MORE;
+    }
+    if (parse_u32(own->name, &id) && (job_find(core, id) || core_finished(core, id)))
+        add_original(own, id, true);
+    else if (core_verdict(core, id, &(bool){ false }))
+        return error_refuse(err, REPLY_END_FORGOTTEN, "%u", id);
+    return STEP_DONE;
 }
 
 static void close_reference(struct resubmission *own)
 {
     text_replace(&own->name, NULL);
     ranges_free(&own->tasks);
-    ids_free(&own->jobs);
     roundup_clear(&own->roundup);
-    own->job = own->made = 0;
     own->reference++;
 }
 
-/* A name leaves out what has been submitted again already. */
-static void list_failed(const struct resubmission *own, const struct job_summary *summary, struct ranges *out)
+static void refuse(struct core *core, struct resubmission *own, uint32_t reference, struct error *err)
+{
+    err->exit_status = QRESUB_REFUSED;
+    reply_error(core, own->operation.caller, err);
+    ids_add(&own->served, reference);
+}
+
+static void select_some(struct core *core, struct resubmission *own)
+{
+    struct error err;
+    int rc = own->name ? STEP_MORE : open_reference(core, own, &err);
+    uint32_t id = rc == STEP_MORE ? roundup_next(core, &own->roundup) : 0;
+    if (id)
+        add_original(own, id, false);
+    if (rc < 0)
+        refuse(core, own, own->reference, &err);
+    if (rc != STEP_MORE || own->roundup.done)
+        close_reference(own);
+}
+
+/* A name leaves out what has been submitted again already. Says whether no other failed task is left out. */
+static bool list_failed(const struct original *original, const struct job_summary *summary, struct ranges *out)
 {
     AUTO(ranges_free) struct ranges failed = { 0 };
     AUTO(taskset_free) struct taskset set = { 0 };
     EACH (struct end_group, group, &summary->groups)
-        if (end_group_failed(group) && !(own->by_name && group->rerun_as))
+        if (end_group_failed(group) && (original->by_number || !group->rerun_as))
             end_group_add_tasks(group, &failed);
-    if (failed.count)
-        taskset_init_with_step(&set, &failed, 0, MAX(summary->step, 1));
-    for (uint32_t i = 0; failed.count && i < own->tasks.count; i++) {
-        AUTO(ranges_free) struct ranges some = { 0 };
-        taskset_select(&set, own->tasks.items[i], 0, 0, &some);
-        for (uint32_t j = 0; j < some.count; j++)
-            ranges_push(out, some.items[j]);
-    }
+    if (failed.count == 0)
+        return false;
+    taskset_init_with_step(&set, &failed, 0, MAX(summary->step, 1));
+    for (uint32_t i = 0; i < original->tasks.count; i++)
+        taskset_change(&set, original->tasks.items[i], (struct task_change){ .set = 1 }, NULL);
+    taskset_select(&set, ALL_TASKS, 1, 0, out);
+    return !taskset_first(&set, ALL_TASKS, 0, 1);
 }
 
 /* So a pipeline that goes by numbers runs again as a whole. */
@@ -120,15 +172,12 @@ static int prepare(struct core *core, struct resubmission *own, uint32_t id, str
     struct admission *admission = &own->target.admission;
     AUTO(job_summary_clear) struct job_summary summary = { 0 };
     AUTO(ranges_free) struct ranges tasks = { 0 };
-    if (id > RANGE_MAX || !job_ends_find(core, id, &summary))
-        return own->by_name ? STEP_DONE
-               : core_verdict(core, id, &(bool){ false })
-                   ? error_refuse(err, REPLY_END_FORGOTTEN, "%u", id)
-                   : error_refuse(err, REPLY_NO_JOB_TO_RESUBMIT, "%s", own->name);
+    if (!job_ends_find(core, id, &summary))
+        return error_refuse(err, REPLY_END_FORGOTTEN, "%u", id);
     const char *owner = job_find(core, id) ? job_owner(job_find(core, id)) : core_finished(core, id)->owner;
     if (!streq(owner, who->user) && !core_is_manager(core, who))
         return error_refuse(err, REPLY_MAY_NOT_RESUBMIT, "%s%s%s", who->user, who->host, owner);
-    list_failed(own, &summary, &tasks);
+    own->takes_all = list_failed(own->original, &summary, &tasks);
     if (tasks.count == 0)
         return STEP_DONE;
     int rc = fetch(core, admission, id, own->action.holds & TASK_HOLDS_OF_PEOPLE, err);
@@ -136,9 +185,8 @@ static int prepare(struct core *core, struct resubmission *own, uint32_t id, str
         return rc == -EAGAIN ? (int)operation_await_reading(core, &own->operation) : rc;
     admission->validation = own->action.spec.validation;
     narrow(&admission->spec, &tasks);
-    follow_reruns(core, &admission->spec.after_success);
-    follow_reruns(core, &admission->spec.after_task_success);
-    follow_reruns(core, &admission->spec.after_failure);
+    for (enum dependency_kind kind = 0; kind < DEPENDENCY_KINDS; kind++)
+        follow_reruns(core, (struct strv *)dependency_references(&admission->spec, kind));
     if (spec_alter(core, &own->action, &admission->spec, err) < 0)
         return -EINVAL;
     name_stay_unwaited(core, owner, admission->spec.name);
@@ -172,60 +220,67 @@ static void take_place(struct core *core, const struct admission *admission)
     }
 }
 
-static enum progress resubmit(struct core *core, struct resubmission *own, uint32_t id)
+static enum progress resubmit(struct core *core, struct resubmission *own)
 {
     struct admission *admission = &own->target.admission;
     struct error err;
-    int rc = admission->original ? STEP_MORE : prepare(core, own, id, &err);
+    int rc = admission->original ? STEP_MORE : prepare(core, own, own->original->job, &err);
     if (rc == STEP_MORE)
         rc = admission_step(core, &own->operation, admission, &err);
     if (rc > STEP_DONE)
         return (enum progress)rc;
-    own->made += rc < 0 || admission->original;
-    if (rc < 0) {
-        err.exit_status = QRESUB_REFUSED;
-        reply_error(core, own->operation.caller, &err);
-    } else if (admission->id) {
+    if (rc < 0)
+        refuse(core, own, own->original->reference, &err);
+    else if (admission->original)
+        ids_add(&own->served, own->original->reference);
+    if (rc == STEP_DONE && admission->id) {
         announce(own, admission);
-        if (own->target.whole)
+        if (own->takes_all)
             take_place(core, admission);
     }
     admission_free(core, admission);
-    own->job++;
+    idmap_set(&own->originals, own->last, NULL);
+    original_free(TAKE(own->original));
     return STEP_MORE;
+}
+
+static void report_unserved(const struct resubmission *own)
+{
+    for (uint32_t i = 0; i < own->action.targets.count; i++) {
+        AUTO(freep) char *word = xstrdup(own->action.targets.items[i]);
+        if (strchr(word, '/'))
+            *strchr(word, '/') = '.';
+        if (!ids_contain(&own->served, i))
+            target_reply(&own->target, QRESUB_REFUSED,
+                         ids_contain(&own->named, i) ? REPLY_NO_FAILED_TASKS : REPLY_NO_JOB_TO_RESUBMIT, "%s", word);
+    }
 }
 
 static enum progress resubmission_step(struct core *core, struct operation *operation)
 {
     struct resubmission *own = CONTAINER_OF(operation, struct resubmission, operation);
-    struct error err;
-    if (own->reference == own->action.targets.count ||
-        (own->reference == 0 && !own->name && !holds_may_change(&own->target, own->action.holds, true)))
+    if (own->reference == 0 && !own->name && !holds_may_change(&own->target, own->action.holds, true))
         return STEP_DONE;
-    if (!own->name && open_reference(own, &err) < 0) {
-        reply_error(core, operation->caller, &err);
-        close_reference(own);
-    } else if (own->selects) {
-        uint32_t id = roundup_next(core, &own->roundup);
-        if (id)
-            ids_push(&own->jobs, id);
-        if (!(own->selects = !own->roundup.done))
-            ids_sort(&own->jobs);
-    } else if (own->job < own->jobs.count) {
-        return resubmit(core, own, own->jobs.items[own->job]);
-    } else {
-        if (own->made == 0)
-            target_reply(&own->target, QRESUB_REFUSED,
-                         own->jobs.count ? REPLY_NO_FAILED_TASKS : REPLY_NO_JOB_TO_RESUBMIT, "%s", own->name);
-        close_reference(own);
+    if (own->reference < own->action.targets.count) {
+        select_some(core, own);
+        return STEP_MORE;
     }
-    return STEP_MORE;
+    if (own->original || (own->original = idmap_next(&own->originals, &own->last)))
+        return resubmit(core, own);
+    report_unserved(own);
+    return STEP_DONE;
 }
 
 static void resubmission_free(struct core *core, struct operation *operation)
 {
     struct resubmission *own = CONTAINER_OF(operation, struct resubmission, operation);
+    struct original *original;
     close_reference(own);
+    for (uint32_t id = 0; (original = idmap_next(&own->originals, &id));)
+        original_free(original);
+    idmap_free(&own->originals);
+    ids_free(&own->named);
+    ids_free(&own->served);
     admission_free(core, &own->target.admission);
     action_clear(&own->action);
     free(own);

@@ -10,6 +10,7 @@
 #include "core/setbacks.h"
 #include "core/terms.h"
 #include "core/usage.h"
+#include "model/job_paths.h"
 
 /* What becomes of a task whose run is over. */
 struct sequel {
@@ -74,12 +75,27 @@ static void requeue(struct core *core, struct job *job, uint32_t task, struct se
     }
 }
 
+static bool has_other_paths(const struct run *run)
+{
+    AUTO(job_spec_clear) struct job_spec granted = { 0 }, present = { 0 };
+    if (run->terms->spec == run->job->spec)
+        return false;
+    spec_unpack(run->terms->spec, NULL, &granted);
+    spec_unpack(run->job->spec, NULL, &present);
+    return job_outputs_differ(&granted, &present);
+}
+
 static void conclude(struct core *core, struct run *run, const struct run_report *report, struct sequel sequel)
 {
     struct job *job = run->job;
     const struct exec_host *host = run->host;
     struct range task = one_task(run->record.task);
-    struct task_end end = { report, run->record.deleted_by, .slots = run->allocation->slots, .host = host->name,
+    struct task_end end = { report,
+                            run->record.deleted_by,
+                            .slots = run->allocation->slots,
+                            .host = host->name,
+                            .was_aborted = run->record.abort_failure,
+                            .has_other_paths = has_other_paths(run),
                             .task_bytes = run->record.task_usage.maxrss };
     emit(core, (struct core_event){ CORE_RUN_ENDED, .run = run, .fate = sequel.fate });
     run_remove(core, run);

@@ -217,9 +217,9 @@ struct ended {
     int32_t priority;
     uint32_t slots;
     bool deleted;
-    bool given_up; /* for what became of its predecessors */
-    bool listed;   /* by qstat -s z */
-    bool watched;  /* for qsub -sync and qrsh */
+    bool is_imposed; /* by a limit or a predecessor */
+    bool listed;     /* by qstat -s z */
+    bool watched;    /* for qsub -sync and qrsh */
     struct run_report report;
     struct buf digest; /* of the spec, if it is listed */
     struct buf unknown;

@@ -58,7 +58,8 @@ static uint32_t find_group(const struct task_ends *ends, const struct end_group 
     for (uint32_t i = 0; i < ends->groups.count; i++) {
         const struct end_group *group = ends->groups.items[i];
         if (group->state == how->state && group->exit_status == how->exit_status && !group->rerun_as &&
-            group->needless == how->needless && streq(group->reason, how->reason))
+            group->needless == how->needless && group->has_other_paths == how->has_other_paths &&
+            streq(group->reason, how->reason))
             return i + 1;
     }
     return 0;
@@ -74,6 +75,10 @@ static uint32_t join_group(struct task_ends *ends, struct end_group how)
     }
     if (!place && ends->groups.count >= MOST_WITH_STATUS && end_group_failed(&how)) {
         how.exit_status = NO_EXIT_STATUS;
+        place = find_group(ends, &how);
+    }
+    if (!place && ends->groups.count >= MOST_WITH_STATUS) { /* or each qalter would add one */
+        how.has_other_paths = true;
         place = find_group(ends, &how);
     }
     if (!place) {
@@ -156,6 +161,16 @@ void task_ends_note_rerun(struct core *core, uint32_t job, uint32_t rerun)
     EACH (struct end_group, group, &ends->groups)
         if (end_group_failed(group) && !group->rerun_as)
             group->rerun_as = rerun;
+    touch(core, job, ends);
+}
+
+void task_ends_note_new_paths(struct core *core, uint32_t job)
+{
+    struct task_ends *ends = idmap_get(&core->task_ends, job);
+    if (!ends)
+        return;
+    EACH (struct end_group, group, &ends->groups)
+        group->has_other_paths = true;
     touch(core, job, ends);
 }
 

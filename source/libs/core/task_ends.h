@@ -8,6 +8,7 @@ void task_ends_note(struct core *core, const struct job *job, const struct range
 /* For a job that has ended. */
 void task_ends_drop(struct core *core, uint32_t job);
 void task_ends_note_rerun(struct core *core, uint32_t job, uint32_t rerun);
+void task_ends_note_new_paths(struct core *core, uint32_t job);
 
 void task_ends_flush(struct core *core);
 spool_reader task_ends_read;

@@ -55,8 +55,9 @@ static int accept_seconds(UNUSED const struct codec *codec, char **text, UNUSED 
 static bool measure_count(const char *text, double *ret)
 {
     uint32_t count = 0;
-    bool is_valid = is_unlimited(text) || parse_u32(text, &count);
-    *ret = is_unlimited(text) ? INFINITY : (double)count;
+    bool is_infinite = is_unlimited(text) || strcaseeq(text, "INFINITY"),
+         is_valid = is_infinite || parse_u32(text, &count);
+    *ret = is_infinite ? INFINITY : (double)count;
     return is_valid;
 }
 
@@ -76,7 +77,7 @@ static const struct codec codec_period = {
 static const struct codec codec_keep_time = { .storage = STORE_AMOUNT, .measure = parse_duration, .form = TIME_FORM };
 static const struct codec codec_keep_count = { .storage = STORE_AMOUNT,
                                                .measure = measure_count,
-                                               .form = "a whole number" };
+                                               .form = "a whole number or INFINITY" };
 static const struct codec codec_seconds = { .storage = STORE_U32, .accept = accept_seconds, .form = TIME_FORM };
 
 /* clang-format off */

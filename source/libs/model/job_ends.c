@@ -12,7 +12,8 @@ MESSAGE(end_group,
     MEMBER( 8, struct end_group, end_seconds,   codec_u32),
     MEMBER( 9, struct end_group, peak_kib,      codec_u64),
     MEMBER(10, struct end_group, needless,      codec_bool),
-    MEMBER(11, struct end_group, rerun_as,      codec_u32))
+    MEMBER(11, struct end_group, rerun_as,      codec_u32),
+    MEMBER(12, struct end_group, has_other_paths, codec_bool))
 
 const struct codec codec_end_groups = CODEC_OBJECTS(end_group_type);
 

@@ -18,6 +18,7 @@ struct end_group {
     uint32_t start_seconds, end_seconds; /* of the first and the last; the start is 0 if none has run */
     uint64_t peak_kib;                   /* of real memory */
     bool needless;                       /* -hold_jid_fail saw no failure. Only dependencies take that for one */
+    bool has_other_paths;                /* than the job's options give, which qalter has changed since they started */
     uint32_t rerun_as;                   /* the job that qresub -failed has made of them, or 0 */
 };
 DECLARE_OBJECT(end_group)

@@ -126,6 +126,22 @@ void job_files_find(const struct job_place *place, bool of_pe, struct job_files 
                               : output_path(place, &spec->stderr_paths, ret->directory, of_pe ? "pe" : "e");
 }
 
+static struct job_spec outputs_of(const struct job_spec *spec)
+{
+    return (struct job_spec){ .name = spec->name,
+                              .directory = spec->directory,
+                              .path_aliases = spec->path_aliases,
+                              .stdout_paths = spec->stdout_paths,
+                              .stderr_paths = spec->stderr_paths,
+                              .merge = spec->merge };
+}
+
+bool job_outputs_differ(const struct job_spec *a, const struct job_spec *b)
+{
+    struct job_spec x = outputs_of(a), y = outputs_of(b);
+    return !object_equal(&job_spec_type, &x, &y);
+}
+
 /* To read a pipe would take the output from whoever it is meant for. */
 int job_output_open(const char *path, struct error *err)
 {

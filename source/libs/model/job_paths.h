@@ -23,6 +23,9 @@ void job_files_name(const struct job_place *place, struct job_files *ret);
  * name directories. With `of_pe` they are the .po and .pe files. */
 void job_files_find(const struct job_place *place, bool of_pe, struct job_files *ret);
 
+/* Whether the two, of one job, may write to different files. */
+bool job_outputs_differ(const struct job_spec *a, const struct job_spec *b);
+
 /* Opens an output for reading, and returns the descriptor. It leaves a pipe or a device alone, and fails with -EINVAL.
  */
 int job_output_open(const char *path, struct error *err);

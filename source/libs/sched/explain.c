@@ -208,7 +208,7 @@ static void explain_plainly(struct sched *sched, struct category *category, stru
         try_pes(sched, category, VIEW_NOW, &of_pes);
     }
     if (claim)
-        reasons_add(out, WAIT_WHY_RESERVATION, "%s%s", date_format(claim->start_usec, DATE_TABLE).text,
+        reasons_add(out, WAIT_WHY_RESERVATION, "%s%s", date_format(claim->start_usec, DATE_EPOCH).text,
                     claim->shares[0].instance->name);
     else if (outlook.view == VIEW_NOW)
         explain_lack_of_claim(sched, category, outlook.job, out);

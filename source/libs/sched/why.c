@@ -207,7 +207,7 @@ static struct reason reason_of_group(const struct sched *sched, const struct cat
     if (finding->code == WAIT_WHY_CALENDAR || finding->code == WAIT_WHY_CLOSED_BY_CALENDAR) {
         uint64_t change = finding->code == WAIT_WHY_CALENDAR ? group->hours->closes_usec
                                                              : hours_next_opening(group->hours, sched->now_usec);
-        strv_push(arguments, change == NEVER ? "" : date_format(change, DATE_TABLE).text);
+        strv_push(arguments, change == NEVER ? "" : date_format(change, DATE_EPOCH).text);
     }
     return reason;
 }
@@ -278,8 +278,8 @@ static int compare_starts(const void *a, const void *b)
 struct reason reason_of_advance(enum wait_code code, const struct reservation *reservation)
 {
     return reason_make(code, "%u%s%s%s", reservation->id, reservation->name,
-                       date_format(reservation->start_usec, DATE_TABLE).text,
-                       date_format(reservation->end_usec, DATE_TABLE).text);
+                       date_format(reservation->start_usec, DATE_EPOCH).text,
+                       date_format(reservation->end_usec, DATE_EPOCH).text);
 }
 
 void why_of_reservations(struct sched *sched, const struct category *category, const struct outlook *outlook,
@@ -297,7 +297,7 @@ void why_of_reservations(struct sched *sched, const struct category *category, c
             continue;
         if (holder->job)
             reasons_add(out, WAIT_WHY_RESERVED_BY_JOB, "%u%s%s", holder->job->id, "",
-                        date_format(holder->start_usec, DATE_TABLE).text);
+                        date_format(holder->start_usec, DATE_EPOCH).text);
         MAP_EACH (const struct advance, advance, &sched->advances)
             if (advance->allocation == holder)
                 reasons_push(out, reason_of_advance(WAIT_WHY_RESERVED_IN_ADVANCE, advance->reservation));

@@ -24,6 +24,7 @@ enum query_part {
     QUERY_WHOLE_COUNTS = 8192, /* the whole numbers that hosts offer get no decimals */
     QUERY_STARTS = 16384,      /* with QUERY_JOBS: one row for each waiting job, with its expected start */
     QUERY_TIMES = 32768,       /* the rows of running jobs have their run time and its limit */
+    QUERY_GRANTED = 131072,    /* the details of a running task have the options that it started with */
     QUERY_PROGRESS = 65536,    /* of the jobs that qwait names */
 };
 

@@ -17,7 +17,8 @@ def one_job(start, sizes):
     system = start(slots=1)
     record_turns(system)
     with as_user("alice"):
-        failed = run("qsub", "-terse", "-N", "broken", "-sync", "y", "-b", "y", "false", statuses=(1,)).output.split()[0]
+        failed = run("qsub", "-terse", "-N", "broken", "-b", "y", "false").output.strip()
+        run("qwait", failed, statuses=(1,))
         running = [run("qsub", "-terse", "-N", "busy", "-l", "h_rt=9:00:00", "-b", "y", "sleep", "30000").output.strip()
                    for _ in range(2)][0]
         await_true(lambda left: system.running(left) == 2, 60)

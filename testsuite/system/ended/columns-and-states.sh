@@ -44,3 +44,22 @@ run alice qlog 7.3
 run bob qlog 7.1
 run alice qlog 3
 run alice qlog 99
+
+echo '-- no other file passes for its output'
+alice qsub -N moved -h -t 1-2 -cwd job.sh >/dev/null
+alice qrls 8.1 >/dev/null
+await '[[ $(states 8) == hqw ]]'
+alice qalter -o other.out -h U 8 >/dev/null
+alice qwait 8
+run alice qlog 8.1
+run alice qlog 8.2
+run alice qstat -o job,stdout -j 8
+run alice qstat -o job,started,peak -j 7.1
+
+echo '-- the command line comes before a file of defaults'
+echo '-s rp -q all.q -o job,owner' >"$SGE_ROOT/default/common/sge_qstat"
+run qstat -u bob
+run alice qstat -o job,state -j 7
+check '-s f' 'alice qstat -s f | grep -w 7.1,2'
+check '-j' 'qstat -j 6 | grep ^job_number'
+check '-why' 'qstat -why 6 | grep held'

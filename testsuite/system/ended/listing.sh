@@ -39,4 +39,5 @@ run alice qwait 1
 set_conf finished_jobs_keep_time 0
 alice qsub -sync y -o /dev/null -j y -b y true >/dev/null
 run qstat -s f -u '*'
+check 'there may be no limit' 'set_conf finished_jobs_max INFINITY finished_jobs_keep_time INFINITY'
 check 'a bad limit is refused' '! set_conf finished_jobs_max many'

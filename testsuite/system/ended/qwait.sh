@@ -38,3 +38,28 @@ run alice qsub -sync y -N inner -o /dev/null -j y -b y '$SGE_BINARY_PATH/qwait' 
 
 echo '-- qsub -sync y names a limit'
 run alice qsub -sync y -l h_rt=1 -o /dev/null -j y -b y sleep 60
+
+echo '-- it waits for a qmaster that is away'
+kill_on master qmaster
+alice qwait inner 2>said &
+waiter=$!
+await 'grep "does not answer" said'
+start_qmaster
+wait $waiter
+echo "status $?"
+
+echo '-- times are in the zone of whoever asks, and a forecast follows a job that is not needed'
+alice qsub -N later -a 203501011200 -l h_rt=60 -b y true >/dev/null
+quick -N rescue -hold_jid_fail later -b y true
+quick -N retry -hold_jid_ok rescue -b y true
+check '-why' 'alice env TZ=JST-9 qstat -why later | grep "01/01/2035 21:00:00"'
+MASK='s/^ +([0-9]+) [0-9.]+/\1/' run alice qstat -start
+alice qdel later rescue retry >/dev/null
+
+echo '-- and one that has killed a task of a script that exits with 0'
+file parallel.sh <<'END'
+#$ -cwd -j y -o /dev/null
+"$SGE_BINARY_PATH/qrsh" -inherit -noshell "$(sed -n '2s/ .*//p' "$PE_HOSTFILE")" python3 -c 'import time; held = b"x" * 300000000; time.sleep(60)'
+exit 0
+END
+check 'its status is 1' 'alice qsub -sync y -pe mpi 8 -l m_mem_free=20M parallel.sh 2>&1 | grep m_mem_free; [[ ${PIPESTATUS[*]} == "1 0" ]]'

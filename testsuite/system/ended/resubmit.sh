@@ -37,7 +37,7 @@ second=$(alice qsub -terse -N second -t 1-4 -hold_jid_ad_ok "$first" -o /dev/nul
 last=$(alice qsub -terse -N last -hold_jid_ok "$second" -o /dev/null -j y -b y true)
 run alice qwait "$first" "$second" "$last"
 touch mended
-run alice qresub -failed "$first" "$second" "$last"
+run alice qresub -failed "$last" "$second" "$first"
 run alice qwait first second last
 
 echo '-- a rerun mends its batch'
@@ -54,3 +54,12 @@ alice qrls "$job.1-3" >/dev/null
 await "[[ \$(states $job) == hqw ]]"
 run alice qresub -failed partly -h u
 run alice qresub -failed partly
+alice qdel partly >/dev/null
+
+echo '-- plain dependencies follow the new numbers too, and tasks that are named apart go together'
+first=$(alice qsub -terse -N head -t 1-2 -o /dev/null -j y -b y false | cut -d. -f1)
+second=$(alice qsub -terse -N tail -hold_jid "$first" -o /dev/null -j y -b y false)
+alice qwait head tail 2>/dev/null
+run alice qresub -failed -h u "$second" "$first.1" "$first.2"
+detail $((second + 2)) jid_predecessor
+run alice qresub -failed head

@@ -1,6 +1,7 @@
 # qmake runs a makefile's recipes as tasks, or as jobs, with the results that make alone gives.
 alice mkdir -p work/sub
 cd work || exit
+export TMPDIR=/srv/lab/tmp && mkdir -m 1777 $TMPDIR
 file Makefile <<'END'
 export FROM_MAKE = it's "exported"
 AT_START := $(shell echo $$JOB_ID)
@@ -99,4 +100,9 @@ run alice qmake -cwd all -- all
 run alice qmake -nosuch --
 MASK='s/node[12]/NODE/; s/PATH .*/PATH .../' run alice qmake -cwd -v PATH=/nonexistent -pe make 1 --
 run alice env PATH=/nonexistent "$(command -v qmake)" -cwd --
-await '! ls -d /tmp/sge-qmake.*'
+
+echo '# a recipe that is killed loses its target, as under make'
+printf 'half: ; @echo half >$@; sleep 60\nkilled: ; @echo half >$@; kill -9 $$$$\n' | file killed.mk
+check 'at a limit, which is named' 'alice qmake -cwd -l h_rt=2 -- -f killed.mk half 2>&1 | grep h_rt && [[ ! -e half ]]'
+check 'as a task' '! alice qmake -cwd -pe make 2 -- -f killed.mk killed && [[ ! -e killed ]]'
+await '! ls -d $TMPDIR/sge-qmake.*'

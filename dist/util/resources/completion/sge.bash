@@ -10,7 +10,7 @@ _sge_jobs() {
 _sge_resources() {
   local value
   if [[ $1 != *=* ]]; then
-    qconf -sc | awk '!/^#/ && $5 != "NO" { print $1 "=" }'
+    qconf -sc | awk '!/^#/ && $5 != "NO" { print $1 "=" }' | sort -u - <(printf '%s\n' m_mem_free= d_rt=) # those need no set-up
     return
   fi
   case $1 in
@@ -24,7 +24,9 @@ _sge_resources() {
 # _sge_candidates COMMAND PREVIOUS_WORD ENTRY
 _sge_candidates() {
   case $1:$2 in
-    qconf:-[smdS]q | qconf:-cq | qmod:-[de] | qmod:-[scr]q | qmod:-usq | *:-q | *:-masterq) qconf -sql ;;
+    qconf:-[smdS]q | qconf:-cq | qmod:-[de] | qmod:-[scr]q | qmod:-usq | *:-q | *:-masterq)
+      if [[ $3 == *@* ]]; then qselect; else qconf -sql; fi
+      ;;
     qconf:-[smdS]p | *:-pe) qconf -spl ;;
     qconf:-[smdS]prj | *:-P) qconf -sprjl ;;
     qconf:-[smdS]ckpt | *:-ckpt) qconf -sckptl ;;
@@ -51,12 +53,15 @@ _sge_candidates() {
     qstat:-s) printf '%s\n' p r s h f z a qw hqw Eqw ;;
     qdel:-s) printf '%s\n' p r s h qw hqw Eqw ;;
     qacct:-state) printf '%s\n' completed failed timeout memory deleted lost preempted ;;
-    qstat:-fmt | qacct:-fmt) printf '%s\n' text json ;;
+    qstat:-fmt) printf '%s\n' text xml json ;;
+    qacct:-fmt) printf '%s\n' text csv json html ;;
+    *:-sync) printf '%s\n' y n r rx ;;
     *:-u) compgen -u ;;
     *:-attach | *:-reconnect) _sge_jobs r ;;
     qstat:-why | qstat:-start) _sge_jobs p ;;
+    qstat:-j) if [[ ${COMP_LINE:-} =~ \ -(o|s\ +[a-z]*f) ]]; then _sge_jobs af; else _sge_jobs a; fi ;;
     qacct:-j | *:-hold_jid*_ok | *:-hold_jid_fail | qlog:* | qresub:* | qwait:*) _sge_jobs af ;;
-    qstat:-j | qmod:-*j | *:-hold_jid* | qdel:* | qhold:* | qrls:* | qalter:[!-]*) _sge_jobs a ;;
+    qmod:-*j | *:-hold_jid* | qdel:* | qhold:* | qrls:* | qalter:[!-]*) _sge_jobs a ;;
   esac
 }
 
@@ -76,7 +81,7 @@ _sge() {
   done < <(
     exec 2>/dev/null
     if [[ $word == -* ]]; then
-      "$1" -help | sed -n 's/^ *\[\(-[^] ]*\).*/\1/p'
+      { "$1" -help && [[ $line == *qresub*' -failed '* ]] && qalter -help; } | sed -n 's/^ *\[\(-[^] ]*\).*/\1/p'
     else
       _sge_candidates "${1##*/}" "$previous" "$entry"
     fi

@@ -138,6 +138,11 @@ static void send_row(struct peer *peer, const struct query *query, const struct 
     AUTO(job_details_clear) struct job_details details = { 0 };
     describe_job(peer->master, job, false, &details);
     details.rank = *rank;
+    if (run && (query->parts & QUERY_GRANTED) && run->terms->spec != job->spec) {
+        job_spec_clear(&details.spec);
+        spec_unpack(run->terms->spec, NULL, &details.spec);
+        buf_free(&details.spec.stream_key);
+    }
     if (run)
         describe_run(peer->master, run, &details);
     else if (query->parts & QUERY_WHY)

@@ -71,7 +71,7 @@ static void name_predecessor(const struct core *core, struct predecessor one, st
     const struct setback *setback = one.code == WAIT_WHY_AFTER_ERROR && job->extras
                                         ? map_get_bytes(&job->extras->setbacks, &one.task, sizeof one.task)
                                         : NULL;
-    struct date_text date = date_format(job->start_after_usec, DATE_TABLE);
+    struct date_text date = date_format(job->start_after_usec, DATE_EPOCH);
     AUTO(freep) char *task = one.task && job_is_array(job) ? xasprintf("%u", one.task) : NULL;
     if (one.code == WAIT_WHY_AFTER_WAITING && !sched_could_ever_start(core_sched(core), &job->sched))
         one.code = WAIT_WHY_AFTER_HOPELESS;
@@ -149,7 +149,7 @@ static void explain_standing(const struct core *core, const struct job *job, str
     else if (code != WAIT_WHY_START_TIME)
         vec_push(reasons, object_copy(&reason_type, &(struct reason){ code }));
     if (job_awaits_time(job))
-        reasons_add(reasons, WAIT_WHY_START_TIME, "%s", date_format(job->start_after_usec, DATE_TABLE).text);
+        reasons_add(reasons, WAIT_WHY_START_TIME, "%s", date_format(job->start_after_usec, DATE_EPOCH).text);
     if (code != WAIT_WHY_HELD && !taskset_first(&job->tasks, ALL_TASKS, 0, TASK_HOLDS_OF_PEOPLE | TASK_RUNNING) &&
         states & TASK_HOLDS_OF_PEOPLE)
         vec_push(reasons, object_copy(&reason_type, &(struct reason){ WAIT_WHY_HELD }));

@@ -14,10 +14,8 @@ static void send_outcome(struct peer *peer, const struct ended *ended)
     uint32_t code = ended->kind == OUTCOME_SIGNALLED   ? report->signal
                     : ended->kind == OUTCOME_NEVER_RAN ? 0
                                                        : report->exit_status;
-    peer_send(
-        peer, MSG_OUTCOME,
-        &(struct outcome){ ended->kind, ended->tasks, code, report->reason,
-                           ended->given_up || report->failed == FAILED_LIMIT || end_reason_limit(report->reason) });
+    peer_send(peer, MSG_OUTCOME,
+              &(struct outcome){ ended->kind, ended->tasks, code, report->reason, ended->is_imposed });
 }
 
 static void send_address(struct peer *peer, const struct exec_host *host, uint32_t port, enum interaction interaction)

@@ -1,5 +1,6 @@
 #include "client/dialect/dialect.h"
 
+#include "base/clock.h"
 #include "base/number.h"
 #include "base/range.h"
 #include "base/text.h"
@@ -30,6 +31,8 @@ static void put_placeholder(const char *at, const struct reason *reason, uint32_
     const char *text = argument(reason, at[!strchr(DIGITS, *at)]);
     if (*at == '*')
         buf_put_unsigned(out, task, 0);
+    else if (*at == '@')
+        buf_puts(out, date_format(strtoull(text, NULL, 10) * USEC_PER_SEC, DATE_TABLE).text);
     else if (*at == '+')
         put_nested(reason, at[1], out);
     else if (*at == '#' || *at == '^')

@@ -12,6 +12,7 @@ void dialect_word_all(const struct vec *reasons, struct strv *out);
  *   {1}         an argument; {1<15} and {1>8} pad it on the right or the left
  *   {#1}, {^1}  one that is JOB or JOB.TASK, as "job 7" or "job-array task 7.2"; the second with a capital
  *   {*1}        a list of task ranges: the line is repeated for each task
+ *   {@1}        seconds since 1970, in the reader's time zone
  *   {+1}        another reason, whose code and arguments start there
  *   {?1}...{}   is left out if that argument is empty */
 extern const char *const reply_wordings[REPLY_CODE_END];
