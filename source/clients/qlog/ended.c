@@ -20,7 +20,7 @@ static struct wanted parse_target(const char *target, bool with_task)
 static bool has_task(const struct job_row *row, uint32_t task)
 {
     AUTO(ranges_free) struct ranges tasks = { 0 };
-    end_group_add_tasks(row->ends.items[0], &tasks);
+    end_group_add_tasks(row_end(row), &tasks);
     return ranges_contain(&tasks, task);
 }
 
@@ -63,7 +63,7 @@ static int choose_row(const struct qlog *qlog, const struct vec *rows, uint32_t 
 
 static int print_row(const struct qlog *qlog, const struct job_row *row, uint32_t task, struct error *err)
 {
-    const struct end_group *end = row->ends.items[0];
+    const struct end_group *end = row_end(row);
     const struct job_details *details = row->details.count ? row->details.items[0] : NULL;
     const char *target = qlog->request.target;
     if (details && details->spec.request.owner.uid != geteuid())
@@ -75,7 +75,7 @@ static int print_row(const struct qlog *qlog, const struct job_row *row, uint32_
     if (!details)
         return error_set(err, -ENOENT, "qlog: job %s has ended, and where its output went is not kept", target);
     struct job_place place = { &details->spec, row->job, row->tasks ? task : 0, text_or(end->host, "$HOSTNAME"),
-                               row->full_host };
+                               row_extras(row)->full_host };
     AUTO(freep) char *path = output_path_of(qlog, place);
     if (path && is_own_file(path))
         return print_local_file(path, 0, err);

@@ -32,11 +32,6 @@ static struct cell_value time_of(uint64_t usec)
     return (struct cell_value){ usec ? VALUE_TIME : VALUE_NONE, (double)usec };
 }
 
-static const struct end_group *end_of(const struct job_row *row)
-{
-    return row->ends.count ? row->ends.items[0] : NULL;
-}
-
 static const struct grant *master_of(const struct job_row *row)
 {
     return row->grants.count ? row->grants.items[0] : NULL;
@@ -44,7 +39,7 @@ static const struct grant *master_of(const struct job_row *row)
 
 static const char *host_name(const struct job_row *row)
 {
-    return master_of(row) ? master_of(row)->host : end_of(row) ? end_of(row)->host : NULL;
+    return master_of(row) ? master_of(row)->host : row_end(row) ? row_end(row)->host : NULL;
 }
 
 #define FIELD_OF(name, value) \
@@ -58,7 +53,7 @@ FIELD_OF(tasks, text_of(row->tasks))
 FIELD_OF(name, text_of(row->name))
 FIELD_OF(owner, text_of(row->owner))
 FIELD_OF(state, text_of(row->state))
-FIELD_OF(priority, end_of(row) ? NO_VALUE : ((struct cell_value){ VALUE_FRACTION, row->priority }))
+FIELD_OF(priority, row_end(row) ? NO_VALUE : ((struct cell_value){ VALUE_FRACTION, row->priority }))
 FIELD_OF(slots, ((struct cell_value){ VALUE_COUNT, row->slots }))
 FIELD_OF(queue, text_of(master_of(row) ? master_of(row)->queue : NULL))
 FIELD_OF(host, text_of(host_name(row)))
@@ -66,9 +61,12 @@ FIELD_OF(project, text_of(row_details(row)->spec.request.project))
 FIELD_OF(account, text_of(row_details(row)->spec.account))
 FIELD_OF(requests, joined(&row_details(row)->spec.request.hard, ","))
 FIELD_OF(submitted, time_of(master_of(row) ? row_details(row)->submitted_usec : row->time_usec))
-FIELD_OF(started, time_of(master_of(row) ? row->time_usec : end_of(row) ? end_of(row)->start_seconds *USEC_PER_SEC : 0))
-FIELD_OF(ended, time_of(end_of(row) ? end_of(row)->end_seconds *USEC_PER_SEC : 0))
-FIELD_OF(limit, ((struct cell_value){ row->limit_seconds > 0 ? VALUE_SECONDS : VALUE_NONE, row->limit_seconds }))
+FIELD_OF(started, time_of(master_of(row) ? row->time_usec
+                          : row_end(row) ? row_end(row)->start_seconds *USEC_PER_SEC
+                                         : 0))
+FIELD_OF(ended, time_of(row_end(row) ? row_end(row)->end_seconds *USEC_PER_SEC : 0))
+FIELD_OF(limit, ((struct cell_value){ row_extras(row)->limit_seconds > 0 ? VALUE_SECONDS : VALUE_NONE,
+                                      row_extras(row)->limit_seconds }))
 FIELD_OF(cpu, row_usage(row) ? ((struct cell_value){ VALUE_SECONDS, row_usage(row)->cpu }) : NO_VALUE)
 
 static struct cell_value get_hosts(const struct job_row *row)
@@ -89,35 +87,35 @@ static struct cell_value get_pe(const struct job_row *row)
 
 static struct cell_value get_elapsed(const struct job_row *row)
 {
-    const struct end_group *end = end_of(row);
+    const struct end_group *end = row_end(row);
     if (end && end->start_seconds)
         return (struct cell_value){ VALUE_SECONDS, end->end_seconds - MIN(end->start_seconds, end->end_seconds) };
-    return master_of(row) ? (struct cell_value){ VALUE_SECONDS, floor(row->elapsed_seconds) } : NO_VALUE;
+    return master_of(row) ? (struct cell_value){ VALUE_SECONDS, floor(row_extras(row)->elapsed_seconds) } : NO_VALUE;
 }
 
 static struct cell_value get_remaining(const struct job_row *row)
 {
     struct cell_value left = get_limit(row);
-    left.number = MAX(left.number - floor(row->elapsed_seconds), 0);
+    left.number = MAX(left.number - floor(row_extras(row)->elapsed_seconds), 0);
     return left;
 }
 
 static struct cell_value get_peak(const struct job_row *row)
 {
-    double bytes = row_usage(row) ? row_usage(row)->maxrss : end_of(row) ? (double)end_of(row)->peak_kib * KIB : 0;
+    double bytes = row_usage(row) ? row_usage(row)->maxrss : row_end(row) ? (double)row_end(row)->peak_kib * KIB : 0;
     return (struct cell_value){ bytes > 0 ? VALUE_BYTES : VALUE_NONE, bytes };
 }
 
 static struct cell_value get_memory(const struct job_row *row)
 {
     return row_usage(row) && row_usage(row)->rss > 0 ? (struct cell_value){ VALUE_BYTES, row_usage(row)->rss }
-           : end_of(row)                             ? get_peak(row)
+           : row_end(row)                            ? get_peak(row)
                                                      : NO_VALUE;
 }
 
 static struct cell_value get_exit(const struct job_row *row)
 {
-    const struct end_group *end = end_of(row);
+    const struct end_group *end = row_end(row);
     return end && end->exit_status != NO_EXIT_STATUS ? (struct cell_value){ VALUE_COUNT, end->exit_status } : NO_VALUE;
 }
 
@@ -125,8 +123,8 @@ static struct cell_value get_reason(const struct job_row *row)
 {
     AUTO(strv_free) struct strv reasons = { 0 };
     const struct job_details *details = row_details(row);
-    if (end_of(row))
-        return text_of(end_of(row)->reason);
+    if (row_end(row))
+        return text_of(row_end(row)->reason);
     if (*row->state == 'E' && details->errors.count)
         return text_of(pair_value(details->errors.items[0]));
     dialect_word_all(&details->reasons, &reasons);
@@ -143,15 +141,15 @@ static struct cell_value path_of(const struct job_row *row, size_t member)
 {
     static char *user, *home; /* rows mostly come by owner */
     AUTO(job_files_clear) struct job_files files = { 0 };
-    if (row->details.count == 0 || (end_of(row) && end_of(row)->has_other_paths))
+    if (row->details.count == 0 || (row_end(row) && row_end(row)->has_other_paths))
         return NO_VALUE;
     if (!streq(user, row->owner)) {
         const struct passwd *entry = getpwnam(row->owner);
         text_replace(&home, entry ? entry->pw_dir : "$HOME");
         text_replace(&user, row->owner);
     }
-    struct job_place place = { &row_details(row)->spec, row->job, 0,   text_or(host_name(row), "$HOSTNAME"),
-                               row->full_host,          user,     home };
+    struct job_place place = { &row_details(row)->spec,    row->job, 0,   text_or(host_name(row), "$HOSTNAME"),
+                               row_extras(row)->full_host, user,     home };
     place.of_any_task = row->tasks && !parse_u32(row->tasks, &place.task);
     job_files_find(&place, false, &files);
     return text_of(*(char **)((char *)&files + member));
@@ -182,9 +180,9 @@ const struct row_field row_fields[] = {
     { "submitted", NULL,      get_submitted, QUERY_ROW_DETAILS, "when it was submitted" },
     { "started",   NULL,      get_started,   0,                 "when it started; of several tasks, the first" },
     { "ended",     NULL,      get_ended,     0,                 "when it ended; of several tasks, the last" },
-    { "elapsed",   NULL,      get_elapsed,   QUERY_TIMES,       "the time since its start, or up to its end" },
-    { "limit",     NULL,      get_limit,     QUERY_TIMES,       "the run time that a running job was granted" },
-    { "remaining", NULL,      get_remaining, QUERY_TIMES,       "what is left of that" },
+    { "elapsed",   NULL,      get_elapsed,   0,                 "the time since its start, or up to its end" },
+    { "limit",     NULL,      get_limit,     0,                 "the run time that a running job was granted" },
+    { "remaining", NULL,      get_remaining, 0,                 "what is left of that" },
     { "cpu",       NULL,      get_cpu,       QUERY_ROW_DETAILS, "the CPU time of a running job" },
     { "memory",    "mem",     get_memory,    QUERY_ROW_DETAILS, "real memory in use; of one that has ended, its peak" },
     { "peak",      "maxrss",  get_peak,      QUERY_ROW_DETAILS, "the most real memory that it has used" },

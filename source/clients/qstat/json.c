@@ -138,7 +138,7 @@ static void put_rows(struct json_writer *json, const struct vec *rows)
     EACH (struct job_row, row, rows) {
         json_open(json, NULL, '{');
         status_put_job(json, row);
-        if (row->ends.count)
+        if (row_end(row))
             table_put_fields(json, &outcome, row);
         if (row->details.count)
             put_requests(json, row_details(row), &(struct option_walk){ 0 });

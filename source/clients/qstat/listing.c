@@ -29,7 +29,7 @@ static int fetch_whole_queues(struct session *session, struct status *status, st
 /* The times and the memory of a group are not those of any one of its tasks. */
 static void single_out(struct job_row *row)
 {
-    EACH (struct end_group, group, &row->ends) {
+    EACH (struct end_group, group, &row_extras(row)->ends) {
         text_replace(&group->tasks, NULL);
         if (group->count > 1)
             group->peak_kib = group->start_seconds = group->end_seconds = 0;
@@ -157,7 +157,7 @@ static int prepare_tables(struct settings *settings, bool narrowed, struct error
         strv_remove(&query->users, "$user");
     references_drop_tasks(&query->jobs);
     EACH (const struct row_field, field, &settings->columns)
-        query->parts |= field->parts | QUERY_GRANTED;
+        query->parts |= field->parts | QUERY_AS_GRANTED;
     settings->full &= !settings->columns.count && !query->jobs.count;
     return 0;
 }

@@ -13,8 +13,8 @@ int set_starts(const struct flag *flag, const char *value, void *settings, struc
 static int compare_starts(const void *a, const void *b)
 {
     const struct job_row *x = *(struct job_row *const *)a, *y = *(struct job_row *const *)b;
-    if (x->next_start_usec != y->next_start_usec)
-        return x->next_start_usec - 1 < y->next_start_usec - 1 ? -1 : 1;
+    if (row_extras(x)->next_start_usec != row_extras(y)->next_start_usec)
+        return row_extras(x)->next_start_usec - 1 < row_extras(y)->next_start_usec - 1 ? -1 : 1;
     if (x->priority != y->priority)
         return x->priority > y->priority ? -1 : 1;
     return (x->job > y->job) - (x->job < y->job);
@@ -28,10 +28,14 @@ static void format_note(const struct job_row *row, const char *reason, struct bu
     }
     if (row->tasks)
         buf_printf(out, "tasks %s", row->tasks);
-    if (row->tasks && row->last_start_usec)
-        buf_printf(out, ", the last at %s", status_date(row->last_start_usec, dialect_style()->list_date));
+    if (row->tasks && row_extras(row)->last_start_usec)
+        buf_printf(out, ", the last at %s", status_date(row_extras(row)->last_start_usec, dialect_style()->list_date));
     if (reason)
-        buf_printf(out, "%s%s", !row->tasks ? "" : row->next_start_usec ? ", the last unknown: " : ": ", reason);
+        buf_printf(out, "%s%s",
+                   !row->tasks                        ? ""
+                   : row_extras(row)->next_start_usec ? ", the last unknown: "
+                                                      : ": ",
+                   reason);
 }
 
 static void format_row(const struct job_row *row, const char *reason, struct buf *out)
@@ -40,7 +44,9 @@ static void format_row(const struct job_row *row, const char *reason, struct buf
     format_note(row, reason, &note);
     buf_printf(out, "%*u %.5f %-10.*s %-12.12s %-5s %-19s %5u%s%s\n", dialect_style()->id_width, row->job,
                row->priority, status_fitting(row->name, 10), row->name, row->owner, row->state,
-               row->next_start_usec ? status_date(row->next_start_usec, dialect_style()->list_date) : "unknown",
+               row_extras(row)->next_start_usec
+                   ? status_date(row_extras(row)->next_start_usec, dialect_style()->list_date)
+                   : "unknown",
                row->slots, note.size ? " " : "", buf_text(&note));
 }
 
@@ -49,8 +55,8 @@ static void put_row(struct json_writer *json, const struct job_row *row, const c
     bool waits = row->grants.count == 0;
     json_open(json, NULL, '{');
     status_put_job(json, row);
-    json_put_time(json, "expected_start", waits ? row->next_start_usec : 0);
-    json_put_time(json, "expected_last_start", waits ? row->last_start_usec : 0);
+    json_put_time(json, "expected_start", waits ? row_extras(row)->next_start_usec : 0);
+    json_put_time(json, "expected_last_start", waits ? row_extras(row)->last_start_usec : 0);
     json_put_text(json, "reason", reason);
     json_close(json, '}');
 }
@@ -67,7 +73,8 @@ static void print(enum format format, const struct vec *rows)
         status_format_rule(out.size - 1, &out);
     }
     EACH (struct job_row, row, rows) {
-        AUTO(freep) char *reason = row->reasons.count ? dialect_words(row->reasons.items[0]) : NULL;
+        AUTO(freep) char *reason =
+            row_extras(row)->reasons.count ? dialect_words(row_extras(row)->reasons.items[0]) : NULL;
         if (format == FORMAT_JSON)
             put_row(&json, row, reason);
         else

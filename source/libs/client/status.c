@@ -31,7 +31,7 @@ static bool keep_row(unsigned type, void *message, void *context)
     const struct job_row *row = message;
     if (type == MSG_JOB_ROW)
         lists[type] = row->grants.count        ? &status->running
-                      : row->ends.count        ? &status->ended
+                      : row_end(row)           ? &status->ended
                       : streq(row->state, "z") ? &status->finished
                                                : &status->waiting;
     if (lists[type])
@@ -54,8 +54,7 @@ static int compare_waiting(const void *a, const void *b)
 static int compare_ended(const void *a, const void *b)
 {
     const struct job_row *x = *(struct job_row *const *)a, *y = *(struct job_row *const *)b;
-    uint32_t states[] = { ((struct end_group *)x->ends.items[0])->state,
-                          ((struct end_group *)y->ends.items[0])->state };
+    uint32_t states[] = { row_end(x)->state, row_end(y)->state };
     if (x->job != y->job)
         return x->job < y->job ? -1 : 1;
     return states[0] != states[1] ? (states[0] < states[1] ? -1 : 1)

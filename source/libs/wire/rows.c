@@ -5,7 +5,8 @@
 static const struct codec codec_job_spec = CODEC_OBJECT(job_spec_type), codec_usage = CODEC_OBJECT(usage_type),
                           codec_tasks = CODEC_OBJECTS(task_details_type),
                           codec_details = CODEC_OBJECTS(job_details_type), codec_rank = CODEC_OBJECT(rank_type),
-                          codec_resources = CODEC_OBJECTS(resource_row_type);
+                          codec_resources = CODEC_OBJECTS(resource_row_type),
+                          codec_extras = CODEC_OBJECTS(row_extras_type);
 
 /* clang-format off */
 MESSAGE(query,
@@ -35,13 +36,16 @@ MESSAGE(job_row,
     MEMBER(10, struct job_row, master_is_extra, codec_bool),
     MEMBER(11, struct job_row, details,  codec_details),
     MEMBER(12, struct job_row, job_class, codec_string),
-    MEMBER(13, struct job_row, next_start_usec, codec_u64),
-    MEMBER(14, struct job_row, last_start_usec, codec_u64),
-    MEMBER(15, struct job_row, reasons,  codec_reasons),
-    MEMBER(20, struct job_row, ends,     codec_end_groups),
-    MEMBER(21, struct job_row, elapsed_seconds, codec_double),
-    MEMBER(22, struct job_row, limit_seconds,   codec_double),
-    MEMBER(23, struct job_row, full_host,       codec_string))
+    MEMBER(13, struct job_row, extras,   codec_extras))
+
+MESSAGE(row_extras,
+    MEMBER(1, struct row_extras, next_start_usec, codec_u64),
+    MEMBER(2, struct row_extras, last_start_usec, codec_u64),
+    MEMBER(3, struct row_extras, reasons,         codec_reasons),
+    MEMBER(4, struct row_extras, ends,            codec_end_groups),
+    MEMBER(5, struct row_extras, elapsed_seconds, codec_double),
+    MEMBER(6, struct row_extras, limit_seconds,   codec_double),
+    MEMBER(7, struct row_extras, full_host,       codec_string))
 
 MESSAGE(job_progress,
     MEMBER(1, struct job_progress, job,       codec_u32),

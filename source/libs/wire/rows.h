@@ -23,8 +23,7 @@ enum query_part {
     QUERY_DIALECT = 4096,      /* add what only the output of other Grid Engines has */
     QUERY_WHOLE_COUNTS = 8192, /* the whole numbers that hosts offer get no decimals */
     QUERY_STARTS = 16384,      /* with QUERY_JOBS: one row for each waiting job, with its expected start */
-    QUERY_TIMES = 32768,       /* the rows of running jobs have their run time and its limit */
-    QUERY_GRANTED = 131072,    /* the details of a running task have the options that it started with */
+    QUERY_AS_GRANTED = 32768,  /* a running task has its times, and in any details the options that it started with */
     QUERY_PROGRESS = 65536,    /* of the jobs that qwait names */
 };
 
@@ -40,6 +39,17 @@ struct query {
 };
 DECLARE_OBJECT(query)
 
+/* What the classic listing does not need. Each member of a row costs a million rows some time. */
+struct row_extras {
+    /* Under QUERY_STARTS: when its next and its last waiting task are expected to start; or 0, and the reason. */
+    uint64_t next_start_usec, last_start_usec;
+    struct vec reasons;
+    struct vec ends;                       /* of tasks that have ended: their one end_group */
+    double elapsed_seconds, limit_seconds; /* under QUERY_AS_GRANTED; the second is 0 without a limit */
+    char *full_host;                       /* the master's $HOSTNAME */
+};
+DECLARE_OBJECT(row_extras)
+
 struct job_row {
     uint32_t job, slots;
     double priority;
@@ -50,14 +60,21 @@ struct job_row {
     struct vec grants;    /* empty while it waits */
     bool master_is_extra; /* the script of a parallel job takes none of its slots */
     struct vec details;   /* one job_details, if they were asked for */
-    /* Under QUERY_STARTS: when its next and its last waiting task are expected to start; or 0, and the reason. */
-    uint64_t next_start_usec, last_start_usec;
-    struct vec reasons;
-    struct vec ends;                       /* of tasks that have ended: their one end_group */
-    double elapsed_seconds, limit_seconds; /* under QUERY_TIMES; the second is 0 without a limit */
-    char *full_host;                       /* the master's $HOSTNAME, beside details */
+    struct vec extras;    /* one row_extras, if it has any */
 };
 DECLARE_OBJECT(job_row)
+
+static inline const struct row_extras *row_extras(const struct job_row *row)
+{
+    static const struct row_extras none;
+    return row->extras.count ? row->extras.items[0] : &none;
+}
+
+/* Of tasks that have ended; or else NULL. */
+static inline struct end_group *row_end(const struct job_row *row)
+{
+    return row_extras(row)->ends.count ? row_extras(row)->ends.items[0] : NULL;
+}
 
 struct job_progress {
     uint32_t job;

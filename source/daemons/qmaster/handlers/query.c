@@ -58,8 +58,8 @@ static const struct job *next_named(struct listing *listing, const struct core *
 {
     const struct strv *references = &listing->query.jobs;
     const char *reference = references->count ? references->items[listing->next_reference] : "*";
-    uint32_t id;
-    bool by_number = parse_u32(reference, &id);
+    uint32_t id = 0;
+    bool by_number = !listing->selector.begun && parse_u32(reference, &id);
     listing->selector.users = users;
     listing->selector.name = reference;
     const struct job *job = by_number ? core_job(core, id) : selector_next(core, &listing->selector);

@@ -15,8 +15,9 @@ static void send_groups(struct peer *peer, struct job_row row, const struct vec 
         const struct exec_host *host = group->host ? core_find_host(peer->master->core, group->host) : NULL;
         row.state = (char *)end_state_name(group->state);
         row.tasks = group->tasks;
-        row.full_host = host ? host->full_name : NULL;
-        row.ends = (struct vec){ (void *[]){ group, NULL }, 1 };
+        struct row_extras extras = { .ends = { (void *[]){ group, NULL }, 1 },
+                                     .full_host = host ? host->full_name : NULL };
+        row.extras = (struct vec){ (void *[]){ &extras, NULL }, 1 };
         peer_send(peer, MSG_JOB_ROW, &row);
     }
 }

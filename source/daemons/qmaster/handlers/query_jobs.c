@@ -138,7 +138,7 @@ static void send_row(struct peer *peer, const struct query *query, const struct 
     AUTO(job_details_clear) struct job_details details = { 0 };
     describe_job(peer->master, job, false, &details);
     details.rank = *rank;
-    if (run && (query->parts & QUERY_GRANTED) && run->terms->spec != job->spec) {
+    if (run && (query->parts & QUERY_AS_GRANTED) && run->terms->spec != job->spec) {
         job_spec_clear(&details.spec);
         spec_unpack(run->terms->spec, NULL, &details.spec);
         buf_free(&details.spec.stream_key);
@@ -148,7 +148,6 @@ static void send_row(struct peer *peer, const struct query *query, const struct 
     else if (query->parts & QUERY_WHY)
         query_explain(peer->master->core, job, true, &details);
     struct job_row with_details = *row;
-    with_details.full_host = run ? run->host->full_name : NULL;
     with_details.details = (struct vec){ (void *[]){ &details, NULL }, 1 };
     peer_send(peer, MSG_JOB_ROW, &with_details);
 }
@@ -183,9 +182,13 @@ static void send_running(struct peer *peer, const struct query *query, const str
     row.time_usec = run->record.start_usec;
     row.slots = run->allocation->slots;
     row.grants = run->record.grants;
-    if (query->parts & QUERY_TIMES) {
-        row.elapsed_seconds = MAX(usec_to_seconds(now_usec()) - usec_to_seconds(run->record.start_usec), 0);
-        row.limit_seconds = run->terms->seconds > 0 ? run->terms->seconds : run->terms->soft_seconds;
+    struct row_extras extras = *row_extras(&row);
+    void *list[] = { &extras, NULL };
+    if (query->parts & QUERY_AS_GRANTED) {
+        extras.elapsed_seconds = MAX(usec_to_seconds(now_usec()) - usec_to_seconds(run->record.start_usec), 0);
+        extras.limit_seconds = run->terms->seconds > 0 ? run->terms->seconds : run->terms->soft_seconds;
+        extras.full_host = run->host->full_name;
+        row.extras = (struct vec){ list, 1 };
     }
     row.master_is_extra = run->record.pe && !run->record.job_is_first_task;
     struct rank rank = sched_job_rank(core_sched(peer->master->core), &run->job->sched, run->allocation);
@@ -252,15 +255,16 @@ void query_send_start_row(struct peer *peer, const struct query *query, const st
                           struct estimate *estimate)
 {
     AUTO(ranges_free) struct ranges tasks = { 0 };
+    struct row_extras extras = { estimate->next_usec,
+                                 estimate->last_usec,
+                                 { (void *[]){ &estimate->reason, NULL }, 1 } };
     struct job_row row = { .job = job_id(job),
                            .name = (char *)job->name,
                            .owner = (char *)job_owner(job),
-                           .next_start_usec = estimate->next_usec,
-                           .last_start_usec = estimate->last_usec,
-                           .reasons = { (void *[]){ &estimate->reason, NULL }, 1 } };
+                           .extras = { (void *[]){ &extras, NULL }, 1 } };
     unsigned place = NO_ROW;
     if (!estimate->reason.code)
-        row.reasons = (struct vec){ 0 };
+        extras.reasons = (struct vec){ 0 };
     SPANS_EACH(span, &job->tasks)
     {
         unsigned own = waiting_row(query, job, span->state);
@@ -272,7 +276,7 @@ void query_send_start_row(struct peer *peer, const struct query *query, const st
         send_tasks(peer, query, job, &tasks, place, row);
     } else if (query->jobs.count && job->run_count) { /* one that is named is shown with its real start */
         const struct run *run = LIST_FIRST(&job->runs);
-        row.next_start_usec = row.last_start_usec = run->record.start_usec;
+        extras.next_start_usec = extras.last_start_usec = run->record.start_usec;
         send_running(peer, query, &(struct selection){ 0 }, run, row);
     }
 }
