@@ -174,9 +174,11 @@ static void leave_out(const struct settings *settings, struct job_details *job)
     vec_free(&job->running);
 }
 
-void references_drop_tasks(struct strv *references)
+void query_name_whole_jobs(struct query *query)
 {
-    EACH (char, reference, references) {
+    if (query->jobs.count && query->users.count == 1)
+        strv_remove(&query->users, "$user");
+    EACH (char, reference, &query->jobs) {
         size_t length = strspn(reference, DIGITS);
         if (length && reference[length] == '.')
             reference[length] = '\0';
@@ -190,7 +192,7 @@ int show_jobs(struct session *session, struct settings *settings, struct error *
     query->parts = QUERY_DETAILS | (settings->why ? QUERY_WHY : 0) | (query->jobs.count ? 0 : QUERY_REASONS);
     if (query->jobs.count == 0)
         strv_push(&query->jobs, "*");
-    references_drop_tasks(&query->jobs);
+    query_name_whole_jobs(query);
     if (status_fetch(session, query, &status, err) < 0)
         return -EIO;
     AUTO(vec_free) struct vec jobs = { 0 }; /* each once, however often it is named */

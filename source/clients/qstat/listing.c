@@ -153,9 +153,7 @@ static int prepare_tables(struct settings *settings, bool narrowed, struct error
         return error_set(err, -EINVAL, "error: -s f does not choose jobs by their queues; qacct -q does");
     if (query->jobs.count && !settings->has_states && !narrowed)
         query->states |= SHOW_ENDED;
-    if (query->jobs.count && query->users.count == 1) /* a job that is named may be anybody's */
-        strv_remove(&query->users, "$user");
-    references_drop_tasks(&query->jobs);
+    query_name_whole_jobs(query);
     EACH (const struct row_field, field, &settings->columns)
         query->parts |= field->parts | QUERY_AS_GRANTED;
     settings->full &= !settings->columns.count && !query->jobs.count;

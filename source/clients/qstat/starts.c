@@ -97,9 +97,7 @@ int show_starts(struct session *session, struct settings *settings, struct error
         return error_set(err, -EINVAL, "error: -start takes its own list of jobs, and does not go with -j or -why");
     if (has_tables(settings))
         return error_set(err, -EINVAL, "error: -start has columns of its own, and does not go with -o or -s f");
-    if (query->jobs.count && query->users.count == 1) /* a job that is named may be anybody's */
-        strv_remove(&query->users, "$user");
-    references_drop_tasks(&query->jobs);
+    query_name_whole_jobs(query);
     query->parts = QUERY_JOBS | QUERY_STARTS;
     int rc = status_fetch(session, query, &status, err);
     if (rc < 0 && status.running.count + status.waiting.count == 0)

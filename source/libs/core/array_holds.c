@@ -37,15 +37,15 @@ static void review_later(struct core *core, uint32_t id, uint32_t first, uint32_
     TAILQ_INSERT_TAIL(&core->stale_holds, stale, link);
 }
 
-/* A task stands for the ids up to the next one. These are the first and last id of `to` that overlap one of `from`. */
+/* The first and last id of `to` that overlap one of `from`. */
 static uint32_t first_overlapping(uint32_t task, struct array to)
 {
-    return task > to.step ? task - to.step + 1 : 1;
+    return tasks_overlapping(one_task(task), 1, to.step).first;
 }
 
 static uint32_t last_overlapping(uint32_t task, struct array from)
 {
-    return (uint32_t)MIN((uint64_t)task + from.step - 1, RANGE_MAX);
+    return tasks_overlapping(one_task(task), from.step, 1).last;
 }
 
 static void link_list(struct core *core, uint32_t id, struct ids *list)

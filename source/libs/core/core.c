@@ -137,10 +137,10 @@ static void jobs_loaded(struct core *core)
 {
     struct job *job;
     depend_loaded(core);
-    for (uint32_t id = 0; (job = idmap_next(&core->jobs, &id));)
-        job_loaded(core, job);
-    for (uint32_t id = 0; (job = idmap_next(&core->jobs, &id));)
+    for (uint32_t id = 0; (job = idmap_next(&core->jobs, &id));) {
         task_ends_loaded(core, job);
+        job_loaded(core, job);
+    }
     history_loaded(core);
     contents_sweep(core);
 }

@@ -230,6 +230,8 @@ struct relatives {
     struct ids predecessors, successors, task_predecessors, task_successors;
 };
 struct relatives core_relatives(const struct core *core, const struct job *job);
+/* NULL if the task has none. */
+struct setback *setback_find(const struct job *job, uint32_t task);
 bool job_is_settled(const struct job *job);
 /* Lowest task first. The caller frees the vec. */
 struct vec job_runs(const struct job *job);

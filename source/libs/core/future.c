@@ -118,18 +118,11 @@ void twin_settle(struct future *future, struct twin *twin)
     twin->is_asked = false;
 }
 
-/* The tasks of `to` that have an id in common with these of `from`; a task stands for the ids up to the next one. */
-static struct range overlapping(struct range tasks, const struct twin *from, const struct twin *to)
-{
-    return (struct range){ tasks.first > to->step ? tasks.first - to->step + 1 : 1,
-                           (uint32_t)MIN((uint64_t)tasks.last + from->step - 1, RANGE_MAX), 1 };
-}
-
 static bool has_counterpart(const struct future *future, const struct twin *twin, uint32_t task)
 {
     for (uint32_t i = 0; i < twin->arrays.count; i++) {
         const struct twin *array = idmap_get(&future->twins, twin->arrays.items[i]);
-        if (!array || taskset_first(&array->tasks, overlapping(one_task(task), twin, array), 0, 0))
+        if (!array || taskset_first(&array->tasks, tasks_overlapping(one_task(task), twin->step, array->step), 0, 0))
             return true;
     }
     return false;
@@ -139,7 +132,7 @@ static void release_counterparts(struct future *future, const struct twin *ended
 {
     for (uint32_t i = 0; i < ended->array_successors.count; i++) {
         struct twin *twin = idmap_get(&future->twins, ended->array_successors.items[i]);
-        struct range tasks = overlapping(one_task(task), ended, twin);
+        struct range tasks = tasks_overlapping(one_task(task), ended->step, twin->step);
         for (uint32_t own; tasks.first <= tasks.last && (own = taskset_first(&twin->tasks, tasks, TASK_HOLD_ARRAY, 0));
              tasks.first = own + 1)
             if (!has_counterpart(future, twin, own))
@@ -259,9 +252,7 @@ struct twin *twin_new(struct future *future, const struct job *job, struct kin *
         task_page_export(taskset_pages(&job->tasks)[i], &spans);
         taskset_import_page(&twin->tasks, i ? spans.items[0] : 0, spans.items, spans.count);
     }
-    SPANS_EACH(span, &job->tasks)
-    if (!(span->state & (TASK_RUNNING | TASK_ERROR | TASK_HOLDS_OF_PEOPLE)))
-        twin->to_start += (span->last - span->first) / job->tasks.step + 1;
+    twin->to_start = taskset_count(&job->tasks, TASK_RUNNING | TASK_ERROR | TASK_HOLDS_OF_PEOPLE);
     sched_job_init(future->shadow, &twin->sched, job_id(job), job_request(job));
     twin->sched.is_array = job_is_array(job);
     idmap_set(&future->twins, job_id(job), twin);

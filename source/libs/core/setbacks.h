@@ -8,7 +8,6 @@
 
 struct job_extras *job_extras(struct job *job);
 
-struct setback *setback_find(const struct job *job, uint32_t task);
 struct setback *setback_get(struct job *job, uint32_t task);
 void setback_save(struct core *core, const struct job *job, const struct setback *setback);
 void setback_note_error(struct core *core, struct job *job, uint32_t task, const char *error, uint64_t usec);

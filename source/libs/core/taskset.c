@@ -153,6 +153,14 @@ uint32_t taskset_count_ready(const struct taskset *set)
     return count;
 }
 
+uint32_t taskset_count(const struct taskset *set, uint32_t without)
+{
+    uint32_t count = 0;
+    SPANS_EACH(span, set)
+    count += span->state & without ? 0 : range_size((struct range){ span->first, span->last, set->step });
+    return count;
+}
+
 uint32_t taskset_first_ready(const struct taskset *set)
 {
     for (uint32_t i = 0; i < set->page_count; i++) {

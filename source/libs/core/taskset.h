@@ -55,6 +55,8 @@ const struct task_span *taskset_find(const struct taskset *set, uint32_t task);
 /* The lowest task that may start, or 0. */
 uint32_t taskset_first_ready(const struct taskset *set);
 uint32_t taskset_count_ready(const struct taskset *set);
+/* Of those that have none of these states. */
+uint32_t taskset_count(const struct taskset *set, uint32_t without);
 /* The first of the range's tasks that has all of `with` and none of `without`, or 0; and all of them. */
 uint32_t taskset_first(const struct taskset *set, struct range range, uint32_t with, uint32_t without);
 void taskset_select(const struct taskset *set, struct range range, uint32_t with, uint32_t without, struct ranges *out);

@@ -178,14 +178,10 @@ static bool must_succeed(const struct job_spec *spec, const struct backlog_job *
     return false;
 }
 
-/* A task stands for the ids up to the next one. */
 static void hold_counterparts(const struct backlog_job *job, const struct backlog_job *other, struct vec *held)
 {
     EACH (const struct task_group, group, &other->started)
-        add_group(held,
-                  (struct range){ group->first > job->step ? group->first - job->step + 1 : 1,
-                                  (uint32_t)MIN((uint64_t)group->last + other->step - 1, RANGE_MAX), 1 },
-                  TASK_HOLD_SYSTEM);
+        add_group(held, tasks_overlapping(task_group_range(group), other->step, job->step), TASK_HOLD_SYSTEM);
 }
 
 void backlog_fill(const struct backlog *backlog, const struct backlog_job *job, struct imported_job *ret)

@@ -27,3 +27,10 @@ static inline struct range one_task(uint32_t task)
 {
     return (struct range){ task, task, 1 };
 }
+
+/* A task stands for the ids up to the next one. These are the tasks of another array that share an id with some. */
+static inline struct range tasks_overlapping(struct range tasks, uint32_t step, uint32_t other_step)
+{
+    return (struct range){ tasks.first > other_step ? tasks.first - other_step + 1 : 1,
+                           (uint32_t)MIN((uint64_t)tasks.last + step - 1, RANGE_MAX), 1 };
+}

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/pattern.h"
+#include "handlers/query_jobs.h"
 #include "sched/describe.h"
 
 #define JOBS_A_LOOK 256 /* at the clock, while none is sent */
@@ -58,9 +59,7 @@ static bool send_finished(struct peer *peer, const struct query *query, const st
 
 static bool is_wanted(const struct query *query, const char *wildcard, const char *owner, const char *name)
 {
-    return (query->users.count == 0 || strv_contains(&query->users, owner) ||
-            pattern_match_any(&query->users, owner)) &&
-           (!wildcard || wildcard_match(wildcard, name));
+    return query_takes_owner(query, owner) && (!wildcard || wildcard_match(wildcard, name));
 }
 
 /* The disk is asked for many at once. */
@@ -134,13 +133,12 @@ static void describe_present(const struct core *core, const struct job *job, str
 {
     progress->name = xstrdup(job->name);
     progress->running = job->run_count;
-    SPANS_EACH(span, &job->tasks)
-    progress->left += (span->last - span->first) / job->tasks.step + 1;
+    progress->left = taskset_count(&job->tasks, 0);
     count_ends(core_task_ends(core, job_id(job)), progress);
     if (!job_is_settled(job))
         return;
     uint32_t task = taskset_first(&job->tasks, ALL_TASKS, 0, 0);
-    const struct setback *setback = job->extras ? map_get_bytes(&job->extras->setbacks, &task, sizeof task) : NULL;
+    const struct setback *setback = setback_find(job, task);
     progress->error = xstrdup(text_or(setback ? setback->error : NULL, ""));
     core_list_task_ends(core, job_id(job), &progress->ends);
 }

@@ -5,6 +5,11 @@
 #include "model/checkpoint.h"
 #include "sched/describe.h"
 
+bool query_takes_owner(const struct query *query, const char *owner)
+{
+    return query->users.count == 0 || strv_contains(&query->users, owner) || pattern_match_any(&query->users, owner);
+}
+
 static bool is_in_selection(const struct selection *selection, const struct run *run)
 {
     for (uint32_t i = 0; selection->narrowed && i < run->allocation->count; i++)
@@ -326,8 +331,7 @@ static void describe_for_dialects(const struct core *core, const struct job *job
         if (centry->consumable && !streq(centry->name, "slots"))
             vec_push(&consumables, centry);
     details->category = sched_job_category(&job->sched);
-    SPANS_EACH(span, &job->tasks)
-    details->waiting_tasks += span->state & TASK_RUNNING ? 0 : (span->last - span->first) / job->tasks.step + 1;
+    details->waiting_tasks = taskset_count(&job->tasks, TASK_RUNNING);
     for (uint32_t i = 0; i < runs->count; i++) {
         const struct run *run = runs->items[i];
         struct task_details *task = details->running.items[i];

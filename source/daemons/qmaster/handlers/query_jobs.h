@@ -10,3 +10,4 @@ void query_send_start_row(struct peer *peer, const struct query *query, const st
                           struct estimate *estimate);
 void query_send_job_details(struct peer *peer, const struct query *query, const struct job *job);
 void query_send_finished(struct peer *peer, const struct query *query, const struct ended *entry);
+bool query_takes_owner(const struct query *query, const char *owner);

@@ -8,12 +8,6 @@
 #define MOST_FORECAST_USEC (2 * USEC_PER_SEC)
 #define FORECAST_SLICE_USEC 4000
 
-static bool is_of_users(const struct query *query, const struct job *job)
-{
-    return query->users.count == 0 || strv_contains(&query->users, job_owner(job)) ||
-           pattern_match_any(&query->users, job_owner(job));
-}
-
 static bool is_asked(const struct job *job, void *context)
 {
     const struct starts *starts = context;
@@ -23,7 +17,7 @@ static bool is_asked(const struct job *job, void *context)
                  map_get(&starts->references, job->name);
     EACH (char, pattern, &starts->patterns)
         named = named || wildcard_match(pattern, job->name);
-    return named && is_of_users(starts->query, job);
+    return named && query_takes_owner(starts->query, job_owner(job));
 }
 
 static void begin(struct master *master, const struct query *query, struct starts *starts)
@@ -66,7 +60,7 @@ static void send_start(struct peer *peer, const struct selection *selection, str
                        const struct job *job)
 {
     uint32_t id = job_id(job);
-    if (!is_of_users(starts->query, job) ||
+    if (!query_takes_owner(starts->query, job_owner(job)) ||
         (starts->query->jobs.count > 1 && map_put_bytes(&starts->sent, &id, sizeof id, starts)) ||
         (selection->narrows_waiting &&
          !sched_suits_any(core_sched(peer->master->core), job_request(job), &selection->instances)))

@@ -68,9 +68,7 @@ static struct predecessor judge(const struct job *job, struct range tasks, bool 
 static void name_predecessor(const struct core *core, struct predecessor one, struct vec *reasons)
 {
     const struct job *job = one.job;
-    const struct setback *setback = one.code == WAIT_WHY_AFTER_ERROR && job->extras
-                                        ? map_get_bytes(&job->extras->setbacks, &one.task, sizeof one.task)
-                                        : NULL;
+    const struct setback *setback = one.code == WAIT_WHY_AFTER_ERROR ? setback_find(job, one.task) : NULL;
     struct date_text date = date_format(job->start_after_usec, DATE_EPOCH);
     AUTO(freep) char *task = one.task && job_is_array(job) ? xasprintf("%u", one.task) : NULL;
     if (one.code == WAIT_WHY_AFTER_WAITING && !sched_could_ever_start(core_sched(core), &job->sched))
@@ -108,9 +106,7 @@ static struct range awaited_tasks(const struct job *job, const struct job *array
     SPANS_EACH(span, &job->tasks)
     if (span->state & TASK_HOLD_ARRAY)
         held = (struct range){ held.first ? held.first : span->first, span->last, 1 };
-    uint32_t step = MAX(array->array.step, 1);
-    return (struct range){ held.first > step ? held.first - step + 1 : 1,
-                           (uint32_t)MIN((uint64_t)held.last + MAX(job->array.step, 1) - 1, RANGE_MAX), 1 };
+    return tasks_overlapping(held, MAX(job->array.step, 1), MAX(array->array.step, 1));
 }
 
 static void name_predecessors(const struct core *core, const struct job *job, struct job_details *details)
