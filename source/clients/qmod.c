@@ -23,6 +23,21 @@ static struct action *action_for(struct settings *settings, uint32_t verb)
     return last;
 }
 
+/* The last word of -p may say what becomes of the running jobs. A capital does it by force. */
+static bool read_displacement(const char *word, struct action *action)
+{
+    static const char letters[] = "SNPrRtT";
+    static const enum displacement meanings[] = { DISPLACE_SLOTS,   DISPLACE_CONSUMABLES, DISPLACE_MEMORY,
+                                                  DISPLACE_REQUEUE, DISPLACE_REQUEUE,     DISPLACE_END,
+                                                  DISPLACE_END };
+    const char *letter = strlen(word) == 1 ? strchr(letters, *word) : NULL;
+    if (letter) {
+        action->displacement = meanings[letter - letters];
+        action->force = *word == 'R' || *word == 'T';
+    }
+    return letter;
+}
+
 static int add_targets(const char *word, void *context, struct error *err)
 {
     struct settings *settings = context;
@@ -33,6 +48,8 @@ static int add_targets(const char *word, void *context, struct error *err)
     strv_split(&targets, word, LIST_SEPARATORS);
     EACH (char, target, &targets) {
         bool is_job = for_queue == NONE || (for_job != NONE && strchr(DIGITS, *target));
+        if (for_job == VERB_PREEMPT && read_displacement(target, action_for(settings, for_job)))
+            continue;
         if (!is_job)
             strv_push(&action_for(settings, for_queue)->targets, target);
         else if (control_add_jobs(target, action_for(settings, for_job), err) < 0)
@@ -55,6 +72,7 @@ static const struct flag flags[] = {
     { "-d",   "queues",      choose,   VERBS(NONE, VERB_DISABLE_QUEUE),             "start no more jobs there" },
     { "-e",   "queues",      choose,   VERBS(NONE, VERB_ENABLE_QUEUE),              "start jobs there again" },
     { "-f",   NULL,          flag_set, offsetof(struct settings, force),            "for operators: reschedule even a job that may not rerun" },
+    { "-p",   "job jobs [S|N|P|r|R|t|T]", choose, VERBS(VERB_PREEMPT, NONE),        "have running jobs give way to one that waits" },
     { "-r",   "jobs|queues", choose,   VERBS(VERB_RESCHEDULE_JOB, VERB_RESCHEDULE_QUEUE), "kill running jobs and queue them again" },
     { "-rj",  "jobs",        choose,   VERBS(VERB_RESCHEDULE_JOB, NONE),            "the same, for jobs" },
     { "-rq",  "queues",      choose,   VERBS(NONE, VERB_RESCHEDULE_QUEUE),          "the same, for all jobs in these queues" },
@@ -81,7 +99,7 @@ int main(UNUSED int argc, char **argv)
         rc = session_open(&session, &err);
     session.failures = stdout;
     EACH (struct action, action, &settings.actions) {
-        action->force = settings.force;
+        action->force |= settings.force;
         if (rc < 0)
             break;
         hosts_find_in_queues(&session.cell, &action->targets);

@@ -1,6 +1,7 @@
 #include "link.h"
 
 #include "adopt.h"
+#include "amend.h"
 #include "attach.h"
 #include "base/version.h"
 #include "binding.h"
@@ -29,7 +30,7 @@ static void send_report(struct execd *execd, enum message type)
     if (type == MSG_REGISTER) {
         report.address = channel_own_address(execd->channel);
         report.is_first = !execd->was_confirmed;
-        report.attaches = true;
+        report.attaches = report.amends = true;
         report.full_name = xstrdup(execd->cell.full_host);
     }
     sensor_read(&execd->sensor, &execd->topology, &report.load);
@@ -115,6 +116,8 @@ static void on_received(void *context, const struct frame *frame, void *message)
         orders_take(execd, message, frame->tail, frame->tail_size);
     } else if (frame->type == MSG_CONTROL) {
         task_control(execd, message);
+    } else if (frame->type == MSG_AMEND) {
+        amendment_take(execd, message);
     } else if (frame->type == MSG_ATTACH) {
         attach_take(execd, message);
     } else if (frame->type == MSG_SHUTDOWN) {

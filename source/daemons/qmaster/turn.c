@@ -66,10 +66,9 @@ static void on_settle(UNUSED evutil_socket_t fd, UNUSED short what, void *contex
 
 void turns_make_core(struct master *master)
 {
-    struct core_output output = {
-        observe,         execd_send_order,  execd_send_wish, client_reply, client_accepted,
-        client_finished, store_read_script, verifier_post,   master,       class_read_values
-    };
+    struct core_output output = { observe,         execd_send_order,  execd_send_wish,     client_reply,
+                                  client_accepted, client_finished,   store_read_script,   verifier_post,
+                                  master,          class_read_values, execd_send_amendment };
     uint64_t seed;
     random_fill(&seed, sizeof seed);
     master->core = core_new(master->cell.host, output, seed);

@@ -7,6 +7,7 @@
 #include "core/filters.h"
 #include "core/job.h"
 #include "core/output.h"
+#include "core/preempt_action.h"
 #include "core/queue_actions.h"
 #include "core/resubmit.h"
 #include "core/run.h"
@@ -319,6 +320,10 @@ struct operation *core_act(struct core *core, struct caller caller, struct actio
 {
     if (strv_contains(&action->users, "*") && !core_is_manager(core, caller.who)) {
         reply(core, caller, 1, REPLY_ALL_JOBS_NEED_MANAGER, "%s", caller.who->user);
+        return NULL;
+    }
+    if (action->verb == VERB_PREEMPT) {
+        preempt_by_hand(core, caller, action);
         return NULL;
     }
     if (action->verb == VERB_RESUBMIT_FAILED)

@@ -2,6 +2,7 @@
 #include "core/advances.h"
 #include "core/array_holds.h"
 #include "core/arrivals.h"
+#include "core/audit.h"
 #include "core/blame.h"
 #include "core/content.h"
 #include "core/depend.h"
@@ -104,6 +105,7 @@ void core_free(struct core *core)
     verdicts_free(core);
     arrivals_free(core);
     receipts_free(core);
+    audit_free(core);
     contents_free(core);
     hosts_free(core);
     sched_free(core->sched);
@@ -154,6 +156,7 @@ int core_load(struct core *core, table_scan *scan, void *context, struct error *
         void (*then)(struct core *core);
     } tables[] = {
         { TABLE_OBJECT, object_record_read, objects_loaded },
+        { TABLE_AUDIT, audit_read },
         { TABLE_QUEUE_STATE, queue_state_read },
         { TABLE_USAGE, usage_read },
         { TABLE_VERDICT, verdicts_read },
@@ -221,8 +224,8 @@ void core_tick(struct core *core, bool can_commit)
 bool core_work(struct core *core)
 {
     static bool (*const chores[])(struct core * core) = {
-        operations_work,  depend_work, array_holds_work, doomed_jobs_work,
-        start_times_work, pauses_work, receipts_work,    finished_work,
+        operations_work, depend_work,   array_holds_work, doomed_jobs_work, start_times_work,
+        pauses_work,     receipts_work, finished_work,    audit_work,
     };
     for (size_t tries = 0; tries < ARRAY_SIZE(chores); tries++)
         if (chores[core->turn++ % ARRAY_SIZE(chores)](core))

@@ -4,6 +4,7 @@
 
 #include "core/events.h"
 #include "model/attach.h"
+#include "model/audit.h"
 #include "model/edit.h"
 #include "model/import.h"
 
@@ -107,6 +108,7 @@ struct registration {
     uint64_t started_usec;
     bool is_first;          /* no qmaster has confirmed a registration of this process yet */
     const struct vec *runs; /* of struct run_report */
+    bool amends;            /* it can change the limits of the runs that it starts */
 };
 
 /* Makes it, if need be. */
@@ -175,6 +177,10 @@ const struct exec_host *core_find_host(const struct core *core, const char *name
 const struct config *core_host_config(const struct core *core, const struct exec_host *host);
 /* Why the instance is in error, or NULL. */
 const char *core_queue_error(const struct core *core, const struct instance *instance);
+
+/* The first entry of the history of changes with a number above *serial, which becomes that number. Fills a zeroed
+ * entry, or returns false. */
+bool core_next_audit(const struct core *core, uint64_t *serial, struct audit_entry *ret);
 
 /* Finds jobs by owner and name, in the order of their numbers. Jobs may come and go meanwhile. */
 struct selector {

@@ -81,4 +81,6 @@ struct core_output {
     void *context;
     /* Reads the values among the rules of a job class, as the commands do. It is answered at once. */
     int (*read_class)(const struct vec *rules, struct job_spec *ret, struct error *err);
+    /* To a host that is connected, and `amends`. */
+    void (*amend)(const struct exec_host *host, const struct run_amendment *amendment, void *context);
 };

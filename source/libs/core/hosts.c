@@ -133,7 +133,7 @@ static void reconcile(struct core *core, struct exec_host *host, const struct ve
         struct part *part = part_find(core, ids[i]);
         struct run *run = run_on(core, host, ids[i]);
         if (part && is_known)
-            send_wish(core, host, ids[i], run_wish(part->run));
+            part_send_wish(core, part);
         else if (part)
             miss_part(core, part);
         else if (run && run->state != RUN_FINISHING && is_known)
@@ -153,6 +153,7 @@ void core_host_registered(struct core *core, struct exec_host *host, void *link,
     text_replace(&host->incarnation, registration.incarnation);
     text_replace(&host->address, registration.address);
     text_replace(&host->full_name, host_full_name(registration.full_name, host->name));
+    host->amends = registration.amends;
     host->started_usec = registration.started_usec;
     core_host_heard(core, host);
     objects_note_host(core, host->name);

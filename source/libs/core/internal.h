@@ -99,6 +99,10 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
     struct map hosts; /* by name */
     struct vec host_list;
     bool judging_hosts;
+    /* audit.c */
+    struct audit *audit;
+    /* preempt.c */
+    struct idmap displaced_jobs;
     /* core.c */
     uint64_t last_sched_usec;
     unsigned ticks, turn;

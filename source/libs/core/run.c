@@ -212,11 +212,16 @@ enum run_wish run_wish(const struct run *run)
     return run->record.suspended || run->allocation->suspension ? WISH_SUSPEND : WISH_RUN;
 }
 
+void part_send_wish(const struct core *core, const struct part *part)
+{
+    send_wish(core, part->host, part->record.id, run_wish(part->run));
+}
+
 void run_tell_parts(const struct core *core, const struct run *run)
 {
     const struct part *part;
     LIST_FOREACH (part, &run->parts, of_run)
-        send_wish(core, part->host, part->record.id, run_wish(run));
+        part_send_wish(core, part);
 }
 
 static bool ends_earlier(const struct heap_node *a, const struct heap_node *b)

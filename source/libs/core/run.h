@@ -40,3 +40,4 @@ void part_set_ready(struct part *part);
 /* `report` is for whoever waits for the task. */
 void part_remove(struct core *core, struct part *part, const struct run_report *report);
 spool_reader part_read;
+void part_send_wish(const struct core *core, const struct part *part);

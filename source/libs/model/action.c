@@ -22,5 +22,7 @@ MESSAGE(action,
     MEMBER(7, struct action, changes, codec_strings),
     MEMBER(8, struct action, spec,    codec_job_spec),
     MEMBER(9, struct action, edits,   codec_strings),
-    MEMBER(10, struct action, states, codec_u32))
+    MEMBER(10, struct action, states, codec_u32),
+    MEMBER(11, struct action, at_once, codec_bool),
+    MEMBER(12, struct action, displacement, codec_u32))
 /* clang-format on */

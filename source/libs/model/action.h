@@ -39,7 +39,19 @@ enum verb {
     VERB_IMPORT_ACCOUNTING,
     VERB_RAISE_JOB_NUMBER,
     VERB_RESUBMIT_FAILED, /* for MSG_ACTION again, with the changes of qalter */
+    VERB_PREEMPT,         /* the first target is the waiting job */
     VERB_COUNT
+};
+
+/* What becomes of a run that gives way to another job. The numbers reach the disk. */
+enum displacement {
+    DISPLACE_AS_FITS,     /* it is requeued if it may run again, and else as DISPLACE_MEMORY */
+    DISPLACE_SLOTS,       /* S: it is suspended, and frees its slots */
+    DISPLACE_CONSUMABLES, /* N: also the consumables marked aapre, but for memory */
+    DISPLACE_MEMORY,      /* P: and those too */
+    DISPLACE_REQUEUE,
+    DISPLACE_END,
+    DISPLACEMENTS
 };
 
 struct action {
@@ -53,6 +65,8 @@ struct action {
     struct strv changes;
     struct job_spec spec;
     struct strv edits;
+    bool at_once;          /* -when now */
+    uint32_t displacement; /* for VERB_PREEMPT */
 };
 DECLARE_OBJECT(action)
 

@@ -98,6 +98,7 @@ static const struct field qmaster_param_fields[] = {
     PARAM(13, "jsv_threshold",                     jsv_threshold_msec,     codec_u32,  "5000"),
     PARAM(20, "ALLOW_ANY_SUBMITHOSTS",             any_submit_host,        codec_bool, "false"),
     PARAM(21, "ijs_reconnect_timeout",             reconnect_seconds,      codec_seconds, "0"),
+    PARAM(22, "HISTORY_ENTRIES",                   history_entries,        codec_u32,  "100000"),
     OBSOLETE_FIELD("DISABLE_AUTOMATIC_SESSIONS"), OBSOLETE_FIELD("DISABLE_SECONDARY_DS"),
     OBSOLETE_FIELD("DISABLE_SECONDARY_DS_READER"), OBSOLETE_FIELD("DISABLE_SECONDARY_DS_EXECD"),
     OBSOLETE_FIELD("MAX_DS_DEVIATION"),

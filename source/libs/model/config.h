@@ -19,6 +19,7 @@ struct qmaster_params {
     bool any_submit_host;
     uint32_t jsv_timeout_seconds, jsv_threshold_msec;
     uint32_t reconnect_seconds;
+    uint32_t history_entries;
 };
 
 struct reporting_params {
@@ -102,7 +103,7 @@ DECLARE_OBJECT(sched_config)
 
 struct sched_params {
     struct amount duration_offset;
-    bool profile, monitor;
+    bool profile, monitor, preempt;
 };
 extern const struct object_type sched_params_type;
 /* What `params` says; the duration has no text. */

@@ -40,6 +40,10 @@ static const struct field run_limit_fields[] = {
 const struct object_type run_limit_type = OBJECT_TYPE("limit", struct run_limit, run_limit_fields);
 static const struct codec codec_run_limits = CODEC_OBJECTS(run_limit_type);
 
+MESSAGE(run_amendment,
+    MEMBER(1, struct run_amendment, id,     codec_u64),
+    MEMBER(2, struct run_amendment, limits, codec_run_limits))
+
 static const struct field run_order_fields[] = {
     MEMBER( 1, struct run_order, id,          codec_u64),
     MEMBER( 2, struct run_order, job,         codec_u32),

@@ -40,6 +40,13 @@ struct run_limit {
 };
 DECLARE_OBJECT(run_limit)
 
+/* All the limits of a run, or of one of its parts, as qalter -when now has left them. Saying it twice does no harm. */
+struct run_amendment {
+    uint64_t id;
+    struct vec limits; /* as in its order */
+};
+DECLARE_OBJECT(run_amendment)
+
 /* A parallel run also has a leader on each other host, which only holds its place there, and may have tasks. */
 enum run_role { ROLE_MASTER, ROLE_LEADER, ROLE_TASK };
 

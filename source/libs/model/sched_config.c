@@ -53,6 +53,7 @@ static const struct field param_fields[] = {
     FIELD(1, "DURATION_OFFSET", struct sched_params, duration_offset, codec_duration, "60"),
     FIELD(2, "PROFILE", struct sched_params, profile, codec_bool, "false"),
     FIELD(3, "MONITOR", struct sched_params, monitor, codec_bool, "false"),
+    FIELD(4, "PREEMPT", struct sched_params, preempt, codec_bool, "false"),
     OBSOLETE_FIELD("JC_FILTER"),
     OBSOLETE_FIELD("PE_RANGE_ALG"),
 };

@@ -31,5 +31,6 @@ enum table {
     TABLE_ADVANCE = 'V',     /* the reservation's id */
     TABLE_OLD_OUTCOME = 'W', /* the job id and an index: of format 1, and moved to TABLE_ENDED at the start */
     TABLE_VERDICT = 'X',     /* the number of a page */
+    TABLE_AUDIT = 'Y',       /* a serial number: who changed what */
     TABLE_FINISHED = 'Z',    /* the job id */
 };

@@ -64,7 +64,8 @@ MESSAGE(host_report,
     MEMBER(6, struct host_report, started_usec, codec_u64),
     MEMBER(7, struct host_report, full_name,   codec_string),
     MEMBER(8, struct host_report, is_first,    codec_bool),
-    MEMBER(9, struct host_report, attaches,    codec_bool))
+    MEMBER(9, struct host_report, attaches,    codec_bool),
+    MEMBER(10, struct host_report, amends,     codec_bool))
 
 static const struct codec codec_report = CODEC_OBJECT(run_report_type);
 
@@ -157,5 +158,10 @@ const struct object_type *const message_types[MSG_COUNT] = {
     [MSG_EVENT]         = &job_event_type,
     [MSG_ATTACH]        = &attach_request_type,
     [MSG_ATTACHED]      = &attach_answer_type,
+    [MSG_AMEND]         = &run_amendment_type,
+    [MSG_AUDIT]         = &audit_request_type,
+    [MSG_AUDIT_ENTRY]   = &audit_entry_type,
+    [MSG_DEMAND]        = &query_type,
+    [MSG_DEMAND_ROW]    = &demand_row_type,
 };
 /* clang-format on */

@@ -5,12 +5,14 @@
 #include "base/clock.h"
 #include "model/action.h"
 #include "model/attach.h"
+#include "model/audit.h"
 #include "model/edit.h"
 #include "model/import.h"
 #include "model/reason.h"
 #include "model/reservation.h"
 #include "model/run.h"
 #include "shares/tree.h"
+#include "wire/demand.h"
 #include "wire/rows.h"
 
 /* The numbers are on the wire: only append. */
@@ -64,6 +66,11 @@ enum message {
     MSG_ATTACH,        /* attach_request: to qmaster, and from there to an execd; answered by MSG_ATTACHED */
     MSG_ATTACHED,      /* attach_answer */
     MSG_PROGRESS,      /* job_progress: one of the rows that answer a query */
+    MSG_AMEND,         /* run_amendment: to an execd */
+    MSG_AUDIT,         /* audit_request; answered by MSG_AUDIT_ENTRY */
+    MSG_AUDIT_ENTRY,   /* audit_entry */
+    MSG_DEMAND,        /* query; answered by MSG_DEMAND_ROW */
+    MSG_DEMAND_ROW,    /* demand_row */
     MSG_COUNT
 };
 
@@ -155,6 +162,7 @@ struct host_report {
     uint64_t started_usec;
     bool is_first; /* no qmaster has confirmed a registration of this process yet */
     bool attaches; /* it knows MSG_ATTACH */
+    bool amends;   /* and MSG_AMEND */
     struct strv load;
     struct vec runs; /* of run_report */
 };

@@ -33,6 +33,11 @@ void execd_send_wish(const struct exec_host *host, uint64_t id, enum run_wish wi
         peer_send(peer, MSG_CONTROL, &(struct run_control){ id, wish });
 }
 
+void execd_send_amendment(const struct exec_host *host, const struct run_amendment *amendment, UNUSED void *context)
+{
+    peer_send(host->link, MSG_AMEND, amendment);
+}
+
 static void send_config(struct peer *peer, const struct exec_host *host)
 {
     const struct config *config = core_host_config(peer->master->core, host);
@@ -103,7 +108,8 @@ int handle_register(struct peer *peer, void *message, const struct frame *frame,
     store_confirm(master);   /* what is sent again changes nothing, so no commit would check the epoch */
     core_host_registered(master->core, host, peer,
                          (struct registration){ report->incarnation, report->address, report->full_name,
-                                                report->started_usec, report->is_first, &report->runs });
+                                                report->started_usec, report->is_first, &report->runs,
+                                                report->amends });
     peer_send(peer, MSG_DONE, NULL);
     return handle_load(peer, message, frame, err);
 }

@@ -11,3 +11,4 @@ void execds_reconfigure(struct master *master, const char *name);
 /* For struct core_output. */
 void execd_send_order(const struct exec_host *host, const struct run_order *order, struct blob *script, void *context);
 void execd_send_wish(const struct exec_host *host, uint64_t id, enum run_wish wish, void *context);
+void execd_send_amendment(const struct exec_host *host, const struct run_amendment *amendment, void *context);

@@ -2,6 +2,8 @@
 
 #include "handlers/admin.h"
 #include "handlers/attach.h"
+#include "handlers/audit.h"
+#include "handlers/demand.h"
 #include "handlers/execds.h"
 #include "handlers/import.h"
 #include "handlers/jobs.h"
@@ -56,6 +58,8 @@ static const struct {
     [MSG_SUBSCRIBE]     = { handle_subscribe,     FROM_KNOWN_HOST },
     [MSG_ACTION]        = { handle_action,        FROM_KNOWN_HOST },
     [MSG_QUERY]         = { handle_query,         FROM_KNOWN_HOST },
+    [MSG_DEMAND]        = { handle_demand,        FROM_KNOWN_HOST },
+    [MSG_AUDIT]         = { handle_audit,         FROM_KNOWN_HOST },
     [MSG_OBJECT_GET]    = { handle_object_get,    FROM_KNOWN_HOST },
     [MSG_IMPORT]        = { handle_import,        FROM_ADMIN_HOST },
     /* These three want an admin host, but for the owner of a job class. */

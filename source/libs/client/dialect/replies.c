@@ -278,5 +278,18 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_ATTACH_TOO_OLD] = "job {1} runs under an earlier release on host {2}, which cannot do this",
     [REPLY_ATTACH_HOST_AWAY] = "job {1} runs on host {2}, whose sge_execd does not answer",
     [REPLY_ATTACH_FAILED] = "cannot reach job {1} on host {2}: {3}",
+    [REPLY_PREEMPTED] = "{1} has pre-empted {#2} for job {3}",
+    [REPLY_PREEMPTOR_NOT_WAITING] = "denied: job {1} has no task that waits for resources",
+    [REPLY_PREEMPTOR_FITS] = "denied: job {1} can start without pre-empting any",
+    [REPLY_PREEMPTION_IN_VAIN] = "denied: job {1} could not start even then{?2}: {+2}{}",
+    [REPLY_PREEMPTEE_NOT_RUNNING] = "denied: {#1} is not running, or has already given way",
+    [REPLY_PREEMPTEE_NOT_RERUNNABLE] = "denied: {#1} may not run again; R requeues it by force",
+    [REPLY_PREEMPTION_UNDER_WAY] = "denied: jobs are already giving way to job {1}",
+    [REPLY_RUN_AMENDED] = "modified the resources of running {#1}",
+    [REPLY_AMENDMENT_NEEDS_OPERATOR] = "denied: \"{1}\" must be operator to raise {2} of running {#3}",
+    [REPLY_AMENDMENT_WITHOUT_ROOM] = "denied: running {#1} cannot have that: {+2}",
+    [REPLY_AMENDMENT_IMPOSSIBLE] = "denied: {1} cannot change while {#2} runs",
+    [REPLY_AMENDMENT_TOO_OLD] = "denied: {#1} runs under an earlier release, which cannot change its limits",
+    [REPLY_AMENDMENT_TOO_LATE] = "denied: {#1} is ending",
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */

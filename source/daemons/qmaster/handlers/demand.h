@@ -1,0 +1,5 @@
+#pragma once
+
+#include "net/peer.h"
+
+request_handler handle_demand;
