@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "client/details.h"
 #include "client/words.h"
+#include "demand.h"
 #include "fields.h"
 #include "jobs.h"
 #include "listing.h"
@@ -85,7 +86,7 @@ static const struct flag flags[] = {
     { "-start", "[jobs]", set_starts,  offsetof(struct settings, query.jobs),  "when waiting jobs are expected to start" },
     { "-t",   NULL,      flag_set,     offsetof(struct settings, pe_tasks),    "like -g t, with the tasks of parallel jobs" },
     { "-urg", NULL,      flag_set,     offsetof(struct settings, urgency),     "add what makes up the urgency" },
-    { "-why", "jobs",    set_jobs,     offsetof(struct settings, query.jobs),  "say in plain words why these jobs wait" },
+    { "-why", "[jobs]",  set_jobs,     offsetof(struct settings, query.jobs),  "say in plain words why these jobs wait; with -g c, sum up all by cause" },
     FORMAT_FLAGS(struct settings),
     QUEUE_SELECTION_FLAGS(struct settings),
     SESSION_FLAG,
@@ -100,6 +101,31 @@ static void settings_clear(struct settings *settings)
     free(settings->explain);
 }
 
+static bool has_job_layout(const struct settings *settings)
+{
+    return settings->starts || settings->full || settings->each_slot || settings->explain ||
+           settings->query.shown_resources.count || settings->tickets || settings->urgency || settings->priority ||
+           settings->requests || settings->pe_tasks || settings->format == FORMAT_XML;
+}
+
+/* The summary is of the whole cluster, whatever the files of defaults select. */
+static int show_why(struct session *session, struct settings *settings, char *const *arguments, struct error *err)
+{
+    AUTO(settings_clear) struct settings own = { 0 };
+    flags_parse(&command, arguments, &own, &(struct error){ 0 }); /* it has been read once */
+    if (!own.by_cluster_queue)
+        return settings->query.jobs.count
+                   ? show_jobs(session, settings, err)
+                   : error_set(err, -EINVAL, "error: -why needs a list of jobs, or -g c to sum up all that wait");
+    if (own.query.jobs.count || own.has_states || own.columns.count || own.query.queue_states || own.each_task ||
+        own.hide_empty || has_job_layout(&own))
+        return error_set(err, -EINVAL,
+                         "error: -why -g c takes no jobs, and of the other options only -u, -q, -l, -pe, -U and "
+                         "-fmt json");
+    own.format = settings->format == FORMAT_JSON ? FORMAT_JSON : FORMAT_TEXT;
+    return show_demand(session, &own, err);
+}
+
 /* The files of defaults do not stand in the way of what the command line asks for. */
 static void prefer_command_line(struct settings *settings, char *const *arguments)
 {
@@ -108,9 +134,7 @@ static void prefer_command_line(struct settings *settings, char *const *argument
     if (!has_tables(settings))
         return;
     flags_parse(&command, arguments, &own, &(struct error){ 0 }); /* it has been read once */
-    bool has_layout = own.of_jobs || own.starts || own.full || own.by_cluster_queue || own.each_slot || own.explain ||
-                      own.query.shown_resources.count || own.tickets || own.urgency || own.priority || own.requests ||
-                      own.pe_tasks || own.format == FORMAT_XML;
+    bool has_layout = own.of_jobs || own.by_cluster_queue || has_job_layout(&own);
     settings->has_states = own.has_states;
     if (!has_tables(&own) && has_layout) {
         vec_free(&settings->columns);
@@ -141,7 +165,9 @@ int main(UNUSED int argc, char **argv)
         prefer_command_line(&settings, argv + 1);
     if (settings.format == FORMAT_JSON) /* it is ours alone */
         dialect_use(DIALECT_SGE);
-    if (rc == 0)
+    if (rc == 0 && settings.why && (settings.by_cluster_queue || !settings.query.jobs.count))
+        rc = show_why(&session, &settings, argv + 1, &err);
+    else if (rc == 0)
         rc = (settings.starts         ? show_starts
               : has_tables(&settings) ? show_listing
               : settings.of_jobs      ? show_jobs

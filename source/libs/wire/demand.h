@@ -1,9 +1,15 @@
 /* The answer to qstat -why -g c. */
 #pragma once
 
-#include "model/reason.h"
+#include "model/demand_cause.h"
+#include "model/object.h"
 
+/* What waits for one cause; or, with DEMAND_NONE, the slots of the cluster queue that is the subject. */
 struct demand_row {
-    uint64_t slots;
+    uint32_t cause;
+    char *subject, *resource;
+    uint64_t slots, tasks;
+    uint32_t first_job;
+    uint64_t used, free, reserved, closed; /* the last three are not in use, and their hosts have room for them */
 };
 DECLARE_OBJECT(demand_row)

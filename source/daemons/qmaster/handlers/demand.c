@@ -1,7 +1,155 @@
+/* qstat -why -g c: the waiting slots by cause, and the idle ones by cluster queue. It is worked out in slices. */
 #include "handlers/demand.h"
 
-int handle_demand(UNUSED struct peer *peer, UNUSED void *message, UNUSED const struct frame *frame,
-                  UNUSED struct error *err)
+#include "base/text.h"
+#include "handlers/query_queues.h"
+#include "sched/demand.h"
+
+struct census {
+    struct answer answer;
+    struct query query;
+    struct walk walk;
+    struct selection selection;
+    struct inquiry *inquiry; /* once the instances are selected */
+    struct selector selector;
+    struct map rows; /* by cause, subject and resource */
+};
+
+static struct demand_row *row_of(struct census *census, struct cause cause)
 {
-    return 0;
+    AUTO(buf_free) struct buf key = { 0 };
+    buf_append(&key, (uint32_t[]){ cause.code, cause.number }, 2 * sizeof(uint32_t));
+    buf_puts(&key, text_or(cause.subject, ""));
+    buf_putc(&key, '\n');
+    buf_puts(&key, text_or(cause.resource, ""));
+    struct demand_row *row = map_get_bytes(&census->rows, key.data, key.size);
+    if (!row) {
+        map_put_bytes(&census->rows, key.data, key.size, row = xmalloc(sizeof *row));
+        *row = (struct demand_row){ cause.code, cause.number ? xasprintf("%u", cause.number) : xstrdup(cause.subject),
+                                    xstrdup(cause.resource) };
+    }
+    return row;
+}
+
+static void count(struct census *census, const struct job *job, struct cause cause, uint32_t tasks)
+{
+    if (tasks == 0)
+        return;
+    struct demand_row *row = row_of(census, cause);
+    row->tasks += tasks;
+    row->slots += (uint64_t)tasks * sched_job_least_slots(&job->sched);
+    row->first_job = row->first_job ? row->first_job : job_id(job);
+}
+
+/* What keeps tasks out of line. Of several causes, the one counts that is least likely to go by itself. */
+static enum demand_cause cause_of_state(const struct job *job, uint32_t state)
+{
+    return state & TASK_ERROR                                                ? DEMAND_ERROR
+           : state & TASK_HOLDS_OF_PEOPLE                                    ? DEMAND_HOLD
+           : job_awaits_jobs(job) || state & (TASK_HOLD_ARRAY | TASK_DOOMED) ? DEMAND_DEPENDENCY
+           : job_awaits_time(job)                                            ? DEMAND_START_TIME
+           : state & TASK_PAUSED                                             ? DEMAND_RETRY
+           : job->pins                                                       ? DEMAND_BEING_CHANGED
+                                                                             : DEMAND_NONE;
+}
+
+static struct cause cause_in_line(struct census *census, const struct core *core, const struct job *job)
+{
+    AUTO(reason_clear) struct reason question = { 0 };
+    if (core_totals(core).scheduler_paused)
+        return (struct cause){ DEMAND_SCHEDULER_STOPPED };
+    if (core_awaits_groups(core, job_request(job), &question))
+        return (struct cause){ DEMAND_NAME_SERVICE };
+    return inquiry_cause(census->inquiry, &job->sched);
+}
+
+static void count_job(struct census *census, const struct core *core, const struct job *job)
+{
+    uint32_t tasks[DEMAND_SCHEDULER_STOPPED] = { 0 }, waiting = 0;
+    enum demand_cause of_rest = DEMAND_TASK_LIMIT;
+    SPANS_EACH(span, &job->tasks)
+    if (!(span->state & TASK_RUNNING)) {
+        uint32_t here = (span->last - span->first) / MAX(1, job->tasks.step) + 1;
+        tasks[cause_of_state(job, span->state)] += here;
+        waiting += here;
+    }
+    if (waiting == 0 || !inquiry_concerns(census->inquiry, &job->sched))
+        return;
+    for (enum demand_cause code = ARRAY_SIZE(tasks) - 1; code > DEMAND_NONE; code--) {
+        count(census, job, (struct cause){ code }, tasks[code]);
+        of_rest = tasks[code] && job_request(job)->together ? code : of_rest; /* they wait for their siblings */
+    }
+    uint32_t site = core_catalog(core)->config->max_aj_instances;
+    uint32_t most = MIN(site ? site : UINT32_MAX, job->task_concurrency ? job->task_concurrency : UINT32_MAX);
+    uint32_t in_line = job->sched.ready ? MIN(tasks[DEMAND_NONE], most - MIN(most, job->run_count)) : 0;
+    if (in_line)
+        count(census, job, cause_in_line(census, core, job), in_line);
+    count(census, job, (struct cause){ of_rest }, tasks[DEMAND_NONE] - in_line);
+}
+
+static void count_idle_slots(struct census *census, struct sched *sched)
+{
+    EACH (struct instance, instance, sched_instances(sched)) {
+        if (census->selection.narrowed && !map_get(&census->selection.instances, instance_name(instance)))
+            continue;
+        struct demand_row *row = row_of(census, (struct cause){ DEMAND_NONE, instance_values(instance)->name });
+        struct idle_slots idle = sched_idle_slots(sched, instance);
+        row->slots += instance_values(instance)->slots;
+        row->used += instance_used_slots(instance);
+        row->free += idle.free;
+        row->reserved += idle.reserved;
+        row->closed += idle.closed;
+    }
+}
+
+static bool advance(struct answer *answer, struct peer *peer)
+{
+    struct census *census = CONTAINER_OF(answer, struct census, answer);
+    const struct core *core = peer->master->core;
+    if (!census->inquiry) {
+        if (query_send_queues(peer, &census->query, &census->walk, &census->selection))
+            return true;
+        census->inquiry =
+            inquiry_new(core_sched(core), census->selection.narrows_waiting ? &census->selection.instances : NULL);
+        count_idle_slots(census, core_sched(core));
+    }
+    while (!census->selector.done) {
+        const struct job *job = selector_next(core, &census->selector);
+        if (job)
+            count_job(census, core, job);
+        if (peer_slice_is_over(peer))
+            return true;
+    }
+    MAP_EACH (struct demand_row, row, &census->rows)
+        peer_send(peer, MSG_DEMAND_ROW, row);
+    return false;
+}
+
+static void census_free(struct answer *answer)
+{
+    struct census *census = CONTAINER_OF(answer, struct census, answer);
+    MAP_EACH (struct demand_row, row, &census->rows)
+        object_free(&demand_row_type, row);
+    map_free(&census->rows);
+    selector_clear(&census->selector);
+    inquiry_free(census->inquiry);
+    map_free(&census->selection.instances);
+    free(census->walk.last);
+    query_clear(&census->query);
+    free(census);
+}
+
+int handle_demand(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)
+{
+    struct query *query = message;
+    if (strv_remove(&query->users, "$user"))
+        strv_push(&query->users, peer->who.user);
+    query->parts = 0;
+    if (query_check(core_catalog(peer->master->core), query, err) < 0)
+        return -EINVAL;
+    struct census *census = xmalloc(sizeof *census);
+    *census = (struct census){ { advance, census_free }, *query, .selector = { &census->query.users, "*" } };
+    *query = (struct query){ 0 };
+    peer_stream(peer, &census->answer);
+    return REQUEST_CONTINUES;
 }
