@@ -1,5 +1,32 @@
 #include "amend.h"
 
-void amendment_take(UNUSED struct execd *execd, UNUSED const struct run_amendment *amendment)
+#include "model/amendment.h"
+#include "task.h"
+
+void amendment_deliver(struct task *task)
 {
+    if (task->control && task->amendment.size && !task->has_amendment)
+        task->has_amendment = send(event_get_fd(task->control), task->amendment.data, task->amendment.size,
+                                   MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
+}
+
+void amendment_take(struct execd *execd, const struct run_amendment *amendment)
+{
+    struct task *task = map_get_bytes(&execd->tasks, &amendment->id, sizeof amendment->id);
+    if (!task || task->finished)
+        return;
+    buf_resize(&task->amendment, 0);
+    buf_putc(&task->amendment, EXECD_AMENDS);
+    object_pack(&run_amendment_type, amendment, &task->amendment);
+    task->has_amendment = false;
+    amendment_deliver(task);
+}
+
+void amendment_hear(const struct task *task, char news)
+{
+    if (news == NEWS_RLIMITS_STAY)
+        log_warning("job %s: some of its processes keep an old rlimit; to raise a hard one takes CAP_SYS_RESOURCE",
+                    task->label);
+    else if (news == NEWS_UNIT_STAYS)
+        log_warning("job %s: systemd has refused its new memory limits", task->label);
 }

@@ -1,6 +1,12 @@
-/* New limits for a run that has begun. */
+/* New limits for a run, which its shepherd applies. */
 #pragma once
 
 #include "execd.h"
 
+struct task;
+
 void amendment_take(struct execd *execd, const struct run_amendment *amendment);
+/* Sends the latest to the task's shepherd, unless that has it. */
+void amendment_deliver(struct task *task);
+/* For a byte from a shepherd, whatever it says. */
+void amendment_hear(const struct task *task, char news);

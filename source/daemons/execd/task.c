@@ -149,6 +149,7 @@ void task_forget(struct task *task)
         object_free(&map_grant_type, grant);
     vec_free(&task->map_grants);
     run_report_clear(&task->report);
+    buf_free(&task->amendment);
     free(task->name);
     free(task->label);
     free(task->job);

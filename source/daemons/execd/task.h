@@ -22,6 +22,8 @@ struct task {
     bool attachable;       /* see GREETING_ATTACH */
     struct vec map_grants; /* that it holds */
     struct run_report report;
+    struct buf amendment; /* the latest message with new limits */
+    bool has_amendment;   /* its present shepherd has been sent that */
 
     uint32_t port;            /* it goes into the report once qrsh may come */
     struct event *client_due; /* while its shepherd may be waiting for qrsh */

@@ -1,5 +1,6 @@
 #include "tasks.h"
 
+#include "amend.h"
 #include "clients.h"
 #include "letters.h"
 #include "orders.h"
@@ -75,6 +76,7 @@ void tasks_await_terminated(struct execd *execd)
 void tasks_report(const struct execd *execd, bool registering, struct vec *out)
 {
     MAP_EACH (struct task, task, &execd->tasks) {
+        amendment_deliver(task); /* in case its shepherd was too far behind to take it */
         struct run_report *report = xmalloc(sizeof *report);
         *report = (struct run_report){ .id = task->report.id, .usage = task->report.usage, .port = task->report.port };
         report->unbound = task->report.unbound;

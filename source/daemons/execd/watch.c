@@ -1,5 +1,6 @@
 #include "watch.h"
 
+#include "amend.h"
 #include "base/file.h"
 #include "clients.h"
 #include "owners.h"
@@ -70,7 +71,9 @@ static void hear(struct task *task, const char *message, size_t size)
     } else if (size == 1 && *message == NEWS_READY && !task->ready) {
         task->ready = true;
         task_say_ready(task);
-    } else if (size > 1 && object_unpack(&usage_type, &usage, message, size, &(struct error){ 0 }) == 0) {
+    } else if (size == 1) {
+        amendment_hear(task, *message);
+    } else if (object_unpack(&usage_type, &usage, message, size, &(struct error){ 0 }) == 0) {
         task->report.usage = usage;
     }
 }
@@ -115,6 +118,8 @@ int watch_spawn(struct task *task, int streams, struct error *err)
     if (connection < 0)
         return connection;
     watch_shepherd(task, connection);
+    task->has_amendment = false;
+    amendment_deliver(task);
     if (task->wish != WISH_RUN)
         task_tell(task, (char)task->wish);
     if (task->has_go)

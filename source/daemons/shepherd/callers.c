@@ -1,10 +1,12 @@
 #include "callers.h"
 
+#include "amendment.h"
 #include "base/file.h"
 #include "census.h"
 #include "containment.h"
 #include "descriptors.h"
 #include "environment.h"
+#include "model/amendment.h"
 #include "rlimits.h"
 
 #include <poll.h>
@@ -43,16 +45,27 @@ static void obey_execd(struct shepherd *shepherd, char byte)
     }
 }
 
+ssize_t callers_receive(int fd, int flags, struct buf *ret)
+{
+    ssize_t size = recv(fd, NULL, 0, flags | MSG_PEEK | MSG_TRUNC);
+    if (size <= 0)
+        return size;
+    buf_resize(ret, (size_t)size);
+    return recv(fd, ret->data, ret->size, flags);
+}
+
 /* An execd that died with our messages unread shows as a reset, ahead of what it had sent. */
 static void hear_execd(struct shepherd *shepherd)
 {
     while (shepherd->control >= 0) {
-        char byte;
-        ssize_t size = recv(shepherd->control, &byte, 1, MSG_DONTWAIT);
+        AUTO(buf_free) struct buf message = { 0 };
+        ssize_t size = callers_receive(shepherd->control, MSG_DONTWAIT, &message);
         if (size < 0 && errno == EAGAIN)
             return;
         if (size == 1 && shepherd->wish != WISH_TERMINATE)
-            obey_execd(shepherd, byte);
+            obey_execd(shepherd, *message.data);
+        else if (size > 1 && *message.data == EXECD_AMENDS)
+            amendment_take(shepherd, message.data, message.size);
         else if (size == 0 || (size < 0 && errno != ECONNRESET))
             close(take_fd(&shepherd->control));
     }

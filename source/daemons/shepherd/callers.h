@@ -7,6 +7,8 @@
 /* Waits once, until that time on the monotonic clock, for a caller, the end of a child, or `fd`. Answers the callers,
  * and says whether `fd` can be read. */
 bool callers_wait(struct shepherd *shepherd, int fd, uint64_t until);
+/* Like recv(), for one message of any size. */
+ssize_t callers_receive(int fd, int flags, struct buf *ret);
 /* Answers those who wait now. */
 void callers_hear(struct shepherd *shepherd);
 /* Answers callers until `fd` can be read, and says whether it can. It gives up after the grace once the run is to end.

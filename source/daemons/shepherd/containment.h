@@ -20,6 +20,8 @@ bool containment_limits_addresses(const struct shepherd *shepherd);
 int containment_fork(struct shepherd *shepherd, pid_t *ret_pid, struct error *err);
 /* Takes in a login. */
 int containment_adopt(struct shepherd *shepherd, pid_t pid, struct error *err);
+/* The order has new limits. It is for any time after containment_open(). */
+int containment_amend(struct shepherd *shepherd, const struct run_order *before);
 /* A signal that the job may catch. */
 void containment_warn(struct shepherd *shepherd, int number);
 void containment_freeze(struct shepherd *shepherd, bool frozen);

@@ -20,11 +20,22 @@ char *limit_describe(const struct run_limit *limit)
     return xasprintf("%s=%s", limit->name, limit->requested);
 }
 
-void fault_name_limit(struct shepherd *shepherd, const struct run_limit *limit)
+static char *reason_of_limit(const struct run_limit *limit)
 {
     AUTO(freep) char *text = limit_describe(limit);
+    return xasprintf("exceeded its limit %s", text);
+}
+
+void fault_name_limit(struct shepherd *shepherd, const struct run_limit *limit)
+{
     free(shepherd->report.reason);
-    shepherd->report.reason = xasprintf("exceeded its limit %s", text);
+    shepherd->report.reason = reason_of_limit(limit);
+}
+
+bool fault_names_limit(const struct shepherd *shepherd, const struct run_limit *limit)
+{
+    AUTO(freep) char *reason = reason_of_limit(limit);
+    return streq(reason, shepherd->report.reason);
 }
 
 void fault_record_limit(struct shepherd *shepherd, const struct run_limit *limit)

@@ -20,6 +20,7 @@ void fault_record(struct shepherd *shepherd, struct fault fault, const char *rea
 /* Such as h_vmem=1G, with a hint if it seems to lack its unit. The caller frees it. */
 char *limit_describe(const struct run_limit *limit);
 void fault_name_limit(struct shepherd *shepherd, const struct run_limit *limit);
+bool fault_names_limit(const struct shepherd *shepherd, const struct run_limit *limit);
 void fault_record_limit(struct shepherd *shepherd, const struct run_limit *limit);
 struct fault fault_of_early_end(struct error *err);
 /* Only the host's fault gets the step's own stage, which closes a queue. A job that has run is never sent elsewhere. */

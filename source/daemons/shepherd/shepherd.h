@@ -11,6 +11,7 @@
 #include "tree.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 
 #define DEFAULT_PATH "/usr/local/bin:/bin:/usr/bin"
 
@@ -35,6 +36,16 @@ struct attach_call {
     int execd, listener;
 };
 
+/* See amendment.h. */
+struct amended {
+    struct buf message; /* the latest */
+    bool is_new;
+    struct {
+        struct rlimit least, most;
+    } earlier[LIMIT_COUNT]; /* of the rlimits that processes may have from before */
+    bool has_earlier;
+};
+
 struct shepherd {
     struct launch launch;
     struct job_spec spec;
@@ -47,6 +58,7 @@ struct shepherd {
     struct tree tree;
     pid_t job; /* the first process, while it lives */
     struct run_report report;
+    struct amended amended;
 
     bool has_directory;     /* a successor may find it gone */
     bool has_old_directory; /* whose `config` is the launch */

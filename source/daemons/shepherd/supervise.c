@@ -1,5 +1,6 @@
 #include "supervise.h"
 
+#include "amendment.h"
 #include "attached.h"
 #include "base/signals.h"
 #include "callers.h"
@@ -33,12 +34,16 @@ enum alarm {
     ALARM_MIGRATE,
     ALARM_THAW,
     ALARM_SCRIPT_TIMEOUT,
+    ALARM_RLIMITS,
     ALARM_COUNT
 };
 
 struct watch {
     struct shepherd *shepherd;
-    bool is_job, warned, timed_out;
+    bool is_job, timed_out, warned_of_time;
+    char *warned; /* the limit that SIGXCPU was sent for, and its value then */
+    double warned_value;
+    uint64_t start_usec;
     bool over_limit;     /* so the job is ended, as qdel would end it */
     struct child method; /* the queue's latest */
     enum run_wish granted;
@@ -102,7 +107,8 @@ static void warn_of_limit(struct watch *watch, const struct run_limit *limit)
 {
     if (watch->warned || watch->over_limit)
         return;
-    watch->warned = true;
+    watch->warned = xstrdup(limit->name);
+    watch->warned_value = limit->value;
     fault_name_limit(watch->shepherd, limit);
     containment_warn(watch->shepherd, SIGXCPU);
 }
@@ -193,6 +199,7 @@ static void ring(struct watch *watch, enum alarm alarm)
     case ALARM_SOFT_RT:
         if (!watch->over_limit)
             fault_name_limit(shepherd, run_time);
+        watch->warned_of_time = true;
         containment_warn(shepherd, SIGUSR1);
         break;
     case ALARM_SUSPEND:
@@ -215,6 +222,9 @@ static void ring(struct watch *watch, enum alarm alarm)
     case ALARM_SCRIPT_TIMEOUT:
         watch->timed_out = true;
         tree_signal(&shepherd->tree, SIGKILL);
+        break;
+    case ALARM_RLIMITS:
+        amendment_enforce(shepherd, true);
         break;
     case ALARM_THAW:
         watch->alarms[alarm] = containment_owes_thaw(shepherd) ? after(1) : NEVER;
@@ -271,11 +281,37 @@ static void grant_wish(struct watch *watch)
         announce(watch, ALARM_TERMINATE, shepherd->config.execd.notify_kill);
 }
 
+/* A job that has had its warning gets another only for a limit that is still to come. */
+static void set_time_limits(struct watch *watch)
+{
+    const struct run_order *order = &watch->shepherd->launch.order;
+    const struct run_limit *soft = run_order_limit(order, false, LIMIT_RT),
+                           *hard = run_order_limit(order, true, LIMIT_RT);
+    uint64_t warning = soft ? watch->start_usec + seconds_to_usec(soft->value) : NEVER;
+    watch->warned_of_time &= warning <= monotonic_usec();
+    watch->alarms[ALARM_SOFT_RT] = watch->warned_of_time ? NEVER : warning;
+    watch->alarms[ALARM_HARD_RT] = hard ? watch->start_usec + seconds_to_usec(hard->value) : NEVER;
+}
+
+/* A process that is just being started may yet set the old rlimits for itself, so they are changed twice. */
+static void follow_amendment(struct watch *watch)
+{
+    struct shepherd *shepherd = watch->shepherd;
+    bool is_eased = true;
+    shepherd->amended.is_new = false;
+    EACH (struct run_limit, limit, &shepherd->launch.order.limits)
+        is_eased &= !streq(limit->name, watch->warned) || limit->value > watch->warned_value;
+    if (is_eased)
+        free(TAKE(watch->warned));
+    amendment_enforce(shepherd, false);
+    set_time_limits(watch);
+    watch->alarms[ALARM_RLIMITS] = after(1);
+    watch->alarms[ALARM_SAMPLE] = monotonic_usec();
+}
+
 static void set_alarms(struct watch *watch)
 {
-    const struct shepherd *shepherd = watch->shepherd;
-    const struct run_limit *soft = run_order_limit(&shepherd->launch.order, false, LIMIT_RT),
-                           *hard = run_order_limit(&shepherd->launch.order, true, LIMIT_RT);
+    struct shepherd *shepherd = watch->shepherd;
     for (enum alarm alarm = 0; alarm < ALARM_COUNT; alarm++)
         watch->alarms[alarm] = NEVER;
     if (!watch->is_job)
@@ -283,14 +319,16 @@ static void set_alarms(struct watch *watch)
     if (checkpoint_interval_usec(shepherd))
         watch->alarms[ALARM_CHECKPOINT] = monotonic_usec() + checkpoint_interval_usec(shepherd);
     watch->alarms[ALARM_SAMPLE] = next_sample(shepherd, 1);
-    watch->alarms[ALARM_SOFT_RT] = soft ? after(soft->value) : NEVER;
-    watch->alarms[ALARM_HARD_RT] = hard ? after(hard->value) : NEVER;
+    watch->start_usec = monotonic_usec();
+    set_time_limits(watch);
 }
 
 /* Returns when the next is due. */
 static uint64_t ring_alarms(struct watch *watch)
 {
     uint64_t next = NEVER;
+    if (watch->is_job && watch->shepherd->amended.is_new)
+        follow_amendment(watch);
     if (watch->is_job && watch->shepherd->census.is_asked)
         watch->alarms[ALARM_SAMPLE] = monotonic_usec();
     for (enum alarm alarm = 0; alarm < ALARM_COUNT; alarm++) {
@@ -325,6 +363,7 @@ static int await_step(struct watch *watch, const struct step *step, pid_t child)
         if (tree_reap(&shepherd->tree, child, &status))
             break;
     }
+    free(TAKE(watch->warned));
     return status;
 }
 

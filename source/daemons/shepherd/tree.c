@@ -183,8 +183,7 @@ bool tree_spares(const struct tree *tree, uint32_t pid)
     return ids_contain(&tree->spared, pid);
 }
 
-/* Parents come before their children. */
-static void list_members(const struct tree *tree, struct ids *members)
+void tree_list_descendants(const struct tree *tree, struct ids *members)
 {
     AUTO(ids_free) struct ids children = { 0 };
     if (have_children())
@@ -194,6 +193,11 @@ static void list_members(const struct tree *tree, struct ids *members)
             ids_push(members, children.items[i]);
     for (uint32_t i = 0; i < members->count; i++)
         list_children(members->items[i], members);
+}
+
+static void list_members(const struct tree *tree, struct ids *members)
+{
+    tree_list_descendants(tree, members);
     if (tree->adopted.count)
         add_adopted(tree, members);
 }

@@ -21,6 +21,8 @@ int tree_open(struct tree *tree, struct error *err);
 void tree_begin_job(struct tree *tree);
 int tree_adopt(struct tree *tree, pid_t pid, gid_t gid);
 bool tree_spares(const struct tree *tree, uint32_t pid);
+/* Appends the processes of the job, but for logins. Parents come before their children. */
+void tree_list_descendants(const struct tree *tree, struct ids *members);
 void tree_signal(const struct tree *tree, int number);
 /* Collects the children that have ended. Returns whether `awaited` was among them, and then its status. */
 bool tree_reap(struct tree *tree, pid_t awaited, int *ret_status);

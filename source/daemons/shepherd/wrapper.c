@@ -1,5 +1,6 @@
 #include "wrapper.h"
 
+#include "amendment.h"
 #include "base/file.h"
 #include "base/pattern.h"
 #include "base/process.h"
@@ -16,7 +17,7 @@
 enum { FIRST_FD = SHEPHERD_LISTENER_FD, CONTROL_FD = SHEPHERD_MARK_FD + 1, HOLDER_FD, OUTER_FD };
 #define HANDED_OVER (OUTER_FD - FIRST_FD)
 
-/* The first message to the inner shepherd. The second is a byte with the wish. */
+/* The first message to the inner shepherd. The second is a byte with the wish, and then any amendment. */
 struct handover {
     char program[PATH_MAX], title[32];
     bool has[HANDED_OVER]; /* which descriptors come with it, by their places */
@@ -42,8 +43,11 @@ static int hand_over(struct shepherd *shepherd, int line)
     snprintf(handover.program, sizeof handover.program, "%s/sge_shepherd%s",
              pairs_get(&launch->variables, "SGE_BINARY_PATH"), launch->slice ? "_systemd" : "");
     snprintf(handover.title, sizeof handover.title, "sge_shepherd-%u", launch->order.job);
+    AUTO(buf_free) struct buf state = { 0 };
+    buf_putc(&state, (char)shepherd->wish);
+    buf_append(&state, shepherd->amended.message.data, shepherd->amended.message.size);
     if (fd_send_descriptors(line, &handover, sizeof handover, present, count, 0) < 0 ||
-        send(line, &(char){ (char)shepherd->wish }, 1, MSG_NOSIGNAL) < 0)
+        send(line, state.data, state.size, MSG_NOSIGNAL) < 0)
         return -errno;
     closep(&(int){ take_fd(&shepherd->control) });
     if (shepherd->has_listener)
@@ -171,12 +175,14 @@ void wrapper_seek_outer(void)
 /* What the wrapper exports is meant for the job, such as where its Kerberos tickets are. */
 void wrapper_take_over(struct shepherd *shepherd)
 {
-    char wish = WISH_TERMINATE;
+    AUTO(buf_free) struct buf state = { 0 };
     shepherd->control = descriptor_inherit(CONTROL_FD);
     shepherd->holder = descriptor_inherit(HOLDER_FD);
     shepherd->outer = descriptor_inherit(OUTER_FD);
-    recv(shepherd->outer, &wish, 1, 0);
-    shepherd->wish = (enum run_wish)wish;
+    ssize_t size = callers_receive(shepherd->outer, 0, &state);
+    shepherd->wish = size > 0 ? (enum run_wish)state.data[0] : WISH_TERMINATE;
+    if (size > 1)
+        amendment_take(shepherd, state.data + 1, state.size - 1);
     for (char **entry = environ; *entry; entry++)
         if (!pattern_match("_=*|SHLVL=*|OLDPWD=*", *entry))
             strv_push(&shepherd->launch.inherited, *entry);

@@ -25,6 +25,12 @@ int containment_adopt(UNUSED struct shepherd *shepherd, UNUSED pid_t pid, UNUSED
     return 0;
 }
 
+/* The samples go by the order. */
+int containment_amend(UNUSED struct shepherd *shepherd, UNUSED const struct run_order *before)
+{
+    return 0;
+}
+
 void containment_warn(struct shepherd *shepherd, int number)
 {
     if (shepherd->job)

@@ -87,10 +87,20 @@ static bool holds_slice(const struct launch *launch)
     return launch->order.tight && launch->order.role != ROLE_TASK;
 }
 
+static uint64_t memory_limit_of(const struct run_order *order, bool hard)
+{
+    const struct run_limit *limit = run_order_memory_limit(order, hard);
+    return limit && limit->value < 1e18 ? MAX((uint64_t)limit->value, 1) : 0;
+}
+
 static uint64_t memory_limit(const struct shepherd *shepherd, bool hard)
 {
-    const struct run_limit *limit = run_order_memory_limit(&shepherd->launch.order, hard);
-    return limit && limit->value < 1e18 ? MAX((uint64_t)limit->value, 1) : 0;
+    return memory_limit_of(&shepherd->launch.order, hard);
+}
+
+static char *limited_unit(const struct launch *launch)
+{
+    return launch->order.tight ? slice_name(launch) : scope_name(launch);
 }
 
 static void remove_unit(const char *name)
@@ -195,6 +205,21 @@ int containment_adopt(struct shepherd *shepherd, pid_t pid, struct error *err)
     return start_keeper(shepherd, err) < 0 ? -EAGAIN : start_scope(shepherd, pid, err);
 }
 
+/* A scope that is made later gets the limits from the order. A slice is its holder's to change. */
+int containment_amend(struct shepherd *shepherd, const struct run_order *before)
+{
+    const struct launch *launch = &shepherd->launch;
+    AUTO(freep) char *name = limited_unit(launch);
+    uint64_t soft = memory_limit(shepherd, false), hard = memory_limit(shepherd, true);
+    bool has_new_soft = soft != memory_limit_of(before, false);
+    struct error err;
+    scope.soft_limit_reached &= !has_new_soft;
+    if (launch->order.tight ? !holds_slice(launch) : !scope.keeper || !shepherd->job_in_progress)
+        return 0;
+    int rc = hard == memory_limit_of(before, true) ? 0 : unit_set_memory_max(name, hard, &err);
+    return has_new_soft && unit_set_memory_high(name, soft, &err) < 0 ? -EIO : rc;
+}
+
 void containment_warn(struct shepherd *shepherd, int number)
 {
     AUTO(freep) char *name = scope_name(&shepherd->launch);
@@ -280,9 +305,8 @@ struct charge containment_sample(struct shepherd *shepherd)
            soft = (double)memory_limit(shepherd, false);
     if (soft > 0 && memory > soft * NEAR_SOFT_LIMIT && scope.cgroup.unified && !scope.soft_limit_reached) {
         /* The job gets its signal now. Held back, it could neither act on that nor reach its hard limit. */
-        AUTO(freep) char *name =
-            shepherd->launch.order.tight ? slice_name(&shepherd->launch) : scope_name(&shepherd->launch);
-        scope.soft_limit_reached = unit_lift_memory_high(name, &(struct error){ 0 }) == 0;
+        AUTO(freep) char *name = limited_unit(&shepherd->launch);
+        scope.soft_limit_reached = unit_set_memory_high(name, 0, &(struct error){ 0 }) == 0;
         return (struct charge){ shepherd->report.usage.cpu, memory, memory, ran_out(shepherd, &counters),
                                 .at_soft_memory = true };
     }

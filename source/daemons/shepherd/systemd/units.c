@@ -215,12 +215,25 @@ int unit_freeze(const char *name, bool frozen, struct error *err)
                    err);
 }
 
-static int append_no_memory_high(sd_bus_message *message, UNUSED const struct call *call)
+static int append_memory_high(sd_bus_message *message, const struct call *call)
 {
-    return sd_bus_message_append(message, "ba(sv)", true, 1, "MemoryHigh", "t", UINT64_MAX);
+    uint64_t limit = *(const uint64_t *)call->argument;
+    return sd_bus_message_append(message, "ba(sv)", true, 1, "MemoryHigh", "t", limit ? limit : UINT64_MAX);
 }
 
-int unit_lift_memory_high(const char *name, struct error *err)
+int unit_set_memory_high(const char *name, uint64_t limit, struct error *err)
 {
-    return perform(&(struct call){ "SetUnitProperties", name, append_no_memory_high }, err);
+    return perform(&(struct call){ "SetUnitProperties", name, append_memory_high, &limit }, err);
+}
+
+static int append_memory_max(sd_bus_message *message, const struct call *call)
+{
+    uint64_t limit = *(const uint64_t *)call->argument;
+    return sd_bus_message_append(message, "ba(sv)", true, 2, "MemoryMax", "t", limit ? limit : UINT64_MAX,
+                                 "MemorySwapMax", "t", limit ? UINT64_C(0) : UINT64_MAX);
+}
+
+int unit_set_memory_max(const char *name, uint64_t limit, struct error *err)
+{
+    return perform(&(struct call){ "SetUnitProperties", name, append_memory_max, &limit }, err);
 }

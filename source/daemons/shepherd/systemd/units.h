@@ -26,4 +26,6 @@ int unit_attach(const char *name, pid_t pid, struct error *err);
 int unit_signal(const char *name, int number, struct error *err);
 /* It gives up after a few seconds, and systemd may then go on with it. */
 int unit_freeze(const char *name, bool frozen, struct error *err);
-int unit_lift_memory_high(const char *name, struct error *err);
+/* In bytes, or 0 for no limit. */
+int unit_set_memory_high(const char *name, uint64_t limit, struct error *err);
+int unit_set_memory_max(const char *name, uint64_t limit, struct error *err);
