@@ -3,7 +3,8 @@
 #include "client/dialect/style.h"
 
 /* clang-format off */
-#define REMARKS { "end_reason", ACCT_END_REASON, REMARK }, { "unbound", ACCT_UNBOUND, REMARK }
+#define REMARKS { "end_reason", ACCT_END_REASON, REMARK }, { "unbound", ACCT_UNBOUND, REMARK }, \
+    { "preempted", ACCT_PREEMPTED, REMARK }, { "preempted_by", ACCT_PREEMPTED_BY, REMARK }
 
 const struct line classic_lines[] = {
     { "qname", ACCT_QNAME, PADDED },           { "hostname", ACCT_HOSTNAME, PADDED },   { "group", ACCT_GROUP, PADDED },

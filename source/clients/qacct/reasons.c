@@ -43,6 +43,7 @@ static bool is_wanted(const struct acct_line *line, struct acct_worker *worker, 
 {
     struct reasons *reasons = context;
     bool is_notable = reasons->all || acct_field(line, ACCT_END_REASON).size || acct_field(line, ACCT_UNBOUND).size ||
+                      acct_field(line, ACCT_PREEMPTED).size || acct_field(line, ACCT_PREEMPTED_BY).size ||
                       (reasons->of_failures &&
                        (acct_count(line, ACCT_FAILED) || acct_count(line, ACCT_EXIT_STATUS) || acct_is_parallel(line)));
     return is_notable && (reasons->of_runs ? selection_concerns(reasons->selection, line, worker)

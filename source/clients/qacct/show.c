@@ -140,6 +140,8 @@ void show_columns(struct table *table)
     table_add_column(table, "maxrss", false);
     table_add_column(table, "resource_map", true);
     table_add_column(table, "unbound", true);
+    table_add_column(table, "preempted", true);
+    table_add_column(table, "preempted_by", true);
 }
 
 static void put_text(struct table *table, const struct acct_line *record, enum acct_field field)
@@ -194,5 +196,7 @@ void show_row(struct table *table, const struct acct_line *record, const struct 
     table_number(table, strtod(text_or(extras_field(extras, ACCT_PEAK_RSS), "nan"), NULL), 0);
     put_grants(table, extras_field(extras, ACCT_GRANTS));
     table_text(table, extras_field(extras, ACCT_UNBOUND));
+    table_text(table, extras_field(extras, ACCT_PREEMPTED));
+    table_text(table, extras_field(extras, ACCT_PREEMPTED_BY));
     table_end_row(table);
 }

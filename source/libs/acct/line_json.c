@@ -40,6 +40,7 @@ static const struct key {
     KEY(IN_RECORD, "pe_taskid", ACCT_PE_TASKID, 0, "NONE"), KEY(IN_RECORD, "category", ACCT_CATEGORY, 0, "NONE"),
     KEY(IN_RECORD, "failed", ACCT_FAILED),                KEY(IN_RECORD, "exit_status", ACCT_EXIT_STATUS),
     KEY(IN_RECORD, "deleted_by", ACCT_DELETED_BY),        KEY(IN_RECORD, "end_reason", ACCT_END_REASON),
+    KEY(IN_RECORD, "preempted", ACCT_PREEMPTED),          KEY(IN_RECORD, "preempted_by", ACCT_PREEMPTED_BY),
     KEY(IN_RECORD, "unbound", ACCT_UNBOUND),              KEY(IN_RECORD, "cwd", ACCT_DIRECTORY),
     KEY(IN_RECORD, "submit_host", ACCT_SUBMIT_HOST),      KEY(IN_RECORD, "job_class", ACCT_JOB_CLASS),
     KEY(IN_RECORD, "bound_cores", ACCT_BOUND_CORES),

@@ -211,6 +211,29 @@ static int append_to_buf(const char *data, size_t size, void *out)
 }
 
 /* The keys and their order are Open Cluster Scheduler's; those from end_reason to resource_map are ours. */
+static void set_list(json_t *object, const char *key, const struct strv *list)
+{
+    AUTO(buf_free) struct buf text = { 0 };
+    if (!list || list->count == 0)
+        return;
+    strv_join(list, ",", &text);
+    set_text(object, key, text.data);
+}
+
+static json_t *changes_as_json(const struct vec *changes)
+{
+    json_t *list = json_array();
+    EACH (struct resource_change, change, changes) {
+        json_t *entry = json_object();
+        set_integer(entry, "time", change->usec);
+        set_text(entry, "by", change->by);
+        set_list(entry, "before", &change->before);
+        set_list(entry, "after", &change->after);
+        json_array_append_new(list, entry);
+    }
+    return list;
+}
+
 void acct_format_json(const struct acct_record *record, struct buf *out)
 {
     const struct run_report *report = record->report;
@@ -248,6 +271,10 @@ void acct_format_json(const struct acct_record *record, struct buf *out)
     set_text(object, "submit_host", record->request->owner.host);
     set_text(object, "job_class", record->request->job_class);
     set_bound_cores(object, record);
+    set_list(object, "preempted", record->preempted);
+    set_list(object, "preempted_by", record->preempted_by);
+    if (record->changes && record->changes->count)
+        json_object_set_new(object, "resource_changes", changes_as_json(record->changes));
     if (record->map_grants && record->map_grants->count)
         json_object_set_new(object, "resource_map", map_grants_as_json(record->map_grants));
     buf_putc(out, '{');

@@ -21,6 +21,7 @@ enum acct_field {
     /* JSON has these, and Univa's longer lines some. Each grant of a resource map is "resource\thost\tid\n". */
     ACCT_END_REASON = ACCT_FIELD_COUNT, ACCT_DELETED_BY, ACCT_PEAK_RSS, ACCT_UNBOUND, ACCT_COMMAND_LINE, ACCT_DIRECTORY,
     ACCT_SUBMIT_HOST, ACCT_JOB_CLASS, ACCT_BOUND_CORES, ACCT_EXACT_WALLCLOCK, ACCT_IOOPS, ACCT_PEAK_PSS, ACCT_GRANTS,
+    ACCT_PREEMPTED, ACCT_PREEMPTED_BY,
     ACCT_JSON_FIELD_COUNT
 };
 /* clang-format on */
@@ -38,6 +39,8 @@ struct acct_record {
     const char *unbound;          /* where its -binding was not met; or NULL */
     const char *binding;          /* its host's topology, with its cores in lower case; or NULL */
     const char *command_line, *directory;
+    const struct strv *preempted, *preempted_by; /* tasks such as 7 or 7.2; optional, like the next */
+    const struct vec *changes;                   /* of struct resource_change */
 };
 
 void acct_format_line(const struct acct_record *record, struct buf *out);

@@ -10,6 +10,11 @@
 static int parse(char *const *arguments, struct submission *submission, struct action *action, struct error *err)
 {
     while (*arguments && !streq(*arguments, "--")) {
+        if (streq(*arguments, "-when") && arguments[1]) {
+            action->at_once = streq(arguments[1], "now");
+            arguments += 2;
+            continue;
+        }
         AUTO(words_free) struct words words = { 0 };
         words_from_arguments(arguments, &words);
         int used = options_apply(submission, &words, err);
@@ -49,10 +54,10 @@ static int check_for_copy(const struct submission *submission, struct error *err
 }
 
 /* Whoever asks for more memory does not mean to give up the run time. So -l and -v become edits, after any -clearp. */
-static void keep_other_entries(struct submission *submission)
+static void keep_other_entries(struct submission *submission, bool with_variables)
 {
     for (const struct job_option *option = job_options; option < job_options + job_option_count; option++) {
-        if (option->form != AS_RESOURCES && option->form != AS_VARIABLES)
+        if (option->form != AS_RESOURCES && !(option->form == AS_VARIABLES && with_variables))
             continue;
         struct strv *list = field_at(&option->field, &submission->spec);
         EACH (char, entry, list)
@@ -83,8 +88,8 @@ int alteration_send(struct session *session, enum verb verb, char *const *argume
     }
     hosts_find_in_job(&session->cell, &submission.spec);
     find_hosts_in_edits(&session->cell, &submission);
-    if (verb != VERB_ALTER)
-        keep_other_entries(&submission);
+    if (verb != VERB_ALTER || action.at_once)
+        keep_other_entries(&submission, verb != VERB_ALTER);
     action.spec = submission.spec;
     submission.spec = (struct job_spec){ 0 };
     action.holds = submission.holds;

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/pattern.h"
+#include "core/amend.h"
 #include "core/checks.h"
 #include "core/classes.h"
 #include "core/finish.h"
@@ -18,6 +19,7 @@
 #include "model/names.h"
 
 #define MOST_LIST_BYTES 4000
+#define AMENDMENTS_A_STEP 8
 
 static bool has(const struct action *action, const char *key)
 {
@@ -40,14 +42,20 @@ static int check_allowed(const struct core *core, const struct action *action, s
     return refused.size ? error_refuse(err, REPLY_CHANGE_NOT_ALLOWED_BY_JSV, "%s", refused.data) : 0;
 }
 
-static int check_running(const struct catalog *catalog, const struct job *job, const struct request *new,
-                         struct error *err)
+static int check_running(const struct target *target, const struct request *new, struct error *err)
 {
+    const struct catalog *catalog = &target->core->catalog;
+    const struct job *job = target->job;
     const struct request *old = job_request(job);
     if (job->run_count == 0)
         return 0;
     if (!streq(old->project, new->project) || old->reservation != new->reservation)
         return error_refuse(err, REPLY_RUNNING_JOB_UNCHANGEABLE, "%u", job_id(job));
+    if (target->action->at_once)
+        return streq(old->pe, new->pe) && streq(old->slot_range, new->slot_range) && !has(target->action, "q_hard")
+                   ? 0
+                   : error_refuse(err, REPLY_AMENDMENT_IMPOSSIBLE, "%s%u", has(target->action, "q_hard") ? "-q" : "-pe",
+                                  job_id(job));
     MAP_EACH (const struct centry, centry, &catalog->objects[KIND_COMPLEX])
         if (centry->consumable && !streq(pairs_get(&old->hard, centry->name), pairs_get(&new->hard, centry->name)))
             return error_refuse(err, REPLY_CONSUMABLE_OF_RUNNING_JOB, "%s", centry->name);
@@ -72,7 +80,7 @@ static int check_change(const struct target *target, struct job_spec *spec, stru
         return error_refuse(err, REPLY_NEW_PROJECT_UNKNOWN, "%s", new->project);
     if (has(target->action, "tc") && !job_is_array(target->job))
         return error_refuse(err, REPLY_CONCURRENCY_OF_NO_ARRAY, "");
-    return check_altered_job(core, who, spec, old, err) < 0 ? -EINVAL : check_running(catalog, target->job, new, err);
+    return check_altered_job(core, who, spec, old, err) < 0 ? -EINVAL : check_running(target, new, err);
 }
 
 static void note_dependencies(const struct target *target, enum dependency_kind kind, const struct job_spec *spec)
@@ -189,6 +197,29 @@ static void apply(struct target *target)
     job_settle(core, target->job);
 }
 
+/* Returns whether all have had their turn. Each that is refused says why, and the job then stays as it is. */
+static bool amend_runs(struct target *target)
+{
+    struct ranges *left = &target->running;
+    struct error err;
+    if (!target->admission.amends) {
+        target_select(target, true, left);
+        target->admission.amends = true;
+    }
+    for (int count = 0; target->admission.next_range < left->count; count++) {
+        struct range *range = &left->items[target->admission.next_range];
+        if (count == AMENDMENTS_A_STEP)
+            return false;
+        struct run *run = run_of(target->core, target->job, range->first);
+        target->admission.next_range += (range->first += range->step) > range->last;
+        if (run && run_amend(target, run, &err) < 0) {
+            reply_error(target->core, target->operation->caller, &err);
+            target->admission.is_refused = true;
+        }
+    }
+    return true;
+}
+
 /* Returns an enum progress, or an error. */
 static int alter_job(struct target *target, bool *ret_applied, struct error *err)
 {
@@ -205,9 +236,21 @@ static int alter_job(struct target *target, bool *ret_applied, struct error *err
     /* Somebody else may have altered the job meanwhile. */
     if ((target->resumes && compose(target, spec, err) < 0) || (rc = check_result(target, err)) < 0)
         return -EINVAL;
-    if ((*ret_applied = rc == 0))
+    if (rc == 0 && target->action->at_once && !amend_runs(target))
+        return STEP_MORE;
+    if ((*ret_applied = rc == 0 && !target->admission.is_refused) && target->whole)
         apply(target);
     return STEP_DONE;
+}
+
+/* Single tasks have no options of their own, but their runs have resources. */
+static bool amends_only_runs(const struct target *target)
+{
+    bool only = target->action->at_once &&
+                (target->resumes || !taskset_first(&target->job->tasks, target->tasks, 0, TASK_RUNNING));
+    EACH (char, key, &target->action->changes)
+        only &= pattern_match("l_hard|masterl|slave_l_hard|h", key);
+    return only;
 }
 
 static enum progress alter(struct target *target)
@@ -218,7 +261,7 @@ static enum progress alter(struct target *target)
     if (!target->job)
         return STEP_DONE;
     int rc = check_allowed(target->core, action, &err);
-    if (rc == 0 && of_job && !target->whole)
+    if (rc == 0 && of_job && !target->whole && !amends_only_runs(target))
         rc = error_refuse_with(&err, ONLY_FOR_JOBS, REPLY_ONLY_FOR_JOBS, "");
     if (rc == 0 &&
         !(holds_may_change(target, action->holds, true) && holds_may_change(target, action->releases, false)))

@@ -6,6 +6,7 @@
 #include "core/job.h"
 #include "core/order.h"
 #include "core/output.h"
+#include "core/preempt.h"
 #include "core/run.h"
 #include "core/run_end.h"
 #include "core/setbacks.h"
@@ -26,6 +27,11 @@ static void on_suspension_changed(const struct allocation *allocation, void *cor
         run->record.over_threshold = allocation->over_threshold;
         run_save(core, run);
     }
+    if (run->record.lent && !allocation->lent) {
+        run->record.lent = 0;
+        run->record.displacement = run_is_ending(run) ? run->record.displacement : 0;
+        run_save(core, run);
+    }
     run_send_wish(core, run);
 }
 
@@ -38,6 +44,7 @@ void dispatch_set_hooks(struct sched_hooks *hooks)
 {
     hooks->ready_tasks = ready_tasks;
     hooks->suspension_changed = on_suspension_changed;
+    hooks->judge_victim = preempt_judge;
     hooks->charge = usage_of_allocation;
 }
 
@@ -69,8 +76,27 @@ static bool end_a_simulated_run(struct core *core)
     return true;
 }
 
-static void start(struct core *core, struct job *job, struct allocation *allocation)
+/* Its hosts are as they are now, and not as they were when it began to wait for its victims. */
+static void prepare(struct core *core, struct run *run)
 {
+    const struct allocation *allocation = run->allocation;
+    if (core->catalog.config->qmaster.simulate_execds) {
+        simulate(core, run);
+        return;
+    }
+    run->record.incarnation = xstrdup(run->host->incarnation);
+    run->record.amendable = run->host->amends;
+    run->awaits_port = run->job->has_streams;
+    for (const struct share *share = allocation->shares + 1; share < allocation->shares + allocation->count; share++)
+        if (share->first_on_host)
+            run->record.amendable &=
+                part_create(core, run, node_name(instance_node(share->instance)), 0, NULL)->host->amends;
+}
+
+void dispatch_start(struct core *core, const struct decision *decision)
+{
+    struct job *job = CONTAINER_OF(decision->job, struct job, sched);
+    struct allocation *allocation = decision->allocation;
     struct run_record record = { .id = ++core->last.run,
                                  .start_usec = allocation->start_usec,
                                  .job = job_id(job),
@@ -86,20 +112,13 @@ static void start(struct core *core, struct job *job, struct allocation *allocat
     EACH (struct map_grant, grant, &allocation->map_grants)
         vec_push(&record.map_grants, object_copy(&map_grant_type, grant));
     struct run *run = run_new(core, job, &record, terms_make(core, job, allocation), allocation);
-    if (core->catalog.config->qmaster.simulate_execds) {
-        simulate(core, run);
-    } else {
-        run->record.incarnation = xstrdup(run->host->incarnation);
-        run->awaits_port = job->has_streams;
-        run_apply(core, run, RUN_IS_GRANTED);
-        for (const struct share *share = allocation->shares + 1; share < allocation->shares + allocation->count;
-             share++)
-            if (share->first_on_host)
-                part_create(core, run, node_name(instance_node(share->instance)), 0, NULL);
-    }
+    tasks_apply(core, job, one_task(run->record.task), TASK_STARTS);
+    run_apply(core, run, RUN_IS_GRANTED);
+    preempt_for(core, run, &decision->victims);
+    if (run->record.awaited.size == 0)
+        prepare(core, run);
     run_changed(core, run);
     emit(core, (struct core_event){ CORE_RUN_ORDERED, .run = run });
-    tasks_apply(core, job, one_task(run->record.task), TASK_STARTS);
     job_touch(core, job);
 }
 
@@ -142,6 +161,22 @@ static void send_order(struct core *core, struct run *run)
         run_send_wish(core, run);
 }
 
+/* Returns whether it is now to be sent. */
+static bool finds_room(struct core *core, struct run *run)
+{
+    enum room room = preempt_room(core, run);
+    if (room == ROOM_IS_LOST)
+        run_withdraw(core, run, RUN_IS_RECALLED, NULL, NULL);
+    if (room != ROOM_IS_FREE)
+        return false;
+    buf_free(&run->record.awaited);
+    sched_delay_start(core->sched, run->allocation, core->now_usec);
+    run->record.start_usec = run->allocation->start_usec;
+    prepare(core, run);
+    run_changed(core, run);
+    return !run->record.simulated;
+}
+
 static void send_orders(struct core *core)
 {
     for (struct run *run = TAILQ_FIRST(&core->unsent_runs), *next; run; run = next) {
@@ -149,6 +184,8 @@ static void send_orders(struct core *core)
         next = TAILQ_NEXT(run, of_unsent);
         if (run_wish(run) == WISH_TERMINATE)
             run_abandon(core, run, FAILED_AFTER_JOB, NULL);
+        else if (run->record.awaited.size && !finds_room(core, run))
+            continue;
         else if (!has_all_hosts(run))
             run_withdraw(core, run, RUN_IS_RECALLED, NULL, NULL);
         else if (script && script->lost)
@@ -165,7 +202,8 @@ static bool follow_decisions(struct core *core, unsigned *starts)
         struct decision decision = sched_next(core->sched, core->now_usec);
         if (decision.kind != DECISION_START)
             return decision.kind == DECISION_PENDING;
-        start(core, CONTAINER_OF(decision.job, struct job, sched), decision.allocation);
+        dispatch_start(core, &decision);
+        buf_free(&decision.victims);
         is_followed = decision.is_followed;
     }
     return true;
@@ -200,6 +238,9 @@ bool core_dispatch(struct core *core, unsigned *ret_starts)
     if (!ends && !more)
         judge_immediate_jobs(core);
     send_orders(core);
+    /* A waiting job comes first, or a victim would resume only to be suspended again. */
+    if (!more || *ret_starts == MOST_STARTS_A_SLICE)
+        sched_resume_victims(core->sched);
     return ends || more || core->immediate_jobs.count;
 }
 
@@ -235,15 +276,20 @@ int run_read(UNUSED const struct spool_key *key, const void *data, size_t size, 
     struct run *run = run_new(core, job, &record, terms ? terms : terms_make(core, job, allocation), allocation);
     if (!terms)
         run_save(core, run);
-    run_apply(core, run, run->record.simulated ? RUN_IS_SIMULATED : RUN_IS_LOADED);
+    run_apply(core, run,
+              run->record.simulated      ? RUN_IS_SIMULATED
+              : run->record.awaited.size ? RUN_IS_GRANTED
+                                         : RUN_IS_LOADED);
+    run->waits_since_usec = core->uptime_usec;
     if (run->record.had_go)
         run_apply(core, run, RUN_GETS_GO);
     if (run->record.result.id)
         run_apply(core, run, RUN_LEAVES_PARTS);
-    if (run->record.suspended)
-        sched_set_stopped(core->sched, run->allocation, true);
+    run_restore_booking(core->sched, run, allocation);
     if (run->record.over_threshold)
         sched_restore_threshold(run->allocation);
+    if (run->record.lent)
+        sched_displace(core->sched, allocation, MIN(run->record.lent, DISPLACE_MEMORY));
     if (run->record.simulated)
         run_send_wish(core, run);
     return 0;

@@ -8,8 +8,10 @@ static uint32_t holds_of_people(uint32_t state)
 
 uint32_t core_run_filters(const struct core *core, const struct run *run)
 {
+    char letter = *core_run_activity(core, run);
     return holds_of_people(taskset_find(&run->job->tasks, run->record.task)->state) |
-           (strchr("rt", *core_run_activity(core, run)) ? SHOW_RUNNING : SHOW_SUSPENDED);
+           (strchr("rt", letter) ? SHOW_RUNNING : SHOW_SUSPENDED) | (letter == 'S' ? SHOW_SUSPENDED_BY_SYSTEM : 0) |
+           (letter == 'N' ? SHOW_LENDS_CONSUMABLES : 0) | (letter == 'P' ? SHOW_LENDS_MEMORY : 0);
 }
 
 uint32_t waiting_filters(const struct job *job, uint32_t state)

@@ -1,5 +1,6 @@
 #include "core/future.h"
 
+#include "core/preempt.h"
 #include "core/relatives.h"
 #include "core/run.h"
 #include "core/setbacks.h"
@@ -275,14 +276,12 @@ void twin_copy_task(struct future *future, struct core *core, struct twin *twin,
     struct allocation *allocation =
         sched_restore(future->shadow, &twin->sched, allocation_request(run->allocation), run->record.pe,
                       &run->record.grants, &run->allocation->map_grants, run->record.start_usec);
-    bool is_ending = run->state == RUN_FINISHING || run_wish(run) == WISH_TERMINATE;
+    run_restore_booking(future->shadow, run, allocation);
     struct happening *copy =
-        add_run(future, twin, task, allocation, is_ending ? 0 : shadow_end_of(future->shadow, allocation));
+        add_run(future, twin, task, allocation, run_is_ending(run) ? 0 : shadow_end_of(future->shadow, allocation));
     copy->is_real = true;
     if (has_share_tree(future))
         copy->used = usage_of_allocation(run->allocation, core->now_usec, &copy->since_usec, core);
-    if (run->record.suspended)
-        sched_set_stopped(future->shadow, allocation, true);
 }
 
 /* A predecessor without a twin never ends. */

@@ -39,6 +39,7 @@ static void take_spec(struct core *core, struct job *job, uint32_t id, const str
     heap_remove(&core->start_times, &job->timer);
     job->start_after_usec = spec->start_after_usec;
     job->task_concurrency = spec->task_concurrency;
+    job->rerun = spec->rerun & 3;
     job->interactive = spec->interaction != INTERACTION_NONE;
     job->has_streams = job->interactive && spec->interaction != INTERACTION_XTERM;
     job->tells_start = spec->sync_start && !spec->request.immediate;

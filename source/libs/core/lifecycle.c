@@ -28,6 +28,7 @@ static const enum run_state run_table[RUN_STATES][RUN_EVENTS] = {
         [RUN_IS_LOADED]    = RUN_IN_DOUBT },
     [RUN_ORDERED] = {
         [RUN_IS_SENT]      = RUN_SENT,
+        [RUN_IS_SIMULATED] = RUN_STARTED,
         [RUN_IS_RECALLED]  = RUN_WITHDRAWN,
         [RUN_IS_UNKNOWN]   = RUN_WITHDRAWN,
         [RUN_IS_OVER]      = RUN_ENDED },

@@ -127,9 +127,7 @@ void run_send_order(struct core *core, const struct run *run, const struct part 
         object_pack(&checkpoint_type, checkpoint, &own.checkpoint);
     if (command)
         object_pack(&job_spec_type, command, &own.command);
-    EACH (struct run_limit, limit, &run_terms_on(run, host->name)->limits)
-        if (!part || !streq(text_or(strchr(text_or(limit->name, ""), '_'), ""), "_rt")) /* the master keeps the time */
-            vec_push(&own.limits, object_copy(&run_limit_type, limit));
+    AUTO(vec_free) struct vec limits = run_limits(run, part);
     describe_maps(core, node_config(instance_node(share.instance)), &own);
     describe_maps(core, catalog_find(&core->catalog, KIND_HOST, GLOBAL), &own);
     list_amounts(core, run, instance_node(share.instance), &own.variables);
@@ -139,7 +137,7 @@ void run_send_order(struct core *core, const struct run *run, const struct part 
     order.queue = own.queue;
     order.checkpoint = own.checkpoint;
     order.command = own.command;
-    order.limits = own.limits;
+    order.limits = limits;
     order.mapped_devices = own.mapped_devices;
     core->output.order(host, &order, job->script && !part ? job->script->blob : NULL, core->output.context);
     run_order_clear(&own);

@@ -48,6 +48,14 @@ static const struct field run_record_fields[] = {
     MEMBER(29, struct run_record, unbound,            codec_unbound_hosts),
     MEMBER(30, struct run_record, master_forks,       codec_bool),
     MEMBER(31, struct run_record, daemon_forks,       codec_bool),
+    MEMBER(32, struct run_record, displacement,       codec_u32),
+    MEMBER(33, struct run_record, displaced_usec,     codec_u64),
+    MEMBER(34, struct run_record, preempted_by,       codec_strings),
+    MEMBER(35, struct run_record, preempted,          codec_strings),
+    MEMBER(36, struct run_record, awaited,            codec_bytes),
+    MEMBER(37, struct run_record, amendable,          codec_bool),
+    MEMBER(38, struct run_record, changes,            codec_resource_changes),
+    MEMBER(39, struct run_record, lent,               codec_u32),
 };
 /* clang-format on */
 
@@ -170,20 +178,14 @@ void run_remove(struct core *core, struct run *run)
     free(run);
 }
 
-static bool spec_may_repeat(struct core *core, const struct run *run, const struct job_spec *spec)
-{
-    sched_instances(core->sched); /* takes in any change of the configuration */
-    if (spec->interaction)
-        return false;
-    return spec->rerun == CHOICE_DEFAULT ? instance_values(run_instance(run))->rerun || spec->request.checkpoint
-                                         : spec->rerun == CHOICE_YES;
-}
-
 bool run_may_repeat(struct core *core, const struct run *run)
 {
-    AUTO(job_spec_clear) struct job_spec spec = { 0 };
-    spec_unpack(run->job->spec, NULL, &spec);
-    return spec_may_repeat(core, run, &spec);
+    const struct job *job = run->job;
+    sched_instances(core->sched); /* takes in any change of the configuration */
+    if (job->interactive)
+        return false;
+    return job->rerun == CHOICE_DEFAULT ? instance_values(run_instance(run))->rerun || job_request(job)->checkpoint
+                                        : job->rerun == CHOICE_YES;
 }
 
 bool run_may_go_elsewhere(struct core *core, const struct run *run)
@@ -191,30 +193,51 @@ bool run_may_go_elsewhere(struct core *core, const struct run *run)
     AUTO(job_spec_clear) struct job_spec spec = { 0 };
     spec_unpack(run->job->spec, NULL, &spec);
     const struct checkpoint *checkpoint = catalog_find(&core->catalog, KIND_CHECKPOINT, spec.request.checkpoint);
-    return checkpoint ? strchr(checkpoint_occasions(checkpoint, &spec), 'r') != NULL
-                      : spec_may_repeat(core, run, &spec);
+    return checkpoint ? strchr(checkpoint_occasions(checkpoint, &spec), 'r') != NULL : run_may_repeat(core, run);
 }
 
 const char *core_run_activity(const struct core *core, const struct run *run)
 {
-    static const char *const letters[] = {
-        [SUSPENDED_NOT] = "r", [SUSPENDED_WITH_QUEUE] = "S", [SUSPENDED_BY_THRESHOLD] = "T"
-    };
-    bool in_transfer = run->record.simulated ? core->now_usec < run->record.start_usec + SIMULATED_TRANSFER_USEC
-                                             : run_awaits_go(run) && run->ticks > QUIET_TRANSFER_TICKS;
+    static const char *const letters[] = { [SUSPENDED_NOT] = "r",
+                                           [SUSPENDED_WITH_QUEUE] = "S",
+                                           [SUSPENDED_BY_THRESHOLD] = "T",
+                                           [SUSPENDED_BY_PREEMPTION] = "S" };
+    bool in_transfer = run->record.simulated
+                           ? core->now_usec < run->record.start_usec + SIMULATED_TRANSFER_USEC
+                           : run_awaits_go(run) && (run->ticks > QUIET_TRANSFER_TICKS || run->record.awaited.size);
+    uint32_t how = run->record.displacement;
+    if (!run->record.suspended && (how == DISPLACE_CONSUMABLES || how == DISPLACE_MEMORY))
+        return how == DISPLACE_MEMORY ? "P" : "N";
     return run->record.suspended ? "s" : in_transfer ? "t" : letters[run->allocation->suspension];
 }
 
 enum run_wish run_wish(const struct run *run)
 {
-    if (run->record.deleted_by || run->record.requeued_by || run->record.abort_failure || run->state >= RUN_FINISHING)
+    if (run->record.deleted_by || run->record.requeued_by || run->state >= RUN_FINISHING)
         return WISH_TERMINATE;
+    if (run->record.abort_failure) /* only what has begun can be checkpointed */
+        return run->record.abort_failure == FAILED_MIGRATING && !run->record.simulated && !run_awaits_go(run)
+                   ? WISH_MIGRATE
+                   : WISH_TERMINATE;
     return run->record.suspended || run->allocation->suspension ? WISH_SUSPEND : WISH_RUN;
 }
 
+static void send_limits(const struct core *core, const struct run *run, const struct part *part)
+{
+    const struct exec_host *host = part ? part->host : run->host;
+    if (run->record.changes.count == 0 || !host->link || !host->amends || run_wish(run) == WISH_TERMINATE)
+        return;
+    AUTO(vec_free) struct vec limits = run_limits(run, part);
+    core->output.amend(host, &(struct run_amendment){ part ? part->record.id : run->record.id, limits },
+                       core->output.context);
+}
+
+/* The parts go on while the master is checkpointed. */
 void part_send_wish(const struct core *core, const struct part *part)
 {
-    send_wish(core, part->host, part->record.id, run_wish(part->run));
+    enum run_wish wish = run_wish(part->run);
+    send_limits(core, part->run, part);
+    send_wish(core, part->host, part->record.id, wish == WISH_MIGRATE ? WISH_RUN : wish);
 }
 
 void run_tell_parts(const struct core *core, const struct run *run)
@@ -246,6 +269,7 @@ void run_send_wish(struct core *core, struct run *run)
         plan_simulated_end(core, run);
     if (run->record.simulated || run->state == RUN_ORDERED)
         return;
+    send_limits(core, run, NULL);
     send_wish(core, run->host, run->record.id, run_wish(run));
     if (run_wish(run) != WISH_TERMINATE || run->state == RUN_FINISHING || run_awaits_go(run) || LIST_EMPTY(&run->parts))
         run_tell_parts(core, run);

@@ -20,6 +20,10 @@ bool run_may_repeat(struct core *core, const struct run *run);
 bool run_may_go_elsewhere(struct core *core, const struct run *run);
 
 enum run_wish run_wish(const struct run *run);
+static inline bool run_is_ending(const struct run *run)
+{
+    return run_wish(run) == WISH_TERMINATE || run_wish(run) == WISH_MIGRATE;
+}
 void run_send_wish(struct core *core, struct run *run);
 void run_tell_parts(const struct core *core, const struct run *run);
 /* Saves it, and sends the wish. */

@@ -18,7 +18,8 @@ struct sequel {
     enum task_event event; /* for FATE_AGAIN */
     uint64_t pause_usec;
     bool asked_for; /* by the job itself, with exit status 99 */
-    bool held;      /* it waits for its owner, and the report says why */
+    bool keeps_place;
+    bool held; /* it waits for its owner, and the report says why */
 };
 
 static void report_fault(struct core *core, const struct run *run, const char *host, const char *reason)
@@ -63,7 +64,8 @@ static void requeue(struct core *core, struct job *job, uint32_t task, struct se
 {
     const struct qmaster_params *params = &core->catalog.config->qmaster;
     tasks_apply(core, job, one_task(task), sequel.event);
-    if (sequel.event != TASK_RETURNS && !(job_is_array(job) ? params->keep_place_of_arrays : params->keep_place)) {
+    if (sequel.event != TASK_RETURNS && !sequel.keeps_place &&
+        !(job_is_array(job) ? params->keep_place_of_arrays : params->keep_place)) {
         sched_job_set_ready(core->sched, &job->sched, false);
         job->sched.since_usec = core->now_usec;
     }
@@ -85,6 +87,24 @@ static bool has_other_paths(const struct run *run)
     return job_outputs_differ(&granted, &present);
 }
 
+static bool is_preempted(const struct run *run)
+{
+    return run->record.displacement >= DISPLACE_REQUEUE;
+}
+
+/* For qstat -why, until the task's next run has ended. */
+static void note_preemption(struct core *core, const struct run *run)
+{
+    const struct strv *by = &run->record.preempted_by;
+    struct setback *setback = setback_find(run->job, run->record.task);
+    if (!is_preempted(run) && !(setback && setback->preempted_by))
+        return;
+    setback = setback_get(run->job, run->record.task);
+    text_replace(&setback->preempted_by, is_preempted(run) && by->count ? by->items[by->count - 1] : NULL);
+    setback->preempted_usec = run->record.displaced_usec;
+    setback_save(core, run->job, setback);
+}
+
 static void conclude(struct core *core, struct run *run, const struct run_report *report, struct sequel sequel)
 {
     struct job *job = run->job;
@@ -98,6 +118,9 @@ static void conclude(struct core *core, struct run *run, const struct run_report
                             .has_other_paths = has_other_paths(run),
                             .task_bytes = run->record.task_usage.maxrss };
     emit(core, (struct core_event){ CORE_RUN_ENDED, .run = run, .fate = sequel.fate });
+    sequel.keeps_place = is_preempted(run);
+    if (sequel.fate != FATE_OVER)
+        note_preemption(core, run);
     run_remove(core, run);
     if (sequel.fate == FATE_OVER) {
         tasks_finish(core, job, &(struct ranges){ &task, 1 }, end);
@@ -120,12 +143,13 @@ static void conclude(struct core *core, struct run *run, const struct run_report
     job_settle(core, job);
 }
 
-/* After an outage qmaster may hear of a reservation's end, or of a lost host, before it hears of an earlier success. */
+/* After an outage qmaster may hear of a reservation's end, or of a lost host, before it hears of an earlier success.
+ * A victim too may have been done before it was told. */
 static void take_back_late_orders(struct run_record *record)
 {
     if (record->deleted_by_master)
         text_replace(&record->deleted_by, NULL);
-    if (record->abort_failure == FAILED_UNKNOWN_TO_HOST) {
+    if (record->abort_failure == FAILED_UNKNOWN_TO_HOST || record->displacement >= DISPLACE_REQUEUE) {
         record->abort_failure = 0;
         text_replace(&record->abort_reason, NULL);
     }
@@ -189,7 +213,8 @@ static void end(struct core *core, struct run *run, const struct run_report *giv
         own = true;
     }
     struct judgement judgement = judge(core, run, &report, own);
-    bool is_rerun = judgement.fate == FATE_AGAIN && report.start_usec && report.failed != FAILED_MIGRATING;
+    bool is_rerun =
+        judgement.fate == FATE_AGAIN && report.start_usec && report.failed != FAILED_MIGRATING && !is_preempted(run);
     struct rerun_verdict verdict = is_rerun ? rerun_request(core, run, reason) : (struct rerun_verdict){ 0 };
     AUTO(freep) char *refusal = verdict.refusal;
     if (refusal)

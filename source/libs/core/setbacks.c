@@ -10,6 +10,8 @@ static const struct field setback_fields[] = {
     MEMBER(4, struct setback, host,        codec_string),
     MEMBER(5, struct setback, resume_usec, codec_u64),
     MEMBER(6, struct setback, reruns,      codec_u32),
+    MEMBER(7, struct setback, preempted_by,   codec_string),
+    MEMBER(8, struct setback, preempted_usec, codec_u64),
 };
 /* clang-format on */
 DECLARE_OBJECT(setback)

@@ -46,7 +46,7 @@ struct links {
     uint32_t failed;             /* a required job that did not */
 };
 
-/* Why a task is in the error state, or pauses before its next try. */
+/* Why a task is in the error state, pauses before its next try, or was requeued. */
 struct setback {
     uint32_t task, tries;
     uint32_t reruns; /* from queues that have a rerun_limit */
@@ -54,6 +54,8 @@ struct setback {
     uint64_t error_usec;
     char *host; /* where it asked to be run again */
     uint64_t resume_usec;
+    char *preempted_by; /* the task for which it was last requeued */
+    uint64_t preempted_usec;
     struct buf unknown;
 };
 
@@ -81,6 +83,7 @@ struct job {
     struct heap_node timer; /* until start_after_usec */
     bool changed : 1, watched : 1, mails_on_abort : 1, interactive : 1, runs_indexed : 1, has_streams : 1,
         has_failed : 1;
+    unsigned rerun : 2;       /* -r, as an enum choice */
     bool tells_start : 1;     /* -sync r */
     bool started_at_once : 1; /* -now y has been met, or that has been told */
 };
@@ -132,6 +135,15 @@ struct run_record {
     struct strv task_counts; /* host=number */
     struct usage task_usage; /* of the tasks that have ended */
     uint32_t simulated_seconds;
+    /* Pre-emption. Other tasks are named as 7 or 7.2. */
+    uint32_t displacement;    /* an enum displacement, as it was asked for; only while it gives way */
+    uint32_t lent;            /* as in its allocation */
+    uint64_t displaced_usec;  /* the last time */
+    struct strv preempted_by; /* the latest last */
+    struct strv preempted;
+    struct buf awaited;       /* the ids of the victims that must end first. With any, its order has not been sent */
+    bool amendable;           /* its hosts can change its limits */
+    struct vec changes;       /* of struct resource_change */
     struct run_report result; /* the master's, in RUN_FINISHING */
     struct buf unknown;
 };
@@ -163,7 +175,9 @@ struct run {
     uint32_t unready_leaders;
     uint32_t ticks; /* since it began to be timed */
     bool timed;
-    bool awaits_port; /* so its qrsh cannot have reached the host; not known after a restart */
+    bool is_stuck;             /* it was waited for in vain, and counts as no victim */
+    uint64_t waits_since_usec; /* of the uptime, for its victims */
+    bool awaits_port;          /* so its qrsh cannot have reached the host; not known after a restart */
     struct heap_node simulation;
     uint64_t simulated_end_usec;
     uint64_t deleted_usec; /* of the uptime; 0 if that was before qmaster started */

@@ -35,6 +35,7 @@ struct asked_limit {
     bool hard;
     const struct centry *centry;
     const char *of_all, *of_master, *of_slaves;
+    bool overrides_queue;
 };
 
 static char *name_limit(enum limit limit, bool hard)
@@ -81,7 +82,8 @@ static struct amount limit_in(const struct core *core, const struct asked_limit 
     const char *text = requested ? requested : takes_default ? centry->default_request : NULL;
     double value;
     if (text && centry && centry_measure(centry, text, &value, &(struct error){ 0 }) == 0 &&
-        (requested && (value > 0 || asked->limit != LIMIT_COUNT) ? value < amount.value : value > 0))
+        (requested && (value > 0 || asked->limit != LIMIT_COUNT) ? value < amount.value || asked->overrides_queue
+                                                                 : value > 0))
         return (struct amount){ (char *)text, value };
     return amount;
 }
@@ -177,14 +179,11 @@ static void add_host(struct share share, struct terms *terms)
     vec_push(&terms->hosts, own);
 }
 
-static void work_out(struct core *core, const struct job *job, const struct allocation *allocation, struct terms *ret)
+/* The instances must be up to date. */
+static void work_out(const struct core *core, const struct request *request, const struct allocation *allocation,
+                     bool overrides_queue, struct terms *ret)
 {
-    /* This comes first, as it also brings the instances up to date. */
-    const char *department = sched_job_department(core->sched, &job->sched);
-    *ret = (struct terms){ .department = streq(department, DEFAULT_DEPARTMENT) ? NULL : xstrdup(department) };
-    const struct request *request = allocation_request(allocation);
     AUTO(freep) struct share *shares = xcalloc(allocation->count, sizeof *shares);
-    buf_append(&ret->digest, job->spec->digest, DIGEST_BYTES);
     for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
         if (share->first_on_host) {
             shares[ret->hosts.count] = allocation_share_on(allocation, node_name(instance_node(share->instance)));
@@ -193,6 +192,7 @@ static void work_out(struct core *core, const struct job *job, const struct allo
     }
     for (unsigned i = 0; i < 2 * LIMIT_COUNT; i++) {
         struct asked_limit asked = ask_limit(request, i / 2, i % 2, core->limit_complexes[i]);
+        asked.overrides_queue = overrides_queue;
         if (asked.limit == LIMIT_RT)
             limit_time(core, allocation, &asked, ret);
         else
@@ -217,26 +217,78 @@ static struct terms *adopt(struct core *core, struct terms *given)
     return terms;
 }
 
-struct terms *terms_make(struct core *core, const struct job *job, const struct allocation *allocation)
+/* Takes the members of the terms. */
+static struct terms *intern(struct core *core, const struct job *job, struct content *spec, struct terms *own)
 {
-    AUTO(terms_clear) struct terms own;
-    work_out(core, job, allocation, &own);
+    buf_append(&own->digest, spec->digest, DIGEST_BYTES);
     if (!job_is_array(job)) {
-        own.spec = content_hold(job->spec);
-        return adopt(core, &own);
+        own->spec = content_hold(spec);
+        return adopt(core, own);
     }
-    buf_reserve(&own.packed, 128);
-    object_pack(&terms_type, &own, &own.packed);
-    struct terms *known = map_get_bytes(&core->terms, own.packed.data, own.packed.size);
+    buf_reserve(&own->packed, 128);
+    object_pack(&terms_type, own, &own->packed);
+    struct terms *known = map_get_bytes(&core->terms, own->packed.data, own->packed.size);
     if (known) {
-        buf_free(&own.packed);
+        buf_free(&own->packed);
         known->references++;
         return known;
     }
-    own.spec = content_hold(job->spec);
-    struct spool_key key = number_key(TABLE_TERMS, own.id = ++core->last.run);
-    spool_batch_put(&core->records, &key, own.packed.data, own.packed.size);
-    return adopt(core, &own);
+    own->spec = content_hold(spec);
+    struct spool_key key = number_key(TABLE_TERMS, own->id = ++core->last.run);
+    spool_batch_put(&core->records, &key, own->packed.data, own->packed.size);
+    return adopt(core, own);
+}
+
+struct terms *terms_make(struct core *core, const struct job *job, const struct allocation *allocation)
+{
+    /* This comes first, as it also brings the instances up to date. */
+    const char *department = sched_job_department(core->sched, &job->sched);
+    AUTO(terms_clear) struct terms own = { .department =
+                                               streq(department, DEFAULT_DEPARTMENT) ? NULL : xstrdup(department) };
+    work_out(core, allocation_request(allocation), allocation, false, &own);
+    return intern(core, job, job->spec, &own);
+}
+
+static void copy_limits(const struct host_terms *from, const struct strv *names, bool named, struct host_terms *to)
+{
+    EACH (struct run_limit, limit, &from->limits)
+        if (strv_contains(names, limit->name) == named)
+            vec_push(&to->limits, object_copy(&run_limit_type, limit));
+}
+
+struct terms *terms_amend(struct core *core, const struct run *run, const struct job_spec *spec,
+                          const struct strv *names)
+{
+    const struct terms *old = run->terms;
+    AUTO(terms_clear) struct terms new = { 0 }, own = { .department = xstrdup(old->department) };
+    AUTO(buf_free) struct buf packed = { 0 };
+    sched_instances(core->sched);
+    work_out(core, &spec->request, run->allocation, true, &new);
+    for (uint32_t i = 0; i < MIN(old->hosts.count, new.hosts.count); i++) {
+        const struct host_terms *before = old->hosts.items[i];
+        struct host_terms *host = xmalloc(sizeof *host);
+        *host = (struct host_terms){ before->nice };
+        strv_extend(&host->usage_scaling, &before->usage_scaling);
+        copy_limits(before, names, false, host);
+        copy_limits(new.hosts.items[i], names, true, host);
+        vec_push(&own.hosts, host);
+    }
+    bool of_memory =
+        strv_contains(names, "h_vmem") || strv_contains(names, "s_vmem") || strv_contains(names, MEMORY_COMPLEX);
+    own.bytes_a_slot = of_memory ? new.bytes_a_slot : old->bytes_a_slot;
+    object_pack(&job_spec_type, spec, &packed);
+    struct content *content = content_intern(core, packed.data, packed.size, false);
+    struct terms *terms = intern(core, run->job, content, &own);
+    content_release(core, content);
+    return terms;
+}
+
+bool terms_has_limit(const struct core *core, const struct centry *centry)
+{
+    for (unsigned i = 0; i < 2 * LIMIT_COUNT; i++)
+        if (core->limit_complexes[i] == centry)
+            return true;
+    return centry == core->memory_complex;
 }
 
 void terms_pack_own(const struct run *run, struct buf *out)
@@ -312,4 +364,27 @@ const struct host_terms *run_terms_on(const struct run *run, const char *host)
         if (streq(node_name(instance_node(shares[i].instance)), host))
             return hosts->items[place];
     return hosts->items[0];
+}
+
+struct vec run_limits(const struct run *run, const struct part *part)
+{
+    struct vec limits = { 0 };
+    EACH (struct run_limit, limit, &run_terms_on(run, (part ? part->host : run->host)->name)->limits)
+        if (!part || !streq(text_or(strchr(text_or(limit->name, ""), '_'), ""), "_rt")) /* the master keeps the time */
+            vec_push(&limits, limit);
+    return limits;
+}
+
+double run_mean_bytes_a_slot(const struct run *run, uint64_t start_usec, uint64_t end_usec)
+{
+    double sum = 0;
+    uint64_t since = start_usec;
+    if (run->record.changes.count == 0 || end_usec <= start_usec)
+        return run->terms->bytes_a_slot;
+    EACH (struct resource_change, change, &run->record.changes) {
+        uint64_t until = MAX(since, MIN(change->usec, end_usec));
+        sum += change->bytes_a_slot * (double)(until - since);
+        since = until;
+    }
+    return (sum + run->terms->bytes_a_slot * (double)(end_usec - since)) / (double)(end_usec - start_usec);
 }

@@ -53,7 +53,8 @@ static const struct field centry_fields[] = {
     FIELD(6, "consumable",  struct centry, consumable,      codec_consumable,  NULL),
     FIELD(7, "default",     struct centry, default_request, codec_string,      NULL),
     FIELD(8, "urgency",     struct centry, urgency,         codec_string,      "0"),
-    UNIVA(0, "aapre", NULL), UNIVA(1, "affinity", NULL), UNIVA(2, "do_report", "YES"), UNIVA(3, "is_static", NULL),
+    FIELD(9, "aapre",       struct centry, foreign[0],      codec_further_column, NULL, .flags = FIELD_FOREIGN),
+    UNIVA(1, "affinity", NULL), UNIVA(2, "do_report", "YES"), UNIVA(3, "is_static", NULL),
 };
 
 #define MEMORY_LIMIT(name) "h_" name " h_" name " MEMORY <= YES NO 0 0\ns_" name " s_" name " MEMORY <= YES NO 0 0\n"
@@ -102,6 +103,14 @@ const char centry_builtin_text[] = "\n"
 
 const struct object_type centry_type =
     OBJECT_TYPE("complex entry", struct centry, centry_fields, KEEPS_UNKNOWN(struct centry));
+
+bool centry_is_freed_by_preemption(const struct centry *centry)
+{
+    bool is_freed = false;
+    if (centry->foreign[0])
+        field_parse(&(struct field){ .codec = &codec_bool }, &is_freed, centry->foreign[0], &(struct error){ 0 });
+    return is_freed;
+}
 
 bool centry_is_builtin(const char *name)
 {

@@ -37,6 +37,8 @@ DECLARE_OBJECT(centry)
 /* The entries of a new cluster, in the form of qconf -sc. They cannot be removed. */
 extern const char centry_builtin_text[];
 bool centry_is_builtin(const char *name);
+/* Its column aapre. */
+bool centry_is_freed_by_preemption(const struct centry *centry);
 /* Whether one of the "name=value" pairs has its name or its shortcut. */
 bool centry_is_among(const struct centry *centry, const struct strv *pairs);
 

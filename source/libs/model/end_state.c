@@ -37,6 +37,7 @@ static const struct rule causes[] = {
     { "one of its hosts does not answer", END_LOST },
     { "sge_execd was stopped*", END_LOST },
     { "rescheduled by *", END_PREEMPTED },
+    { "pre-empted by *", END_PREEMPTED },
     { "exit_status of *", END_FAILED },
     { NULL },
 };

@@ -20,6 +20,10 @@ enum job_filter {
     SHOW_QW = 2048,
     SHOW_HQW = 4096,
     SHOW_EQW = 8192,
+    /* Suspended ones by their letter: S, N and P. */
+    SHOW_SUSPENDED_BY_SYSTEM = 16384,
+    SHOW_LENDS_CONSUMABLES = 32768,
+    SHOW_LENDS_MEMORY = 65536,
 };
 #define SHOW_PRESENT (SHOW_PENDING | SHOW_RUNNING | SHOW_SUSPENDED)
 

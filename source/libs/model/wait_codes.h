@@ -171,5 +171,22 @@ enum wait_code {
     WAIT_START_AFTER_DROPPED,
     WAIT_START_AFTER_FAILURE,
 
+    /* qalter -when now: why there is no room. The arguments are a resource, a place and what is lacking. */
+    WAIT_AMEND_TAKEN,
+    WAIT_AMEND_RESERVED,
+    WAIT_AMEND_QUOTA,
+    WAIT_AMEND_BEYOND_ADVANCE,
+    WAIT_AMEND_NOT_OFFERED,
+    WAIT_AMEND_ADVANCE_ENDS,
+    WAIT_AMEND_TOO_OFTEN,
+
+    /* qstat -why, of pre-emption. The arguments are a task, or nothing, and the other jobs. */
+    WAIT_WHY_SUSPENDED_FOR,
+    WAIT_WHY_ENDING_FOR,
+    WAIT_WHY_REQUEUED_FOR,
+    WAIT_WHY_AWAITS_VICTIMS,
+    WAIT_WHY_HAS_PREEMPTED,
+    WAIT_WHY_MORE_PREEMPTIONS,
+
     WAIT_CODE_END
 };

@@ -33,10 +33,11 @@ void booking_add_share(struct sched *sched, const struct allocation *holder, con
     const struct wants *wants = &holder->category->hard;
     for (const struct want *want = wants->items; want < wants->items + wants->count; want++) {
         bool skipped = holder->holding == HELD_IN_ADVANCE && !want_is_reserved(sched, want);
+        skipped |= booking == BOOK_YIELD && !resource_is_freed(want->resource, holder->yields);
         double amount = skipped ? 0 : sign * want_amount(want, share);
         for (size_t i = 0; i < ARRAY_SIZE(levels) && amount != 0; i++) {
             struct pool *pool = advance_pool(holder->advance, levels[i], want->resource);
-            bool idle = i == 0 && booking == BOOK_HOLD && !stock_at(levels[0], want->resource)->fixed.text &&
+            bool idle = i == 0 && booking != BOOK_TRIAL && !stock_at(levels[0], want->resource)->fixed.text &&
                         !(want->resource == sched->slots && sched->globally_exclusive);
             if (pool || !idle)
                 meter_book(sched, pool ? &pool->meter : &stock_get(levels[i], want->resource)->meter, holder, booking,
@@ -60,4 +61,29 @@ void booking_add(struct sched *sched, const struct allocation *allocation, int s
     if (allocation->pe && !allocation->advance)
         meter_book(sched, pe_meter(sched, allocation->pe), allocation, BOOK_HOLD, sign * (double)allocation->slots);
     maps_book(sched, &allocation->map_grants, sign);
+}
+
+static void book_yield(struct sched *sched, const struct allocation *victim, int sign)
+{
+    AUTO(vec_free) struct vec ids = { 0 };
+    sched->work += victim->count;
+    for (uint32_t i = 0; i < victim->count; i++)
+        booking_add_share(sched, victim, &victim->shares[i], BOOK_YIELD, sign);
+    if (victim->pe && !victim->advance)
+        meter_book(sched, pe_meter(sched, victim->pe), victim, BOOK_YIELD, sign * (double)victim->slots);
+    EACH (struct map_grant, grant, &victim->map_grants)
+        if (resource_is_freed(map_get(&sched->resource_names, grant->resource), victim->yields))
+            vec_push(&ids, grant);
+    if (ids.count)
+        maps_book(sched, &ids, sign);
+}
+
+void booking_set_yield(struct sched *sched, struct allocation *victim, enum displacement how)
+{
+    if (victim->yields == how)
+        return;
+    if (victim->yields)
+        book_yield(sched, victim, 1);
+    if ((victim->yields = how))
+        book_yield(sched, victim, -1);
 }

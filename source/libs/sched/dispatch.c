@@ -10,6 +10,7 @@
 #include "sched/node.h"
 #include "sched/outlook.h"
 #include "sched/place.h"
+#include "sched/preempt.h"
 #include "sched/rank.h"
 #include "sched/refresh.h"
 #include "sched/reserve.h"
@@ -31,6 +32,9 @@ void sched_clock(struct sched *sched, uint64_t now_usec)
     memos_free(sched);
     standings_free(sched);
     advances_update(sched);
+    if (sched->has_put_off_attempt)
+        categories_stir(sched, NULL);
+    sched->has_put_off_attempt = false;
     if (!calendars_update(sched))
         return;
     EACH (struct node, node, &sched->nodes)
@@ -125,7 +129,7 @@ static struct allocation *place_first(struct sched *sched, struct category *cate
     return placed.count ? take_next_of_job(sched) : NULL;
 }
 
-static struct allocation *find_next(struct sched *sched, struct sched_job **ret_job)
+static struct allocation *find_next(struct sched *sched, struct sched_job **ret_job, struct buf *victims)
 {
     if ((sched->open.count == 0 && !sched->claims_due) || !prepare_round(sched))
         return NULL;
@@ -134,6 +138,8 @@ static struct allocation *find_next(struct sched *sched, struct sched_job **ret_
         struct category *category = CONTAINER_OF(first, struct category, awake);
         *ret_job = category->first;
         struct allocation *allocation = place_first(sched, category);
+        if (!allocation && (allocation = preempt_place(sched, category, victims)))
+            allocation->borrows = victims->size;
         if (allocation)
             return start(sched, allocation, *ret_job);
         if (claims_make(sched, category))
@@ -169,13 +175,28 @@ struct decision sched_next(struct sched *sched, uint64_t now_usec)
     if (sched->yielded)
         return (struct decision){ DECISION_PENDING };
     cluster_refresh(sched);
-    decision.allocation = find_next(sched, &decision.job);
+    decision.allocation = find_next(sched, &decision.job, &decision.victims);
     sched->in_round = decision.allocation != NULL;
     decision.is_followed = sched->together.count > 0;
     if (decision.allocation)
         return decision;
     categories_catch_up(sched);
     return (struct decision){ has_more(sched) ? DECISION_PENDING : DECISION_NONE };
+}
+
+struct decision sched_start_in_place_of(struct sched *sched, struct sched_job *job, const struct buf *victims)
+{
+    struct decision decision = { DECISION_NONE, .job = job };
+    cluster_refresh(sched);
+    if (!(decision.allocation = preempt_place_by_hand(sched, job, victims, &decision.victims)))
+        return decision;
+    if (sched->last_started)
+        move_back(sched, TAKE(sched->last_started));
+    decision.kind = DECISION_START;
+    decision.allocation->borrows = decision.victims.size;
+    start(sched, decision.allocation, job);
+    sched->ranking.due = true;
+    return decision;
 }
 
 struct allocation *sched_restore(struct sched *sched, const struct sched_job *job, const struct request *request,
@@ -211,6 +232,8 @@ void sched_release(struct sched *sched, struct allocation *allocation)
     bool orphan_emptied = false;
     cluster_refresh(sched);
     run_unbook(sched, allocation);
+    if (allocation->lent)
+        vec_remove(&sched->victims, allocation);
     for (const struct share *share = allocation->shares; share < allocation->shares + allocation->count; share++) {
         node_update(sched, share->instance->node);
         categories_stir(sched, share->instance->node);

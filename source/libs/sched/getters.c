@@ -65,3 +65,13 @@ uint32_t instance_reserved_slots(const struct instance *instance)
 {
     return instance->reserved;
 }
+
+uint32_t instance_lent_slots(const struct instance *instance)
+{
+    uint32_t slots = 0;
+    if (instance->node->suspending)
+        EACH (struct allocation, run, &instance->node->allocations)
+            for (uint32_t i = 0; run->lent && i < run->count; i++)
+                slots += run->shares[i].instance == instance ? run->shares[i].slots : 0;
+    return slots;
+}

@@ -373,6 +373,13 @@ static void mark_successors(const struct level *level, const struct map_grant *g
     }
 }
 
+bool maps_is_shared(const struct sched *sched, const struct map_grant *grant)
+{
+    const struct id_map *map = map_of(sched, grant);
+    const struct unit *unit = map ? map_get(&map->by_name, grant->id) : NULL;
+    return unit && unit->used > unit->id->count;
+}
+
 void maps_book(struct sched *sched, const struct vec *grants, int sign)
 {
     sched->changes++;

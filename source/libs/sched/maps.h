@@ -19,3 +19,5 @@ bool maps_expect_masks(const struct sched *sched, const struct category *categor
                        const struct survey *survey, const struct share *share, bool *among);
 void maps_choose(struct sched *sched, struct allocation *allocation);
 void maps_book(struct sched *sched, const struct vec *grants, int sign);
+/* Whether more runs have the id than the map allows. */
+bool maps_is_shared(const struct sched *sched, const struct map_grant *grant);

@@ -39,6 +39,8 @@ static double left_at(const struct sched *sched, const struct site *site, const 
     const struct pool *pool = advance_pool(site->outlook->advance, level, resource);
     double left = pool && isfinite(capacity) ? pool->capacity - meter_peak(sched, &pool->meter, site)
                                              : capacity - meter_peak(sched, &stock->meter, site);
+    if (stock->meter.borrowed > 0) /* what is lent is booked twice */
+        left = fmax(left, fmin(0, left + stock->meter.borrowed));
     return resource->centry->type == TYPE_RSMAP ? fmin(left, maps_left(sched, site, level, resource)) : left;
 }
 
@@ -52,6 +54,12 @@ static const struct stock *fill_in(const struct level *level, const struct resou
     if (!ret->fixed.text && resource->centry->consumable)
         ret->fixed = total->fixed.text ? total->fixed : total->load;
     return ret;
+}
+
+struct value match_capacity(const struct level *level, const struct resource *resource, bool of_host)
+{
+    struct stock filled;
+    return (of_host && resource->load_from ? fill_in(level, resource, &filled) : stock_at(level, resource))->fixed;
 }
 
 static size_t collect_bids(const struct sched *sched, const struct site *site, const struct resource *resource,
@@ -179,7 +187,8 @@ static uint32_t slots_under(const struct sched *sched, const struct site *site, 
     const struct stock *stock = stock_at(bid->level, want->resource);
     if (!centry->consumable || bid->offer.source == 'f' || !bid->has_capacity)
         return centry_number_fits(centry, amount, left) ? UNLIMITED : 0;
-    return want_slots_in(want, bid->offer.source == 'l' ? left - meter_trial(&stock->meter, site) : left);
+    return want_slots_in(want, bid->offer.source == 'l' ? left + stock->meter.yielded - meter_trial(&stock->meter, site)
+                                                        : left);
 }
 
 /* A job in an advance reservation cannot ask for what exists only as a capacity that the reservation has no part of. */

@@ -64,6 +64,10 @@ void meter_book(const struct sched *sched, struct meter *meter, const struct all
 {
     if (amount == 0)
         return;
+    if (booking == BOOK_YIELD)
+        add_to(&meter->yielded, -amount);
+    if (booking != BOOK_TRIAL && holder->borrows)
+        add_to(&meter->borrowed, amount);
     if (booking == BOOK_TRIAL || holder->holding == HELD_BY_RUN)
         add_to(booking == BOOK_TRIAL ? &meter->trial : &meter->used, amount);
     else

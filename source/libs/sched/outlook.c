@@ -27,7 +27,8 @@ struct outlook outlook_of(struct sched *sched, struct category *category, const 
 
 const struct vec *outlook_instances(const struct sched *sched, const struct outlook *outlook)
 {
-    return outlook->advance            ? &outlook->advance->instances
+    return outlook->among              ? outlook->among
+           : outlook->advance          ? &outlook->advance->instances
            : outlook->view == VIEW_NOW ? &sched->open
                                        : &sched->instances;
 }
@@ -35,6 +36,8 @@ const struct vec *outlook_instances(const struct sched *sched, const struct outl
 bool outlook_admits(const struct outlook *outlook, const struct instance *instance)
 {
     uint32_t lasting = INSTANCE_SET_STATES | INSTANCE_UNKNOWN | INSTANCE_ORPHANED | INSTANCE_AMBIGUOUS;
+    if (outlook->among)
+        return instance->is_tried;
     if (outlook->view == VIEW_NOW)
         return !(instance->state & ~(uint32_t)(INSTANCE_ALARM | INSTANCE_SUSPEND_ALARM));
     if (outlook->in_advance) /* it may well be enabled by then; until then qrstat warns */

@@ -145,8 +145,8 @@ struct instance *plan_host_at(struct plan *plan, uint32_t place)
             continue;
         vec_push(&plan->hosts, instance);
         EACH (struct instance, neighbour, &instance->node->instances)
-            if (neighbour == instance ||
-                ((neighbour->open || plan->outlook.view != VIEW_NOW) && is_choice(plan, neighbour)))
+            if (neighbour == instance || ((neighbour->open || plan->outlook.among || plan->outlook.view != VIEW_NOW) &&
+                                          is_choice(plan, neighbour)))
                 plan->taken[neighbour->index] = 0;
     }
     return place < plan->hosts.count ? plan->hosts.items[place] : NULL;

@@ -128,11 +128,33 @@ void quotas_book(struct sched *sched, const struct allocation *holder, const str
             map_put_bytes(&rule->tallies, &key, sizeof key, tally);
         }
         for (uint32_t i = 0; i < rule->limit_count; i++)
-            meter_book(sched, &tally->meters[i], holder, booking,
-                       sign * wants_amount(&holder->category->hard, rule->limits[i].resource, share));
-        if ((tally->bookings += sign) == 0)
+            if (booking != BOOK_YIELD || resource_is_freed(rule->limits[i].resource, holder->yields))
+                meter_book(sched, &tally->meters[i], holder, booking,
+                           sign * wants_amount(&holder->category->hard, rule->limits[i].resource, share));
+        if (booking != BOOK_YIELD && (tally->bookings += sign) == 0)
             tally_free(rule, tally);
     }
+}
+
+bool quotas_find_gauge(const struct sched *sched, const struct allocation *holder, const struct share *share,
+                       gauge_test *test, void *context)
+{
+    if (!is_under_quotas(holder))
+        return false;
+    const struct pe *pe = catalog_find(sched->catalog, KIND_PE, holder->pe);
+    struct rule_walk walk = rule_walk_start(sched, holder->category->submitter, share->instance, pe);
+    for (const struct rule *rule; (rule = rule_walk_next(&walk));) {
+        struct tally_key key = key_of(rule, holder->category, pe, share->instance);
+        const struct tally *tally = map_get_bytes(&rule->tallies, &key, sizeof key);
+        for (uint32_t i = 0; tally && i < rule->limit_count; i++) {
+            const struct limit_of_rule *limit = &rule->limits[i];
+            struct gauge gauge = { limit->resource, &tally->meters[i], limit_on(sched, limit, share->instance->node),
+                                   'l', rule->label };
+            if (wants_amount(&holder->category->hard, limit->resource, share) > 0 && test(&gauge, context))
+                return true;
+        }
+    }
+    return false;
 }
 
 void quotas_describe_share(struct sched *sched, const struct allocation *holder, const struct share *share,

@@ -12,6 +12,9 @@ uint32_t quotas_allow(const struct sched *sched, const struct category *category
 /* What runs in an advance reservation counts against no quota. */
 void quotas_book(struct sched *sched, const struct allocation *holder, const struct share *share, enum booking booking,
                  int sign);
+/* Its part of gauges_find(). */
+bool quotas_find_gauge(const struct sched *sched, const struct allocation *holder, const struct share *share,
+                       gauge_test *test, void *context);
 /* Its lines for sched_describe_holdings(). */
 void quotas_describe_share(struct sched *sched, const struct allocation *holder, const struct share *share,
                            const char *head, struct buf *out);

@@ -56,6 +56,7 @@ bool cluster_rebuild(struct sched *sched)
     sched->binding = units_policy(sched->catalog->config);
     sched->config = catalog_sched_config(sched->catalog);
     sched->offset_usec = seconds_to_usec(sched_config_params(sched->config).duration_offset.value);
+    sched->preempts = sched_config_params(sched->config).preempt;
     sched->planning = sched->planning || sched->config->max_reservation;
     claims_drop(sched, NULL, false);
     categories_calm(sched);

@@ -57,6 +57,10 @@ static void describe(struct resource *resource, const struct centry *centry)
     resource->steady = is_steady(centry);
     parse_size(text_or(centry->urgency, "0"), &resource->urgency);
     resource->is_expected_time = centry->type == TYPE_TIME && streq(centry->name, RUN_TIME_COMPLEX);
+    resource->freed_from = streq(centry->name, "slots")             ? DISPLACE_SLOTS
+                           : !centry_is_freed_by_preemption(centry) ? 0
+                           : centry->type == TYPE_MEMORY            ? DISPLACE_MEMORY
+                                                                    : DISPLACE_CONSUMABLES;
     resource->hard = *centry->name == 'h';
     resource->limit = limit_named(text_after(centry->name, resource->hard ? "h_" : "s_"));
 }

@@ -13,6 +13,7 @@
 #include "sched/refresh.h"
 #include "sched/resource.h"
 #include "sched/standing.h"
+#include "sched/tiers.h"
 
 struct sched *sched_new(const struct catalog *catalog, const struct map *accounts, struct sched_hooks hooks)
 {
@@ -35,6 +36,8 @@ void sched_free(struct sched *sched)
         free(name);
     map_free(&sched->class_names);
     vec_free(&sched->together);
+    vec_free(&sched->victims);
+    tiers_free(sched);
     memos_free(sched);
     standings_free(sched);
     pe_meters_free(sched);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/heap.h"
+#include "model/action.h"
 #include "model/catalog.h"
 #include "model/rank.h"
 #include "model/reason.h"
@@ -64,7 +65,7 @@ struct share {
 };
 
 enum holding { HELD_BY_RUN, HELD_FOR_JOB, HELD_IN_ADVANCE };
-enum suspension { SUSPENDED_NOT, SUSPENDED_WITH_QUEUE, SUSPENDED_BY_THRESHOLD };
+enum suspension { SUSPENDED_NOT, SUSPENDED_WITH_QUEUE, SUSPENDED_BY_THRESHOLD, SUSPENDED_BY_PREEMPTION };
 
 /* What one run holds, or a reservation will. The first share is its master's. */
 struct allocation {
@@ -80,11 +81,27 @@ struct allocation {
     enum suspension suspension;
     bool over_threshold;
     bool stopped; /* by qmod -sj */
+    /* What a suspended victim has given up stays booked, so that only the runs that pre-empt get it. */
+    enum displacement lent;   /* 0 unless it is one */
+    bool borrows;             /* it has pre-empted, and so may be booked beyond a capacity */
+    enum displacement yields; /* on trial; 0 outside one */
     double priority, tickets[POLICY_COUNT];
     uint32_t slots, count;
     uint32_t place; /* in sched->allocations */
     struct share shares[];
 };
+
+/* A run that is to give way. */
+struct victim {
+    struct allocation *allocation;
+    enum displacement how;
+    bool costs_nothing; /* it is ending, or has given that up already */
+    bool is_by_hand;    /* of qmod -p, which has chosen `how` */
+};
+
+#define VICTIMS_EACH(item, list) \
+    for (struct victim *item = (struct victim *)(list)->data; \
+         item && item < (struct victim *)(list)->data + (list)->size / sizeof *item; item++)
 
 /* All are optional, and none may call the scheduler. */
 struct sched_hooks {
@@ -96,6 +113,8 @@ struct sched_hooks {
     /* What a run is charged so far, and since when. */
     struct consumption (*charge)(const struct allocation *allocation, uint64_t now_usec, uint64_t *ret_since_usec,
                                  void *context);
+    /* Fills in what would become of a run; false if it cannot give way now. Without this, none does. */
+    bool (*judge_victim)(struct victim *victim, void *context);
     void *context;
 };
 
@@ -139,6 +158,7 @@ uint32_t instance_state(const struct instance *instance);
 const char *instance_ambiguity(const struct instance *instance); /* under INSTANCE_AMBIGUOUS, the attribute */
 uint32_t instance_used_slots(const struct instance *instance);
 uint32_t instance_reserved_slots(const struct instance *instance); /* that advance reservations hold now */
+uint32_t instance_lent_slots(const struct instance *instance);     /* of the used ones, those of suspended victims */
 /* Whether a pattern as in -q names it. */
 bool instance_matches(const struct instance *instance, const struct catalog *catalog, const char *pattern);
 
@@ -168,6 +188,7 @@ struct decision {
     bool is_followed; /* by more of the job's tasks: start it, and ask again before anything else happens */
     struct sched_job *job;
     struct allocation *allocation;
+    struct buf victims; /* of struct victim: the runs that must give way first. The caller frees it */
 };
 struct decision sched_next(struct sched *sched, uint64_t now_usec);
 /* Books what a run was granted before a restart. `request` is the job's as it was then, and is copied. */
@@ -179,6 +200,21 @@ void sched_restore_threshold(struct allocation *allocation);
 /* A run that a person has suspended does not count for slot-wise subordination. This may call the hooks. */
 void sched_set_stopped(struct sched *sched, struct allocation *allocation, bool stopped);
 void sched_release(struct sched *sched, struct allocation *allocation);
+/* Books a task of a job in line in the place of as few of these victims as will do. Nothing is decided if the job does
+ * not fit even then; and it may have none. */
+struct decision sched_start_in_place_of(struct sched *sched, struct sched_job *job, const struct buf *victims);
+/* Suspends a victim. This and the next call the hooks. */
+void sched_displace(struct sched *sched, struct allocation *allocation, enum displacement how);
+/* Resumes the victims whose resources are free again. */
+void sched_resume_victims(struct sched *sched);
+/* After sched_restore(), for a run that has pre-empted. */
+void sched_restore_borrower(struct sched *sched, struct allocation *allocation);
+/* Its time counts from then. */
+void sched_delay_start(struct sched *sched, struct allocation *allocation, uint64_t start_usec);
+/* Books a run for another request, in the same place. `limit_seconds` is its time limit from now on, or 0 for none.
+ * With `ret_lack` it fails, and changes nothing, if what it asks more is not free. */
+bool sched_amend(struct sched *sched, struct allocation *allocation, const struct request *request,
+                 double limit_seconds, struct reason *ret_lack);
 /* Keeps ids of resource maps taken without a run. The vec is borrowed, and must not change, until it is released. */
 void sched_hold_ids(struct sched *sched, const struct vec *map_grants);
 void sched_release_ids(struct sched *sched, const struct vec *map_grants);

@@ -23,6 +23,8 @@ struct value {
 /* How much of one consumable is taken: now, in the placement that is being tried, and later. */
 struct meter {
     double used, trial;
+    double borrowed; /* of what is used, by runs that have pre-empted */
+    double yielded;  /* on trial, by victims; it is not in `used` meanwhile */
     struct timeline *timeline;
 };
 
@@ -65,9 +67,11 @@ struct instance {
     uint32_t reserved;     /* slots that advance reservations hold now */
     const char *ambiguous; /* under INSTANCE_AMBIGUOUS, the attribute */
     bool open;             /* takes more jobs */
+    bool is_tried;         /* for a moment: it is among the instances of an outlook */
     bool overloaded;       /* past a load threshold, at least with the load adjustments of recent jobs */
     struct level level;
     struct subordination subordination;
+    const struct tier *tier;     /* see tiers.h; NULL if no queue is below it */
     struct opening_hours *hours; /* NULL without a calendar */
     uint64_t next_threshold_usec;
     double expected_seconds;            /* its d_rt */
@@ -88,6 +92,7 @@ struct resource {
     const struct resource *property_of;               /* the resource map whose ids it describes */
     const struct resource *load_from, *capacity_from; /* what stands in on a host that has no value for it */
     const struct resource *total;                     /* the load value that this one cannot exceed */
+    enum displacement freed_from;                     /* the mildest suspension that frees it; 0 for none */
     bool is_expected_time;                            /* d_rt */
 };
 
@@ -186,6 +191,7 @@ struct category {
     double last_tickets[POLICY_COUNT]; /* of the last job for which they were calculated */
     uint64_t *candidates;              /* two bits an instance: whether it was looked at, and could ever run it */
     uint64_t candidates_epoch, hopeless_epoch;
+    uint64_t preempts_after_usec; /* since it has tried in vain */
 };
 
 struct extreme {
@@ -290,6 +296,14 @@ struct sched {
     bool claims_due;     /* even if every queue is full */
     struct map advances; /* by id */
 
+    bool preempts;    /* PREEMPT */
+    struct vec tiers; /* see tiers.h */
+    uint64_t tiers_epoch;
+    struct vec victims;       /* the suspended ones, the latest last */
+    uint64_t resumed_change;  /* `changes`, when they were last looked at */
+    uint64_t vain_until_usec; /* by then, time has paid for the attempts that were in vain */
+    bool has_put_off_attempt;
+
     struct memos *memos;
     struct standings *standings;
     struct sched *shadow;        /* hears of each change to the catalog; see shadow.h */
@@ -313,6 +327,7 @@ struct outlook {
     struct map *in_the_way; /* if set, it gets the allocation of each reservation that counts against the request */
     struct advance *advance;
     const struct pe *pe;
+    const struct vec *among; /* if set, only these instances, which are marked `is_tried` and may be full */
 };
 
 /* For a job with -R y that does not fit now. */

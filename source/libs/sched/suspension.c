@@ -1,7 +1,7 @@
 #include "sched/suspension.h"
 
 /* A share in the tree below a queue with a slot-wise list. */
-struct victim {
+struct underling {
     struct share *share;
     uint64_t start_usec;
     uint32_t depth, rank;
@@ -11,7 +11,7 @@ struct victim {
 /* An instance of that tree. */
 struct member_queue {
     struct instance *instance;
-    struct victim order;
+    struct underling order;
 };
 
 struct family {
@@ -54,22 +54,23 @@ static void gather(struct instance *head, struct family *family)
     }
 }
 
-static bool is_lower(const struct victim *a, const struct victim *b)
+static bool is_lower(const struct underling *a, const struct underling *b)
 {
     return a->depth != b->depth ? a->depth > b->depth : a->rank > b->rank;
 }
 
 /* Returns the slots that run in the family, and the share that is next to be suspended. */
-static uint32_t survey(const struct family *family, struct victim *ret)
+static uint32_t survey(const struct family *family, struct underling *ret)
 {
     uint32_t slots = 0;
-    *ret = (struct victim){ 0 };
+    *ret = (struct underling){ 0 };
     EACH (struct allocation, run, &family->members[0].instance->node->allocations) {
         for (struct share *share = run->shares; share < run->shares + run->count; share++) {
             const struct member_queue *member = find_member(family, share->instance);
-            if (!member || run->stopped || share->preempted || (share->instance->state & INSTANCE_SUSPENSIONS))
+            if (!member || run->stopped || run->lent || share->preempted ||
+                (share->instance->state & INSTANCE_SUSPENSIONS))
                 continue;
-            struct victim candidate = member->order;
+            struct underling candidate = member->order;
             candidate.share = share;
             candidate.start_usec = run->start_usec;
             slots += share->slots;
@@ -86,7 +87,7 @@ static uint32_t survey(const struct family *family, struct victim *ret)
 static void preempt(struct instance *head)
 {
     struct family family;
-    struct victim victim;
+    struct underling victim;
     gather(head, &family);
     while (survey(&family, &victim) > head->subordination.slots && victim.share)
         victim.share->preempted = true;
@@ -123,6 +124,8 @@ void subordinate_instances(struct node *node)
 
 static enum suspension suspension_of(const struct allocation *run)
 {
+    if (run->lent)
+        return SUSPENDED_BY_PREEMPTION;
     for (uint32_t i = 0; i < run->count; i++)
         if (run->shares[i].preempted || (run->shares[i].instance->state & INSTANCE_SUSPENSIONS))
             return SUSPENDED_WITH_QUEUE;

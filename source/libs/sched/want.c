@@ -1,5 +1,10 @@
 #include "sched/want.h"
 
+bool resource_is_freed(const struct resource *resource, enum displacement how)
+{
+    return resource && (how >= DISPLACE_REQUEUE || (resource->freed_from && how >= resource->freed_from));
+}
+
 void wants_push(struct wants *wants, struct want want)
 {
     if (wants->count == wants->room)

@@ -9,6 +9,9 @@ static inline bool want_is_reserved(const struct sched *sched, const struct want
     return want->requested || want->resource == sched->slots;
 }
 
+/* Whether a victim gives it up. */
+bool resource_is_freed(const struct resource *resource, enum displacement how);
+
 /* Whether it holds for a slot with these roles. */
 static inline bool want_is_for(const struct want *want, const struct share *roles)
 {

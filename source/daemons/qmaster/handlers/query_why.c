@@ -6,6 +6,7 @@
 #include "sched/describe.h"
 
 #define MOST_PREDECESSORS 5 /* that are named */
+#define MOST_PREEMPTIONS 8
 
 /* Of those that do not run. */
 static uint32_t task_states(const struct job *job)
@@ -135,6 +136,13 @@ static void name_predecessors(const struct core *core, const struct job *job, st
         vec_push(&details->reasons, object_copy(&reason_type, &rest));
 }
 
+/* "It is running" would be wrong. */
+static bool is_displaced_or_waits(const struct job *job)
+{
+    const struct run *run = LIST_FIRST(&job->runs);
+    return job->run_count == 1 && (run->record.lent || run->record.displacement || run->record.awaited.size);
+}
+
 /* All that keeps it out of line, since mending one cause would not be enough. */
 static void explain_standing(const struct core *core, const struct job *job, struct job_details *details)
 {
@@ -142,7 +150,7 @@ static void explain_standing(const struct core *core, const struct job *job, str
     struct vec *reasons = &details->reasons;
     if (code == WAIT_WHY_DEPENDENCIES)
         name_predecessors(core, job, details);
-    else if (code != WAIT_WHY_START_TIME)
+    else if (code != WAIT_WHY_START_TIME && !(code == WAIT_WHY_RUNNING && is_displaced_or_waits(job)))
         vec_push(reasons, object_copy(&reason_type, &(struct reason){ code }));
     if (job_awaits_time(job))
         reasons_add(reasons, WAIT_WHY_START_TIME, "%s", date_format(job->start_after_usec, DATE_EPOCH).text);
@@ -162,6 +170,40 @@ static void explain_in_line(const struct core *core, const struct job *job, stru
     EACH (struct reason, reason, reasons)
         if (reason->code == WAIT_WHY_RESERVED_BY_JOB && parse_u32(reason->arguments.items[0], &id))
             text_replace(&reason->arguments.items[1], core_job(core, id)->name);
+}
+
+static void name_preemption(const struct job *job, uint32_t task, enum wait_code code, const char *others,
+                            uint64_t usec, uint32_t *count, struct vec *reasons)
+{
+    AUTO(freep) char *number = job_is_array(job) ? xasprintf("%u", task) : NULL;
+    if (++*count <= MOST_PREEMPTIONS)
+        reasons_add(reasons, code, "%s%s%s", number, others, date_format(usec, DATE_EPOCH).text);
+}
+
+static void explain_preemptions(const struct job *job, struct vec *reasons)
+{
+    uint32_t count = 0;
+    const struct run *run;
+    LIST_FOREACH (run, &job->runs, of_job) {
+        const struct run_record *record = &run->record;
+        AUTO(buf_free) struct buf victims = { 0 };
+        bool ends = record->displacement >= DISPLACE_REQUEUE;
+        if ((ends || record->lent) && record->preempted_by.count)
+            name_preemption(job, record->task, ends ? WAIT_WHY_ENDING_FOR : WAIT_WHY_SUSPENDED_FOR,
+                            record->preempted_by.items[record->preempted_by.count - 1], record->displaced_usec, &count,
+                            reasons);
+        strv_join(&record->preempted, ", ", &victims);
+        if (record->preempted.count)
+            name_preemption(job, record->task, record->awaited.size ? WAIT_WHY_AWAITS_VICTIMS : WAIT_WHY_HAS_PREEMPTED,
+                            victims.data, record->start_usec, &count, reasons);
+    }
+    if (job->extras)
+        MAP_EACH (const struct setback, setback, &job->extras->setbacks)
+            if (setback->preempted_by)
+                name_preemption(job, setback->task, WAIT_WHY_REQUEUED_FOR, setback->preempted_by,
+                                setback->preempted_usec, &count, reasons);
+    if (count > MOST_PREEMPTIONS)
+        reasons_add(reasons, WAIT_WHY_MORE_PREEMPTIONS, "%u", count - MOST_PREEMPTIONS);
 }
 
 void query_explain(const struct core *core, const struct job *job, bool plain, struct job_details *details)
@@ -186,6 +228,8 @@ void query_explain(const struct core *core, const struct job *job, bool plain, s
         explain_in_line(core, job, reasons);
     else if (job->sched.ready)
         sched_explain_open(core_sched(core), &job->sched, reasons);
+    if (plain)
+        explain_preemptions(job, reasons);
     EACH (struct refusal, refusal, job->extras ? &job->extras->refusals : &(struct vec){ 0 })
         if (refusal->tries)
             reasons_add(reasons, REPLY_TURNED_AWAY, "%s%s", refusal->host, refusal->reason);

@@ -73,6 +73,9 @@ static void account_run(struct master *master, const struct core_event *event)
                                        .nice = run_terms_on(run, place->host)->nice,
                                        .pe_task = task,
                                        .unbound = unbound,
+                                       .preempted = task ? NULL : &run->record.preempted,
+                                       .preempted_by = task ? NULL : &run->record.preempted_by,
+                                       .changes = task ? NULL : &run->record.changes,
                                        .binding = task ? NULL : text_or(event->report->binding, run->binding),
                                        .map_grants = task ? NULL : &run->allocation->map_grants });
 }

@@ -18,6 +18,7 @@
 #define OFFERS "{6}{?8} to {8}{}{?9} or another value{}"
 #define HAS(level) GROUP("{4}: asks {5}, and the " level " has " OFFERS "{?7} free{}")
 
+#define IT "It{?1}s task {1}{}"
 #define NAMED "{1}{?2} ({2}){}"
 #define AFTER(state) "It waits for {?3}the tasks of {}job " NAMED ", {?4}of {}which {?4}task {4} {}" state
 
@@ -179,6 +180,21 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(START_AFTER_FAILURE)  = "starts only if a predecessor fails",
     WAIT(START_AFTER_DROPPED)  = "needs the success of job " NAMED ", which is not expected",
     WAIT(START_NO_JOB)         = "job \"{1}\" does not exist",
+
+    WAIT(AMEND_TAKEN)          = "{2} has {3} too little of {1} free",
+    WAIT(AMEND_RESERVED)       = "an advance reservation needs {3} of its {1} in {2}",
+    WAIT(AMEND_QUOTA)          = "it would exceed the quota {2} by {3} of {1}",
+    WAIT(AMEND_BEYOND_ADVANCE) = "its advance reservation has {3} too little of {1} free in {2}",
+    WAIT(AMEND_NOT_OFFERED)    = "{2} does not offer {1}",
+    WAIT(AMEND_ADVANCE_ENDS)   = "its advance reservation {1} ends before then",
+    WAIT(AMEND_TOO_OFTEN)      = "it has been changed {1} times, the limit",
+
+    WAIT(WHY_SUSPENDED_FOR)    = IT " was pre-empted by job {2} at {@3}, and is suspended until its resources are free again.",
+    WAIT(WHY_ENDING_FOR)       = IT " was pre-empted by job {2} at {@3}, and is ending.",
+    WAIT(WHY_REQUEUED_FOR)     = IT " was pre-empted by job {2} at {@3}, and was requeued.",
+    WAIT(WHY_AWAITS_VICTIMS)   = IT " has pre-empted job {2}, and starts as soon as what it needs is free.",
+    WAIT(WHY_HAS_PREEMPTED)    = IT " has pre-empted job {2}.",
+    WAIT(WHY_MORE_PREEMPTIONS) = "{1} more of its tasks have pre-empted others or were pre-empted.",
 };
 
 #define OF_CLUSTER     { .of_cluster = true }

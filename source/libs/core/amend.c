@@ -1,0 +1,186 @@
+#include "core/amend.h"
+
+#include "core/check_values.h"
+#include "core/run.h"
+#include "core/terms.h"
+#include "model/complex.h"
+#include "model/implicit.h"
+#include "model/job_edit.h"
+
+#include <math.h>
+
+#define MOST_CHANGES 100 /* of one run, since its record keeps each */
+
+static const struct {
+    size_t offset;
+    const char *prefix;
+} lists[] = { { offsetof(struct request, hard), "" },
+              { offsetof(struct request, master_hard), "master:" },
+              { offsetof(struct request, slave_hard), "slave:" } };
+
+struct amendment {
+    struct core *core;
+    struct run *run;
+    struct job_spec spec;
+    struct resource_change change;
+    struct strv names;  /* of the resources that change */
+    const char *raised; /* one of them */
+    bool has_limits;
+};
+
+static void amendment_free(struct amendment *amendment)
+{
+    job_spec_clear(&amendment->spec);
+    resource_change_clear(&amendment->change);
+    strv_free(&amendment->names);
+}
+
+static struct strv *list_of(struct job_spec *spec, size_t index)
+{
+    return (struct strv *)((char *)&spec->request + lists[index].offset);
+}
+
+/* Without a request, a consumable takes its default, and an expected time is endless. */
+static double measure(const struct centry *centry, const char *text)
+{
+    double value = centry->consumable ? 0 : INFINITY;
+    if (text || (centry->consumable && centry->default_request))
+        centry_measure(centry, text_or(text, centry->default_request), &value, &(struct error){ 0 });
+    return value;
+}
+
+static int note_difference(struct amendment *own, size_t list, const char *name, const char *old, const char *new,
+                           struct error *err)
+{
+    const struct centry *centry = catalog_find(&own->core->catalog, KIND_COMPLEX, name);
+    if (streq(old, new) ||
+        (centry && old && new &&centry_is_numeric(centry) && measure(centry, old) == measure(centry, new)))
+        return 0;
+    bool is_limit = centry && terms_has_limit(own->core, centry);
+    bool is_amount = centry && (streq(name, RUN_TIME_COMPLEX) || (centry->consumable && centry->type != TYPE_RSMAP &&
+                                                                  centry->relation != RELATION_EXCL));
+    if (!is_limit && !is_amount)
+        return error_refuse(err, REPLY_AMENDMENT_IMPOSSIBLE, "%s%s", name,
+                            task_name(own->run->job, own->run->record.task).text);
+    /* A scope's request takes the place of the general one, so to add or drop it may be a raise. */
+    if (is_amount && (measure(centry, new) > measure(centry, old) || (list && !(old && new))))
+        own->raised = centry->name;
+    own->has_limits |= is_limit;
+    strv_add(&own->names, name);
+    if (old)
+        strv_push_owned(&own->change.before, xasprintf("%s%s=%s", lists[list].prefix, name, old));
+    if (new)
+        strv_push_owned(&own->change.after, xasprintf("%s%s=%s", lists[list].prefix, name, new));
+    return 0;
+}
+
+static int compare_list(struct amendment *own, size_t list, const struct strv *old, const struct strv *new,
+                        struct error *err)
+{
+    AUTO(strv_free) struct strv all = { 0 };
+    strv_extend(&all, old);
+    strv_extend(&all, new);
+    pairs_fold(&all);
+    EACH (char, pair, &all) {
+        AUTO(freep) char *name = pair_name(pair);
+        if (note_difference(own, list, name, pairs_get(old, name), pairs_get(new, name), err) < 0)
+            return -EINVAL;
+    }
+    return 0;
+}
+
+/* It starts from what the run has, so an earlier qalter for the next run does not come into force with it. */
+static int compose(struct amendment *own, const struct action *action, struct error *err)
+{
+    const struct catalog *catalog = &own->core->catalog;
+    AUTO(job_spec_clear) struct job_spec edited = { 0 };
+    spec_unpack(own->run->terms->spec, NULL, &own->spec);
+    spec_unpack(own->run->terms->spec, NULL, &edited);
+    if (job_options_apply(catalog, &action->changes, &action->edits, &action->spec, &edited, err) < 0 ||
+        core_check_all_resources(catalog, &edited.request, &edited, err) < 0)
+        return -EINVAL;
+    for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+        if (compare_list(own, i, list_of(&own->spec, i), list_of(&edited, i), err) < 0)
+            return -EINVAL;
+        strv_move(list_of(&own->spec, i), list_of(&edited, i));
+    }
+    return 0;
+}
+
+static const char *find_raised_limit(const struct terms *old, const struct terms *new)
+{
+    for (uint32_t i = 0; i < new->hosts.count; i++) {
+        EACH (struct run_limit, before, &((const struct host_terms *)old->hosts.items[i])->limits) {
+            bool holds = false;
+            EACH (struct run_limit, after, &((const struct host_terms *)new->hosts.items[i])->limits)
+                holds |= streq(before->name, after->name) && after->value <= before->value;
+            if (!holds)
+                return before->name;
+        }
+    }
+    return NULL;
+}
+
+/* A host that is away would end the run at its old limit. */
+static int check_hosts(const struct run *run, const char *name, struct error *err)
+{
+    const struct exec_host *host = run->host;
+    const struct part *part;
+    if (run->record.simulated || run->state == RUN_ORDERED)
+        return 0;
+    if (!run->record.amendable)
+        return error_refuse(err, REPLY_AMENDMENT_TOO_OLD, "%s", name);
+    LIST_FOREACH (part, &run->parts, of_run)
+        host = part->host->link ? host : part->host;
+    return host->link ? 0 : error_refuse(err, REPLY_ATTACH_HOST_AWAY, "%s%s", name, host->name);
+}
+
+static int book(struct amendment *own, const struct identity *who, const struct terms *terms, struct error *err)
+{
+    struct run *run = own->run;
+    struct task_name name = task_name(run->job, run->record.task);
+    const char *raised = text_or(own->raised, find_raised_limit(run->terms, terms));
+    AUTO(reason_clear) struct reason lack = { 0 };
+    if (raised && !core_is_operator(own->core, who))
+        return error_refuse(err, REPLY_AMENDMENT_NEEDS_OPERATOR, "%s%s%s", who->user, raised, name.text);
+    if (own->has_limits && check_hosts(run, name.text, err) < 0)
+        return -EINVAL;
+    if (run->record.changes.count >= MOST_CHANGES)
+        lack = reason_make(WAIT_AMEND_TOO_OFTEN, "%u", MOST_CHANGES);
+    else if (sched_amend(own->core->sched, run->allocation, &own->spec.request, terms->seconds, raised ? &lack : NULL))
+        return 0;
+    const struct strv *figures = &lack.arguments;
+    error_encode(err, 1, lack.code, "%s%s%s", figures->items[0], figures->count > 1 ? figures->items[1] : "",
+                 figures->count > 2 ? figures->items[2] : "");
+    error_wrap(err, 1, REPLY_AMENDMENT_WITHOUT_ROOM, "%s", name.text);
+    return -EINVAL;
+}
+
+int run_amend(const struct target *target, struct run *run, struct error *err)
+{
+    struct core *core = target->core;
+    const struct identity *who = target_who(target);
+    struct task_name name = task_name(run->job, run->record.task);
+    AUTO(amendment_free) struct amendment own = { core, run };
+    if (compose(&own, target->action, err) < 0)
+        return -EINVAL;
+    if (own.names.count == 0)
+        return 0;
+    if (run_is_ending(run))
+        return error_refuse(err, REPLY_AMENDMENT_TOO_LATE, "%s", name.text);
+    struct terms *old = run->terms, *new = terms_amend(core, run, &own.spec, &own.names);
+    if (book(&own, who, new, err) < 0) {
+        terms_release(core, new);
+        return -EINVAL;
+    }
+    own.change.usec = core->now_usec;
+    own.change.by = xasprintf("%s@%s", who->user, who->host);
+    own.change.bytes_a_slot = old->bytes_a_slot;
+    vec_push(&run->record.changes, object_copy(&resource_change_type, &own.change));
+    run->terms = new;
+    run->record.terms = new->id;
+    terms_release(core, old);
+    run_changed(core, run);
+    target_reply(target, 0, REPLY_RUN_AMENDED, "%s", name.text);
+    return 0;
+}

@@ -1,0 +1,16 @@
+/* Runs that give way to others. The job that pre-empts is booked at once, so nobody else gets what is freed, and its
+ * order waits until the victims that are requeued or ended have gone. */
+#pragma once
+
+#include "core/internal.h"
+
+/* The scheduler's hook. */
+bool preempt_judge(struct victim *victim, void *core);
+/* For a new run that has yet to be saved. The victims are a decision's. */
+void preempt_for(struct core *core, struct run *run, const struct buf *victims);
+
+enum room { ROOM_IS_FREE, ROOM_IS_AWAITED, ROOM_IS_LOST };
+/* Of a run that has `awaited` victims. */
+enum room preempt_room(struct core *core, const struct run *run);
+/* Gives the scheduler's copy of a run what was decided about it since its start. */
+void run_restore_booking(struct sched *sched, const struct run *run, struct allocation *allocation);
