@@ -35,6 +35,52 @@ b = bytearray(100 << 20); time.sleep(999)"' -l s_rss=40M
   is "$(<"$out")" 'files do not count'
 }
 
+has_property() { [[ $(property "$1" "${3:-$scope}") == "$2" ]]; }
+
+test_limits_change_while_the_job_runs() {
+  execd_params VMEM_RLIMIT=true
+  start 'until [ -e $JOB_ID.grow ]; do sleep 0.5; done && { hog memory 120; ulimit -Ht; hog memory 120 stay; } &' \
+    -l h_vmem=60M,s_rss=50M,h_data=60M,h_cpu=100
+  qalter -when now -mods l_hard h_vmem 300M -mods l_hard s_rss 250M -clears l_hard h_data -mods l_hard h_cpu 200 "$job"
+  await has_property MemoryHigh $((250 << 20))
+  is "$(property MemoryMax) $(property MemorySwapMax)" "$((300 << 20)) 0"
+  has_new_rlimits() { for pid in $(pgrep -u alice -x dash); do grep -q "address space *$((300 << 20)) " "/proc/$pid/limits" || return; done; }
+  await has_new_rlimits
+  systemctl restart ocs8012-execd
+  systemctl daemon-reload
+  touch "$out.grow"
+  await grep -qx 200 "$out"
+  is "$(xargs <"$out")" 'ready done 200'
+  await eval '(($(property MemoryCurrent) > 120 << 20))'
+  await qalter -when now -adds l_hard h_rss 40M "$job"
+  ended
+  has "$(accounted end_reason)" 'h_rss=40M'
+  execd_params none
+
+  start true -l h_rss=60M
+  qalter -when now -clears l_hard h_rss "$job"
+  await has_property MemoryMax infinity
+  is "$(property MemorySwapMax)" infinity
+  finish
+  no_job_units
+}
+
+test_limits_of_a_slice_change() {
+  tight
+  start '$SGE_BINARY_PATH/qrsh -inherit -nostdin node-1 "echo task; until [ -e $PWD/$JOB_ID.grow ]; do sleep 0.5; done
+    hog memory 150" &' -pe mpich 2 -l m_mem_free=40M
+  await grep -q task "$out"
+  qalter -when now -mods l_hard m_mem_free 100M "$job"
+  await has_property MemoryMax $((200 << 20)) "ocs8012-jobs-$job.slice"
+  is "$(property MemoryMax "ocs8012.$job-1.node-1.scope")" infinity
+  touch "$out.grow"
+  await grep -q 'done' "$out"
+  finish
+  is "$(accounted failed | sort -u)" 0
+  no_job_units
+  fails compgen -G "/run/systemd/*/ocs8012-jobs-$job.slice*"
+}
+
 test_binding() {
   local show='grep Cpus_allowed_list /proc/self/status' first
   start "echo \$SGE_BINDING; $show; taskset -c 0-7 $show" -binding linear:1:1,0

@@ -50,8 +50,10 @@ ssize_t callers_receive(int fd, int flags, struct buf *ret)
     ssize_t size = recv(fd, NULL, 0, flags | MSG_PEEK | MSG_TRUNC);
     if (size <= 0)
         return size;
-    buf_resize(ret, (size_t)size);
-    return recv(fd, ret->data, ret->size, flags);
+    size = recv(fd, buf_reserve(ret, (size_t)size), (size_t)size, flags);
+    if (size > 0)
+        buf_resize(ret, (size_t)size);
+    return size;
 }
 
 /* An execd that died with our messages unread shows as a reset, ahead of what it had sent. */

@@ -7,7 +7,7 @@
 /* Waits once, until that time on the monotonic clock, for a caller, the end of a child, or `fd`. Answers the callers,
  * and says whether `fd` can be read. */
 bool callers_wait(struct shepherd *shepherd, int fd, uint64_t until);
-/* Like recv(), for one message of any size. */
+/* Like recv(), for one message of any size, into an empty buffer. */
 ssize_t callers_receive(int fd, int flags, struct buf *ret);
 /* Answers those who wait now. */
 void callers_hear(struct shepherd *shepherd);

@@ -1,6 +1,7 @@
 """The workloads that flatter this project least."""
 
 import contextlib
+import json
 import os
 import signal
 import statistics
@@ -8,7 +9,7 @@ import time
 from pathlib import Path
 
 from . import gridengine
-from .process import as_user, await_exit, await_true, check, now, repeat, run
+from .process import as_user, await_exit, await_true, check, now, own_cpu_seconds, repeat, run
 from .workloads import WORKLOADS, Row, await_success, block_both_slots
 
 OURS = ("ours",)
@@ -104,6 +105,16 @@ def put_longest_turn(during):
     Row(f"longest turn: {during}", "s").put(seconds, f"{1000 * computing:.0f} ms of it computing")
 
 
+def time_causes(system, jobs, state=""):
+    take_turns()
+    with Row(f"{jobs} jobs: qstat -why -g c{state}", "s") as row:
+        began, computed = now(), own_cpu_seconds(system.master_pid())
+        answer = json.loads(run("qstat", "-why", "-g", "c", "-fmt", "json", limit=600).output)
+        row.put(now() - began, f"{1000 * (own_cpu_seconds(system.master_pid()) - computed):.0f} ms of CPU for "
+                f"{answer['waiting_tasks']} jobs and {len(answer['causes'])} causes")
+    put_longest_turn(f"qstat -why -g c{state}")
+
+
 def crowd(start, sizes, jobs, user_count, host_count, with_turns=False):
     system = start(slots=16)
     report_turns = put_longest_turn if with_turns else lambda during: None
@@ -150,6 +161,11 @@ def crowd(start, sizes, jobs, user_count, host_count, with_turns=False):
         run("qconf", "-mattr", "exechost", "complex_values", "h_vmem=65G", hosts[0])
         keep_asking()
         report_turns("after a qconf")
+        time_causes(system, jobs)
+        run("qmod", "-d", "sim.q@@odd")
+        run("qconf", "-mattr", "queue", "slots", "32", "sim.q")
+        keep_asking()
+        time_causes(system, jobs, " with idle slots")
 
 
 def chain(start, sizes):
