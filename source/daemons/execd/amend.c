@@ -3,6 +3,8 @@
 #include "model/amendment.h"
 #include "task.h"
 
+#include <sys/resource.h>
+
 void amendment_deliver(struct task *task)
 {
     if (task->control && task->amendment.size && !task->has_amendment)
@@ -22,11 +24,20 @@ void amendment_take(struct execd *execd, const struct run_amendment *amendment)
     amendment_deliver(task);
 }
 
+/* It is tried on a limit that is finite by default, and means nothing to execd. */
+bool amendment_can_raise_rlimits(void)
+{
+    struct rlimit present;
+    return getrlimit(RLIMIT_MSGQUEUE, &present) == 0 &&
+           setrlimit(RLIMIT_MSGQUEUE, &(struct rlimit){ present.rlim_cur, RLIM_INFINITY }) == 0 &&
+           setrlimit(RLIMIT_MSGQUEUE, &present) == 0;
+}
+
 void amendment_hear(const struct task *task, char news)
 {
     if (news == NEWS_RLIMITS_STAY)
-        log_warning("job %s: some of its processes keep an old rlimit; to raise a hard one takes CAP_SYS_RESOURCE",
-                    task->label);
+        log_warning("job %s: some of its processes keep an old rlimit%s", task->label,
+                    amendment_can_raise_rlimits() ? "" : "; to raise a hard one takes CAP_SYS_RESOURCE");
     else if (news == NEWS_UNIT_STAYS)
         log_warning("job %s: systemd has refused its new memory limits", task->label);
 }
