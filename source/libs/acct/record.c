@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "model/resource_change.h"
 
 #include <ctype.h>
 #include <jansson.h>

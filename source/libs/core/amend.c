@@ -7,16 +7,7 @@
 #include "model/implicit.h"
 #include "model/job_edit.h"
 
-#include <math.h>
-
 #define MOST_CHANGES 100 /* of one run, since its record keeps each */
-
-static const struct {
-    size_t offset;
-    const char *prefix;
-} lists[] = { { offsetof(struct request, hard), "" },
-              { offsetof(struct request, master_hard), "master:" },
-              { offsetof(struct request, slave_hard), "slave:" } };
 
 struct amendment {
     struct core *core;
@@ -35,26 +26,12 @@ static void amendment_free(struct amendment *amendment)
     strv_free(&amendment->names);
 }
 
-static struct strv *list_of(struct job_spec *spec, size_t index)
-{
-    return (struct strv *)((char *)&spec->request + lists[index].offset);
-}
-
-/* Without a request, a consumable takes its default, and an expected time is endless. */
-static double measure(const struct centry *centry, const char *text)
-{
-    double value = centry->consumable ? 0 : INFINITY;
-    if (text || (centry->consumable && centry->default_request))
-        centry_measure(centry, text_or(text, centry->default_request), &value, &(struct error){ 0 });
-    return value;
-}
-
 static int note_difference(struct amendment *own, size_t list, const char *name, const char *old, const char *new,
                            struct error *err)
 {
     const struct centry *centry = catalog_find(&own->core->catalog, KIND_COMPLEX, name);
-    if (streq(old, new) ||
-        (centry && old && new &&centry_is_numeric(centry) && measure(centry, old) == measure(centry, new)))
+    if (streq(old, new) || (centry && old && new &&centry_is_numeric(centry) &&
+                            request_measure(centry, old) == request_measure(centry, new)))
         return 0;
     bool is_limit = centry && terms_has_limit(own->core, centry);
     bool is_amount = centry && (streq(name, RUN_TIME_COMPLEX) || (centry->consumable && centry->type != TYPE_RSMAP &&
@@ -63,14 +40,14 @@ static int note_difference(struct amendment *own, size_t list, const char *name,
         return error_refuse(err, REPLY_AMENDMENT_IMPOSSIBLE, "%s%s", name,
                             task_name(own->run->job, own->run->record.task).text);
     /* A scope's request takes the place of the general one, so to add or drop it may be a raise. */
-    if (is_amount && (measure(centry, new) > measure(centry, old) || (list && !(old && new))))
+    if (is_amount && (request_measure(centry, new) > request_measure(centry, old) || (list && !(old && new))))
         own->raised = centry->name;
     own->has_limits |= is_limit;
     strv_add(&own->names, name);
     if (old)
-        strv_push_owned(&own->change.before, xasprintf("%s%s=%s", lists[list].prefix, name, old));
+        strv_push_owned(&own->change.before, xasprintf("%s%s=%s", hard_list_prefixes[list], name, old));
     if (new)
-        strv_push_owned(&own->change.after, xasprintf("%s%s=%s", lists[list].prefix, name, new));
+        strv_push_owned(&own->change.after, xasprintf("%s%s=%s", hard_list_prefixes[list], name, new));
     return 0;
 }
 
@@ -99,10 +76,11 @@ static int compose(struct amendment *own, const struct action *action, struct er
     if (job_options_apply(catalog, &action->changes, &action->edits, &action->spec, &edited, err) < 0 ||
         core_check_all_resources(catalog, &edited.request, &edited, err) < 0)
         return -EINVAL;
-    for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
-        if (compare_list(own, i, list_of(&own->spec, i), list_of(&edited, i), err) < 0)
+    for (size_t i = 0; i < HARD_LISTS; i++) {
+        if (compare_list(own, i, request_hard_list(&own->spec.request, i), request_hard_list(&edited.request, i), err) <
+            0)
             return -EINVAL;
-        strv_move(list_of(&own->spec, i), list_of(&edited, i));
+        strv_move(request_hard_list(&own->spec.request, i), request_hard_list(&edited.request, i));
     }
     return 0;
 }

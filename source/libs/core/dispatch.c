@@ -203,7 +203,10 @@ static bool follow_decisions(struct core *core, unsigned *starts)
         if (decision.kind != DECISION_START)
             return decision.kind == DECISION_PENDING;
         dispatch_start(core, &decision);
-        buf_free(&decision.victims);
+        if (decision.victims.size) { /* to choose them was work enough for a slice */
+            buf_free(&decision.victims);
+            return ++*starts;
+        }
         is_followed = decision.is_followed;
     }
     return true;

@@ -10,6 +10,7 @@
 #include "model/job_ends.h"
 #include "model/job_filter.h"
 #include "model/records.h"
+#include "model/resource_change.h"
 #include "model/run.h"
 #include "sched/sched.h"
 

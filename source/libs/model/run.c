@@ -40,14 +40,6 @@ static const struct field run_limit_fields[] = {
 const struct object_type run_limit_type = OBJECT_TYPE("limit", struct run_limit, run_limit_fields);
 static const struct codec codec_run_limits = CODEC_OBJECTS(run_limit_type);
 
-MESSAGE(resource_change,
-    MEMBER(1, struct resource_change, usec,         codec_u64),
-    MEMBER(2, struct resource_change, by,           codec_string),
-    MEMBER(3, struct resource_change, before,       codec_strings),
-    MEMBER(4, struct resource_change, after,        codec_strings),
-    MEMBER(5, struct resource_change, bytes_a_slot, codec_double))
-const struct codec codec_resource_changes = CODEC_OBJECTS(resource_change_type);
-
 MESSAGE(run_amendment,
     MEMBER(1, struct run_amendment, id,     codec_u64),
     MEMBER(2, struct run_amendment, limits, codec_run_limits))

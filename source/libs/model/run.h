@@ -40,16 +40,6 @@ struct run_limit {
 };
 DECLARE_OBJECT(run_limit)
 
-/* One qalter -when now, with the requests that it changed as name=value. */
-struct resource_change {
-    uint64_t usec;
-    char *by;
-    struct strv before, after; /* of a scope, as master:name=value or slave:name=value */
-    double bytes_a_slot;       /* until then, as in its terms */
-};
-DECLARE_OBJECT(resource_change)
-extern const struct codec codec_resource_changes;
-
 /* All the limits of a run, or of one of its parts, as qalter -when now has left them. Saying it twice does no harm. */
 struct run_amendment {
     uint64_t id;

@@ -18,12 +18,14 @@ static bool may_preempt(struct sched *sched, struct category *category, const st
            !outlook_obstacle(sched, category, &outlook);
 }
 
+/* A victim that is suspended already is in any queue's reach, or it would shield the run that has displaced it. */
 static void list_candidates(struct sched *sched, const struct tier *tier, struct buf *out)
 {
     sched->work += sched->allocations.count;
     EACH (struct allocation, run, &sched->allocations) {
         struct victim victim = { run };
-        if (!run->advance && tier_is_above(tier, run) && sched->hooks.judge_victim(&victim, sched->hooks.context))
+        if (!run->advance && (run->lent || tier_is_above(tier, run)) &&
+            sched->hooks.judge_victim(&victim, sched->hooks.context))
             buf_append(out, &victim, sizeof victim);
     }
 }
@@ -81,5 +83,15 @@ struct allocation *preempt_place_by_hand(struct sched *sched, const struct sched
     EACH (struct instance, instance, &sched->instances)
         if (!instance->open && !instance->state)
             vec_push(&among, instance);
-    return victims_choose(sched, job, &among, candidates, victims);
+    AUTO(buf_free) struct buf all = { 0 };
+    AUTO(map_free) struct map named = { 0 };
+    buf_append(&all, candidates->data, candidates->size);
+    VICTIMS_EACH(victim, candidates)
+    map_put_bytes(&named, &victim->allocation, sizeof(void *), victim);
+    EACH (struct allocation, run, &sched->victims) {
+        struct victim victim = { run };
+        if (!map_get_bytes(&named, &run, sizeof(void *)) && sched->hooks.judge_victim(&victim, sched->hooks.context))
+            buf_append(&all, &victim, sizeof victim);
+    }
+    return victims_choose(sched, job, &among, &all, victims);
 }

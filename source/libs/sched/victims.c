@@ -7,10 +7,12 @@
 #include "sched/want.h"
 
 /* Once there is a choice, a better one is looked for with this much work. */
-#define MOST_WORK_TO_IMPROVE 100000
+#define MOST_WORK_TO_IMPROVE 60000
 
 struct candidate {
     struct victim victim;
+    uint64_t start_usec; /* of its run; here, for a quicker sort */
+    uint32_t job;
     double size; /* how much of the job's request it has: up to 1 for each resource */
 };
 
@@ -49,19 +51,24 @@ static void set_yields(struct search *search, const struct vec *candidates, bool
         set_yield(search, candidate, yield);
 }
 
+static struct candidate candidate_of(const struct victim *victim)
+{
+    return (struct candidate){ *victim, victim->allocation->start_usec, victim->allocation->job->id };
+}
+
 /* Of runs that began at one moment, the later job is the younger. */
-static int compare_ages(const struct allocation *a, const struct allocation *b)
+static int compare_ages(const struct candidate *a, const struct candidate *b)
 {
     return a->start_usec != b->start_usec ? (a->start_usec < b->start_usec ? 1 : -1)
-           : a->job != b->job             ? (a->job->id < b->job->id ? 1 : -1)
-                                          : (a->place < b->place) - (a->place > b->place);
+                                          : (a->job < b->job) - (a->job > b->job);
 }
 
 static int youngest_first(const void *a, const void *b)
 {
-    const struct victim *x = &(*(struct candidate *const *)a)->victim, *y = &(*(struct candidate *const *)b)->victim;
-    return x->costs_nothing != y->costs_nothing ? y->costs_nothing - x->costs_nothing
-                                                : compare_ages(x->allocation, y->allocation);
+    const struct candidate *x = *(struct candidate *const *)a, *y = *(struct candidate *const *)b;
+    int order = x->victim.costs_nothing != y->victim.costs_nothing ? y->victim.costs_nothing - x->victim.costs_nothing
+                                                                   : compare_ages(x, y);
+    return order ? order : (x < y) - (x > y);
 }
 
 static int largest_first(const void *a, const void *b)
@@ -73,19 +80,19 @@ static int largest_first(const void *a, const void *b)
 
 struct harm {
     uint32_t count;
-    const struct allocation *oldest;
+    struct candidate oldest;
 };
 
 static void harm_add(struct harm *harm, const struct victim *victim)
 {
-    harm->count += !victim->costs_nothing;
-    if (!victim->costs_nothing && (!harm->oldest || compare_ages(victim->allocation, harm->oldest) > 0))
-        harm->oldest = victim->allocation;
+    struct candidate one = candidate_of(victim);
+    if (!victim->costs_nothing && (harm->count++ == 0 || compare_ages(&one, &harm->oldest) > 0))
+        harm->oldest = one;
 }
 
 static bool is_less(struct harm one, struct harm other)
 {
-    return one.count != other.count ? one.count < other.count : one.count && compare_ages(one.oldest, other.oldest) < 0;
+    return one.count != other.count ? one.count < other.count : compare_ages(&one.oldest, &other.oldest) < 0;
 }
 
 static struct harm harm_of(const struct vec *candidates)
@@ -230,6 +237,7 @@ static void try_younger(struct search *search, struct vec *candidates)
     vec_sort(candidates, youngest_first);
     vec_sort(&search->best, youngest_first);
     set_yields(search, &search->best, true);
+    bool has_swapped = false;
     for (uint32_t i = search->best.count; i-- > 0 && may_improve(search);) {
         set_yield(search, search->best.items[i], false);
         EACH (struct candidate, other, candidates) {
@@ -240,6 +248,7 @@ static void try_younger(struct search *search, struct vec *candidates)
             set_yield(search, other, true);
             if (fits(search)) {
                 search->best.items[i] = other;
+                has_swapped = true;
                 break;
             }
             set_yield(search, other, false);
@@ -247,6 +256,8 @@ static void try_younger(struct search *search, struct vec *candidates)
         set_yield(search, search->best.items[i], true);
     }
     set_yields(search, &search->best, false);
+    if (!has_swapped)
+        return;
     /* Now one of the others may not be needed. */
     AUTO(vec_free) struct vec kept = search->best;
     search->best = (struct vec){ 0 };
@@ -260,12 +271,18 @@ static bool find_best(struct search *search, const struct vec *among, struct vec
         return false;
     if (harm_of(&search->best).count <= 1)
         return true;
-    search->most_work = search->sched->work + MOST_WORK_TO_IMPROVE;
-    EACH (struct candidate, candidate, candidates)
+    bool sizes_differ = false;
+    EACH (struct candidate, candidate, candidates) {
         candidate->size = size_of(search->category, &candidate->victim);
-    try_order(search, candidates, largest_first);
+        sizes_differ |= candidate->size != ((struct candidate *)candidates->items[0])->size;
+    }
+    if (sizes_differ)
+        try_order(search, candidates, largest_first);
+    search->most_work = search->sched->work + MOST_WORK_TO_IMPROVE;
     try_each_host(search, among, candidates);
-    try_younger(search, candidates);
+    search->most_work = search->sched->work + MOST_WORK_TO_IMPROVE / 4;
+    if (sizes_differ)
+        try_younger(search, candidates);
     return search->has_best;
 }
 
@@ -278,7 +295,7 @@ struct allocation *victims_choose(struct sched *sched, const struct sched_job *j
     struct allocation *allocation = NULL;
     VICTIMS_EACH(victim, candidates)
     {
-        all[list.count].victim = *victim;
+        all[list.count] = candidate_of(victim);
         vec_push(&list, &all[list.count]);
     }
     set_among(&search, among);

@@ -62,8 +62,13 @@ static void account_run(struct master *master, const struct core_event *event)
         if (event->part && !streq(place->host, event->part->record.host))
             place = grant;
     AUTO(freep) char *unbound = describe_unbound(run, place, task != NULL);
+    const struct request *granted = allocation_request(run->allocation);
+    AUTO(request_freep) struct request *mean = run->record.changes.count ? object_copy(&request_type, granted) : NULL;
+    if (mean) /* reports multiply it by the run's time */
+        resource_changes_average(&run->record.changes, core_catalog(master->core), event->report->start_usec,
+                                 event->report->end_usec, mean);
     write_record(master, event,
-                 (struct acct_record){ .request = allocation_request(run->allocation),
+                 (struct acct_record){ .request = mean ? mean : granted,
                                        .queue = place->queue,
                                        .host = place->host,
                                        .department = text_or(run->terms->department, DEFAULT_DEPARTMENT),
