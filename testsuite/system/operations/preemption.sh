@@ -1,0 +1,96 @@
+# Pre-emption on real hosts: suspending, requeueing and checkpointing, each through a crash of qmaster.
+# shellcheck source=testsuite/lab/faults.sh
+source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
+why() { MASK='/pre-empted/!d' run qstat -why "$1"; }
+file hold.sh <<'END'
+#!/bin/sh
+#$ -o /dev/null -j y
+cd /srv/home/alice
+trap '' USR2
+trap 'touch saved; exit 1' USR1
+[ "$USER" != alice ] || echo $$ >"pid.$JOB_ID"
+until [ -e "release.$JOB_ID" ]; do sleep 0.2; done
+END
+
+echo '== the recipe of operations.md'
+add_queue low.q hostlist node2 slots 1
+set_queue hostlist node1
+qconf -sc >complexes
+echo 'vcs vcs INT <= YES YES 0 0 YES' >>complexes
+run qconf -Mc complexes
+run qconf -aattr exechost complex_values vcs=1 global
+run qconf -aattr queue subordinate_list low.q all.q
+set_sched params PREEMPT=true
+
+echo '== a job that may not run again is suspended'
+submit alice -q low.q -l vcs=1 hold.sh
+await 'test -s pid.1'
+submit alice -q low.q -l vcs=1 hold.sh
+submit bob -q all.q -l vcs=1 hold.sh
+await_state 3 r
+await '[[ $(on_host node2 ps -o state= -p $(cat pid.1)) == T ]]'
+crash_and_restart_qmaster
+await all_hosts_report
+run jobs_now
+why 1
+why 3
+MASK='/vcs/!d' run qhost -F vcs -h node1
+run queue_states
+touch release.3
+await_state 1 r
+run jobs_now
+touch release.1 release.2
+drained
+accounted 1 'failed|end_reason|preempted|preempted_by'
+accounted 3 'failed|end_reason|preempted|preempted_by'
+
+echo '== the job waits for a victim that takes its time, and nobody else gets the licence'
+quietly qconf -mattr queue notify 0:10:0 low.q
+submit alice -q low.q -r y -notify -l vcs=1 hold.sh
+await 'test -s pid.4'
+submit bob -q all.q -l vcs=1 hold.sh
+await_state 5 t
+submit root -q low.q -p 1000 -l vcs=1 hold.sh
+crash_and_restart_qmaster
+await all_hosts_report
+run jobs_now
+why 4
+why 5
+on_host node2 kill -KILL "$(cat pid.4)"
+await_state 5 r
+run jobs_now
+why 4
+accounted 4 'failed|end_reason|preempted_by'
+MASK='/preempted/!d; s/ +[0-9:.]+ .*//' run qacct -j 4 -brief
+quietly qdel 4 5 6
+drained
+
+echo '== a job with a checkpointing environment saves its state first'
+printf '%s\n' 'ckpt_name own' 'interface userdefined' 'ckpt_command none' 'migr_command none' 'restart_command none' \
+  'clean_command none' 'ckpt_dir /tmp' 'signal USR1' 'when r' >own
+quietly qconf -Ackpt own
+quietly qconf -aattr queue ckpt_list own low.q
+submit alice -q low.q -ckpt own -l vcs=1 hold.sh
+await 'test -s pid.7'
+submit bob -q all.q -l vcs=1 hold.sh
+await_state 8 r
+run ls saved
+accounted 7 'failed|end_reason'
+touch release.8
+await_state 7 Rr
+
+echo '== by hand'
+set_sched params none
+submit bob -q all.q -l vcs=1 hold.sh
+run alice qmod -p 9 7
+run qmod -p 9
+run qmod -p 9 7 S
+run qmod -p 9 7 N
+await_state 9 r
+run jobs_now
+touch release.9
+await_state 7 Rr
+submit bob -q all.q -l vcs=1 hold.sh
+run qmod -p 10 7 t
+await_state 10 r
+MASK='/^ +7 /!d; s/.*(preempted).*/\1/' run qstat -s f -u alice
