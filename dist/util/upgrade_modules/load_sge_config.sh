@@ -1,17 +1,20 @@
 #!/bin/sh
 # usage: load_sge_config.sh [-n | -force] [-delete | -history] FOLDER
+#        load_sge_config.sh -drift FOLDER
 #        load_sge_config.sh [-n] -release
 #
 # Loads what save_sge_config.sh wrote, ours or Grid Engine's, into the cluster whose settings.sh was read.
 # Run it on the master, as root or the admin user. Loading twice changes nothing.
 #
-#   -n        change nothing: list what would be done, and what cannot carry over
+#   -n        change nothing: list what would be done, with the values that differ, and what cannot carry over
+#   -drift    like -n -delete, for the configuration alone; exit with 3 if it differs from the folder
 #   -force    load the rest, although something cannot carry over
-#   -delete   also delete the objects that the folder lacks
+#   -delete   also delete the objects, and the cell's files such as sge_request, that the folder lacks
 #   -history  leave the configuration as it is: load only accounting, usage, reservations, jobs and job numbers
 #   -release  let the imported jobs start; the holds that they had in the old cluster stay
 set -eu
 export LC_ALL=C SGE_HOST_LOOKUP=false SGE_DIALECT=sge
+byte_order_mark=$(printf '\357\273\277')
 
 die() {
   echo "load_sge_config.sh: $*" >&2
@@ -26,21 +29,57 @@ step() {
   echo "$1"
 }
 
-# write_in_cell PATH <TEXT: as the cell's owner, since root may have no say on a file server.
-write_in_cell() {
-  # shellcheck disable=SC2016
-  set -- sh -ec 'umask 022; cat >"$1.new"; mv "$1.new" "$1"' sh "$1"
+# Root may have no say on a file server.
+as_cell_owner() {
   [ "$(id -u)" -ne 0 ] ||
     set -- setpriv --reuid "$(stat -c %u "$common")" --regid "$(stat -c %g "$common")" --clear-groups "$@"
   "$@"
 }
 
+# write_in_cell PATH <TEXT
+# shellcheck disable=SC2016
+write_in_cell() { as_cell_owner sh -ec 'umask 022; cat >"$1.new"; mv "$1.new" "$1"' sh "$1"; }
+
+# plain_lines FILE: what it says, without comments, and whatever editor has saved it. Blanks may count beside quotes.
+plain_lines() {
+  [ -f "$1" ] || return 0
+  tr '\r' '\n' <"$1" >"$work/lines" || die "cannot read $1"
+  sed -e "1s/^$byte_order_mark//" -e 's/^[[:space:]]*//; s/[[:space:]]*$//; /^#/d; /^$/d' \
+    -e "/[\"']/!s/[[:space:]][[:space:]]*/ /g" -e 's/[^[:print:][:blank:]\x80-\xff]/?/g' "$work/lines"
+}
+
+# show_cell_file VERB NAME: with the lines that would go and come.
+show_cell_file() {
+  plain_lines "$common/$2" >"$work/old"
+  plain_lines "$folder/cell/$2" >"$work/new"
+  ! cmp -s "$work/old" "$work/new" || return 0
+  echo "would $1 $common/$2"
+  diff -a "$work/old" "$work/new" | sed -n 's/^</    -/p; s/^>/    +/p'
+  [ -z "$drift" ] || [ "$status" -ne 0 ] || status=3
+}
+
+# change_cell_file write|delete NAME
+change_cell_file() {
+  if [ "$mode" = check ]; then
+    show_cell_file "$@"
+    return
+  fi
+  echo "$1 $common/$2"
+  if [ "$1" = write ]; then write_in_cell "$common/$2" <"$folder/cell/$2"; else as_cell_owner rm -f "$common/$2"; fi
+  [ "$2" != host_aliases ] || echo 'The daemons read host_aliases when they are restarted.'
+}
+
 load_cell_files() {
   for file in "$folder"/cell/host_aliases "$folder"/cell/sge_*; do
-    target=$common/${file##*/}
-    if [ -f "$file" ] && ! cmp -s "$file" "$target" && step "write $target"; then
-      write_in_cell "$target" <"$file"
-      [ "${file##*/}" != host_aliases ] || echo 'The daemons read host_aliases when they are restarted.'
+    [ ! -f "$file" ] || cmp -s "$file" "$common/${file##*/}" || change_cell_file write "${file##*/}"
+  done
+  for name in host_aliases sge_aliases sge_request sge_ar_request sge_qstat sge_qquota; do # those that are saved
+    if [ ! -f "$common/$name" ] || [ -e "$folder/cell/$name" ]; then
+      continue
+    elif [ "$scope" = -delete ]; then
+      change_cell_file delete "$name"
+    elif [ "$mode" = check ] && [ -n "$(plain_lines "$common/$name")" ]; then
+      echo "The folder lacks $common/$name; -delete would delete it."
     fi
   done
 }
@@ -142,7 +181,7 @@ old_kind() {
 }
 
 set_dialect() {
-  version=$(sed -e "s/^$(printf '\357\273\277')//" -e 's/^[[:space:]]*//; s/[[:space:]]*$//; q' "$folder/version")
+  version=$(sed -e "s/^$byte_order_mark//" -e 's/^[[:space:]]*//; s/[[:space:]]*$//; q' "$folder/version")
   kind=$(old_kind)
   dialect=${kind%% *}
   present=$(sed -n 's/^dialect[[:space:]]*\([a-zA-Z]*\).*/\1/p' "$common/bootstrap")
@@ -186,15 +225,23 @@ has_other_history() { [ -e "$folder/cell/bootstrap" ] && ! grep -qxF "$own_id" "
 
 is_migration() { has_other_history || ! grep -q 'independent implementation' "$folder/version"; }
 
+report_drift() {
+  check_host_rules
+  qconf -Mall "$folder" drift || status=$((status ? status : $?))
+  [ ! -e "$folder/version" ] || load_cell_files
+  exit "$status"
+}
+
 is_master_host() {
   [ "$(tr -d '\r' <"$common/act_qmaster" | cut -d. -f1 | tr '[:upper:]' '[:lower:]')" = \
     "$("$SGE_ROOT/utilbin/$arch/gethostname" -aname | cut -d. -f1)" ]
 }
 
-mode='' dry='' scope='' folder=''
+mode='' dry='' drift='' scope='' folder=''
 for word; do
   case $word in
     -n) mode=check dry=yes ;;
+    -drift) mode=check drift=yes ;;
     -force) mode=${mode:-force} ;;
     -delete | -history | -release)
       [ "${scope:=$word}" = "$word" ] || die "$(printf '%s\n' "$scope" "$word" | sort | sed 'N; s/\n/ and /') contradict each other"
@@ -204,6 +251,7 @@ for word; do
     *) if [ -z "$folder" ]; then folder=$word; else die "only one folder can be loaded"; fi ;;
   esac
 done
+[ -z "$drift" ] || [ "${scope:=-delete}" = -delete ] || die "-drift and $scope contradict each other"
 case $scope:$folder in -release:) ;; -release:* | *:) usage >&2 && exit 2 ;; esac
 common=${SGE_ROOT:-}/${SGE_CELL:-default}/common
 own_id=$(grep -s '^cluster_id ' "$common/bootstrap") ||
@@ -211,7 +259,7 @@ own_id=$(grep -s '^cluster_id ' "$common/bootstrap") ||
 arch=$("$SGE_ROOT/util/arch")
 PATH=$SGE_ROOT/bin/$arch:$PATH
 [ "$scope" != -release ] || { import -release && exit; } || exit
-is_master_host || die "run this on the master, $(cat "$common/act_qmaster")"
+[ -n "$drift" ] || is_master_host || die "run this on the master, $(cat "$common/act_qmaster")"
 qconf -sh >/dev/null
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -221,6 +269,7 @@ trap 'exit 1' HUP INT TERM
 . "$SGE_ROOT/util/upgrade_modules/hooks.sh"
 
 status=0
+[ -z "$drift" ] || report_drift
 [ "$scope" = -history ] || load_configuration
 if has_other_history; then
   load_history

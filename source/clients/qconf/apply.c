@@ -1,5 +1,6 @@
 /* Making the cluster's configuration that of a folder. */
 #include "client/dialect/dialect.h"
+#include "differences.h"
 #include "folder.h"
 #include "model/implicit.h"
 #include "model/job_class.h"
@@ -11,6 +12,7 @@
 #include <pwd.h>
 
 #define SPOOL_KEY "execd_spool_dir"
+#define DRIFT_STATUS 3
 
 /* The other Grid Engine's execution daemons may still be using theirs, and its files mean nothing to ours. */
 static void keep_spool_directories(struct folder *folder, const struct catalog *model)
@@ -122,14 +124,53 @@ static int take_step(struct session *session, const struct step *step, struct er
     return session_call(session, MSG_OBJECT_PUT, &request, hide_success, NULL, err);
 }
 
+/* Says whether it is more than a change of spelling. `present` is the cluster as it is. */
+static bool show_step(const struct call *call, const struct catalog *present, const struct step *step)
+{
+    AUTO(differences_free) struct vec differences = { 0 };
+    const char *name = object_name(step->object);
+    const void *old = step->removes ? NULL : catalog_find(present, step->kind, name);
+    bool compares = old && !object_is_implicit(step->kind, old);
+    if (compares)
+        real_differences(present, step->kind, old, step->object, &differences);
+    if (compares && (step->is_interim || differences.count == 0))
+        return false;
+    printf("%swould %s %s \"%s\"\n", call->settings->dry ? "[dry-run] " : "", step->verb, kinds[step->kind].noun, name);
+    show_differences(&differences);
+    return true;
+}
+
+static int show_steps(const struct call *call, const struct plan *plan, bool *ret_any, struct error *err)
+{
+    AUTO(catalog_free) struct catalog present = { 0 };
+    if (fetch_catalog(call, &present, err) < 0)
+        return -EIO;
+    EACH (struct step, step, &plan->steps)
+        *ret_any |= show_step(call, &present, step);
+    return 0;
+}
+
+static int take_steps(struct session *session, const struct plan *plan, struct error *err)
+{
+    EACH (struct step, step, &plan->steps) {
+        printf("%s %s \"%s\"\n", step->verb, kinds[step->kind].noun, object_name(step->object));
+        fflush(stdout);
+        if (take_step(session, step, err) < 0)
+            return -EIO;
+        if (session->status)
+            return error_set(err, -EIO, "error: qmaster refused this step; those before it are done");
+    }
+    return 0;
+}
+
 int load_folder(const struct call *call, struct error *err)
 {
     AUTO(folder_free) struct folder folder = { .path = call->arguments[0] };
     AUTO(plan_free) struct plan plan = { 0 };
     const char *mode = call->count > 1 ? call->arguments[1] : NULL;
-    bool checks = streq(mode, "check"), forced = streq(mode, "force");
+    bool checks = streq(mode, "check") || streq(mode, "drift"), forced = streq(mode, "force"), differs = false;
     if (call->count > 2 || (mode && !checks && !forced))
-        return error_set(err, -EINVAL, "error: only one word may follow the folder: check or force");
+        return error_set(err, -EINVAL, "error: only one word may follow the folder: check, drift or force");
     checks |= call->settings->dry;
     if (folder_read(&folder, err) < 0 || fetch_catalog(call, &plan.model, err) < 0)
         return -EIO;
@@ -145,18 +186,10 @@ int load_folder(const struct call *call, struct error *err)
         printf("cannot carry over: %s\n", problem);
     if (folder.problems.count && !checks && !forced)
         return error_set(err, -EINVAL, "error: nothing was changed; mend the files, or use force to load the rest");
-    EACH (struct step, step, &plan.steps) {
-        printf("%s%s %s \"%s\"\n",
-               call->settings->dry ? "[dry-run] would "
-               : checks            ? "would "
-                                   : "",
-               step->verb, kinds[step->kind].noun, object_name(step->object));
-        fflush(stdout);
-        if (!checks && take_step(call->session, step, err) < 0)
-            return -EIO;
-        if (call->session->status)
-            return error_set(err, -EIO, "error: qmaster refused this step; those before it are done");
-    }
-    call->session->status = checks && folder.problems.count;
+    if (!checks)
+        return take_steps(call->session, &plan, err);
+    if (show_steps(call, &plan, &differs, err) < 0)
+        return -EIO;
+    call->session->status = folder.problems.count ? 1 : differs && streq(mode, "drift") ? DRIFT_STATUS : 0;
     return 0;
 }

@@ -1,5 +1,6 @@
 /* qconf's options that change something. qmaster decides who may. */
 #include "dialects.h"
+#include "host_sets.h"
 #include "hosts.h"
 #include "model/job_class.h"
 #include "model/keyfile.h"
@@ -36,6 +37,13 @@ int edit_object(const struct call *call, struct error *err)
     AUTO(buf_free) struct buf text = { 0 };
     AUTO(freep) char *path = NULL;
     bool adding = call->option->variant == PUT_ADD;
+    if (kinds[call->kind].named_by_host && names.count == 1) {
+        if (host_sets_expand(&names, err) < 0)
+            return -EINVAL;
+        if (names.count > 1)
+            return error_set(err, -EINVAL, "error: qconf %s edits one host at a time, and \"%s\" names %u",
+                             call->option->name, call->arguments[0], names.count);
+    }
     const char *name = names.count                 ? names.items[0]
                        : call->kind == KIND_CONFIG ? GLOBAL
                        : adding                    ? NULL
@@ -66,6 +74,8 @@ int edit_object(const struct call *call, struct error *err)
 int delete_objects(const struct call *call, struct error *err)
 {
     AUTO(strv_free) struct strv names = call_names(call, 0);
+    if (call->kind != KIND_QUEUE && host_sets_select(call->kind, &names, err) < 0)
+        return -EIO;
     EACH (char, name, &names)
         if (remove_object(call, name, err) < 0)
             return -EIO;
@@ -75,7 +85,10 @@ int delete_objects(const struct call *call, struct error *err)
 int add_members(const struct call *call, struct error *err)
 {
     AUTO(strv_free) struct strv names = call_names(call, 0);
-    EACH (char, name, &names) {
+    if (kinds[call->kind].named_by_host && host_sets_expand(&names, err) < 0)
+        return -EINVAL;
+    EACH (char, given, &names) {
+        AUTO(freep) char *name = kinds[call->kind].named_by_host ? host_label(given) : xstrdup(given);
         AUTO(fetched_free) struct fetched found = { 0 };
         if (call->kind == KIND_ADMIN_HOST && fetch(call->session, call->kind, name, &found, err) < 0)
             return -EIO;
@@ -83,6 +96,21 @@ int add_members(const struct call *call, struct error *err)
             fprintf(stderr, "adminhost \"%s\" already exists\n", name);
         else if (put(call, PUT_ADD, &(struct member){ .name = name }, err) < 0)
             return -EIO;
+    }
+    return 0;
+}
+
+/* There is a line of values for each line of attributes. */
+static int respell_values(const struct edit *edit, const char *values, struct buf *out, struct error *err)
+{
+    AUTO(freep) char *own_attributes = xstrdup(edit->attribute), *own_values = xstrdup(values);
+    for (char *attributes = own_attributes, *rest = own_values, *line; (line = strsep(&rest, "\n"));) {
+        const char *attribute = text_or(strsep(&attributes, "\n"), "");
+        AUTO(freep) char *value = xstrdup(line);
+        if (host_sets_in_value(edit->kind, attribute, &value, err) < 0)
+            return -EINVAL;
+        AUTO(freep) char *respelt = hosts_in_edit_value(edit->kind, attribute, value);
+        buf_printf(out, "%s%s", respelt, rest ? "\n" : "");
     }
     return 0;
 }
@@ -96,8 +124,10 @@ static int send_edit(const struct call *call, const char *attribute, const char 
         edit.kind++;
     if (edit.kind == KIND_COUNT)
         return error_set(err, -EINVAL, "Modification of object \"%s\" not supported", call->arguments[0]);
-    AUTO(freep) char *respelt = hosts_in_edit_value(edit.kind, attribute, value);
-    edit.value = respelt;
+    AUTO(buf_free) struct buf respelt = { 0 };
+    if (respell_values(&edit, value, &respelt, err) < 0 || host_sets_select(edit.kind, &names, err) < 0)
+        return -EINVAL;
+    edit.value = value ? (char *)buf_text(&respelt) : NULL;
     EACH (char, given, &names) {
         AUTO(freep) char *name = hosts_in_edit_name(edit.kind, given);
         edit.name = name;
@@ -228,5 +258,7 @@ int shut_down(const struct call *call, struct error *err)
     AUTO(shutdown_request_clear) struct shutdown_request request = { .master = call->kind == KIND_NONE,
                                                                      .kill_jobs = call->option->variant,
                                                                      .hosts = call_names(call, 0) };
+    if (host_sets_select(call->kind, &request.hosts, err) < 0)
+        return -EIO;
     return send_change(call, MSG_SHUTDOWN, &request, NULL, NULL, err);
 }

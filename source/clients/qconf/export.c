@@ -1,6 +1,7 @@
 /* qconf -S: objects into files that -A and -M read. */
 #include "base/file.h"
 #include "folder.h"
+#include "host_sets.h"
 
 #include <ctype.h>
 
@@ -126,6 +127,8 @@ int export_objects(const struct call *call, struct error *err)
                   : check_file_name(call->arguments[0], err) < 0)
         return -EINVAL;
     AUTO(strv_free) struct strv names = directory ? (struct strv){ 0 } : call_names(call, 0);
+    if (call->kind != KIND_QUEUE && host_sets_select(call->kind, &names, err) < 0)
+        return -EIO;
     EACH (char, name, &names) {
         AUTO(fetched_free) struct fetched named = { 0 };
         if (fetch_existing(call->session, call->kind, name, &named, err) < 0)

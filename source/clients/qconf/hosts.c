@@ -31,26 +31,17 @@ char *hosts_in_edit_name(enum kind kind, const char *name)
 }
 
 /* A host is each word of a hostlist, and the first of a queue's [host=value]. */
-static void put_line(enum kind kind, const char *attribute, const char *value, struct buf *out)
+char *hosts_in_edit_value(enum kind kind, const char *attribute, const char *value)
 {
+    struct buf out = { 0 };
     bool is_list = streq(attribute, "hostlist");
     for (const char *at = value; *at;) {
         size_t length = strcspn(at, "[]=" LIST_SEPARATORS);
         AUTO(freep) char *word = xstrndup(at, length ? length : 1);
         bool is_host = length && (is_list || (kind == KIND_QUEUE && at > value && at[-1] == '[' && at[length] == '='));
         AUTO(freep) char *label = is_host ? find(word) : NULL;
-        buf_puts(out, text_or(label, word));
+        buf_puts(&out, text_or(label, word));
         at += strlen(word);
     }
-}
-
-char *hosts_in_edit_value(enum kind kind, const char *attributes, const char *values)
-{
-    AUTO(freep) char *own_attributes = xstrdup(attributes), *own_values = xstrdup(values);
-    struct buf out = { 0 };
-    for (char *attribute = own_attributes, *rest = own_values, *line; (line = strsep(&rest, "\n"));) {
-        put_line(kind, strsep(&attribute, "\n"), line, &out);
-        buf_puts(&out, rest ? "\n" : "");
-    }
-    return values ? buf_take(&out) : NULL;
+    return buf_take(&out);
 }

@@ -2,6 +2,7 @@
 #include "base/pattern.h"
 #include "client/flags.h"
 #include "dialects.h"
+#include "host_sets.h"
 #include "hosts.h"
 #include "qconf.h"
 
@@ -110,6 +111,8 @@ static const struct qconf_option options[] = {
     { "-sobjl", "kind attribute pattern", show_matching,    0, 0,            "list each queue, queue_domain, queue_instance or exechost with such a value" },
     { "-sds",   NULL,                     show_detached,    0, 0,            "list queue values for hosts that the queue does not have" },
 
+    { "-shistory", "[-u users] [-since time] [objects]", show_history, 0, 0, "list who changed what, and when" },
+
     { "-clearusage", "[users]",   ask_master, 0, VERB_CLEAR_USAGE,       "forget the past usage of these users, or of all" },
     { "-cq",         "queues",    ask_master, 0, VERB_CLEAN_QUEUE,       "drop the jobs in these queues, without waiting for their hosts" },
     { "-secl",       NULL,        ask_master, 0, VERB_LIST_CLIENTS,      "list the event clients, such as qsub -sync" },
@@ -120,8 +123,8 @@ static const struct qconf_option options[] = {
     { "-at",         "scheduler", ask_master, 0, VERB_START_SCHEDULER,   "start jobs again" },
     { "-tsm",        NULL,        ask_master, 0, VERB_MONITOR_SCHEDULER, "write why jobs wait to common/schedd_runlog" },
 
-    { "-Aall",     "folder [check|force]", load_folder, 0, false,              "add and replace all objects of a saved configuration" },
-    { "-Mall",     "folder [check|force]", load_folder, 0, true,               "the same, and delete those that it lacks" },
+    { "-Aall",     "folder [check|drift|force]", load_folder, 0, false,              "add and replace all objects of a saved configuration" },
+    { "-Mall",     "folder [check|drift|force]", load_folder, 0, true,               "the same, and delete those that it lacks" },
     { "-Ausage",   "file",   import_lines, 0, VERB_IMPORT_USAGE,      "take over another cluster's usage, from its sge_share_mon -c 1 -n -x -u" },
     { "-Aacct",    "file",   import_lines, 0, VERB_IMPORT_ACCOUNTING, "append another cluster's accounting records" },
     { "-mnextjob", "number", ask_master,   0, VERB_RAISE_JOB_NUMBER,  "give out no lower job number from now on" },
@@ -196,6 +199,11 @@ static void print_help(void)
 static int count_arguments(struct call *call, struct error *err)
 {
     AUTO(strv_free) struct strv placeholders = { 0 };
+    if (call->option->verb == show_history) { /* it has options of its own */
+        while (call->arguments[call->count] && !find_option(call->arguments[call->count]))
+            call->count++;
+        return 0;
+    }
     strv_split(&placeholders, text_or(call->option->arguments, ""), " ");
     EACH (char, placeholder, &placeholders) {
         bool more = streq(placeholder, "..."), optional = more || *placeholder == '[';
@@ -269,6 +277,7 @@ static int open_and_run(struct session *session, char **words, struct error *err
     if (session_open(session, err) < 0)
         return -ENOENT;
     hosts_open(&session->cell);
+    host_sets_open(session);
     int rc = run(session, words, &settings, err);
     if (rc < 0)
         dialect_reword(session, err->text);

@@ -1,4 +1,6 @@
 /* Getting objects from qmaster, and giving them back. */
+#include "base/host_list.h"
+#include "base/pattern.h"
 #include "hosts.h"
 #include "model/implicit.h"
 #include "model/names.h"
@@ -111,10 +113,10 @@ struct strv call_names(const struct call *call, size_t first)
 {
     struct strv names = { 0 };
     for (size_t i = first; i < call->count; i++)
-        strv_split(&names, call->arguments[i], LIST_SEPARATORS);
+        host_list_words(&names, call->arguments[i]);
     for (uint32_t i = 0; kinds[call->kind].named_by_host && i < names.count; i++) {
         AUTO(freep) char *given = names.items[i];
-        names.items[i] = host_label(given);
+        names.items[i] = pattern_is_literal(given) ? host_label(given) : xstrdup(given);
     }
     if (call->kind == KIND_QUEUE)
         hosts_in_queues(&names);

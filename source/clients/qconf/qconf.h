@@ -58,7 +58,8 @@ int fetch_exists(struct session *session, enum kind kind, const char *name, bool
 int fetch_catalog(const struct call *call, struct catalog *ret, struct error *err);
 /* Gives a new queue those of the usual parallel environments that exist. */
 int fill_queue_template(struct session *session, struct queue *queue, struct error *err);
-/* The lists among the arguments, from that one on, with host names as the cluster spells them. */
+/* The lists among the arguments, from that one on, with host names as the cluster spells them. host_sets.h is for
+ * those that stand for several. */
 struct strv call_names(const struct call *call, size_t first);
 
 /* send.c: all that changes something leaves through here, or under -dry does not. A refusal sets session->status. */
@@ -128,6 +129,7 @@ qconf_verb export_objects, export_single;                                       
 qconf_verb show_complexes, load_complexes, edit_complexes;                                            /* complexes.c */
 qconf_verb show_quotas, load_quotas, edit_quotas;                                                     /* quotas.c */
 qconf_verb load_folder;                                                                               /* apply.c */
+qconf_verb show_history;                                                                              /* history.c */
 qconf_verb import_lines;                                                                              /* import.c */
 qconf_verb show_matching, show_detached;                                                              /* search.c */
 qconf_verb show_share_tree, show_share_nodes, edit_share_tree, delete_share_tree, change_share_nodes; /* sharetree.c */

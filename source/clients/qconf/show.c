@@ -1,5 +1,6 @@
 /* qconf's show options. */
 #include "client/status.h"
+#include "host_sets.h"
 #include "model/keyfile.h"
 #include "qconf.h"
 
@@ -85,6 +86,8 @@ static int show_one(const struct call *call, const char *name, bool first, struc
 int show_objects(const struct call *call, struct error *err)
 {
     AUTO(strv_free) struct strv names = call_names(call, 0);
+    if (call->kind != KIND_QUEUE && host_sets_select(call->kind, &names, err) < 0)
+        return -EIO;
     if (names.count == 0 && call->kind == KIND_QUEUE) {
         AUTO(queue_freep) struct queue *template = object_new(&queue_type);
         AUTO(buf_free) struct buf out = { 0 };

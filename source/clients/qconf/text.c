@@ -1,6 +1,7 @@
 /* Objects as the text that qconf prints, reads and hands to an editor. */
 #include "base/file.h"
 #include "dialects.h"
+#include "host_sets.h"
 #include "model/keyfile.h"
 #include "model/names.h"
 #include "qconf.h"
@@ -61,6 +62,8 @@ int object_set_line(enum kind kind, void *object, const struct keyline *line, st
     const struct field *field = object_field(kind == KIND_CONFIG ? &config_type : kinds[kind].type, key);
     bool is_command = field && field->codec && field->codec->is_command;
     AUTO(freep) char *value = is_command ? xstrdup(line->value) : without_comment(line->value);
+    if (host_sets_in_value(kind, key, &value, err) < 0)
+        return -EINVAL;
     if (kind == KIND_QUEUE)
         return queue_set(object, key, value, err);
     return kind == KIND_CONFIG ? set_config_entry(object, key, value, err) : set_field(kind, object, key, value, err);

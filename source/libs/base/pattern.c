@@ -1,5 +1,6 @@
 #include "base/pattern.h"
 
+#include "base/host_list.h"
 #include "base/text.h"
 
 #include <fnmatch.h>
@@ -9,7 +10,7 @@
 struct matcher {
     const char *at, *text;
     int flags, depth;
-    bool malformed;
+    bool malformed, of_hosts;
     char *(*respell)(const char *wildcard);
 };
 
@@ -40,7 +41,9 @@ static bool term(struct matcher *matcher)
     matcher->at = end;
     AUTO(freep) char *word = xstrndup(start, (size_t)(end - start));
     AUTO(freep) char *respelt = matcher->respell ? matcher->respell(word) : NULL;
-    return fnmatch(text_or(respelt, word), matcher->text, matcher->flags) == 0;
+    if (matcher->of_hosts)
+        return host_wildcard_match(text_or(respelt, word), matcher->text);
+    return fnmatch(word, matcher->text, matcher->flags) == 0;
 }
 
 static bool operand(struct matcher *matcher)
@@ -73,15 +76,15 @@ static bool any_of(struct matcher *matcher)
     return result;
 }
 
-static bool match(const char *pattern, const char *text, int flags, char *(*respell)(const char *wildcard))
+static bool match(const char *pattern, struct matcher matcher)
 {
-    if (respell || !pattern_is_literal(pattern)) {
-        struct matcher matcher = { .at = pattern, .text = text, .flags = flags, .respell = respell };
+    if (matcher.respell || !pattern_is_literal(pattern)) {
+        matcher.at = pattern;
         bool result = any_of(&matcher);
         if (!matcher.malformed && !*matcher.at)
             return result;
     }
-    return flags ? strcaseeq(pattern, text) : streq(pattern, text);
+    return matcher.flags ? strcaseeq(pattern, matcher.text) : streq(pattern, matcher.text);
 }
 
 int pattern_check(const char *pattern, struct error *err)
@@ -98,7 +101,7 @@ int pattern_check(const char *pattern, struct error *err)
 
 bool pattern_match(const char *pattern, const char *text)
 {
-    return streq(pattern, "*") || match(pattern, text, 0, NULL);
+    return streq(pattern, "*") || match(pattern, (struct matcher){ .text = text });
 }
 
 bool pattern_match_name(const char *pattern, const char *name)
@@ -116,12 +119,13 @@ bool pattern_match_any(const struct strv *patterns, const char *text)
 
 bool pattern_match_nocase(const char *pattern, const char *text)
 {
-    return match(pattern, text, FNM_CASEFOLD, NULL);
+    return match(pattern, (struct matcher){ .text = text, .flags = FNM_CASEFOLD });
 }
 
-bool pattern_match_respelt(const char *pattern, const char *text, char *(*respell)(const char *wildcard))
+bool pattern_match_host(const char *pattern, const char *text, char *(*respell)(const char *wildcard))
 {
-    return match(pattern, text, FNM_CASEFOLD, respell);
+    return match(pattern,
+                 (struct matcher){ .text = text, .flags = FNM_CASEFOLD, .of_hosts = true, .respell = respell });
 }
 
 char *pattern_respell(const char *pattern, char *(*respell)(const char *wildcard, void *context), void *context)

@@ -10,8 +10,9 @@ bool pattern_match(const char *pattern, const char *text);
 bool pattern_match_name(const char *pattern, const char *name);
 bool pattern_match_any(const struct strv *patterns, const char *text);
 bool pattern_match_nocase(const char *pattern, const char *text);
-/* The same, with each wildcard as `respell` gives it, in a new string. That may be NULL. */
-bool pattern_match_respelt(const char *pattern, const char *text, char *(*respell)(const char *wildcard));
+/* The same with the ranges of host_list.h, and each wildcard as `respell` gives it in a new string. That may be NULL.
+ */
+bool pattern_match_host(const char *pattern, const char *text, char *(*respell)(const char *wildcard));
 /* A copy, with each wildcard as `respell` gives it in a new string. */
 char *pattern_respell(const char *pattern, char *(*respell)(const char *wildcard, void *context), void *context);
 /* Whether the text has no special character, and so matches only itself. */

@@ -1,5 +1,6 @@
 #include "client/flags.h"
 
+#include "base/host_list.h"
 #include "base/text.h"
 #include "wire/cell.h"
 
@@ -17,7 +18,7 @@ int flag_text(const struct flag *flag, const char *value, void *settings, UNUSED
 
 int flag_list(const struct flag *flag, const char *value, void *settings, UNUSED struct error *err)
 {
-    strv_split((struct strv *)((char *)settings + flag->parameter), text_or(value, "*"), LIST_SEPARATORS);
+    host_list_words((struct strv *)((char *)settings + flag->parameter), text_or(value, "*"));
     return 0;
 }
 

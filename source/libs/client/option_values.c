@@ -1,6 +1,7 @@
 #include "client/option_values.h"
 
 #include "base/clock.h"
+#include "base/host_list.h"
 #include "base/number.h"
 #include "base/pattern.h"
 #include "base/range.h"
@@ -213,7 +214,7 @@ static int add_mail_events(const struct use *use, struct error *err)
 static int add_to(struct strv *list, const struct use *use, const char *what, struct error *err)
 {
     AUTO(strv_free) struct strv items = { 0 };
-    strv_split(&items, use->value, LIST_SEPARATORS);
+    host_list_words(&items, use->value);
     strv_extend(list, &items);
     pairs_fold(list);
     return items.count ? 0 : option_wrong_format(use, what, err);

@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "core/alter.h"
 #include "core/checks.h"
+#include "core/content.h"
 #include "core/filters.h"
 #include "core/job.h"
 #include "core/output.h"
@@ -12,9 +13,11 @@
 #include "core/resubmit.h"
 #include "core/run.h"
 #include "core/verbs.h"
+#include "model/difference.h"
 
 #define SELECTIONS_A_STEP 64
 #define RUNS_A_STEP 16
+#define NOTED_JOBS_A_STEP 16
 #define PINNED (RANGE_MAX + 1)
 
 static const struct job_verb *const verbs[VERB_COUNT] = {
@@ -54,6 +57,7 @@ struct job_action {
     enum { TARGET_NEW, TARGET_BEGINS, TARGET_RUNS } stage;
     struct target target;
     uint32_t running_index;
+    struct job_audit audit;
 };
 
 static bool may_touch(const struct core *core, const struct job_action *own, const struct job *job)
@@ -206,6 +210,36 @@ static bool act_on_runs(struct core *core, struct job_action *own, uint32_t id)
     return true;
 }
 
+/* The history gets whatever a step of qalter has changed in another's job. */
+static enum progress alter_and_note(struct target *target)
+{
+    struct core *core = target->core;
+    uint32_t id = job_id(target->job);
+    struct content *spec = content_hold(target->job->spec), *environment = content_hold(target->job->environment);
+    enum progress progress = verb_alter.begin(target);
+    const struct job *job = job_find(core, id);
+    if (job && job->spec != spec) {
+        AUTO(job_spec_clear) struct job_spec old = { 0 }, new = { 0 };
+        AUTO(differences_free) struct vec differences = { 0 };
+        bool has_variables = job->environment != environment;
+        spec_unpack(spec, has_variables ? environment : NULL, &old);
+        spec_unpack(job->spec, has_variables ? job->environment : NULL, &new);
+        job_differences(&old, &new, &differences);
+        EACH (struct difference, difference, &differences) {
+            difference_abridge(difference);
+            target_note(target, job,
+                        (struct audit_entry){ .action = "altered",
+                                              .detail = target->action->at_once ? "now" : NULL,
+                                              .key = difference->key,
+                                              .old = difference->old,
+                                              .new = difference->new });
+        }
+    }
+    content_release(core, spec);
+    content_release(core, environment);
+    return progress;
+}
+
 static enum progress act_on_job(struct core *core, struct job_action *own, uint32_t id)
 {
     const struct job_verb *verb = verbs[own->action.verb];
@@ -220,7 +254,10 @@ static enum progress act_on_job(struct core *core, struct job_action *own, uint3
         own->stage = TARGET_BEGINS;
     }
     if (own->stage == TARGET_BEGINS) {
-        enum progress progress = verb->begin ? verb->begin(target) : STEP_DONE;
+        bool alters_anothers = verb == &verb_alter && target->job && target_is_anothers(target, target->job);
+        enum progress progress = alters_anothers ? alter_and_note(target)
+                                 : verb->begin   ? verb->begin(target)
+                                                 : STEP_DONE;
         target->resumes = true;
         if (progress != STEP_DONE)
             return progress;
@@ -271,9 +308,8 @@ static void finish_range(struct core *core, struct job_action *own)
     }
 }
 
-static enum progress action_step(struct core *core, struct operation *operation)
+static enum progress advance(struct core *core, struct job_action *own)
 {
-    struct job_action *own = CONTAINER_OF(operation, struct job_action, operation);
     if (!select_some(core, own))
         return STEP_MORE;
     if (own->reference == own->reference_count)
@@ -296,6 +332,22 @@ static enum progress action_step(struct core *core, struct operation *operation)
     return STEP_MORE;
 }
 
+/* An entry of the history is written after each step, so some small jobs share one. */
+static enum progress action_step(struct core *core, struct operation *operation)
+{
+    struct job_action *own = CONTAINER_OF(operation, struct job_action, operation);
+    enum progress progress = advance(core, own);
+    for (int count = 1; count < NOTED_JOBS_A_STEP && progress == STEP_MORE && own->audit.unsaved.count; count++) {
+        const struct job *next =
+            own->job < own->jobs.count ? job_find(core, own->jobs.items[own->job] & RANGE_MAX) : NULL;
+        if (!next || job_is_array(next) || own->stage != TARGET_NEW)
+            break;
+        progress = advance(core, own);
+    }
+    job_audit_save(core, operation->caller.who, &own->audit);
+    return progress;
+}
+
 static void action_free(struct core *core, struct operation *operation)
 {
     struct job_action *own = CONTAINER_OF(operation, struct job_action, operation);
@@ -310,6 +362,7 @@ static void action_free(struct core *core, struct operation *operation)
         free(chosen);
     }
     vec_free(&own->chosen);
+    job_audit_free(&own->audit);
     selector_clear(&own->selector);
     ids_free(&own->jobs);
     action_clear(&own->action);
@@ -335,7 +388,7 @@ struct operation *core_act(struct core *core, struct caller caller, struct actio
         { action_step, action_free, caller }, *action, action->users.count > 0, action->targets.count == 0
     };
     *action = (struct action){ 0 };
-    own->target = (struct target){ core, &own->operation, &own->action };
+    own->target = (struct target){ core, &own->operation, &own->action, .audit = &own->audit };
     /* An operator's names and patterns reach everybody's jobs, except to delete or to copy them. */
     bool for_all =
         core_is_operator(core, caller.who) && own->action.verb != VERB_DELETE && own->action.verb != VERB_RESUBMIT;

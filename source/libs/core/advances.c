@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "core/access.h"
 #include "core/arrivals.h"
+#include "core/audit.h"
 #include "core/checks.h"
 #include "core/finish.h"
 #include "core/operation.h"
@@ -324,6 +325,13 @@ static void delete_one(struct core *core, struct caller caller, struct reservati
     if (!streq(reservation->request.owner.user, user) && !core_is_manager(core, caller.who)) {
         reply(core, caller, 1, REPLY_MAY_NOT_DELETE_ADVANCE, "%s%u", user, reservation->id);
         return;
+    }
+    if (!streq(reservation->request.owner.user, user) && (force || !reservation->deleted)) {
+        AUTO(freep) char *id = xasprintf("%u", reservation->id);
+        struct audit_entry entry = {
+            .kind = "reservation", .object = id, .action = "deleted", .owners = reservation->request.owner.user
+        };
+        audit_put(core, caller.who, entry, 0);
     }
     reservation->deleted = true;
     save(core, reservation);

@@ -1,6 +1,7 @@
 #include "core/objects.h"
 
 #include "core/advances.h"
+#include "core/audit.h"
 #include "core/classes.h"
 #include "core/host.h"
 #include "core/job.h"
@@ -40,13 +41,17 @@ static void after_change(struct core *core, enum kind kind, const char *name)
     emit(core, (struct core_event){ CORE_OBJECT_CHANGED, .object_kind = kind, .text = name });
 }
 
-/* Takes the object. */
-static void put(struct core *core, enum kind kind, void *object)
+static void put_named(struct core *core, const struct identity *who, enum kind kind, const char *name);
+
+/* Takes the object. `who` is NULL for qmaster itself. */
+static void put(struct core *core, const struct identity *who, enum kind kind, void *object)
 {
+    const void *old = catalog_find(&core->catalog, kind, object_name(object));
     struct spool_key key = key_of(kind, object_name(object));
     uint32_t most_instances = core->catalog.config->max_aj_instances;
 
     record_put(core, &key, kinds[kind].type, object);
+    audit_note_object(core, who, kind, old && !object_is_implicit(kind, old) ? old : NULL, object);
     catalog_put(&core->catalog, kind, object);
 
     after_change(core, kind, object_name(object));
@@ -56,23 +61,24 @@ static void put(struct core *core, enum kind kind, void *object)
         EACH (char, host,
               kind == KIND_QUEUE ? &((struct queue *)object)->hosts : &((struct hostgroup *)object)->members)
             if (*host != '@')
-                objects_note_host(core, host);
+                put_named(core, who, KIND_HOST, host);
 }
 
-static void put_named(struct core *core, enum kind kind, const char *name)
+static void put_named(struct core *core, const struct identity *who, enum kind kind, const char *name)
 {
     if (catalog_find(&core->catalog, kind, name))
         return;
     void *object = object_new(kinds[kind].type);
     text_replace(object, name);
-    put(core, kind, object);
+    put(core, who, kind, object);
 }
 
-static void remove_named(struct core *core, enum kind kind, const char *name)
+static void remove_named(struct core *core, const struct identity *who, enum kind kind, const char *name)
 {
     AUTO(freep) char *copy = xstrdup(name);
     struct spool_key key = key_of(kind, name);
     record_remove(core, &key);
+    audit_note_object(core, who, kind, catalog_find(&core->catalog, kind, name), NULL);
     catalog_remove(&core->catalog, kind, copy);
     after_change(core, kind, copy);
     if (kind == KIND_QUEUE) /* now, so that a new queue of that name starts without its states */
@@ -81,7 +87,7 @@ static void remove_named(struct core *core, enum kind kind, const char *name)
 
 void objects_note_host(struct core *core, const char *host)
 {
-    put_named(core, KIND_HOST, host);
+    put_named(core, NULL, KIND_HOST, host);
 }
 
 void objects_note_user(struct core *core, const char *name)
@@ -96,7 +102,7 @@ void objects_note_user(struct core *core, const char *name)
     user->fshare = config->auto_user_fshare;
     user->oticket = config->auto_user_oticket;
     user->delete_time = lifetime > 0 && end < UINT32_MAX ? (uint32_t)end : 0;
-    put(core, KIND_USER, user);
+    put(core, NULL, KIND_USER, user);
 }
 
 void objects_expire_users(struct core *core)
@@ -105,7 +111,7 @@ void objects_expire_users(struct core *core)
     MAP_EACH (struct user, user, &core->catalog.objects[KIND_USER])
         if (user->delete_time && user->delete_time < now && owner_job_count(core, user->name) == 0 &&
             catalog_check_remove(&core->catalog, KIND_USER, user->name, &(struct error){ 0 }) == 0)
-            remove_named(core, KIND_USER, user->name);
+            remove_named(core, NULL, KIND_USER, user->name);
 }
 
 void core_found(struct core *core, const char *admin_user)
@@ -119,10 +125,10 @@ void core_found(struct core *core, const char *admin_user)
                 record_put(core, &key, kinds[kind].type, object);
         }
     }
-    put_named(core, KIND_USERSET, "arusers");
-    put_named(core, KIND_USERSET, "deadlineusers");
-    put_named(core, KIND_ADMIN_HOST, core->master_host);
-    put_named(core, KIND_MANAGER, admin_user);
+    put_named(core, NULL, KIND_USERSET, "arusers");
+    put_named(core, NULL, KIND_USERSET, "deadlineusers");
+    put_named(core, NULL, KIND_ADMIN_HOST, core->master_host);
+    put_named(core, NULL, KIND_MANAGER, admin_user);
 }
 
 /* Whether it has the fields that are required and have no default. */
@@ -194,7 +200,7 @@ int core_put_object(struct core *core, struct caller caller, enum kind kind, enu
     object_warnings(kind, old, object, &warnings);
     EACH (struct reason, warning, &warnings)
         reply_reason(core, caller, 0, warning);
-    put(core, kind, object);
+    put(core, who, kind, object);
     if (kind == KIND_SCHED_CONFIG)
         reply(core, caller, 0, REPLY_SCHEDULER_CONFIGURED, "");
     else if (kind == KIND_SHARE_TREE)
@@ -298,7 +304,7 @@ int core_remove_object(struct core *core, struct caller caller, enum kind kind, 
 
     if (catalog_check_remove(&core->catalog, kind, name, err) < 0 || check_unused_by_jobs(core, kind, name, err) < 0)
         return -EBUSY;
-    remove_named(core, kind, name);
+    remove_named(core, caller.who, kind, name);
     if (kind == KIND_SHARE_TREE)
         reply(core, caller, 0, REPLY_SHARE_TREE_REMOVED, "%s%s", caller.who->user, caller.who->host);
     else
@@ -327,8 +333,8 @@ void core_rename_listed_hosts(struct core *core)
             if (!streq(label, host->name) && host_is_in_aliases(label)) {
                 core_log(core, LOG_LEVEL_WARNING, "by host_aliases, the %s %s is now %s", kinds[kind].list, host->name,
                          label);
-                put_named(core, kind, label);
-                remove_named(core, kind, host->name);
+                put_named(core, NULL, kind, label);
+                remove_named(core, NULL, kind, host->name);
             }
         }
     }

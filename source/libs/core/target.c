@@ -16,6 +16,24 @@ void target_select(const struct target *target, bool running, struct ranges *out
         taskset_select(&target->job->tasks, chosen.items[i], with, without, out);
 }
 
+bool target_is_anothers(const struct target *target, const struct job *job)
+{
+    return !streq(job_owner(job), target_who(target)->user);
+}
+
+void target_note(const struct target *target, const struct job *job, struct audit_entry entry)
+{
+    AUTO(job_audit_free) struct job_audit alone = { 0 };
+    AUTO(buf_free) struct buf tasks = { 0 };
+    if (!target_is_anothers(target, job))
+        return;
+    if (job_is_array(job) && !target->whole && target->tasks.step)
+        ranges_format_tasks(&(struct ranges){ (struct range[]){ target->tasks }, 1 }, &tasks);
+    entry.tasks = tasks.data;
+    job_audit_note(target->audit ? target->audit : &alone, job, entry);
+    job_audit_save(target->core, target_who(target), &alone);
+}
+
 void target_reply(const struct target *target, unsigned status, uint32_t code, const char *format, ...)
 {
     va_list values;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/admit.h"
+#include "core/audit_jobs.h"
 
 /* Exit statuses that scripts know. */
 #define QHOLD_NO_JOB 3
@@ -23,6 +24,8 @@ struct target {
     /* For the verb, from one step to the next. */
     bool resumes, force;
     struct admission admission;
+
+    struct job_audit *audit; /* which its operation saves after each step; NULL to save each note at once */
 };
 
 /* A verb is these three, each optional. The first is called until it is done, and the second for each run. */
@@ -39,6 +42,9 @@ static inline const struct identity *target_who(const struct target *target)
 
 /* Appends those of its tasks that run, or those that wait. */
 void target_select(const struct target *target, bool running, struct ranges *out);
+bool target_is_anothers(const struct target *target, const struct job *job);
+/* For the history, if the job is another's. The entry is as for job_audit_note(). */
+void target_note(const struct target *target, const struct job *job, struct audit_entry entry);
 /* As for reply(). */
 void target_reply(const struct target *target, unsigned status, uint32_t code, const char *format, ...) PRINTF(4, 5);
 /* With the user, the user's host, the job and the tasks as its arguments; in several parts, if they are many. */

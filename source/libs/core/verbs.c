@@ -11,6 +11,11 @@ static char *name_caller(const struct target *target)
     return xasprintf("%s@%s", target_who(target)->user, target_who(target)->host);
 }
 
+static void note(const struct target *target, const struct job *job, const char *action, const char *detail)
+{
+    target_note(target, job, (struct audit_entry){ .action = (char *)action, .detail = (char *)detail });
+}
+
 static enum progress begin_deletion(struct target *target)
 {
     struct core *core = target->core;
@@ -46,6 +51,8 @@ static void delete_run(const struct target *target, struct run *run)
                      task_name(run->job, run->record.task).text);
     if (!run->record.deleted_by)
         emit(target->core, (struct core_event){ CORE_RUN_DELETED, .run = run, .who = who });
+    if (target->force || !run->record.deleted_by)
+        note(target, run->job, "deleted", target->force ? "forced" : NULL);
     run_mark_deleted(target->core, run, by, false);
     if (target->force)
         run_abandon(target->core, run, FAILED_AFTER_JOB, NULL);
@@ -66,6 +73,7 @@ static void delete_waiting(const struct target *target)
     else
         target_reply_tasks(target, REPLY_TASKS_DELETED, &waiting);
     AUTO(freep) char *reason = xasprintf("deleted by %s@%s", who->user, who->host);
+    note(target, job, "deleted", target->force ? "forced" : NULL);
     tasks_delete_waiting(target->core, job, &waiting, who, reason);
     job_settle(target->core, job);
 }
@@ -85,6 +93,22 @@ bool holds_may_change(const struct target *target, uint32_t holds, bool setting)
     return !lacking;
 }
 
+static void note_holds(const struct target *target, uint32_t holds, bool setting)
+{
+    static const struct {
+        uint32_t bit;
+        const char *name;
+    } names[] = { { TASK_HOLD_USER, "user" }, { TASK_HOLD_OPERATOR, "operator" }, { TASK_HOLD_SYSTEM, "system" } };
+    AUTO(buf_free) struct buf changed = { 0 };
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+        uint32_t bit = holds & names[i].bit;
+        if (bit && taskset_first(&target->job->tasks, target->tasks, setting ? 0 : bit, setting ? bit : 0))
+            buf_printf(&changed, "%s%s", changed.size ? "," : "", names[i].name);
+    }
+    if (changed.size)
+        note(target, target->job, setting ? "held" : "released", changed.data);
+}
+
 void holds_change(const struct target *target, uint32_t set, uint32_t clear)
 {
     struct job *job = target->job;
@@ -92,6 +116,10 @@ void holds_change(const struct target *target, uint32_t set, uint32_t clear)
     AUTO(ranges_free) struct ranges changed = { 0 };
     taskset_select_changing(&job->tasks, target->tasks, change, &changed);
     target_reply_tasks(target, job_is_array(job) ? REPLY_HOLD_OF_TASKS_MODIFIED : REPLY_HOLD_MODIFIED, &changed);
+    if (changed.count && target_is_anothers(target, job)) {
+        note_holds(target, change.set, true);
+        note_holds(target, change.clear & ~change.set, false);
+    }
     tasks_hold(target->core, job, target->tasks, change.set, change.clear);
     job_settle(target->core, job);
 }
@@ -135,6 +163,8 @@ static void suspend_run(const struct target *target, struct run *run)
         code = already || (instance_state(run_instance(run)) & INSTANCE_UNKNOWN) ? codes[suspend].forced_anyway
                                                                                  : codes[suspend].forced;
     target_reply(target, 0, code, "%s%s%s", who->user, who->host, task_name(run->job, run->record.task).text);
+    if (!already)
+        note(target, run->job, suspend ? "suspended" : "resumed", NULL);
     run->record.suspended = suspend;
     sched_set_stopped(target->core->sched, run->allocation, suspend);
     emit(target->core, (struct core_event){ CORE_RUN_SUSPENDED, .run = run, .who = who });
@@ -151,6 +181,7 @@ static enum progress clear_errors(struct target *target)
     if (failed.count == 0)
         return refuse_if_waiting(target);
     ranges_free(&target->running);
+    note(target, job, "cleared", NULL);
     target_reply_tasks(target, job_is_array(job) ? REPLY_ERRORS_OF_TASKS_CLEARED : REPLY_ERROR_CLEARED, &failed);
     for (uint32_t i = 0; i < failed.count; i++)
         setbacks_drop(target->core, job, failed.items[i]);
@@ -178,6 +209,7 @@ void run_reschedule(const struct target *target, struct run *run)
         target_reply(target, 1, REPLY_NOT_RESTARTABLE, "%s", name.text);
         return;
     }
+    note(target, run->job, "rescheduled", force ? "forced" : NULL);
     free(run->record.requeued_by);
     run->record.requeued_by = name_caller(target);
     run_changed(core, run);
@@ -222,6 +254,10 @@ static enum progress resubmit(struct target *target)
         return STEP_DONE;
     }
     const struct job *copy = rc == STEP_DONE ? job_find(target->core, admission->id) : NULL;
+    if (copy && target->job) {
+        AUTO(freep) char *detail = xasprintf("as %u", admission->id);
+        note(target, target->job, "resubmitted", detail);
+    }
     if (copy && job_is_array(copy))
         target_reply(target, 0, REPLY_ARRAY_SUBMITTED, "%u%u%u%u%s", admission->id, copy->array.first, copy->array.last,
                      copy->array.step, spec->name);

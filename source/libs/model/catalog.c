@@ -185,16 +185,16 @@ struct queue *catalog_queue_on_host(const struct catalog *catalog, const struct 
     return values;
 }
 
+bool catalog_host_matches(const struct catalog *catalog, const char *pattern, const char *host)
+{
+    return strchr(pattern, '@') ? catalog_groups_have_host(catalog, pattern, host) : host_matches(pattern, host);
+}
+
 bool catalog_queue_matches(const struct catalog *catalog, const char *pattern, const char *queue, const char *host)
 {
     const char *at = strchr(pattern, '@');
     if (!at)
         return pattern_match(pattern, queue);
     AUTO(freep) char *queue_part = xstrndup(pattern, (size_t)(at - pattern));
-    const char *where = at + 1;
-    if (!pattern_match(queue_part, queue))
-        return false;
-    if (!strchr(where, '@'))
-        return host_matches(where, host);
-    return catalog_groups_have_host(catalog, where, host);
+    return pattern_match(queue_part, queue) && catalog_host_matches(catalog, at + 1, host);
 }

@@ -59,6 +59,8 @@ struct queue *catalog_queue_on_host(const struct catalog *catalog, const struct 
 bool catalog_group_has_host(const struct catalog *catalog, const char *group, const char *host);
 /* Whether any group that matches the pattern has it. */
 bool catalog_groups_have_host(const struct catalog *catalog, const char *pattern, const char *host);
+/* Whether a pattern of hosts, or of host groups, names the host. */
+bool catalog_host_matches(const struct catalog *catalog, const char *pattern, const char *host);
 /* Whether a queue pattern, QUEUE[@HOST] or QUEUE@@GROUP with wildcards, names this instance. */
 bool catalog_queue_matches(const struct catalog *catalog, const char *pattern, const char *queue, const char *host);
 

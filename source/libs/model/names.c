@@ -200,5 +200,5 @@ static char *label_of_wildcard(const char *wildcard)
 bool host_matches(const char *pattern, const char *label)
 {
     bool is_spelt = !strchr(pattern, '.') && !host_rules.default_domain && map_count(&host_aliases) == 0;
-    return pattern_match_respelt(pattern, label, is_spelt ? NULL : label_of_wildcard);
+    return pattern_match_host(pattern, label, is_spelt ? NULL : label_of_wildcard);
 }

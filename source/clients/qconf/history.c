@@ -1,0 +1,128 @@
+/* qconf -shistory: who changed what. */
+#include "base/host_list.h"
+#include "base/number.h"
+#include "base/pattern.h"
+#include "differences.h"
+#include "hosts.h"
+#include "qconf.h"
+
+#include <time.h>
+
+/* As the listing has it, or less of it. */
+static bool parse_sortable_date(const char *text, uint64_t *ret_usec)
+{
+    static const char *const forms[] = { "%F %T", "%FT%T", "%F %R", "%FT%R", "%F" };
+    for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+        struct tm date = { 0 };
+        char classic[32];
+        if (streq(strptime(text, forms[i], &date), "") && strftime(classic, sizeof classic, "%Y%m%d%H%M.%S", &date))
+            return date.tm_year >= 0 && date_parse(classic, ret_usec, &(struct error){ 0 }) == 0;
+    }
+    return false;
+}
+
+static int take_since(UNUSED const struct flag *flag, const char *value, void *request, struct error *err)
+{
+    uint64_t *since_usec = &((struct audit_request *)request)->since_usec;
+    double seconds;
+    if (pattern_match("[0-9]*[dhs]|[0-9]*min", value) && parse_duration(value, &seconds)) {
+        uint64_t now = now_usec();
+        *since_usec = now - MIN(seconds_to_usec(seconds), now);
+    } else if (!parse_sortable_date(value, since_usec) && date_parse(value, since_usec, err) < 0) {
+        return error_set(err, -EINVAL,
+                         "error: -since takes YYYY-MM-DD [hh:mm[:ss]], [[CC]YY]MMDDhhmm[.SS], or a time ago such as "
+                         "2d, 3h or 30min; not \"%s\"",
+                         value);
+    }
+    return 0;
+}
+
+static int add_objects(const char *word, void *request, UNUSED struct error *err)
+{
+    host_list_words(&((struct audit_request *)request)->objects, word);
+    return 0;
+}
+
+/* qmaster has the dates among a job's options as seconds. */
+static void word_date(char **value)
+{
+    double seconds;
+    if (*value && parse_double(*value, &seconds))
+        text_replace(value, seconds > 0 ? date_format(seconds_to_usec(seconds), DATE_ISO).text : "NONE");
+}
+
+static void put_word(struct buf *out, const char *before, const char *text)
+{
+    if (text) {
+        buf_puts(out, before);
+        put_quoted(out, text);
+    }
+}
+
+static void show_line(const struct audit_entry *entry)
+{
+    AUTO(buf_free) struct buf line = { 0 };
+    buf_puts(&line, date_format(entry->usec, DATE_SORTABLE).text);
+    put_word(&line, " ", text_or(entry->user, AUDIT_QMASTER));
+    put_word(&line, "@", entry->host);
+    put_word(&line, " ", entry->action);
+    put_word(&line, " ", entry->kind);
+    put_word(&line, " ", entry->object);
+    put_word(&line, " tasks ", entry->tasks);
+    put_word(&line, " of ", entry->owners);
+    if (entry->key && (entry->old || entry->new)) {
+        buf_putc(&line, ' ');
+        put_change(&line, entry->key, entry->old, entry->new);
+    } else {
+        put_word(&line, " ", entry->key);
+    }
+    put_word(&line, ": ", entry->detail);
+    puts(line.data);
+}
+
+static void show_json(const struct audit_entry *entry, struct json_writer *json)
+{
+    json_open(json, NULL, '{');
+    json_put_time(json, "time", entry->usec);
+    for (size_t i = 0; i < audit_entry_type.count; i++) {
+        const struct field *field = &audit_entry_type.fields[i];
+        if (field->codec->storage == STORE_STRING)
+            json_put_text(json, field->name, *(char **)field_at(field, entry));
+    }
+    json_close(json, '}');
+    status_flush(json->out, false);
+}
+
+static bool show_entry(unsigned type, void *message, void *json)
+{
+    struct audit_entry *entry = message;
+    if (type != MSG_AUDIT_ENTRY)
+        return false;
+    const struct job_option *option = streq(entry->kind, AUDIT_JOB) && entry->key ? job_option_find(entry->key) : NULL;
+    if (option && option->form == AS_DATE) {
+        word_date(&entry->old);
+        word_date(&entry->new);
+    }
+    if (json)
+        show_json(entry, json);
+    else
+        show_line(entry);
+    return true;
+}
+
+int show_history(const struct call *call, struct error *err)
+{
+    static const struct flag flags[] = {
+        { "-u", "users", flag_list, offsetof(struct audit_request, users), "only what these users did" },
+        { "-since", "time", take_since, 0, "only from this date on, or since 2d, 3h or 30min ago" },
+    };
+    static const struct command command = { "qconf -shistory", "[objects]", flags, ARRAY_SIZE(flags), add_objects };
+    AUTO(audit_request_clear) struct audit_request request = { 0 };
+    AUTO(strv_free) struct strv words = { 0 };
+    for (size_t i = 0; i < call->count; i++)
+        strv_push(&words, call->arguments[i]);
+    if (words.count && flags_parse(&command, words.items, &request, err) < 0)
+        return -EINVAL;
+    hosts_in_queues(&request.objects);
+    return session_call(call->session, MSG_AUDIT, &request, show_entry, call->json, err);
+}
