@@ -70,6 +70,7 @@ change_cell_file() {
 }
 
 load_cell_files() {
+  [ ! -e "$folder/cell" ] || ls "$folder/cell/." >/dev/null || die "cannot read $folder/cell"
   for file in "$folder"/cell/host_aliases "$folder"/cell/sge_*; do
     [ ! -f "$file" ] || cmp -s "$file" "$common/${file##*/}" || change_cell_file write "${file##*/}"
   done

@@ -3,6 +3,8 @@
 #include "base/number.h"
 #include "base/text.h"
 
+#include <ctype.h>
+
 /* Its length, or 0 for an invalid byte and a control character. */
 static size_t plain_character(const char *text)
 {
@@ -63,19 +65,33 @@ static bool are_same_amount(const char *a, const char *b)
            x == y;
 }
 
-static bool are_same_set(const struct catalog *catalog, const struct difference *difference)
+/* The names of parameters may be in any case. */
+static char *item_name(const char *item, bool is_parameter)
+{
+    char *name = pair_name(item);
+    for (char *at = name; is_parameter && *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return name;
+}
+
+static bool are_same_set(const struct catalog *catalog, const struct difference *difference, bool of_parameters)
 {
     AUTO(strv_free) struct strv old = { 0 }, new = { 0 };
     AUTO(map_free) struct map left = { 0 };
-    strv_split_outside_brackets(&old, difference->old, LIST_SEPARATORS);
-    strv_split_outside_brackets(&new, difference->new, LIST_SEPARATORS);
-    EACH (char, item, &old)
-        map_put_bytes(&left, item, strcspn(item, "="), item);
+    AUTO(freep) char *before = without_blanks_at_equals(difference->old),
+                     *after = without_blanks_at_equals(difference->new);
+    strv_split_outside_brackets(&old, before, LIST_SEPARATORS);
+    strv_split_outside_brackets(&new, after, LIST_SEPARATORS);
+    EACH (char, item, &old) {
+        AUTO(freep) char *name = item_name(item, of_parameters);
+        map_put(&left, name, item);
+    }
     EACH (char, item, &new) {
-        AUTO(freep) char *name = pair_name(item);
-        const char *other = map_remove_bytes(&left, name, strlen(name));
-        if (!other || !(streq(item, other) || (is_numeric(catalog_find_complex(catalog, name)) &&
-                                               are_same_amount(pair_value(item), pair_value(other)))))
+        AUTO(freep) char *name = item_name(item, of_parameters);
+        const char *other = map_remove(&left, name);
+        bool is_amount = of_parameters || is_numeric(catalog_find_complex(catalog, name));
+        if (!other || !(streq(pair_value(item), pair_value(other)) ||
+                        (is_amount && are_same_amount(pair_value(item), pair_value(other)))))
             return false;
     }
     return old.count == new.count;
@@ -104,8 +120,9 @@ static bool is_cosmetic(const struct catalog *catalog, enum kind kind, const voi
         (kind == KIND_COMPLEX &&
          (streq(difference->key, "urgency") || (streq(difference->key, "default") && is_numeric(object)))))
         return are_same_amount(difference->old, difference->new);
-    if (storage == STORE_STRINGS || (kind != KIND_SHARE_TREE && strstr(difference->key, "params")))
-        return are_same_set(catalog, difference);
+    bool has_parameters = (kind == KIND_CONFIG || kind == KIND_SCHED_CONFIG) && strstr(difference->key, "params");
+    if (storage == STORE_STRINGS || has_parameters)
+        return are_same_set(catalog, difference, has_parameters);
     return kind == KIND_CONFIG && are_same_setting(difference);
 }
 

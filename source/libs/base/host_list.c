@@ -50,14 +50,20 @@ static const char *find_range(const char *text)
     return text;
 }
 
+size_t host_list_word_length(const char *text, const char *separators)
+{
+    const char *end = text;
+    while (!strchr(separators, *end))
+        end = text_or(after_range(end), end + 1);
+    return (size_t)(end - text);
+}
+
 void host_list_words(struct strv *out, const char *text)
 {
     while (*(text += strspn(text, LIST_SEPARATORS))) {
-        const char *end = text;
-        while (*(end += strcspn(end, "[" LIST_SEPARATORS)) == '[')
-            end = text_or(after_range(end), end + 1);
-        strv_push_owned(out, xstrndup(text, (size_t)(end - text)));
-        text = end;
+        size_t length = host_list_word_length(text, LIST_SEPARATORS);
+        strv_push_owned(out, xstrndup(text, length));
+        text += length;
     }
 }
 

@@ -7,7 +7,9 @@
 
 #define HOST_LIST_MOST 100000U
 
-/* Pushes the words between commas and blanks. Those within a range separate nothing. */
+/* Like strcspn(), but nothing within a range separates. */
+size_t host_list_word_length(const char *text, const char *separators);
+/* Pushes such words, between commas and blanks. */
 void host_list_words(struct strv *out, const char *text);
 /* The same, with each range written out; wildcards stay. Fails if *out would have more than HOST_LIST_MOST names, and
  * for a range that runs backwards. */

@@ -2,9 +2,10 @@
 
 #include "core/audit.h"
 
+#define SINGLE_JOBS 10U
 #define MOST_RANGES 256U
 #define MOST_OWNERS 8U
-#define MOST_FOLDS 100U /* with values; further jobs are told apart only by action and key */
+#define MOST_FOLDS 200U /* with values; further jobs are told apart only by action and key */
 
 struct fold {
     struct audit_entry *entry;
@@ -51,8 +52,11 @@ static struct fold *fold_for(struct job_audit *audit, struct audit_entry entry)
 
 void job_audit_note(struct job_audit *audit, const struct job *job, struct audit_entry entry)
 {
-    struct fold *fold = fold_for(audit, entry);
     uint32_t id = job_id(job);
+    audit->job_count += id != audit->last_job;
+    audit->last_job = id;
+    AUTO(freep) char *number = entry.object = audit->job_count <= SINGLE_JOBS ? xasprintf("%u", id) : NULL;
+    struct fold *fold = fold_for(audit, entry);
     if (fold->jobs.count && fold->jobs.items[fold->jobs.count - 1].last == id) /* another of its tasks */
         return;
     if (!fold->jobs.count || fold->jobs.items[fold->jobs.count - 1].last < id)

@@ -1,4 +1,5 @@
-/* What one command does to other users' jobs, for the history. Jobs that fare alike share an entry. */
+/* What one command does to other users' jobs, for the history. Beyond the first few, jobs that fare alike share
+ * an entry. */
 #pragma once
 
 #include "core/internal.h"
@@ -8,6 +9,7 @@ struct job_audit {
     struct map folds;   /* by what was done */
     struct vec unsaved; /* some of them */
     struct vec full;    /* those that take no more jobs, until they are saved */
+    uint32_t last_job, job_count;
 };
 
 /* The entry has the action, and may have tasks, a detail, or a key with its values. */
