@@ -43,7 +43,7 @@ write_in_cell() { as_cell_owner sh -ec 'umask 022; cat >"$1.new"; mv "$1.new" "$
 # plain_lines FILE: what it says, without comments, and whatever editor has saved it. Blanks may count beside quotes.
 plain_lines() {
   [ -f "$1" ] || return 0
-  tr '\r' '\n' <"$1" >"$work/lines" || die "cannot read $1"
+  { tr '\r' '\n' <"$1" && echo; } >"$work/lines" || die "cannot read $1"
   sed -e "1s/^$byte_order_mark//" -e 's/^[[:space:]]*//; s/[[:space:]]*$//; /^#/d; /^$/d' \
     -e "/[\"']/!s/[[:space:]][[:space:]]*/ /g" -e 's/[^[:print:][:blank:]\x80-\xff]/?/g' "$work/lines"
 }

@@ -14,6 +14,7 @@ set_keys typed/hostgroups/@allhosts hostlist 'node[2,1]'
 set_keys typed/configurations/global execd_params 'KEEP_ACTIVE=FALSE ENABLE_ADDGRP_KILL=TRUE' load_report_time 2
 printf '\xef\xbb\xbf# for all\n\n-l   h_rt=60 \n-cwd' >typed/cell/sge_request
 find typed -type f -exec sed -i 's/$/\r/' {} +
+truncate -s -1 typed/cell/sge_request
 run load_sge_config.sh -drift typed
 
 set_queue h_rt 2:00:00

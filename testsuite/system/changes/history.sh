@@ -31,6 +31,7 @@ history_of -u bob node2
 history_of -u 'b*' all.q
 history_of -u bob -since 1h 'all.q@node[1,5-10]' userset
 history_of -since 2099-01-01
+check 'the recipes' 'qconf -shistory -since 2d all.q | grep h_rt && qconf -shistory -u bob -fmt json | grep h_rt && qconf -shistory node2 | grep slots'
 run qconf -shistory -since 30m
 
 write_wait_script

@@ -34,4 +34,7 @@ run qselect -q '*@n[1-3]'
 run qselect -l 'h=n[08-10]&!n09'
 run alice qsub -w v -q 'all.q@node[2,10-16]' -b y true
 run alice qsub -w v -q 'all.q@node[10-16]' -b y true
-run qconf -ke 'node[2-16]'
+check 'the recipe' "qconf -aattr hostgroup hostlist 'node[01-16]' @allhosts &&
+  qconf -mattr exechost complex_values h_vmem=256G 'node[01-16]' && qconf -mattr queue slots 32 'all.q@node[01-08]'"
+only slots qconf -sq all.q
+run qconf -ke 'node[2-9]'
