@@ -5,7 +5,7 @@
 #include "qconf.h"
 
 /* The session through which the following learn what hosts there are. */
-void host_sets_open(struct session *session);
+void host_sets_open(struct session *own);
 /* Among the objects of the kind: hosts, or for queues the host of QUEUE@HOST. It does nothing for other kinds. */
 int host_sets_select(enum kind kind, struct strv *names, struct error *err);
 /* For hosts that may be new: a range is written out, and the others choose among the execution hosts. */
