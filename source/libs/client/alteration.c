@@ -10,11 +10,6 @@
 static int parse(char *const *arguments, struct submission *submission, struct action *action, struct error *err)
 {
     while (*arguments && !streq(*arguments, "--")) {
-        if (streq(*arguments, "-when") && arguments[1]) {
-            action->at_once = streq(arguments[1], "now");
-            arguments += 2;
-            continue;
-        }
         AUTO(words_free) struct words words = { 0 };
         words_from_arguments(arguments, &words);
         int used = options_apply(submission, &words, err);
@@ -47,6 +42,7 @@ static void find_hosts_in_edits(const struct cell *cell, struct submission *subm
 static int check_for_copy(const struct submission *submission, struct error *err)
 {
     const char *flag = submission->verify                          ? "-verify"
+                       : submission->at_once                       ? "-when"
                        : submission->users.count                   ? "-u"
                        : strv_contains(&submission->changes, "ot") ? "-ot"
                                                                    : NULL;
@@ -88,6 +84,7 @@ int alteration_send(struct session *session, enum verb verb, char *const *argume
     }
     hosts_find_in_job(&session->cell, &submission.spec);
     find_hosts_in_edits(&session->cell, &submission);
+    action.at_once = submission.at_once;
     if (verb != VERB_ALTER || action.at_once)
         keep_other_entries(&submission, verb != VERB_ALTER);
     action.spec = submission.spec;

@@ -76,6 +76,14 @@ static int set_holds(const struct use *use, struct error *err)
     return 0;
 }
 
+static int set_when(const struct use *use, struct error *err)
+{
+    use->submission->at_once = strcaseeq(use->value, "now");
+    return use->submission->at_once || strcaseeq(use->value, "on_reschedule")
+               ? 0
+               : error_usage(err, BAD_VALUE, "-when takes now or on_reschedule, not \"%s\"", use->value);
+}
+
 static int set_scope(const struct use *use, struct error *err)
 {
     static const char *const words[] = {
@@ -251,6 +259,8 @@ static const struct option own_options[] = {
     { "-V",       NULL,         FOR_JOBS,   "pass the whole environment", OWN(all_variables), AS_FLAG, .changes = "v" },
     { "-verbose", NULL,         FOR_QRSH,   "say what happens", OWN(verbose), AS_FLAG },
     { "-verify",  NULL,         FOR_JOBS,   "show the job, and send nothing", OWN(verify), AS_FLAG },
+    { "-when",    "now|on_reschedule", FOR_QALTER, "with now, -l changes the limits and consumables of running jobs",
+      .apply = set_when },
     { "-X",       NULL,         FOR_QRSH,   "forward X11 to this DISPLAY", OWN(forwards_x11), AS_FLAG },
     { "-xd",      NULL,         FOR_JOBS,   NULL, .apply = refuse },
     { "-xd_run_as_image_user", NULL, FOR_JOBS, NULL, .apply = refuse },

@@ -23,6 +23,7 @@ struct submission {
     struct strv changes, users;
     uint32_t holds, releases;
     char *tasks;
+    bool at_once;
     /* qrsh's. */
     bool inherit, no_stdin, verbose, forwards_x11;
     char *display, *attach, *reconnect;

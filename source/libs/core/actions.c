@@ -227,12 +227,10 @@ static enum progress alter_and_note(struct target *target)
         job_differences(&old, &new, &differences);
         EACH (struct difference, difference, &differences) {
             difference_abridge(difference);
-            target_note(target, job,
-                        (struct audit_entry){ .action = "altered",
-                                              .detail = target->action->at_once ? "now" : NULL,
-                                              .key = difference->key,
-                                              .old = difference->old,
-                                              .new = difference->new });
+            target_note(
+                target, job,
+                (struct audit_entry){
+                    .action = "altered", .key = difference->key, .old = difference->old, .new = difference->new });
         }
     }
     content_release(core, spec);
@@ -276,6 +274,7 @@ static void reset_target(struct core *core, struct job_action *own)
     if (own->action.verb == VERB_ALTER || own->action.verb == VERB_RESUBMIT)
         admission_free(core, &own->target.admission);
     own->target.resumes = false;
+    memset(&own->target.amending, 0, sizeof own->target.amending);
     own->stage = TARGET_NEW;
     own->running_index = 0;
 }

@@ -19,8 +19,6 @@ struct admission {
     char *job_class; /* as the JSV got it */
     struct error *rejection;
     struct resolution resolution;
-    bool amends, is_refused;
-    uint32_t next_range;
 };
 
 /* Fills an admission that has only the original's spec. The script is NULL for a binary. */

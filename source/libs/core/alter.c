@@ -202,19 +202,19 @@ static bool amend_runs(struct target *target)
 {
     struct ranges *left = &target->running;
     struct error err;
-    if (!target->admission.amends) {
+    if (!target->amending.has_begun) {
         target_select(target, true, left);
-        target->admission.amends = true;
+        target->amending.has_begun = true;
     }
-    for (int count = 0; target->admission.next_range < left->count; count++) {
-        struct range *range = &left->items[target->admission.next_range];
+    for (int count = 0; target->amending.range < left->count; count++) {
+        struct range *range = &left->items[target->amending.range];
         if (count == AMENDMENTS_A_STEP)
             return false;
         struct run *run = run_of(target->core, target->job, range->first);
-        target->admission.next_range += (range->first += range->step) > range->last;
+        target->amending.range += (range->first += range->step) > range->last;
         if (run && run_amend(target, run, &err) < 0) {
             reply_error(target->core, target->operation->caller, &err);
-            target->admission.is_refused = true;
+            target->amending.is_refused = true;
         }
     }
     return true;
@@ -238,7 +238,7 @@ static int alter_job(struct target *target, bool *ret_applied, struct error *err
         return -EINVAL;
     if (rc == 0 && target->action->at_once && !amend_runs(target))
         return STEP_MORE;
-    if ((*ret_applied = rc == 0 && !target->admission.is_refused) && target->whole)
+    if ((*ret_applied = rc == 0 && !target->amending.is_refused) && target->whole)
         apply(target);
     return STEP_DONE;
 }

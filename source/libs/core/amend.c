@@ -134,6 +134,15 @@ static int book(struct amendment *own, const struct identity *who, const struct 
     return -EINVAL;
 }
 
+static void note_in_history(const struct target *target, const struct amendment *own)
+{
+    AUTO(buf_free) struct buf old = { 0 }, new = { 0 };
+    strv_join(&own->change.before, ",", &old);
+    strv_join(&own->change.after, ",", &new);
+    target_note(target, own->run->job,
+                (struct audit_entry){ .action = "altered", .key = "running", .old = old.data, .new = new.data });
+}
+
 int run_amend(const struct target *target, struct run *run, struct error *err)
 {
     struct core *core = target->core;
@@ -159,6 +168,7 @@ int run_amend(const struct target *target, struct run *run, struct error *err)
     run->record.terms = new->id;
     terms_release(core, old);
     run_changed(core, run);
+    note_in_history(target, &own);
     target_reply(target, 0, REPLY_RUN_AMENDED, "%s", name.text);
     return 0;
 }

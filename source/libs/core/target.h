@@ -24,6 +24,10 @@ struct target {
     /* For the verb, from one step to the next. */
     bool resumes, force;
     struct admission admission;
+    struct {
+        bool has_begun, is_refused;
+        uint32_t range; /* of `running` */
+    } amending;
 
     struct job_audit *audit; /* which its operation saves after each step; NULL to save each note at once */
 };

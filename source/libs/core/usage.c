@@ -2,6 +2,7 @@
 
 #include "core/output.h"
 #include "core/run.h"
+#include "core/terms.h"
 
 static void add_usage(struct usage *sum, const struct usage *more)
 {
@@ -66,7 +67,7 @@ static struct usage_facts facts_of(const struct run *run, struct consumption mea
 {
     struct usage_facts facts = { measured, usec_to_seconds(end_usec - MIN(start_usec, end_usec)),
                                  run->allocation->slots, with_limits ? run->terms->seconds : 0,
-                                 with_limits ? run->terms->bytes_a_slot : 0 };
+                                 with_limits ? run_mean_bytes_a_slot(run, start_usec, end_usec) : 0 };
     if (run->record.simulated)
         facts.measured.of[USAGE_CPU] = facts.seconds * facts.slots;
     return facts;
@@ -185,6 +186,14 @@ void core_import_usage(struct core *core, const struct usage_account *line)
     sched_invalidate_tickets(core->sched, NULL);
 }
 
+static double most_bytes_a_slot(const struct run *run)
+{
+    double most = run->terms->bytes_a_slot;
+    EACH (struct resource_change, change, &run->record.changes)
+        most = MAX(most, change->bytes_a_slot);
+    return most;
+}
+
 static void reserve_usage(const struct core *core, const struct run *run, struct run_report *report)
 {
     bool reserved = params_of(core, run)->acct_reserved_usage;
@@ -193,7 +202,7 @@ static void reserve_usage(const struct core *core, const struct run *run, struct
     struct consumption charged = usage_charge(&facts, reserved, false);
     report->usage.cpu = charged.of[USAGE_CPU];
     report->usage.mem = charged.of[USAGE_MEM];
-    report->usage.maxvmem = reserved ? facts.bytes_a_slot * facts.slots : report->usage.maxvmem;
+    report->usage.maxvmem = reserved ? most_bytes_a_slot(run) * facts.slots : report->usage.maxvmem;
 }
 
 void account_run(struct core *core, const struct run *run, const struct run_report *report)

@@ -50,7 +50,8 @@ submit alice -q low.q -r y -notify -l vcs=1 hold.sh
 await 'test -s pid.4'
 submit bob -q all.q -l vcs=1 hold.sh
 await_state 5 t
-submit root -q low.q -p 1000 -l vcs=1 hold.sh
+submit carol -q low.q -l vcs=1 hold.sh
+quietly qalter -p 1000 6
 crash_and_restart_qmaster
 await all_hosts_report
 run jobs_now
