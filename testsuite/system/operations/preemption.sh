@@ -94,4 +94,5 @@ await_state 7 Rr
 submit bob -q all.q -l vcs=1 hold.sh
 run qmod -p 10 7 t
 await_state 10 r
-MASK='/^ +7 /!d; s/.*(preempted).*/\1/' run qstat -s f -u alice
+await_gone 7
+check 'it has ended as preempted' 'qstat -s f -u alice | grep "^ *7 .*preempted"'
