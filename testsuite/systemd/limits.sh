@@ -36,6 +36,10 @@ b = bytearray(100 << 20); time.sleep(999)"' -l s_rss=40M
 }
 
 has_property() { [[ $(property "$1" "${3:-$scope}") == "$2" ]]; }
+shells_have_space() {
+  local pid
+  for pid in $(pgrep -u alice -x dash); do grep -q "address space *$1 " "/proc/$pid/limits" || return; done
+}
 
 test_limits_change_while_the_job_runs() {
   execd_params VMEM_RLIMIT=true
@@ -44,8 +48,7 @@ test_limits_change_while_the_job_runs() {
   qalter -when now -mods l_hard h_vmem 300M -mods l_hard s_rss 250M -clears l_hard h_data -mods l_hard h_cpu 200 "$job"
   await has_property MemoryHigh $((250 << 20))
   is "$(property MemoryMax) $(property MemorySwapMax)" "$((300 << 20)) 0"
-  has_new_rlimits() { for pid in $(pgrep -u alice -x dash); do grep -q "address space *$((300 << 20)) " "/proc/$pid/limits" || return; done; }
-  await has_new_rlimits
+  await shells_have_space $((300 << 20))
   systemctl restart ocs8012-execd
   systemctl daemon-reload
   touch "$out.grow"

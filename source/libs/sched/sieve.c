@@ -73,7 +73,7 @@ const struct instance_set *sieve_admitting(struct sieve *sieve, const struct cat
     const struct request *request = &category->request;
     const char *names[] = { text_or(request->pe, ""), text_or(request->checkpoint, "") };
     AUTO(buf_free) struct buf key = { 0 };
-    buf_append(&key, (char[]){ 'a', request->immediate, category->has_scopes }, 3);
+    buf_append(&key, (uint8_t[]){ 'a', request->immediate, category->has_scopes }, 3);
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
         buf_append(&key, names[i], strlen(names[i]) + 1);
     EACH (struct resource, resource, &sieve->sched->forced)
