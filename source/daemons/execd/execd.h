@@ -14,6 +14,15 @@ struct nursery {
     int socket;
 };
 
+struct health_watch {
+    enum health verdict;
+    char *sickness;
+    char *program; /* these three as they were last configured */
+    uint32_t interval_seconds, timeout_seconds;
+    struct event *due;
+    struct command_run *run;
+};
+
 struct execd {
     struct cell cell;
     struct account admin;
@@ -37,6 +46,7 @@ struct execd {
     struct ids ended_sensors;
     int tracking; /* see tracking_open() */
     struct event *sensors_due;
+    struct health_watch health;
     uint64_t started_usec;
     char *slice; /* NULL on a host without systemd */
     struct platform platform;

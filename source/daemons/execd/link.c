@@ -9,7 +9,9 @@
 #include "containment.h"
 #include "daemon/follow.h"
 #include "daemon/tls.h"
+#include "health.h"
 #include "orders.h"
+#include "reboot.h"
 #include "sensors.h"
 #include "spool.h"
 #include "tasks.h"
@@ -26,11 +28,14 @@ static struct {
 static void send_report(struct execd *execd, enum message type)
 {
     AUTO(host_report_clear) struct host_report report = { .incarnation = xstrdup(execd->incarnation),
-                                                          .started_usec = execd->started_usec };
+                                                          .started_usec = execd->started_usec,
+                                                          .health = execd->health.verdict,
+                                                          .sickness = xstrdup(execd->health.sickness) };
     if (type == MSG_REGISTER) {
         report.address = channel_own_address(execd->channel);
         report.is_first = !execd->was_confirmed;
-        report.attaches = report.amends = true;
+        report.attaches = report.amends = report.reboots = true;
+        report.last_reboot = reboot_last_obeyed(execd);
         report.full_name = xstrdup(execd->cell.full_host);
     }
     sensor_read(&execd->sensor, &execd->topology, &report.load);
@@ -77,6 +82,7 @@ static void configure(struct execd *execd, const struct config *config)
     if (first)
         log_milestone("starting up %s, with %u runs", PRODUCT_BANNER, map_count(&execd->tasks));
     timer_start(execd->sensors_due, 0);
+    health_configure(execd);
     bool registering = !execd->registered;
     execd->registered = true;
     send_report(execd, registering ? MSG_REGISTER : MSG_LOAD);
@@ -118,6 +124,8 @@ static void on_received(void *context, const struct frame *frame, void *message)
         task_control(execd, message);
     } else if (frame->type == MSG_AMEND) {
         amendment_take(execd, message);
+    } else if (frame->type == MSG_REBOOT) {
+        reboot_take(execd, message);
     } else if (frame->type == MSG_ATTACH) {
         attach_take(execd, message);
     } else if (frame->type == MSG_SHUTDOWN) {

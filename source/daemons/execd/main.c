@@ -3,6 +3,7 @@
 #include "containment.h"
 #include "daemon/tls.h"
 #include "daemon/tracking.h"
+#include "health.h"
 #include "link.h"
 #include "sensors.h"
 #include "tasks.h"
@@ -62,6 +63,7 @@ int main(int argc, char **argv)
         return service_fail(&err);
     event_base_dispatch(execd.loop);
     sensors_stop(&execd);
+    health_stop(&execd);
     tasks_await_terminated(&execd);
     mailbox_finish(execd.mailbox);
     if (log_is_open())

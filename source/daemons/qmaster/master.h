@@ -25,6 +25,7 @@ struct master {
     struct groups *groups;
     struct worker *verifier;
     struct map outdated_hosts; /* whose execds are of another release */
+    struct vec open_power_calls, sealed_power_calls;
     /* observers/ */
     struct mailbox *mailbox;
     struct map watchers, task_callers, listeners;

@@ -4,6 +4,7 @@
 #include "handlers/execds.h"
 #include "handlers/groups.h"
 #include "handlers/jobs.h"
+#include "handlers/power.h"
 #include "handlers/requests.h"
 #include "handlers/verifier.h"
 #include "observers/observe.h"
@@ -56,6 +57,7 @@ static void on_settle(UNUSED evutil_socket_t fd, UNUSED short what, void *contex
     if (!has_work) /* dispatch ends jobs too */
         again |= (has_work = core_work(master->core));
     if (!store_is_busy(master)) {
+        power_seal(master);
         store_flush(master);
         master->worked_usec = 0;
         again |= has_work;
@@ -66,9 +68,10 @@ static void on_settle(UNUSED evutil_socket_t fd, UNUSED short what, void *contex
 
 void turns_make_core(struct master *master)
 {
-    struct core_output output = { observe,         execd_send_order,  execd_send_wish,     client_reply,
-                                  client_accepted, client_finished,   store_read_script,   verifier_post,
-                                  master,          class_read_values, execd_send_amendment };
+    struct core_output output = { observe,         execd_send_order,  execd_send_wish,      client_reply,
+                                  client_accepted, client_finished,   store_read_script,    verifier_post,
+                                  master,          class_read_values, execd_send_amendment, execd_send_reboot,
+                                  power_post };
     uint64_t seed;
     random_fill(&seed, sizeof seed);
     master->core = core_new(master->cell.host, output, seed);

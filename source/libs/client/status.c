@@ -1,5 +1,6 @@
 #include "client/status.h"
 #include "client/aliases.h"
+#include "client/closures.h"
 #include "client/markup.h"
 #include "client/words.h"
 
@@ -87,6 +88,19 @@ uint32_t status_slot_lines(const struct job_row *row, const struct grant *grant)
     return grant->slots + (row->master_is_extra && grant == row->grants.items[0]);
 }
 
+/* For -explain m. The other states have letters of their own. */
+static void explain_closures(struct queue_row *row)
+{
+    EACH (struct closure, closure, &row->closures) {
+        struct buf line = { 0 };
+        if (closure->kind != CLOSURE_DISABLED && closure->kind <= CLOSURE_UNKNOWN)
+            continue;
+        buf_puts(&line, "m=");
+        closure_format(closure, &line);
+        strv_push_owned(&row->explanations, buf_take(&line));
+    }
+}
+
 int status_fetch(struct session *session, struct query *query, struct status *ret, struct error *err)
 {
     AUTO(aliases_free) struct aliases aliases = { &session->cell };
@@ -103,6 +117,8 @@ int status_fetch(struct session *session, struct query *query, struct status *re
         error_prefix(err, "error: ");
         return -EIO;
     }
+    EACH (struct queue_row, row, &ret->queues)
+        explain_closures(row);
     vec_sort(&ret->waiting, compare_waiting);
     vec_sort(&ret->ended, compare_ended);
     if (ret->queues.count)
@@ -230,6 +246,8 @@ void status_put_queue(struct json_writer *json, const struct queue_row *row)
     json_put_text(json, "arch", row->arch);
     status_put_offers(json, &row->resources);
     json_put_list(json, "explanations", &explanations);
+    if (row->closures.count)
+        closures_put_json(json, &row->closures);
     json_close(json, '}');
 }
 

@@ -4,11 +4,13 @@
 #include "core/arrivals.h"
 #include "core/audit.h"
 #include "core/blame.h"
+#include "core/closures.h"
 #include "core/content.h"
 #include "core/depend.h"
 #include "core/dispatch.h"
 #include "core/finish.h"
 #include "core/finished.h"
+#include "core/health.h"
 #include "core/history.h"
 #include "core/host.h"
 #include "core/hosts.h"
@@ -19,7 +21,9 @@
 #include "core/objects.h"
 #include "core/operation.h"
 #include "core/output.h"
+#include "core/power.h"
 #include "core/queues.h"
+#include "core/reboots.h"
 #include "core/receipts.h"
 #include "core/run.h"
 #include "core/setbacks.h"
@@ -174,6 +178,7 @@ int core_load(struct core *core, table_scan *scan, void *context, struct error *
         { TABLE_RUN, run_read, terms_loaded },
         { TABLE_PART, part_read },
         { TABLE_LEFTOVER, leftover_read },
+        { TABLE_HOST_STATE, host_record_read },
         { TABLE_RECEIPT, receipt_read },
         { TABLE_FINISHED, finished_read, finished_loaded },
         { TABLE_ENDED, ended_read },
@@ -208,6 +213,11 @@ void core_tick(struct core *core, bool can_commit)
     sched_clock(core->sched, core->now_usec);
     advances_tick(core);
     hosts_time_runs(core, can_commit);
+    queue_states_tick(core);
+    closures_tick(core);
+    health_tick(core);
+    reboots_tick(core);
+    power_tick(core);
     lost_hosts_tick(core);
     contents_tick(core);
     history_trim(core);
@@ -260,6 +270,12 @@ void core_pause_scheduler(struct core *core, bool paused)
     if (!paused)
         record_remove(core, &key);
     core->scheduler_paused = paused;
+}
+
+void core_note_action(struct core *core, const struct identity *who, const char *kind, const char *object,
+                      const char *action, const char *detail)
+{
+    audit_note(core, who, kind, object, action, detail);
 }
 
 struct core_totals core_totals(const struct core *core)

@@ -40,6 +40,8 @@ bool core_dispatch(struct core *core, unsigned *ret_starts);
 void core_take_records(struct core *core, struct spool_batch *batch);
 /* `data` is NULL if there is no such record. */
 void core_script_read(struct core *core, const struct spool_key *key, const struct buf *data);
+/* `failure` is NULL if the program succeeded. */
+void core_power_called(struct core *core, const struct strv *hosts, bool on, const char *failure);
 void blob_release(struct blob *blob);
 
 /* ---- Requests about jobs. The first two take the request's members. They return NULL if all is said; or else an
@@ -90,6 +92,11 @@ int core_edit_object(struct core *core, struct caller caller, struct edit *edit,
 int core_remove_object(struct core *core, struct caller caller, enum kind kind, const char *name, struct error *err);
 int core_reserve(struct core *core, struct caller caller, const struct reservation *wish, struct error *err);
 int core_delete_advances(struct core *core, struct caller caller, const struct action *action, struct error *err);
+/* For one call of core_reserve(), which may then take hosts that are off. Says whether there are any. */
+bool core_presume_hosts_up(struct core *core, bool up);
+/* Enters what a handler has done in the history; see audit_note(). */
+void core_note_action(struct core *core, const struct identity *who, const char *kind, const char *object,
+                      const char *action, const char *detail);
 void core_pause_scheduler(struct core *core, bool paused);
 /* Of these users, or with an empty list of everybody. */
 void core_clear_usage(struct core *core, const struct strv *users);
@@ -109,6 +116,10 @@ struct registration {
     bool is_first;          /* no qmaster has confirmed a registration of this process yet */
     const struct vec *runs; /* of struct run_report */
     bool amends;            /* it can change the limits of the runs that it starts */
+    bool reboots;           /* it knows reboot orders and health checks */
+    uint64_t last_reboot;   /* the id of the last such order that was obeyed since the host booted */
+    enum health health;
+    const char *sickness;
 };
 
 /* Makes it, if need be. */
@@ -119,6 +130,8 @@ void core_host_disconnected(struct core *core, struct exec_host *host);
 void core_host_heard(struct core *core, struct exec_host *host);
 /* NULL for a host that is to get no more jobs. */
 void core_host_load(struct core *core, struct exec_host *host, const struct strv *load);
+void core_host_health(struct core *core, struct exec_host *host, enum health health, const char *reason);
+void core_reboot_failed(struct core *core, struct exec_host *host, const struct reboot_order *order);
 void core_run_ready(struct core *core, struct exec_host *host, uint64_t id);
 void core_run_progress(struct core *core, struct exec_host *host, const struct run_report *report);
 void core_run_result(struct core *core, struct exec_host *host, const struct run_report *report);
@@ -175,6 +188,11 @@ const struct reservation *core_advance(const struct core *core, uint32_t id);
 const struct vec *core_hosts(const struct core *core);
 const struct exec_host *core_find_host(const struct core *core, const char *name);
 const struct config *core_host_config(const struct core *core, const struct exec_host *host);
+/* Whether a name, a pattern or an @group stands for the host. */
+bool core_host_is_named(const struct core *core, const char *pattern, const char *host);
+/* These append a struct closure for each thing that keeps the host as a whole, or the one instance, out of service. */
+void core_list_host_closures(const struct core *core, const char *host, struct vec *out);
+void core_list_queue_closures(const struct core *core, const struct instance *instance, struct vec *out);
 /* Why the instance is in error, or NULL. */
 const char *core_queue_error(const struct core *core, const struct instance *instance);
 

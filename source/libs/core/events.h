@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "core/state.h"
 #include "model/batch.h"
+#include "model/closure.h"
 #include "model/kind.h"
 #include "model/reason.h"
 
@@ -40,6 +41,7 @@ enum core_event_kind {
     CORE_ADVANCE_ENDED,   /* reservation */
     CORE_LOG,             /* level, text */
     CORE_MILESTONE,       /* text: to be logged at any level */
+    CORE_HOST_FAILED,     /* host, text: the administrator should know */
     CORE_EVENT_KINDS
 };
 
@@ -52,6 +54,7 @@ struct core_event {
     const struct run *run;
     const struct part *part;
     const struct instance *instance;
+    const struct exec_host *host;
     const struct run_report *report;
     const struct ended *ended;
     const struct reservation *reservation;
@@ -83,4 +86,7 @@ struct core_output {
     int (*read_class)(const struct vec *rules, struct job_spec *ret, struct error *err);
     /* To a host that is connected, and `amends`. */
     void (*amend)(const struct exec_host *host, const struct run_amendment *amendment, void *context);
+    void (*reboot)(const struct exec_host *host, const struct reboot_order *order, void *context);
+    /* Runs a power program for those hosts. It is answered later, by core_power_called(). */
+    void (*power)(const char *program, const struct strv *hosts, bool on, void *context);
 };

@@ -2,6 +2,38 @@
 
 #include "core/output.h"
 #include "model/host.h"
+#include "model/names.h"
+
+/* clang-format off */
+#define ROW(tag, member, codec) MEMBER(tag, struct host_record, member, codec)
+static const struct field host_record_fields[] = {
+    ROW( 1, has_registered,     codec_bool),
+    ROW( 2, sickness,           codec_string),
+    ROW( 3, sick_usec,          codec_u64),
+    ROW( 4, reboot.stage,       codec_u32),
+    ROW( 5, reboot.id,          codec_u64),
+    ROW( 6, reboot.most,        codec_u32),
+    ROW( 7, reboot.rolling,     codec_bool),
+    ROW( 8, reboot.reason,      codec_string),
+    ROW( 9, reboot.author,      codec_string),
+    ROW(10, reboot.failure,     codec_string),
+    ROW(11, reboot.since_usec,  codec_u64),
+    ROW(12, reboot.execd_usec,  codec_u64),
+    ROW(13, reboot.incarnation, codec_string),
+    ROW(14, reboot.returned,    codec_bool),
+    ROW(15, power.stage,        codec_u32),
+    ROW(16, power.since_usec,   codec_u64),
+    ROW(17, power.execd_usec,   codec_u64),
+    ROW(18, power.rests_usec,   codec_u64),
+    ROW(19, power.called,       codec_bool),
+    ROW(20, power.has_failed,   codec_bool),
+    ROW(21, power.on_program,   codec_string),
+    ROW(22, power.failure,      codec_string),
+    ROW(23, power.load,         codec_strings),
+};
+/* clang-format on */
+const struct object_type host_record_type =
+    OBJECT_TYPE("host record", struct host_record, host_record_fields, KEEPS_UNKNOWN(struct host_record));
 
 static void read_own_config(struct core *core, struct exec_host *host)
 {
@@ -18,7 +50,9 @@ struct exec_host *core_host(struct core *core, const char *name)
 {
     struct exec_host *host = map_get(&core->hosts, name);
     if (!host) {
-        host = xcalloc(1, sizeof *host);
+        struct host_state *state = xcalloc(1, sizeof *state);
+        state->busy_usec = state->reboot_usec = state->power_usec = core->uptime_usec;
+        host = &state->host;
         host->name = xstrdup(name);
         host->heard_usec = core->uptime_usec;
         read_own_config(core, host);
@@ -43,6 +77,11 @@ const struct config *core_host_config(const struct core *core, const struct exec
     return host->config ? host->config : core->catalog.config;
 }
 
+bool core_host_is_named(const struct core *core, const char *pattern, const char *host)
+{
+    return strchr(pattern, '@') ? catalog_groups_have_host(&core->catalog, pattern, host) : host_matches(pattern, host);
+}
+
 void core_host_heard(struct core *core, struct exec_host *host)
 {
     host->heard_usec = core->uptime_usec;
@@ -61,6 +100,7 @@ void hosts_free(struct core *core)
 {
     EACH (struct exec_host, host, &core->host_list) {
         object_free(&config_type, host->config);
+        host_record_clear(&host_state(host)->record);
         free(host->incarnation);
         free(host->address);
         free(host->full_name);

@@ -1,12 +1,16 @@
 #include "core/hosts.h"
 
+#include "core/audit.h"
 #include "core/blame.h"
+#include "core/closures.h"
 #include "core/job.h"
 #include "core/leftovers.h"
 #include "core/objects.h"
 #include "core/order.h"
 #include "core/output.h"
+#include "core/power.h"
 #include "core/queues.h"
+#include "core/reboots.h"
 #include "core/run.h"
 #include "core/run_end.h"
 #include "model/names.h"
@@ -67,8 +71,13 @@ void core_host_disconnected(struct core *core, struct exec_host *host)
 {
     size_t count;
     AUTO(freep) uint64_t *ids = list_ids(host, &count);
-    core_log(core, LOG_LEVEL_WARNING, "the execd on %s is gone; it was last heard %.0f s ago", host->name,
+    core_log(core, host_is_excused(host) ? LOG_LEVEL_INFO : LOG_LEVEL_WARNING,
+             "the execd on %s is gone; it was last heard %.0f s ago", host->name,
              usec_to_seconds(core->uptime_usec - host->heard_usec));
+    if (host_is_excused(host)) /* POWER_OFF_TIME counts from here */
+        core_host_heard(core, host);
+    else
+        audit_note(core, NULL, "host", host->name, "gone", NULL);
     host->absence = ABSENCE_GONE;
     host->link = NULL;
     save_usage(core, host);
@@ -144,10 +153,34 @@ static void reconcile(struct core *core, struct exec_host *host, const struct ve
     leftovers_keep_only(core, host, &known);
 }
 
+/* A host that qmaster itself has had rebooted or switched off comes back as it was, whatever initial_state says. */
+static void follow_registration(struct core *core, struct host_state *state, const struct registration *registration)
+{
+    struct exec_host *host = &state->host;
+    bool was_away = host_is_excused(host) || state->record.reboot.stage == REBOOT_FAILED;
+    state->can_reboot = registration->reboots;
+    if (!state->can_reboot && core_host_config(core, host)->execd.health_check)
+        core_log(core, LOG_LEVEL_WARNING, "the execd on %s is of an earlier release, and runs no HEALTH_CHECK",
+                 host->name);
+    if (!state->record.has_registered) {
+        state->record.has_registered = true;
+        closure_save(core, state);
+    }
+    core_host_health(core, host, registration->health, registration->sickness);
+    power_note_registration(core, state);
+    reboot_note_registration(core, state, registration->last_reboot);
+    if (registration->is_first && !was_away)
+        queue_states_start_over(core, host->name);
+}
+
 void core_host_registered(struct core *core, struct exec_host *host, void *link, struct registration registration)
 {
     AUTO(freep) char *news = xasprintf("the execd on %s %s", host->name, host->absence ? "is back" : "has registered");
-    emit(core, (struct core_event){ host->absence ? CORE_MILESTONE : CORE_LOG, .level = LOG_LEVEL_INFO, .text = news });
+    struct host_state *state = host_state(host);
+    bool was_missed = host->absence && !host_is_excused(host);
+    emit(core, (struct core_event){ was_missed ? CORE_MILESTONE : CORE_LOG, .level = LOG_LEVEL_INFO, .text = news });
+    if (was_missed)
+        audit_note(core, NULL, "host", host->name, "back", NULL);
     host->absence = ABSENCE_NONE;
     host->link = link;
     text_replace(&host->incarnation, registration.incarnation);
@@ -157,8 +190,7 @@ void core_host_registered(struct core *core, struct exec_host *host, void *link,
     host->started_usec = registration.started_usec;
     core_host_heard(core, host);
     objects_note_host(core, host->name);
-    if (registration.is_first)
-        queue_states_start_over(core, host->name);
+    follow_registration(core, state, &registration);
     reconcile(core, host, registration.runs);
 }
 
@@ -228,6 +260,7 @@ void core_run_result(struct core *core, struct exec_host *host, const struct run
     struct part *part = run ? NULL : part_on(core, host, report->id);
     if (run || part)
         run_note_unbound(core, run ? run : part->run, host, report->unbound);
+    host_state(host)->busy_usec = core->uptime_usec; /* no tick may have seen a short run */
     if (run && run_awaits_go(run)) {
         end_before_go(core, run, report);
     } else if (run && !LIST_EMPTY(&run->parts)) { /* the host keeps the result until they have ended too */

@@ -27,6 +27,12 @@ struct task_end {
     double task_bytes;       /* the peak memory of a parallel run's other parts */
 };
 
+/* The hosts that were switched one way in the present minute. */
+struct power_rate {
+    uint64_t since_usec;
+    uint32_t count;
+};
+
 struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one, and it is ordered for reading */
     char *master_host;
     uint64_t now_usec, uptime_usec;
@@ -99,6 +105,12 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
     struct map hosts; /* by name */
     struct vec host_list;
     bool judging_hosts;
+    /* queues.c, reboots.c, power.c, wake_plan.c */
+    uint64_t next_enabling_usec; /* no -until comes before this */
+    uint64_t last_reboot;
+    uint32_t reboot_actions;          /* under way */
+    struct power_rate power_rates[2]; /* off, and on */
+    uint64_t next_wake_plan_usec;
     /* audit.c */
     struct audit *audit;
     /* preempt.c */

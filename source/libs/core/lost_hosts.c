@@ -1,5 +1,7 @@
 #include "core/lost_hosts.h"
 
+#include "core/audit.h"
+#include "core/host.h"
 #include "core/leftovers.h"
 #include "core/operation.h"
 #include "core/output.h"
@@ -77,11 +79,12 @@ static void log_loss(struct core *core, struct exec_host *host)
 {
     uint32_t count = 0;
     const struct run *run;
-    if (host->absence == ABSENCE_LOST || core->catalog.config->qmaster.simulate_execds)
+    if (host->absence == ABSENCE_LOST || core->catalog.config->qmaster.simulate_execds || host_is_excused(host))
         return;
     LIST_FOREACH (run, &host->runs, of_host)
         count++;
     host->absence = ABSENCE_LOST;
+    audit_note(core, NULL, "host", host->name, "lost", NULL);
     core_log(core, LOG_LEVEL_WARNING,
              "the host %s is lost: it has been silent for longer than max_unheard; jobs on it: %u", host->name, count);
 }

@@ -1,7 +1,9 @@
 #include "core/queue_actions.h"
 
+#include "core/audit.h"
 #include "core/output.h"
 #include "core/queues.h"
+#include "core/reboots.h"
 #include "core/run.h"
 #include "core/run_end.h"
 #include "core/verbs.h"
@@ -33,24 +35,60 @@ static void list_runs(struct queue_action *own, const struct instance *instance)
             buf_append(&own->runs, &((const struct run *)allocation->owner)->record.id, sizeof(uint64_t));
 }
 
+/* qmod -e undoes only what a person has done. */
+static void tell_why_closed(struct core *core, struct caller caller, const struct instance *instance)
+{
+    AUTO(closures_free) struct vec closures = { 0 };
+    core_list_host_closures(core, node_name(instance_node(instance)), &closures);
+    EACH (struct closure, closure, &closures) {
+        uint32_t kind = closure->kind;
+        if (kind != CLOSURE_UNKNOWN && kind != CLOSURE_REBOOT_PLANNED)
+            reply(core, caller, 0,
+                  kind >= CLOSURE_POWERING_OFF     ? REPLY_STAYS_OFF
+                  : kind >= CLOSURE_REBOOT_PENDING ? REPLY_STAYS_FOR_REBOOT
+                                                   : REPLY_STAYS_SICK,
+                  "%s%s", instance_name(instance), text_or(closure->reason, ""));
+    }
+}
+
+static void change_state(struct core *core, struct caller caller, const struct action *action,
+                         struct instance *instance)
+{
+    const struct identity *who = caller.who;
+    uint32_t verb = action->verb, bit = changes[verb].bit, own = queue_own_state(core, instance);
+    bool disables = verb == VERB_DISABLE_QUEUE,
+         is_news =
+             ((own & bit) != 0) != changes[verb].set || (disables && queue_disabling_is_news(core, instance, action)),
+         stays_closed =
+             verb == VERB_ENABLE_QUEUE && host_state(core_host(core, node_name(instance_node(instance))))->is_closed;
+    if (is_news && disables)
+        queue_disable(core, instance, who, action);
+    else if (is_news)
+        queue_state_change(core, instance, bit, changes[verb].set, who, NULL);
+    if (is_news || action->force)
+        reply(core, caller, 0, action->force ? REPLY_QUEUE_STATE_FORCED : REPLY_QUEUE_STATE_CHANGED, "%s%s%s%s",
+              who->user, who->host, instance_name(instance), changes[verb].state);
+    else if (!stays_closed)
+        reply(core, caller, 0, REPLY_QUEUE_ALREADY_IN_STATE, "%s%s", instance_name(instance), changes[verb].state);
+    if (stays_closed)
+        tell_why_closed(core, caller, instance);
+}
+
 static void act_on_instance(struct core *core, struct queue_action *own, struct instance *instance)
 {
     struct caller caller = own->operation.caller;
     const struct identity *who = caller.who;
-    uint32_t verb = own->action.verb, bit = changes[verb].bit;
+    uint32_t verb = own->action.verb;
     if (!core_is_operator(core, who) && !strv_contains(&instance_values(instance)->owners, who->user)) {
         reply(core, caller, 1, REPLY_MAY_NOT_MODIFY_QUEUE, "%s%s", who->user, instance_name(instance));
-    } else if (!bit) {
+    } else if (changes[verb].bit) {
+        change_state(core, caller, &own->action, instance);
+    } else {
         list_runs(own, instance);
+        audit_note(core, who, "queue", instance_name(instance), verb == VERB_CLEAN_QUEUE ? "purged" : "rescheduled",
+                   NULL);
         if (verb == VERB_CLEAN_QUEUE)
             reply(core, caller, 0, REPLY_QUEUE_PURGED, "%s%s%s", who->user, who->host, instance_name(instance));
-    } else if (((instance_state(instance) & bit) != 0) == changes[verb].set && !own->action.force) {
-        reply(core, caller, 0, REPLY_QUEUE_ALREADY_IN_STATE, "%s%s", instance_name(instance), changes[verb].state);
-    } else {
-        queue_state_set(core, instance,
-                        changes[verb].set ? instance_state(instance) | bit : instance_state(instance) & ~bit);
-        reply(core, caller, 0, own->action.force ? REPLY_QUEUE_STATE_FORCED : REPLY_QUEUE_STATE_CHANGED, "%s%s%s%s",
-              who->user, who->host, instance_name(instance), changes[verb].state);
     }
 }
 
@@ -101,12 +139,20 @@ static void queue_action_free(UNUSED struct core *core, struct operation *operat
 struct operation *queue_action_begin(struct core *core, struct caller caller, struct action *action)
 {
     uint32_t verb = action->verb;
-    if (verb > VERB_RESCHEDULE_QUEUE && verb != VERB_CLEAN_QUEUE) {
+    bool of_hosts = verb == VERB_REBOOT || verb == VERB_CANCEL_REBOOT;
+    bool for_managers = of_hosts || verb == VERB_CLEAN_QUEUE;
+    if (verb > VERB_RESCHEDULE_QUEUE && !for_managers) {
         reply(core, caller, 1, REPLY_UNKNOWN_ACTION, "%u", verb);
-    } else if (verb == VERB_CLEAN_QUEUE && !core_is_manager(core, caller.who)) {
+    } else if (for_managers && !core_is_manager(core, caller.who)) {
         reply(core, caller, 1, REPLY_NEEDS_ROLE, "%s%s", caller.who->user, "manager");
     } else if (!core_is_admin_host(core, caller.who->host)) {
         reply(core, caller, 1, REPLY_NO_ADMIN_HOST, "%s", caller.who->host);
+    } else if (action->reason && strlen(action->reason) > CLOSURE_MOST_BYTES) {
+        reply(core, caller, 1, REPLY_REASON_TOO_LONG, "%u", CLOSURE_MOST_BYTES);
+    } else if (action->until_usec && action->until_usec <= core->now_usec) {
+        reply(core, caller, 1, REPLY_UNTIL_IN_PAST, "%lu", action->until_usec / USEC_PER_SEC);
+    } else if (of_hosts) {
+        return reboot_action_begin(core, caller, action);
     } else {
         struct queue_action *own = xmalloc(sizeof *own);
         *own = (struct queue_action){ { queue_action_step, queue_action_free, caller }, *action };

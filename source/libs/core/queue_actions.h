@@ -1,4 +1,4 @@
-/* What qmod and qconf -cq do to queue instances. */
+/* What qmod and qconf -cq do to queue instances and hosts. */
 #pragma once
 
 #include "core/internal.h"

@@ -24,5 +24,9 @@ MESSAGE(action,
     MEMBER(9, struct action, edits,   codec_strings),
     MEMBER(10, struct action, states, codec_u32),
     MEMBER(11, struct action, at_once, codec_bool),
-    MEMBER(12, struct action, displacement, codec_u32))
+    MEMBER(12, struct action, displacement, codec_u32),
+    MEMBER(13, struct action, reason, codec_string),
+    MEMBER(14, struct action, until_usec, codec_u64),
+    MEMBER(15, struct action, most, codec_u32),
+    MEMBER(16, struct action, rolling, codec_bool))
 /* clang-format on */

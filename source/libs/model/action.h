@@ -40,6 +40,8 @@ enum verb {
     VERB_RAISE_JOB_NUMBER,
     VERB_RESUBMIT_FAILED, /* for MSG_ACTION again, with the changes of qalter */
     VERB_PREEMPT,         /* the first target is the waiting job */
+    VERB_REBOOT,          /* the targets of these two are hosts */
+    VERB_CANCEL_REBOOT,
     VERB_COUNT
 };
 
@@ -67,6 +69,10 @@ struct action {
     struct strv edits;
     bool at_once;          /* -when now */
     uint32_t displacement; /* for VERB_PREEMPT */
+    char *reason;          /* for VERB_DISABLE_QUEUE and VERB_REBOOT */
+    uint64_t until_usec;   /* for the first */
+    uint32_t most;         /* for the second: how many at a time; 0 for all */
+    bool rolling;          /* and no more than those are closed */
 };
 DECLARE_OBJECT(action)
 

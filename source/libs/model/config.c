@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/number.h"
+#include "base/pattern.h"
 #include "base/range.h"
 #include "base/text.h"
 #include "model/host.h"
@@ -80,6 +81,22 @@ static const struct codec codec_keep_count = { .storage = STORE_AMOUNT,
                                                .form = "a whole number or INFINITY" };
 static const struct codec codec_seconds = { .storage = STORE_U32, .accept = accept_seconds, .form = TIME_FORM };
 
+/* Commas and blanks part the parameters themselves. */
+static int parse_exempt_hosts(UNUSED const struct codec *codec, void *member, const char *text, struct error *err)
+{
+    AUTO(strv_free) struct strv hosts = { 0 };
+    strv_split(&hosts, text, ":");
+    EACH (char, pattern, &hosts)
+        if (pattern_check(pattern, err) < 0)
+            return -EINVAL;
+    strv_move(member, &hosts);
+    return 0;
+}
+
+static const struct codec codec_exempt_hosts = {
+    .storage = STORE_STRINGS, .parse = parse_exempt_hosts, .separator = ":", .form = "hosts, as in login*:@always"
+};
+
 /* clang-format off */
 #define PARAM(tag, name, member, ...) FIELD(tag, name, struct qmaster_params, member, __VA_ARGS__)
 static const struct field qmaster_param_fields[] = {
@@ -99,6 +116,14 @@ static const struct field qmaster_param_fields[] = {
     PARAM(20, "ALLOW_ANY_SUBMITHOSTS",             any_submit_host,        codec_bool, "false"),
     PARAM(21, "ijs_reconnect_timeout",             reconnect_seconds,      codec_seconds, "0"),
     PARAM(22, "HISTORY_ENTRIES",                   history_entries,        codec_u32,  "100000"),
+    PARAM(23, "POWER_OFF_PROGRAM",                 power.off_program,      codec_path, NULL),
+    PARAM(24, "POWER_ON_PROGRAM",                  power.on_program,       codec_path, NULL),
+    PARAM(25, "POWER_IDLE_TIME",                   power.idle_time,        codec_period, "1800"),
+    PARAM(26, "POWER_TIMEOUT",                     power.timeout_seconds,  codec_interval, "600"),
+    PARAM(27, "POWER_OFF_TIME",                    power.off_seconds,      codec_seconds, "30"),
+    PARAM(28, "POWER_OFF_RATE",                    power.off_rate,         codec_most, "60"),
+    PARAM(29, "POWER_ON_RATE",                     power.on_rate,          codec_most, "300"),
+    PARAM(30, "POWER_EXEMPT",                      power.exempt,           codec_exempt_hosts, NULL),
     OBSOLETE_FIELD("DISABLE_AUTOMATIC_SESSIONS"), OBSOLETE_FIELD("DISABLE_SECONDARY_DS"),
     OBSOLETE_FIELD("DISABLE_SECONDARY_DS_READER"), OBSOLETE_FIELD("DISABLE_SECONDARY_DS_EXECD"),
     OBSOLETE_FIELD("MAX_DS_DEVIATION"),
@@ -153,7 +178,20 @@ static const struct object_type qmaster_params_type =
 static const struct object_type reporting_params_type =
     OBJECT_TYPE("reporting_params", struct reporting_params, reporting_param_fields);
 const struct object_type cgroups_params_type = OBJECT_TYPE("cgroups_params", char, cgroups_param_fields);
-static const struct codec codec_qmaster_params = CODEC_PARAMS(qmaster_params_type);
+
+static int parse_qmaster_params(const struct codec *codec, void *member, const char *text, struct error *err)
+{
+    const struct power_params *power = &((struct qmaster_params *)member)->power;
+    if (params_parse(codec, member, text, err) < 0)
+        return -EINVAL;
+    if (power->off_program && !power->on_program)
+        return error_set(err, -EINVAL, "error: POWER_OFF_PROGRAM in qmaster_params needs a POWER_ON_PROGRAM too");
+    return 0;
+}
+
+static const struct codec codec_qmaster_params = { .storage = STORE_OBJECT,
+                                                   .type = &qmaster_params_type,
+                                                   .parse = parse_qmaster_params };
 static const struct codec codec_reporting_params = CODEC_PARAMS(reporting_params_type);
 
 /* clang-format off */

@@ -13,6 +13,14 @@ struct config_text {
 };
 DECLARE_OBJECT(config_text)
 
+struct power_params {
+    char *off_program, *on_program;
+    struct amount idle_time; /* 0 for never */
+    uint32_t timeout_seconds, off_seconds;
+    uint32_t off_rate, on_rate; /* hosts a minute; 0 for no limit */
+    struct strv exempt;
+};
+
 struct qmaster_params {
     bool forbid_reschedule, forbid_apperror, enable_forced_qdel, forced_qdel_if_unknown, enforce_master_limit;
     bool no_auto_rescheduling, reschedule_kill, reschedule_slave, keep_place, keep_place_of_arrays, simulate_execds;
@@ -20,6 +28,7 @@ struct qmaster_params {
     uint32_t jsv_timeout_seconds, jsv_threshold_msec;
     uint32_t reconnect_seconds;
     uint32_t history_entries;
+    struct power_params power;
 };
 
 struct reporting_params {

@@ -56,6 +56,18 @@ static int accept_keep_active(UNUSED const struct codec *codec, char **text, UNU
 static const struct codec codec_keep_active =
     CODEC_ENUM_WITH(accept_keep_active, "KEEP_ACTIVE", "false", "true", "error");
 
+static int accept_interval(UNUSED const struct codec *codec, char **text, struct error *err)
+{
+    double seconds;
+    if (!parse_duration(*text, &seconds) || seconds < 1)
+        return error_set(err, -EINVAL, "error: \"%s\" is no time of a second or more", *text);
+    free(*text);
+    *text = xasprintf("%.0f", MIN(seconds, UINT32_MAX));
+    return 0;
+}
+
+const struct codec codec_interval = { .storage = STORE_U32, .accept = accept_interval, .form = TIME_FORM ", above 0" };
+
 /* clang-format off */
 #define ROW(tag, name, member, ...) FIELD(tag, name, struct execd_params, member, __VA_ARGS__)
 #define LIMIT(tag, name) ROW(tag, "S_" #name, soft[HOST_##name], codec_size_limit, NULL), \
@@ -81,6 +93,11 @@ static const struct field execd_param_fields[] = {
     ROW(24, "SHARETREE_RESERVED_USAGE",  sharetree_reserved_usage,  codec_bool, "false"),
     ROW(25, "SHARETREE_REQUESTED_USAGE", sharetree_requested_usage, codec_bool, "false"),
     ROW(70, "SCRIPT_TIMEOUT",            script_timeout,            codec_time_limit, NULL),
+    ROW(71, "HEALTH_CHECK",              health_check,              codec_path, NULL),
+    ROW(72, "HEALTH_CHECK_INTERVAL",     health_interval_seconds,   codec_interval, "300"),
+    ROW(73, "HEALTH_CHECK_TIMEOUT",      health_timeout_seconds,    codec_interval, "60"),
+    ROW(74, "REBOOT_PROGRAM",            reboot_program,            codec_path, NULL),
+    ROW(75, "REBOOT_TIMEOUT",            reboot_timeout_seconds,    codec_interval, "900"),
     LIMIT(14, DESCRIPTORS), LIMIT(16, MAXPROC), LIMIT(18, MEMORYLOCKED), LIMIT(20, LOCKS),
     OBSOLETE_FIELD("IGNORE_NGROUPS_MAX_LIMIT"), OBSOLETE_FIELD("ENABLE_HWLOC"), OBSOLETE_FIELD("DEMAND_LS"),
     IDLE_FIELD("PTF_MIN_PRIORITY", "19"), IDLE_FIELD("PTF_MAX_PRIORITY", NULL), IDLE_FIELD("PROF_EXECD", NULL),

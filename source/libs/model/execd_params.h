@@ -19,7 +19,9 @@ struct execd_params {
     char *notify_kill, *notify_susp;
     char *hook_env;               /* the names of the owner's variables that reach hooks of other users */
     struct amount script_timeout; /* 0 for none */
+    char *health_check, *reboot_program;
+    uint32_t health_interval_seconds, health_timeout_seconds, reboot_timeout_seconds;
     struct amount soft[HOST_LIMIT_COUNT], hard[HOST_LIMIT_COUNT]; /* without a text if unset */
 };
 
-extern const struct codec codec_execd_params;
+extern const struct codec codec_execd_params, codec_interval; /* the second is a time of a second or more */

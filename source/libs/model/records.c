@@ -40,5 +40,13 @@ static const struct field job_record_fields[] = {
 const struct object_type job_record_type =
     OBJECT_TYPE("job record", struct job_record, job_record_fields, KEEPS_UNKNOWN(struct job_record));
 
-MESSAGE(queue_state, MEMBER(1, struct queue_state, state, codec_u32),
-        MEMBER(2, struct queue_state, error, codec_string), MEMBER(3, struct queue_state, imported, codec_bool))
+/* clang-format off */
+MESSAGE(queue_state,
+    MEMBER(1, struct queue_state, state,      codec_u32),
+    MEMBER(2, struct queue_state, error,      codec_string),
+    MEMBER(3, struct queue_state, imported,   codec_bool),
+    MEMBER(4, struct queue_state, reason,     codec_string),
+    MEMBER(5, struct queue_state, author,     codec_string),
+    MEMBER(6, struct queue_state, since_usec, codec_u64),
+    MEMBER(7, struct queue_state, until_usec, codec_u64))
+/* clang-format on */

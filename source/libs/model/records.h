@@ -34,5 +34,8 @@ struct queue_state {
     uint32_t state;
     char *error;   /* under INSTANCE_ERROR, why */
     bool imported; /* so the next start of its execd leaves it as it is */
+    /* Under INSTANCE_DISABLED, as far as qmod -d has set them. */
+    char *reason, *author;
+    uint64_t since_usec, until_usec;
 };
 DECLARE_OBJECT(queue_state)

@@ -33,4 +33,5 @@ enum table {
     TABLE_VERDICT = 'X',     /* the number of a page */
     TABLE_AUDIT = 'Y',       /* a serial number: who changed what */
     TABLE_FINISHED = 'Z',    /* the job id */
+    TABLE_HOST_STATE = 'h',  /* a host: its health, reboot and power */
 };

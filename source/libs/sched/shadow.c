@@ -2,8 +2,10 @@
 
 #include "sched/hours.h"
 #include "sched/match.h"
+#include "sched/node.h"
 #include "sched/outlook.h"
 #include "sched/refresh.h"
+#include "sched/resource.h"
 
 /* A tick visits each host and run. It is skipped until events have paid for that. */
 #define FREE_VISITS 512
@@ -39,18 +41,87 @@ bool shadow_catch_up(struct sched *shadow)
     return stale;
 }
 
+static void copy_load(const struct node *node, struct strv *out)
+{
+    strv_extend(out, &node->reported);
+    if (node->reported_layout)
+        pairs_set(out, LAYOUT_LOAD_VALUE, node->reported_layout);
+}
+
 void shadow_copy_load(struct sched *real, const char *host)
 {
     const struct node *node = map_get(&real->node_names, host);
     AUTO(strv_free) struct strv load = { 0 };
-    if (!node || (!node->up && !node->reported.count))
+    if (!node)
         return;
-    strv_extend(&load, &node->reported);
-    if (node->reported_layout)
-        pairs_set(&load, LAYOUT_LOAD_VALUE, node->reported_layout);
+    EACH (struct instance, instance, &node->instances) { /* a closed host's are in no record of theirs */
+        struct instance *copy = map_get(&real->shadow->instance_names, instance->name);
+        if (copy && ((copy->state ^ instance->state) & INSTANCE_SET_STATES))
+            sched_set_state(real->shadow, copy, instance->state & INSTANCE_SET_STATES);
+    }
+    if (!node->up && !node->reported.count)
+        return;
+    copy_load(node, &load);
     sched_report(real->shadow, host, &load);
     if (!node->up)
         sched_report(real->shadow, host, NULL);
+}
+
+void node_copy_own_load(const struct node *node, struct strv *out)
+{
+    copy_load(node, out);
+    for (uint32_t i = out->count; i-- > 0;)
+        if (out->items[i][strcspn(out->items[i], ":=")] == ':')
+            strv_remove_at(out, i);
+}
+
+/* A value on the good side of each load threshold that the host has crossed, or has never reported. */
+static void calm_thresholds(struct sched *shadow, const struct instance *instance, struct strv *load)
+{
+    EACH (char, threshold, &instance->values->load_thresholds) {
+        struct value limit;
+        struct offer offer = { 0 };
+        const struct resource *resource = resource_of_pair(shadow, threshold, &limit);
+        if (!resource || (!match_threshold(shadow, instance, threshold, false, &offer) && offer.level))
+            continue;
+        const struct centry *centry = resource->centry;
+        pairs_set(load, centry->name,
+                  !centry_number_fits(centry, 0, limit.number) ? "0"
+                  : centry->type == TYPE_BOOL                  ? "1"
+                                                               : "1000T");
+    }
+}
+
+/* Load adjustments are divided by num_proc. */
+void shadow_presume_idle(struct sched *shadow, const char *host)
+{
+    const struct node *node = sched_node(shadow, host);
+    AUTO(strv_free) struct strv load = { 0 };
+    uint32_t slots = 1;
+    copy_load(node, &load);
+    EACH (struct instance, instance, &node->instances) {
+        calm_thresholds(shadow, instance, &load);
+        slots = MAX(slots, instance->values->slots);
+    }
+    AUTO(freep) char *guess = xasprintf("%u", slots);
+    if (!pairs_get(&load, "num_proc"))
+        pairs_set(&load, "num_proc",
+                  text_or(node->config ? pairs_get(&node->config->complex_values, "num_proc") : NULL, guess));
+    sched_report(shadow, host, &load);
+}
+
+void sched_presume_connected(struct sched *sched, const char *host, bool connected)
+{
+    struct node *node = sched_node(sched, host);
+    if (!node)
+        return;
+    node->up = connected;
+    node_update(sched, node);
+}
+
+const struct vec *shadow_claims(const struct sched *shadow)
+{
+    return &shadow->claims;
 }
 
 /* The allocation's ends have DURATION_OFFSET added, which is also how late a run may be. */

@@ -10,7 +10,16 @@ struct sched *shadow_open(struct sched *real, const struct map *accounts, struct
 void shadow_close(struct sched *real);
 /* Does half of a rebuild, if one is due. Returns whether it did. */
 bool shadow_catch_up(struct sched *shadow);
+/* With the set states of its instances. */
 void shadow_copy_load(struct sched *real, const char *host);
+/* Appends what the host has reported of itself, as sched_report() takes it. */
+void node_copy_own_load(const struct node *node, struct strv *out);
+/* A host that is off is up from now on, with its last values and no load. */
+void shadow_presume_idle(struct sched *shadow, const char *host);
+/* For planning an advance reservation on a host that is off. It must be closed, and is set back at once. */
+void sched_presume_connected(struct sched *sched, const char *host, bool connected);
+/* The allocations that are held for jobs with -R y. */
+const struct vec *shadow_claims(const struct sched *shadow);
 
 /* When a run will have ended, by its limit or else as it is expected to; or NEVER. */
 uint64_t shadow_end_of(struct sched *shadow, const struct allocation *allocation);

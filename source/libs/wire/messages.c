@@ -65,7 +65,11 @@ MESSAGE(host_report,
     MEMBER(7, struct host_report, full_name,   codec_string),
     MEMBER(8, struct host_report, is_first,    codec_bool),
     MEMBER(9, struct host_report, attaches,    codec_bool),
-    MEMBER(10, struct host_report, amends,     codec_bool))
+    MEMBER(10, struct host_report, amends,     codec_bool),
+    MEMBER(11, struct host_report, reboots,    codec_bool),
+    MEMBER(12, struct host_report, last_reboot, codec_u64),
+    MEMBER(13, struct host_report, health,     codec_u32),
+    MEMBER(14, struct host_report, sickness,   codec_string))
 
 static const struct codec codec_report = CODEC_OBJECT(run_report_type);
 
@@ -163,5 +167,6 @@ const struct object_type *const message_types[MSG_COUNT] = {
     [MSG_AUDIT_ENTRY]   = &audit_entry_type,
     [MSG_DEMAND]        = &query_type,
     [MSG_DEMAND_ROW]    = &demand_row_type,
+    [MSG_REBOOT]        = &reboot_order_type,
 };
 /* clang-format on */

@@ -71,6 +71,7 @@ enum message {
     MSG_AUDIT_ENTRY,   /* audit_entry */
     MSG_DEMAND,        /* query; answered by MSG_DEMAND_ROW */
     MSG_DEMAND_ROW,    /* demand_row */
+    MSG_REBOOT,        /* reboot_order: to an execd, and back if its program fails */
     MSG_COUNT
 };
 
@@ -160,9 +161,13 @@ struct host_report {
     char *address;     /* its own, on the way to qmaster */
     char *full_name;
     uint64_t started_usec;
-    bool is_first; /* no qmaster has confirmed a registration of this process yet */
-    bool attaches; /* it knows MSG_ATTACH */
-    bool amends;   /* and MSG_AMEND */
+    bool is_first;        /* no qmaster has confirmed a registration of this process yet */
+    bool attaches;        /* it knows MSG_ATTACH */
+    bool amends;          /* and MSG_AMEND */
+    bool reboots;         /* and MSG_REBOOT, and HEALTH_CHECK */
+    uint64_t last_reboot; /* the id of the last that it has obeyed since the host booted */
+    uint32_t health;      /* enum health */
+    char *sickness;
     struct strv load;
     struct vec runs; /* of run_report */
 };

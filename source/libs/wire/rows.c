@@ -71,12 +71,14 @@ MESSAGE(queue_row,
     MEMBER(10, struct queue_row, reserved,   codec_u32),
     MEMBER(11, struct queue_row, resources,  codec_strings),
     MEMBER(12, struct queue_row, explanations, codec_strings),
-    MEMBER(13, struct queue_row, seq_no,     codec_u32))
+    MEMBER(13, struct queue_row, seq_no,     codec_u32),
+    MEMBER(14, struct queue_row, closures,   codec_closures))
 
 MESSAGE(host_row,
     MEMBER(1, struct host_row, name,      codec_string),
     MEMBER(2, struct host_row, load,      codec_strings),
-    MEMBER(3, struct host_row, resources, codec_strings))
+    MEMBER(3, struct host_row, resources, codec_strings),
+    MEMBER(4, struct host_row, closures,  codec_closures))
 
 MESSAGE(task_details,
     MEMBER(1, struct task_details, task,  codec_u32),

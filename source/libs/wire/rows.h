@@ -1,6 +1,7 @@
 /* What qstat, qhost and qselect ask of qmaster, and the rows of its answer. */
 #pragma once
 
+#include "model/closure.h"
 #include "model/job_ends.h"
 #include "model/job_filter.h"
 #include "model/rank.h"
@@ -13,7 +14,7 @@ enum query_part {
     QUERY_HOSTS = 4,
     QUERY_DETAILS = 8,
     QUERY_ROW_DETAILS = 16,  /* each job row has details, without the environment */
-    QUERY_EXPLANATIONS = 32, /* of the states of queue instances */
+    QUERY_EXPLANATIONS = 32, /* of the states of queue instances and hosts */
     QUERY_WHY = 64,          /* with QUERY_DETAILS: the reasons are in plain words, and always given */
     QUERY_REASONS = 128,     /* with QUERY_DETAILS: only they matter */
     QUERY_SHARES = 256,
@@ -92,6 +93,7 @@ struct queue_row {
     uint32_t used, reserved, total, seq_no;
     struct strv resources;
     struct strv explanations; /* state letter=text */
+    struct vec closures;      /* its own, and then its host's */
 };
 DECLARE_OBJECT(queue_row)
 
@@ -99,6 +101,7 @@ struct host_row {
     char *name;
     struct strv load;      /* name=value, as reported */
     struct strv resources; /* such as hl:arch=lx-amd64 */
+    struct vec closures;   /* its own, and then those of its queues */
 };
 DECLARE_OBJECT(host_row)
 

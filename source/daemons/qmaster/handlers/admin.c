@@ -13,6 +13,11 @@
 
 typedef int admin_verb(struct peer *peer, const struct action *action, struct error *err);
 
+static void note(const struct peer *peer, const char *kind, const char *object, const char *action)
+{
+    core_note_action(peer->master->core, &peer->who, kind, object, action, NULL);
+}
+
 static int clear_usage(struct peer *peer, const struct action *action, struct error *err)
 {
     const struct catalog *catalog = core_catalog(peer->master->core);
@@ -20,6 +25,10 @@ static int clear_usage(struct peer *peer, const struct action *action, struct er
         if (!catalog_find(catalog, KIND_USER, name))
             return error_refuse(err, REPLY_OBJECT_NOT_KNOWN_AS, "%s%s", name, kinds[KIND_USER].noun);
     core_clear_usage(peer->master->core, &action->targets);
+    EACH (char, name, &action->targets)
+        note(peer, "user", name, "usage cleared");
+    if (action->targets.count == 0)
+        note(peer, "cluster", GLOBAL, "usage cleared");
     for (enum kind kind = KIND_USER; kind >= KIND_PROJECT; kind--)
         MAP_EACH (const void, object, &catalog->objects[kind])
             if (action->targets.count == 0 ||
@@ -37,6 +46,7 @@ static int switch_scheduler(struct peer *peer, const struct action *action, stru
     if (core_totals(peer->master->core).scheduler_paused == pause)
         return error_refuse(err, pause ? REPLY_SCHEDULER_NOT_RUNNING : REPLY_SCHEDULER_RUNNING, "");
     core_pause_scheduler(peer->master->core, pause);
+    note(peer, "scheduler", SCHED_CONFIG_NAME, pause ? "stopped" : "started");
     peer_reply(peer, 0,
                !pause                  ? REPLY_SCHEDULER_STARTED
                : action->targets.count ? REPLY_SCHEDULER_TERMINATED
@@ -144,6 +154,10 @@ static void shut_down(struct peer *peer, struct peer *client)
         peer_finish(client);
     }
     peer_reply(peer, 0, REPLY_CLIENT_SHUT_DOWN, "%s%u%s", client->client_name, client->client_id, client->who.host);
+    if (!streq(client->who.user, peer->who.user)) {
+        AUTO(freep) char *owner = xasprintf("of %s@%s", client->who.user, client->who.host);
+        core_note_action(peer->master->core, &peer->who, "client", client->client_name, "shut down", owner);
+    }
     client_leave(client);
     client->shut_down = true;
 }
@@ -163,6 +177,7 @@ static void kill_client(struct peer *peer, const char *name)
         shut_down(peer, client);
     } else if (is_scheduler) {
         core_pause_scheduler(master->core, true);
+        note(peer, "scheduler", SCHED_CONFIG_NAME, "stopped");
         peer_reply(peer, 0, REPLY_SCHEDULER_SHUT_DOWN, "");
     } else {
         for (id = FIRST_CLIENT_ID; id < clients_end(master); id++)
@@ -205,6 +220,7 @@ int handle_admin(struct peer *peer, void *message, const struct frame *frame, st
     static const struct {
         admin_verb *run;
         bool for_managers;
+        const char *note; /* for the history, unless the function has more to say */
     } verbs[VERB_COUNT] = {
         [VERB_CLEAR_USAGE] = { clear_usage, true },
         [VERB_START_SCHEDULER] = { switch_scheduler, true },
@@ -212,9 +228,9 @@ int handle_admin(struct peer *peer, void *message, const struct frame *frame, st
         [VERB_MONITOR_SCHEDULER] = { monitor_scheduler, true },
         [VERB_KILL_CLIENTS] = { kill_clients },
 
-        [VERB_IMPORT_USAGE] = { import_usage, true },
-        [VERB_IMPORT_ACCOUNTING] = { import_accounting, true },
-        [VERB_RAISE_JOB_NUMBER] = { raise_job_number, true },
+        [VERB_IMPORT_USAGE] = { import_usage, true, "usage imported" },
+        [VERB_IMPORT_ACCOUNTING] = { import_accounting, true, "accounting imported" },
+        [VERB_RAISE_JOB_NUMBER] = { raise_job_number, true, "job number raised" },
         [VERB_SHOW_SCHEDULER] = { show_scheduler },
         [VERB_LIST_CLIENTS] = { list_clients },
         [VERB_PING] = { ping },
@@ -229,7 +245,10 @@ int handle_admin(struct peer *peer, void *message, const struct frame *frame, st
         return error_refuse(err, REPLY_NEEDS_ROLE, "%s%s", peer->who.user, "manager");
     if (verbs[action->verb].for_managers && !core_is_admin_host(peer->master->core, peer->who.host))
         return error_refuse(err, REPLY_NO_ADMIN_HOST, "%s", peer->who.host);
-    return verbs[action->verb].run(peer, action, err);
+    int rc = verbs[action->verb].run(peer, action, err);
+    if (rc >= 0 && verbs[action->verb].note)
+        note(peer, "cluster", GLOBAL, verbs[action->verb].note);
+    return rc;
 }
 
 int handle_snapshot(struct peer *peer, void *message, UNUSED const struct frame *frame, struct error *err)

@@ -38,6 +38,11 @@ void execd_send_amendment(const struct exec_host *host, const struct run_amendme
     peer_send(host->link, MSG_AMEND, amendment);
 }
 
+void execd_send_reboot(const struct exec_host *host, const struct reboot_order *order, UNUSED void *context)
+{
+    peer_send(host->link, MSG_REBOOT, order);
+}
+
 static void send_config(struct peer *peer, const struct exec_host *host)
 {
     const struct config *config = core_host_config(peer->master->core, host);
@@ -89,6 +94,7 @@ int handle_load(struct peer *peer, void *message, UNUSED const struct frame *fra
         return error_set(err, -E2BIG, "%s reports more than %d load values", peer->who.host, MOST_LOAD_VALUES);
     EACH (struct run_report, entry, &report->runs)
         core_run_progress(core, peer->host, entry);
+    core_host_health(core, peer->host, report->health, report->sickness);
     core_host_load(core, peer->host, &report->load);
     report_load(peer->master, peer->who.host, &report->load);
     return 0;
@@ -108,8 +114,9 @@ int handle_register(struct peer *peer, void *message, const struct frame *frame,
     store_confirm(master);   /* what is sent again changes nothing, so no commit would check the epoch */
     core_host_registered(master->core, host, peer,
                          (struct registration){ report->incarnation, report->address, report->full_name,
-                                                report->started_usec, report->is_first, &report->runs,
-                                                report->amends });
+                                                report->started_usec, report->is_first, &report->runs, report->amends,
+                                                report->reboots, report->last_reboot, report->health,
+                                                report->sickness });
     peer_send(peer, MSG_DONE, NULL);
     return handle_load(peer, message, frame, err);
 }
@@ -134,6 +141,12 @@ int handle_result(struct peer *peer, void *message, UNUSED const struct frame *f
     return 0;
 }
 
+int handle_reboot_failed(struct peer *peer, void *message, UNUSED const struct frame *frame, UNUSED struct error *err)
+{
+    core_reboot_failed(peer->master->core, peer->host, message);
+    return 0;
+}
+
 static void shut_down_execd(struct peer *peer, struct exec_host *host, const struct shutdown_request *request)
 {
     if (!host->link && host->started_usec) {
@@ -142,6 +155,8 @@ static void shut_down_execd(struct peer *peer, struct exec_host *host, const str
         peer_reply(peer, 1, REPLY_EXECD_UNKNOWN, "%s", host->name);
     } else {
         core_host_load(peer->master->core, host, NULL);
+        core_note_action(peer->master->core, &peer->who, "host", host->name, "execd shut down",
+                         request->kill_jobs ? "with its jobs" : NULL);
         peer_send(host->link, MSG_SHUTDOWN, &(struct shutdown_request){ .kill_jobs = request->kill_jobs });
         peer_reply(peer, 0, request->kill_jobs ? REPLY_EXECD_KILLED : REPLY_EXECD_SHUT_DOWN, "%s", host->name);
     }
@@ -165,6 +180,7 @@ int handle_shutdown(struct peer *peer, void *message, UNUSED const struct frame 
         }
     }
     if (request->master) {
+        core_note_action(core, &peer->who, "host", peer->master->cell.host, "qmaster shut down", NULL);
         peer_reply(peer, 0, REPLY_MASTER_KILLED, "%s%s", peer->who.user, peer->who.host);
         event_base_loopbreak(peer->master->loop);
     }

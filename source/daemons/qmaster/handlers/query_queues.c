@@ -74,9 +74,13 @@ static void send_queue_row(struct peer *peer, const struct query *query, const s
     };
     if (query->shown_resources.count && !(query->parts & QUERY_HOSTS))
         sched_describe_offers(core_sched(peer->master->core), node, instance, &query->shown_resources, &row.resources);
-    if (query->parts & QUERY_EXPLANATIONS)
+    if (query->parts & QUERY_EXPLANATIONS) {
         explain(peer->master, instance, &row.explanations);
+        core_list_queue_closures(peer->master->core, instance, &row.closures);
+        core_list_host_closures(peer->master->core, row.host, &row.closures);
+    }
     peer_send(peer, MSG_QUEUE_ROW, &row);
+    closures_free(&row.closures);
     strv_free(&row.resources);
     strv_free(&row.explanations);
 }
@@ -102,12 +106,45 @@ static void add_decimals(const struct catalog *catalog, struct strv *offers)
     }
 }
 
+/* One command disables several queues within moments, and they share a closure. */
+static bool are_alike(const struct closure *a, const struct closure *b)
+{
+    return a->kind == b->kind && streq(a->reason, b->reason) && streq(a->author, b->author) &&
+           a->until_usec == b->until_usec &&
+           MAX(a->since_usec, b->since_usec) - MIN(a->since_usec, b->since_usec) < USEC_PER_SEC;
+}
+
+static void list_closures(const struct core *core, const struct node *node, struct vec *out)
+{
+    core_list_host_closures(core, node_name(node), out);
+    EACH (struct instance, instance, node_instances(node)) {
+        AUTO(closures_free) struct vec own = { 0 };
+        core_list_queue_closures(core, instance, &own);
+        EACH (struct closure, closure, &own) {
+            uint32_t place = 0;
+            while (place < out->count && !are_alike(out->items[place], closure))
+                place++;
+            if (place == out->count)
+                vec_push(out, object_copy(&closure_type, closure));
+            strv_push(&((struct closure *)out->items[place])->queues, instance_values(instance)->name);
+        }
+    }
+}
+
+static bool is_named(const struct core *core, const struct strv *patterns, const struct node *node)
+{
+    EACH (char, pattern, patterns)
+        if (core_host_is_named(core, pattern, node_name(node)))
+            return true;
+    return patterns->count == 0;
+}
+
 /* NULL is the global host. */
 static void send_host_row(struct peer *peer, const struct query *query, const struct node *node)
 {
     struct sched *sched = core_sched(peer->master->core);
     struct host_row row = { .name = node ? (char *)node_name(node) : GLOBAL };
-    if ((node && query->hosts.count && !pattern_match_any(&query->hosts, node_name(node))) ||
+    if ((node && !is_named(peer->master->core, &query->hosts, node)) ||
         !sched_offers(sched, node, NULL, &query->resources, OFFER_FREE))
         return;
     AUTO(strv_free) struct strv constants = { 0 };
@@ -118,7 +155,10 @@ static void send_host_row(struct peer *peer, const struct query *query, const st
         sched_describe_offers(sched, node, NULL, &query->shown_resources, &row.resources);
     if (!(query->parts & QUERY_WHOLE_COUNTS))
         add_decimals(core_catalog(peer->master->core), &row.resources);
+    if (node && (query->parts & QUERY_EXPLANATIONS))
+        list_closures(peer->master->core, node, &row.closures);
     peer_send(peer, MSG_HOST_ROW, &row);
+    closures_free(&row.closures);
     strv_free(&row.resources);
 }
 
@@ -135,7 +175,8 @@ int query_check(const struct catalog *catalog, struct query *query, struct error
                             (char[]){ states[strspn(states, "acdosuACDES")], '\0' }, states);
     EACH (char, host, query->parts & QUERY_HOSTS ? &query->hosts : &(struct strv){ 0 })
         if (pattern_is_literal(host) && !catalog_find(catalog, KIND_HOST, host) &&
-            !catalog_find(catalog, KIND_ADMIN_HOST, host) && !catalog_find(catalog, KIND_SUBMIT_HOST, host))
+            !catalog_find(catalog, KIND_HOSTGROUP, host) && !catalog_find(catalog, KIND_ADMIN_HOST, host) &&
+            !catalog_find(catalog, KIND_SUBMIT_HOST, host))
             return error_refuse(err, REPLY_QUERY_HOST_UNRESOLVED, "%s", host);
     if (core_check_resources(catalog, &query->resources, NULL, err) == 0)
         return 0;

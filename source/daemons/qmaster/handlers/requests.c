@@ -8,6 +8,7 @@
 #include "handlers/import.h"
 #include "handlers/jobs.h"
 #include "handlers/objects.h"
+#include "handlers/power.h"
 #include "handlers/query.h"
 #include "observers/clients.h"
 #include "observers/sessions.h"
@@ -47,10 +48,11 @@ static const struct {
     [MSG_LISTENING]     = { handle_listening,     FROM_REGISTERED_EXECD },
     [MSG_READY]         = { handle_ready,         FROM_REGISTERED_EXECD },
     [MSG_ATTACHED]      = { handle_attached,      FROM_REGISTERED_EXECD },
+    [MSG_REBOOT]        = { handle_reboot_failed, FROM_REGISTERED_EXECD },
     [MSG_ATTACH]        = { handle_attach,        FROM_ANY_HOST },
     [MSG_TASK]          = { handle_task,          FROM_ANY_HOST },
     [MSG_ADMIN]         = { handle_admin,         FROM_KNOWN_HOST },
-    [MSG_RESERVE]       = { handle_reserve,       FROM_SUBMIT_HOST },
+    [MSG_RESERVE]       = { handle_reserve_with_power, FROM_SUBMIT_HOST },
     [MSG_SUBMIT]        = { handle_submit,        FROM_SUBMIT_HOST },
     [MSG_WATCH]         = { handle_watch,         FROM_KNOWN_HOST },
     [MSG_SESSION]       = { handle_session,       FROM_KNOWN_HOST },

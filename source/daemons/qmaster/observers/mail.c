@@ -32,6 +32,13 @@ static void tell_administrator(struct master *master, const struct core_event *e
     mail_administrator(master->mailbox, master_config(master), subject, event->text);
 }
 
+static void tell_of_host(struct master *master, const struct core_event *event)
+{
+    AUTO(freep) char *subject = xasprintf("Host %s needs attention", event->host->name);
+    log_error("%s", event->text);
+    mail_administrator(master->mailbox, master_config(master), subject, event->text);
+}
+
 void mail_observe(struct master *master, const struct core_event *event)
 {
     const struct reservation *reservation = event->reservation;
@@ -39,6 +46,8 @@ void mail_observe(struct master *master, const struct core_event *event)
         mail_about_job(master, event->job, event->text);
     else if (event->kind == CORE_RUN_FAILED)
         tell_administrator(master, event);
+    else if (event->kind == CORE_HOST_FAILED)
+        tell_of_host(master, event);
     else if (event->kind == CORE_ADVANCE_BEGAN)
         mail_about_advance(master, reservation, MAIL_BEGIN, "Started");
     else if (event->kind == CORE_ADVANCE_ENDED)

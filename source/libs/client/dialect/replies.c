@@ -291,5 +291,19 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_AMENDMENT_IMPOSSIBLE] = "denied: {1} cannot change while {#2} runs",
     [REPLY_AMENDMENT_TOO_OLD] = "denied: {#1} runs under an earlier release, which cannot change its limits",
     [REPLY_AMENDMENT_TOO_LATE] = "denied: {#1} is ending",
+    [REPLY_REASON_TOO_LONG] = "denied: a reason may have {1} bytes at most",
+    [REPLY_UNTIL_IN_PAST] = "denied: -until {@1} is in the past",
+    [REPLY_STAYS_SICK] = "Queue instance \"{1}\" stays closed until its host passes the health check{?2}: {2}{}",
+    [REPLY_STAYS_FOR_REBOOT] =
+        "Queue instance \"{1}\" stays closed until its host has rebooted, or until qmod -cancel_reboot",
+    [REPLY_STAYS_OFF] = "Queue instance \"{1}\" stays closed until its host is switched on",
+    [REPLY_NO_REBOOT_PROGRAM] = "denied: host \"{1}\" has no REBOOT_PROGRAM in its execd_params",
+    [REPLY_REBOOT_TOO_OLD] = "denied: the sge_execd on \"{1}\" is of an earlier release, which cannot reboot",
+    [REPLY_REBOOT_NEEDLESS] = "Host \"{1}\" is switched off, and needs no reboot",
+    [REPLY_REBOOT_UNDER_WAY] = "Host \"{1}\" is already rebooting",
+    [REPLY_REBOOT_REQUESTED] = "{1}@{2} requested a reboot of \"{3}\"",
+    [REPLY_NO_REBOOT_TO_CANCEL] = "Host \"{1}\" has no reboot to cancel",
+    [REPLY_REBOOT_TOO_LATE] = "denied: \"{1}\" has been told to reboot; -f opens it all the same",
+    [REPLY_REBOOT_CANCELLED] = "{1}@{2} cancelled the reboot of \"{3}\"",
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */

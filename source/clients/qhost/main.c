@@ -5,11 +5,12 @@
 #include "client/status.h"
 #include "model/host.h"
 #include "model/names.h"
+#include "states.h"
 
 struct settings {
     struct query query;
     enum format format;
-    bool queues, jobs, no_topology;
+    bool queues, jobs, no_topology, states;
     bool job_heading_shown;
     bool names_inuse; /* -F has m_topology_inuse by name */
 };
@@ -284,6 +285,10 @@ static int run(struct session *session, struct settings *settings, struct error 
     bool jobs = settings->jobs || query->users.count;
     query->parts = QUERY_HOSTS | (jobs ? QUERY_JOBS | QUERY_QUEUES : 0) | (settings->queues ? QUERY_QUEUES : 0);
     query->states = SHOW_RUNNING | SHOW_SUSPENDED;
+    if (settings->states && (settings->format == FORMAT_XML || settings->queues || query->shown_resources.count))
+        return error_set(err, -EINVAL, "error: -state does not go with -F, -q or XML");
+    if (settings->states)
+        query->parts = QUERY_HOSTS | QUERY_JOBS | QUERY_EXPLANATIONS;
     if (session_open(session, err) < 0)
         return -EIO;
     if (settings->format == FORMAT_JSON) /* it is ours alone */
@@ -294,18 +299,25 @@ static int run(struct session *session, struct settings *settings, struct error 
         strv_add(shown, TOPOLOGY_INUSE);
     if (status_fetch(session, query, &status, err) < 0)
         return -EIO;
-    print(settings, &status);
+    if (settings->states)
+        states_print(&status, settings->format == FORMAT_JSON);
+    else
+        print(settings, &status);
+    return 0;
+}
+
+static int add_hosts(UNUSED const struct flag *flag, const char *value, void *settings, UNUSED struct error *err)
+{
+    strv_split(&((struct settings *)settings)->query.hosts, value, LIST_SEPARATORS);
     return 0;
 }
 
 /* `qhost -h a b` goes on with the list. */
 static int add_host(const char *word, void *context, struct error *err)
 {
-    struct strv *hosts = &((struct settings *)context)->query.hosts;
-    if (hosts->count == 0)
+    if (((struct settings *)context)->query.hosts.count == 0)
         return error_set(err, -EINVAL, "error: invalid option argument \"%s\"; see qhost -help", word);
-    strv_split(hosts, word, LIST_SEPARATORS);
-    return 0;
+    return add_hosts(NULL, word, context, err);
 }
 
 int main(UNUSED int argc, char **argv)
@@ -313,11 +325,12 @@ int main(UNUSED int argc, char **argv)
     /* clang-format off */
     static const struct flag flags[] = {
         { "-F",   "[names]",   flag_list, offsetof(struct settings, query.shown_resources),       "show all resources, or these" },
-        { "-h",   "hosts",     flag_list, offsetof(struct settings, query.hosts),     "only these hosts" },
+        { "-h",   "hosts",     add_hosts, 0,                                          "only these hosts: names, patterns or @groups" },
         { "-j",   NULL,        flag_set,  offsetof(struct settings, jobs),            "show the jobs on each host" },
         { "-l",   "resources", flag_list, offsetof(struct settings, query.resources), "only hosts that offer these now" },
         { "-ncb", NULL,        flag_set,  offsetof(struct settings, no_topology),     "leave out sockets, cores and threads" },
         { "-q",   NULL,        flag_set,  offsetof(struct settings, queues),          "show the queues on each host" },
+        { "-state", NULL,      flag_set,  offsetof(struct settings, states),          "list the hosts that are not fully in service, and why" },
         { "-u",   "users",     flag_list, offsetof(struct settings, query.users),     "show the jobs of these users" },
         FORMAT_FLAGS(struct settings),
         SESSION_FLAG,

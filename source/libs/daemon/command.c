@@ -1,0 +1,150 @@
+#include "daemon/command.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "daemon/service.h"
+
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#define MOST_OUTPUT_BYTES (4 * KIB)
+#define LEAST_PAUSE_USEC 2000
+#define MOST_PAUSE_USEC 50000
+#define CANNOT_RUN 127
+
+/* The output goes to a file in memory, so the program can outlive the daemon and meets no SIGPIPE. */
+struct command_run {
+    struct command_call call;
+    struct command_run **place;
+    struct event *timer;
+    char *path;
+    pid_t pid; /* or a negative errno */
+    int output;
+    uint64_t start_usec;
+};
+
+/* The child lets go of our sockets and locks before it touches a path that may hang. */
+static pid_t spawn(const struct strv *words, const struct strv *environment, int output)
+{
+    AUTO(strv_free) struct strv through_shell = { 0 };
+    strv_push(&through_shell, "sh");
+    strv_extend(&through_shell, words);
+    pid_t child = fork();
+    if (child != 0)
+        return child < 0 ? -errno : child;
+    signals_reset();
+    files_act_as(geteuid(), getegid());
+    if (setsid() >= 0 && dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0 &&
+        dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) >= 0 && chdir("/") == 0) {
+        process_close_from(STDERR_FILENO + 1);
+        execve(words->items[0], words->items, environment->items);
+        if (errno == ENOEXEC)
+            execve("/bin/sh", through_shell.items, environment->items);
+    }
+    _exit(CANNOT_RUN);
+}
+
+static char *first_line(const struct command_run *run)
+{
+    char text[MOST_OUTPUT_BYTES + 1] = "";
+    ssize_t size = pread(run->output, text, MOST_OUTPUT_BYTES, 0);
+    char *line = text + (size > 0 ? strspn(text, BLANKS) : 0);
+    line[strcspn(line, "\r\n")] = '\0';
+    return *line ? xstrdup(line) : NULL;
+}
+
+static char *describe_end(const struct command_run *run, int status)
+{
+    char *line = first_line(run);
+    if (line)
+        return line;
+    if (run->pid < 0)
+        return xasprintf("%s cannot be started: %s", run->path, strerror(-run->pid));
+    if (WIFSIGNALED(status))
+        return xasprintf("%s was killed by %s", run->path, signal_name(WTERMSIG(status)).text);
+    return WEXITSTATUS(status) == CANNOT_RUN ? xasprintf("%s is missing, or cannot be run", run->path)
+                                             : xasprintf("%s exited with status %d", run->path, WEXITSTATUS(status));
+}
+
+void command_cancel(struct command_run *run)
+{
+    run->call.done = NULL;
+    if (run->pid < 0)
+        return;
+    kill(-run->pid, SIGKILL);
+    kill(run->pid, SIGKILL); /* it may have no group yet */
+}
+
+static void time_out(struct command_run *run)
+{
+    command_done *done = run->call.done;
+    AUTO(freep) char *line = first_line(run),
+                     *failure = xasprintf("%s%s%s did not end within %u s%s", text_or(line, ""), line ? " (" : "",
+                                          run->path, run->call.timeout_seconds, line ? ")" : "");
+    command_cancel(run);
+    done((struct command_result){ failure }, run->call.context);
+}
+
+static void finish(struct command_run *run, int status)
+{
+    AUTO(freep) char *failure = run->pid < 0 || status ? describe_end(run, status) : NULL;
+    if (run->place)
+        *run->place = NULL;
+    if (run->call.done)
+        run->call.done((struct command_result){ failure, WIFSIGNALED(status) }, run->call.context);
+    if (run->output >= 0) {
+        fcntl(run->output, F_ADD_SEALS, F_SEAL_GROW); /* for what it has left running */
+        close(run->output);
+    }
+    event_free(run->timer);
+    free(run->path);
+    free(run);
+}
+
+static void on_look(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
+{
+    struct command_run *run = context;
+    uint64_t age_usec = monotonic_usec() - run->start_usec;
+    int status = 0;
+    if (run->pid < 0 || waitpid(run->pid, &status, WNOHANG) != 0) {
+        finish(run, status);
+        return;
+    }
+    bool floods =
+        lseek(run->output, 0, SEEK_END) > (off_t)MOST_OUTPUT_BYTES && ftruncate(run->output, MOST_OUTPUT_BYTES) == 0;
+    timer_start(run->timer, floods ? LEAST_PAUSE_USEC : MIN(MOST_PAUSE_USEC, LEAST_PAUSE_USEC + age_usec / 4));
+    if (run->call.done && run->call.timeout_seconds && age_usec >= run->call.timeout_seconds * USEC_PER_SEC)
+        time_out(run);
+}
+
+void command_start(struct event_base *loop, const struct cell *cell, struct command_call call,
+                   struct command_run **place)
+{
+    AUTO(strv_free) struct strv environment = { 0 };
+    struct command_run *run = xmalloc(sizeof *run);
+    if (place)
+        *place = run;
+    *run = (struct command_run){ call,
+                                 place,
+                                 timer_new(loop, on_look, run),
+                                 xstrdup(call.words->items[0]),
+                                 .output = memfd_create("output", MFD_CLOEXEC | MFD_ALLOW_SEALING),
+                                 .start_usec = monotonic_usec() };
+    strv_push_owned(&environment,
+                    xasprintf("PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:%s/bin/" PRODUCT_ARCH,
+                              cell->root));
+    strv_push_owned(&environment, xasprintf("SGE_ROOT=%s", cell->root));
+    strv_push_owned(&environment, xasprintf("SGE_CELL=%s", cell->name));
+    strv_push_owned(&environment, xasprintf("SGE_QMASTER_PORT=%u", cell->qmaster_port));
+    strv_push_owned(&environment, xasprintf("SGE_BINARY_PATH=%s/bin/" PRODUCT_ARCH, cell->root));
+    if (call.variables)
+        strv_extend(&environment, call.variables);
+    run->pid = run->output < 0 || fcntl(run->output, F_SETFL, O_APPEND) < 0
+                   ? -errno
+                   : spawn(call.words, &environment, run->output);
+    timer_start(run->timer, LEAST_PAUSE_USEC);
+}
