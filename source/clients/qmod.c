@@ -1,5 +1,6 @@
 /* qmod: changes the state of jobs, queue instances and hosts. */
 #include "base/number.h"
+#include "base/pattern.h"
 #include "client/aliases.h"
 #include "client/control.h"
 
@@ -69,6 +70,13 @@ static int choose(const struct flag *flag, const char *value, void *settings, st
 {
     ((struct settings *)settings)->verbs = flag->parameter;
     return add_targets(value, settings, err);
+}
+
+/* A word after a reason is more likely a part of it that lacks its quotes than a host to be closed. */
+static int set_reason(const struct flag *flag, const char *value, void *settings, struct error *err)
+{
+    ((struct settings *)settings)->verbs = 0;
+    return flag_text(flag, value, settings, err);
 }
 
 /* 30m would be 30 million seconds. */
@@ -144,7 +152,7 @@ static const struct flag flags[] = {
     { "-max", "number",      set_most, 0,                                           "with -reboot: so many hosts at a time" },
     { "-p",   "job jobs [S|N|P|r|R|t|T]", choose, VERBS(VERB_PREEMPT, NONE),        "have running jobs give way to one that waits" },
     { "-r",   "jobs|queues", choose,   VERBS(VERB_RESCHEDULE_JOB, VERB_RESCHEDULE_QUEUE), "kill running jobs and queue them again" },
-    { "-reason", "text",     flag_text, offsetof(struct settings, terms.reason),    "with -d or -reboot: why" },
+    { "-reason", "text",     set_reason, offsetof(struct settings, terms.reason),   "with -d or -reboot: why" },
     { "-reboot", "hosts",    choose,   VERBS(NONE, VERB_REBOOT),                    "close hosts, reboot each when it is idle, and open it again" },
     { "-rj",  "jobs",        choose,   VERBS(VERB_RESCHEDULE_JOB, NONE),            "the same, for jobs" },
     { "-rolling", NULL,      flag_set, offsetof(struct settings, terms.rolling),    "with -max: also close only so many at a time" },
@@ -160,12 +168,26 @@ static const struct flag flags[] = {
 };
 /* clang-format on */
 
+/* Turns -d -reason TEXT QUEUES into -reason TEXT -d QUEUES, and the like. */
+static void move_terms_ahead(char **words)
+{
+    for (; words[0] && words[1]; words++) {
+        size_t count = pattern_match("-reason|-until|-max", words[1]) && words[2] ? 2 : streq(words[1], "-rolling");
+        char *flag = words[0];
+        if (!streq(flag, "-d") && !streq(flag, "-reboot"))
+            continue;
+        memmove(words, words + 1, count * sizeof *words);
+        words[count] = flag;
+    }
+}
+
 int main(UNUSED int argc, char **argv)
 {
     static const struct command command = { "qmod", NULL, flags, ARRAY_SIZE(flags), add_targets };
     struct settings settings = { 0 };
     struct session session = { 0 };
     struct error err;
+    move_terms_ahead(argv + 1);
     int rc = flags_parse(&command, argv + 1, &settings, &err);
     if (rc == 0 && settings.actions.count == 0)
         rc = error_set(&err, -EINVAL, "ERROR! no option argument; see qmod -help");

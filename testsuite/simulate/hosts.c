@@ -6,6 +6,7 @@ void hosts_open(void)
 {
     for (int i = 0; i < HOSTS; i++) {
         snprintf(sim.hosts[i].name, sizeof sim.hosts[i].name, "h%d", i);
+        sim.hosts[i].started_usec = sim.now_usec;
         STAILQ_INIT(&sim.hosts[i].inbox);
         STAILQ_INIT(&sim.hosts[i].outbox);
     }
@@ -77,12 +78,37 @@ static void go(struct sim_host *host, struct host_run *run)
     }
 }
 
+static void forget_runs(struct sim_host *host, bool all);
+
+void host_go_down(struct sim_host *host)
+{
+    EACH (struct host_run, run, &host->runs) {
+        const struct job *job = core_job(sim.core, run->job);
+        const struct run *known = job ? core_run_of(sim.core, job, MAX(run->task, 1)) : NULL;
+        EXPECT(run->state != RUNNING || run->role != ROLE_MASTER || !known || known->record.id != run->id,
+               "%s is taken down under task %u.%u", host->name, run->job, run->task);
+    }
+    forget_runs(host, true);
+}
+
+static void reboot(struct sim_host *host, uint64_t id)
+{
+    EXPECT(host->last_reboot != id, "%s reboots twice for one request", host->name);
+    host->last_reboot = id;
+    host_go_down(host);
+}
+
 bool host_receive(struct sim_host *host)
 {
     AUTO(freep) struct letter *letter = letters_take(&host->inbox);
     struct host_run *run = NULL;
     if (!letter)
         return false;
+    if (letter->kind == REBOOT) {
+        trace("%s reboots", host->name);
+        reboot(host, letter->id);
+        return true;
+    }
     trace("%s gets %s %u for %lu", host->name, letter->kind == ORDER ? "an order of role" : "wish",
           letter->role + letter->wish, letter->id);
     EACH (struct host_run, candidate, &host->runs)
@@ -104,8 +130,9 @@ bool host_receive(struct sim_host *host)
     return true;
 }
 
-static void report_load(const struct sim_host *host)
+static void report_load(struct sim_host *host)
 {
+    core_host_health(sim.core, core_host(sim.core, host->name), host->told_health = host->health, "it is unwell");
     core_host_load(sim.core, core_host(sim.core, host->name),
                    &(struct strv){ (char *[]){ "num_proc=4", "np_load_avg=0", NULL }, 2 });
 }
@@ -171,7 +198,8 @@ static void connect_anew(struct sim_host *host)
         vec_push(&reports, &run->result);
     }
     core_host_registered(sim.core, core_host(sim.core, host->name), host,
-                         (struct registration){ incarnation, .runs = &reports });
+                         (struct registration){ incarnation, .started_usec = host->started_usec, .runs = &reports,
+                                                .reboots = true, .health = host->health, .sickness = "it is unwell" });
     report_load(host);
     EACH (struct host_run, run, &host->runs)
         say_state(host, run);
@@ -179,6 +207,12 @@ static void connect_anew(struct sim_host *host)
 
 void host_call(struct sim_host *host)
 {
+    if (host->is_off) { /* qmaster gives up its connection in the end */
+        lose_connection(host, true);
+        return;
+    }
+    if (host->health == HEALTH_UNCHECKED && one_in(2))
+        host->health = HEALTH_GOOD;
     if (!host->connection || host->connection != host->known_connection)
         connect_anew(host);
     else
@@ -196,6 +230,8 @@ static void forget_runs(struct sim_host *host, bool all)
         }
     }
     host->incarnation++;
+    host->started_usec++;
+    host->health = HEALTH_UNCHECKED;
     lose_connection(host, one_in(2));
 }
 

@@ -12,3 +12,5 @@ bool host_finish_a_run(struct sim_host *host);
 void host_call(struct sim_host *host);
 /* Something goes wrong with it, or is mended. */
 void host_suffer(struct sim_host *host);
+/* At qmaster's wish, so no run that it knows may be there. */
+void host_go_down(struct sim_host *host);

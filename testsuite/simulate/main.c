@@ -3,11 +3,14 @@
  *   simulate STEPS SECONDS SEED [trace]
  *
  * It runs episodes from that seed on, until it has taken that many steps or that much time; with `trace` only one. An
- * episode is a new cluster, some thousand steps of all that may happen, and then a calm in which every job must end. */
+ * episode is a new cluster, some thousand steps of all that may happen, and then a calm in which every job must end.
+ * Now and then it is instead a day in the life of a larger cluster; see shifts.h. */
 #include "hosts.h"
 #include "jobs.h"
 #include "master.h"
 #include "runs.h"
+#include "shifts.h"
+#include "upkeep.h"
 #include "users.h"
 
 #if __has_include(<sanitizer/common_interface_defs.h>)
@@ -16,6 +19,7 @@
 #endif
 
 #define MOST_CALM_ROUNDS 2000
+#define EPISODES_A_SHIFT 500
 
 enum happening {
     RECEIVE,
@@ -34,15 +38,17 @@ enum happening {
     ALTER,
     ATTEND,
     CONFIGURE,
+    MAINTAIN,
+    ANSWER,
     CRASH,
     COMPARE,
     HAPPENINGS
 };
 
 static const uint32_t usual_weights[HAPPENINGS] = {
-    [RECEIVE] = 400,  [DELIVER] = 400, [FINISH] = 100, [CALL] = 60,      [SUFFER] = 12, [WORK] = 300,
-    [DISPATCH] = 150, [SEAL] = 200,    [COMMIT] = 200, [SERVE] = 40,     [TICK] = 60,   [SUBMIT] = 50,
-    [ACT] = 30,       [ALTER] = 16,    [ATTEND] = 30,  [CONFIGURE] = 10, [CRASH] = 4,   [COMPARE] = 3,
+    [RECEIVE] = 400, [DELIVER] = 400,  [FINISH] = 100, [CALL] = 60,   [SUFFER] = 12,  [WORK] = 300,  [DISPATCH] = 150,
+    [SEAL] = 200,    [COMMIT] = 200,   [SERVE] = 40,   [TICK] = 60,   [SUBMIT] = 50,  [ACT] = 30,    [ALTER] = 16,
+    [ATTEND] = 30,   [CONFIGURE] = 10, [CRASH] = 4,    [COMPARE] = 3, [MAINTAIN] = 6, [ANSWER] = 30,
 };
 
 static void happen(enum happening happening)
@@ -57,6 +63,8 @@ static void happen(enum happening happening)
         [ALTER] = user_alter,
         [ATTEND] = user_attend,
         [CONFIGURE] = admin_configure,
+        [MAINTAIN] = upkeep_act,
+        [ANSWER] = upkeep_answer_call,
         [CRASH] = master_crash,
         [COMPARE] = master_compare_with_reload,
     };
@@ -110,6 +118,7 @@ static bool calm_round(void)
     bool busy = false;
     while (core_work(sim.core) || sim.verifications.count || sim.script_reads.count)
         master_serve();
+    upkeep_answer_call();
     master_dispatch();
     master_commit();
     master_seal();
@@ -135,12 +144,15 @@ static void calm(void)
     sim.draining = true;
     for (struct sim_host *host = sim.hosts; host < sim.hosts + HOSTS; host++)
         host->breakage = SOUND;
-    for (uint32_t round = 0; round < 3 || core_totals(sim.core).jobs || hosts_have_runs(); round++) {
+    for (uint32_t round = 0; round < 3 || core_totals(sim.core).jobs || hosts_have_runs() || upkeep_has_closed_hosts();
+         round++) {
         uint32_t id = 0;
         core_next_job(sim.core, &id);
-        EXPECT(round < MOST_CALM_ROUNDS, "job %u, or a run on a host, is stuck", id);
-        if (round % 100 < 2)
+        EXPECT(round < MOST_CALM_ROUNDS, "job %u, a run on a host, or a closed host is stuck", id);
+        if (round % 100 < 2) {
             admin_clear_the_way();
+            upkeep_clear_the_way();
+        }
         if (calm_round() && round)
             continue;
         master_tick(10);
@@ -157,6 +169,10 @@ static void run_episode(uint64_t seed, bool traces)
 {
     sim = (struct sim){ seed, seed * 0x2545f4914f6cdd1d, .traces = traces, .now_usec = 1800000000 * USEC_PER_SEC,
                         .uptime_usec = USEC_PER_SEC };
+    if (seed % EPISODES_A_SHIFT == 1) {
+        shifts_work();
+        return;
+    }
     hosts_open();
     master_found();
     users_set_up();

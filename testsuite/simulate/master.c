@@ -1,16 +1,12 @@
 #include "master.h"
 
 #include "base/number.h"
+#include "disk.h"
 #include "jobs.h"
 #include "portrait.h"
 #include "runs.h"
+#include "upkeep.h"
 
-struct record {
-    uint32_t key_size, size;
-    unsigned char bytes[]; /* the key, then the data */
-};
-
-static struct map disk;
 static struct {
     bool under_way;
     struct spool_batch batch;
@@ -57,6 +53,7 @@ static void on_event(const struct core_event *event, UNUSED void *context)
         note_facts(event->job);
     known_event(event);
     check_blame(event);
+    upkeep_check_event(event);
     if (run && (event->kind == CORE_RUN_ORDERED || event->kind == CORE_RUN_ACCOUNTED || event->kind == CORE_RUN_ENDED))
         letters_post(&sim.open, (struct letter){ event->kind == CORE_RUN_ORDERED ? ORDERED
                                                  : event->kind == CORE_RUN_ENDED ? CONCLUDED
@@ -77,7 +74,9 @@ static void release(const struct letter *letter)
     struct sim_host *host = &sim.hosts[letter->host];
     if (letter->kind == ACCEPTED)
         sim.acknowledged[letter->key] = true;
-    else if (letter->kind <= WISH && letter->connection == host->connection)
+    else if (letter->kind == POWER)
+        upkeep_run_call(letter);
+    else if (letter->kind <= REBOOT && letter->connection == host->connection)
         letters_post(&host->inbox, *letter);
 }
 
@@ -106,6 +105,14 @@ static void on_wish(const struct exec_host *host, uint64_t id, enum run_wish wis
     } else {
         letters_post(&sim.open, letter);
     }
+}
+
+static void on_reboot(const struct exec_host *host, const struct reboot_order *order, UNUSED void *context)
+{
+    struct letter letter = letter_to(host);
+    letter.kind = REBOOT;
+    letter.id = order->id;
+    letters_post(&sim.open, letter);
 }
 
 static void on_reply(UNUSED void *client, UNUSED unsigned status, const struct reason *reason)
@@ -143,39 +150,11 @@ static void ignore_event(UNUSED const struct core_event *event, UNUSED void *con
 {
 }
 
-static int compare_records(const void *a, const void *b)
-{
-    const struct record *x = *(struct record *const *)a, *y = *(struct record *const *)b;
-    int order = memcmp(x->bytes, y->bytes, MIN(x->key_size, y->key_size));
-    return order ? order : (int)x->key_size - (int)y->key_size;
-}
-
-static int scan(enum table table, spool_reader *reader, struct core *core, void *sorted, struct error *err)
-{
-    struct spool_key key;
-    EACH (struct record, record, (struct vec *)sorted) {
-        if (record->bytes[0] != table)
-            continue;
-        memcpy(key.bytes, record->bytes, key.size = record->key_size);
-        EXPECT(reader(&key, record->bytes + key.size, record->size, core, err) == 0, "a record cannot be loaded: %s",
-               err->text);
-    }
-    return 0;
-}
-
 static struct core *load(void (*event)(const struct core_event *, void *))
 {
-    struct core *core = core_new(
-        "master",
-        (struct core_output){ event, on_order, on_wish, on_reply, on_accepted, on_finished, on_read_script, on_verify },
-        sim.seed);
-    AUTO(vec_free) struct vec sorted = { 0 };
-    MAP_EACH (struct record, record, &disk)
-        vec_push(&sorted, record);
-    vec_sort(&sorted, compare_records);
-    core_set_time(core, sim.now_usec, sim.uptime_usec);
-    core_load(core, scan, &sorted, &(struct error){ 0 });
-    return core;
+    return disk_load("master",
+                     (struct core_output){ event, on_order, on_wish, on_reply, on_accepted, on_finished, on_read_script,
+                                           on_verify, .reboot = on_reboot, .power = upkeep_post_call });
 }
 
 void master_found(void)
@@ -185,19 +164,6 @@ void master_found(void)
     known = committed = (struct knowledge){ 0 };
     sim.core = load(on_event);
     core_found(sim.core, "root");
-}
-
-static int write_record(const struct spool_key *key, const void *data, size_t size, UNUSED void *context,
-                        UNUSED struct error *err)
-{
-    free(map_remove_bytes(&disk, key->bytes, key->size));
-    if (!data)
-        return 0;
-    struct record *record = xmalloc(sizeof *record + key->size + size);
-    *record = (struct record){ key->size, (uint32_t)size };
-    memcpy(mempcpy(record->bytes, key->bytes, key->size), data, size);
-    map_put_bytes(&disk, key->bytes, key->size, record);
-    return 0;
 }
 
 void master_seal(void)
@@ -215,7 +181,7 @@ static void finish_commit(bool reaches_disk, bool releases)
 {
     const struct letter *letter;
     if (sealed.under_way && reaches_disk) {
-        spool_batch_each(&sealed.batch, write_record, NULL, &(struct error){ 0 });
+        disk_write(&sealed.batch);
         committed = sealed.known;
         STAILQ_FOREACH(letter, &sealed.letters, link)
         {
@@ -247,6 +213,7 @@ static void free_all(struct vec *vec)
 static void stop(void)
 {
     letters_drop(&sim.open);
+    upkeep_forget_calls();
     free_all(&sim.verifications);
     free_all(&sim.script_reads);
     memset(sim.clients, 0, sizeof sim.clients);
@@ -275,12 +242,7 @@ void master_close(void)
 {
     finish_commit(true, false);
     stop();
-    MAP_EACH (struct record, record, &disk) {
-        EXPECT(!strchr("EFGJLMPRSTZ", record->bytes[0]), "a record of table %c is left when all jobs have gone",
-               record->bytes[0]);
-        free(record);
-    }
-    map_free(&disk);
+    disk_check_and_clear();
 }
 
 void master_tick(uint32_t seconds)
@@ -316,9 +278,8 @@ void master_serve(void)
         master_commit();
         master_seal();
         master_commit();
-        struct record *record = map_get_bytes(&disk, key->bytes, key->size);
-        core_script_read(sim.core, key,
-                         record ? &(struct buf){ (char *)record->bytes + key->size, record->size } : NULL);
+        struct buf script;
+        core_script_read(sim.core, key, disk_read(key, &script) ? &script : NULL);
     }
 }
 

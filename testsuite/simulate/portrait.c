@@ -59,6 +59,19 @@ static void put_ended(const char *label, const struct ended *ended, struct buf *
                ended->report.exit_status);
 }
 
+/* Whether a host answers, and has yet to be checked, is learnt anew. */
+static void put_closures(const struct core *core, const struct instance *instance, struct buf *out)
+{
+    AUTO(closures_free) struct vec closures = { 0 };
+    core_list_queue_closures(core, instance, &closures);
+    core_list_host_closures(core, node_name(instance_node(instance)), &closures);
+    EACH (struct closure, closure, &closures)
+        if (closure->kind != CLOSURE_UNKNOWN && closure->kind != CLOSURE_UNCHECKED)
+            buf_printf(out, "%s: closure %u, %s by %s, %lu to %lu\n", instance_name(instance), closure->kind,
+                       text_or(closure->reason, "-"), text_or(closure->author, "-"), closure->since_usec,
+                       closure->until_usec);
+}
+
 void portray(struct core *core, struct buf *out)
 {
     const struct job *job;
@@ -76,10 +89,12 @@ void portray(struct core *core, struct buf *out)
     for (uint32_t id = 0; (advance = core_next_advance(core, &id));)
         buf_printf(out, "advance %u: %d %d\n", id, advance->begun, advance->deleted);
     EACH (struct instance, instance, sched_instances(core_sched(core)))
-        buf_printf(out, "%s: %x, %u used\n", instance_name(instance), instance_state(instance) & INSTANCE_SET_STATES,
-                   instance_used_slots(instance));
+        buf_printf(out, "%s: %x, %u used\n", instance_name(instance),
+                   instance_state(instance) & (INSTANCE_SUSPENDED | INSTANCE_ERROR), instance_used_slots(instance));
     for (const struct sim_host *host = sim.hosts; host < sim.hosts + HOSTS; host++)
         buf_printf(out, "%s: %u leftovers\n", host->name, map_count(&core_host(core, host->name)->leftovers));
+    EACH (struct instance, instance, sched_instances(core_sched(core)))
+        put_closures(core, instance, out);
     for (const struct ended *ended = core_listed_after(core, 0); ended; ended = TAILQ_NEXT(ended, of_listed))
         put_ended("listed", ended, out);
     for (int user = 0; user < USERS; user++)

@@ -17,7 +17,7 @@
 
 /* What travels between qmaster and a host or a client; or a fact that counts once it is committed. */
 struct letter {
-    enum { ORDER, WISH, READY, PROGRESS, RESULT, LOAD, ACCEPTED, ORDERED, ACCOUNTED, CONCLUDED } kind;
+    enum { ORDER, WISH, REBOOT, READY, PROGRESS, RESULT, LOAD, POWER, ACCEPTED, ORDERED, ACCOUNTED, CONCLUDED } kind;
     uint32_t host, connection;
     uint64_t id;
     uint32_t job, task, role, wish, key;
@@ -44,6 +44,10 @@ struct sim_host {
     uint32_t known_connection; /* the one that qmaster believes in */
     enum breakage breakage;
     bool was_full;
+    bool is_off;
+    uint64_t last_reboot;
+    enum health health, told_health; /* the second as qmaster last heard it */
+    uint64_t started_usec;
     struct vec runs;
     struct letters inbox, outbox;
 };

@@ -4,6 +4,7 @@
 #include "model/complex.h"
 #include "model/host.h"
 #include "model/queue.h"
+#include "model/quota.h"
 #include "runs.h"
 
 #define ROOT (&people[USERS])
@@ -17,7 +18,7 @@ static struct {
 } submissions[MOST_KEYS];
 static uint32_t submission_count, last_job;
 
-static void put(enum kind kind, const char *const *pairs)
+void admin_put(enum kind kind, const char *const *pairs)
 {
     const struct object_type *type = kinds[kind].type;
     const void *old = catalog_find(core_catalog(sim.core), kind, pairs[1]);
@@ -28,6 +29,8 @@ static void put(enum kind kind, const char *const *pairs)
         trace("%s gets %s %s", object_name(object), pairs[0], pairs[1]);
         if (kind == KIND_CONFIG)
             pairs_set(&((struct config_text *)object)->entries, pairs[0], pairs[1]);
+        else if (kind == KIND_QUOTA && streq(pairs[0], "limit"))
+            strv_push(&((struct quota_set *)object)->rules, pairs[1]);
         else
             EXPECT((kind == KIND_QUEUE ? queue_set(object, pairs[0], pairs[1], &err)
                                        : object_set(type, object, pairs[0], pairs[1], &err)) == 0,
@@ -39,7 +42,6 @@ static void put(enum kind kind, const char *const *pairs)
 
 static bool only_arrays; /* of one range, or a name in -hold_jid_ad would seldom stand for many */
 
-#define PUT(kind, ...) put(kind, (const char *const[]){ "name", __VA_ARGS__, NULL })
 #define CHOOSE(...) \
     choose((const char *const[]){ __VA_ARGS__ }, sizeof((const char *const[]){ __VA_ARGS__ }) / sizeof(char *))
 
@@ -189,7 +191,7 @@ void user_submit(void)
                             &(struct buf){ (char *)words, sizeof words }));
 }
 
-static void act(const struct identity *who, struct action action)
+void user_do(const struct identity *who, struct action action)
 {
     struct client *client = client_open();
     trace("%s does %u to %s, holds %x, force %d, changes %s", who->user, action.verb,
@@ -226,7 +228,7 @@ void user_act(void)
         job_facts[strtoul(job, NULL, 10) % MOST_JOB_ID].may_be_forgiven = true;
     strv_push_owned(&action.targets,
                     xasprintf("%s%s", job, CHOOSE("", "", "", "", "/1", "/2-700:2", "/1-700:3", "/3,5")));
-    act(&people[one_in(2) ? USERS : one_in(4)], action);
+    user_do(&people[one_in(2) ? USERS : one_in(4)], action);
 }
 
 void user_alter(void)
@@ -245,7 +247,7 @@ void user_alter(void)
                        : streq(key, "hold_jid_ok") ? &spec->after_success
                                                    : &spec->after_tasks,
                        !streq(key, "hold_jid_ok"));
-    act(&people[one_in(3) ? USERS : 0], action);
+    user_do(&people[one_in(3) ? USERS : 0], action);
 }
 
 static void start_task(const struct job *job)
@@ -286,7 +288,7 @@ static void act_on_all(uint32_t verb, const char *target)
 {
     struct action action = { verb, .holds = TASK_HOLD_USER };
     strv_push(&action.targets, target);
-    act(ROOT, action);
+    user_do(ROOT, action);
 }
 
 static void change_advances(void)

@@ -3,6 +3,12 @@
 
 #include "sim.h"
 
+/* Adds or changes an object: its name, and then keys and values. */
+#define PUT(kind, ...) admin_put(kind, (const char *const[]){ "name", __VA_ARGS__, NULL })
+void admin_put(enum kind kind, const char *const *pairs);
+/* Takes the action's members. */
+void user_do(const struct identity *who, struct action action);
+
 void users_set_up(void);
 /* A new job, or the retry of one that was not acknowledged. */
 void user_submit(void);

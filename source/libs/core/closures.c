@@ -64,8 +64,9 @@ void closures_list_reserved(const struct core *core, double seconds, struct map 
 
 void closures_tick(struct core *core)
 {
-    HOST_STATES_EACH(state, core)
-    {
+    if (core->host_list.count < map_count(&core->catalog.objects[KIND_HOST])) /* which has the global one too */
+        return;
+    EACH (struct host_state, state, &core->host_list) {
         if ((!state->record.has_registered && !state->is_closed && !state->record.reboot.stage) ||
             catalog_find(&core->catalog, KIND_HOST, state->host.name))
             continue;

@@ -131,6 +131,8 @@ void core_host_heard(struct core *core, struct exec_host *host);
 /* NULL for a host that is to get no more jobs. */
 void core_host_load(struct core *core, struct exec_host *host, const struct strv *load);
 void core_host_health(struct core *core, struct exec_host *host, enum health health, const char *reason);
+/* A host with a shadow master is not switched off. */
+void core_host_has_shadow(struct exec_host *host, bool has_shadow);
 void core_reboot_failed(struct core *core, struct exec_host *host, const struct reboot_order *order);
 void core_run_ready(struct core *core, struct exec_host *host, uint64_t id);
 void core_run_progress(struct core *core, struct exec_host *host, const struct run_report *report);

@@ -27,7 +27,8 @@ void core_host_health(struct core *core, struct exec_host *host, enum health hea
 
 void health_tick(struct core *core)
 {
-    HOST_STATES_EACH(state, core)
-    if ((state->is_unchecked || state->record.sickness) && !core_host_config(core, &state->host)->execd.health_check)
-        core_host_health(core, &state->host, HEALTH_UNWATCHED, NULL);
+    EACH (struct host_state, state, &core->host_list)
+        if ((state->is_unchecked || state->record.sickness) &&
+            !core_host_config(core, &state->host)->execd.health_check)
+            core_host_health(core, &state->host, HEALTH_UNWATCHED, NULL);
 }

@@ -49,12 +49,14 @@ struct host_record {
 };
 DECLARE_OBJECT(host_record)
 
-/* Every exec_host is the start of one. Times are of the uptime, so each time-out begins anew when qmaster starts. */
+/* Every exec_host is the start of one, so core->host_list is a list of these too. Times are of the uptime, so each
+ * time-out begins anew when qmaster starts. */
 struct host_state {
     struct exec_host host;
     struct host_record record;
     bool is_unchecked; /* its execd has no verdict on its health yet */
     bool can_reboot;   /* as it registered */
+    bool has_shadow;   /* as it last reported: a sge_shadowd runs there */
     bool is_closed;    /* as the scheduler was last told */
     bool is_calling;   /* a power program runs for it */
     uint64_t busy_usec, reboot_usec, power_usec;
@@ -64,9 +66,6 @@ static inline struct host_state *host_state(const struct exec_host *host)
 {
     return CONTAINER_OF(host, struct host_state, host);
 }
-
-/* A loop over the struct host_state of each. */
-#define HOST_STATES_EACH(state, core) EACH (struct host_state, state, &(core)->host_list)
 
 static inline bool host_is_idle(const struct exec_host *host)
 {

@@ -32,7 +32,12 @@ static bool is_exempt(const struct core *core, const struct host_state *state)
     EACH (char, pattern, &params_of(core)->exempt)
         if (core_host_is_named(core, pattern, state->host.name))
             return true;
-    return streq(state->host.name, core->master_host);
+    return state->has_shadow || streq(state->host.name, core->master_host);
+}
+
+void core_host_has_shadow(struct exec_host *host, bool has_shadow)
+{
+    host_state(host)->has_shadow = has_shadow;
 }
 
 static void enter(struct core *core, struct host_state *state, enum power_stage stage, const char *action,
@@ -124,8 +129,7 @@ static void conclude(struct core *core, const struct map *wanted)
 {
     AUTO(map_free) struct map reserved = { 0 };
     list_reserved(core, &reserved);
-    HOST_STATES_EACH(state, core)
-    {
+    EACH (struct host_state, state, &core->host_list) {
         if (map_get(wanted, state->host.name)) {
             state->busy_usec = core->uptime_usec;
             switch_on(core, state, "for waiting jobs");
@@ -147,7 +151,8 @@ void power_note_registration(struct core *core, struct host_state *state)
         return;
     if (power->stage == POWER_STOPPING && (is_same || !power->called)) /* it may yet go down */
         return;
-    if (power->stage == POWER_OFF && is_same) { /* only its connection was gone */
+    if (power->stage == POWER_OFF && is_same && /* only its connection was gone, or else it has slept */
+        core->now_usec < power->since_usec + params_of(core)->timeout_seconds * USEC_PER_SEC) {
         enter(core, state, POWER_STOPPING, "still on", NULL);
         power->called = true;
         closure_save(core, state);
@@ -256,8 +261,7 @@ static void call_programs(struct core *core, bool on)
 {
     const char *configured = on ? params_of(core)->on_program : params_of(core)->off_program, *program = NULL;
     struct strv hosts = { 0 };
-    HOST_STATES_EACH(state, core)
-    {
+    EACH (struct host_state, state, &core->host_list) {
         const struct power *power = &state->record.power;
         if (power->stage != (on ? POWER_STARTING : POWER_STOPPING) || power->called || state->is_calling ||
             (on && !host_has_had_its_chance(core, &state->host) && !host_is_simulated(core, &state->host)))
@@ -278,8 +282,7 @@ void power_tick(struct core *core)
     AUTO(map_free) struct map reserved = { 0 };
     bool can_start = false, can_stop = false;
     list_reserved(core, &reserved);
-    HOST_STATES_EACH(state, core)
-    {
+    EACH (struct host_state, state, &core->host_list) {
         if (!host_is_idle(&state->host) || state->is_closed || map_get(&reserved, state->host.name))
             state->busy_usec = core->uptime_usec;
         follow(core, state, &reserved);
@@ -298,8 +301,7 @@ void power_tick(struct core *core)
 bool core_presume_hosts_up(struct core *core, bool up)
 {
     bool any = false;
-    HOST_STATES_EACH(state, core)
-    {
+    EACH (struct host_state, state, &core->host_list) {
         uint32_t stage = state->record.power.stage;
         if (stage == POWER_ON || stage == POWER_FAILED || host_answers(core, &state->host))
             continue;

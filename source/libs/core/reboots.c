@@ -72,26 +72,31 @@ static void cancel(struct core *core, const struct reboot_action *own, struct ho
     }
 }
 
+/* Says whether it is an execution host. */
+static bool act_on(struct core *core, struct reboot_action *own, struct host_state *state, bool by_name)
+{
+    if (!catalog_find(&core->catalog, KIND_HOST, state->host.name))
+        return false;
+    if (map_put(&own->seen, state->host.name, state))
+        return true;
+    if (own->action.verb == VERB_REBOOT)
+        request(core, own, state);
+    else if (state->record.reboot.stage || by_name)
+        cancel(core, own, state);
+    return true;
+}
+
 static enum progress action_step(struct core *core, struct operation *operation)
 {
     struct reboot_action *own = CONTAINER_OF(operation, struct reboot_action, operation);
     if (own->next_pattern == own->action.targets.count)
         return STEP_DONE;
     const char *pattern = own->action.targets.items[own->next_pattern++];
-    bool found = false;
-    HOST_STATES_EACH(state, core)
-    {
-        const char *name = state->host.name;
-        if (!core_host_is_named(core, pattern, name) || !catalog_find(&core->catalog, KIND_HOST, name))
-            continue;
-        found = true;
-        if (map_put(&own->seen, name, state))
-            continue;
-        if (own->action.verb == VERB_REBOOT)
-            request(core, own, state);
-        else if (state->record.reboot.stage || streq(pattern, name))
-            cancel(core, own, state);
-    }
+    const struct exec_host *named = core_find_host(core, pattern);
+    bool found = named && act_on(core, own, host_state(named), true);
+    if (!named)
+        EACH (struct host_state, state, &core->host_list)
+            found |= core_host_is_named(core, pattern, state->host.name) && act_on(core, own, state, false);
     if (!found)
         reply(core, operation->caller, 1, REPLY_NO_EXECUTION_HOST, "%s", pattern);
     return STEP_MORE;
@@ -260,8 +265,7 @@ void reboots_tick(struct core *core)
     AUTO(buf_free) struct buf list = { 0 };
     AUTO(map_free) struct map reserved = { 0 };
     double longest = 0;
-    HOST_STATES_EACH(state, core)
-    {
+    EACH (struct host_state, state, &core->host_list) {
         if (state->record.reboot.stage >= REBOOT_ISSUED)
             follow(core, state);
         if (state->record.reboot.stage == REBOOT_NONE)

@@ -69,7 +69,8 @@ MESSAGE(host_report,
     MEMBER(11, struct host_report, reboots,    codec_bool),
     MEMBER(12, struct host_report, last_reboot, codec_u64),
     MEMBER(13, struct host_report, health,     codec_u32),
-    MEMBER(14, struct host_report, sickness,   codec_string))
+    MEMBER(14, struct host_report, sickness,   codec_string),
+    MEMBER(15, struct host_report, has_shadow, codec_bool))
 
 static const struct codec codec_report = CODEC_OBJECT(run_report_type);
 

@@ -168,6 +168,7 @@ struct host_report {
     uint64_t last_reboot; /* the id of the last that it has obeyed since the host booted */
     uint32_t health;      /* enum health */
     char *sickness;
+    bool has_shadow; /* a sge_shadowd runs there */
     struct strv load;
     struct vec runs; /* of run_report */
 };

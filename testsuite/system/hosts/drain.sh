@@ -23,7 +23,7 @@ MASK='s/"(since|start_time)": [0-9]+/"\1": N/; /"priority"/d; /"grants"/,/^     
 check "qstat's JSON has it" 'qstat -f -explain m -fmt json | grep "\"until\": 3124321440"'
 
 # A second -d updates the reason, and one without -until takes the time away.
-run qmod -d other.q@node1 -reason firmware
+run qmod -d -reason firmware -until 2h other.q@node1
 run qmod -d other.q@node1
 run qhost -state -h node1
 run qmod -d other.q@node1 -until 2s
@@ -34,6 +34,8 @@ set_queue initial_state enabled
 restart_nodes
 run queue_states
 
+run qmod -e '*@node2'
+run qmod -d all.q@node1 -reason mend other.q
 run qmod -d all.q -until 30m
 run qmod -d all.q -until 200101010000
 run qmod -d all.q -until 13450000

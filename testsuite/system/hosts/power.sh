@@ -1,5 +1,6 @@
-# nodes: 3
-# Power saving. The programs only note their hosts; the case ends and starts the execds.
+# nodes: 4
+# Power saving. The programs only note their hosts; the case ends and starts the execds. node3 is exempt by name,
+# and node4 as a shadow master.
 # shellcheck source=testsuite/lab/faults.sh
 source "${BASH_SOURCE[0]%/*}/../../lab/faults.sh"
 write_wait_script
@@ -12,14 +13,16 @@ install -m 666 /dev/null /srv/calls
 in_state() { await "qhost -state -h $1 | grep -E ' $2 '"; }
 programs=POWER_OFF_PROGRAM=/srv/off,POWER_ON_PROGRAM=/srv/on,POWER_OFF_TIME=0
 
+add_shadow node4 600
+kill_on node4 execd && on_host node4 sge_execd # so that it reports at once
 check 'hosts cannot be switched off for good' '! set_conf qmaster_params POWER_OFF_PROGRAM=/srv/off'
 set_conf mailer /srv/mailer administrator_mail admin max_advance_reservations 1 \
   qmaster_params "$programs,POWER_IDLE_TIME=1,POWER_EXEMPT=login*:node3"
 for host in node1 node2; do await "grep $host /srv/calls" && kill_on $host execd && in_state $host off; done
 set_conf qmaster_params "$programs,POWER_IDLE_TIME=1:0:0"
-quietly qmod -d '*@node3'
+quietly qmod -d '*@node3' '*@node4'
 crash_and_restart_qmaster
-await '! qselect -qs u | grep node3'
+await '! qselect -qs u | grep "node[34]"'
 run qhost -state
 check 'what describes a host is kept' 'qhost -h node1 | grep -E "node1 +lx-[a-z0-9]+ +[0-9]+"'
 check 'a reservation may count on it' 'qrsub -w v -d 60 -l h=node2'
