@@ -111,6 +111,8 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
     uint32_t reboot_actions;          /* under way */
     struct power_rate power_rates[2]; /* off, and on */
     uint64_t next_wake_plan_usec;
+    uint64_t planned_event; /* the last before the last plan */
+    uint32_t planned_jobs;  /* that waited then */
     /* audit.c */
     struct audit *audit;
     /* preempt.c */

@@ -290,7 +290,7 @@ void power_tick(struct core *core)
         can_stop = can_stop || is_due_to_stop(core, state);
     }
     bool jobs_wait = sched_totals(core->sched).waiting && !core->scheduler_paused;
-    if (jobs_wait && (can_start || can_stop))
+    if (jobs_wait && (can_stop || (can_start && wake_plan_is_outdated(core))))
         wake_plan_begin(core, conclude);
     else if (can_stop)
         conclude(core, &(struct map){ 0 });

@@ -3,6 +3,7 @@
 #include "core/job.h"
 #include "core/operation.h"
 #include "core/queues.h"
+#include "sched/describe.h"
 #include "sched/shadow.h"
 
 #define JOBS_A_STEP 256
@@ -211,9 +212,16 @@ static void plan_free(struct core *core, struct operation *operation)
     vec_free(&plan->allocations);
     vec_free(&plan->off);
     vec_free(&plan->stopping);
+    MAP_EACH (void, count, &plan->counts)
+        free(count);
     map_free(&plan->counts);
     map_free(&plan->wanted);
     free(plan);
+}
+
+bool wake_plan_is_outdated(const struct core *core)
+{
+    return core->last.event != core->planned_event || sched_totals(core->sched).waiting != core->planned_jobs;
 }
 
 void wake_plan_begin(struct core *core, void (*done)(struct core *core, const struct map *wanted))
@@ -226,5 +234,7 @@ void wake_plan_begin(struct core *core, void (*done)(struct core *core, const st
         return;
     struct wake_plan *plan = xmalloc(sizeof *plan);
     *plan = (struct wake_plan){ { plan_step, plan_free }, done, core, shadow };
+    core->planned_event = core->last.event;
+    core->planned_jobs = sched_totals(core->sched).waiting;
     operation_queue(core, &plan->operation);
 }

@@ -7,3 +7,5 @@
 /* Works that out in steps, and then calls done() with the set of their names. It does nothing while another plan or a
  * forecast is being worked out, or until the last plan's cost has been paid in time. */
 void wake_plan_begin(struct core *core, void (*done)(struct core *core, const struct map *wanted));
+/* Whether anything has happened since the last one began. Each schedule_interval counts. */
+bool wake_plan_is_outdated(const struct core *core);
