@@ -37,7 +37,7 @@ static void on_event(const struct core_event *event, UNUSED void *context)
     if (event->kind == CORE_RUN_ACCOUNTED)
         EXPECT(!event->report->failed, "job %u is lost on %s", event->run->record.job, event->run->host->name);
     if (event->kind == CORE_LOG)
-        EXPECT(!strstr(event->text, "is lost") || fleet.alerts, "%s", event->text);
+        EXPECT(!strstr(text_or(event->text, ""), "is lost") || fleet.alerts, "%s", event->text);
 }
 
 static void on_order(const struct exec_host *host, const struct run_order *order, UNUSED struct blob *script,

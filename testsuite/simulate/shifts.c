@@ -122,7 +122,7 @@ static void save_power_for_a_night(void)
 {
     uint32_t boots = 0;
     fleet_open(0);
-    PUT(KIND_CONFIG, GLOBAL, "qmaster_params", POWER_SAVING ",POWER_EXEMPT=n00");
+    PUT(KIND_CONFIG, GLOBAL, "qmaster_params", (POWER_SAVING ",POWER_EXEMPT=n00"));
     fleet.master = "n01";
     fleet_commit();
     fleet_restart_master();
@@ -183,7 +183,7 @@ static void wake_only_what_is_needed(void)
     fleet_open(2);
     add_licences();
     PUT(KIND_HOST, "n23", "complex_values", "arch=lx-arm64");
-    PUT(KIND_CONFIG, GLOBAL, "qmaster_params", POWER_SAVING ",POWER_OFF_RATE=10");
+    PUT(KIND_CONFIG, GLOBAL, "qmaster_params", (POWER_SAVING ",POWER_OFF_RATE=10"));
     fleet_pass(100);
     EXPECT(count_awake() == FLEET_HOSTS - 2 - 10, "the rate is not kept");
     expect_boots(0, "nothing");

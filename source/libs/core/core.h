@@ -128,6 +128,8 @@ void core_host_registered(struct core *core, struct exec_host *host, void *link,
 void core_host_disconnected(struct core *core, struct exec_host *host);
 /* It is alive, whether or not it is served. */
 void core_host_heard(struct core *core, struct exec_host *host);
+/* Its execd calls, but speaks another version of the protocol. */
+void core_host_outdated(struct core *core, struct exec_host *host);
 /* NULL for a host that is to get no more jobs. */
 void core_host_load(struct core *core, struct exec_host *host, const struct strv *load);
 void core_host_health(struct core *core, struct exec_host *host, enum health health, const char *reason);
@@ -193,7 +195,7 @@ const struct config *core_host_config(const struct core *core, const struct exec
 /* Whether a name, a pattern or an @group stands for the host. */
 bool core_host_is_named(const struct core *core, const char *pattern, const char *host);
 /* These append a struct closure for each thing that keeps the host as a whole, or the one instance, out of service. */
-void core_list_host_closures(const struct core *core, const char *host, struct vec *out);
+void core_list_host_closures(const struct core *core, const char *name, struct vec *out);
 void core_list_queue_closures(const struct core *core, const struct instance *instance, struct vec *out);
 /* Why the instance is in error, or NULL. */
 const char *core_queue_error(const struct core *core, const struct instance *instance);

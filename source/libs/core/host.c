@@ -87,6 +87,12 @@ void core_host_heard(struct core *core, struct exec_host *host)
     host->heard_usec = core->uptime_usec;
 }
 
+void core_host_outdated(struct core *core, struct exec_host *host)
+{
+    core_host_heard(core, host);
+    host_state(host)->is_outdated = true;
+}
+
 void hosts_reconfigure(struct core *core, const char *name)
 {
     if (streq(name, GLOBAL))

@@ -55,7 +55,7 @@ struct host_state {
     struct exec_host host;
     struct host_record record;
     bool is_unchecked; /* its execd has no verdict on its health yet */
-    bool can_reboot;   /* as it registered */
+    bool is_outdated;  /* its execd knows no reboots or health checks */
     bool has_shadow;   /* as it last reported: a sge_shadowd runs there */
     bool is_closed;    /* as the scheduler was last told */
     bool is_calling;   /* a power program runs for it */

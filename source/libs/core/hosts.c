@@ -158,8 +158,8 @@ static void follow_registration(struct core *core, struct host_state *state, con
 {
     struct exec_host *host = &state->host;
     bool was_away = host_is_excused(host) || state->record.reboot.stage == REBOOT_FAILED;
-    state->can_reboot = registration->reboots;
-    if (!state->can_reboot && core_host_config(core, host)->execd.health_check)
+    state->is_outdated = !registration->reboots;
+    if (state->is_outdated && core_host_config(core, host)->execd.health_check)
         core_log(core, LOG_LEVEL_WARNING, "the execd on %s is of an earlier release, and runs no HEALTH_CHECK",
                  host->name);
     if (!state->record.has_registered) {

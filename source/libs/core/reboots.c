@@ -37,7 +37,7 @@ static void request(struct core *core, const struct reboot_action *own, struct h
     const char *name = state->host.name;
     if (!core_host_config(core, &state->host)->execd.reboot_program) {
         reply(core, caller, 1, REPLY_NO_REBOOT_PROGRAM, "%s", name);
-    } else if (state->host.link && !state->can_reboot) {
+    } else if (state->is_outdated) {
         reply(core, caller, 1, REPLY_REBOOT_TOO_OLD, "%s", name);
     } else if (state->record.power.stage != POWER_ON) {
         reply(core, caller, 0, REPLY_REBOOT_NEEDLESS, "%s", name);
@@ -151,7 +151,7 @@ static void send_order(struct core *core, struct host_state *state)
     closure_save(core, state);
     if (!core_host_config(core, host)->execd.reboot_program)
         fail(core, state, "no REBOOT_PROGRAM is set");
-    else if (host->link && !state->can_reboot)
+    else if (state->is_outdated)
         fail(core, state, "its sge_execd is of an earlier release");
     else if (host->link)
         core->output.reboot(host, &(struct reboot_order){ reboot->id, reboot->reason }, core->output.context);

@@ -65,7 +65,7 @@ static void note_outdated(struct master *master, struct exec_host *host, const s
 {
     struct error mismatch;
     frame_explain_version(frame->version, &mismatch);
-    core_host_heard(master->core, host);
+    core_host_outdated(master->core, host);
     if (!map_put(&master->outdated_hosts, host->name, host))
         log_error("the execd on %s gets no jobs, and those that it has go on: %s", host->name, mismatch.text);
 }
