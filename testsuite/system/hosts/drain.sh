@@ -34,6 +34,8 @@ set_queue initial_state enabled
 restart_nodes
 run queue_states
 
+run qmod -d '*@node2' -reason 'DIMM 3 fails' -until 2h
+run qhost -state -h node2
 run qmod -e '*@node2'
 run qmod -d all.q@node1 -reason mend other.q
 run qmod -d all.q -until 30m

@@ -43,7 +43,11 @@ set_conf execd_params HEALTH_CHECK=/srv/health.sh,HEALTH_CHECK_INTERVAL=3600,HEA
 in_state node2 sick
 run qhost -state -h node2
 check 'its child is killed too' '(PATIENCE=5 await "! pgrep -fx \"sleep 4321\"")'
+echo 'execd_params NONE' >node2 && { qconf -Mconf "$PWD/node2" || qconf -Aconf "$PWD/node2"; } >/dev/null 2>&1
+in_service node2
+quietly qconf -dconf node2
 set_conf execd_params HEALTH_CHECK=/srv/missing
+in_state node2 'sick.*missing'
 in_state node1 'sick.*missing'
 run qhost -state -h node1
 kill_on node2 execd

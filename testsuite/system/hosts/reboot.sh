@@ -21,9 +21,10 @@ alice qsub -l h=node1 wait.sh >/dev/null
 await_state 1 r
 add_queue other.q initial_state enabled
 quietly qmod -d other.q@node2
-run qmod -reboot @allhosts node1 -reason 'new kernel' -max 1
+run qmod -reboot @allhosts -reason 'new kernel' -max 1
 await 'grep node2 /srv/calls'
 run qhost -state
+run qmod -reboot node2 'node[2]'
 run qmod -cancel_reboot node2
 run qmod -e all.q@node1
 
