@@ -1,4 +1,5 @@
 /* qmod: changes the state of jobs, queue instances and hosts. */
+#include "base/host_list.h"
 #include "base/number.h"
 #include "base/pattern.h"
 #include "client/aliases.h"
@@ -53,7 +54,7 @@ static int add_targets(const char *word, void *context, struct error *err)
     uint32_t for_job = (uint32_t)(settings->verbs >> 8), for_queue = settings->verbs & 0xff;
     if (settings->verbs == 0)
         return error_set(err, -EINVAL, "error: invalid option argument \"%s\"; see qmod -help", word);
-    strv_split(&targets, word, LIST_SEPARATORS);
+    host_list_words(&targets, word);
     EACH (char, target, &targets) {
         bool is_job = for_queue == NONE || (for_job != NONE && strchr(DIGITS, *target));
         if (for_job == VERB_PREEMPT && read_displacement(target, action_for(settings, for_job)))

@@ -1,4 +1,5 @@
 /* qquota: shows how much of the resource quotas is in use. */
+#include "base/host_list.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "client/markup.h"
@@ -29,7 +30,9 @@ static void format_xml(const struct quota_row *row, struct buf *out)
     EACH (char, filter, &row->filters) {
         AUTO(strv_free) struct strv names = { 0 };
         AUTO(freep) char *kind = pair_name(filter);
-        strv_split(&names, pair_value(filter), "{,}");
+        AUTO(freep) char *list = xstrdup(pair_value(filter));
+        list[strcspn(list, "}")] = '\0';
+        host_list_words(&names, list + (*list == '{'));
         EACH (char, name, &names)
             xml_append(out, "   <%s%s>%s</%s%s>\n", *name == '!' ? "x" : "", kind, name + (*name == '!'),
                        *name == '!' ? "x" : "", kind);

@@ -199,7 +199,8 @@ static void connect_anew(struct sim_host *host)
     }
     core_host_registered(sim.core, core_host(sim.core, host->name), host,
                          (struct registration){ incarnation, .started_usec = host->started_usec, .runs = &reports,
-                                                .reboots = true, .health = host->health, .sickness = "it is unwell" });
+                                                .amends = true, .reboots = true, .health = host->health,
+                                                .sickness = "it is unwell" });
     report_load(host);
     EACH (struct host_run, run, &host->runs)
         say_state(host, run);

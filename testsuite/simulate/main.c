@@ -8,6 +8,7 @@
 #include "hosts.h"
 #include "jobs.h"
 #include "master.h"
+#include "preemption.h"
 #include "runs.h"
 #include "shifts.h"
 #include "upkeep.h"
@@ -40,6 +41,7 @@ enum happening {
     CONFIGURE,
     MAINTAIN,
     ANSWER,
+    PREEMPT,
     CRASH,
     COMPARE,
     HAPPENINGS
@@ -48,25 +50,19 @@ enum happening {
 static const uint32_t usual_weights[HAPPENINGS] = {
     [RECEIVE] = 400, [DELIVER] = 400,  [FINISH] = 100, [CALL] = 60,   [SUFFER] = 12,  [WORK] = 300,  [DISPATCH] = 150,
     [SEAL] = 200,    [COMMIT] = 200,   [SERVE] = 40,   [TICK] = 60,   [SUBMIT] = 50,  [ACT] = 30,    [ALTER] = 16,
-    [ATTEND] = 30,   [CONFIGURE] = 10, [CRASH] = 4,    [COMPARE] = 3, [MAINTAIN] = 6, [ANSWER] = 30,
+    [ATTEND] = 30,   [CONFIGURE] = 10, [CRASH] = 4,    [COMPARE] = 3, [MAINTAIN] = 6, [ANSWER] = 30, [PREEMPT] = 20,
 };
 
 static void happen(enum happening happening)
 {
     static void (*const plain[HAPPENINGS])(void) = {
-        [DISPATCH] = master_dispatch,
-        [SEAL] = master_seal,
-        [COMMIT] = master_commit,
-        [SERVE] = master_serve,
-        [SUBMIT] = user_submit,
-        [ACT] = user_act,
-        [ALTER] = user_alter,
-        [ATTEND] = user_attend,
-        [CONFIGURE] = admin_configure,
-        [MAINTAIN] = upkeep_act,
-        [ANSWER] = upkeep_answer_call,
-        [CRASH] = master_crash,
-        [COMPARE] = master_compare_with_reload,
+        [DISPATCH] = master_dispatch,  [SEAL] = master_seal,
+        [COMMIT] = master_commit,      [SERVE] = master_serve,
+        [SUBMIT] = user_submit,        [ACT] = user_act,
+        [ALTER] = user_alter,          [ATTEND] = user_attend,
+        [CONFIGURE] = admin_configure, [MAINTAIN] = upkeep_act,
+        [ANSWER] = upkeep_answer_call, [PREEMPT] = preemption_act,
+        [CRASH] = master_crash,        [COMPARE] = master_compare_with_reload,
     };
     struct sim_host *host = &sim.hosts[draw(HOSTS)];
     if (plain[happening])
@@ -90,6 +86,7 @@ static void happen(enum happening happening)
 static void end_step(void)
 {
     known_check();
+    preemption_check();
     sim.step++;
 }
 
@@ -176,6 +173,7 @@ static void run_episode(uint64_t seed, bool traces)
     hosts_open();
     master_found();
     users_set_up();
+    preemption_set_up();
     master_seal();
     master_commit();
     master_tick(1);

@@ -4,6 +4,7 @@
 #include "disk.h"
 #include "jobs.h"
 #include "portrait.h"
+#include "preemption.h"
 #include "runs.h"
 #include "upkeep.h"
 
@@ -54,6 +55,7 @@ static void on_event(const struct core_event *event, UNUSED void *context)
     known_event(event);
     check_blame(event);
     upkeep_check_event(event);
+    preemption_check_event(event);
     if (run && (event->kind == CORE_RUN_ORDERED || event->kind == CORE_RUN_ACCOUNTED || event->kind == CORE_RUN_ENDED))
         letters_post(&sim.open, (struct letter){ event->kind == CORE_RUN_ORDERED ? ORDERED
                                                  : event->kind == CORE_RUN_ENDED ? CONCLUDED
@@ -107,6 +109,11 @@ static void on_wish(const struct exec_host *host, uint64_t id, enum run_wish wis
     }
 }
 
+static void on_amend(const struct exec_host *host, const struct run_amendment *amendment, UNUSED void *context)
+{
+    trace("  new limits for %lu on %s", amendment->id, host->name);
+}
+
 static void on_reboot(const struct exec_host *host, const struct reboot_order *order, UNUSED void *context)
 {
     struct letter letter = letter_to(host);
@@ -152,9 +159,9 @@ static void ignore_event(UNUSED const struct core_event *event, UNUSED void *con
 
 static struct core *load(void (*event)(const struct core_event *, void *))
 {
-    return disk_load("master",
-                     (struct core_output){ event, on_order, on_wish, on_reply, on_accepted, on_finished, on_read_script,
-                                           on_verify, .reboot = on_reboot, .power = upkeep_post_call });
+    return disk_load("master", (struct core_output){ event, on_order, on_wish, on_reply, on_accepted, on_finished,
+                                                     on_read_script, on_verify, .amend = on_amend, .reboot = on_reboot,
+                                                     .power = upkeep_post_call });
 }
 
 void master_found(void)

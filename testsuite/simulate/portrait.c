@@ -20,6 +20,9 @@ static void put_run(const struct run *run, struct buf *out)
                text_or(pairs_get(&allocation_request(run->allocation)->hard, "h_vmem"), "-"),
                text_or(record->deleted_by, "-"), text_or(record->requeued_by, "-"), record->abort_failure,
                record->suspended, run->allocation->suspension, run->state == RUN_FINISHING);
+    buf_printf(out, "  gives way %u %u, borrows %d, awaits %zu, %u changes, licences %s, %g s\n", record->displacement,
+               run->allocation->lent, run->allocation->borrows, record->awaited.size, record->changes.count,
+               text_or(pairs_get(&allocation_request(run->allocation)->hard, "lic"), "-"), run->terms->seconds);
 }
 
 static void put_groups(const struct vec *groups, struct buf *out)

@@ -5,6 +5,7 @@
 #include "model/host.h"
 #include "model/queue.h"
 #include "model/quota.h"
+#include "preemption.h"
 #include "runs.h"
 
 #define ROOT (&people[USERS])
@@ -152,6 +153,7 @@ static void compose_job(struct job_spec *spec)
     /* Three tasks fit the cluster at once. */
     spec->together = spec->tasks && streq(spec->tasks, "1-7:3") && !spec->task_concurrency &&
                      !spec->request.hard.count && !spec->request.reservation;
+    preemption_shape_job(spec);
     if (one_in(3))
         add_references(&spec->after_jobs, true);
     if (one_in(4))
@@ -341,7 +343,7 @@ void admin_clear_the_way(void)
     PUT(KIND_CONFIG, GLOBAL, "max_aj_instances", "2000");
     for (uint32_t verb = VERB_ENABLE_QUEUE; verb <= VERB_CLEAR_QUEUE; verb++)
         if (verb != VERB_SUSPEND_QUEUE)
-            act_on_all(verb, "q");
+            act_on_all(verb, "*");
     act_on_all(VERB_RELEASE, "*");
     act_on_all(VERB_RESUME_JOB, "*");
     act_on_all(VERB_CLEAR_JOB, "*");

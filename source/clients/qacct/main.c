@@ -1,6 +1,7 @@
 /* qacct: records, totals and reports of the jobs that have ended. It reads files, and can do without qmaster. */
 #include "acct/index.h"
 #include "base/clock.h"
+#include "base/host_list.h"
 #include "base/number.h"
 #include "brief.h"
 #include "client/dialect/style.h"
@@ -54,7 +55,7 @@ static int add_queue(UNUSED const struct flag *flag, const char *value, void *se
 {
     struct selection *selection = &((struct settings *)settings)->selection;
     selection->criteria[BY_QUEUE].given = true;
-    strv_split(&selection->queues, text_or(value, ""), ",");
+    host_list_words(&selection->queues, text_or(value, ""));
     return 0;
 }
 

@@ -59,7 +59,7 @@ static int prepare_criterion(const struct cell *cell, enum category category, st
 int selection_prepare(struct selection *selection, struct session *session, struct error *err)
 {
     struct criterion **narrowing = selection->narrowing, *job = &selection->job;
-    bool has_groups = false;
+    bool has_groups = strchr(text_or(selection->criteria[BY_HOST].value, ""), '@') != NULL;
     for (enum category category = 0; category < CATEGORY_COUNT; category++) {
         struct criterion *criterion = &selection->criteria[category];
         if (criterion->value && prepare_criterion(session ? &session->cell : NULL, category, criterion, err) < 0)
@@ -96,6 +96,12 @@ int selection_prepare(struct selection *selection, struct session *session, stru
     return 0;
 }
 
+static bool is_named_host(const struct selection *selection, const char *pattern, const char *label, const char *host)
+{
+    return strchr(pattern, '@') ? catalog_groups_have_host(&selection->catalog, pattern, label)
+                                : pattern_match_host(pattern, label, NULL) || pattern_match_host(pattern, host, NULL);
+}
+
 static enum verdict judge_instance(const struct selection *selection, const char *queue, const char *host)
 {
     const struct criterion *wanted = &selection->criteria[BY_HOST];
@@ -103,8 +109,7 @@ static enum verdict judge_instance(const struct selection *selection, const char
     bool named = selection->queues.count == 0;
     EACH (char, pattern, &selection->queues)
         named |= catalog_queue_matches(&selection->catalog, pattern, queue, label);
-    if (!named ||
-        (wanted->value && !pattern_match_nocase(wanted->value, label) && !pattern_match_nocase(wanted->value, host)))
+    if (!named || (wanted->value && !is_named_host(selection, wanted->value, label, host)))
         return REFUSED;
     if (selection->resources.count == 0 || map_get(&selection->offering, name))
         return ADMITTED;

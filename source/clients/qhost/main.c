@@ -1,5 +1,6 @@
 /* qhost: the execution hosts, with their load, and on request their queues, jobs and resources. */
 #include "base/clock.h"
+#include "base/host_list.h"
 #include "base/number.h"
 #include "client/markup.h"
 #include "client/status.h"
@@ -308,7 +309,7 @@ static int run(struct session *session, struct settings *settings, struct error 
 
 static int add_hosts(UNUSED const struct flag *flag, const char *value, void *settings, UNUSED struct error *err)
 {
-    strv_split(&((struct settings *)settings)->query.hosts, value, LIST_SEPARATORS);
+    host_list_words(&((struct settings *)settings)->query.hosts, value);
     return 0;
 }
 

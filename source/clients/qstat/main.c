@@ -51,7 +51,7 @@ static int set_jobs(const struct flag *flag, const char *value, void *settings, 
 
 static int set_explain(const struct flag *flag, const char *value, void *settings, struct error *err)
 {
-    if (value[strspn(value, "acAE")])
+    if (value[strspn(value, "acAEm")])
         return error_set(err, -EINVAL, "error: invalid option argument \"-explain %s\"", value);
     return flag_text(flag, value, settings, err);
 }
@@ -75,7 +75,7 @@ static const struct flag flags[] = {
     { "-o",   "columns", set_columns, 0,                                     "print these columns, uncut; -o help lists them" },
     { "-s",   "states", set_states,   0,                                      "only jobs in these states: " STATES "; f for ended ones" },
     { "-u",   "users",  flag_list,    offsetof(struct settings, query.users), "the jobs of these users; '*' for everyone's" },
-    { "-explain", "a|c|A|E", set_explain, offsetof(struct settings, explain), "say why queues are in these states" },
+    { "-explain", "a|c|A|E|m", set_explain, offsetof(struct settings, explain), "say why queues are in these states" },
     { "-ext", NULL,      flag_set,     offsetof(struct settings, tickets),     "add projects, usage and tickets" },
     { "-F",   "[names]", flag_list,    offsetof(struct settings, query.shown_resources), "like -f, with all resources, or these" },
     { "-ncb", NULL,      flag_set,     offsetof(struct settings, no_binding),  "with -r: leave out the binding" },

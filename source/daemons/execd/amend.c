@@ -25,7 +25,7 @@ void amendment_take(struct execd *execd, const struct run_amendment *amendment)
 }
 
 /* It is tried on a limit that is finite by default, and means nothing to execd. */
-bool amendment_can_raise_rlimits(void)
+static bool can_raise_rlimits(void)
 {
     struct rlimit present;
     return getrlimit(RLIMIT_MSGQUEUE, &present) == 0 &&
@@ -33,11 +33,21 @@ bool amendment_can_raise_rlimits(void)
            setrlimit(RLIMIT_MSGQUEUE, &present) == 0;
 }
 
+void amendment_list_fixed_limits(const struct execd *execd, struct strv *out)
+{
+    const struct execd_params *params = &execd->config->execd;
+    if (can_raise_rlimits())
+        return;
+    strv_split(out, "h_core h_cpu h_data h_fsize h_stack", " ");
+    if (!execd->slice || !params->enable_systemd || params->vmem_rlimit)
+        strv_push(out, "h_vmem");
+}
+
 void amendment_hear(const struct task *task, char news)
 {
     if (news == NEWS_RLIMITS_STAY)
         log_warning("job %s: some of its processes keep an old rlimit%s", task->label,
-                    amendment_can_raise_rlimits() ? "" : "; to raise a hard one takes CAP_SYS_RESOURCE");
+                    can_raise_rlimits() ? "" : "; to raise a hard one takes CAP_SYS_RESOURCE");
     else if (news == NEWS_UNIT_STAYS)
         log_warning("job %s: systemd has refused its new memory limits", task->label);
 }

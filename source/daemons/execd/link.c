@@ -38,6 +38,7 @@ static void send_report(struct execd *execd, enum message type)
         report.last_reboot = reboot_last_obeyed(execd);
         report.full_name = xstrdup(execd->cell.full_host);
     }
+    amendment_list_fixed_limits(execd, &report.fixed_limits);
     report.has_shadow = service_find(&execd->cell, "shadowd") > 0;
     sensor_read(&execd->sensor, &execd->topology, &report.load);
     binding_report(execd, &report.load);

@@ -1,6 +1,7 @@
 #include "client/words.h"
 
 #include "base/file.h"
+#include "base/host_list.h"
 #include "base/text.h"
 
 #include <pwd.h>
@@ -88,9 +89,9 @@ static const char *closing_quote(const char *value, const char *separators)
 /* A blank beside an operator is within the value, unless another NAME=VALUE follows. */
 static size_t item_length(const char *text, const char *separators)
 {
-    for (const char *end = text + strcspn(text, separators);;) {
+    for (const char *end = text + host_list_word_length(text, separators);;) {
         const char *next = end + strspn(end, BLANKS);
-        size_t length = strcspn(next, separators);
+        size_t length = host_list_word_length(next, separators);
         if (!length || memchr(next, '=', length) || !(strchr("=|&!(", end[-1]) || strchr("|&)", *next)))
             return (size_t)(end - text);
         end = next + length;

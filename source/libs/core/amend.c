@@ -14,8 +14,9 @@ struct amendment {
     struct run *run;
     struct job_spec spec;
     struct resource_change change;
-    struct strv names;  /* of the resources that change */
-    const char *raised; /* one of them */
+    struct strv names;      /* of the resources that change */
+    const char *raised;     /* one of them */
+    const char *keeps_vmem; /* a host where the processes do */
     bool has_limits;
 };
 
@@ -85,11 +86,12 @@ static int compose(struct amendment *own, const struct action *action, struct er
     return 0;
 }
 
-static const char *find_raised_limit(const struct terms *old, const struct terms *new)
+/* Of those with one of the names; with NULL, of all. */
+static const char *find_raised_limit(const struct terms *old, const struct terms *new, const struct strv *names)
 {
     for (uint32_t i = 0; i < new->hosts.count; i++) {
         EACH (struct run_limit, before, &((const struct host_terms *)old->hosts.items[i])->limits) {
-            bool holds = false;
+            bool holds = names && !strv_contains(names, before->name);
             EACH (struct run_limit, after, &((const struct host_terms *)new->hosts.items[i])->limits)
                 holds |= streq(before->name, after->name) && after->value <= before->value;
             if (!holds)
@@ -97,6 +99,23 @@ static const char *find_raised_limit(const struct terms *old, const struct terms
         }
     }
     return NULL;
+}
+
+/* h_vmem also bounds the sum of a job's processes, so to raise it is of use even where each keeps its rlimit. */
+static int check_rlimits(struct amendment *own, const struct terms *terms, const char *name, struct error *err)
+{
+    const struct run *run = own->run;
+    EACH (struct grant, grant, run->state == RUN_ORDERED ? &(struct vec){ 0 } : &run->record.grants) {
+        AUTO(strv_free) struct strv fixed = { 0 };
+        strv_extend(&fixed, &core_host(own->core, grant->host)->fixed_limits);
+        if (streq(find_raised_limit(run->terms, terms, &fixed), "h_vmem"))
+            own->keeps_vmem = grant->host;
+        strv_remove(&fixed, "h_vmem");
+        const char *raised = find_raised_limit(run->terms, terms, &fixed);
+        if (raised)
+            return error_refuse(err, REPLY_RLIMIT_IS_FIXED, "%s%s%s", raised, name, grant->host);
+    }
+    return 0;
 }
 
 /* A host that is away would end the run at its old limit. */
@@ -117,11 +136,11 @@ static int book(struct amendment *own, const struct identity *who, const struct 
 {
     struct run *run = own->run;
     struct task_name name = task_name(run->job, run->record.task);
-    const char *raised = text_or(own->raised, find_raised_limit(run->terms, terms));
+    const char *raised = text_or(own->raised, find_raised_limit(run->terms, terms, NULL));
     AUTO(reason_clear) struct reason lack = { 0 };
     if (raised && !core_is_operator(own->core, who))
         return error_refuse(err, REPLY_AMENDMENT_NEEDS_OPERATOR, "%s%s%s", who->user, raised, name.text);
-    if (own->has_limits && check_hosts(run, name.text, err) < 0)
+    if (own->has_limits && (check_hosts(run, name.text, err) < 0 || check_rlimits(own, terms, name.text, err) < 0))
         return -EINVAL;
     if (run->record.changes.count >= MOST_CHANGES)
         lack = reason_make(WAIT_AMEND_TOO_OFTEN, "%u", MOST_CHANGES);
@@ -170,5 +189,7 @@ int run_amend(const struct target *target, struct run *run, struct error *err)
     run_changed(core, run);
     note_in_history(target, &own);
     target_reply(target, 0, REPLY_RUN_AMENDED, "%s", name.text);
+    if (own.keeps_vmem)
+        target_reply(target, 0, REPLY_RLIMIT_STAYS, "%s%s%s", "h_vmem", name.text, own.keeps_vmem);
     return 0;
 }

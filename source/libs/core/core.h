@@ -130,6 +130,8 @@ void core_host_disconnected(struct core *core, struct exec_host *host);
 void core_host_heard(struct core *core, struct exec_host *host);
 /* Its execd calls, but speaks another version of the protocol. */
 void core_host_outdated(struct core *core, struct exec_host *host);
+/* Takes the names of the limits that it cannot raise for a process that runs. */
+void core_host_fixed_limits(struct exec_host *host, struct strv *names);
 /* NULL for a host that is to get no more jobs. */
 void core_host_load(struct core *core, struct exec_host *host, const struct strv *load);
 void core_host_health(struct core *core, struct exec_host *host, enum health health, const char *reason);
@@ -192,8 +194,6 @@ const struct reservation *core_advance(const struct core *core, uint32_t id);
 const struct vec *core_hosts(const struct core *core);
 const struct exec_host *core_find_host(const struct core *core, const char *name);
 const struct config *core_host_config(const struct core *core, const struct exec_host *host);
-/* Whether a name, a pattern or an @group stands for the host. */
-bool core_host_is_named(const struct core *core, const char *pattern, const char *host);
 /* These append a struct closure for each thing that keeps the host as a whole, or the one instance, out of service. */
 void core_list_host_closures(const struct core *core, const char *name, struct vec *out);
 void core_list_queue_closures(const struct core *core, const struct instance *instance, struct vec *out);

@@ -288,11 +288,11 @@ int run_read(UNUSED const struct spool_key *key, const void *data, size_t size, 
         run_apply(core, run, RUN_GETS_GO);
     if (run->record.result.id)
         run_apply(core, run, RUN_LEAVES_PARTS);
-    run_restore_booking(core->sched, run, allocation);
     if (run->record.over_threshold)
         sched_restore_threshold(run->allocation);
     if (run->record.lent)
         sched_displace(core->sched, allocation, MIN(run->record.lent, DISPLACE_MEMORY));
+    run_restore_booking(core->sched, run, allocation); /* last, since its hooks would undo those two in the record */
     if (run->record.simulated)
         run_send_wish(core, run);
     return 0;

@@ -77,9 +77,9 @@ const struct config *core_host_config(const struct core *core, const struct exec
     return host->config ? host->config : core->catalog.config;
 }
 
-bool core_host_is_named(const struct core *core, const char *pattern, const char *host)
+void core_host_fixed_limits(struct exec_host *host, struct strv *names)
 {
-    return strchr(pattern, '@') ? catalog_groups_have_host(&core->catalog, pattern, host) : host_matches(pattern, host);
+    strv_move(&host->fixed_limits, names);
 }
 
 void core_host_heard(struct core *core, struct exec_host *host)
@@ -108,6 +108,7 @@ void hosts_free(struct core *core)
         object_free(&config_type, host->config);
         host_record_clear(&host_state(host)->record);
         free(host->incarnation);
+        strv_free(&host->fixed_limits);
         free(host->address);
         free(host->full_name);
         free(host->name);

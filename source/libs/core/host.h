@@ -67,9 +67,11 @@ static inline struct host_state *host_state(const struct exec_host *host)
     return CONTAINER_OF(host, struct host_state, host);
 }
 
-static inline bool host_is_idle(const struct exec_host *host)
+/* A run that waits for its victims has slots on hosts where it has no part yet. */
+static inline bool host_is_idle(const struct core *core, const struct exec_host *host)
 {
-    return LIST_EMPTY(&host->runs) && LIST_EMPTY(&host->parts) && map_count(&host->leftovers) == 0;
+    const struct node *node = LIST_EMPTY(&host->runs) ? sched_node(core->sched, host->name) : NULL;
+    return LIST_EMPTY(&host->runs) && !(node && node_allocations(node)->count) && map_count(&host->leftovers) == 0;
 }
 
 static inline bool host_is_simulated(const struct core *core, const struct exec_host *host)

@@ -115,8 +115,6 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
     uint32_t planned_jobs;  /* that waited then */
     /* audit.c */
     struct audit *audit;
-    /* preempt.c */
-    struct idmap displaced_jobs;
     /* core.c */
     uint64_t last_sched_usec;
     unsigned ticks, turn;

@@ -30,7 +30,7 @@ static bool has_passed(const struct core *core, uint64_t since_usec, double seco
 static bool is_exempt(const struct core *core, const struct host_state *state)
 {
     EACH (char, pattern, &params_of(core)->exempt)
-        if (core_host_is_named(core, pattern, state->host.name))
+        if (catalog_host_matches(&core->catalog, pattern, state->host.name))
             return true;
     return state->has_shadow || streq(state->host.name, core->master_host);
 }
@@ -102,7 +102,7 @@ static bool has_open_queue(const struct core *core, const struct node *node)
 static bool is_due_to_stop(const struct core *core, const struct host_state *state)
 {
     if (!switches_off(core) || state->is_closed || state->record.reboot.stage || !host_answers(core, &state->host) ||
-        !host_is_idle(&state->host) || !has_passed(core, state->busy_usec, params_of(core)->idle_time.value) ||
+        !host_is_idle(core, &state->host) || !has_passed(core, state->busy_usec, params_of(core)->idle_time.value) ||
         core->now_usec < state->record.power.rests_usec)
         return false;
     const struct node *node = sched_node(core->sched, state->host.name);
@@ -215,7 +215,7 @@ static bool is_yet_to_come(const struct core *core, const struct host_state *sta
 {
     const struct exec_host *host = &state->host;
     return params_of(core)->on_program && !state->record.has_registered && !state->record.reboot.stage &&
-           !host_answers(core, host) && host_is_idle(host) && host_has_had_its_chance(core, host) &&
+           !host_answers(core, host) && host_is_idle(core, host) && host_has_had_its_chance(core, host) &&
            catalog_find(&core->catalog, KIND_HOST, host->name) && !is_exempt(core, state);
 }
 
@@ -283,7 +283,7 @@ void power_tick(struct core *core)
     bool can_start = false, can_stop = false;
     list_reserved(core, &reserved);
     EACH (struct host_state, state, &core->host_list) {
-        if (!host_is_idle(&state->host) || state->is_closed || map_get(&reserved, state->host.name))
+        if (!host_is_idle(core, &state->host) || state->is_closed || map_get(&reserved, state->host.name))
             state->busy_usec = core->uptime_usec;
         follow(core, state, &reserved);
         can_start |= state->record.power.stage == POWER_OFF;

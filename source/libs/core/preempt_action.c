@@ -91,7 +91,7 @@ static int preempt(struct core *core, struct caller caller, const struct action 
     if (!core_is_operator(core, caller.who))
         return error_refuse(err, REPLY_NEEDS_ROLE, "%s%s", caller.who->user, "operator");
     if (action->targets.count < 2 || action->displacement >= DISPLACEMENTS)
-        return error_refuse(err, REPLY_PREEMPTION_UNDER_WAY, "");
+        return error_refuse(err, REPLY_PREEMPTEE_MISSING, "");
     if (find_job(core, action->targets.items[0], &job, &tasks, err) < 0)
         return -EINVAL;
     if (!job->sched.ready || !is_named(&tasks, taskset_first_ready(&job->tasks)))

@@ -99,6 +99,8 @@ static void act_on_run(struct core *core, struct queue_action *own, struct run *
         run_reschedule(&(struct target){ core, &own->operation, &own->action }, run);
         return;
     }
+    target_note(&(struct target){ core, &own->operation, &own->action }, run->job,
+                (struct audit_entry){ .action = "deleted", .detail = "forced" });
     free(run->record.deleted_by);
     run->record.deleted_by = xasprintf("%s@%s", who->user, who->host);
     run_abandon(core, run, FAILED_AFTER_JOB, NULL);

@@ -96,7 +96,7 @@ static enum progress action_step(struct core *core, struct operation *operation)
     bool found = named && act_on(core, own, host_state(named), true);
     if (!named)
         EACH (struct host_state, state, &core->host_list)
-            found |= core_host_is_named(core, pattern, state->host.name) && act_on(core, own, state, false);
+            found |= catalog_host_matches(&core->catalog, pattern, state->host.name) && act_on(core, own, state, false);
     if (!found)
         reply(core, operation->caller, 1, REPLY_NO_EXECUTION_HOST, "%s", pattern);
     return STEP_MORE;
@@ -251,7 +251,7 @@ static void take_turns(struct core *core, const struct candidate *first, const s
             set_closed(core, state, true);
             closed++;
         }
-        if (reboot->stage == REBOOT_PENDING && may_go && down < most && host_is_idle(&state->host)) {
+        if (reboot->stage == REBOOT_PENDING && may_go && down < most && host_is_idle(core, &state->host)) {
             down++;
             enter(core, state, REBOOT_ISSUED);
             closure_change(core, state, NULL, "reboot issued", reboot->reason);

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "core/alter.h"
+#include "core/audit.h"
 #include "core/finished.h"
 #include "core/names.h"
 #include "core/output.h"
@@ -193,6 +194,20 @@ static int prepare(struct core *core, struct resubmission *own, uint32_t id, str
     return STEP_MORE;
 }
 
+static void note_copy(const struct resubmission *own, const struct admission *admission)
+{
+    const struct identity *who = own->operation.caller.who;
+    const struct job *job = job_find(own->target.core, admission->original);
+    const struct finished_job *finished = core_finished(own->target.core, admission->original);
+    const char *owner = job ? job_owner(job) : finished ? finished->owner : NULL;
+    AUTO(freep) char *id = xasprintf("%u", admission->original), *detail = xasprintf("as %u", admission->id);
+    struct audit_entry entry = {
+        .kind = AUDIT_JOB, .object = id, .action = "resubmitted", .detail = detail, .owners = (char *)owner
+    };
+    if (owner && !streq(owner, who->user))
+        audit_put(own->target.core, who, entry, 0);
+}
+
 static void announce(const struct resubmission *own, const struct admission *admission)
 {
     const struct job_spec *spec = &admission->spec;
@@ -235,6 +250,7 @@ static enum progress resubmit(struct core *core, struct resubmission *own)
         ids_add(&own->served, own->original->reference);
     if (rc == STEP_DONE && admission->id) {
         announce(own, admission);
+        note_copy(own, admission);
         if (own->takes_all)
             take_place(core, admission);
     }

@@ -210,10 +210,11 @@ struct exec_host {
     char *name;
     void *link; /* qmaster's connection to its execd, or NULL */
     char *incarnation, *address;
-    char *full_name;       /* NULL until it has registered */
-    struct config *config; /* NULL where the global one will do */
-    bool misconfigured;    /* its own configuration and the global one do not fit together */
-    bool amends;           /* as it registered */
+    char *full_name;          /* NULL until it has registered */
+    struct config *config;    /* NULL where the global one will do */
+    bool misconfigured;       /* its own configuration and the global one do not fit together */
+    struct strv fixed_limits; /* as it last reported */
+    bool amends;              /* as it registered */
     uint64_t started_usec;
     uint64_t usage_saved_usec, heard_usec;                     /* of the uptime */
     enum { ABSENCE_NONE, ABSENCE_GONE, ABSENCE_LOST } absence; /* as far as it has been logged */

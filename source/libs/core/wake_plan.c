@@ -2,6 +2,7 @@
 
 #include "core/job.h"
 #include "core/operation.h"
+#include "core/preempt.h"
 #include "core/queues.h"
 #include "sched/describe.h"
 #include "sched/shadow.h"
@@ -94,8 +95,7 @@ static bool copy_hosts(struct wake_plan *plan)
             sched_restore(plan->shadow, &copy_of(plan, run->job)->sched, allocation_request(run->allocation),
                           run->record.pe, &run->record.grants, &run->allocation->map_grants, run->record.start_usec);
         vec_push(&plan->allocations, allocation);
-        if (run->record.suspended)
-            sched_set_stopped(plan->shadow, allocation, true);
+        run_restore_booking(plan->shadow, run, allocation);
         plan->steps++;
     }
     if (record->power.stage == POWER_OFF || record->power.stage == POWER_STOPPING)

@@ -1,5 +1,6 @@
 #include "model/params.h"
 
+#include "base/host_list.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -26,7 +27,7 @@ void params_split(const char *text, struct strv *ret)
 {
     AUTO(freep) char *tight = without_blanks_at_equals(text);
     AUTO(strv_free) struct strv words = { 0 };
-    strv_split(&words, tight, LIST_SEPARATORS);
+    host_list_words(&words, tight);
     EACH (char, word, &words)
         split_at_semicolons(word, ret);
     if (ret->count == 1 && strcaseeq(ret->items[0], "NONE"))

@@ -1,5 +1,6 @@
 #include "model/quota.h"
 
+#include "base/host_list.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "model/codecs.h"
@@ -74,7 +75,7 @@ static int parse_filter(char *text, enum quota_filter filter, struct quota_rule 
     rule->each[filter] = *text == '{' && text[length - 1] == '}';
     if (rule->each[filter])
         text[length - 1] = '\0';
-    strv_split(list, text + rule->each[filter], ",");
+    host_list_words(list, text + rule->each[filter]);
     for (uint32_t i = 0; i < list->count; i++) {
         char *item = list->items[i], *name = item + (*item == '!');
         if (!*name || strpbrk(name, "{}") || pattern_check(name, err) < 0)

@@ -66,12 +66,13 @@ uint32_t instance_reserved_slots(const struct instance *instance)
     return instance->reserved;
 }
 
-uint32_t instance_lent_slots(const struct instance *instance)
+struct slot_use instance_slot_use(const struct instance *instance)
 {
-    uint32_t slots = 0;
+    uint32_t lent = 0, all = instance->values->slots;
     if (instance->node->suspending)
         EACH (struct allocation, run, &instance->node->allocations)
             for (uint32_t i = 0; run->lent && i < run->count; i++)
-                slots += run->shares[i].instance == instance ? run->shares[i].slots : 0;
-    return slots;
+                lent += run->shares[i].instance == instance ? run->shares[i].slots : 0;
+    uint32_t busy = instance->level.slots_used - lent;
+    return (struct slot_use){ busy, MIN(lent, all - MIN(all, busy)) };
 }

@@ -158,7 +158,11 @@ uint32_t instance_state(const struct instance *instance);
 const char *instance_ambiguity(const struct instance *instance); /* under INSTANCE_AMBIGUOUS, the attribute */
 uint32_t instance_used_slots(const struct instance *instance);
 uint32_t instance_reserved_slots(const struct instance *instance); /* that advance reservations hold now */
-uint32_t instance_lent_slots(const struct instance *instance);     /* of the used ones, those of suspended victims */
+/* The used slots as people count them: without those of suspended victims, which are kept for them while idle. */
+struct slot_use {
+    uint32_t busy, kept;
+};
+struct slot_use instance_slot_use(const struct instance *instance);
 /* Whether a pattern as in -q names it. */
 bool instance_matches(const struct instance *instance, const struct catalog *catalog, const char *pattern);
 

@@ -70,7 +70,8 @@ MESSAGE(host_report,
     MEMBER(12, struct host_report, last_reboot, codec_u64),
     MEMBER(13, struct host_report, health,     codec_u32),
     MEMBER(14, struct host_report, sickness,   codec_string),
-    MEMBER(15, struct host_report, has_shadow, codec_bool))
+    MEMBER(15, struct host_report, has_shadow, codec_bool),
+    MEMBER(16, struct host_report, fixed_limits, codec_strings))
 
 static const struct codec codec_report = CODEC_OBJECT(run_report_type);
 

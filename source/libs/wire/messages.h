@@ -170,7 +170,8 @@ struct host_report {
     char *sickness;
     bool has_shadow; /* a sge_shadowd runs there */
     struct strv load;
-    struct vec runs; /* of run_report */
+    struct strv fixed_limits; /* those that it cannot raise for a process that runs */
+    struct vec runs;          /* of run_report */
 };
 DECLARE_OBJECT(host_report)
 

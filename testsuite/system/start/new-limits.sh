@@ -89,10 +89,9 @@ has_rlimit "$(<"pid.$job")" 'data size' "$((80 << 20)) $((700 << 20))"
 has_rlimit "$(<modest)" 'data size' "20480000 $((700 << 20))"
 has_rlimit "$(<modest)" 'cpu time' '200 unlimited'
 has_rlimit "$(<modest)" 'file size' "$((1 << 30)) $((1 << 30))"
-change -mods l_hard h_data 800M
-check 'an attached command' 'await "alice qrsh -attach $job ulimit -Hd </dev/null | grep -x 819200"'
-check 'a raise takes effect, or the log says why not' 'await "rlimit $(<modest) \"data size\" | grep $((800 << 20)) ||
-  grep \"job $job.1: .*CAP_SYS_RESOURCE\" $SGE_ROOT/default/spool/node?/messages"'
+check 'an attached command' 'await "alice qrsh -attach $job ulimit -Hd </dev/null | grep -x 716800"'
+check 'a raise takes effect, or is refused with the cause' 'if qalter -when now -mods l_hard h_data 800M "$job" >said; then
+  await "rlimit $(<modest) \"data size\" | grep $((800 << 20))"; else grep CAP_SYS_RESOURCE said; fi'
 release
 
 echo '# the samples go by the new limits'

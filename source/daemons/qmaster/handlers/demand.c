@@ -95,9 +95,10 @@ static void count_idle_slots(struct census *census, struct sched *sched)
         struct demand_row *row = row_of(census, (struct cause){ DEMAND_NONE, instance_values(instance)->name });
         struct idle_slots idle = sched_idle_slots(sched, instance);
         row->slots += instance_values(instance)->slots;
-        row->used += instance_used_slots(instance);
+        struct slot_use use = instance_slot_use(instance);
+        row->used += use.busy;
         row->free += idle.free;
-        row->reserved += idle.reserved;
+        row->reserved += idle.reserved + use.kept;
         row->closed += idle.closed;
     }
 }

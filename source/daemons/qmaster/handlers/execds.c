@@ -94,6 +94,7 @@ int handle_load(struct peer *peer, void *message, UNUSED const struct frame *fra
         return error_set(err, -E2BIG, "%s reports more than %d load values", peer->who.host, MOST_LOAD_VALUES);
     EACH (struct run_report, entry, &report->runs)
         core_run_progress(core, peer->host, entry);
+    core_host_fixed_limits(peer->host, &((struct host_report *)message)->fixed_limits);
     core_host_has_shadow(peer->host, report->has_shadow);
     core_host_health(core, peer->host, report->health, report->sickness);
     core_host_load(core, peer->host, &report->load);

@@ -26,7 +26,8 @@ static bool is_wanted(const struct catalog *catalog, const struct quota_use *use
     EACH (char, name, asked) {
         const struct userset *set =
             filter == FILTER_USERS ? catalog_find(catalog, KIND_USERSET, text_after(name, "@")) : NULL;
-        if (holder ? pattern_match(name, holder) || catalog_group_has_host(catalog, name, holder) ||
+        if (holder ? (filter == FILTER_HOSTS ? catalog_host_matches(catalog, name, holder)
+                                             : pattern_match(name, holder)) ||
                          (set && strv_contains(&set->entries, holder))
                    : !pattern_is_literal(name) || *name == '@' ||
                          quota_filter_admits(catalog, use->rule, filter, name, NULL))

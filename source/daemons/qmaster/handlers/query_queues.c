@@ -59,6 +59,7 @@ static void send_queue_row(struct peer *peer, const struct query *query, const s
     snprintf(type, sizeof type, "%s%s%s%s", strv_contains(&values->types, "BATCH") ? "B" : "",
              strv_contains(&values->types, "INTERACTIVE") ? "I" : "", values->pes.count ? "P" : "",
              values->checkpoints.count ? "C" : "");
+    struct slot_use use = instance_slot_use(instance);
     struct queue_row row = {
         .queue = values->name,
         .host = (char *)node_name(node),
@@ -67,8 +68,8 @@ static void send_queue_row(struct peer *peer, const struct query *query, const s
         .arch = (char *)pairs_get(node_load(node), "arch"),
         .load_avg = reported(node, "load_avg"),
         .np_load_avg = reported(node, "np_load_avg"),
-        .used = instance_used_slots(instance),
-        .reserved = instance_reserved_slots(instance),
+        .used = use.busy,
+        .reserved = instance_reserved_slots(instance) + use.kept,
         .total = values->slots,
         .seq_no = values->seq_no,
     };
@@ -134,7 +135,7 @@ static void list_closures(const struct core *core, const struct node *node, stru
 static bool is_named(const struct core *core, const struct strv *patterns, const struct node *node)
 {
     EACH (char, pattern, patterns)
-        if (core_host_is_named(core, pattern, node_name(node)))
+        if (catalog_host_matches(core_catalog(core), pattern, node_name(node)))
             return true;
     return patterns->count == 0;
 }
