@@ -93,7 +93,7 @@ static void prepare(struct core *core, struct run *run)
                 part_create(core, run, node_name(instance_node(share->instance)), 0, NULL)->host->amends;
 }
 
-void dispatch_start(struct core *core, const struct decision *decision)
+struct run *dispatch_start(struct core *core, const struct decision *decision)
 {
     struct job *job = CONTAINER_OF(decision->job, struct job, sched);
     struct allocation *allocation = decision->allocation;
@@ -120,6 +120,7 @@ void dispatch_start(struct core *core, const struct decision *decision)
     run_changed(core, run);
     emit(core, (struct core_event){ CORE_RUN_ORDERED, .run = run });
     job_touch(core, job);
+    return run;
 }
 
 /* -now y: all of a job's tasks start at once, or the job goes. */

@@ -11,4 +11,4 @@ spool_reader run_read;
 /* After the runs are loaded: makes the job's tasks agree with them, and puts it in line. */
 void job_loaded(struct core *core, struct job *job);
 /* Makes the run for a DECISION_START, and has its victims give way. */
-void dispatch_start(struct core *core, const struct decision *decision);
+struct run *dispatch_start(struct core *core, const struct decision *decision);

@@ -6,6 +6,7 @@
 #include "core/output.h"
 #include "core/preempt.h"
 #include "core/run.h"
+#include "core/run_end.h"
 #include "core/target.h"
 
 /* JOB[/TASKS], by number. */
@@ -35,9 +36,10 @@ static int judge(struct core *core, const struct action *action, struct victim *
 {
     const struct run *run = victim->allocation->owner;
     enum displacement how = action->displacement;
-    if (run->allocation->advance || !preempt_judge(victim, core))
+    bool is_in_reach = preempt_judge(victim, core);
+    if (run->allocation->advance || !(is_in_reach || (action->force && how >= DISPLACE_REQUEUE)))
         return 0;
-    if (how == DISPLACE_AS_FITS || run_is_ending(run))
+    if (is_in_reach && (how == DISPLACE_AS_FITS || run_is_ending(run)))
         return 1;
     if (how == DISPLACE_REQUEUE &&
         (run->job->interactive || !(action->force || victim->how == how || run_may_repeat(core, run))))
@@ -82,6 +84,16 @@ static void announce(struct core *core, struct caller caller, const struct job *
         reply(core, caller, 0, REPLY_PREEMPTOR_FITS, "%s", own.text);
 }
 
+/* The operator vouches that they are dead. */
+static void give_up_absent_victims(struct core *core, const struct run *run)
+{
+    for (size_t i = 0; i < run->record.awaited.size / sizeof(uint64_t); i++) {
+        struct run *victim = run_find(core, ((const uint64_t *)run->record.awaited.data)[i]);
+        if (victim && !victim->host->link && !victim->record.simulated)
+            run_abandon(core, victim, FAILED_AFTER_JOB, NULL);
+    }
+}
+
 static int preempt(struct core *core, struct caller caller, const struct action *action, struct error *err)
 {
     AUTO(ranges_free) struct ranges tasks = { 0 };
@@ -102,7 +114,9 @@ static int preempt(struct core *core, struct caller caller, const struct action 
     struct decision decision = sched_start_in_place_of(core->sched, &job->sched, &victims);
     if (decision.kind == DECISION_START) {
         announce(core, caller, job, &decision.victims);
-        dispatch_start(core, &decision);
+        const struct run *run = dispatch_start(core, &decision);
+        if (action->force)
+            give_up_absent_victims(core, run);
     }
     buf_free(&decision.victims);
     return decision.kind == DECISION_START ? 0 : error_refuse(err, REPLY_PREEMPTION_IN_VAIN, "%u", job_id(job));

@@ -188,5 +188,13 @@ enum wait_code {
     WAIT_WHY_HAS_PREEMPTED,
     WAIT_WHY_MORE_PREEMPTIONS,
 
+    /* qstat -why, of a closed instance that it has named. The arguments are that, its host, a reason and an author. */
+    WAIT_WHY_DISABLED_FOR,
+    WAIT_WHY_HOST_SICK,
+    WAIT_WHY_HOST_UNCHECKED,
+    WAIT_WHY_HOST_REBOOTS,
+    WAIT_WHY_HOST_OFF,
+    WAIT_WHY_HOST_STARTS,
+
     WAIT_CODE_END
 };

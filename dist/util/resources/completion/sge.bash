@@ -31,6 +31,11 @@ _sge_candidates() {
     qconf:-[smdS]prj | *:-P) qconf -sprjl ;;
     qconf:-[smdS]ckpt | *:-ckpt) qconf -sckptl ;;
     qconf:-[smdS]e | qconf:-ke | qconf:-kej | qhost:-h | qacct:-h) qconf -sel ;;
+    qmod:-reboot | qmod:-cancel_reboot) qconf -sel && qconf -shgrpl ;;
+    qconf:-shistory) qconf -sql && qconf -sel ;;
+    qmod:-p) _sge_jobs p ;;
+    qalter:-when) printf '%s\n' now on_reschedule ;;
+    qstat:-explain) printf '%s\n' a c A E m ;;
     qconf:-[smdS]hgrp | qconf:-shgrp_*) qconf -shgrpl ;;
     qconf:-[smdS]user) qconf -suserl ;;
     qconf:-[smS]u | qconf:-dul) qconf -sul ;;

@@ -162,14 +162,42 @@ static void explain_standing(const struct core *core, const struct job *job, str
         sched_explain_never(core_sched(core), &job->sched, reasons);
 }
 
-/* The scheduler knows jobs by number alone. */
+static void explain_closures(const struct core *core, const char *name, struct strv *hosts, struct vec *out)
+{
+    static const uint32_t codes[CLOSURE_KINDS] = {
+        [CLOSURE_DISABLED] = WAIT_WHY_DISABLED_FOR,    [CLOSURE_SICK] = WAIT_WHY_HOST_SICK,
+        [CLOSURE_UNCHECKED] = WAIT_WHY_HOST_UNCHECKED, [CLOSURE_REBOOT_PENDING] = WAIT_WHY_HOST_REBOOTS,
+        [CLOSURE_REBOOTING] = WAIT_WHY_HOST_REBOOTS,   [CLOSURE_REBOOT_FAILED] = WAIT_WHY_HOST_REBOOTS,
+        [CLOSURE_POWERING_OFF] = WAIT_WHY_HOST_OFF,    [CLOSURE_OFF] = WAIT_WHY_HOST_OFF,
+        [CLOSURE_POWERING_ON] = WAIT_WHY_HOST_STARTS,
+    };
+    const char *host = strchr(name, '@') + 1;
+    const struct node *node = sched_node(core_sched(core), host);
+    AUTO(closures_free) struct vec closures = { 0 };
+    EACH (struct instance, instance, node_instances(node))
+        if (streq(instance_name(instance), name))
+            core_list_queue_closures(core, instance, &closures);
+    if (strv_add(hosts, host))
+        core_list_host_closures(core, host, &closures);
+    EACH (struct closure, closure, &closures)
+        if (codes[closure->kind] && (closure->kind != CLOSURE_DISABLED || closure->reason))
+            reasons_add(out, codes[closure->kind], "%s%s%s%s", name, host, closure->reason, closure->author);
+}
+
+/* The scheduler knows jobs by number alone, and of a closed instance only that it is. */
 static void explain_in_line(const struct core *core, const struct job *job, struct vec *reasons)
 {
     uint32_t id;
     sched_explain_job(core_sched(core), &job->sched, reasons);
-    EACH (struct reason, reason, reasons)
+    AUTO(strv_free) struct strv closed = { 0 }, hosts = { 0 };
+    EACH (struct reason, reason, reasons) {
         if (reason->code == WAIT_WHY_RESERVED_BY_JOB && parse_u32(reason->arguments.items[0], &id))
             text_replace(&reason->arguments.items[1], core_job(core, id)->name);
+        if (reason->code == WAIT_WHY_DISABLED || reason->code == WAIT_WHY_HOST_DOWN)
+            strv_split(&closed, reason->arguments.items[0], LIST_SEPARATORS);
+    }
+    EACH (char, name, &closed)
+        explain_closures(core, name, &hosts, reasons);
 }
 
 static void name_preemption(const struct job *job, uint32_t task, enum wait_code code, const char *others,

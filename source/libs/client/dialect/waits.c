@@ -195,6 +195,13 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(WHY_AWAITS_VICTIMS)   = IT " has pre-empted job {2}, and starts as soon as what it needs is free.",
     WAIT(WHY_HAS_PREEMPTED)    = IT " has pre-empted job {2}.",
     WAIT(WHY_MORE_PREEMPTIONS) = "{1} more of its tasks have pre-empted others or were pre-empted.",
+
+    WAIT(WHY_DISABLED_FOR)     = "{1} was disabled by {4}: {3}",
+    WAIT(WHY_HOST_SICK)        = "Host {2} fails its health check: {3}",
+    WAIT(WHY_HOST_UNCHECKED)   = "Host {2} has yet to pass its health check.",
+    WAIT(WHY_HOST_REBOOTS)     = "Host {2} is closed for a reboot{?3}: {3}{}",
+    WAIT(WHY_HOST_OFF)         = "Host {2} is switched off, and is switched on when a job can use it.",
+    WAIT(WHY_HOST_STARTS)      = "Host {2} is being switched on.",
 };
 
 #define OF_CLUSTER     { .of_cluster = true }
