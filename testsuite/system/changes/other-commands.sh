@@ -20,5 +20,5 @@ quietly qresub -failed -h u 1
 quietly qconf -clearusage
 quietly qconf -ks
 quietly qconf -at scheduler
-history_of job usage
+history_of job cluster
 history_of scheduler | tail -n 2
