@@ -260,6 +260,8 @@ struct relatives {
 struct relatives core_relatives(const struct core *core, const struct job *job);
 /* NULL if the task has none. */
 struct setback *setback_find(const struct job *job, uint32_t task);
+/* Until when its next task may not pre-empt; 0 if it may. */
+uint64_t core_preempts_after(const struct core *core, const struct job *job);
 bool job_is_settled(const struct job *job);
 /* Lowest task first. The caller frees the vec. */
 struct vec job_runs(const struct job *job);

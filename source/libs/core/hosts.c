@@ -229,6 +229,7 @@ void core_run_progress(struct core *core, struct exec_host *host, const struct r
     } else if (run) {
         run->record.usage = report->usage;
         text_replace(&run->binding, report->binding);
+        run_note_confirmations(core, run, report);
         if (run->state == RUN_IN_DOUBT && report->usage.cpu > 0)
             run_apply(core, run, RUN_GETS_GO);
         if (run->state == RUN_STARTED)

@@ -4,6 +4,7 @@
 #include "core/output.h"
 #include "core/run.h"
 #include "core/run_end.h"
+#include "core/setbacks.h"
 #include "core/target.h"
 
 /* How long a job waits for a victim to end, and for a host that is away. Then it goes back in line. */
@@ -43,6 +44,12 @@ bool preempt_judge(struct victim *victim, void *core)
                   : is_only_ordered(run) || is_checkpointed(run) || run_may_repeat(core, run) ? DISPLACE_REQUEUE
                                                                                               : DISPLACE_MEMORY;
     return true;
+}
+
+uint64_t core_preempts_after(const struct core *core, const struct job *job)
+{
+    const struct setback *setback = job->extras ? setback_find(job, taskset_first_ready(&job->tasks)) : NULL;
+    return setback && setback->preempts_after_usec > core->now_usec ? setback->preempts_after_usec : 0;
 }
 
 static void note_preemptor(struct core *core, struct run_record *record, const char *by)

@@ -295,6 +295,11 @@ void run_note_unbound(struct core *core, struct run *run, const struct exec_host
     run_save(core, run);
 }
 
+void run_note_confirmations(UNUSED struct core *core, struct run *run, const struct run_report *report)
+{
+    run->has_stopped = report->has_stopped && run_wish(run) == WISH_SUSPEND;
+}
+
 void run_abort(struct core *core, struct run *run, enum failure failed, const char *reason)
 {
     run->record.abort_failure = failed;

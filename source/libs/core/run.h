@@ -30,6 +30,8 @@ void run_tell_parts(const struct core *core, const struct run *run);
 void run_changed(struct core *core, struct run *run);
 /* `cause` is what a report of that host says, and mostly none. */
 void run_note_unbound(struct core *core, struct run *run, const struct exec_host *host, uint32_t cause);
+/* What its host says of its suspension and its limits. */
+void run_note_confirmations(struct core *core, struct run *run, const struct run_report *report);
 /* These have its hosts kill it. */
 void run_abort(struct core *core, struct run *run, enum failure failed, const char *reason);
 void run_mark_deleted(struct core *core, struct run *run, const char *by, bool by_master);

@@ -12,6 +12,7 @@ static const struct field setback_fields[] = {
     MEMBER(6, struct setback, reruns,      codec_u32),
     MEMBER(7, struct setback, preempted_by,   codec_string),
     MEMBER(8, struct setback, preempted_usec, codec_u64),
+    MEMBER(9, struct setback, preempts_after_usec, codec_u64),
 };
 /* clang-format on */
 DECLARE_OBJECT(setback)

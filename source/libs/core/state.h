@@ -57,6 +57,7 @@ struct setback {
     uint64_t resume_usec;
     char *preempted_by; /* the task for which it was last requeued */
     uint64_t preempted_usec;
+    uint64_t preempts_after_usec; /* it has pre-empted, and then failed */
     struct buf unknown;
 };
 
@@ -176,9 +177,11 @@ struct run {
     uint32_t unready_leaders;
     uint32_t ticks; /* since it began to be timed */
     bool timed;
-    bool is_stuck;             /* it was waited for in vain, and counts as no victim */
-    uint64_t waits_since_usec; /* of the uptime, for its victims */
-    bool awaits_port;          /* so its qrsh cannot have reached the host; not known after a restart */
+    bool has_stopped;           /* its host says that its suspension has taken effect */
+    uint32_t changes_confirmed; /* by its host */
+    bool is_stuck;              /* it was waited for in vain, and counts as no victim */
+    uint64_t waits_since_usec;  /* of the uptime, for its victims */
+    bool awaits_port;           /* so its qrsh cannot have reached the host; not known after a restart */
     struct heap_node simulation;
     uint64_t simulated_end_usec;
     uint64_t deleted_usec; /* of the uptime; 0 if that was before qmaster started */

@@ -44,6 +44,7 @@ DECLARE_OBJECT(run_limit)
 struct run_amendment {
     uint64_t id;
     struct vec limits; /* as in its order */
+    uint32_t number;   /* counts up */
 };
 DECLARE_OBJECT(run_amendment)
 
@@ -232,6 +233,8 @@ struct run_report {
     /* When its host registers, since qmaster may not know the run. */
     char *name; /* of its directory, such as 7.1 */
     struct vec map_grants;
+    bool has_stopped; /* while it lasts: its suspension has taken effect */
+    uint32_t changes; /* and the number of the last amendment that its shepherd has */
 };
 DECLARE_OBJECT(run_report)
 

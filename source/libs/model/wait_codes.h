@@ -187,6 +187,8 @@ enum wait_code {
     WAIT_WHY_AWAITS_VICTIMS,
     WAIT_WHY_HAS_PREEMPTED,
     WAIT_WHY_MORE_PREEMPTIONS,
+    WAIT_WHY_MAY_NOT_PREEMPT,
+    WAIT_WHY_RUN_SUSPENDED,
 
     /* qstat -why, of a closed instance that it has named. The arguments are that, its host, a reason and an author. */
     WAIT_WHY_DISABLED_FOR,

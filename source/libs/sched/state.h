@@ -227,7 +227,7 @@ struct pool {
     struct meter meter;
 };
 
-struct sched {
+struct sched { /* NOLINT(clang-analyzer-optin.performance.Padding): there are two at most, ordered for reading */
     const struct catalog *catalog;
     const struct map *accounts;
     const struct sched_config *config;

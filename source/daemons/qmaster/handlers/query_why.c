@@ -47,6 +47,12 @@ struct predecessor {
     bool by_task;
 };
 
+static bool is_suspended(const struct job *job)
+{
+    const struct run *run = LIST_FIRST(&job->runs);
+    return job->run_count == 1 && (run->record.suspended || run->allocation->suspension);
+}
+
 /* By its tasks in that range. The one that is least likely to end by itself counts. */
 static struct predecessor judge(const struct job *job, struct range tasks, bool by_task)
 {
@@ -58,8 +64,7 @@ static struct predecessor judge(const struct job *job, struct range tasks, bool 
     if (held)
         return (struct predecessor){ job, WAIT_WHY_AFTER_HELD, held, by_task };
     const struct run *run = LIST_FIRST(&job->runs);
-    enum wait_code code = run && (run->record.suspended || run->allocation->suspension) && job->run_count == 1
-                              ? WAIT_WHY_AFTER_SUSPENDED
+    enum wait_code code = is_suspended(job)                                                   ? WAIT_WHY_AFTER_SUSPENDED
                           : run                                                               ? WAIT_WHY_AFTER_RUNNING
                           : !job->sched.ready && standing(job, true) == WAIT_WHY_DEPENDENCIES ? WAIT_WHY_AFTER_DEPENDENT
                                                                                               : WAIT_WHY_AFTER_WAITING;
@@ -151,7 +156,9 @@ static void explain_standing(const struct core *core, const struct job *job, str
     if (code == WAIT_WHY_DEPENDENCIES)
         name_predecessors(core, job, details);
     else if (code != WAIT_WHY_START_TIME && !(code == WAIT_WHY_RUNNING && is_displaced_or_waits(job)))
-        vec_push(reasons, object_copy(&reason_type, &(struct reason){ code }));
+        vec_push(reasons, object_copy(&reason_type, &(struct reason){ code == WAIT_WHY_RUNNING && is_suspended(job)
+                                                                          ? WAIT_WHY_RUN_SUSPENDED
+                                                                          : code }));
     if (job_awaits_time(job))
         reasons_add(reasons, WAIT_WHY_START_TIME, "%s", date_format(job->start_after_usec, DATE_EPOCH).text);
     if (code != WAIT_WHY_HELD && !taskset_first(&job->tasks, ALL_TASKS, 0, TASK_HOLDS_OF_PEOPLE | TASK_RUNNING) &&
@@ -208,7 +215,7 @@ static void name_preemption(const struct job *job, uint32_t task, enum wait_code
         reasons_add(reasons, code, "%s%s%s", number, others, date_format(usec, DATE_EPOCH).text);
 }
 
-static void explain_preemptions(const struct job *job, struct vec *reasons)
+static void explain_preemptions(const struct core *core, const struct job *job, struct vec *reasons)
 {
     uint32_t count = 0;
     const struct run *run;
@@ -230,6 +237,10 @@ static void explain_preemptions(const struct job *job, struct vec *reasons)
             if (setback->preempted_by)
                 name_preemption(job, setback->task, WAIT_WHY_REQUEUED_FOR, setback->preempted_by,
                                 setback->preempted_usec, &count, reasons);
+    uint64_t barred_usec = core_preempts_after(core, job);
+    if (barred_usec)
+        name_preemption(job, taskset_first_ready(&job->tasks), WAIT_WHY_MAY_NOT_PREEMPT, "", barred_usec, &count,
+                        reasons);
     if (count > MOST_PREEMPTIONS)
         reasons_add(reasons, WAIT_WHY_MORE_PREEMPTIONS, "%u", count - MOST_PREEMPTIONS);
 }
@@ -257,7 +268,7 @@ void query_explain(const struct core *core, const struct job *job, bool plain, s
     else if (job->sched.ready)
         sched_explain_open(core_sched(core), &job->sched, reasons);
     if (plain)
-        explain_preemptions(job, reasons);
+        explain_preemptions(core, job, reasons);
     EACH (struct refusal, refusal, job->extras ? &job->extras->refusals : &(struct vec){ 0 })
         if (refusal->tries)
             reasons_add(reasons, REPLY_TURNED_AWAY, "%s%s", refusal->host, refusal->reason);

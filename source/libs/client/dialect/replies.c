@@ -294,6 +294,13 @@ const char *const reply_wordings[REPLY_CODE_END] = {
         "denied: {1} of running {#2} cannot be raised, since sge_execd on {3} lacks CAP_SYS_RESOURCE",
     [REPLY_RLIMIT_STAYS] = "{1} is raised for {#2} as a whole; each of its processes keeps the old limit, since "
                            "sge_execd on {3} lacks CAP_SYS_RESOURCE",
+    [REPLY_AMENDMENT_UNCONFIRMED] =
+        "host {2} has not confirmed the new limits of {#1}; it gets them when it answers, if the job still runs",
+    [REPLY_AMENDMENT_TOO_SMALL] = "denied: {1}={2} would end {#3} at once; -clears removes a limit",
+    [REPLY_AMENDMENT_FOR_RUNS_ONLY] =
+        "later runs of job {1} keep the old request, since no queue would take the new one",
+    [REPLY_PREEMPTOR_NOT_NEXT] = "denied: of job {1}, only task {2} is next in line",
+    [REPLY_STAYS_PREEMPTED] = "{#1} is pre-empted, and resumes when its resources are free again",
     [REPLY_AMENDMENT_TOO_OLD] = "denied: {#1} runs under an earlier release, which cannot change its limits",
     [REPLY_AMENDMENT_TOO_LATE] = "denied: {#1} is ending",
     [REPLY_REASON_TOO_LONG] = "denied: a reason may have {1} bytes at most",

@@ -194,6 +194,8 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(WHY_REQUEUED_FOR)     = IT " was pre-empted by job {2} at {@3}, and was requeued.",
     WAIT(WHY_AWAITS_VICTIMS)   = IT " has pre-empted job {2}, and starts as soon as what it needs is free.",
     WAIT(WHY_HAS_PREEMPTED)    = IT " has pre-empted job {2}.",
+    WAIT(WHY_MAY_NOT_PREEMPT)  = IT " pre-empts nobody before {@3}, since it has failed after it last did.",
+    WAIT(WHY_RUN_SUSPENDED)    = "It is suspended.",
     WAIT(WHY_MORE_PREEMPTIONS) = "{1} more of its tasks have pre-empted others or were pre-empted.",
 
     WAIT(WHY_DISABLED_FOR)     = "{1} was disabled by {4}: {3}",
