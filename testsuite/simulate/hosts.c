@@ -25,7 +25,8 @@ static void say_state(struct sim_host *host, const struct host_run *run)
     else if (run->role == ROLE_LEADER || run->state == WAITING)
         say(host, (struct letter){ READY, .id = run->id });
     else
-        say(host, (struct letter){ PROGRESS, .report = { run->id, .port = 4000, .usage.cpu = 1 } });
+        say(host, (struct letter){ PROGRESS, .report = { run->id, .port = 4000, .usage.cpu = 1,
+                                                         .has_stopped = run->suspended, .changes = UINT32_MAX } });
 }
 
 static void finish(struct sim_host *host, struct host_run *run, uint32_t failed, uint32_t blame, uint32_t status)
@@ -75,6 +76,8 @@ static void go(struct sim_host *host, struct host_run *run)
         runs_really_start(run);
         run->state = RUNNING;
         run->result.start_usec = sim.now_usec;
+        if (run->suspended)
+            say_state(host, run);
     }
 }
 
@@ -126,6 +129,8 @@ bool host_receive(struct sim_host *host)
         free(run);
     } else if (letter->wish <= WISH_SUSPEND) {
         run->suspended = letter->wish == WISH_SUSPEND;
+        if (run->state == RUNNING && run->role == ROLE_MASTER)
+            say_state(host, run);
     }
     return true;
 }

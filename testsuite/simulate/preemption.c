@@ -59,7 +59,7 @@ void preemption_act(void)
         strv_push(&action.changes, "l_hard");
         strv_push_owned(&action.edits, xasprintf("l_hard %c%s", EDIT_PUT, edits[draw(ARRAY_SIZE(edits))]));
     }
-    strv_push_owned(&action.targets, xasprintf("%u", job_id(running)));
+    strv_push_owned(&action.targets, xasprintf("%u%s", job_id(running), one_in(3) ? "/1" : ""));
     is_by_hand = true;
     user_do(&people[one_in(4) ? 0 : USERS], action);
     is_by_hand = false;

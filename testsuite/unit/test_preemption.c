@@ -201,6 +201,74 @@ TEST(by_hand_each_letter_frees_what_it_says)
     cluster_close();
 }
 
+TEST(the_scheduler_does_not_undo_what_was_done_by_hand)
+{
+    open_tiers(1, 4, 1, "YES");
+    run_for_a_while("-q q -r y -l lic=1");
+    run_for_a_while("-q low -r y -l lic=1");
+    act(&root, (struct action){ VERB_PREEMPT }, "2 1");
+    pass(20);
+    ASSERT_TEXT(letters(), "wr");
+    cluster_close();
+}
+
+TEST(a_job_does_not_displace_its_own_tasks)
+{
+    open_tiers(1, 4, 1, "YES");
+    act(&root, (struct action){ VERB_DISABLE_QUEUE }, "q");
+    run_for_a_while("-r y -l lic=1 -t 1-2");
+    act(&root, (struct action){ VERB_ENABLE_QUEUE }, "q");
+    pass(20);
+    CU_ASSERT(LIST_FIRST(&core_job(cluster.core, 1)->runs)->record.task == 1);
+    cluster_close();
+}
+
+static void report_licences(const char *pair)
+{
+    core_host_load(cluster.core, core_host(cluster.core, "h0"), &(struct strv){ (char *[]){ (char *)pair, NULL }, 1 });
+    pass(TRANSFER_SECONDS + 1);
+}
+
+TEST(a_licence_that_a_sensor_counts_is_lent_once)
+{
+    open_tiers(1, 8, 10, "YES");
+    run_for_a_while("-q low -l lic=1");
+    report_licences("global:lic=-2");
+    run_for_a_while("-q q -l lic=1");
+    run_for_a_while("-q q -l lic=1");
+    ASSERT_TEXT(letters(), "rww");
+    report_licences("global:lic=0");
+    ASSERT_TEXT(letters(), "Srw");
+    ASSERT_CONTAINS(qalter_now(&root, "lic=2", "2"), "global has 1 too little of lic free");
+    qdel("3 2");
+    ASSERT_TEXT(letters(), "r--");
+    cluster_close();
+}
+
+TEST(a_victim_stays_suspended_when_aapre_is_taken_back)
+{
+    open_tiers(1, 4, 1, "YES");
+    run_for_a_while("-q low -l lic=1");
+    run_for_a_while("-q q -l lic=1");
+    put(KIND_COMPLEX, "name lic\naapre NO");
+    pass(1);
+    ASSERT_TEXT(letters(), "Sr");
+    cluster_close();
+}
+
+TEST(single_tasks_change_alone)
+{
+    open_tiers(1, 4, 2, "NO");
+    run_for_a_while("-q q -l lic=1 -t 1-3");
+    ASSERT_TEXT(qalter_now(ANN, "lic=0", "1/1"), "modified the resources of running job-array task 1.1\n");
+    pass(1);
+    CU_ASSERT(core_job(cluster.core, 1)->run_count == 3);
+    ASSERT_TEXT(joined(&job_request(core_job(cluster.core, 1))->hard, ","), "lic=1");
+    ASSERT_CONTAINS(qalter_now(ANN, "h_vmem=8", "1/2"), "would end job-array task 1.2 at once");
+    ASSERT_CONTAINS(qalter_now(ANN, "h_rt=0", "1"), "would end");
+    cluster_close();
+}
+
 struct holder {
     uint32_t host, slots, licences;
 };
@@ -276,7 +344,8 @@ TEST(more_time_may_pass_the_queue_but_no_advance_reservation)
     run_for_a_while("-l h_rt=1000");
     qrsub(5000, 1000, 1);
     ASSERT_CONTAINS(qalter_now(&root, "h_rt=6000", "1"), "an advance reservation needs 1 of its slots");
-    ASSERT_CONTAINS(qalter_now(&root, "h_rt=4000", "1"), "modified the resources");
+    ASSERT_CONTAINS(qalter_now(&root, "h_rt=4000", "1"), "later runs of job 1 keep the old request");
+    ASSERT_TEXT(joined(&job_request(core_job(cluster.core, 1))->hard, ","), "h_rt=1000");
     CU_ASSERT(LIST_FIRST(&core_job(cluster.core, 1)->runs)->terms->seconds == 4000);
     qrsub(3000, 100, 1);
     CU_ASSERT(!core_advance(cluster.core, 2));

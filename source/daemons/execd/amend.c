@@ -21,7 +21,9 @@ void amendment_take(struct execd *execd, const struct run_amendment *amendment)
     buf_putc(&task->amendment, EXECD_AMENDS);
     object_pack(&run_amendment_type, amendment, &task->amendment);
     task->has_amendment = false;
+    task->amendment_number = amendment->number;
     amendment_deliver(task);
+    task_confirm(task);
 }
 
 /* It is tried on a limit that is finite by default, and means nothing to execd. */

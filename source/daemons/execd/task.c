@@ -72,6 +72,12 @@ void task_tell(const struct task *task, char byte)
         send(event_get_fd(task->control), &byte, 1, MSG_NOSIGNAL);
 }
 
+void task_confirm(const struct task *task)
+{
+    if (task->role == ROLE_MASTER && task->execd->registered && (task->has_stopped || task->has_amendment))
+        timer_start(task->execd->report_due, 0);
+}
+
 void task_say_ready(const struct task *task)
 {
     if (task->ready && !task->has_go && !task->finished && task->wish != WISH_TERMINATE)

@@ -24,6 +24,8 @@ struct task {
     struct run_report report;
     struct buf amendment; /* the latest message with new limits */
     bool has_amendment;   /* its present shepherd has been sent that */
+    uint32_t amendment_number;
+    bool has_stopped; /* as its shepherd last said */
 
     uint32_t port;            /* it goes into the report once qrsh may come */
     struct event *client_due; /* while its shepherd may be waiting for qrsh */
@@ -43,6 +45,8 @@ char *task_path(const struct task *task, const char *file);
 void task_tell(const struct task *task, char byte);
 /* Sends MSG_READY if that is true now. */
 void task_say_ready(const struct task *task);
+/* Has qmaster told at once of a master that has stopped, or has new limits. */
+void task_confirm(const struct task *task);
 /* These report the result. It must have no shepherd. */
 void task_finish(struct task *task);
 void task_fail(struct task *task, enum failure failed, enum blame blame, const char *reason);

@@ -23,6 +23,7 @@ static void change_wish(struct task *task, enum run_wish wish)
     task->wish = wish;
     letters_follow(task);
     task_tell(task, (char)wish);
+    task_confirm(task);
     if (!task->name && !task->finished)
         orders_review(task->execd);
 }
@@ -80,6 +81,8 @@ void tasks_report(const struct execd *execd, bool registering, struct vec *out)
         struct run_report *report = xmalloc(sizeof *report);
         *report = (struct run_report){ .id = task->report.id, .usage = task->report.usage, .port = task->report.port };
         report->unbound = task->report.unbound;
+        report->has_stopped = task->has_stopped && task->wish == WISH_SUSPEND;
+        report->changes = task->has_amendment || !task->control ? task->amendment_number : 0;
         if (task->cpus.count)
             report->binding = topology_describe(&execd->topology, &task->cpus);
         report->name = registering ? xstrdup(text_or(task->name, task->label)) : NULL;

@@ -71,6 +71,9 @@ static void hear(struct task *task, const char *message, size_t size)
     } else if (size == 1 && *message == NEWS_READY && !task->ready) {
         task->ready = true;
         task_say_ready(task);
+    } else if (size == 1 && (*message == NEWS_STOPPED || *message == NEWS_GOES_ON)) {
+        task->has_stopped = *message == NEWS_STOPPED;
+        task_confirm(task);
     } else if (size == 1) {
         amendment_hear(task, *message);
     } else if (object_unpack(&usage_type, &usage, message, size, &(struct error){ 0 }) == 0) {

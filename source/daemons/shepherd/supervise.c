@@ -28,6 +28,7 @@ enum alarm {
     ALARM_SOFT_RT,
     ALARM_HARD_RT,
     ALARM_SUSPEND,
+    ALARM_STOPPED,
     ALARM_TERMINATE,
     ALARM_METHOD,
     ALARM_CHECKPOINT,
@@ -188,6 +189,17 @@ static void check_method(struct watch *watch)
         watch->alarms[ALARM_METHOD] = after(1);
 }
 
+/* A job that has pre-empted this one waits for that. */
+static void check_stop(struct watch *watch)
+{
+    siginfo_t end = { 0 };
+    if (watch->method.pid > 0 && waitid(P_PID, (id_t)watch->method.pid, &end, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+        !end.si_pid)
+        watch->alarms[ALARM_STOPPED] = after(0.1);
+    else
+        callers_announce(watch->shepherd, NEWS_STOPPED);
+}
+
 static void ring(struct watch *watch, enum alarm alarm)
 {
     struct shepherd *shepherd = watch->shepherd;
@@ -204,6 +216,10 @@ static void ring(struct watch *watch, enum alarm alarm)
         break;
     case ALARM_SUSPEND:
         apply_method(watch, shepherd->queue.suspend_method, SIGSTOP);
+        watch->alarms[ALARM_STOPPED] = monotonic_usec();
+        break;
+    case ALARM_STOPPED:
+        check_stop(watch);
         break;
     case ALARM_TERMINATE:
         terminate(watch);
@@ -266,7 +282,9 @@ static void grant_wish(struct watch *watch)
     if (wish == watch->granted || (shepherd->migrating && wish != WISH_TERMINATE))
         return;
     bool stopped = watch->granted == WISH_SUSPEND && watch->alarms[ALARM_SUSPEND] == NEVER;
-    watch->alarms[ALARM_SUSPEND] = NEVER;
+    watch->alarms[ALARM_SUSPEND] = watch->alarms[ALARM_STOPPED] = NEVER;
+    if (shepherd->news == NEWS_STOPPED)
+        callers_announce(shepherd, NEWS_GOES_ON);
     watch->warning = watch->granted == WISH_RUN ? watch->warning : 0;
     watch->granted = wish != WISH_TERMINATE && checkpoint_migrates(shepherd) ? WISH_MIGRATE : wish;
     if (stopped && (wish != WISH_TERMINATE || job_has_last_word(shepherd))) {

@@ -274,7 +274,8 @@ static void reset_target(struct core *core, struct job_action *own)
     if (own->action.verb == VERB_ALTER || own->action.verb == VERB_RESUBMIT)
         admission_free(core, &own->target.admission);
     own->target.resumes = false;
-    memset(&own->target.amending, 0, sizeof own->target.amending);
+    ranges_free(&own->target.amending.left);
+    own->target.amending = (struct amending){ 0 };
     own->stage = TARGET_NEW;
     own->running_index = 0;
 }

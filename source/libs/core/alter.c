@@ -19,7 +19,7 @@
 #include "model/names.h"
 
 #define MOST_LIST_BYTES 4000
-#define AMENDMENTS_A_STEP 8
+#define HARD_KEYS "l_hard|masterl|slave_l_hard"
 
 static bool has(const struct action *action, const char *key)
 {
@@ -172,7 +172,23 @@ static int check_result(const struct target *target, struct error *err)
     return check_fit(target->core, target->operation->caller, &target->admission.spec, validation, id, err);
 }
 
-static void apply(struct target *target)
+/* A run may go beyond its queue's limit, but the job must not be left with a request that it could never start with
+ * again. Returns whether it keeps the old one. */
+static bool keep_old_resources(struct target *target)
+{
+    struct sched *sched = target->core->sched;
+    struct request *new = &target->admission.spec.request;
+    AUTO(request_freep) struct request *old = object_copy(&request_type, job_request(target->job));
+    if (target->amending.left.count == 0 || sched_would_fit(sched, new, VIEW_EMPTY, NULL) ||
+        !sched_would_fit(sched, old, VIEW_EMPTY, NULL))
+        return false;
+    for (size_t i = 0; i < HARD_LISTS; i++)
+        strv_move(request_hard_list(new, i), request_hard_list(old, i));
+    target_reply(target, 0, REPLY_AMENDMENT_FOR_RUNS_ONLY, "%u", job_id(target->job));
+    return true;
+}
+
+static void apply(struct target *target, bool keeps_resources)
 {
     struct core *core = target->core;
     struct job_spec *spec = &target->admission.spec;
@@ -192,32 +208,10 @@ static void apply(struct target *target)
         run_save(core, LIST_FIRST(&target->job->runs)); /* see terms_pack_own() */
     depend_attach(core, target->job, dependencies);
     for (const struct job_option *option = job_options; option < job_options + job_option_count; option++)
-        if (job_option_is_alterable(option) && has(target->action, option->key))
+        if (job_option_is_alterable(option) && has(target->action, option->key) &&
+            !(keeps_resources && pattern_match(HARD_KEYS, option->key)))
             note_change(target, option, spec);
     job_settle(core, target->job);
-}
-
-/* Returns whether all have had their turn. Each that is refused says why, and the job then stays as it is. */
-static bool amend_runs(struct target *target)
-{
-    struct ranges *left = &target->running;
-    struct error err;
-    if (!target->amending.has_begun) {
-        target_select(target, true, left);
-        target->amending.has_begun = true;
-    }
-    for (int count = 0; target->amending.range < left->count; count++) {
-        struct range *range = &left->items[target->amending.range];
-        if (count == AMENDMENTS_A_STEP)
-            return false;
-        struct run *run = run_of(target->core, target->job, range->first);
-        target->amending.range += (range->first += range->step) > range->last;
-        if (run && run_amend(target, run, &err) < 0) {
-            reply_error(target->core, target->operation->caller, &err);
-            target->amending.is_refused = true;
-        }
-    }
-    return true;
 }
 
 /* Returns an enum progress, or an error. */
@@ -236,10 +230,10 @@ static int alter_job(struct target *target, bool *ret_applied, struct error *err
     /* Somebody else may have altered the job meanwhile. */
     if ((target->resumes && compose(target, spec, err) < 0) || (rc = check_result(target, err)) < 0)
         return -EINVAL;
-    if (rc == 0 && target->action->at_once && !amend_runs(target))
+    if (rc == 0 && target->action->at_once && !amend_some_runs(target))
         return STEP_MORE;
     if ((*ret_applied = rc == 0 && !target->amending.is_refused) && target->whole)
-        apply(target);
+        apply(target, target->action->at_once && keep_old_resources(target));
     return STEP_DONE;
 }
 
@@ -249,7 +243,7 @@ static bool amends_only_runs(const struct target *target)
     bool only = target->action->at_once &&
                 (target->resumes || !taskset_first(&target->job->tasks, target->tasks, 0, TASK_RUNNING));
     EACH (char, key, &target->action->changes)
-        only &= pattern_match("l_hard|masterl|slave_l_hard|h", key);
+        only &= pattern_match(HARD_KEYS "|h", key);
     return only;
 }
 
@@ -260,6 +254,9 @@ static enum progress alter(struct target *target)
     struct error err;
     if (!target->job)
         return STEP_DONE;
+    uint32_t id = job_id(target->job);
+    if (target->amending.stage == AMENDING_AWAITS_HOSTS)
+        return amend_await_hosts(target);
     int rc = check_allowed(target->core, action, &err);
     if (rc == 0 && of_job && !target->whole && !amends_only_runs(target))
         rc = error_refuse_with(&err, ONLY_FOR_JOBS, REPLY_ONLY_FOR_JOBS, "");
@@ -272,6 +269,8 @@ static enum progress alter(struct target *target)
         reply_error(target->core, target->operation->caller, &err);
     if (rc == STEP_DONE && applied && has(action, "h"))
         holds_change(target, action->holds, action->releases);
+    if (rc == STEP_DONE && target->amending.stage && (target->job = job_find(target->core, id)))
+        return amend_await_hosts(target);
     return rc < 0 ? STEP_DONE : (enum progress)rc;
 }
 

@@ -1,6 +1,8 @@
 #include "core/amend.h"
 
+#include "base/pattern.h"
 #include "core/check_values.h"
+#include "core/output.h"
 #include "core/run.h"
 #include "core/terms.h"
 #include "model/complex.h"
@@ -8,6 +10,9 @@
 #include "model/job_edit.h"
 
 #define MOST_CHANGES 100 /* of one run, since its record keeps each */
+#define RUNS_A_STEP 8
+#define CONFIRMATION_USEC (10 * USEC_PER_SEC)
+#define LEAST_MEMORY_BYTES (256 * KIB)
 
 struct amendment {
     struct core *core;
@@ -27,6 +32,15 @@ static void amendment_free(struct amendment *amendment)
     strv_free(&amendment->names);
 }
 
+/* 0 means no limit only for m_mem_free, and a size without a unit is bytes. */
+static bool would_end_it(const struct core *core, const struct centry *centry, double value)
+{
+    if (centry->type != TYPE_MEMORY)
+        return value <= 0;
+    return value < LEAST_MEMORY_BYTES && !pattern_match("?_core|?_fsize", centry->name) &&
+           (value > 0 || centry != core->memory_complex);
+}
+
 static int note_difference(struct amendment *own, size_t list, const char *name, const char *old, const char *new,
                            struct error *err)
 {
@@ -39,6 +53,9 @@ static int note_difference(struct amendment *own, size_t list, const char *name,
                                                                   centry->relation != RELATION_EXCL));
     if (!is_limit && !is_amount)
         return error_refuse(err, REPLY_AMENDMENT_IMPOSSIBLE, "%s%s", name,
+                            task_name(own->run->job, own->run->record.task).text);
+    if (is_limit && new &&would_end_it(own->core, centry, request_measure(centry, new)))
+        return error_refuse(err, REPLY_AMENDMENT_TOO_SMALL, "%s%s%s", name, new,
                             task_name(own->run->job, own->run->record.task).text);
     /* A scope's request takes the place of the general one, so to add or drop it may be a raise. */
     if (is_amount && (request_measure(centry, new) > request_measure(centry, old) || (list && !(old && new))))
@@ -162,7 +179,7 @@ static void note_in_history(const struct target *target, const struct amendment 
                 (struct audit_entry){ .action = "altered", .key = "running", .old = old.data, .new = new.data });
 }
 
-int run_amend(const struct target *target, struct run *run, struct error *err)
+static int amend_run(const struct target *target, struct run *run, struct error *err)
 {
     struct core *core = target->core;
     const struct identity *who = target_who(target);
@@ -183,6 +200,8 @@ int run_amend(const struct target *target, struct run *run, struct error *err)
     own.change.by = xasprintf("%s@%s", who->user, who->host);
     own.change.bytes_a_slot = old->bytes_a_slot;
     vec_push(&run->record.changes, object_copy(&resource_change_type, &own.change));
+    if (own.has_limits && !run->record.simulated && run->state != RUN_ORDERED)
+        run->changes_of_limits = run->record.changes.count;
     run->terms = new;
     run->record.terms = new->id;
     terms_release(core, old);
@@ -192,4 +211,45 @@ int run_amend(const struct target *target, struct run *run, struct error *err)
     if (own.keeps_vmem)
         target_reply(target, 0, REPLY_RLIMIT_STAYS, "%s%s%s", "h_vmem", name.text, own.keeps_vmem);
     return 0;
+}
+
+bool amend_some_runs(struct target *target)
+{
+    struct amending *own = &target->amending;
+    struct error err;
+    if (own->stage == AMENDING_NEW)
+        target_select(target, true, &own->left);
+    own->stage = AMENDING_RUNS;
+    for (int count = 0; own->range < own->left.count; count++) {
+        struct range *range = &own->left.items[own->range];
+        if (count == RUNS_A_STEP)
+            return false;
+        struct run *run = run_of(target->core, target->job, range->first);
+        own->range += (range->first += range->step) > range->last;
+        if (run && amend_run(target, run, &err) < 0) {
+            reply_error(target->core, target->operation->caller, &err);
+            own->is_refused = true;
+        }
+    }
+    return true;
+}
+
+enum progress amend_await_hosts(struct target *target)
+{
+    struct core *core = target->core;
+    struct amending *own = &target->amending;
+    const struct run *run;
+    if (own->stage != AMENDING_AWAITS_HOSTS)
+        own->since_usec = core->uptime_usec;
+    own->stage = AMENDING_AWAITS_HOSTS;
+    LIST_FOREACH (run, &target->job->runs, of_job) {
+        if (run->changes_confirmed >= run->changes_of_limits || run_is_ending(run) ||
+            !range_contains(target->tasks, run->record.task))
+            continue;
+        if (core->uptime_usec < own->since_usec + CONFIRMATION_USEC)
+            return operation_await_news(core, target->operation);
+        target_reply(target, 1, REPLY_AMENDMENT_UNCONFIRMED, "%s%s", task_name(run->job, run->record.task).text,
+                     run->host->name);
+    }
+    return STEP_DONE;
 }

@@ -3,5 +3,8 @@
 
 #include "core/target.h"
 
-/* Makes the action's changes to the resources that the run was granted. If it fails, nothing has changed. */
-int run_amend(const struct target *target, struct run *run, struct error *err);
+/* Makes the action's changes to what some more of the target's runs were granted. Returns whether all have had their
+ * turn. Each that is refused says why, and stays as it is. */
+bool amend_some_runs(struct target *target);
+/* After that, until their hosts have confirmed the new limits, or have been silent for too long. */
+enum progress amend_await_hosts(struct target *target);

@@ -220,6 +220,7 @@ void core_tick(struct core *core, bool can_commit)
     power_tick(core);
     lost_hosts_tick(core);
     contents_tick(core);
+    operations_hear_news(core);
     history_trim(core);
     if (++core->ticks % HISTORY_TICKS == 0) {
         delete_forsaken_jobs(core);
@@ -246,7 +247,7 @@ bool core_work(struct core *core)
 void core_script_read(struct core *core, const struct spool_key *key, const struct buf *data)
 {
     content_arrived(core, key, data);
-    operations_resume_readers(core);
+    operations_hear_news(core);
 }
 
 void core_take_records(struct core *core, struct spool_batch *batch)

@@ -45,6 +45,7 @@ void dispatch_set_hooks(struct sched_hooks *hooks)
     hooks->ready_tasks = ready_tasks;
     hooks->suspension_changed = on_suspension_changed;
     hooks->judge_victim = preempt_judge;
+    hooks->may_preempt = preempt_may_be_tried;
     hooks->charge = usage_of_allocation;
 }
 
@@ -93,7 +94,7 @@ static void prepare(struct core *core, struct run *run)
                 part_create(core, run, node_name(instance_node(share->instance)), 0, NULL)->host->amends;
 }
 
-struct run *dispatch_start(struct core *core, const struct decision *decision)
+struct run *dispatch_start(struct core *core, const struct decision *decision, const struct identity *who)
 {
     struct job *job = CONTAINER_OF(decision->job, struct job, sched);
     struct allocation *allocation = decision->allocation;
@@ -114,7 +115,7 @@ struct run *dispatch_start(struct core *core, const struct decision *decision)
     struct run *run = run_new(core, job, &record, terms_make(core, job, allocation), allocation);
     tasks_apply(core, job, one_task(run->record.task), TASK_STARTS);
     run_apply(core, run, RUN_IS_GRANTED);
-    preempt_for(core, run, &decision->victims);
+    preempt_for(core, run, &decision->victims, who);
     if (run->record.awaited.size == 0)
         prepare(core, run);
     run_changed(core, run);
@@ -203,7 +204,7 @@ static bool follow_decisions(struct core *core, unsigned *starts)
         struct decision decision = sched_next(core->sched, core->now_usec);
         if (decision.kind != DECISION_START)
             return decision.kind == DECISION_PENDING;
-        dispatch_start(core, &decision);
+        dispatch_start(core, &decision, NULL);
         if (decision.victims.size) { /* to choose them was work enough for a slice */
             buf_free(&decision.victims);
             return ++*starts;

@@ -42,13 +42,13 @@ void operation_resume(struct core *core, struct operation *operation)
     operation_queue(core, operation);
 }
 
-enum progress operation_await_reading(struct core *core, struct operation *operation)
+enum progress operation_await_news(struct core *core, struct operation *operation)
 {
     vec_push(&core->readers, operation);
     return STEP_WAIT;
 }
 
-void operations_resume_readers(struct core *core)
+void operations_hear_news(struct core *core)
 {
     EACH (struct operation, operation, &core->readers)
         operation_resume(core, operation);

@@ -23,9 +23,10 @@ struct operation *operation_begin(struct core *core, struct operation *operation
 /* For the core's own work. */
 void operation_queue(struct core *core, struct operation *operation);
 void operation_resume(struct core *core, struct operation *operation);
-/* For a step that has asked for a script: it is taken again once any has been read. Returns STEP_WAIT. */
-enum progress operation_await_reading(struct core *core, struct operation *operation);
-void operations_resume_readers(struct core *core);
+/* For a step that has asked the disk or a host for something: it is taken again after any answer, and each second.
+ * Returns STEP_WAIT. */
+enum progress operation_await_news(struct core *core, struct operation *operation);
+void operations_hear_news(struct core *core);
 /* False if none has a step to take. */
 bool operations_work(struct core *core);
 void operations_free(struct core *core);

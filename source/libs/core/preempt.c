@@ -1,5 +1,6 @@
 #include "core/preempt.h"
 
+#include "core/audit.h"
 #include "core/lifecycle.h"
 #include "core/output.h"
 #include "core/run.h"
@@ -35,6 +36,17 @@ static bool is_checkpointed(const struct run *run)
 bool preempt_judge(struct victim *victim, void *core)
 {
     const struct run *run = victim->allocation->owner;
+    return preempt_judge_any(victim, core) && (!run->record.by_hand || victim->costs_nothing);
+}
+
+bool preempt_may_be_tried(const struct sched_job *job, void *core)
+{
+    return !core_preempts_after(core, CONTAINER_OF(job, struct job, sched));
+}
+
+bool preempt_judge_any(struct victim *victim, struct core *core)
+{
+    const struct run *run = victim->allocation->owner;
     enum displacement lent = victim->allocation->lent;
     if (run->is_stuck || !is_within_reach(run))
         return false;
@@ -52,6 +64,20 @@ uint64_t core_preempts_after(const struct core *core, const struct job *job)
     return setback && setback->preempts_after_usec > core->now_usec ? setback->preempts_after_usec : 0;
 }
 
+static void note_in_history(struct core *core, const struct run *victim, const char *by, const struct identity *who)
+{
+    AUTO(freep) char *job = xasprintf("%u", victim->record.job), *task = xasprintf("%u", victim->record.task),
+                     *detail = xasprintf("for job %s", by);
+    audit_put(core, who,
+              (struct audit_entry){ .kind = AUDIT_JOB,
+                                    .object = job,
+                                    .action = "pre-empted",
+                                    .detail = detail,
+                                    .owners = (char *)job_owner(victim->job),
+                                    .tasks = job_is_array(victim->job) ? task : NULL },
+              0);
+}
+
 static void note_preemptor(struct core *core, struct run_record *record, const char *by)
 {
     strv_remove(&record->preempted_by, by);
@@ -61,13 +87,14 @@ static void note_preemptor(struct core *core, struct run_record *record, const c
     record->displaced_usec = core->now_usec;
 }
 
-static void displace(struct core *core, const struct victim *victim, const char *by)
+static void displace(struct core *core, const struct victim *victim, const char *by, const struct identity *who)
 {
     struct run *run = victim->allocation->owner;
     AUTO(freep) char *reason = xasprintf("pre-empted by job %s", by);
     if (run_is_ending(run))
         return;
     core_log(core, LOG_LEVEL_INFO, "job %s is %s", task_name(run->job, run->record.task).text, reason);
+    note_in_history(core, run, by, who);
     note_preemptor(core, &run->record, by);
     if (victim->how != run->allocation->lent || victim->is_by_hand)
         run->record.displacement =
@@ -83,17 +110,26 @@ static void displace(struct core *core, const struct victim *victim, const char 
     }
 }
 
-void preempt_for(struct core *core, struct run *run, const struct buf *victims)
+/* The shepherds of an earlier release do not say when they have stopped. */
+static bool is_in_the_way(const struct run *victim)
+{
+    if (!victim || run_is_ending(victim))
+        return victim;
+    return victim->record.lent && !victim->has_stopped && victim->record.amendable && !run_awaits_go(victim);
+}
+
+void preempt_for(struct core *core, struct run *run, const struct buf *victims, const struct identity *who)
 {
     struct task_name name = task_name(run->job, run->record.task);
     run->waits_since_usec = core->uptime_usec;
+    run->record.by_hand = who && victims->size;
     VICTIMS_EACH(victim, victims)
     {
         const struct run *other = victim->allocation->owner;
         uint64_t id = other->record.id;
         strv_push(&run->record.preempted, task_name(other->job, other->record.task).text);
-        displace(core, victim, name.text);
-        if (victim->how >= DISPLACE_REQUEUE && run_find(core, id))
+        displace(core, victim, name.text, who);
+        if (is_in_the_way(run_find(core, id)))
             buf_append(&run->record.awaited, &id, sizeof id);
     }
 }
@@ -108,7 +144,7 @@ enum room preempt_room(struct core *core, const struct run *run)
     enum room room = ROOM_IS_FREE;
     for (size_t i = 0; i < run->record.awaited.size / sizeof(uint64_t); i++) {
         struct run *victim = run_find(core, ((const uint64_t *)run->record.awaited.data)[i]);
-        if (!victim)
+        if (!is_in_the_way(victim))
             continue;
         if ((victim->is_stuck |= core->uptime_usec >= run->waits_since_usec + VICTIM_PATIENCE_USEC) ||
             (!victim->host->link && !victim->record.simulated && is_overdue(core, run, victim->host)))

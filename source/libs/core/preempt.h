@@ -1,13 +1,16 @@
 /* Runs that give way to others. The job that pre-empts is booked at once, so nobody else gets what is freed, and its
- * order waits until the victims that are requeued or ended have gone. */
+ * order waits until the victims have ended or stopped. */
 #pragma once
 
 #include "core/internal.h"
 
-/* The scheduler's hook. */
+/* The scheduler's hooks. */
 bool preempt_judge(struct victim *victim, void *core);
-/* For a new run that has yet to be saved. The victims are a decision's. */
-void preempt_for(struct core *core, struct run *run, const struct buf *victims);
+bool preempt_may_be_tried(const struct sched_job *job, void *core);
+/* Like the first, for qmod -p. */
+bool preempt_judge_any(struct victim *victim, struct core *core);
+/* For a new run that has yet to be saved. The victims are a decision's; `who` is NULL for the scheduler. */
+void preempt_for(struct core *core, struct run *run, const struct buf *victims, const struct identity *who);
 
 enum room { ROOM_IS_FREE, ROOM_IS_AWAITED, ROOM_IS_LOST };
 /* Of a run that has `awaited` victims. */

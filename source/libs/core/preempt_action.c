@@ -1,7 +1,6 @@
 #include "core/preempt_action.h"
 
 #include "base/number.h"
-#include "core/audit.h"
 #include "core/dispatch.h"
 #include "core/output.h"
 #include "core/preempt.h"
@@ -36,7 +35,7 @@ static int judge(struct core *core, const struct action *action, struct victim *
 {
     const struct run *run = victim->allocation->owner;
     enum displacement how = action->displacement;
-    bool is_in_reach = preempt_judge(victim, core);
+    bool is_in_reach = preempt_judge_any(victim, core);
     if (run->allocation->advance || !(is_in_reach || (action->force && how >= DISPLACE_REQUEUE)))
         return 0;
     if (is_in_reach && (how == DISPLACE_AS_FITS || run_is_ending(run)))
@@ -53,11 +52,11 @@ static int list_victims(struct core *core, const struct action *action, const ch
 {
     AUTO(ranges_free) struct ranges tasks = { 0 };
     struct job *job;
-    struct run *run;
     bool has_any = false;
     if (find_job(core, text, &job, &tasks, err) < 0)
         return -EINVAL;
-    LIST_FOREACH (run, &job->runs, of_job) {
+    AUTO(vec_free) struct vec runs = job_runs(job);
+    EACH (struct run, run, &runs) {
         struct victim victim = { run->allocation };
         int rc = is_named(&tasks, run->record.task) ? judge(core, action, &victim, err) : 0;
         if (rc < 0)
@@ -72,13 +71,11 @@ static int list_victims(struct core *core, const struct action *action, const ch
 static void announce(struct core *core, struct caller caller, const struct job *job, const struct buf *victims)
 {
     struct task_name own = task_name(job, taskset_first_ready(&job->tasks));
-    AUTO(freep) char *detail = xasprintf("for job %s", own.text);
     VICTIMS_EACH(victim, victims)
     {
         const struct run *run = victim->allocation->owner;
         struct task_name name = task_name(run->job, run->record.task);
         reply(core, caller, 0, REPLY_PREEMPTED, "%s%s%s", caller.who->user, name.text, own.text);
-        audit_note(core, caller.who, "job", name.text, "pre-empted", detail);
     }
     if (victims->size == 0)
         reply(core, caller, 0, REPLY_PREEMPTOR_FITS, "%s", own.text);
@@ -106,15 +103,17 @@ static int preempt(struct core *core, struct caller caller, const struct action 
         return error_refuse(err, REPLY_PREEMPTEE_MISSING, "");
     if (find_job(core, action->targets.items[0], &job, &tasks, err) < 0)
         return -EINVAL;
-    if (!job->sched.ready || !is_named(&tasks, taskset_first_ready(&job->tasks)))
+    if (!job->sched.ready)
         return error_refuse(err, REPLY_PREEMPTOR_NOT_WAITING, "%u", job_id(job));
+    if (!is_named(&tasks, taskset_first_ready(&job->tasks)))
+        return error_refuse(err, REPLY_PREEMPTOR_NOT_NEXT, "%u%u", job_id(job), taskset_first_ready(&job->tasks));
     for (uint32_t i = 1; i < action->targets.count; i++)
         if (list_victims(core, action, action->targets.items[i], &seen, &victims, err) < 0)
             return -EINVAL;
     struct decision decision = sched_start_in_place_of(core->sched, &job->sched, &victims);
     if (decision.kind == DECISION_START) {
         announce(core, caller, job, &decision.victims);
-        const struct run *run = dispatch_start(core, &decision);
+        const struct run *run = dispatch_start(core, &decision, caller.who);
         if (action->force)
             give_up_absent_victims(core, run);
     }

@@ -183,7 +183,7 @@ static int prepare(struct core *core, struct resubmission *own, uint32_t id, str
         return STEP_DONE;
     int rc = fetch(core, admission, id, own->action.holds & TASK_HOLDS_OF_PEOPLE, err);
     if (rc < 0)
-        return rc == -EAGAIN ? (int)operation_await_reading(core, &own->operation) : rc;
+        return rc == -EAGAIN ? (int)operation_await_news(core, &own->operation) : rc;
     admission->validation = own->action.spec.validation;
     narrow(&admission->spec, &tasks);
     for (enum dependency_kind kind = 0; kind < DEPENDENCY_KINDS; kind++)

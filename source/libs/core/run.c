@@ -2,6 +2,7 @@
 
 #include "core/content.h"
 #include "core/lifecycle.h"
+#include "core/operation.h"
 #include "core/output.h"
 #include "core/terms.h"
 #include "model/checkpoint.h"
@@ -56,6 +57,7 @@ static const struct field run_record_fields[] = {
     MEMBER(37, struct run_record, amendable,          codec_bool),
     MEMBER(38, struct run_record, changes,            codec_resource_changes),
     MEMBER(39, struct run_record, lent,               codec_u32),
+    MEMBER(40, struct run_record, by_hand,            codec_bool),
 };
 /* clang-format on */
 
@@ -228,8 +230,9 @@ static void send_limits(const struct core *core, const struct run *run, const st
     if (run->record.changes.count == 0 || !host->link || !host->amends || run_wish(run) == WISH_TERMINATE)
         return;
     AUTO(vec_free) struct vec limits = run_limits(run, part);
-    core->output.amend(host, &(struct run_amendment){ part ? part->record.id : run->record.id, limits },
-                       core->output.context);
+    core->output.amend(
+        host, &(struct run_amendment){ part ? part->record.id : run->record.id, limits, run->record.changes.count },
+        core->output.context);
 }
 
 /* The parts go on while the master is checkpointed. */
@@ -265,6 +268,7 @@ static void plan_simulated_end(struct core *core, struct run *run)
  * the master has ended, or has been timed for a while. */
 void run_send_wish(struct core *core, struct run *run)
 {
+    run->has_stopped &= run_wish(run) == WISH_SUSPEND;
     if (run->record.simulated)
         plan_simulated_end(core, run);
     if (run->record.simulated || run->state == RUN_ORDERED)
@@ -295,8 +299,12 @@ void run_note_unbound(struct core *core, struct run *run, const struct exec_host
     run_save(core, run);
 }
 
-void run_note_confirmations(UNUSED struct core *core, struct run *run, const struct run_report *report)
+void run_note_confirmations(struct core *core, struct run *run, const struct run_report *report)
 {
+    if (report->changes > run->changes_confirmed) {
+        run->changes_confirmed = report->changes;
+        operations_hear_news(core);
+    }
     run->has_stopped = report->has_stopped && run_wish(run) == WISH_SUSPEND;
 }
 

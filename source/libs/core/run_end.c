@@ -12,6 +12,8 @@
 #include "core/usage.h"
 #include "model/job_paths.h"
 
+#define NO_PREEMPTING_USEC (3600 * USEC_PER_SEC)
+
 /* What becomes of a task whose run is over. */
 struct sequel {
     enum fate fate;
@@ -105,6 +107,14 @@ static void note_preemption(struct core *core, const struct run *run)
     setback_save(core, run->job, setback);
 }
 
+/* Or it would cost other jobs their work at each of its tries. */
+static void bar_from_preempting(struct core *core, const struct run *run)
+{
+    struct setback *setback = setback_get(run->job, run->record.task);
+    setback->preempts_after_usec = core->now_usec + NO_PREEMPTING_USEC;
+    setback_save(core, run->job, setback);
+}
+
 static void conclude(struct core *core, struct run *run, const struct run_report *report, struct sequel sequel)
 {
     struct job *job = run->job;
@@ -121,6 +131,8 @@ static void conclude(struct core *core, struct run *run, const struct run_report
     sequel.keeps_place = is_preempted(run);
     if (sequel.fate != FATE_OVER)
         note_preemption(core, run);
+    if (sequel.fate == FATE_AGAIN && run->record.preempted.count && (sequel.pause_usec || sequel.asked_for))
+        bar_from_preempting(core, run);
     run_remove(core, run);
     if (sequel.fate == FATE_OVER) {
         tasks_finish(core, job, &(struct ranges){ &task, 1 }, end);

@@ -143,9 +143,10 @@ struct run_record {
     uint64_t displaced_usec;  /* the last time */
     struct strv preempted_by; /* the latest last */
     struct strv preempted;
-    struct buf awaited;       /* the ids of the victims that must end first. With any, its order has not been sent */
-    bool amendable;           /* its hosts can change its limits */
-    struct vec changes;       /* of struct resource_change */
+    bool by_hand;       /* it was started by qmod -p, which the scheduler does not undo */
+    struct buf awaited; /* the ids of the victims that must end or stop first. With any, its order has not been sent */
+    bool amendable;     /* its hosts can change its limits */
+    struct vec changes; /* of struct resource_change */
     struct run_report result; /* the master's, in RUN_FINISHING */
     struct buf unknown;
 };
@@ -178,6 +179,7 @@ struct run {
     uint32_t ticks; /* since it began to be timed */
     bool timed;
     bool has_stopped;           /* its host says that its suspension has taken effect */
+    uint32_t changes_of_limits; /* the number of the last that its host must confirm */
     uint32_t changes_confirmed; /* by its host */
     bool is_stuck;              /* it was waited for in vain, and counts as no victim */
     uint64_t waits_since_usec;  /* of the uptime, for its victims */

@@ -24,9 +24,12 @@ struct target {
     /* For the verb, from one step to the next. */
     bool resumes, force;
     struct admission admission;
-    struct {
-        bool has_begun, is_refused;
-        uint32_t range; /* of `running` */
+    struct amending {
+        enum { AMENDING_NEW, AMENDING_RUNS, AMENDING_AWAITS_HOSTS } stage;
+        struct ranges left; /* the tasks that ran when it began */
+        uint32_t range;
+        bool is_refused;
+        uint64_t since_usec; /* of the uptime */
     } amending;
 
     struct job_audit *audit; /* which its operation saves after each step; NULL to save each note at once */

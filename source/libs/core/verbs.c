@@ -163,6 +163,8 @@ static void suspend_run(const struct target *target, struct run *run)
         code = already || (instance_state(run_instance(run)) & INSTANCE_UNKNOWN) ? codes[suspend].forced_anyway
                                                                                  : codes[suspend].forced;
     target_reply(target, 0, code, "%s%s%s", who->user, who->host, task_name(run->job, run->record.task).text);
+    if (!suspend && run->record.lent)
+        target_reply(target, 0, REPLY_STAYS_PREEMPTED, "%s", task_name(run->job, run->record.task).text);
     if (!already)
         note(target, run->job, suspend ? "suspended" : "resumed", NULL);
     run->record.suspended = suspend;

@@ -42,7 +42,8 @@ static const struct codec codec_run_limits = CODEC_OBJECTS(run_limit_type);
 
 MESSAGE(run_amendment,
     MEMBER(1, struct run_amendment, id,     codec_u64),
-    MEMBER(2, struct run_amendment, limits, codec_run_limits))
+    MEMBER(2, struct run_amendment, limits, codec_run_limits),
+    MEMBER(3, struct run_amendment, number, codec_u32))
 
 static const struct field run_order_fields[] = {
     MEMBER( 1, struct run_order, id,          codec_u64),
@@ -166,6 +167,8 @@ static const struct field run_report_fields[] = {
     MEMBER(15, struct run_report, name,        codec_string),
     MEMBER(16, struct run_report, blame,       codec_u32),
     MEMBER(17, struct run_report, unbound,     codec_u32),
+    MEMBER(18, struct run_report, has_stopped, codec_bool),
+    MEMBER(19, struct run_report, changes,     codec_u32),
 };
 const struct object_type run_report_type = OBJECT_TYPE("report", struct run_report, run_report_fields);
 

@@ -114,6 +114,8 @@ enum greeting { GREETING_EXECD = 'E', GREETING_TASK = 'T', GREETING_ATTACH = 'A'
 #define EXECD_NO_CLIENT 'C' /* qrsh has had its time to connect */
 /* The news of a shepherd, a byte each. */
 #define NEWS_READY 'R'     /* a master has had no go, which it says only if it is asked; or a leader is prepared */
+#define NEWS_STOPPED 'Z'   /* its suspension has taken effect, after any notice and suspend_method */
+#define NEWS_GOES_ON 'G'   /* and that is over */
 #define NEWS_LISTENING 'L' /* it waits for qrsh */
 
 /* Connects to the socket in a run's directory, which is relative to `parent`. `flags` are those of socket(). */

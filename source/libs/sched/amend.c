@@ -43,6 +43,22 @@ static double peak_from(const struct raise *raise, const struct gauge *gauge, ui
     return meter_peak(raise->sched, gauge->meter, &(struct site){ .outlook = &outlook });
 }
 
+static bool lacks_load(const struct raise *raise, const struct gauge *gauge)
+{
+    const struct allocation *run = raise->allocation;
+    AUTO(buf_free) struct buf excess = { 0 };
+    double more = 0;
+    for (const struct share *share = run->shares; share < run->shares + run->count; share++)
+        if (gauge->level == 'g' || streq(gauge->name, share->instance->node->name))
+            more += wants_amount(&run->category->hard, gauge->resource, share) -
+                    wants_amount(&raise->before.category->hard, gauge->resource, share);
+    if (more <= MAX(0, gauge->load->number))
+        return false;
+    centry_format(gauge->resource->centry, more - gauge->load->number, &excess);
+    *raise->lack = reason_make(WAIT_AMEND_TAKEN, "%s%s%s", gauge->resource->centry->name, gauge->name, excess.data);
+    return true;
+}
+
 /* The reservations of waiting jobs are made anew afterwards, and do not count. */
 static bool lacks_room(const struct gauge *gauge, void *context)
 {
@@ -53,6 +69,8 @@ static bool lacks_room(const struct gauge *gauge, void *context)
         takes_more |= is_raised(raise, gauge->resource, &allocation->shares[i]);
     if (!takes_more && !stays_longer)
         return false;
+    if (takes_more && gauge->load && lacks_load(raise, gauge))
+        return true;
     double peak = peak_from(raise, gauge, takes_more ? 0 : raise->before.latest_end_usec);
     bool is_reserved = peak > gauge->meter->used && !(takes_more && gauge_is_exceeded_by(gauge, gauge->meter->used));
     if (!gauge_is_exceeded_by(gauge, peak) || (!takes_more && !is_reserved))

@@ -138,8 +138,10 @@ static struct allocation *find_next(struct sched *sched, struct sched_job **ret_
         struct category *category = CONTAINER_OF(first, struct category, awake);
         *ret_job = category->first;
         struct allocation *allocation = place_first(sched, category);
-        if (!allocation && (allocation = preempt_place(sched, category, victims)))
+        if (!allocation && (allocation = preempt_place(sched, category, victims))) {
             allocation->borrows = victims->size;
+            *ret_job = (struct sched_job *)allocation->job;
+        }
         if (allocation)
             return start(sched, allocation, *ret_job);
         if (claims_make(sched, category))

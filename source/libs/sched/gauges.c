@@ -33,6 +33,10 @@ static bool find_of_want(const struct sched *sched, const struct allocation *all
         const struct pool *pool = advance_pool(allocation->advance, levels[i], want->resource);
         struct gauge gauge = { want->resource, &stock_at(levels[i], want->resource)->meter, capacity.number, "ghq"[i],
                                names[i] };
+        const struct value *load = &stock_at(levels[i], want->resource)->load;
+        if (!load->text && i == 1 && want->resource->load_from)
+            load = &stock_at(levels[i], want->resource->load_from)->load;
+        gauge.load = load->text && !want->resource->steady && !is_exclusive ? load : NULL;
         if (!capacity.text || (is_exclusive && allocation->advance))
             continue;
         if (pool)

@@ -23,12 +23,14 @@ void sched_displace(struct sched *sched, struct allocation *allocation, enum dis
     set_lent(sched, allocation, how);
 }
 
-/* A capacity that was only lowered keeps no run suspended. */
+/* A capacity that was only lowered keeps no run suspended. Where others use a resource too, the bookings prove nothing,
+ * and a load value lags: so there the victims that stay suspended must cover all that is borrowed. */
 static bool is_in_use(const struct gauge *gauge, void *victim)
 {
-    bool matters = gauge->resource->centry->relation == RELATION_EXCL ||
-                   resource_is_freed(gauge->resource, ((const struct allocation *)victim)->lent);
-    return matters && gauge->meter->borrowed > 0 && gauge_is_exceeded_by(gauge, gauge->meter->used);
+    const struct meter *meter = gauge->meter;
+    bool is_lent = resource_is_freed(gauge->resource, ((const struct allocation *)victim)->lent);
+    return meter->borrowed > 0 && (gauge_is_exceeded_by(gauge, meter->used) ||
+                                   (is_lent && gauge->load && meter->borrowed > meter->yielded + ROUNDING));
 }
 
 static bool has_room(struct sched *sched, struct allocation *victim)

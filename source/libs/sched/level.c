@@ -1,5 +1,6 @@
 #include "sched/level.h"
 
+#include "base/number.h"
 #include "sched/maps.h"
 #include "sched/resource.h"
 #include "sched/stock.h"
@@ -12,11 +13,23 @@ void level_clear(struct level *level)
     threads_clear(level);
 }
 
+/* A sensor may find less than nothing free of a consumable, which no request or capacity can say. */
+static const struct resource *read_overdrawn(const struct sched *sched, const char *pair, struct value *ret)
+{
+    const struct resource *resource = resource_named(sched, pair);
+    *ret = (struct value){ pair_value(pair) };
+    return resource && resource->centry->consumable && parse_quantity(ret->text, &ret->number) && ret->number < 0
+               ? resource
+               : NULL;
+}
+
 static void set_values(struct sched *sched, struct level *level, bool as_load, const struct strv *pairs)
 {
     EACH (char, pair, pairs) {
         struct value value;
         const struct resource *resource = resource_use_pair(sched, pair, &value);
+        if (!resource && as_load)
+            resource = read_overdrawn(sched, pair, &value);
         struct stock *stock = resource ? stock_get(level, resource) : NULL;
         if (stock)
             *(as_load ? &stock->load : &stock->fixed) = value;

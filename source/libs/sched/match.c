@@ -187,8 +187,8 @@ static uint32_t slots_under(const struct sched *sched, const struct site *site, 
     const struct stock *stock = stock_at(bid->level, want->resource);
     if (!centry->consumable || bid->offer.source == 'f' || !bid->has_capacity)
         return centry_number_fits(centry, amount, left) ? UNLIMITED : 0;
-    return want_slots_in(want, bid->offer.source == 'l' ? left + stock->meter.yielded - meter_trial(&stock->meter, site)
-                                                        : left);
+    return want_slots_in(
+        want, bid->offer.source == 'l' ? left + stock->meter.unloaded - meter_trial(&stock->meter, site) : left);
 }
 
 /* A job in an advance reservation cannot ask for what exists only as a capacity that the reservation has no part of. */

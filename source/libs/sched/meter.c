@@ -66,6 +66,8 @@ void meter_book(const struct sched *sched, struct meter *meter, const struct all
         return;
     if (booking == BOOK_YIELD)
         add_to(&meter->yielded, -amount);
+    if (booking == BOOK_YIELD && holder->yields_load)
+        add_to(&meter->unloaded, -amount);
     if (booking != BOOK_TRIAL && holder->borrows)
         add_to(&meter->borrowed, amount);
     if (booking == BOOK_TRIAL || holder->holding == HELD_BY_RUN)

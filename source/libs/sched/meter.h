@@ -22,6 +22,7 @@ struct gauge {
     double capacity;
     char level;       /* g, h or q; p for a parallel environment, l for a quota, and a for an advance reservation */
     const char *name; /* of that */
+    const struct value *load; /* if the level reports one, as a licence server does: what is really free */
 };
 typedef bool gauge_test(const struct gauge *gauge, void *context);
 

@@ -1,6 +1,7 @@
 #include "sched/preempt.h"
 
 #include "sched/allocation.h"
+#include "sched/line.h"
 #include "sched/match.h"
 #include "sched/outlook.h"
 #include "sched/tiers.h"
@@ -18,30 +19,42 @@ static bool may_preempt(struct sched *sched, struct category *category, const st
            !outlook_obstacle(sched, category, &outlook);
 }
 
-/* A victim that is suspended already is in any queue's reach, or it would shield the run that has displaced it. */
-static void list_candidates(struct sched *sched, const struct tier *tier, struct buf *out)
+/* A victim that is suspended already is in any queue's reach, or it would shield the run that has displaced it.
+ * Nobody gains if a job displaces one of its owner's with the same request. */
+static void list_candidates(struct sched *sched, const struct sched_job *job, const struct tier *tier, struct buf *out)
 {
     sched->work += sched->allocations.count;
     EACH (struct allocation, run, &sched->allocations) {
         struct victim victim = { run };
-        if (!run->advance && (run->lent || tier_is_above(tier, run)) &&
+        if (!run->advance &&
+            (run->lent || (tier_is_above(tier, run) && run->job != job && run->category != job->category)) &&
             sched->hooks.judge_victim(&victim, sched->hooks.context))
             buf_append(out, &victim, sizeof victim);
     }
 }
 
-static struct allocation *place_in_tier(struct sched *sched, struct category *category, const struct tier *tier,
+static struct allocation *place_in_tier(struct sched *sched, const struct sched_job *job, const struct tier *tier,
                                         struct buf *victims)
 {
     AUTO(vec_free) struct vec among = { 0 };
     AUTO(buf_free) struct buf candidates = { 0 };
     EACH (struct instance, instance, &sched->open)
-        if (instance->tier == tier && match_is_candidate(sched, category, instance))
+        if (instance->tier == tier && match_is_candidate(sched, job->category, instance))
             vec_push(&among, instance);
     sched->work += sched->open.count / 8;
     if (among.count)
-        list_candidates(sched, tier, &candidates);
-    return candidates.size ? victims_choose(sched, category->first, &among, &candidates, victims) : NULL;
+        list_candidates(sched, job, tier, &candidates);
+    return candidates.size ? victims_choose(sched, job, &among, &candidates, victims) : NULL;
+}
+
+static const struct sched_job *first_that_may(struct sched *sched, const struct category *category)
+{
+    const struct sched_job *job = category->first;
+    for (; job && !sched->hooks.may_preempt(job, sched->hooks.context); job = line_next(job)) {
+        sched->has_put_off_attempt = true;
+        sched->work++;
+    }
+    return job;
 }
 
 struct allocation *preempt_place(struct sched *sched, struct category *category, struct buf *victims)
@@ -54,10 +67,11 @@ struct allocation *preempt_place(struct sched *sched, struct category *category,
     }
     struct allocation *best = NULL;
     uint64_t work = sched->work;
+    const struct sched_job *job = first_that_may(sched, category);
     tiers_refresh(sched);
-    EACH (struct tier, tier, &sched->tiers) {
+    EACH (struct tier, tier, job ? &sched->tiers : &(struct vec){ 0 }) {
         AUTO(buf_free) struct buf own = { 0 };
-        struct allocation *allocation = place_in_tier(sched, category, tier, &own);
+        struct allocation *allocation = place_in_tier(sched, job, tier, &own);
         if (allocation && (!best || victims_are_fewer(&own, victims))) {
             allocation_free(best);
             best = TAKE(allocation);

@@ -4,7 +4,7 @@
 
 #include "sched/state.h"
 
-/* For the first job of a category that does not fit, under PREEMPT. */
+/* Under PREEMPT, for a category that does not fit: for the first of its jobs that may pre-empt. */
 struct allocation *preempt_place(struct sched *sched, struct category *category, struct buf *victims);
 /* In any queue, and in the place of some of the candidates. */
 struct allocation *preempt_place_by_hand(struct sched *sched, const struct sched_job *job, const struct buf *candidates,

@@ -205,8 +205,10 @@ void quotas_describe(struct sched *sched, void (*visit)(const struct quota_use *
                 AUTO(buf_free) struct buf used = { 0 }, most = { 0 };
                 if (tally->meters[i].used <= 0)
                     continue;
-                format_amount(centry, tally->meters[i].used, &used);
-                format_amount(centry, limit_on(sched, limit, tally->node), &most);
+                const struct meter *meter = &tally->meters[i];
+                double limit_here = limit_on(sched, limit, tally->node); /* what is lent is booked twice */
+                format_amount(centry, MIN(meter->used, MAX(limit_here, meter->used - meter->borrowed)), &used);
+                format_amount(centry, limit_here, &most);
                 memcpy(use.holders, tally->key.holders, sizeof use.holders);
                 use.used = used.data;
                 use.limit = most.data;

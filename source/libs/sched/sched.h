@@ -85,6 +85,7 @@ struct allocation {
     enum displacement lent;   /* 0 unless it is one */
     bool borrows;             /* it has pre-empted, and so may be booked beyond a capacity */
     enum displacement yields; /* on trial; 0 outside one */
+    bool yields_load;         /* with that: the load values still show its use */
     double priority, tickets[POLICY_COUNT];
     uint32_t slots, count;
     uint32_t place; /* in sched->allocations */
@@ -115,6 +116,7 @@ struct sched_hooks {
                                  void *context);
     /* Fills in what would become of a run; false if it cannot give way now. Without this, none does. */
     bool (*judge_victim)(struct victim *victim, void *context);
+    bool (*may_preempt)(const struct sched_job *job, void *context); /* needed with that */
     void *context;
 };
 

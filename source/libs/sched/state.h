@@ -25,6 +25,7 @@ struct meter {
     double used, trial;
     double borrowed; /* of what is used, by runs that have pre-empted */
     double yielded;  /* on trial, by victims; it is not in `used` meanwhile */
+    double unloaded; /* of that, what the load values will show as free */
     struct timeline *timeline;
 };
 

@@ -42,6 +42,8 @@ static bool fits(struct search *search)
 
 static void set_yield(struct search *search, const struct candidate *candidate, bool yields)
 {
+    /* What an earlier job has taken from it is gone, whatever the bookings say. */
+    candidate->victim.allocation->yields_load = !candidate->victim.costs_nothing;
     booking_set_yield(search->sched, candidate->victim.allocation, yields ? candidate->victim.how : 0);
 }
 

@@ -96,3 +96,38 @@ run qmod -p 10 7 t
 await_state 10 r
 await_gone 7
 check 'it has ended as preempted' 'qstat -s f -u alice | grep "^ *7 .*preempted"'
+quietly qdel 10
+drained
+
+echo '== the job waits until the suspend_method has ended'
+set_sched params PREEMPT=true
+printf '#!/bin/sh\ntouch /srv/home/alice/asked\nuntil [ -e /srv/home/alice/returned ]; do sleep 0.1; done\n' | file method.sh
+quietly qconf -mattr queue suspend_method "$PWD/method.sh" low.q
+submit alice -q low.q -l vcs=1 hold.sh
+await 'test -s pid.11'
+submit bob -q all.q -l vcs=1 hold.sh
+await 'test -e asked'
+kill_on node2 execd
+on_host node2 sge_execd >/dev/null 2>&1
+await all_hosts_report
+run states 12
+touch returned
+await_state 12 r
+quietly qdel 11 12
+drained
+
+echo '== a job that fails after it has pre-empted does not do so again'
+submit alice -q low.q -r y -l vcs=1 hold.sh
+await 'test -s pid.13'
+submit bob -q all.q -l vcs=1 -o /dev/null -j y -b y 'exit 99'
+await_state 13 Rr
+await 'qstat -why 14 | grep "in line"'
+MASK='/pre-empts/!d' run qstat -why 14
+run records_of 13
+MASK='s/^[^ ]* [^ ]* //' run qconf -shistory 13
+
+echo '== a host that does not confirm new limits'
+kill -STOP "$(pid_on node2 execd)"
+run qalter -when now -l h_rt=600 13
+kill -CONT "$(pid_on node2 execd)"
+run qalter -when now -l h_rt=48:00:00 13

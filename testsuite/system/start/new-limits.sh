@@ -64,7 +64,8 @@ await_gone "$job"
 echo '# a change that execd never read'
 start : -l h_rt=600,h=node1
 kill -STOP "$(pid_on node1 execd)"
-change -mods l_hard h_rt 1
+qalter -when now -mods l_hard h_rt 1 "$job" >/dev/null &
+await 'qstat -j "$job" | grep "h_rt=1$\|h_rt=1,"'
 kill_on node1 execd
 on_host node1 sge_execd >/dev/null 2>&1
 ends
