@@ -8,10 +8,12 @@
 #define HOST_SLOTS 3
 
 static bool is_on;
-static bool is_by_hand; /* while such a request is served */
+static bool was_named[MOST_JOB_ID]; /* as a victim of qmod -p, so any job may take what it has lent */
+static bool is_by_hand;             /* while such a request is served */
 
 void preemption_set_up(void)
 {
+    memset(was_named, 0, sizeof was_named);
     if (!(is_on = one_in(3)))
         return;
     PUT(KIND_COMPLEX, "lic", "shortcut", "lic", "type", "INT", "relop", "<=", "requestable", "YES", "consumable", "JOB",
@@ -52,6 +54,7 @@ void preemption_act(void)
     if (!is_on || !running)
         return;
     if (waiting && one_in(2)) {
+        was_named[job_id(running)] = true;
         job_facts[job_id(running)].may_repeat |= action.force;
         strv_push_owned(&action.targets, xasprintf("%u", job_id(waiting)));
     } else if (!job_request(running)->reservation && !job_request(running)->together) {
@@ -100,7 +103,7 @@ static void check_victims(const struct run *run)
         if (!victim)
             continue;
         EXPECT(competes(run, victim), "job %s is pre-empted for nothing that job %u needs", name, run->record.job);
-        EXPECT(is_by_hand || victim->record.preempted_by.count > 1 || !slots_in(victim, "top", NULL),
+        EXPECT(is_by_hand || was_named[victim->record.job] || !slots_in(victim, "top", NULL),
                "job %s is pre-empted by its equal", name);
     }
 }
@@ -138,7 +141,7 @@ void preemption_check(void)
     const struct run *run;
     for (uint32_t id = 0; is_on && (job = core_next_job(sim.core, &id));) {
         LIST_FOREACH (run, &job->runs, of_job) {
-            if (run->record.awaited.size)
+            if (run->record.awaited.size || run->allocation->advance) /* the second may outlast its reservation */
                 continue;
             licences += has_given_up(run, "lic") ? 0 : licences_of(run);
             for (size_t i = 0; i < HOSTS && !run->allocation->lent; i++)

@@ -91,8 +91,6 @@ static void displace(struct core *core, const struct victim *victim, const char 
 {
     struct run *run = victim->allocation->owner;
     AUTO(freep) char *reason = xasprintf("pre-empted by job %s", by);
-    if (run_is_ending(run))
-        return;
     core_log(core, LOG_LEVEL_INFO, "job %s is %s", task_name(run->job, run->record.task).text, reason);
     note_in_history(core, run, by, who);
     note_preemptor(core, &run->record, by);
@@ -122,13 +120,15 @@ void preempt_for(struct core *core, struct run *run, const struct buf *victims, 
 {
     struct task_name name = task_name(run->job, run->record.task);
     run->waits_since_usec = core->uptime_usec;
+    run->record.borrows = run->allocation->borrows;
     run->record.by_hand = who && victims->size;
-    VICTIMS_EACH(victim, victims)
-    {
+    VICTIMS_EACH (victim, victims) {
         const struct run *other = victim->allocation->owner;
         uint64_t id = other->record.id;
-        strv_push(&run->record.preempted, task_name(other->job, other->record.task).text);
-        displace(core, victim, name.text, who);
+        if (!run_is_ending(other)) {
+            strv_push(&run->record.preempted, task_name(other->job, other->record.task).text);
+            displace(core, victim, name.text, who);
+        }
         if (is_in_the_way(run_find(core, id)))
             buf_append(&run->record.awaited, &id, sizeof id);
     }
@@ -166,7 +166,7 @@ void run_restore_booking(struct sched *sched, const struct run *run, struct allo
 {
     if (run->record.changes.count)
         sched_amend(sched, allocation, allocation_request(allocation), run->terms->seconds, NULL);
-    if (run->record.preempted.count)
+    if (run->record.borrows)
         sched_restore_borrower(sched, allocation);
     if (run->record.suspended)
         sched_set_stopped(sched, allocation, true);

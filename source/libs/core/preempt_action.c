@@ -71,13 +71,15 @@ static int list_victims(struct core *core, const struct action *action, const ch
 static void announce(struct core *core, struct caller caller, const struct job *job, const struct buf *victims)
 {
     struct task_name own = task_name(job, taskset_first_ready(&job->tasks));
-    VICTIMS_EACH(victim, victims)
-    {
+    bool has_any = false;
+    VICTIMS_EACH (victim, victims) {
         const struct run *run = victim->allocation->owner;
         struct task_name name = task_name(run->job, run->record.task);
-        reply(core, caller, 0, REPLY_PREEMPTED, "%s%s%s", caller.who->user, name.text, own.text);
+        has_any |= !run_is_ending(run);
+        if (!run_is_ending(run))
+            reply(core, caller, 0, REPLY_PREEMPTED, "%s%s%s", caller.who->user, name.text, own.text);
     }
-    if (victims->size == 0)
+    if (!has_any)
         reply(core, caller, 0, REPLY_PREEMPTOR_FITS, "%s", own.text);
 }
 

@@ -58,6 +58,7 @@ static const struct field run_record_fields[] = {
     MEMBER(38, struct run_record, changes,            codec_resource_changes),
     MEMBER(39, struct run_record, lent,               codec_u32),
     MEMBER(40, struct run_record, by_hand,            codec_bool),
+    MEMBER(41, struct run_record, borrows,            codec_bool),
 };
 /* clang-format on */
 

@@ -143,6 +143,7 @@ struct run_record {
     uint64_t displaced_usec;  /* the last time */
     struct strv preempted_by; /* the latest last */
     struct strv preempted;
+    bool borrows;       /* as in its allocation */
     bool by_hand;       /* it was started by qmod -p, which the scheduler does not undo */
     struct buf awaited; /* the ids of the victims that must end or stop first. With any, its order has not been sent */
     bool amendable;     /* its hosts can change its limits */

@@ -145,7 +145,8 @@ static void name_predecessors(const struct core *core, const struct job *job, st
 static bool is_displaced_or_waits(const struct job *job)
 {
     const struct run *run = LIST_FIRST(&job->runs);
-    return job->run_count == 1 && (run->record.lent || run->record.displacement || run->record.awaited.size);
+    return job->run_count == 1 &&
+           (run->record.lent || run->record.displacement || (run->record.awaited.size && run->record.preempted.count));
 }
 
 /* All that keeps it out of line, since mending one cause would not be enough. */
