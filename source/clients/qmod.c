@@ -87,6 +87,8 @@ static int set_until(UNUSED const struct flag *flag, const char *value, void *se
     const char *duration = value + (*value == '+');
     size_t digits = strspn(value, DIGITS);
     double seconds;
+    if (date_parse_sortable(value, until_usec))
+        return 0;
     if (digits >= strlen("MMDDhhmm")) {
         if (date_parse(value, until_usec, err) == 0)
             return 0;
@@ -95,9 +97,10 @@ static int set_until(UNUSED const struct flag *flag, const char *value, void *se
     }
     if (!parse_duration(duration, &seconds) || seconds < 1 || isinf(seconds) ||
         (!parse_double(duration, &(double){ 0 }) && parse_size(duration, &(double){ 0 })))
-        return error_set(
-            err, -EINVAL,
-            "error: -until takes [[CC]YY]MMDDhhmm[.SS], or a time such as 30min, 2h or 1:30:00; not \"%s\"", value);
+        return error_set(err, -EINVAL,
+                         "error: -until takes YYYY-MM-DD [hh:mm[:ss]], [[CC]YY]MMDDhhmm[.SS], or a time such as 30min, "
+                         "2h or 1:30:00; not \"%s\"",
+                         value);
     *until_usec = now_usec() + seconds_to_usec(seconds);
     return 0;
 }

@@ -4,7 +4,8 @@
 #include "model/complex.h"
 #include "users.h"
 
-#define POWER_SAVING "POWER_OFF_PROGRAM=/off,POWER_ON_PROGRAM=/on,POWER_IDLE_TIME=60,POWER_TIMEOUT=150"
+#define OFF_TIME "POWER_OFF_TIME=66" /* an execd here takes up to 20 s to stop */
+#define POWER_SAVING "POWER_OFF_PROGRAM=/off,POWER_ON_PROGRAM=/on,POWER_IDLE_TIME=60,POWER_TIMEOUT=150," OFF_TIME
 #define CRASH_ODDS 600
 #define AT_A_TIME 3
 

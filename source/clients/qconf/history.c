@@ -6,21 +6,6 @@
 #include "hosts.h"
 #include "qconf.h"
 
-#include <time.h>
-
-/* As the listing has it, or less of it. */
-static bool parse_sortable_date(const char *text, uint64_t *ret_usec)
-{
-    static const char *const forms[] = { "%F %T", "%FT%T", "%F %R", "%FT%R", "%F" };
-    for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
-        struct tm date = { 0 };
-        char classic[32];
-        if (streq(strptime(text, forms[i], &date), "") && strftime(classic, sizeof classic, "%Y%m%d%H%M.%S", &date))
-            return date.tm_year >= 0 && date_parse(classic, ret_usec, &(struct error){ 0 }) == 0;
-    }
-    return false;
-}
-
 static int take_since(UNUSED const struct flag *flag, const char *value, void *request, struct error *err)
 {
     uint64_t *since_usec = &((struct audit_request *)request)->since_usec;
@@ -28,7 +13,7 @@ static int take_since(UNUSED const struct flag *flag, const char *value, void *r
     if (pattern_match("[0-9]*[dhs]|[0-9]*min", value) && parse_duration(value, &seconds)) {
         uint64_t now = now_usec();
         *since_usec = now - MIN(seconds_to_usec(seconds), now);
-    } else if (!parse_sortable_date(value, since_usec) && date_parse(value, since_usec, err) < 0) {
+    } else if (!date_parse_sortable(value, since_usec) && date_parse(value, since_usec, err) < 0) {
         return error_set(err, -EINVAL,
                          "error: -since takes YYYY-MM-DD [hh:mm[:ss]], [[CC]YY]MMDDhhmm[.SS], or a time ago such as "
                          "2d, 3h or 30min; not \"%s\"",
@@ -65,9 +50,10 @@ static void show_line(const struct audit_entry *entry)
     buf_puts(&line, date_format(entry->usec, DATE_SORTABLE).text);
     put_word(&line, " ", text_or(entry->user, AUDIT_QMASTER));
     put_word(&line, "@", entry->host);
-    put_word(&line, " ", entry->action);
+    buf_putc(&line, ' ');
+    text_append_printable(&line, text_or(entry->action, "?"));
     put_word(&line, " ", entry->kind);
-    put_word(&line, " ", entry->object);
+    put_word(&line, " ", streq(entry->object, entry->kind) ? NULL : entry->object);
     put_word(&line, " tasks ", entry->tasks);
     put_word(&line, " of ", entry->owners);
     if (entry->key && (entry->old || entry->new)) {

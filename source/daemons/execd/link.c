@@ -36,6 +36,7 @@ static void send_report(struct execd *execd, enum message type)
         report.is_first = !execd->was_confirmed;
         report.attaches = report.amends = report.reboots = true;
         report.last_reboot = reboot_last_obeyed(execd);
+        report.is_rebooting = reboot_is_under_way(execd);
         report.full_name = xstrdup(execd->cell.full_host);
     }
     amendment_list_fixed_limits(execd, &report.fixed_limits);

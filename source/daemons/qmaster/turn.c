@@ -71,7 +71,7 @@ void turns_make_core(struct master *master)
     struct core_output output = { observe,         execd_send_order,  execd_send_wish,      client_reply,
                                   client_accepted, client_finished,   store_read_script,    verifier_post,
                                   master,          class_read_values, execd_send_amendment, execd_send_reboot,
-                                  power_post };
+                                  power_post,      power_can_run,     execd_ask_for_report };
     uint64_t seed;
     random_fill(&seed, sizeof seed);
     master->core = core_new(master->cell.host, output, seed);

@@ -113,3 +113,15 @@ int date_parse(const char *text, uint64_t *ret_usec, struct error *err)
     *ret_usec = result > 0 ? (uint64_t)result * USEC_PER_SEC : 1;
     return 0;
 }
+
+bool date_parse_sortable(const char *text, uint64_t *ret_usec)
+{
+    static const char *const forms[] = { "%F %T", "%FT%T", "%F %R", "%FT%R", "%F" };
+    for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+        struct tm date = { 0 };
+        char classic[32];
+        if (streq(strptime(text, forms[i], &date), "") && strftime(classic, sizeof classic, "%Y%m%d%H%M.%S", &date))
+            return date.tm_year >= 0 && date_parse(classic, ret_usec, &(struct error){ 0 }) == 0;
+    }
+    return false;
+}

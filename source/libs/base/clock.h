@@ -37,3 +37,5 @@ struct date_text date_format(uint64_t usec, enum date_style style);
 uint64_t date_step_usec(enum date_style style);
 /* Parses [[CC]YY]MMDDhhmm[.SS] in local time. */
 int date_parse(const char *text, uint64_t *ret_usec, struct error *err);
+/* Parses YYYY-MM-DD [hh:mm[:ss]] in local time. */
+bool date_parse_sortable(const char *text, uint64_t *ret_usec);

@@ -39,8 +39,8 @@ void closure_change(struct core *core, struct host_state *state, const struct id
     closure_save(core, state);
     closure_apply(core, state);
     audit_note(core, who, "host", state->host.name, action, detail);
-    core_log(core, state->record.sickness ? LOG_LEVEL_WARNING : LOG_LEVEL_INFO, "host %s: %s%s%s", state->host.name,
-             action, detail ? ": " : "", text_or(detail, ""));
+    core_log(core, state->record.sickness ? LOG_LEVEL_WARNING : LOG_LEVEL_INFO, "%s host %s%s%s", action,
+             state->host.name, detail ? ": " : "", text_or(detail, ""));
 }
 
 void closure_alert(struct core *core, const struct host_state *state, const char *format, ...)
@@ -67,7 +67,8 @@ void closures_tick(struct core *core)
     if (core->host_list.count < map_count(&core->catalog.objects[KIND_HOST])) /* which has the global one too */
         return;
     EACH (struct host_state, state, &core->host_list) {
-        if ((!state->record.has_registered && !state->is_closed && !state->record.reboot.stage) ||
+        if ((!state->record.has_registered && !state->is_closed && !state->record.reboot.stage &&
+             !state->record.drain.author) ||
             catalog_find(&core->catalog, KIND_HOST, state->host.name))
             continue;
         struct spool_key key = key_of(state);

@@ -120,6 +120,7 @@ struct registration {
     uint64_t last_reboot;   /* the id of the last such order that was obeyed since the host booted */
     enum health health;
     const char *sickness;
+    bool is_rebooting; /* the program of that order still runs */
 };
 
 /* Makes it, if need be. */
@@ -137,7 +138,8 @@ void core_host_load(struct core *core, struct exec_host *host, const struct strv
 void core_host_health(struct core *core, struct exec_host *host, enum health health, const char *reason);
 /* A host with a shadow master is not switched off. */
 void core_host_has_shadow(struct exec_host *host, bool has_shadow);
-void core_reboot_failed(struct core *core, struct exec_host *host, const struct reboot_order *order);
+/* The program has failed; or, without a failure, one that an earlier execd started has ended. */
+void core_reboot_ended(struct core *core, struct exec_host *host, const struct reboot_order *order);
 void core_run_ready(struct core *core, struct exec_host *host, uint64_t id);
 void core_run_progress(struct core *core, struct exec_host *host, const struct run_report *report);
 void core_run_result(struct core *core, struct exec_host *host, const struct run_report *report);

@@ -89,4 +89,7 @@ struct core_output {
     void (*reboot)(const struct exec_host *host, const struct reboot_order *order, void *context);
     /* Runs a power program for those hosts. It is answered later, by core_power_called(). */
     void (*power)(const char *program, const struct strv *hosts, bool on, void *context);
+    bool (*can_run)(const char *program, void *context); /* NULL if any can */
+    /* Has a host that is connected say something soon. It may be NULL. */
+    void (*ask_for_report)(const struct exec_host *host, void *context);
 };

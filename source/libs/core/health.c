@@ -22,7 +22,7 @@ void core_host_health(struct core *core, struct exec_host *host, enum health hea
         return;
     }
     record->sick_usec = sickness ? core->now_usec : 0;
-    closure_change(core, state, NULL, sickness ? "sick" : "well", sickness);
+    closure_change(core, state, NULL, sickness ? "closed the sick" : "reopened the healthy", sickness);
 }
 
 void health_tick(struct core *core)

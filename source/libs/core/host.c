@@ -30,6 +30,13 @@ static const struct field host_record_fields[] = {
     ROW(21, power.on_program,   codec_string),
     ROW(22, power.failure,      codec_string),
     ROW(23, power.load,         codec_strings),
+    ROW(24, power.is_early,     codec_bool),
+    ROW(25, power.is_unused,    codec_bool),
+    ROW(26, power.settings,     codec_string),
+    ROW(27, drain.reason,       codec_string),
+    ROW(28, drain.author,       codec_string),
+    ROW(29, drain.since_usec,   codec_u64),
+    ROW(30, drain.until_usec,   codec_u64),
 };
 /* clang-format on */
 const struct object_type host_record_type =
@@ -51,7 +58,7 @@ struct exec_host *core_host(struct core *core, const char *name)
     struct exec_host *host = map_get(&core->hosts, name);
     if (!host) {
         struct host_state *state = xcalloc(1, sizeof *state);
-        state->busy_usec = state->reboot_usec = state->power_usec = core->uptime_usec;
+        state->busy_usec = state->reboot_usec = state->power_usec = state->stop_usec = core->uptime_usec;
         host = &state->host;
         host->name = xstrdup(name);
         host->heard_usec = core->uptime_usec;

@@ -33,6 +33,9 @@ struct power {
     uint64_t rests_usec; /* after a failure it is left alone until then */
     bool called;         /* the program of this stage has ended */
     bool has_failed;     /* the administrator has been told, and need not be again */
+    bool is_early;       /* it is switched on while it may still be going down, so the call may have to be repeated */
+    bool is_unused;      /* it was switched on, and has run no job since */
+    char *settings;      /* those under which it failed */
     char *on_program;    /* as it was set when qmaster switched the host off */
     char *failure;
     struct strv load; /* its last report */
@@ -45,6 +48,7 @@ struct host_record {
     uint64_t sick_usec;
     struct reboot reboot;
     struct power power;
+    struct closure drain; /* with an author, its new queue instances are disabled like this */
     struct buf unknown;
 };
 DECLARE_OBJECT(host_record)
@@ -59,7 +63,9 @@ struct host_state {
     bool has_shadow;   /* as it last reported: a sge_shadowd runs there */
     bool is_closed;    /* as the scheduler was last told */
     bool is_calling;   /* a power program runs for it */
+    bool is_asked;     /* for a sign of life, in this stage */
     uint64_t busy_usec, reboot_usec, power_usec;
+    uint64_t stop_usec; /* when POWER_OFF_PROGRAM last ended for it */
 };
 
 static inline struct host_state *host_state(const struct exec_host *host)

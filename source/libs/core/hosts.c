@@ -77,7 +77,7 @@ void core_host_disconnected(struct core *core, struct exec_host *host)
     if (host_is_excused(host)) /* POWER_OFF_TIME counts from here */
         core_host_heard(core, host);
     else
-        audit_note(core, NULL, "host", host->name, "gone", NULL);
+        audit_note(core, NULL, "host", host->name, "lost contact with", NULL);
     host->absence = ABSENCE_GONE;
     host->link = NULL;
     save_usage(core, host);
@@ -168,7 +168,8 @@ static void follow_registration(struct core *core, struct host_state *state, con
     }
     core_host_health(core, host, registration->health, registration->sickness);
     power_note_registration(core, state);
-    reboot_note_registration(core, state, registration->last_reboot);
+    if (!registration->is_rebooting)
+        reboot_note_registration(core, state, registration->last_reboot);
     if (registration->is_first && !was_away)
         queue_states_start_over(core, host->name);
 }
@@ -180,7 +181,7 @@ void core_host_registered(struct core *core, struct exec_host *host, void *link,
     bool was_missed = host->absence && !host_is_excused(host);
     emit(core, (struct core_event){ was_missed ? CORE_MILESTONE : CORE_LOG, .level = LOG_LEVEL_INFO, .text = news });
     if (was_missed)
-        audit_note(core, NULL, "host", host->name, "back", NULL);
+        audit_note(core, NULL, "host", host->name, "regained contact with", NULL);
     host->absence = ABSENCE_NONE;
     host->link = link;
     text_replace(&host->incarnation, registration.incarnation);
@@ -262,6 +263,7 @@ void core_run_result(struct core *core, struct exec_host *host, const struct run
     if (run || part)
         run_note_unbound(core, run ? run : part->run, host, report->unbound);
     host_state(host)->busy_usec = core->uptime_usec; /* no tick may have seen a short run */
+    host_state(host)->record.power.is_unused = false;
     if (run && run_awaits_go(run)) {
         end_before_go(core, run, report);
     } else if (run && !LIST_EMPTY(&run->parts)) { /* the host keeps the result until they have ended too */

@@ -110,6 +110,7 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
     uint64_t last_reboot;
     uint32_t reboot_actions;          /* under way */
     struct power_rate power_rates[2]; /* off, and on */
+    bool lacks_on_program;            /* and the log says so */
     uint64_t next_wake_plan_usec;
     uint64_t planned_event; /* the last before the last plan */
     uint32_t planned_jobs;  /* that waited then */

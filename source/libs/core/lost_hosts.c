@@ -84,7 +84,7 @@ static void log_loss(struct core *core, struct exec_host *host)
     LIST_FOREACH (run, &host->runs, of_host)
         count++;
     host->absence = ABSENCE_LOST;
-    audit_note(core, NULL, "host", host->name, "lost", NULL);
+    audit_note(core, NULL, "host", host->name, "gave up the lost", NULL);
     core_log(core, LOG_LEVEL_WARNING,
              "the host %s is lost: it has been silent for longer than max_unheard; jobs on it: %u", host->name, count);
 }

@@ -10,6 +10,7 @@
 
 #define REST_USEC (3600 * USEC_PER_SEC) /* after a failure */
 #define RATE_USEC (60 * USEC_PER_SEC)
+#define ANSWER_SECONDS 5
 #define MOST_HOSTS_A_CALL 1000
 
 static const struct power_params *params_of(const struct core *core)
@@ -46,7 +47,7 @@ static void enter(struct core *core, struct host_state *state, enum power_stage 
     struct power *power = &state->record.power;
     power->stage = stage;
     power->since_usec = core->now_usec;
-    power->called = state->is_calling = false;
+    power->called = power->is_early = state->is_calling = state->is_asked = false;
     state->power_usec = state->busy_usec = core->uptime_usec;
     if (stage == POWER_ON) {
         strv_free(&power->load);
@@ -57,7 +58,28 @@ static void enter(struct core *core, struct host_state *state, enum power_stage 
     closure_change(core, state, NULL, action, detail);
 }
 
-/* It is tried again after a rest, and mailed only the first time. */
+static char *describe_settings(const struct core *core)
+{
+    const struct power_params *params = params_of(core);
+    struct buf text = { 0 };
+    buf_printf(&text, "%s %s %.0f %u %u %u %u", text_or(params->off_program, ""), text_or(params->on_program, ""),
+               params->idle_time.value, params->timeout_seconds, params->off_seconds, params->off_rate,
+               params->on_rate);
+    EACH (char, pattern, &params->exempt)
+        buf_printf(&text, " %s", pattern);
+    return text.data;
+}
+
+/* After a failure, and until the settings change. */
+static bool rests(const struct core *core, const struct host_state *state)
+{
+    if (core->now_usec >= state->record.power.rests_usec)
+        return false;
+    AUTO(freep) char *settings = describe_settings(core);
+    return streq(settings, state->record.power.settings);
+}
+
+/* It is tried again after a rest, and mailed only the first time. One that has not come up is switched off. */
 static void give_up(struct core *core, struct host_state *state, const char *cause)
 {
     struct power *power = &state->record.power;
@@ -67,7 +89,13 @@ static void give_up(struct core *core, struct host_state *state, const char *cau
                       on ? "come up" : "gone off", cause);
     power->has_failed = true;
     power->rests_usec = core->now_usec + REST_USEC;
-    enter(core, state, on ? POWER_FAILED : POWER_ON, on ? "power-on failed" : "power-off failed", cause);
+    free(power->settings);
+    power->settings = describe_settings(core);
+    enter(core, state, on ? POWER_FAILED : POWER_ON, on ? "failed to power on" : "failed to power off", cause);
+    if (on && (!params_of(core)->off_program || is_exempt(core, state))) {
+        power->called = true;
+        closure_save(core, state);
+    }
 }
 
 /* ---- Deciding */
@@ -84,10 +112,51 @@ static bool take_from_rate(struct core *core, bool on)
     return true;
 }
 
+static bool can_be_switched_on(const struct host_state *state)
+{
+    const struct power *power = &state->record.power;
+    return power->stage == POWER_OFF || (power->stage == POWER_STOPPING && power->called);
+}
+
+static void begin_start(struct core *core, struct host_state *state, const char *cause)
+{
+    struct power *power = &state->record.power;
+    bool is_early = power->stage == POWER_STOPPING ||
+                    (power->has_failed && !has_passed(core, state->stop_usec, params_of(core)->off_seconds));
+    enter(core, state, POWER_STARTING, "began to power on", cause);
+    power->is_early = is_early;
+    power->is_unused = true;
+    closure_save(core, state);
+}
+
 static void switch_on(struct core *core, struct host_state *state, const char *cause)
 {
-    if (state->record.power.stage == POWER_OFF && take_from_rate(core, true))
-        enter(core, state, POWER_STARTING, "powering on", cause);
+    if (can_be_switched_on(state) && take_from_rate(core, true))
+        begin_start(core, state, cause);
+}
+
+bool power_retry(struct core *core, struct host_state *state)
+{
+    struct power *power = &state->record.power;
+    if (power->stage != POWER_FAILED)
+        return false;
+    power->rests_usec = 0;
+    if (power->called)
+        begin_start(core, state, "it is tried again");
+    else
+        closure_save(core, state);
+    return true;
+}
+
+static bool can_switch_on_again(struct core *core)
+{
+    const char *program = params_of(core)->on_program;
+    bool lacks = core->output.can_run && !core->output.can_run(program, core->output.context);
+    if (lacks && !core->lacks_on_program)
+        core_log(core, LOG_LEVEL_ERROR, "POWER_ON_PROGRAM %s is missing, or cannot be run; no host is switched off",
+                 program);
+    core->lacks_on_program = lacks;
+    return !lacks;
 }
 
 /* No job would bring back one that has no queue for it, and a person who has closed it may be at work there. */
@@ -103,7 +172,7 @@ static bool is_due_to_stop(const struct core *core, const struct host_state *sta
 {
     if (!switches_off(core) || state->is_closed || state->record.reboot.stage || !host_answers(core, &state->host) ||
         !host_is_idle(core, &state->host) || !has_passed(core, state->busy_usec, params_of(core)->idle_time.value) ||
-        core->now_usec < state->record.power.rests_usec)
+        rests(core, state))
         return false;
     const struct node *node = sched_node(core->sched, state->host.name);
     return node && (node_is_up(node) || !state->host.link) && has_open_queue(core, node) && !is_exempt(core, state);
@@ -115,7 +184,7 @@ static void switch_off(struct core *core, struct host_state *state)
     node_copy_own_load(sched_node(core->sched, state->host.name), &power->load);
     text_replace(&power->on_program, params_of(core)->on_program);
     power->execd_usec = state->host.started_usec;
-    enter(core, state, POWER_STOPPING, "powering off", NULL);
+    enter(core, state, POWER_STOPPING, "began to power off", NULL);
 }
 
 /* Long enough for a host that has just been told to go off. */
@@ -128,12 +197,13 @@ static void list_reserved(const struct core *core, struct map *ret)
 static void conclude(struct core *core, const struct map *wanted)
 {
     AUTO(map_free) struct map reserved = { 0 };
+    bool may_stop = switches_off(core) && can_switch_on_again(core);
     list_reserved(core, &reserved);
     EACH (struct host_state, state, &core->host_list) {
         if (map_get(wanted, state->host.name)) {
             state->busy_usec = core->uptime_usec;
             switch_on(core, state, "for waiting jobs");
-        } else if (!map_get(&reserved, state->host.name) && is_due_to_stop(core, state) &&
+        } else if (may_stop && !map_get(&reserved, state->host.name) && is_due_to_stop(core, state) &&
                    take_from_rate(core, false)) {
             switch_off(core, state);
         }
@@ -142,6 +212,36 @@ static void conclude(struct core *core, const struct map *wanted)
 
 /* ---- One host's course */
 
+/* POWER_OFF_PROGRAM runs for it, or is about to. */
+static bool is_being_switched_off(const struct host_state *state)
+{
+    const struct power *power = &state->record.power;
+    return (power->stage == POWER_STOPPING || power->stage == POWER_FAILED) && !power->called;
+}
+
+static void put_in_service(struct core *core, struct host_state *state, const char *detail)
+{
+    state->record.power.has_failed = false;
+    state->record.power.rests_usec = 0;
+    text_replace(&state->record.power.settings, NULL);
+    enter(core, state, POWER_ON, "powered on", detail);
+}
+
+/* A new execd, on a host that POWER_OFF_PROGRAM may yet take down. */
+static void follow_latecomer(struct core *core, struct host_state *state)
+{
+    struct power *power = &state->record.power;
+    bool is_calling = state->is_calling;
+    power->execd_usec = state->host.started_usec;
+    if (power->called) {
+        begin_start(core, state, "it has come up late");
+    } else if (power->stage == POWER_FAILED) {
+        enter(core, state, POWER_STOPPING, "began to power off", "it has come up too late");
+        state->is_calling = is_calling;
+    }
+    closure_save(core, state);
+}
+
 void power_note_registration(struct core *core, struct host_state *state)
 {
     struct power *power = &state->record.power;
@@ -149,18 +249,29 @@ void power_note_registration(struct core *core, struct host_state *state)
     state->busy_usec = core->uptime_usec;
     if (power->stage == POWER_ON)
         return;
-    if (power->stage == POWER_STOPPING && (is_same || !power->called)) /* it may yet go down */
+    if (is_same && (power->stage == POWER_STOPPING || power->is_early)) { /* it may yet go down */
+        state->is_asked = false;
         return;
+    }
+    if (is_being_switched_off(state) || (power->stage == POWER_FAILED && params_of(core)->off_program &&
+                                         !has_passed(core, state->stop_usec, params_of(core)->off_seconds))) {
+        follow_latecomer(core, state);
+        return;
+    }
     if (power->stage == POWER_OFF && is_same && /* only its connection was gone, or else it has slept */
         core->now_usec < power->since_usec + params_of(core)->timeout_seconds * USEC_PER_SEC) {
-        enter(core, state, POWER_STOPPING, "still on", NULL);
+        enter(core, state, POWER_STOPPING, "still waits to power off", NULL);
         power->called = true;
         closure_save(core, state);
         return;
     }
-    power->has_failed = false;
-    power->rests_usec = 0;
-    enter(core, state, POWER_ON, "on", NULL);
+    put_in_service(core, state, NULL);
+}
+
+static bool awaits_call(const struct host_state *state, bool on)
+{
+    return on ? state->record.power.stage == POWER_STARTING && !state->record.power.called
+              : is_being_switched_off(state);
 }
 
 /* A call for several hosts does not say which of them it has failed, so they keep their time. */
@@ -172,16 +283,21 @@ void core_power_called(struct core *core, const struct strv *hosts, bool on, con
     EACH (char, name, hosts) {
         struct host_state *state = host_state(core_host(core, name));
         struct power *power = &state->record.power;
-        if (!state->is_calling || power->stage != (on ? POWER_STARTING : POWER_STOPPING))
+        if (!state->is_calling || !awaits_call(state, on))
             continue;
         state->is_calling = false;
         power->called = true;
-        free(power->failure);
-        power->failure = closure_tidy_reason(failure);
-        if (!on)
-            state->power_usec = core->uptime_usec;
+        state->is_asked = false;
+        if (power->stage != POWER_FAILED) {
+            free(power->failure);
+            power->failure = closure_tidy_reason(failure);
+        }
+        if (!on) {
+            state->power_usec = state->stop_usec = core->uptime_usec;
+            wake_plan_outdate(core);
+        }
         closure_save(core, state);
-        if (on && power->failure && hosts->count == 1)
+        if (on && power->failure && hosts->count == 1 && !power->is_early)
             give_up(core, state, power->failure);
     }
 }
@@ -197,17 +313,46 @@ static void follow_stop(struct core *core, struct host_state *state)
     } else if (!host->link && host_has_had_its_chance(core, host) &&
                has_passed(core, MAX(state->power_usec, host->heard_usec), params_of(core)->off_seconds)) {
         power->has_failed = false;
-        enter(core, state, POWER_OFF, "off", NULL);
+        enter(core, state, POWER_OFF, "powered off", NULL);
     }
+}
+
+/* Its execd has outlasted POWER_OFF_PROGRAM. A shutdown stops that early on, so if it still answers after a third of
+ * POWER_OFF_TIME, none is under way. Says whether that is still to be seen, or has been. */
+static bool follow_survivor(struct core *core, struct host_state *state)
+{
+    uint64_t safe_usec = state->stop_usec + seconds_to_usec(params_of(core)->off_seconds / 3.0);
+    if (core->uptime_usec < safe_usec)
+        return true;
+    if (!state->is_asked) {
+        state->is_asked = true;
+        state->power_usec = core->uptime_usec;
+        if (core->output.ask_for_report)
+            core->output.ask_for_report(&state->host, core->output.context);
+    } else if (state->host.heard_usec > state->power_usec) {
+        put_in_service(core, state, "it had not gone off");
+        return true;
+    }
+    return !has_passed(core, state->power_usec, ANSWER_SECONDS);
 }
 
 static void follow_start(struct core *core, struct host_state *state)
 {
-    const struct power *power = &state->record.power;
-    if (power->called && host_is_simulated(core, &state->host))
-        enter(core, state, POWER_ON, "on", NULL);
-    else if (has_passed(core, state->power_usec, params_of(core)->timeout_seconds))
+    const struct power_params *params = params_of(core);
+    struct power *power = &state->record.power;
+    if (state->host.link && follow_survivor(core, state))
+        return;
+    if (host_is_simulated(core, &state->host)) {
+        put_in_service(core, state, NULL);
+    } else if (power->is_early) {
+        if (has_passed(core, MAX(state->stop_usec, state->host.heard_usec),
+                       MIN(params->off_seconds, params->timeout_seconds))) {
+            power->is_early = power->called = false;
+            closure_save(core, state);
+        }
+    } else if (has_passed(core, state->power_usec, params->timeout_seconds)) {
         give_up(core, state, text_or(power->failure, "no sge_execd has registered within POWER_TIMEOUT"));
+    }
 }
 
 /* One that has never registered, such as a cloud's, counts as off. */
@@ -219,13 +364,20 @@ static bool is_yet_to_come(const struct core *core, const struct host_state *sta
            catalog_find(&core->catalog, KIND_HOST, host->name) && !is_exempt(core, state);
 }
 
+static void end_rest(struct core *core, struct host_state *state)
+{
+    enter(core, state, POWER_OFF, "counted as off", "it may be tried again");
+    wake_plan_outdate(core);
+}
+
 static void follow_rest(struct core *core, struct host_state *state, const struct map *reserved)
 {
     const struct power *power = &state->record.power;
-    if (!power->on_program && (!params_of(core)->on_program || is_exempt(core, state)))
+    if (!power->on_program && power->stage != POWER_STOPPING &&
+        (!params_of(core)->on_program || is_exempt(core, state)))
         enter(core, state, POWER_ON, "no longer counted as off", NULL);
-    else if (power->stage == POWER_FAILED && core->now_usec >= power->rests_usec)
-        enter(core, state, POWER_OFF, "off", NULL);
+    else if (power->stage == POWER_FAILED && !rests(core, state))
+        end_rest(core, state);
     else if (power->on_program && (!switches_off(core) || is_exempt(core, state)))
         switch_on(core, state, "it is no longer to be switched off");
     else if (map_get(reserved, state->host.name))
@@ -237,12 +389,12 @@ static void follow(struct core *core, struct host_state *state, const struct map
     const struct power *power = &state->record.power;
     if (power->stage == POWER_STOPPING && power->called)
         follow_stop(core, state);
-    else if (power->stage == POWER_STARTING)
+    else if (power->stage == POWER_STARTING && power->called)
         follow_start(core, state);
-    else if (power->stage == POWER_OFF || power->stage == POWER_FAILED)
-        follow_rest(core, state, reserved);
     else if (power->stage == POWER_ON && is_yet_to_come(core, state))
-        enter(core, state, POWER_OFF, "off", "it has never registered");
+        enter(core, state, POWER_OFF, "counted as off", "it has never registered");
+    if (can_be_switched_on(state) || (power->stage == POWER_FAILED && power->called))
+        follow_rest(core, state, reserved);
 }
 
 /* ---- The programs */
@@ -263,7 +415,7 @@ static void call_programs(struct core *core, bool on)
     struct strv hosts = { 0 };
     EACH (struct host_state, state, &core->host_list) {
         const struct power *power = &state->record.power;
-        if (power->stage != (on ? POWER_STARTING : POWER_STOPPING) || power->called || state->is_calling ||
+        if (!awaits_call(state, on) || state->is_calling ||
             (on && !host_has_had_its_chance(core, &state->host) && !host_is_simulated(core, &state->host)))
             continue;
         const char *own = on && !configured ? power->on_program : configured;
@@ -271,6 +423,7 @@ static void call_programs(struct core *core, bool on)
             call(core, program, &hosts, on);
         program = own;
         state->is_calling = true;
+        state->power_usec = core->uptime_usec;
         closure_save(core, state); /* so that a commit checks that we are still the master */
         strv_push(&hosts, state->host.name);
     }
@@ -286,9 +439,10 @@ void power_tick(struct core *core)
         if (!host_is_idle(core, &state->host) || state->is_closed || map_get(&reserved, state->host.name))
             state->busy_usec = core->uptime_usec;
         follow(core, state, &reserved);
-        can_start |= state->record.power.stage == POWER_OFF;
+        can_start |= can_be_switched_on(state);
         can_stop = can_stop || is_due_to_stop(core, state);
     }
+    can_stop = can_stop && can_switch_on_again(core);
     bool jobs_wait = sched_totals(core->sched).waiting && !core->scheduler_paused;
     if (jobs_wait && (can_stop || (can_start && wake_plan_is_outdated(core))))
         wake_plan_begin(core, conclude);

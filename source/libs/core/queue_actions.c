@@ -1,7 +1,9 @@
 #include "core/queue_actions.h"
 
 #include "core/audit.h"
+#include "core/closures.h"
 #include "core/output.h"
+#include "core/power.h"
 #include "core/queues.h"
 #include "core/reboots.h"
 #include "core/run.h"
@@ -51,26 +53,67 @@ static void tell_why_closed(struct core *core, struct caller caller, const struc
     }
 }
 
+static bool has_disabled_queue(const struct core *core, const struct node *node)
+{
+    EACH (struct instance, instance, node_instances(node))
+        if (queue_own_state(core, instance) & INSTANCE_DISABLED)
+            return true;
+    return false;
+}
+
+static void end_drain(struct core *core, struct host_state *state)
+{
+    if (!state->record.drain.author)
+        return;
+    closure_clear(&state->record.drain);
+    state->record.drain = (struct closure){ 0 };
+    closure_save(core, state);
+}
+
+static void begin_drain(struct core *core, const struct queue_action *own, struct host_state *state)
+{
+    const struct identity *who = own->operation.caller.who;
+    struct closure *drain = &state->record.drain;
+    if (own->action.reason) {
+        free(drain->reason);
+        drain->reason = closure_tidy_reason(own->action.reason);
+    }
+    free(drain->author);
+    drain->author = xasprintf("%s@%s", who->user, who->host);
+    drain->since_usec = core->now_usec;
+    drain->until_usec = own->action.until_usec;
+    closure_save(core, state);
+}
+
 static void change_state(struct core *core, struct caller caller, const struct action *action,
                          struct instance *instance)
 {
     const struct identity *who = caller.who;
     uint32_t verb = action->verb, bit = changes[verb].bit, own = queue_own_state(core, instance);
+    struct host_state *state = host_state(core_host(core, node_name(instance_node(instance))));
     bool disables = verb == VERB_DISABLE_QUEUE,
          is_news =
              ((own & bit) != 0) != changes[verb].set || (disables && queue_disabling_is_news(core, instance, action)),
-         stays_closed =
-             verb == VERB_ENABLE_QUEUE && host_state(core_host(core, node_name(instance_node(instance))))->is_closed;
+         stays_closed = verb == VERB_ENABLE_QUEUE && state->is_closed,
+         is_retried = (verb == VERB_ENABLE_QUEUE || verb == VERB_CLEAR_QUEUE) && power_retry(core, state);
+    const struct queue_state *record = map_get(&core->queue_states, instance_name(instance));
+    uint64_t dropped_usec = disables && record && !action->until_usec ? record->until_usec : 0;
     if (is_news && disables)
         queue_disable(core, instance, who, action);
     else if (is_news)
         queue_state_change(core, instance, bit, changes[verb].set, who, NULL);
+    if (verb == VERB_ENABLE_QUEUE && !has_disabled_queue(core, instance_node(instance)))
+        end_drain(core, state);
     if (is_news || action->force)
         reply(core, caller, 0, action->force ? REPLY_QUEUE_STATE_FORCED : REPLY_QUEUE_STATE_CHANGED, "%s%s%s%s",
               who->user, who->host, instance_name(instance), changes[verb].state);
-    else if (!stays_closed)
+    else if (!stays_closed && !is_retried)
         reply(core, caller, 0, REPLY_QUEUE_ALREADY_IN_STATE, "%s%s", instance_name(instance), changes[verb].state);
-    if (stays_closed)
+    if (dropped_usec)
+        reply(core, caller, 0, REPLY_UNTIL_DROPPED, "%s%lu", instance_name(instance), dropped_usec / USEC_PER_SEC);
+    if (is_retried)
+        reply(core, caller, 0, REPLY_POWER_RETRIED, "%s", state->host.name);
+    else if (stays_closed)
         tell_why_closed(core, caller, instance);
 }
 
@@ -90,6 +133,27 @@ static void act_on_instance(struct core *core, struct queue_action *own, struct 
         if (verb == VERB_CLEAN_QUEUE)
             reply(core, caller, 0, REPLY_QUEUE_PURGED, "%s%s%s", who->user, who->host, instance_name(instance));
     }
+}
+
+/* For a word that names no queue. Says whether it names a host that has one. A host that an operator disables is so
+ * for its later queues too. */
+static bool act_on_hosts(struct core *core, struct queue_action *own, const char *pattern)
+{
+    uint32_t verb = own->action.verb;
+    bool found = false, is_operator = core_is_operator(core, own->operation.caller.who);
+    if (verb != VERB_DISABLE_QUEUE && verb != VERB_ENABLE_QUEUE && verb != VERB_CLEAR_QUEUE)
+        return false;
+    EACH (struct instance, instance, sched_instances(core->sched)) {
+        const char *name = node_name(instance_node(instance));
+        if (!catalog_host_matches(&core->catalog, pattern, name) &&
+            !(*pattern == '@' && catalog_host_matches(&core->catalog, pattern + 1, name)))
+            continue;
+        act_on_instance(core, own, instance);
+        if (is_operator && verb == VERB_DISABLE_QUEUE)
+            begin_drain(core, own, host_state(core_host(core, name)));
+        found = true;
+    }
+    return found;
 }
 
 static void act_on_run(struct core *core, struct queue_action *own, struct run *run)
@@ -125,7 +189,7 @@ static enum progress queue_action_step(struct core *core, struct operation *oper
             found = true;
         }
     }
-    if (!found)
+    if (!found && !act_on_hosts(core, own, pattern))
         reply(core, operation->caller, 1, REPLY_NO_SUCH_QUEUE, "%s", pattern);
     return STEP_MORE;
 }

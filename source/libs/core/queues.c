@@ -48,13 +48,31 @@ uint32_t queue_set_states(const struct core *core, const struct instance *instan
     return queue_own_state(core, instance) | (host && host_state(host)->is_closed ? INSTANCE_DISABLED : 0U);
 }
 
+/* Says whether its host is disabled as a whole. */
+static bool inherit_drain(struct core *core, const struct instance *instance)
+{
+    const struct exec_host *host = core_find_host(core, node_name(instance_node(instance)));
+    const struct closure *drain = host ? &host_state(host)->record.drain : NULL;
+    if (!drain || !drain->author || (drain->until_usec && drain->until_usec <= core->now_usec))
+        return false;
+    struct queue_state *record = record_of(core, instance_name(instance));
+    text_replace(&record->reason, drain->reason);
+    text_replace(&record->author, drain->author);
+    record->since_usec = drain->since_usec;
+    record->until_usec = drain->until_usec;
+    core->next_enabling_usec = 0;
+    return true;
+}
+
 /* Each instance gets a record, by which a later qmaster knows that it is not new. */
 uint32_t queue_instance_added(const struct instance *instance, void *context)
 {
     struct core *core = context;
     if (!map_get(&core->queue_states, instance_name(instance)))
         save(core, instance_name(instance),
-             instance_values(instance)->initial_state == INITIAL_DISABLED ? INSTANCE_DISABLED : 0);
+             inherit_drain(core, instance) || instance_values(instance)->initial_state == INITIAL_DISABLED
+                 ? INSTANCE_DISABLED
+                 : 0);
     return queue_set_states(core, instance);
 }
 
@@ -80,7 +98,7 @@ void queue_state_change(struct core *core, struct instance *instance, uint32_t b
     uint32_t state = queue_own_state(core, instance);
     const char *action = bit == INSTANCE_DISABLED    ? (set ? "disabled" : "enabled")
                          : bit == INSTANCE_SUSPENDED ? (set ? "suspended" : "unsuspended")
-                                                     : (set ? "error" : "cleared");
+                                                     : (set ? "set the error state of" : "cleared the error state of");
     save(core, instance_name(instance), set ? state | bit : state & ~bit);
     announce(core, instance);
     audit_note(core, who, "queue", instance_name(instance), action, detail);

@@ -51,7 +51,7 @@ static void request(struct core *core, const struct reboot_action *own, struct h
                                    .reason = closure_tidy_reason(own->action.reason),
                                    .author = xasprintf("%s@%s", caller.who->user, caller.who->host) };
         enter(core, state, reboot->rolling ? REBOOT_PLANNED : REBOOT_PENDING);
-        closure_change(core, state, caller.who, "reboot requested", reboot->reason);
+        closure_change(core, state, caller.who, "asked to reboot", reboot->reason);
         reply(core, caller, 0, REPLY_REBOOT_REQUESTED, "%s%s%s", caller.who->user, caller.who->host, name);
     }
 }
@@ -67,7 +67,7 @@ static void cancel(struct core *core, const struct reboot_action *own, struct ho
         reply(core, caller, 1, REPLY_REBOOT_TOO_LATE, "%s", state->host.name);
     } else {
         forget(reboot);
-        closure_change(core, state, caller.who, "reboot cancelled", NULL);
+        closure_change(core, state, caller.who, "cancelled the reboot of", NULL);
         reply(core, caller, 0, REPLY_REBOOT_CANCELLED, "%s%s%s", caller.who->user, caller.who->host, state->host.name);
     }
 }
@@ -130,7 +130,7 @@ static void fail(struct core *core, struct host_state *state, const char *failur
     enter(core, state, REBOOT_FAILED);
     free(reboot->failure);
     reboot->failure = closure_tidy_reason(failure);
-    closure_change(core, state, NULL, failure ? "reboot failed" : "reboot timed out", reboot->failure);
+    closure_change(core, state, NULL, failure ? "failed to reboot" : "timed out on the reboot of", reboot->failure);
     closure_alert(core, state,
                   "the reboot of %s has failed: %s. It stays closed%s until it is back and healthy, or "
                   "until qmod -cancel_reboot %s",
@@ -172,11 +172,13 @@ void reboot_note_registration(struct core *core, struct host_state *state, uint6
     }
 }
 
-void core_reboot_failed(struct core *core, struct exec_host *host, const struct reboot_order *order)
+void core_reboot_ended(struct core *core, struct exec_host *host, const struct reboot_order *order)
 {
     const struct reboot *reboot = &host_state(host)->record.reboot;
-    if (reboot->stage == REBOOT_ISSUED && reboot->id == order->id && !reboot->returned)
-        fail(core, host_state(host), text_or(order->failure, "?"));
+    if (!order->failure)
+        reboot_note_registration(core, host_state(host), order->id);
+    else if (reboot->stage == REBOOT_ISSUED && reboot->id == order->id && !reboot->returned)
+        fail(core, host_state(host), order->failure);
 }
 
 static double timeout_of(const struct core *core, const struct host_state *state)
@@ -190,7 +192,7 @@ static void follow(struct core *core, struct host_state *state)
     if (reboot->returned && host_answers(core, &state->host) && !state->is_unchecked && !state->record.sickness) {
         forget(reboot);
         state->busy_usec = core->uptime_usec;
-        closure_change(core, state, NULL, "reboot done", NULL);
+        closure_change(core, state, NULL, "finished the reboot of", NULL);
     } else if (reboot->stage == REBOOT_ISSUED &&
                usec_to_seconds(core->uptime_usec - state->reboot_usec) > timeout_of(core, state)) {
         fail(core, state, NULL);
@@ -222,7 +224,7 @@ static void set_closed(struct core *core, struct host_state *state, bool closed)
     if (closed == (state->record.reboot.stage == REBOOT_PENDING))
         return;
     enter(core, state, closed ? REBOOT_PENDING : REBOOT_PLANNED);
-    closure_change(core, state, NULL, closed ? "closed for a reboot" : "reboot put off", NULL);
+    closure_change(core, state, NULL, closed ? "prepared the reboot of" : "put off the reboot of", NULL);
 }
 
 /* The hosts of one request. One that has failed keeps its place, so that a bad update stops at `most` hosts. The
@@ -254,7 +256,7 @@ static void take_turns(struct core *core, const struct candidate *first, const s
         if (reboot->stage == REBOOT_PENDING && may_go && down < most && host_is_idle(core, &state->host)) {
             down++;
             enter(core, state, REBOOT_ISSUED);
-            closure_change(core, state, NULL, "reboot issued", reboot->reason);
+            closure_change(core, state, NULL, "began to reboot", reboot->reason);
             send_order(core, state);
         }
     }

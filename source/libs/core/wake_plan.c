@@ -56,14 +56,16 @@ static struct copy *copy_of(struct wake_plan *plan, const struct job *job)
     return copy;
 }
 
-/* As it will be once it has registered, and has been found healthy. */
+/* As it will be once it has registered, and has been found healthy. If it was last switched on in vain, its memory
+ * was what a fresh boot leaves. */
 static void bring_up(struct wake_plan *plan, const struct host_state *state)
 {
     const struct node *node = sched_node(plan->shadow, state->host.name);
     if (!node)
         return;
     if (!state->host.link || state->record.power.stage)
-        shadow_presume_idle(plan->shadow, state->host.name);
+        shadow_presume_idle(plan->shadow, state->host.name,
+                            !state->record.power.is_unused || state->record.power.stage == POWER_STARTING);
     EACH (struct instance, instance, node_instances(node))
         sched_set_state(plan->shadow, instance, queue_own_state(plan->core, instance));
 }
@@ -222,6 +224,11 @@ static void plan_free(struct core *core, struct operation *operation)
 bool wake_plan_is_outdated(const struct core *core)
 {
     return core->last.event != core->planned_event || sched_totals(core->sched).waiting != core->planned_jobs;
+}
+
+void wake_plan_outdate(struct core *core)
+{
+    core->planned_jobs = 0;
 }
 
 void wake_plan_begin(struct core *core, void (*done)(struct core *core, const struct map *wanted))

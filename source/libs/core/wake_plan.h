@@ -9,3 +9,5 @@
 void wake_plan_begin(struct core *core, void (*done)(struct core *core, const struct map *wanted));
 /* Whether anything has happened since the last one began. Each schedule_interval counts. */
 bool wake_plan_is_outdated(const struct core *core);
+/* Another host can be switched on. */
+void wake_plan_outdate(struct core *core);

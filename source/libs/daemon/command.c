@@ -23,12 +23,52 @@ struct command_run {
     struct event *timer;
     char *path;
     pid_t pid; /* or a negative errno */
-    int output;
+    int output, status;
+    bool has_ended;
+    pid_t guard;
+    int lifeline; /* the guard's input */
     uint64_t start_usec;
 };
 
+/* It reads the number of a session, and kills that when its input ends. A shell has neither our memory nor our name. */
+static const char guard_script[] = "read -r session || exit; read -r line; kill -KILL -$session\n"
+                                   "for file in /proc/[0-9]*/stat; do\n"
+                                   "  read -r line <$file && set -- ${line##*) } && [ $4 = $session ] &&\n"
+                                   "    kill -KILL -$3\n"
+                                   "done";
+
+static int start_guard(struct command_run *run)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return -errno;
+    if ((run->guard = fork()) == 0) {
+        if (setsid() >= 0 && dup2(ends[0], STDIN_FILENO) >= 0 &&
+            dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO) >= 0 && dup2(STDOUT_FILENO, STDERR_FILENO) >= 0) {
+            process_close_from(STDERR_FILENO + 1);
+            execve("/bin/sh", (char *[]){ "sh", "-c", (char *)guard_script, NULL }, (char *[]){ NULL });
+        }
+        _exit(CANNOT_RUN);
+    }
+    int rc = run->guard < 0 ? -errno : 0;
+    close(ends[0]);
+    run->lifeline = ends[1];
+    return rc;
+}
+
+/* Says whether it is gone. What a program leaves running when it ends in time is spared. */
+static bool dismiss_guard(struct command_run *run)
+{
+    if (run->guard > 0 && run->lifeline >= 0)
+        kill(run->guard, SIGKILL);
+    if (run->guard > 0 && waitpid(run->guard, NULL, WNOHANG) == 0)
+        return false;
+    closep(&run->lifeline);
+    return true;
+}
+
 /* The child lets go of our sockets and locks before it touches a path that may hang. */
-static pid_t spawn(const struct strv *words, const struct strv *environment, int output)
+static pid_t spawn(const struct strv *words, const struct strv *environment, int output, const int *pid_file)
 {
     AUTO(strv_free) struct strv through_shell = { 0 };
     strv_push(&through_shell, "sh");
@@ -38,8 +78,8 @@ static pid_t spawn(const struct strv *words, const struct strv *environment, int
         return child < 0 ? -errno : child;
     signals_reset();
     files_act_as(geteuid(), getegid());
-    if (setsid() >= 0 && dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0 &&
-        dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) >= 0 && chdir("/") == 0) {
+    if (setsid() >= 0 && (!pid_file || dprintf(*pid_file, "%d\n", getpid()) > 0) && dup2(output, STDOUT_FILENO) >= 0 &&
+        dup2(output, STDERR_FILENO) >= 0 && dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) >= 0 && chdir("/") == 0) {
         process_close_from(STDERR_FILENO + 1);
         execve(words->items[0], words->items, environment->items);
         if (errno == ENOEXEC)
@@ -73,8 +113,10 @@ static char *describe_end(const struct command_run *run, int status)
 void command_cancel(struct command_run *run)
 {
     run->call.done = NULL;
-    if (run->pid < 0)
+    if (run->pid < 0 || run->has_ended)
         return;
+    closep(&run->lifeline);
+    run->lifeline = -1;
     kill(-run->pid, SIGKILL);
     kill(run->pid, SIGKILL); /* it may have no group yet */
 }
@@ -109,15 +151,16 @@ static void on_look(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
 {
     struct command_run *run = context;
     uint64_t age_usec = monotonic_usec() - run->start_usec;
-    int status = 0;
-    if (run->pid < 0 || waitpid(run->pid, &status, WNOHANG) != 0) {
-        finish(run, status);
+    run->has_ended = run->has_ended || run->pid < 0 || waitpid(run->pid, &run->status, WNOHANG) != 0;
+    if (run->has_ended && dismiss_guard(run)) {
+        finish(run, run->status);
         return;
     }
     bool floods =
         lseek(run->output, 0, SEEK_END) > (off_t)MOST_OUTPUT_BYTES && ftruncate(run->output, MOST_OUTPUT_BYTES) == 0;
     timer_start(run->timer, floods ? LEAST_PAUSE_USEC : MIN(MOST_PAUSE_USEC, LEAST_PAUSE_USEC + age_usec / 4));
-    if (run->call.done && run->call.timeout_seconds && age_usec >= run->call.timeout_seconds * USEC_PER_SEC)
+    if (!run->has_ended && run->call.done && run->call.timeout_seconds &&
+        age_usec >= run->call.timeout_seconds * USEC_PER_SEC)
         time_out(run);
 }
 
@@ -133,6 +176,7 @@ void command_start(struct event_base *loop, const struct cell *cell, struct comm
                                  timer_new(loop, on_look, run),
                                  xstrdup(call.words->items[0]),
                                  .output = memfd_create("output", MFD_CLOEXEC | MFD_ALLOW_SEALING),
+                                 .lifeline = -1,
                                  .start_usec = monotonic_usec() };
     strv_push_owned(&environment,
                     xasprintf("PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:%s/bin/" PRODUCT_ARCH,
@@ -143,8 +187,11 @@ void command_start(struct event_base *loop, const struct cell *cell, struct comm
     strv_push_owned(&environment, xasprintf("SGE_BINARY_PATH=%s/bin/" PRODUCT_ARCH, cell->root));
     if (call.variables)
         strv_extend(&environment, call.variables);
-    run->pid = run->output < 0 || fcntl(run->output, F_SETFL, O_APPEND) < 0
-                   ? -errno
-                   : spawn(call.words, &environment, run->output);
+    int rc = run->output < 0 || fcntl(run->output, F_SETFL, O_APPEND) < 0 ? -errno : 0;
+    if (rc == 0 && call.ends_with_daemon)
+        rc = start_guard(run);
+    run->pid =
+        rc < 0 ? rc
+               : spawn(call.words, &environment, run->output, call.ends_with_daemon ? &run->lifeline : call.pid_file);
     timer_start(run->timer, LEAST_PAUSE_USEC);
 }

@@ -20,6 +20,8 @@ struct command_call {
     uint32_t timeout_seconds;     /* after which it is killed, with its children; 0 for never */
     command_done *done;           /* is called once, from the loop */
     void *context;
+    bool ends_with_daemon; /* its session is killed if the daemon ends first, in whatever way */
+    const int *pid_file;   /* or else: a descriptor that gets a line with its process id before it runs */
 };
 
 /* If `place` is given, it has the run until the process is gone, which may be long after a time-out. */

@@ -153,6 +153,20 @@ static int visit_variants(const struct visit *visit, struct reference reference,
     return visit_variant(visit, reference, class, JOB_CLASS_DEFAULT_VARIANT, err);
 }
 
+static int visit_exempt_groups(const struct visit *visit, struct reference reference, const struct config *config,
+                               struct error *err)
+{
+    static const struct field field = { .name = "POWER_EXEMPT", .refers = KIND_HOSTGROUP };
+    reference.to = KIND_HOSTGROUP;
+    EACH (char, pattern, &config->qmaster.power.exempt) {
+        reference.name = pattern;
+        if (is_of_interest(visit, &field) && *pattern == '@' && pattern_is_literal(pattern) &&
+            visit->check(visit, &reference, err) < 0)
+            return -EINVAL;
+    }
+    return 0;
+}
+
 static int visit_references(const struct visit *visit, enum kind kind, const void *object, struct error *err)
 {
     struct reference reference = { .from = kind, .holder = object_name(object) };
@@ -169,6 +183,7 @@ static int visit_references(const struct visit *visit, enum kind kind, const voi
             return -EINVAL;
     return kind == KIND_QUEUE       ? visit_overrides(visit, reference, object, err)
            : kind == KIND_JOB_CLASS ? visit_variants(visit, reference, object, err)
+           : kind == KIND_CONFIG    ? visit_exempt_groups(visit, reference, config, err)
                                     : 0;
 }
 
@@ -178,7 +193,7 @@ static bool may_refer(const struct visit *visit, enum kind kind)
     for (size_t i = 0; i < type->count; i++)
         if (is_of_interest(visit, &type->fields[i]))
             return true;
-    return kind == KIND_JOB_CLASS;
+    return kind == KIND_JOB_CLASS || (kind == KIND_CONFIG && visit->kind == KIND_HOSTGROUP);
 }
 
 static int visit_everything(const struct visit *visit, struct error *err)
@@ -261,7 +276,10 @@ static int check_unused(const struct visit *visit, const struct reference *refer
                          kinds[reference->from].noun, holder);
     case KIND_HOSTGROUP:
         return error_set(err, -EBUSY, "denied: these %s still reference \"%s\": %s",
-                         reference->from == KIND_QUEUE ? "cluster queues" : "hostgroups", name, holder);
+                         reference->from == KIND_QUEUE    ? "cluster queues"
+                         : reference->from == KIND_CONFIG ? "configurations"
+                                                          : "hostgroups",
+                         name, holder);
     case KIND_USERSET:
         return error_set(err, -EBUSY, "denied: userset \"%s\" is still referenced in user list of %s \"%s\"", name,
                          from, holder);

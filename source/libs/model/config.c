@@ -72,6 +72,7 @@ static const struct codec codec_loglevel =
 static const struct codec codec_most = { .storage = STORE_U32,
                                          .accept = accept_off,
                                          .form = "a whole number, or 0 for no limit" };
+static const struct codec codec_rate = { .storage = STORE_U32, .form = "a whole number, or 0 for no limit" };
 static const struct codec codec_period = {
     .storage = STORE_AMOUNT, .accept = accept_off, .measure = parse_duration, .form = TIME_FORM
 };
@@ -121,8 +122,8 @@ static const struct field qmaster_param_fields[] = {
     PARAM(25, "POWER_IDLE_TIME",                   power.idle_time,        codec_period, "1800"),
     PARAM(26, "POWER_TIMEOUT",                     power.timeout_seconds,  codec_interval, "600"),
     PARAM(27, "POWER_OFF_TIME",                    power.off_seconds,      codec_seconds, "30"),
-    PARAM(28, "POWER_OFF_RATE",                    power.off_rate,         codec_most, "60"),
-    PARAM(29, "POWER_ON_RATE",                     power.on_rate,          codec_most, "300"),
+    PARAM(28, "POWER_OFF_RATE",                    power.off_rate,         codec_rate, "60"),
+    PARAM(29, "POWER_ON_RATE",                     power.on_rate,          codec_rate, "300"),
     PARAM(30, "POWER_EXEMPT",                      power.exempt,           codec_exempt_hosts, NULL),
     OBSOLETE_FIELD("DISABLE_AUTOMATIC_SESSIONS"), OBSOLETE_FIELD("DISABLE_SECONDARY_DS"),
     OBSOLETE_FIELD("DISABLE_SECONDARY_DS_READER"), OBSOLETE_FIELD("DISABLE_SECONDARY_DS_EXECD"),
@@ -179,10 +180,24 @@ static const struct object_type reporting_params_type =
     OBJECT_TYPE("reporting_params", struct reporting_params, reporting_param_fields);
 const struct object_type cgroups_params_type = OBJECT_TYPE("cgroups_params", char, cgroups_param_fields);
 
+/* A word after POWER_EXEMPT that is no parameter was meant as a host, which would be switched off. */
+static int check_exempt_commas(const char *text, struct error *err)
+{
+    AUTO(strv_free) struct strv items = { 0 }, idle = { 0 };
+    params_split(text, &items);
+    params_list_idle(&qmaster_params_type, text, &idle);
+    for (uint32_t i = 1; i < items.count; i++)
+        if (strncasecmp(items.items[i - 1], "POWER_EXEMPT=", strlen("POWER_EXEMPT=")) == 0 &&
+            !strchr(items.items[i], '=') && strv_contains(&idle, items.items[i]))
+            return error_set(err, -EINVAL, "error: the hosts of POWER_EXEMPT are parted by colons, as in %s:%s",
+                             items.items[i - 1], items.items[i]);
+    return 0;
+}
+
 static int parse_qmaster_params(const struct codec *codec, void *member, const char *text, struct error *err)
 {
     const struct power_params *power = &((struct qmaster_params *)member)->power;
-    if (params_parse(codec, member, text, err) < 0)
+    if (check_exempt_commas(text, err) < 0 || params_parse(codec, member, text, err) < 0)
         return -EINVAL;
     if (power->off_program && !power->on_program)
         return error_set(err, -EINVAL, "error: POWER_OFF_PROGRAM in qmaster_params needs a POWER_ON_PROGRAM too");

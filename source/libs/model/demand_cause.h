@@ -43,5 +43,12 @@ enum demand_cause {
     DEMAND_LAYOUT,
 
     DEMAND_FITS,
+
+    /* qmaster keeps the hosts closed that suit it. */
+    DEMAND_HOST_FAILED,
+    DEMAND_HOST_OFF,
+    DEMAND_HOST_REBOOTS,
+    DEMAND_HOST_SICK,
+
     DEMAND_CAUSES
 };

@@ -20,6 +20,7 @@
 #define SAMPLES 4
 #define MOST_WORK 400000 /* for whole placements of parallel jobs; after that, the samples decide alone */
 #define WORK_A_PLACEMENT 50
+#define HOST_CAUSES (DEMAND_HOST_SICK - DEMAND_HOST_FAILED + 1)
 #define ALARMS (INSTANCE_ALARM | INSTANCE_SUSPEND_ALARM)
 
 struct inquiry {
@@ -30,6 +31,9 @@ struct inquiry {
     uint64_t changes;  /* of the scheduler, by then */
     uint64_t work;
     struct wants scaled;
+    enum demand_cause (*closing)(const char *host, const void *context);
+    const void *context;
+    struct instance_set *on_closed_hosts[HOST_CAUSES], *on_open_hosts; /* once they are needed */
 };
 
 /* One category, while it is judged. */
@@ -72,6 +76,14 @@ static void forget_causes(struct inquiry *inquiry)
     map_free(&inquiry->causes);
 }
 
+static void forget_sets(struct inquiry *inquiry)
+{
+    free(TAKE(inquiry->selected));
+    free(TAKE(inquiry->on_open_hosts));
+    for (size_t i = 0; i < HOST_CAUSES; i++)
+        free(TAKE(inquiry->on_closed_hosts[i]));
+}
+
 static struct question question_of(struct inquiry *inquiry, const struct sched_job *job)
 {
     struct sched *sched = inquiry->sieve.sched;
@@ -80,7 +92,7 @@ static struct question question_of(struct inquiry *inquiry, const struct sched_j
     cluster_refresh(sched);
     category_refresh(sched, category);
     if (sieve_sync(&inquiry->sieve))
-        free(TAKE(inquiry->selected));
+        forget_sets(inquiry);
     if (inquiry->selection && !inquiry->selected) {
         inquiry->selected = set_new(sched);
         EACH (struct instance, instance, &sched->instances)
@@ -175,6 +187,20 @@ static struct instance_set *permitted(const struct question *q)
     return set;
 }
 
+static void sort_by_host(struct inquiry *inquiry, struct sched *sched)
+{
+    inquiry->on_open_hosts = set_new(sched);
+    for (size_t i = 0; i < HOST_CAUSES; i++)
+        inquiry->on_closed_hosts[i] = set_new(sched);
+    EACH (struct instance, instance, &sched->instances) {
+        enum demand_cause code = inquiry->closing && (instance->state & INSTANCE_DISABLED)
+                                     ? inquiry->closing(instance->node->name, inquiry->context)
+                                     : DEMAND_NONE;
+        set_put(code ? inquiry->on_closed_hosts[code - DEMAND_HOST_FAILED] : inquiry->on_open_hosts, instance->index,
+                true);
+    }
+}
+
 static struct cause cause_of_closing(const struct question *q, const struct instance_set *set)
 {
     static const struct {
@@ -189,8 +215,17 @@ static struct cause cause_of_closing(const struct question *q, const struct inst
     };
     struct cause cause = { DEMAND_FULL };
     uint32_t most = 0;
+    if (!q->inquiry->on_open_hosts)
+        sort_by_host(q->inquiry, q->sched);
+    for (uint32_t i = 0; i < HOST_CAUSES; i++) {
+        uint32_t count = set_count_shared(set, q->inquiry->on_closed_hosts[i]);
+        cause.code = count > most ? DEMAND_HOST_FAILED + i : cause.code;
+        most = MAX(most, count);
+    }
+    AUTO(freep) struct instance_set *rest = set_copy(set);
+    set_intersect(rest, q->inquiry->on_open_hosts);
     for (size_t i = 0; i < ARRAY_SIZE(closings); i++) {
-        uint32_t count = set_count_shared(set, sieve_in_states(q->sieve, closings[i].states, true));
+        uint32_t count = set_count_shared(rest, sieve_in_states(q->sieve, closings[i].states, true));
         cause.code = count > most ? closings[i].code : cause.code;
         most = MAX(most, count);
     }
@@ -462,13 +497,20 @@ struct inquiry *inquiry_new(struct sched *sched, const struct map *selection)
     return inquiry;
 }
 
+void inquiry_know_hosts(struct inquiry *inquiry, enum demand_cause (*closing)(const char *host, const void *context),
+                        const void *context)
+{
+    inquiry->closing = closing;
+    inquiry->context = context;
+}
+
 void inquiry_free(struct inquiry *inquiry)
 {
     if (!inquiry)
         return;
     sieve_clear(&inquiry->sieve);
     forget_causes(inquiry);
-    free(inquiry->selected);
+    forget_sets(inquiry);
     free(inquiry->scaled.items);
     free(inquiry);
 }

@@ -16,6 +16,9 @@ struct inquiry;
 
 /* `selection` has the names of the instances that the questions are about, and is borrowed; NULL for all. */
 struct inquiry *inquiry_new(struct sched *sched, const struct map *selection);
+/* closing() says why a host is kept closed: from DEMAND_HOST_FAILED to DEMAND_HOST_SICK, or else DEMAND_NONE. */
+void inquiry_know_hosts(struct inquiry *inquiry, enum demand_cause (*closing)(const char *host, const void *context),
+                        const void *context);
 void inquiry_free(struct inquiry *inquiry);
 /* Whether one of those instances would take the job, which need not be in line. */
 bool inquiry_concerns(struct inquiry *inquiry, const struct sched_job *job);

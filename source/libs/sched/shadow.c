@@ -92,13 +92,31 @@ static void calm_thresholds(struct sched *shadow, const struct instance *instanc
     }
 }
 
+static void forget_use(struct strv *load)
+{
+    static const char *const uses[] = { "mem_used",    "swap_used",     "virtual_used",   "cpu",
+                                        "load_avg",    "load_short",    "load_medium",    "load_long",
+                                        "np_load_avg", "np_load_short", "np_load_medium", "np_load_long" };
+    static const char *const rests[][2] = { { "mem_free", "mem_total" },
+                                            { "swap_free", "swap_total" },
+                                            { "virtual_free", "virtual_total" } };
+    for (size_t i = 0; i < ARRAY_SIZE(uses); i++)
+        if (pairs_get(load, uses[i]))
+            pairs_set(load, uses[i], "0");
+    for (size_t i = 0; i < ARRAY_SIZE(rests); i++)
+        if (pairs_get(load, rests[i][1]))
+            pairs_set(load, rests[i][0], pairs_get(load, rests[i][1]));
+}
+
 /* Load adjustments are divided by num_proc. */
-void shadow_presume_idle(struct sched *shadow, const char *host)
+void shadow_presume_idle(struct sched *shadow, const char *host, bool is_emptied)
 {
     const struct node *node = sched_node(shadow, host);
     AUTO(strv_free) struct strv load = { 0 };
     uint32_t slots = 1;
     copy_load(node, &load);
+    if (is_emptied)
+        forget_use(&load);
     EACH (struct instance, instance, &node->instances) {
         calm_thresholds(shadow, instance, &load);
         slots = MAX(slots, instance->values->slots);

@@ -14,8 +14,9 @@ bool shadow_catch_up(struct sched *shadow);
 void shadow_copy_load(struct sched *real, const char *host);
 /* Appends what the host has reported of itself, as sched_report() takes it. */
 void node_copy_own_load(const struct node *node, struct strv *out);
-/* A host that is off is up from now on, with its last values and no load. */
-void shadow_presume_idle(struct sched *shadow, const char *host);
+/* A host that is off is up from now on, with its last values and no load.
+ * With `is_emptied`, all its memory is free too, and it has no load. */
+void shadow_presume_idle(struct sched *shadow, const char *host, bool is_emptied);
 /* For planning an advance reservation on a host that is off. It must be closed, and is set back at once. */
 void sched_presume_connected(struct sched *sched, const char *host, bool connected);
 /* The allocations that are held for jobs with -R y. */

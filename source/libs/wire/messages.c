@@ -71,7 +71,8 @@ MESSAGE(host_report,
     MEMBER(13, struct host_report, health,     codec_u32),
     MEMBER(14, struct host_report, sickness,   codec_string),
     MEMBER(15, struct host_report, has_shadow, codec_bool),
-    MEMBER(16, struct host_report, fixed_limits, codec_strings))
+    MEMBER(16, struct host_report, fixed_limits, codec_strings),
+    MEMBER(17, struct host_report, is_rebooting, codec_bool))
 
 static const struct codec codec_report = CODEC_OBJECT(run_report_type);
 

@@ -71,7 +71,7 @@ enum message {
     MSG_AUDIT_ENTRY,   /* audit_entry */
     MSG_DEMAND,        /* query; answered by MSG_DEMAND_ROW */
     MSG_DEMAND_ROW,    /* demand_row */
-    MSG_REBOOT,        /* reboot_order: to an execd, and back if its program fails */
+    MSG_REBOOT,        /* reboot_order: to an execd, and back if its program fails or has outlasted an execd */
     MSG_COUNT
 };
 
@@ -166,6 +166,7 @@ struct host_report {
     bool amends;          /* and MSG_AMEND */
     bool reboots;         /* and MSG_REBOOT, and HEALTH_CHECK */
     uint64_t last_reboot; /* the id of the last that it has obeyed since the host booted */
+    bool is_rebooting;    /* its program still runs, and MSG_REBOOT tells of its end */
     uint32_t health;      /* enum health */
     char *sickness;
     bool has_shadow; /* a sge_shadowd runs there */

@@ -34,9 +34,9 @@ set_queue initial_state enabled
 restart_nodes
 run queue_states
 
-run qmod -d '*@node2' -reason 'DIMM 3 fails' -until 2h
+run qmod -d node2 -reason 'DIMM 3 fails' -until 2h
 run qhost -state -h node2
-run qmod -e '*@node2'
+run qmod -e node2
 run qmod -d all.q@node1 -reason mend other.q
 run qmod -d all.q -until 30m
 run qmod -d all.q -until 200101010000
@@ -47,3 +47,15 @@ run qmod -d all.q -max 2
 run bob qmod -d all.q@node1 -reason mine
 run qhost -state -h @nowhere
 run qhost -state -xml
+run qhost -state -h 'node[8-9]'
+
+# A host that is named alone is closed for later queues too, until it is enabled.
+run qmod -d node2 -reason fan -until '2069-01-03 10:00'
+crash_and_restart_qmaster
+await all_hosts_report
+add_queue later.q
+run qhost -state -h node2
+run qmod -e @rack2
+add_queue last.q
+run qmod -d 'node[8-9]'
+run qhost -state -h node2

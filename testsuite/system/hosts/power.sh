@@ -37,6 +37,7 @@ await 'grep "on node2" /srv/calls'
 run qhost -state -h 'node[12]'
 on_host node2 sge_execd
 await_state 3 'r r r r'
+await '[[ $(grep -c "off node1" /srv/calls) == 2 ]]' # a cloud would charge for it
 run sort /srv/calls
 await 'grep Reason /srv/mail'
 run cat /srv/mail

@@ -59,3 +59,16 @@ in_state node2 reboot-failed
 run qhost -state
 run qmod -cancel_reboot '*'
 run qhost -state
+
+# A new execd is no reboot while the program runs.
+printf '#!/bin/sh\ntouch /srv/begun\nwhile [ ! -e /srv/ended ]; do sleep 0.1; done\n' >/srv/reboot.sh
+quietly qmod -reboot node1
+await '[[ -e /srv/begun ]]'
+come_back node1
+quick_job -l h=node1 >/dev/null
+considered
+sleep 2 # two of qmaster's ticks
+run qhost -state
+qstat -why -g c | grep closed
+touch /srv/ended
+await '[[ -z $(qhost -state) ]]'

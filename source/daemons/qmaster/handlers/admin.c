@@ -26,7 +26,7 @@ static int clear_usage(struct peer *peer, const struct action *action, struct er
             return error_refuse(err, REPLY_OBJECT_NOT_KNOWN_AS, "%s%s", name, kinds[KIND_USER].noun);
     core_clear_usage(peer->master->core, &action->targets);
     EACH (char, name, &action->targets)
-        note(peer, "user", name, "usage cleared");
+        note(peer, "user", name, "cleared the usage of");
     if (action->targets.count == 0)
         note(peer, "cluster", GLOBAL, "usage cleared");
     for (enum kind kind = KIND_USER; kind >= KIND_PROJECT; kind--)

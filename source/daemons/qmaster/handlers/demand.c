@@ -103,6 +103,27 @@ static void count_idle_slots(struct census *census, struct sched *sched)
     }
 }
 
+static enum demand_cause cause_on_host(const char *host, const void *core)
+{
+    static const enum demand_cause causes[CLOSURE_KINDS] = {
+        [CLOSURE_UNCHECKED] = DEMAND_HOST_SICK,
+        [CLOSURE_SICK] = DEMAND_HOST_SICK,
+        [CLOSURE_REBOOT_PENDING] = DEMAND_HOST_REBOOTS,
+        [CLOSURE_REBOOTING] = DEMAND_HOST_REBOOTS,
+        [CLOSURE_REBOOT_FAILED] = DEMAND_HOST_FAILED,
+        [CLOSURE_POWERING_OFF] = DEMAND_HOST_OFF,
+        [CLOSURE_OFF] = DEMAND_HOST_OFF,
+        [CLOSURE_POWERING_ON] = DEMAND_HOST_OFF,
+        [CLOSURE_POWER_FAILED] = DEMAND_HOST_FAILED,
+    };
+    AUTO(closures_free) struct vec closures = { 0 };
+    core_list_host_closures(core, host, &closures);
+    EACH (struct closure, closure, &closures)
+        if (causes[closure->kind])
+            return causes[closure->kind];
+    return DEMAND_NONE;
+}
+
 static bool advance(struct answer *answer, struct peer *peer)
 {
     struct census *census = CONTAINER_OF(answer, struct census, answer);
@@ -112,6 +133,7 @@ static bool advance(struct answer *answer, struct peer *peer)
             return true;
         census->inquiry =
             inquiry_new(core_sched(core), census->selection.narrows_waiting ? &census->selection.instances : NULL);
+        inquiry_know_hosts(census->inquiry, cause_on_host, core);
         count_idle_slots(census, core_sched(core));
     }
     while (!census->selector.done) {

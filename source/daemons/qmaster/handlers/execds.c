@@ -53,6 +53,12 @@ static void send_config(struct peer *peer, const struct exec_host *host)
                          seconds_to_usec(MAX(config->max_unheard.value, 2 * MAX(1, config->load_report_time.value))));
 }
 
+/* An execd answers its configuration with a report. */
+void execd_ask_for_report(const struct exec_host *host, UNUSED void *context)
+{
+    send_config(host->link, host);
+}
+
 void execds_reconfigure(struct master *master, const char *name)
 {
     EACH (struct exec_host, host, core_hosts(master->core))
@@ -117,8 +123,8 @@ int handle_register(struct peer *peer, void *message, const struct frame *frame,
     core_host_registered(master->core, host, peer,
                          (struct registration){ report->incarnation, report->address, report->full_name,
                                                 report->started_usec, report->is_first, &report->runs, report->amends,
-                                                report->reboots, report->last_reboot, report->health,
-                                                report->sickness });
+                                                report->reboots, report->last_reboot, report->health, report->sickness,
+                                                report->is_rebooting });
     peer_send(peer, MSG_DONE, NULL);
     return handle_load(peer, message, frame, err);
 }
@@ -145,7 +151,7 @@ int handle_result(struct peer *peer, void *message, UNUSED const struct frame *f
 
 int handle_reboot_failed(struct peer *peer, void *message, UNUSED const struct frame *frame, UNUSED struct error *err)
 {
-    core_reboot_failed(peer->master->core, peer->host, message);
+    core_reboot_ended(peer->master->core, peer->host, message);
     return 0;
 }
 
@@ -157,7 +163,7 @@ static void shut_down_execd(struct peer *peer, struct exec_host *host, const str
         peer_reply(peer, 1, REPLY_EXECD_UNKNOWN, "%s", host->name);
     } else {
         core_host_load(peer->master->core, host, NULL);
-        core_note_action(peer->master->core, &peer->who, "host", host->name, "execd shut down",
+        core_note_action(peer->master->core, &peer->who, "host", host->name, "shut down the execd of",
                          request->kill_jobs ? "with its jobs" : NULL);
         peer_send(host->link, MSG_SHUTDOWN, &(struct shutdown_request){ .kill_jobs = request->kill_jobs });
         peer_reply(peer, 0, request->kill_jobs ? REPLY_EXECD_KILLED : REPLY_EXECD_SHUT_DOWN, "%s", host->name);
@@ -182,7 +188,7 @@ int handle_shutdown(struct peer *peer, void *message, UNUSED const struct frame 
         }
     }
     if (request->master) {
-        core_note_action(core, &peer->who, "host", peer->master->cell.host, "qmaster shut down", NULL);
+        core_note_action(core, &peer->who, "host", peer->master->cell.host, "shut down the qmaster on", NULL);
         peer_reply(peer, 0, REPLY_MASTER_KILLED, "%s%s", peer->who.user, peer->who.host);
         event_base_loopbreak(peer->master->loop);
     }

@@ -13,3 +13,4 @@ void execd_send_order(const struct exec_host *host, const struct run_order *orde
 void execd_send_wish(const struct exec_host *host, uint64_t id, enum run_wish wish, void *context);
 void execd_send_amendment(const struct exec_host *host, const struct run_amendment *amendment, void *context);
 void execd_send_reboot(const struct exec_host *host, const struct reboot_order *order, void *context);
+void execd_ask_for_report(const struct exec_host *host, void *context);

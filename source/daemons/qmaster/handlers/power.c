@@ -3,6 +3,9 @@
 #include "daemon/command.h"
 #include "handlers/jobs.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 struct power_call {
     struct master *master;
     struct strv words;
@@ -17,6 +20,13 @@ void power_post(const char *program, const struct strv *hosts, bool on, void *co
     strv_push(&call->words, program);
     strv_extend(&call->words, hosts);
     vec_push(&master->open_power_calls, call);
+}
+
+bool power_can_run(const char *program, UNUSED void *context)
+{
+    struct stat status;
+    return stat(program, &status) == 0 && S_ISREG(status.st_mode) &&
+           faccessat(AT_FDCWD, program, X_OK, AT_EACCESS) == 0;
 }
 
 static void on_done(struct command_result result, void *context)
@@ -34,7 +44,7 @@ void power_seal(struct master *master)
     EACH (struct power_call, call, &master->sealed_power_calls)
         command_start(master->loop, &master->cell,
                       (struct command_call){ &call->words, NULL, master_config(master)->qmaster.power.timeout_seconds,
-                                             on_done, call },
+                                             on_done, call, .ends_with_daemon = true },
                       NULL);
     vec_free(&master->sealed_power_calls);
     master->sealed_power_calls = master->open_power_calls;

@@ -5,6 +5,7 @@
 
 /* For struct core_output. */
 void power_post(const char *program, const struct strv *hosts, bool on, void *context);
+bool power_can_run(const char *program, void *context);
 /* Just before a commit begins, and so after the last has succeeded. */
 void power_seal(struct master *master);
 /* An advance reservation takes hosts that are off if the others have no room for it. */

@@ -163,6 +163,16 @@ static void send_host_row(struct peer *peer, const struct query *query, const st
     strv_free(&row.resources);
 }
 
+static bool names_execution_host(const struct catalog *catalog, const char *pattern)
+{
+    if (catalog_find(catalog, KIND_HOST, pattern))
+        return true;
+    MAP_EACH (const void, host, &catalog->objects[KIND_HOST])
+        if (!streq(object_name(host), GLOBAL) && catalog_host_matches(catalog, pattern, object_name(host)))
+            return true;
+    return false;
+}
+
 int query_check(const struct catalog *catalog, struct query *query, struct error *err)
 {
     const char *states = text_or(query->queue_states, "");
@@ -174,11 +184,14 @@ int query_check(const struct catalog *catalog, struct query *query, struct error
     if (states[strspn(states, "acdosuACDES")])
         return error_refuse(err, REPLY_UNKNOWN_QUEUE_STATE, "%s%s",
                             (char[]){ states[strspn(states, "acdosuACDES")], '\0' }, states);
-    EACH (char, host, query->parts & QUERY_HOSTS ? &query->hosts : &(struct strv){ 0 })
+    EACH (char, host, query->parts & QUERY_HOSTS ? &query->hosts : &(struct strv){ 0 }) {
         if (pattern_is_literal(host) && !catalog_find(catalog, KIND_HOST, host) &&
             !catalog_find(catalog, KIND_HOSTGROUP, host) && !catalog_find(catalog, KIND_ADMIN_HOST, host) &&
             !catalog_find(catalog, KIND_SUBMIT_HOST, host))
             return error_refuse(err, REPLY_QUERY_HOST_UNRESOLVED, "%s", host);
+        if ((query->parts & QUERY_EXPLANATIONS) && !names_execution_host(catalog, host)) /* no rows say "all is well" */
+            return error_refuse(err, REPLY_NO_EXECUTION_HOST, "%s", host);
+    }
     if (core_check_resources(catalog, &query->resources, NULL, err) == 0)
         return 0;
     error_wrap(err, 1, REPLY_BAD_QUERY, "");

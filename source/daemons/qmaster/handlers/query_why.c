@@ -174,9 +174,9 @@ static void explain_closures(const struct core *core, const char *name, struct s
     static const uint32_t codes[CLOSURE_KINDS] = {
         [CLOSURE_DISABLED] = WAIT_WHY_DISABLED_FOR,    [CLOSURE_SICK] = WAIT_WHY_HOST_SICK,
         [CLOSURE_UNCHECKED] = WAIT_WHY_HOST_UNCHECKED, [CLOSURE_REBOOT_PENDING] = WAIT_WHY_HOST_REBOOTS,
-        [CLOSURE_REBOOTING] = WAIT_WHY_HOST_REBOOTS,   [CLOSURE_REBOOT_FAILED] = WAIT_WHY_HOST_REBOOTS,
+        [CLOSURE_REBOOTING] = WAIT_WHY_HOST_REBOOTS,   [CLOSURE_REBOOT_FAILED] = WAIT_WHY_HOST_NOT_REBOOTED,
         [CLOSURE_POWERING_OFF] = WAIT_WHY_HOST_OFF,    [CLOSURE_OFF] = WAIT_WHY_HOST_OFF,
-        [CLOSURE_POWERING_ON] = WAIT_WHY_HOST_STARTS,
+        [CLOSURE_POWERING_ON] = WAIT_WHY_HOST_STARTS,  [CLOSURE_POWER_FAILED] = WAIT_WHY_HOST_NOT_UP,
     };
     const char *host = strchr(name, '@') + 1;
     const struct node *node = sched_node(core_sched(core), host);

@@ -308,6 +308,8 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_STAYS_SICK] = "Queue instance \"{1}\" stays closed until its host passes the health check{?2}: {2}{}",
     [REPLY_STAYS_FOR_REBOOT] =
         "Queue instance \"{1}\" stays closed until its host has rebooted, or until qmod -cancel_reboot",
+    [REPLY_UNTIL_DROPPED] = "Queue instance \"{1}\" now stays disabled until qmod -e, and no longer until {@2}",
+    [REPLY_POWER_RETRIED] = "Host {1} had failed to come up, and is tried again",
     [REPLY_STAYS_OFF] = "Queue instance \"{1}\" stays closed until its host is switched on",
     [REPLY_NO_REBOOT_PROGRAM] = "denied: host \"{1}\" has no REBOOT_PROGRAM in its execd_params",
     [REPLY_REBOOT_TOO_OLD] = "denied: the sge_execd on \"{1}\" is of an earlier release, which cannot reboot",

@@ -204,6 +204,8 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(WHY_HOST_REBOOTS)     = "Host {2} is closed for a reboot{?3}: {3}{}",
     WAIT(WHY_HOST_OFF)         = "Host {2} is switched off, and is switched on when a job can use it.",
     WAIT(WHY_HOST_STARTS)      = "Host {2} is being switched on.",
+    WAIT(WHY_HOST_NOT_UP)      = "Host {2} has failed to come up, and needs an administrator; see qhost -state.",
+    WAIT(WHY_HOST_NOT_REBOOTED) = "Host {2} has failed to reboot, and needs an administrator; see qhost -state.",
 };
 
 #define OF_CLUSTER     { .of_cluster = true }
