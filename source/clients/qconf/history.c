@@ -47,13 +47,15 @@ static void put_word(struct buf *out, const char *before, const char *text)
 static void show_line(const struct audit_entry *entry)
 {
     AUTO(buf_free) struct buf line = { 0 };
+    bool is_sole =
+        streq(entry->kind, audit_kind_word(KIND_SCHED_CONFIG)) || streq(entry->kind, audit_kind_word(KIND_SHARE_TREE));
     buf_puts(&line, date_format(entry->usec, DATE_SORTABLE).text);
     put_word(&line, " ", text_or(entry->user, AUDIT_QMASTER));
     put_word(&line, "@", entry->host);
     buf_putc(&line, ' ');
     text_append_printable(&line, text_or(entry->action, "?"));
     put_word(&line, " ", entry->kind);
-    put_word(&line, " ", streq(entry->object, entry->kind) ? NULL : entry->object);
+    put_word(&line, " ", is_sole ? NULL : entry->object);
     put_word(&line, " tasks ", entry->tasks);
     put_word(&line, " of ", entry->owners);
     if (entry->key && (entry->old || entry->new)) {

@@ -34,7 +34,7 @@ struct power {
     bool called;         /* the program of this stage has ended */
     bool has_failed;     /* the administrator has been told, and need not be again */
     bool is_early;       /* it is switched on while it may still be going down, so the call may have to be repeated */
-    bool is_unused;      /* it was switched on, and has run no job since */
+    bool is_unused;      /* it has run no job since it came up */
     char *settings;      /* those under which it failed */
     char *on_program;    /* as it was set when qmaster switched the host off */
     char *failure;

@@ -125,7 +125,6 @@ static void begin_start(struct core *core, struct host_state *state, const char 
                     (power->has_failed && !has_passed(core, state->stop_usec, params_of(core)->off_seconds));
     enter(core, state, POWER_STARTING, "began to power on", cause);
     power->is_early = is_early;
-    power->is_unused = true;
     closure_save(core, state);
 }
 
@@ -265,6 +264,7 @@ void power_note_registration(struct core *core, struct host_state *state)
         closure_save(core, state);
         return;
     }
+    power->is_unused = true;
     put_in_service(core, state, NULL);
 }
 

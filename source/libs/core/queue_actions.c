@@ -74,7 +74,7 @@ static void begin_drain(struct core *core, const struct queue_action *own, struc
 {
     const struct identity *who = own->operation.caller.who;
     struct closure *drain = &state->record.drain;
-    if (own->action.reason) {
+    if (own->action.reason || (drain->until_usec && drain->until_usec <= core->now_usec)) {
         free(drain->reason);
         drain->reason = closure_tidy_reason(own->action.reason);
     }

@@ -64,8 +64,7 @@ static void bring_up(struct wake_plan *plan, const struct host_state *state)
     if (!node)
         return;
     if (!state->host.link || state->record.power.stage)
-        shadow_presume_idle(plan->shadow, state->host.name,
-                            !state->record.power.is_unused || state->record.power.stage == POWER_STARTING);
+        shadow_presume_idle(plan->shadow, state->host.name, !state->record.power.is_unused);
     EACH (struct instance, instance, node_instances(node))
         sched_set_state(plan->shadow, instance, queue_own_state(plan->core, instance));
 }

@@ -28,7 +28,7 @@ static int clear_usage(struct peer *peer, const struct action *action, struct er
     EACH (char, name, &action->targets)
         note(peer, "user", name, "cleared the usage of");
     if (action->targets.count == 0)
-        note(peer, "cluster", GLOBAL, "usage cleared");
+        note(peer, "cluster", GLOBAL, "cleared the usage of");
     for (enum kind kind = KIND_USER; kind >= KIND_PROJECT; kind--)
         MAP_EACH (const void, object, &catalog->objects[kind])
             if (action->targets.count == 0 ||
