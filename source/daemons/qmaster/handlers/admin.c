@@ -228,9 +228,9 @@ int handle_admin(struct peer *peer, void *message, const struct frame *frame, st
         [VERB_MONITOR_SCHEDULER] = { monitor_scheduler, true },
         [VERB_KILL_CLIENTS] = { kill_clients },
 
-        [VERB_IMPORT_USAGE] = { import_usage, true, "usage imported" },
-        [VERB_IMPORT_ACCOUNTING] = { import_accounting, true, "accounting imported" },
-        [VERB_RAISE_JOB_NUMBER] = { raise_job_number, true, "job number raised" },
+        [VERB_IMPORT_USAGE] = { import_usage, true, "imported usage into" },
+        [VERB_IMPORT_ACCOUNTING] = { import_accounting, true, "imported accounting into" },
+        [VERB_RAISE_JOB_NUMBER] = { raise_job_number, true, "raised the job number of" },
         [VERB_SHOW_SCHEDULER] = { show_scheduler },
         [VERB_LIST_CLIENTS] = { list_clients },
         [VERB_PING] = { ping },
