@@ -26,9 +26,9 @@ static int clear_usage(struct peer *peer, const struct action *action, struct er
             return error_refuse(err, REPLY_OBJECT_NOT_KNOWN_AS, "%s%s", name, kinds[KIND_USER].noun);
     core_clear_usage(peer->master->core, &action->targets);
     EACH (char, name, &action->targets)
-        note(peer, "user", name, "usage cleared");
+        note(peer, "user", name, "cleared the usage of");
     if (action->targets.count == 0)
-        note(peer, "cluster", GLOBAL, "usage cleared");
+        note(peer, "cluster", GLOBAL, "cleared the usage of");
     for (enum kind kind = KIND_USER; kind >= KIND_PROJECT; kind--)
         MAP_EACH (const void, object, &catalog->objects[kind])
             if (action->targets.count == 0 ||
@@ -228,9 +228,9 @@ int handle_admin(struct peer *peer, void *message, const struct frame *frame, st
         [VERB_MONITOR_SCHEDULER] = { monitor_scheduler, true },
         [VERB_KILL_CLIENTS] = { kill_clients },
 
-        [VERB_IMPORT_USAGE] = { import_usage, true, "usage imported" },
-        [VERB_IMPORT_ACCOUNTING] = { import_accounting, true, "accounting imported" },
-        [VERB_RAISE_JOB_NUMBER] = { raise_job_number, true, "job number raised" },
+        [VERB_IMPORT_USAGE] = { import_usage, true, "imported usage into" },
+        [VERB_IMPORT_ACCOUNTING] = { import_accounting, true, "imported accounting into" },
+        [VERB_RAISE_JOB_NUMBER] = { raise_job_number, true, "raised the job number of" },
         [VERB_SHOW_SCHEDULER] = { show_scheduler },
         [VERB_LIST_CLIENTS] = { list_clients },
         [VERB_PING] = { ping },
