@@ -163,9 +163,10 @@ static int book(struct amendment *own, const struct identity *who, const struct 
         lack = reason_make(WAIT_AMEND_TOO_OFTEN, "%u", MOST_CHANGES);
     else if (sched_amend(own->core->sched, run->allocation, &own->spec.request, terms->seconds, raised ? &lack : NULL))
         return 0;
-    const struct strv *figures = &lack.arguments;
-    error_encode(err, 1, lack.code, "%s%s%s", figures->items[0], figures->count > 1 ? figures->items[1] : "",
-                 figures->count > 2 ? figures->items[2] : "");
+    const char *figures[3] = { "", "", "" };
+    for (uint32_t i = 0; i < MIN(lack.arguments.count, ARRAY_SIZE(figures)); i++)
+        figures[i] = lack.arguments.items[i];
+    error_encode(err, 1, lack.code, "%s%s%s", figures[0], figures[1], figures[2]);
     error_wrap(err, 1, REPLY_AMENDMENT_WITHOUT_ROOM, "%s", name.text);
     return -EINVAL;
 }

@@ -188,7 +188,8 @@ void audit_note_object(struct core *core, const struct identity *who, enum kind 
     for (uint32_t i = 0; i < MIN(differences.count, MOST_KEYS_A_CHANGE); i++)
         note_difference(core, who, entry, differences.items[i]);
     if (differences.count > MOST_KEYS_A_CHANGE) {
-        AUTO(freep) char *rest = entry.detail = xasprintf("%u more keys", differences.count - MOST_KEYS_A_CHANGE);
+        AUTO(freep) char *rest = xasprintf("%u more keys", differences.count - MOST_KEYS_A_CHANGE);
+        entry.detail = rest;
         audit_put(core, who, entry, 0);
     }
 }

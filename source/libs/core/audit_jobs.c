@@ -55,7 +55,8 @@ void job_audit_note(struct job_audit *audit, const struct job *job, struct audit
     uint32_t id = job_id(job);
     audit->job_count += id != audit->last_job;
     audit->last_job = id;
-    AUTO(freep) char *number = entry.object = audit->job_count <= SINGLE_JOBS ? xasprintf("%u", id) : NULL;
+    AUTO(freep) char *number = audit->job_count <= SINGLE_JOBS ? xasprintf("%u", id) : NULL;
+    entry.object = number;
     struct fold *fold = fold_for(audit, entry);
     if (fold->jobs.count && fold->jobs.items[fold->jobs.count - 1].last == id) /* another of its tasks */
         return;

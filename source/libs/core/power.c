@@ -125,6 +125,8 @@ static void begin_start(struct core *core, struct host_state *state, const char 
                     (power->has_failed && !has_passed(core, state->stop_usec, params_of(core)->off_seconds));
     enter(core, state, POWER_STARTING, "began to power on", cause);
     power->is_early = is_early;
+    if (params_of(core)->on_program) /* if it fails it is switched off, also if it has never registered */
+        text_replace(&power->on_program, params_of(core)->on_program);
     closure_save(core, state);
 }
 

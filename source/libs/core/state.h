@@ -133,6 +133,9 @@ struct run_record {
     uint32_t abort_failure;
     bool deleted_by_master; /* and by no person */
     bool suspended, over_threshold;
+    bool borrows;            /* it has pre-empted; see struct allocation */
+    bool by_hand;            /* it was started by qmod -p, which the scheduler does not undo */
+    bool amendable;          /* its hosts can change its limits */
     struct vec unbound;      /* the hosts that could not meet its -binding */
     struct strv task_counts; /* host=number */
     struct usage task_usage; /* of the tasks that have ended */
@@ -143,10 +146,7 @@ struct run_record {
     uint64_t displaced_usec;  /* the last time */
     struct strv preempted_by; /* the latest last */
     struct strv preempted;
-    bool borrows;       /* as in its allocation */
-    bool by_hand;       /* it was started by qmod -p, which the scheduler does not undo */
     struct buf awaited; /* the ids of the victims that must end or stop first. With any, its order has not been sent */
-    bool amendable;     /* its hosts can change its limits */
     struct vec changes; /* of struct resource_change */
     struct run_report result; /* the master's, in RUN_FINISHING */
     struct buf unknown;

@@ -129,7 +129,8 @@ static void limit_time(const struct core *core, const struct allocation *allocat
             least = other.value < least.value ? other : least;
         }
     }
-    add_limit(asked, least, terms->hosts.items[0]);
+    if (terms->hosts.count)
+        add_limit(asked, least, terms->hosts.items[0]);
 }
 
 static void limit_hosts(const struct core *core, const struct share *shares, const struct asked_limit *asked,
