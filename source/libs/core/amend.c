@@ -41,12 +41,12 @@ static bool would_end_it(const struct core *core, const struct centry *centry, d
            (value > 0 || centry != core->memory_complex);
 }
 
-static int note_difference(struct amendment *own, size_t list, const char *name, const char *old, const char *new,
+static int note_difference(struct amendment *own, size_t list, const char *name, const char *before, const char *after,
                            struct error *err)
 {
     const struct centry *centry = catalog_find(&own->core->catalog, KIND_COMPLEX, name);
-    if (streq(old, new) || (centry && old && new &&centry_is_numeric(centry) &&
-                            request_measure(centry, old) == request_measure(centry, new)))
+    if (streq(before, after) || (centry && before && after && centry_is_numeric(centry) &&
+                                 request_measure(centry, before) == request_measure(centry, after)))
         return 0;
     bool is_limit = centry && terms_has_limit(own->core, centry);
     bool is_amount = centry && (streq(name, RUN_TIME_COMPLEX) || (centry->consumable && centry->type != TYPE_RSMAP &&
@@ -54,18 +54,18 @@ static int note_difference(struct amendment *own, size_t list, const char *name,
     if (!is_limit && !is_amount)
         return error_refuse(err, REPLY_AMENDMENT_IMPOSSIBLE, "%s%s", name,
                             task_name(own->run->job, own->run->record.task).text);
-    if (is_limit && new &&would_end_it(own->core, centry, request_measure(centry, new)))
-        return error_refuse(err, REPLY_AMENDMENT_TOO_SMALL, "%s%s%s", name, new,
+    if (is_limit && after && would_end_it(own->core, centry, request_measure(centry, after)))
+        return error_refuse(err, REPLY_AMENDMENT_TOO_SMALL, "%s%s%s", name, after,
                             task_name(own->run->job, own->run->record.task).text);
     /* A scope's request takes the place of the general one, so to add or drop it may be a raise. */
-    if (is_amount && (request_measure(centry, new) > request_measure(centry, old) || (list && !(old && new))))
+    if (is_amount && (request_measure(centry, after) > request_measure(centry, before) || (list && !(before && after))))
         own->raised = centry->name;
     own->has_limits |= is_limit;
     strv_add(&own->names, name);
-    if (old)
-        strv_push_owned(&own->change.before, xasprintf("%s%s=%s", hard_list_prefixes[list], name, old));
-    if (new)
-        strv_push_owned(&own->change.after, xasprintf("%s%s=%s", hard_list_prefixes[list], name, new));
+    if (before)
+        strv_push_owned(&own->change.before, xasprintf("%s%s=%s", hard_list_prefixes[list], name, before));
+    if (after)
+        strv_push_owned(&own->change.after, xasprintf("%s%s=%s", hard_list_prefixes[list], name, after));
     return 0;
 }
 

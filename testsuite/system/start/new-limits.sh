@@ -30,6 +30,7 @@ echo '# a raise outlasts execd, also under a wrapper and in a task; and so does 
 printf '#!/bin/sh\ntouch /srv/lab/wrapping\nuntil [ -e /srv/lab/go-on ]; do sleep 0.1; done\nsge_shepherd\n' |
   install -m 755 /dev/stdin /srv/lab/wrapper
 quietly qconf -Ap "$SGE_ROOT/mpi/openmpi.template" && set_queue pe_list openmpi && set_queue slots 8
+set_queue seq_no '0,[node2=1]' && set_sched queue_sort_method seqno # or the job may fill node2
 start '"$SGE_BINARY_PATH/qrsh" -inherit -nostdin node2 "echo \$\$ >$PWD/task; exec sleep 1000" &' \
   -pe openmpi 10 -masterq all.q@node1 -l h_rt=8,h_vmem=900M
 await 'test -s task'
