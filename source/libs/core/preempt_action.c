@@ -22,14 +22,6 @@ static int find_job(const struct core *core, const char *text, struct job **ret,
     return 0;
 }
 
-static bool is_named(const struct ranges *tasks, uint32_t task)
-{
-    for (uint32_t i = 0; i < tasks->count; i++)
-        if (range_contains(tasks->items[i], task))
-            return true;
-    return false;
-}
-
 /* Returns 1 if the run can give way. What it has given up already stays so. */
 static int judge(struct core *core, const struct action *action, struct victim *victim, struct error *err)
 {
@@ -58,7 +50,7 @@ static int list_victims(struct core *core, const struct action *action, const ch
     AUTO(vec_free) struct vec runs = job_runs(job);
     EACH (struct run, run, &runs) {
         struct victim victim = { run->allocation };
-        int rc = is_named(&tasks, run->record.task) ? judge(core, action, &victim, err) : 0;
+        int rc = ranges_contain(&tasks, run->record.task) ? judge(core, action, &victim, err) : 0;
         if (rc < 0)
             return rc;
         has_any |= rc;
@@ -107,7 +99,7 @@ static int preempt(struct core *core, struct caller caller, const struct action 
         return -EINVAL;
     if (!job->sched.ready)
         return error_refuse(err, REPLY_PREEMPTOR_NOT_WAITING, "%u", job_id(job));
-    if (!is_named(&tasks, taskset_first_ready(&job->tasks)))
+    if (!ranges_contain(&tasks, taskset_first_ready(&job->tasks)))
         return error_refuse(err, REPLY_PREEMPTOR_NOT_NEXT, "%u%u", job_id(job), taskset_first_ready(&job->tasks));
     for (uint32_t i = 1; i < action->targets.count; i++)
         if (list_victims(core, action, action->targets.items[i], &seen, &victims, err) < 0)

@@ -115,13 +115,18 @@ bool victims_are_fewer(const struct buf *one, const struct buf *other)
     return is_less(harms[0], harms[1]);
 }
 
-/* Has the first `count` of the order yield, where the first *yielding do. */
-static bool fits_with_first(struct search *search, const struct vec *order, uint32_t *yielding, uint32_t count)
+static void yield_first(struct search *search, const struct vec *order, uint32_t *yielding, uint32_t count)
 {
     while (*yielding < count)
         set_yield(search, order->items[(*yielding)++], true);
     while (*yielding > count)
         set_yield(search, order->items[--*yielding], false);
+}
+
+/* Has the first `count` of the order yield, where the first *yielding do. */
+static bool fits_with_first(struct search *search, const struct vec *order, uint32_t *yielding, uint32_t count)
+{
+    yield_first(search, order, yielding, count);
     return fits(search);
 }
 
@@ -146,16 +151,12 @@ static bool take_in_order(struct search *search, const struct vec *order, struct
         }
         if (high == 0)
             break;
-        while (yielding < high)
-            set_yield(search, order->items[yielding++], true);
-        while (yielding > high)
-            set_yield(search, order->items[--yielding], false);
+        yield_first(search, order, &yielding, high);
         vec_push(taken, order->items[yielding = --high]);
         /* Often the one before it is needed too. */
         low = high && !fits_with_first(search, order, &yielding, high - 1) ? high : 0;
     }
-    while (yielding)
-        set_yield(search, order->items[--yielding], false);
+    yield_first(search, order, &yielding, 0);
     set_yields(search, taken, false);
     return is_enough;
 }
