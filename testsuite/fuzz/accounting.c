@@ -2,6 +2,7 @@
 #include "fuzz.h"
 
 #include "acct/line.h"
+#include "acct/requests.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

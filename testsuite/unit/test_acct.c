@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "acct/index.h"
+#include "acct/requests.h"
 #include "acct/seal.h"
 
 #include <zlib.h>

@@ -1,5 +1,6 @@
 /* The share tree of a given moment, from the accounting records of the jobs until then. */
 #include "acct/index.h"
+#include "acct/requests.h"
 #include "base/clock.h"
 #include "base/number.h"
 #include "client/policies.h"

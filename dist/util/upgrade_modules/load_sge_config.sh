@@ -71,10 +71,10 @@ change_cell_file() {
 
 load_cell_files() {
   [ ! -e "$folder/cell" ] || ls "$folder/cell/." >/dev/null || die "cannot read $folder/cell"
-  for file in "$folder"/cell/host_aliases "$folder"/cell/sge_*; do
+  for file in "$folder"/cell/host_aliases "$folder"/cell/rates "$folder"/cell/sge_*; do
     [ ! -f "$file" ] || cmp -s "$file" "$common/${file##*/}" || change_cell_file write "${file##*/}"
   done
-  for name in host_aliases sge_aliases sge_request sge_ar_request sge_qstat sge_qquota; do # those that are saved
+  for name in host_aliases sge_aliases sge_request sge_ar_request sge_qstat sge_qquota rates; do # those that are saved
     if [ ! -f "$common/$name" ] || [ -e "$folder/cell/$name" ]; then
       continue
     elif [ "$scope" = -delete ]; then

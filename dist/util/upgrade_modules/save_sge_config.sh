@@ -63,9 +63,10 @@ save_configuration() {
   save_each resource_quotas -srqsl -srqs
   save_each cqueues -sql -sq
   save_job_classes
+  if grep -q -e -sbudgetl "$work/help"; then save_each budgets -sbudgetl -sbudget; fi
   find "$new/execution" -type f -exec sed -i -e '/^processors /d' -e '/^load_values /{:a;/\\$/{N;ba};d}' {} +
   mkdir "$new/cell"
-  for file in host_aliases sge_aliases sge_request sge_ar_request sge_qstat sge_qquota; do
+  for file in host_aliases sge_aliases sge_request sge_ar_request sge_qstat sge_qquota rates; do
     [ ! -e "$common/$file" ] || cp "$common/$file" "$new/cell"
   done
   head -n 1 "$work/help" >"$new/version"

@@ -21,14 +21,3 @@ int scan_one(const struct settings *settings, struct acct_scan *scan, const char
     }
     return rc;
 }
-
-/* FILE.jsonl; or for a rotated accounting.1.gz, accounting.jsonl.1.gz. */
-char *companion_path(const char *path)
-{
-    const char *suffix = text_after(basename(path), ACCOUNTING_FILE);
-    AUTO(freep) char *appended = xasprintf("%s.jsonl", path),
-                     *inserted = suffix ? xasprintf("%.*s.jsonl%s", (int)(suffix - path), path, suffix) : NULL;
-    if (!streq(path, "-") && access(appended, F_OK) == 0)
-        return TAKE(appended);
-    return inserted && access(inserted, F_OK) == 0 ? TAKE(inserted) : NULL;
-}

@@ -72,6 +72,33 @@ void live_read(struct settings *settings, const struct job_details *job, run_tak
     }
 }
 
+struct fetching {
+    struct buf *out;
+    struct error *err;
+    bool is_refused;
+};
+
+static bool keep_record(unsigned type, void *message, void *context)
+{
+    struct fetching *fetching = context;
+    const struct run_so_far *run = message;
+    if (type == MSG_RUN_SO_FAR)
+        buf_append(fetching->out, run->line.data, run->line.size);
+    if (type == MSG_NOTE)
+        error_format(fetching->err, 1, "%s", ((struct note *)message)->text);
+    fetching->is_refused |= type == MSG_NOTE;
+    return true;
+}
+
+int live_fetch_records(struct settings *settings, struct buf *out, struct error *err)
+{
+    struct fetching fetching = { out, err };
+    settings->session.impatient = true;
+    int rc = session_call(&settings->session, MSG_QUERY, &(struct query){ .parts = QUERY_RUNS_SO_FAR }, keep_record,
+                          &fetching, err);
+    return fetching.is_refused ? -EPERM : rc;
+}
+
 int live_find_whole_job_resources(const struct settings *settings, unsigned *ret, struct error *err)
 {
     AUTO(catalog_free) struct catalog catalog = { 0 };

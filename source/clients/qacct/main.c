@@ -6,6 +6,7 @@
 #include "brief.h"
 #include "client/dialect/style.h"
 #include "client/flags.h"
+#include "columns.h"
 #include "efficiency.h"
 #include "files.h"
 #include "jobs.h"
@@ -14,11 +15,12 @@
 
 #define AT(member) offsetof(struct settings, member)
 
-static int set_tasks(UNUSED const struct flag *flag, const char *value, void *settings, struct error *err)
+static int set_tasks(UNUSED const struct flag *flag, const char *value, void *context, struct error *err)
 {
-    struct ranges *tasks = &((struct settings *)settings)->selection.tasks;
-    ranges_free(tasks);
-    if (ranges_parse(value, RANGE_TASKS, tasks, err) < 0)
+    struct settings *settings = context;
+    strv_push(&settings->tasks, value);
+    ranges_free(&settings->selection.tasks);
+    if (ranges_parse(value, RANGE_TASKS, &settings->selection.tasks, err) < 0)
         return error_set(err, -EINVAL, "invalid list of task id ranges: %s", value);
     return 0;
 }
@@ -46,8 +48,22 @@ static int set_criterion(const struct flag *flag, const char *value, void *setti
 {
     struct criterion *criterion = (struct criterion *)((char *)settings + flag->parameter);
     criterion->given = true;
-    if (value)
+    if (value) {
         text_replace(&criterion->value, value);
+        strv_push(&criterion->typed, value);
+    }
+    return 0;
+}
+
+/* With -statement, which may come later, the value is a directory. */
+static int set_owner_or_directory(const struct flag *flag, const char *value, void *context, struct error *err)
+{
+    struct settings *settings = context;
+    if (!settings->makes_statements)
+        return set_criterion(flag, value, settings, err);
+    if (settings->directory)
+        return error_set(err, -EINVAL, "error: with -statement, -o names the one directory; -u chooses owners");
+    text_replace(&settings->directory, value);
     return 0;
 }
 
@@ -101,6 +117,10 @@ static const struct flag flags[] = {
     { "-eff",     NULL,        flag_set,       AT(efficiency),             "with -j: what was requested and used, and a request that fits" },
     { "-state",   "states",    add_states,     0,                          "only runs that ended so: completed, failed, timeout, memory, deleted, lost, preempted" },
     { "-report",  "[keys]",    set_report,     0,                          "a report by owner, group, project, department, account, queue, host, pe, name, day or month" },
+    { "-columns", "names",     flag_list,      AT(columns),                "the columns of a report; +name adds one, and help lists them" },
+    { "-rates",   "file",      flag_text,      AT(rates),                  "price a report by this file, and not by common/rates" },
+    { "-statement", "project|owner", flag_text, AT(statement),             "write a page and a CSV file of costs for each, into the directory of -o" },
+    { "-ended",   NULL,        flag_set,       AT(only_ended),             "leave running jobs out of a report" },
     { "-gpu",     "name[/slot]", flag_text,    AT(gpu),                    "the resource that a report counts as GPUs" },
     { "-fmt",     "text|csv|json|html", set_format, 0,                     "the form of the output; html is a report with charts" },
     { "-f",       "file",      add_named_file, 0,                          "read this file, or with - standard input" },
@@ -113,7 +133,7 @@ static const struct flag flags[] = {
     CRITERION("-D",     "[department]", BY_DEPARTMENT,  "department"),
     CRITERION("-g",     "[group]",      BY_GROUP,       "group"),
     CRITERION("-h",     "[host]",       BY_HOST,        "host"),
-    CRITERION("-o",     "[owner]",      BY_OWNER,       "owner"),
+    { "-o",       "[owner]",   set_owner_or_directory, AT(selection.criteria[BY_OWNER]), "totals for each owner, or for this one; with -statement, the directory" },
     CRITERION("-u",     "[owner]",      BY_OWNER,       "owner"),
     CRITERION("-P",     "[project]",    BY_PROJECT,     "project"),
     CRITERION("-pe",    "[name]",       BY_PE,          "parallel environment"),
@@ -143,6 +163,13 @@ static int check_combination(const struct settings *settings, struct error *err)
           "in a report -j selects jobs, and needs an argument; -report name groups by their names" },
         { settings->report && settings->by_end, "-E does not go with a report, which splits jobs at -b and -e" },
         { settings->gpu && !settings->report, "-gpu needs -report" },
+        { (settings->rates || settings->columns.count || settings->only_ended) && !settings->report,
+          "-rates, -columns and -ended need -report" },
+        { settings->statement && !streq(settings->statement, "project") && !streq(settings->statement, "owner"),
+          "-statement takes project or owner" },
+        { settings->statement && !settings->directory, "-statement needs -o and a directory" },
+        { settings->statement && (settings->format == TABLE_HTML || !streq(settings->report, settings->statement)),
+          "-statement does not go with -report, or with -fmt html" },
         { settings->make_index && settings->no_index, "-index and -noindex contradict each other" },
         { settings->make_index && (settings->report || selection->job.given || selection->states),
           "-index prints no jobs and no report" },
@@ -184,17 +211,31 @@ static int set_period(struct settings *settings, struct error *err)
 static int make_indexes(const struct settings *settings, struct error *err)
 {
     EACH (char, path, &settings->files) {
-        AUTO(freep) char *companion = companion_path(path);
+        AUTO(freep) char *companion = acct_companion(path);
         if (acct_index_update(path, 0, true, err) < 0 || (companion && acct_index_update(companion, 0, true, err) < 0))
             return -EIO;
     }
     return 0;
 }
 
+static int join_tasks(struct settings *settings, struct error *err)
+{
+    AUTO(buf_free) struct buf all = { 0 };
+    strv_join(&settings->tasks, ",", &all);
+    ranges_free(&settings->selection.tasks);
+    return all.size ? ranges_parse(all.data, RANGE_TASKS, &settings->selection.tasks, err) : 0;
+}
+
 static int run(struct settings *settings, struct error *err)
 {
-    if (settings->format == TABLE_HTML && !settings->report)
-        settings->report = xstrdup("");
+    if (strv_contains(&settings->columns, "help")) {
+        columns_print_help();
+        return 0;
+    }
+    if ((settings->format == TABLE_HTML || settings->statement) && !settings->report)
+        settings->report = xstrdup(text_or(settings->statement, ""));
+    if ((settings->selection.is_report = settings->report) && join_tasks(settings, err) < 0)
+        return -EINVAL;
     settings->selection.takes_job_tasks = settings->brief || settings->efficiency;
     settings->selection.job.given |= settings->brief || settings->efficiency;
     if (check_combination(settings, err) < 0 || set_period(settings, err) < 0)
@@ -230,6 +271,8 @@ int main(UNUSED int argc, char **argv)
     static const struct command command = { "qacct", "[file...]", flags, ARRAY_SIZE(flags), add_file };
     static struct settings settings = { .session.fd = -1 };
     struct error err;
+    for (char **word = argv + 1; *word; word++)
+        settings.makes_statements |= streq(*word, "-statement");
     int rc = flags_parse(&command, argv + 1, &settings, &err) < 0 ? -EINVAL : run(&settings, &err);
     return command_finish(&settings.session, rc, &err);
 }

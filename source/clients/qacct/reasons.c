@@ -64,7 +64,7 @@ static void keep(const struct acct_line *line, void *context)
 
 int reasons_load(struct reasons *reasons, struct settings *settings, const char *path, struct error *err)
 {
-    AUTO(freep) char *companion = companion_path(path);
+    AUTO(freep) char *companion = acct_companion(path);
     struct acct_scan scan = scan_for(settings, reasons);
     scan.visit = is_wanted;
     scan.emit = keep;

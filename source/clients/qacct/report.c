@@ -1,257 +1,14 @@
-/* Adding up a report: each run is split over the periods that it spans, and counted once, where it starts. */
+/* From the options to a report, and on to its output. */
 #include "report.h"
 
-#include "acct/index.h"
-#include "files.h"
-#include "model/names.h"
+#include "acct/spending.h"
+#include "base/clock.h"
+#include "columns.h"
+#include "gather.h"
 #include "report_page.h"
 #include "report_table.h"
-#include "runs.h"
-
-#include <stdatomic.h>
-#include <time.h>
-
-#define MOST_KEYS 16
-#define NO_DATE "unknown"
-
-enum period { PERIOD_NONE, PERIOD_MONTH, PERIOD_DAY };
-
-struct view {
-    struct key {
-        enum acct_field field;
-        enum period period; /* in place of the field */
-    } keys[MOST_KEYS];
-    size_t count;
-    enum period period; /* the shortest of the keys' */
-};
-
-struct report {
-    struct selection *selection;
-    uint32_t begin, end; /* the end is not part of it */
-    struct view views[VIEW_COUNT];
-    size_t view_count;
-    char *gpu;
-    bool gpus_a_slot;
-    /* Of the classic file that was last read: whether any job there asked for GPUs, and when those jobs ended. */
-    _Atomic uint32_t first_gpu_end, last_gpu_end;
-};
-
-/* What a record adds. */
-struct contribution {
-    bool is_job;
-    __int128 a_second[AMOUNT_KINDS], cpu;
-};
-
-static void merge(void *into, void *from)
-{
-    struct usage_row *row = into, *more = from;
-    row->jobs += more->jobs;
-    row->failed += more->failed;
-    row->longest_wait = MAX(row->longest_wait, more->longest_wait);
-    for (enum amount_kind kind = 0; kind < AMOUNT_KINDS; kind++)
-        row->amounts[kind] += more->amounts[kind];
-    for (uint32_t i = 0; i < more->waits.size; i++)
-        waits_add(&row->waits, more->waits.items[i].seconds, more->waits.items[i].count);
-    free(more->waits.items);
-}
-
-/* A day in local time. */
-struct day {
-    int64_t start, next, next_month;
-    char date[16]; /* 2030-12-31 */
-};
-
-static int64_t midnight(struct tm date, int days, int months)
-{
-    return mktime(&(struct tm){ .tm_year = date.tm_year,
-                                .tm_mon = date.tm_mon + months,
-                                .tm_mday = months ? 1 : date.tm_mday + days,
-                                .tm_isdst = -1 });
-}
-
-/* The calendar functions are slow, and take a lock. The time 0 has a day without end. */
-static const struct day *day_of(uint32_t time)
-{
-    static const struct day undated = { 0, INT64_MAX, INT64_MAX, NO_DATE };
-    static _Thread_local struct day known[512];
-    struct day *day = &known[time / (6 * 3600) % ARRAY_SIZE(known)];
-    struct tm date;
-    if (time && time >= day->start && time < day->next)
-        return day;
-    if (!time || !localtime_r(&(time_t){ time }, &date))
-        return &undated;
-    day->start = MIN(time, midnight(date, 0, 0));
-    day->next = MAX((int64_t)time + 1, midnight(date, 1, 0));
-    day->next_month = MAX(day->next, midnight(date, 0, 1));
-    strftime(day->date, sizeof day->date, "%Y-%m-%d", &date);
-    return day;
-}
-
-/* All spellings of a host are one row. */
-static struct slice host_of(const struct acct_line *line, struct acct_worker *worker)
-{
-    const char *host = slice_text(acct_field(line, ACCT_HOSTNAME), &worker->text);
-    char *label = map_get(&worker->memo, host);
-    if (!label)
-        map_put(&worker->memo, host, label = streq(host, "UNKNOWN") ? xstrdup(host) : host_label(host));
-    return (struct slice){ label, strlen(label) };
-}
-
-static struct usage_row *row_for(const struct report *report, enum view_name name, const struct acct_line *line,
-                                 const struct day *day, struct acct_worker *worker)
-{
-    const struct view *view = &report->views[name];
-    worker->key.size = 0;
-    acct_key_add(&worker->key, (struct slice){ &(char){ (char)('0' + name) }, 1 });
-    for (const struct key *key = view->keys; key < view->keys + view->count; key++)
-        acct_key_add(&worker->key, key->period
-                                       ? (struct slice){ day->date, key->period == PERIOD_DAY ? strlen(day->date) : 7 }
-                                   : key->field == ACCT_HOSTNAME ? host_of(line, worker)
-                                                                 : acct_field(line, key->field));
-    return acct_group(worker, line, sizeof(struct usage_row));
-}
-
-static void count_job(struct usage_row *row, const struct acct_line *line)
-{
-    row->jobs++;
-    row->failed += acct_millionths(line, ACCT_FAILED) || acct_millionths(line, ACCT_EXIT_STATUS);
-    if (line->start && line->submitted) {
-        uint32_t wait = line->start - MIN(line->submitted, line->start);
-        waits_add(&row->waits, wait, 1);
-        row->longest_wait = MAX(row->longest_wait, wait);
-    }
-}
-
-/* Reckoned from the start of the run, so that the parts add up to the whole. */
-static __int128 cpu_until(const struct acct_line *line, __int128 cpu, uint32_t time)
-{
-    uint32_t from = acct_from(line), until = acct_until(line);
-    return time <= from ? 0 : time >= until ? cpu : cpu * (time - from) / (until - from);
-}
-
-static void spread(const struct report *report, enum view_name name, const struct acct_line *line,
-                   const struct contribution *adds, struct acct_worker *worker)
-{
-    enum period period = report->views[name].period;
-    uint32_t from = acct_from(line), until = acct_until(line), at = MAX(from, report->begin),
-             end = report->end ? MIN(until, report->end) : until;
-    do {
-        const struct day *day = day_of(period ? at : 0);
-        uint32_t next = (uint32_t)MIN(end, period == PERIOD_DAY ? day->next : day->next_month);
-        struct usage_row *row = row_for(report, name, line, day, worker);
-        if (adds->is_job && at == from)
-            count_job(row, line);
-        for (enum amount_kind kind = 0; kind < AMOUNT_KINDS; kind++)
-            row->amounts[kind] += adds->a_second[kind] * (next - at);
-        row->amounts[CPU_MILLIONTHS] +=
-            from == until ? adds->cpu : cpu_until(line, adds->cpu, next) - cpu_until(line, adds->cpu, at);
-        at = next;
-    } while (at < end);
-}
-
-static bool is_in_period(const struct report *report, const struct acct_line *line)
-{
-    uint32_t from = acct_from(line);
-    return (from >= report->begin || acct_until(line) > report->begin) &&
-           (!report->end || (from && from < report->end));
-}
-
-/* The master has one of the slots. */
-static __int128 for_all_slots(int64_t master, int64_t slave, uint32_t slots)
-{
-    return slots ? master + (__int128)slave * (slots - 1) : 0;
-}
-
-static int64_t gpus_asked(const struct report *report, const struct acct_line *line)
-{
-    struct acct_amounts asked = acct_requests(line, report->gpu);
-    int64_t master = (int64_t)ceil(asked.master), slave = (int64_t)ceil(asked.slave);
-    __int128 count =
-        report->gpus_a_slot ? for_all_slots(master, slave, acct_count(line, ACCT_SLOTS)) : MAX(master, slave);
-    return (int64_t)MIN(count, UINT32_MAX);
-}
-
-static int64_t gpus_granted(const struct report *report, const struct acct_line *line)
-{
-    struct slice grants = acct_field(line, ACCT_GRANTS);
-    size_t length = strlen(report->gpu);
-    int64_t count = 0;
-    for (const char *at = grants.data, *end = at + grants.size, *next; (next = memchr(at, '\n', (size_t)(end - at)));
-         at = next + 1)
-        count += (size_t)(next - at) > length && at[length] == '\t' && memcmp(at, report->gpu, length) == 0;
-    return count;
-}
-
-static struct acct_amounts memory_asked(const struct acct_line *line)
-{
-    static const char *const resources[] = { "h_vmem", "mem_free", "virtual_free", "m_mem_free",
-                                             "mfree",  "h_rss",    "s_vmem" };
-    struct acct_amounts bytes = { 0 };
-    for (size_t i = 0; i < ARRAY_SIZE(resources) && (bytes.master == 0 || bytes.slave == 0); i++) {
-        struct acct_amounts asked = acct_requests(line, resources[i]);
-        bytes.master = bytes.master > 0 ? bytes.master : asked.master;
-        bytes.slave = bytes.slave > 0 ? bytes.slave : asked.slave;
-    }
-    return bytes;
-}
-
-static void note_gpu_job(struct report *report, uint32_t end)
-{
-    uint32_t first = report->first_gpu_end, last = report->last_gpu_end;
-    while (end < first && !atomic_compare_exchange_weak(&report->first_gpu_end, &first, end))
-        continue;
-    while (end > last && !atomic_compare_exchange_weak(&report->last_gpu_end, &last, end))
-        continue;
-}
-
-static bool add_record(const struct acct_line *line, struct acct_worker *worker, void *context)
-{
-    struct report *report = context;
-    if (!is_in_period(report, line) || !selection_admits(report->selection, line, worker))
-        return false;
-    /* The tasks of a parallel job run in the slots that its own record has. */
-    struct contribution adds = { .is_job = !acct_is_pe_task(line), .cpu = acct_millionths(line, ACCT_CPU) };
-    uint32_t slots = acct_count(line, ACCT_SLOTS);
-    struct acct_amounts memory = memory_asked(line);
-    adds.a_second[MEMORY_USED] = memory.master + memory.slave > 0 ? (int64_t)acct_number(line, ACCT_MAXVMEM) : 0;
-    if (adds.is_job) {
-        int64_t granted = gpus_granted(report, line);
-        adds.a_second[SLOT_SECONDS] = slots;
-        adds.a_second[GPU_SECONDS] = granted ? granted : gpus_asked(report, line);
-        adds.a_second[MEMORY_ASKED] = for_all_slots((int64_t)memory.master, (int64_t)memory.slave, slots);
-        if (adds.a_second[GPU_SECONDS] && !line->is_json)
-            note_gpu_job(report, line->end);
-    }
-    for (enum view_name name = 0; name < report->view_count; name++)
-        spread(report, name, line, &adds, worker);
-    return false;
-}
-
-static bool is_in_states(const struct selection *selection, const struct acct_line *line)
-{
-    if (!selection->states)
-        return true;
-    AUTO(extras_clear) struct extras extras = extras_of(line);
-    AUTO(acct_ending_clear) struct acct_ending ending = ending_of(line, &extras);
-    return selection_takes_state(selection, ending.state);
-}
-
-/* A classic record has only the request, which may be for each slot or each host. Its companion has the GPUs that
- * were granted, and adds the difference. */
-static bool correct_gpus(const struct acct_line *line, struct acct_worker *worker, void *context)
-{
-    struct report *report = context;
-    struct contribution adds = { 0 };
-    int64_t granted = gpus_granted(report, line);
-    if (!granted || line->end < report->first_gpu_end || line->end > report->last_gpu_end || acct_is_pe_task(line) ||
-        !is_in_period(report, line) || selection_judge(report->selection, line, worker) != ADMITTED ||
-        !is_in_states(report->selection, line))
-        return false;
-    adds.a_second[GPU_SECONDS] = granted - gpus_asked(report, line);
-    for (enum view_name name = 0; name < report->view_count && adds.a_second[GPU_SECONDS]; name++)
-        spread(report, name, line, &adds, worker);
-    return false;
-}
+#include "rows.h"
+#include "statements.h"
 
 static int add_key(struct view *view, const char *word, struct error *err)
 {
@@ -266,12 +23,11 @@ static int add_key(struct view *view, const char *word, struct error *err)
                          "queue, host, pe, slots, ar, name, day and month",
                          word);
     view->keys[view->count++] = key;
-    view->period = MAX(view->period, key.period);
     return 0;
 }
 
 /* An option such as -P without a value is a key too. */
-static int choose_keys(const struct settings *settings, struct strv *keys, struct view *view, struct error *err)
+static int choose_keys(const struct settings *settings, struct report *report, struct error *err)
 {
     AUTO(strv_free) struct strv words = { 0 };
     strv_split(&words, settings->report, LIST_SEPARATORS);
@@ -283,81 +39,175 @@ static int choose_keys(const struct settings *settings, struct strv *keys, struc
     if (words.count == 0)
         strv_push(&words, "owner");
     EACH (char, word, &words)
-        if (strv_add(keys, word) && add_key(view, word, err) < 0)
+        if (strv_add(&report->keys, word) && add_key(&report->views[VIEW_ASKED], word, err) < 0)
             return -EINVAL;
+    if (settings->statement && report->keys.count > 1)
+        return error_set(err, -EINVAL, "error: with -statement, each filter needs a value");
     return 0;
 }
 
-static int read_files(struct settings *settings, struct report *report, struct acct_scan *scan, struct error *err)
+static void choose_views(const struct settings *settings, struct report *report)
 {
-    EACH (char, path, &settings->files) {
-        AUTO(freep) char *companion = companion_path(path);
-        report->first_gpu_end = UINT32_MAX;
-        report->last_gpu_end = 0;
-        scan->visit = add_record;
-        int rc = scan_by_state(settings, scan, path, err);
-        if (rc < 0 && !(rc == -ENOENT && settings->of_cell))
-            return rc;
-        scan->visit = correct_gpus;
-        if (companion && report->last_gpu_end && acct_scan_file(scan, companion, err) < 0)
-            return -EIO;
+    struct view *views = report->views, *asked = &views[VIEW_ASKED];
+    enum acct_field first = settings->statement ? asked->keys[0].field : ACCT_OWNER;
+    bool is_page = settings->format == TABLE_HTML;
+    asked->is_filled = true;
+    report->step = is_page ? PERIOD_DAY : PERIOD_NONE;
+    for (const struct key *key = asked->keys; key < asked->keys + asked->count; key++) {
+        report->step = MAX(report->step, key->period);
+        views[VIEW_TOTAL].is_filled |= key->field == ACCT_HOSTNAME || key->field == ACCT_QNAME;
     }
+    views[VIEW_DAYS] = (struct view){ { { .period = PERIOD_DAY } }, 1, is_page };
+    views[VIEW_OWNERS] = (struct view){ { { ACCT_OWNER } }, 1, is_page };
+    views[VIEW_PAYERS] = (struct view){ { { first }, { first == ACCT_OWNER ? ACCT_PROJECT : ACCT_OWNER } },
+                                        2,
+                                        is_page || settings->statement };
+    views[VIEW_WASTERS] =
+        (struct view){ { { first }, { ACCT_JOB_NUMBER }, { ACCT_OWNER }, { ACCT_JOB_NAME }, { ACCT_PROJECT } },
+                       5,
+                       settings->statement != NULL };
+}
+
+static int load_rates(const struct settings *settings, struct report *report, struct error *err)
+{
+    const struct catalog *catalog = &settings->selection.catalog;
+    AUTO(freep) char *own = settings->has_cell ? cell_path(&settings->session.cell, RATES_FILE) : NULL;
+    const char *path = text_or(settings->rates, own);
+    bool is_wanted = path && (settings->rates || settings->statement || columns_have_cost(&settings->columns));
+    int rc = is_wanted ? rates_read(path, catalog, &report->rates, err) : -ENOENT;
+    if (rc == -ENOENT && !settings->rates && settings->statement)
+        return error_set(err, rc, "error: a statement needs rates: common/" RATES_FILE ", or -rates FILE");
+    if (rc == -ENOENT && !settings->rates)
+        return 0;
+    if (rc < 0 || (rc = rates_check_groups(&report->rates, catalog, err)) < 0) {
+        error_prefix(err, "error: ");
+        return rc;
+    }
+    report->judge.rates = &report->rates;
+    report->costs_at = report->amount_count;
+    report->billed_at = settings->statement ? report->costs_at + report->rates.resources.count : 0;
+    report->amount_count += report->rates.resources.count * (settings->statement ? 2 : 1);
     return 0;
 }
 
-static int compare_rows(const void *a, const void *b)
+static int choose_gpu(const struct settings *settings, struct report *report, struct error *err)
 {
-    const struct buf *x = &(*(struct acct_group *const *)a)->key, *y = &(*(struct acct_group *const *)b)->key;
-    int order = 0;
-    for (size_t at = 0; at < x->size && order == 0; at += strlen(x->data + at) + 1)
-        order = strverscmp(x->data + at, y->data + at);
-    return order;
+    const char *gpu = text_or(settings->gpu, "gpu"), *mode = strchrnul(gpu, '/');
+    AUTO(freep) char *name = xstrndup(gpu, (size_t)(mode - gpu));
+    const struct centry *centry = catalog_find_complex(report->judge.catalog, name);
+    int resource = acct_judge_add(&report->judge, centry ? centry->name : name);
+    if (!*name || resource < 0 || (*mode && !streq(mode, "/slot")))
+        return error_set(err, -EINVAL, "error: -gpu takes NAME or NAME/slot, and not \"%s\"", gpu);
+    report->gpu = (uint32_t)resource;
+    if (*mode)
+        report->judge.resources[resource].consumable = CONSUMABLE_PER_SLOT;
+    return 0;
 }
 
-static void print(struct settings *settings, const struct map *groups, struct report_result *result)
+static struct date_text moment_text(uint32_t time)
 {
-    struct usage_row nothing = { 0 };
-    MAP_EACH (struct usage_row, row, groups)
-        vec_push(&result->rows[*row->group.key.data - '0'], row);
+    struct date_text date = date_format(time * USEC_PER_SEC, DATE_SORTABLE);
+    char *clock = strchrnul(date.text, ' ');
+    if (streq(clock, " 00:00:00"))
+        *clock = '\0';
+    return date;
+}
+
+static void make_title(const struct settings *settings, struct report *report, uint32_t now)
+{
+    AUTO(buf_free) struct buf title = { 0 };
+    struct span period = report->period;
+    buf_printf(&title, "from %s", period.from ? moment_text(period.from).text : "the first record");
+    buf_printf(&title, " until %s",
+               period.until != UINT32_MAX ? moment_text(period.until).text
+               : settings->of_cell        ? moment_text(now).text
+                                          : "the last");
+    selection_describe(report->selection, &title);
+    buf_puts(&title, settings->only_ended ? "; only jobs that have ended" : "");
+    buf_puts(&title, settings->of_cell ? "" : "; in ");
+    strv_join(settings->of_cell ? &(struct strv){ 0 } : &settings->files, ", ", &title);
+    report->title = buf_take(&title);
+}
+
+static int prepare(struct settings *settings, struct report *report, struct error *err)
+{
+    const struct acct_bounds *bounds = &settings->selection.bounds;
+    AUTO(freep) char *capacity = settings->has_cell ? cell_path(&settings->session.cell, CAPACITY_FILE) : NULL;
+    uint32_t now = (uint32_t)(now_usec() / USEC_PER_SEC);
+    report->selection = &settings->selection;
+    report->period = (struct span){ bounds->least_end, bounds->most_start ? bounds->most_start : UINT32_MAX };
+    report->judge = (struct acct_judge){ &settings->selection.catalog, &report->capacity };
+    report->amount_count = FIXED_AMOUNTS;
+    report->counts_running = settings->of_cell && !settings->only_ended && !settings->selection.states;
+    if (report->period.until <= report->period.from)
+        return error_set(err, -EINVAL, "error: the period of the report ends before it begins");
+    if (choose_keys(settings, report, err) < 0 || load_rates(settings, report, err) < 0 ||
+        (capacity && capacity_read(capacity, &report->capacity, err) < 0))
+        return -EINVAL;
+    if (report->capacity.since)
+        report->known = span_within(report->period, report->capacity.since * USEC_PER_SEC, now * USEC_PER_SEC);
+    choose_views(settings, report);
+    make_title(settings, report, now);
+    acct_judge_init(&report->judge);
+    return choose_gpu(settings, report, err) < 0 ? -EINVAL : columns_choose(report, &settings->columns, err);
+}
+
+/* Without the cell's complexes, a resource that no record has may be right all the same. */
+static int check_resources(struct report *report, struct error *err)
+{
+    bool wants_capacity = false;
+    for (uint32_t i = 0; i < report->judge.count; i++)
+        wants_capacity |= report->in_use_at[i] != 0;
+    if (wants_capacity && !report->capacity.since)
+        strv_push(&report->notes, "There is no record of the cluster's capacity, and so no utilisation.");
+    else if (wants_capacity && report->capacity.since > report->period.from)
+        strv_push_owned(&report->notes, xasprintf("Utilisation counts from %s, when the record of the capacity begins.",
+                                                  moment_text(report->capacity.since).text));
+    int rc = acct_judge_check_rates(&report->judge, err);
+    if (rc < 0 && !report->selection->catalog_failure) {
+        error_prefix(err, "error: ");
+        return rc;
+    }
+    if (rc < 0)
+        strv_push(&report->notes, err->text);
+    return columns_check(report, err);
+}
+
+static void report_free(struct report *report, struct acct_scan *scan)
+{
+    MAP_EACH (struct usage_row, row, &scan->groups)
+        if (!is_month_cost(&row->group))
+            row_clear(row);
+    acct_scan_free(scan);
     for (enum view_name name = 0; name < VIEW_COUNT; name++)
-        vec_sort(&result->rows[name], compare_rows);
-    if (result->rows[VIEW_TOTAL].count == 0)
-        vec_push(&result->rows[VIEW_TOTAL], &nothing);
-    if (settings->format == TABLE_HTML)
-        report_print_page(settings, result);
-    else
-        report_print_table(result, settings->format);
-    for (enum view_name name = 0; name < VIEW_COUNT; name++)
-        vec_free(&result->rows[name]);
+        vec_free(&report->views[name].rows);
+    ITEMS_EACH (struct column, column, &report->columns)
+        free(column->name);
+    buf_free(&report->columns);
+    acct_judge_free(&report->judge);
+    capacity_free(&report->capacity);
+    rates_free(&report->rates);
+    strv_free(&report->keys);
+    strv_free(&report->notes);
+    strv_free(&report->doubts);
+    free(report->title);
 }
 
 int print_report(struct settings *settings, struct error *err)
 {
-    const char *gpu = text_or(settings->gpu, "gpu"), *mode = strchrnul(gpu, '/');
-    AUTO(freep) char *resource = xstrndup(gpu, (size_t)(mode - gpu));
-    struct report report = {
-        .selection = &settings->selection,
-        .begin = settings->selection.bounds.least_end,
-        .end = settings->selection.bounds.most_start,
-        .views = { [VIEW_DAYS] = { { { .period = PERIOD_DAY } }, 1, PERIOD_DAY },
-                   [VIEW_OWNERS] = { { { ACCT_OWNER } }, 1 },
-                   [VIEW_SHARES] = { { { ACCT_OWNER }, { ACCT_PROJECT } }, 2 } },
-        .view_count = settings->format == TABLE_HTML ? VIEW_COUNT : VIEW_TOTAL + 1,
-        .gpu = resource,
-        .gpus_a_slot = *mode,
-    };
-    struct report_result result = { 0 };
-    AUTO(acct_scan_free) struct acct_scan scan = scan_for(settings, &report);
-    scan.merge = merge;
-    if (!*resource || (*mode && !streq(mode, "/slot")))
-        return error_set(err, -EINVAL, "error: -gpu takes NAME or NAME/slot, and not \"%s\"", gpu);
-    if (report.end && report.end <= report.begin)
-        return error_set(err, -EINVAL, "error: the period of the report ends before it begins");
-    int rc = choose_keys(settings, &result.keys, &report.views[VIEW_ASKED], err);
-    if (rc == 0 && (rc = read_files(settings, &report, &scan, err)) == 0)
-        print(settings, &scan.groups, &result);
-    MAP_EACH (struct usage_row, row, &scan.groups)
-        free(row->waits.items);
-    strv_free(&result.keys);
+    struct report report = { 0 };
+    struct acct_scan scan = { 0 };
+    int rc = prepare(settings, &report, err) < 0 || gather(settings, &report, &scan, err) < 0
+                 ? -EINVAL
+                 : check_resources(&report, err);
+    if (rc == 0)
+        rows_finish(&report, &scan.groups);
+    if (rc == 0 && settings->statement)
+        rc = statements_write(&report, settings->directory, err);
+    if (rc == 0 && settings->format == TABLE_HTML)
+        report_print_page(&report);
+    else if (rc == 0)
+        report_print_table(&report, settings->format);
+    report_free(&report, &scan);
     return rc;
 }

@@ -1,80 +1,40 @@
 #include "report_page.h"
 
 #include "base/clock.h"
-#include "client/policies.h"
 #include "client/status.h"
-#include "report_table.h"
+#include "page.h"
+#include "rows.h"
+#include "select.h"
 #include "shares/tree.h"
 
 #include <time.h>
 
 #define MOST_BARS 12
+#define MOST_ROWS 15
+#define MOST_DATED_ROWS 31
 #define MOST_SHARE_BARS 60
 /* A longer history is drawn by months. */
 #define MOST_DAYS 200
 
-static const char head[] =
-    "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
-    "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-    "<meta name=viewport content='width=device-width,initial-scale=1'>\n<title>Cluster usage</title>\n<style>\n"
-    ":root{--ink:#1c2430;--dim:#5b6675;--line:#dde2e8;--card:#fff;--page:#f4f6f8;--a:#2563a8;--b:#a9c7e8;--c:#c2570c}\n"
-    "@media(prefers-color-scheme:dark){:root{--ink:#e6eaef;--dim:#9aa5b3;--line:#333c48;--card:#1b222b;"
-    "--page:#11161c;--a:#6aa9ee;--b:#2f4d70;--c:#f59e5b}}\n"
-    "*{box-sizing:border-box;print-color-adjust:exact}\n"
-    "body{font:14px/1.4 system-ui,sans-serif;color:var(--ink);background:var(--page);max-width:1180px;margin:auto;"
-    "padding:20px}\n"
-    "h1{font-size:24px;margin:0}h2{font-size:15px;margin:0}p{color:var(--dim);margin:2px 0 12px}\n"
-    ".row{display:flex;flex-wrap:wrap;gap:0 12px}.row>section{flex:1 1 310px}.row>.figure{flex:1 1 130px}\n"
-    "section{background:var(--card);border:1px solid var(--line);border-radius:6px;padding:14px;margin-bottom:12px;"
-    "min-width:0;overflow-x:auto}\n"
-    ".figure{color:var(--dim)}.figure b{display:block;font-size:22px;color:var(--ink)}\n"
-    ".bars{display:grid;grid-template-columns:fit-content(40%) 1fr auto;gap:5px 8px;align-items:center}\n"
-    ".bars span{overflow:hidden;text-overflow:ellipsis;white-space:pre}.bars span:nth-child(3n){text-align:right}\n"
-    ".bars div{position:relative;height:14px}.bars i,.bars u{position:absolute;height:100%;background:var(--a)}\n"
-    ".bars u{width:3px;margin:-2px -1px;height:18px;background:var(--c)}\n"
-    "svg{width:100%;min-width:640px}svg text{fill:var(--dim);font-size:12px}line{stroke:var(--line)}\n"
-    ".a{fill:var(--a);color:var(--a)}.b{fill:var(--b);color:var(--b)}.c{color:var(--c)}\n"
-    "table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}\n"
-    "th,td{padding:4px 8px;text-align:right;border-bottom:1px solid var(--line)}.t{text-align:left}\n"
-    "th{color:var(--dim);font-weight:500}tr:last-child{font-weight:600}\n</style>\n";
+static void put_summary(const struct report *report, struct buf *out)
+{
+    const struct usage_row *total = report_total(report);
+    double gpu_hours = column_value(report, total, "gpu_hours");
+    buf_puts(out, "<div class=row>\n");
+    page_figure(out, report->judge.rates ? column_value(report, total, "cost") : NAN, UNIT_MONEY, "cost");
+    page_figure(out, total->jobs, UNIT_COUNT, "jobs");
+    page_figure(out, row_hours(total, SLOTS_HELD), UNIT_HOURS, "slot-hours");
+    page_figure(out, gpu_hours > 0 ? gpu_hours : NAN, UNIT_HOURS, "GPU-hours");
+    page_figure(out, column_value(report, total, "cpu_eff"), UNIT_PERCENT, "CPU efficiency");
+    page_figure(out, column_value(report, total, "mem_eff"), UNIT_PERCENT, "memory used");
+    page_figure(out, column_value(report, total, "wait_p50"), UNIT_SECONDS, "median wait");
+    page_figure(out, percent_of(total->failed, total->jobs), UNIT_PERCENT, "failed");
+    buf_puts(out, "</div>\n");
+}
 
-struct number_text {
-    char text[48];
-};
-
-/* With commas between the thousands, and a decimal if it is small. */
 static struct number_text grouped(double number)
 {
-    struct number_text plain, result = { "" };
-    bool small = number < 100 && number != floor(number);
-    int length = snprintf(plain.text, 32, "%.*f", small ? 1 : 0, number);
-    for (int i = 0, at = 0; i < MIN(length, 31); i++) {
-        if (!small && i && (length - i) % 3 == 0)
-            result.text[at++] = ',';
-        result.text[at++] = plain.text[i];
-    }
-    return result;
-}
-
-static void put_figure(struct buf *out, double number, const char *unit, const char *label)
-{
-    buf_printf(out, "<section class=figure><b>%s%s</b>%s</section>\n", isnan(number) ? "-" : grouped(number).text,
-               isnan(number) ? "" : unit, label);
-}
-
-static void put_summary(const struct usage_row *total, struct buf *out)
-{
-    double wait = waits_percentile(&total->waits, 50);
-    buf_puts(out, "<div class=row>\n");
-    put_figure(out, (double)total->jobs, "", "jobs");
-    put_figure(out, row_hours(total, SLOT_SECONDS), "", "slot-hours");
-    put_figure(out, row_hours(total, GPU_SECONDS), "", "GPU-hours");
-    put_figure(out, percent_of(row_hours(total, CPU_MILLIONTHS), row_hours(total, SLOT_SECONDS)), "%",
-               "CPU efficiency");
-    put_figure(out, percent_of(row_hours(total, MEMORY_USED), row_hours(total, MEMORY_ASKED)), "%", "memory used");
-    put_figure(out, wait >= 120 ? wait / 60 : wait, wait >= 120 ? " min" : " s", "median wait");
-    put_figure(out, percent_of((double)total->failed, (double)total->jobs), "%", "failed");
-    buf_puts(out, "</div>\n");
+    return for_people(number, UNIT_HOURS);
 }
 
 /* Days since 1970, or months since 1900; -1 for a record without a date. */
@@ -103,11 +63,11 @@ static double axis_step(double most)
     return unit * (steps <= 5 ? 1 : steps <= 10 ? 2 : steps <= 25 ? 5 : 10);
 }
 
-struct column {
+struct bar_pair {
     double slot_hours, cpu_hours;
 };
 
-static void draw_columns(const struct column *columns, int first, int count, bool monthly, struct buf *out)
+static void draw_columns(const struct bar_pair *columns, int first, int count, bool monthly, struct buf *out)
 {
     const double left = 80, bottom = 190, height = 180, width = 1010.0 / count, bar = MIN(width * 0.8, 80);
     double most = 0;
@@ -145,11 +105,11 @@ static void put_history(const struct vec *days, struct buf *out)
         return;
     bool monthly = period_of(days->items[dated - 1], false) - period_of(days->items[0], false) >= MOST_DAYS;
     int first = period_of(days->items[0], monthly), count = period_of(days->items[dated - 1], monthly) - first + 1;
-    AUTO(freep) struct column *columns = xcalloc((size_t)count, sizeof *columns);
+    AUTO(freep) struct bar_pair *columns = xcalloc((size_t)count, sizeof *columns);
     for (uint32_t i = 0; i < dated; i++) {
-        struct column *column = &columns[period_of(days->items[i], monthly) - first];
-        column->slot_hours += row_hours(days->items[i], SLOT_SECONDS);
-        column->cpu_hours += row_hours(days->items[i], CPU_MILLIONTHS);
+        struct bar_pair *column = &columns[period_of(days->items[i], monthly) - first];
+        column->slot_hours += row_hours(days->items[i], SLOTS_HELD);
+        column->cpu_hours += row_hours(days->items[i], CPU_USED);
     }
     buf_printf(out,
                "<section><h2>Use over time</h2><p><span class=b>&#9632;</span> slot-hours held and "
@@ -172,24 +132,19 @@ static void put_bar(struct buf *out, const char *label, double length, double ma
     buf_printf(out, "</div><span>%s</span>\n", value);
 }
 
-static int compare_use(const void *a, const void *b)
-{
-    const struct usage_row *x = *(struct usage_row *const *)a, *y = *(struct usage_row *const *)b;
-    if (x->amounts[SLOT_SECONDS] != y->amounts[SLOT_SECONDS])
-        return x->amounts[SLOT_SECONDS] > y->amounts[SLOT_SECONDS] ? -1 : 1;
-    return strcmp(row_key(x, 0), row_key(y, 0));
-}
-
 static void put_top_users(const struct vec *owners, struct buf *out)
 {
     AUTO(vec_free) struct vec sorted = { 0 };
     EACH (struct usage_row, row, owners)
-        vec_push(&sorted, row);
-    vec_sort(&sorted, compare_use);
+        if (row->amounts[SLOTS_HELD] > 0)
+            vec_push(&sorted, row);
+    if (sorted.count < 2)
+        return;
+    rows_rank(&sorted, SLOTS_HELD);
     buf_puts(out, "<section><h2>Top users</h2><p>Slot-hours</p><div class=bars>\n");
     for (uint32_t i = 0; i < MIN(sorted.count, MOST_BARS); i++) {
-        double hours = row_hours(sorted.items[i], SLOT_SECONDS);
-        put_bar(out, row_key(sorted.items[i], 0), hours / row_hours(sorted.items[0], SLOT_SECONDS), NAN,
+        double hours = row_hours(sorted.items[i], SLOTS_HELD);
+        put_bar(out, row_key(sorted.items[i], 0), hours / row_hours(sorted.items[0], SLOTS_HELD), NAN,
                 grouped(hours).text);
     }
     buf_puts(out, "</div></section>\n");
@@ -205,6 +160,8 @@ static void put_waits(const struct waits *waits, struct buf *out)
                     { UINT32_MAX, "over 1 day" } };
     /* Each limit is a round time as struct waits holds it. */
     double counts[ARRAY_SIZE(classes)] = { 0 }, most = 0;
+    if (waits->count == 0)
+        return;
     for (size_t i = 0, class = 0; i < waits->size; i++) {
         while (waits->items[i].seconds >= classes[class].below)
             class ++;
@@ -225,7 +182,7 @@ static void describe_shares(const struct catalog *catalog, const struct share_tr
     live_tree_build(&live, tree, catalog_sched_config(catalog), &catalog->objects[KIND_PROJECT], &(struct map){ 0 }, 0);
     live.policy = (struct usage_policy){ .weights[USAGE_CPU] = 1 };
     EACH (struct usage_row, row, usage) {
-        struct consumption held = { .of[USAGE_CPU] = row_hours(row, SLOT_SECONDS) };
+        struct consumption held = { .of[USAGE_CPU] = row_hours(row, SLOTS_HELD) };
         const char *project = streq(row_key(row, 1), "NONE") ? NULL : row_key(row, 1);
         branch_add(&live, live_tree_leaf(&live, row_key(row, 0), project), 0, 0, &held, &held);
     }
@@ -237,16 +194,20 @@ static void describe_shares(const struct catalog *catalog, const struct share_tr
 
 static void put_share_bars(const struct vec *rows, struct buf *out)
 {
-    uint32_t within[SHARE_TREE_MOST_DEPTH + 3] = { 0 }, depth = 1, shown = 0;
+    uint32_t within[SHARE_TREE_MOST_DEPTH + 3] = { 0 }, depth = 1;
     double most = 0;
+    bool has_usage = false;
     EACH (struct share_row, row, rows) {
         within[row->depth] += row->jobs > 0;
         most = row->depth ? MAX(most, MAX(row->actual, row->long_target)) : most;
+        has_usage |= row->depth && row->actual > 0;
     }
+    if (!has_usage)
+        return;
     /* As many whole levels as there is room for. */
     for (uint32_t count = within[1]; depth + 1 < ARRAY_SIZE(within) && (count += within[depth + 1]) <= MOST_SHARE_BARS;)
         depth++;
-    buf_puts(out, "<p><span class=a>&#9632;</span> part of the slot-hours delivered, and "
+    buf_puts(out, "<section><h2>Share tree</h2><p><span class=a>&#9632;</span> part of the slot-hours delivered, and "
                   "<span class=c>&#9646;</span> target</p><div class=bars>\n");
     EACH (struct share_row, row, rows) {
         if (row->depth == 0 || row->depth > depth || row->jobs == 0)
@@ -254,62 +215,105 @@ static void put_share_bars(const struct vec *rows, struct buf *out)
         AUTO(freep) char *label = xasprintf("%*s%s", 3 * ((int)row->depth - 1), "", strrchr(row->path, '/') + 1),
                          *value = xasprintf("%.1f%% / %.1f%%", 100 * row->actual, 100 * row->long_target);
         put_bar(out, label, row->actual / most, most > 0 ? row->long_target / most : 0, value);
-        shown++;
     }
-    buf_puts(out, shown ? "</div>\n" : "</div><p>No job ran within the tree.</p>\n");
+    buf_puts(out, "</div></section>\n");
 }
 
-static void put_shares(struct settings *settings, const struct vec *usage, struct buf *out)
+static void put_shares(const struct catalog *catalog, const struct vec *usage, struct buf *out)
 {
-    AUTO(catalog_free) struct catalog catalog = { 0 };
     AUTO(vec_free) struct vec rows = { 0 };
-    struct error err = { .text = "SGE_ROOT names no cluster" };
-    catalog_init(&catalog);
-    bool known = settings->has_cell && catalog_load_policies(&settings->session, &catalog, &err) == 0;
-    const struct share_tree *tree = catalog_find(&catalog, KIND_SHARE_TREE, SHARE_TREE_NAME);
-    buf_puts(out, "<section style=flex-grow:9><h2>Share tree</h2>");
-    if (known && tree && tree->nodes.count) {
-        describe_shares(&catalog, tree, usage, &rows);
-        put_share_bars(&rows, out);
-    } else {
-        buf_puts(out, known ? "<p>The cluster has no share tree" : "<p>It is not known: ");
-        html_escape(out, known ? "" : err.text);
-        buf_puts(out, ".</p>");
-    }
-    buf_puts(out, "</section>\n");
+    const struct share_tree *tree = catalog_find(catalog, KIND_SHARE_TREE, SHARE_TREE_NAME);
+    if (!tree || tree->nodes.count == 0)
+        return;
+    describe_shares(catalog, tree, usage, &rows);
+    put_share_bars(&rows, out);
     EACH (struct share_row, row, &rows)
         object_free(&share_row_type, row);
 }
 
-static void put_title(const struct settings *settings, struct buf *out)
+static void put_heads(const struct report *report, struct buf *out)
 {
-    uint32_t begin = settings->selection.bounds.least_end, end = settings->selection.bounds.most_start;
-    buf_puts(out, "<h1>Cluster usage</h1>\n<p>");
-    buf_printf(out, "From %s", begin ? date_format(begin * USEC_PER_SEC, DATE_LONG).text : "the first record");
-    buf_printf(out, " until %s", end ? date_format(end * USEC_PER_SEC, DATE_LONG).text : "the last");
-    EACH (char, path, &settings->files) {
-        buf_puts(out, path == settings->files.items[0] ? ", in " : ", ");
-        html_escape(out, path);
+    buf_puts(out, "<table><tr>");
+    EACH (char, key, &report->keys)
+        buf_printf(out, "<th class=t>%s</th>", key);
+    ITEMS_EACH (const struct column, column, &report->columns) {
+        AUTO(freep) char *name = xstrdup(column->name);
+        for (char *at = name; (at = strchr(at, '_'));)
+            *at = ' ';
+        buf_printf(out, "<th title='%s'>", text_or(column->help, ""));
+        html_escape(out, name);
+        buf_puts(out, "</th>");
     }
-    buf_puts(out, "</p>\n");
+    buf_puts(out, "</tr>\n");
 }
 
-void report_print_page(struct settings *settings, const struct report_result *result)
+/* With a label in the place of its keys, if one is given. */
+static void put_row(const struct report *report, const struct usage_row *row, const char *label, struct buf *out)
+{
+    buf_puts(out, row == report_total(report) ? "<tr class=sum>" : "<tr>");
+    for (size_t i = 0; i < report->keys.count && !label; i++)
+        page_cell(out, row_key(row, i));
+    if (label)
+        buf_printf(out, "<td class=t colspan=%u>%s</td>", report->keys.count, label);
+    ITEMS_EACH (const struct column, column, &report->columns)
+        page_number_cell(out, column->value(report, row, column->parameter), column->unit);
+    buf_puts(out, "</tr>\n");
+    status_flush(out, false);
+}
+
+/* The largest come first, but a short table by dates keeps its order. One row stands for those that are folded. */
+static void put_table(const struct report *report, struct buf *out)
+{
+    const struct view *view = &report->views[VIEW_ASKED];
+    AUTO(vec_free) struct vec rows = { 0 };
+    AUTO(row_freep) struct usage_row *others = row_new(report);
+    EACH (struct usage_row, row, &view->rows)
+        vec_push(&rows, row);
+    bool is_dated = view->keys[0].period && rows.count <= MOST_DATED_ROWS;
+    uint32_t shown = is_dated || rows.count <= MOST_ROWS + 1 ? rows.count : MOST_ROWS;
+    if (!is_dated)
+        rows_rank(&rows, SLOTS_HELD);
+    buf_puts(out, "<section><h2>By ");
+    strv_join(&report->keys, ", ", out);
+    buf_puts(out, is_dated ? "</h2>\n" : "</h2><p>Those with most slot-hours first</p>\n");
+    put_heads(report, out);
+    for (uint32_t i = 0; i < rows.count; i++) {
+        if (i < shown)
+            put_row(report, rows.items[i], NULL, out);
+        else
+            row_add(others, rows.items[i]);
+    }
+    AUTO(freep) char *label = xasprintf("%s others", for_people(rows.count - shown, UNIT_COUNT).text);
+    if (shown < rows.count)
+        put_row(report, others, label, out);
+    put_row(report, report_total(report), "Total", out);
+    buf_puts(out, "</table>\n");
+    if (shown < rows.count) {
+        buf_printf(out, "<details><summary>Show the %s</summary>\n", label);
+        put_heads(report, out);
+        for (uint32_t i = shown; i < rows.count; i++)
+            put_row(report, rows.items[i], NULL, out);
+        buf_puts(out, "</table></details>\n");
+    }
+    buf_puts(out, "</section>\n");
+}
+
+void report_print_page(const struct report *report)
 {
     AUTO(buf_free) struct buf out = { 0 };
-    const struct usage_row *total = result->rows[VIEW_TOTAL].items[0];
-    buf_puts(&out, head);
-    put_title(settings, &out);
-    put_summary(total, &out);
-    put_history(&result->rows[VIEW_DAYS], &out);
-    buf_puts(&out, "<div class=row>\n");
-    put_top_users(&result->rows[VIEW_OWNERS], &out);
-    put_waits(&total->waits, &out);
-    put_shares(settings, &result->rows[VIEW_SHARES], &out);
-    buf_puts(&out, "</div>\n<section><h2>By ");
-    strv_join(&result->keys, ", ", &out);
-    buf_puts(&out, "</h2><p>Efficiencies are in percent, and waits in seconds</p>\n");
+    page_begin(&out, "Cluster usage", report->title, &report->notes);
+    if (report->views[VIEW_ASKED].rows.count == 0) {
+        buf_puts(&out, "<section>No job ran.</section>\n");
+    } else {
+        put_summary(report, &out);
+        put_history(&report->views[VIEW_DAYS].rows, &out);
+        buf_puts(&out, "<div class=row>\n");
+        put_top_users(&report->views[VIEW_OWNERS].rows, &out);
+        put_waits(&report_total(report)->waits, &out);
+        put_shares(&report->selection->catalog, &report->views[VIEW_PAYERS].rows, &out);
+        buf_puts(&out, "</div>\n");
+        put_table(report, &out);
+    }
+    buf_puts(&out, "</html>\n");
     status_flush(&out, true);
-    report_print_table(result, TABLE_HTML);
-    puts("</section>\n</html>");
 }

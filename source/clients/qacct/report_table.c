@@ -1,77 +1,69 @@
 #include "report_table.h"
 
-static const struct figure {
-    const char *name;
-    int decimals, decimals_for_programs;
-} figures[] = {
-    { "jobs" },          { "failed" },        { "slot_hours", 1, 6 }, { "gpu_hours", 1, 6 }, { "cpu_hours", 1, 6 },
-    { "cpu_eff", 1, 3 }, { "mem_eff", 1, 3 }, { "wait_p50" },         { "wait_p90" },        { "wait_p99" },
-    { "wait_max" },
-};
+#include "base/text.h"
+#include "client/markup.h"
+#include "columns.h"
 
-static void figures_of(const struct usage_row *row, double ret[ARRAY_SIZE(figures)])
+static int decimals_of(const struct column *column, enum table_format format)
 {
-    const double values[] = {
-        (double)row->jobs,
-        (double)row->failed,
-        row_hours(row, SLOT_SECONDS),
-        row_hours(row, GPU_SECONDS),
-        row_hours(row, CPU_MILLIONTHS),
-        percent_of(row_hours(row, CPU_MILLIONTHS), row_hours(row, SLOT_SECONDS)),
-        percent_of(row_hours(row, MEMORY_USED), row_hours(row, MEMORY_ASKED)),
-        waits_percentile(&row->waits, 50),
-        waits_percentile(&row->waits, 90),
-        waits_percentile(&row->waits, 99),
-        row->waits.count ? (double)row->longest_wait : NAN,
-    };
-    _Static_assert(ARRAY_SIZE(values) == ARRAY_SIZE(figures), "a value for each column");
-    memcpy(ret, values, sizeof values);
+    static const int decimals[][2] = { [UNIT_HOURS] = { 1, 6 }, [UNIT_PERCENT] = { 1, 3 }, [UNIT_MONEY] = { 2, 2 } };
+    return decimals[column->unit][format != TABLE_TEXT];
 }
 
-static void put_figures(struct table *table, const struct usage_row *row)
+static void put_figures(struct table *table, const struct report *report, const struct usage_row *row)
 {
-    bool for_people = table->format == TABLE_TEXT || table->format == TABLE_HTML;
-    double values[ARRAY_SIZE(figures)];
-    figures_of(row, values);
-    for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-        table_number(table, values[i], for_people ? figures[i].decimals : figures[i].decimals_for_programs);
+    ITEMS_EACH (const struct column, column, &report->columns)
+        table_number(table, column->value(report, row, column->parameter), decimals_of(column, table->format));
     table_end_row(table);
 }
 
-static void put_json_total(struct json_writer *json, const struct usage_row *total)
+static void put_json_rest(struct json_writer *json, const struct report *report)
 {
-    double values[ARRAY_SIZE(figures)];
-    figures_of(total, values);
     json_open(json, "total", '{');
-    for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
-        double scale = pow(10, figures[i].decimals_for_programs);
-        json_put_number(json, figures[i].name, round(values[i] * scale) / scale);
+    ITEMS_EACH (const struct column, column, &report->columns) {
+        double scale = pow(10, decimals_of(column, TABLE_JSON));
+        json_put_number(json, column->name,
+                        round(column->value(report, report_total(report), column->parameter) * scale) / scale);
     }
     json_close(json, '}');
+    json_put_text(json, "title", report->title);
+    json_put_integer(json, "judged_records", (int64_t)report->judged);
+    json_put_list(json, "notes", &report->notes);
 }
 
-/* CSV has no total, which would be summed with the rest. */
-void report_print_table(const struct report_result *result, enum table_format format)
+static void put_line(FILE *file, const char *start, const char *text)
 {
-    const struct usage_row *total = result->rows[VIEW_TOTAL].items[0];
+    AUTO(buf_free) struct buf printable = { 0 };
+    text_append_printable(&printable, text);
+    fprintf(file, "%s%s\n", start, buf_text(&printable));
+}
+
+/* CSV has no total, which would be summed with the rest, and no other line. */
+void report_print_table(const struct report *report, enum table_format format)
+{
     struct table table = { .format = format };
-    EACH (char, key, &result->keys)
+    if (format == TABLE_TEXT)
+        put_line(stdout, "Usage ", report->title);
+    EACH (char, key, &report->keys)
         table_add_column(&table, key, true);
-    for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-        table_add_column(&table, figures[i].name, false);
+    ITEMS_EACH (const struct column, column, &report->columns)
+        table_add_column(&table, column->name, false);
     table_start(&table, "report");
-    EACH (struct usage_row, row, &result->rows[VIEW_ASKED]) {
-        for (size_t i = 0; i < result->keys.count; i++)
+    EACH (struct usage_row, row, &report->views[VIEW_ASKED].rows) {
+        for (size_t i = 0; i < report->keys.count; i++)
             table_text(&table, row_key(row, i));
-        put_figures(&table, row);
+        put_figures(&table, report, row);
     }
-    if (format == TABLE_TEXT || format == TABLE_HTML) {
-        for (size_t i = 0; i < result->keys.count; i++)
+    if (format == TABLE_TEXT) {
+        for (size_t i = 0; i < report->keys.count; i++)
             table_text(&table, i ? "" : "TOTAL");
-        put_figures(&table, total);
+        put_figures(&table, report, report_total(report));
     }
     table_end_rows(&table);
     if (format == TABLE_JSON)
-        put_json_total(&table.json, total);
+        put_json_rest(&table.json, report);
     table_finish(&table);
+    fflush(stdout); /* command_finish() looks for errors */
+    for (uint32_t i = 0; format != TABLE_JSON && i < report->notes.count; i++)
+        put_line(format == TABLE_TEXT ? stdout : stderr, format == TABLE_TEXT ? "" : "qacct: ", report->notes.items[i]);
 }

@@ -35,65 +35,101 @@ static int find_instances(struct session *session, struct strv resources, struct
     return 0;
 }
 
-static int prepare_criterion(const struct cell *cell, enum category category, struct criterion *criterion,
-                             struct error *err)
+/* Classic totals and listings go by the last value alone, as in Grid Engine. */
+static struct strv list_values(const struct criterion *criterion, bool takes_lists)
 {
-    bool is_number = parse_u32(criterion->value, &criterion->number);
-    AUTO(freep) char *group = NULL;
-    int rc = category == BY_GROUP && is_number ? nss_group_name(criterion->number, &group) : 0;
+    AUTO(strv_free) struct strv parts = { 0 };
+    struct strv values = { 0 };
+    if (!takes_lists && criterion->typed.count > 1)
+        advise("qacct: only \"%s\" counts here; with -report a filter may repeat", criterion->value);
+    if (!takes_lists && criterion->value)
+        strv_push(&values, criterion->value);
+    for (uint32_t i = 0; takes_lists && i < criterion->typed.count; i++)
+        strv_split_outside_brackets(&parts, criterion->typed.items[i], ",");
+    EACH (char, part, &parts)
+        strv_add(&values, text_trim(part));
+    return values;
+}
+
+static int add_choice(const struct cell *cell, enum category category, struct criterion *criterion, const char *text,
+                      struct error *err)
+{
+    struct wanted choice = { .is_pattern = !pattern_is_literal(text) };
+    choice.is_number = parse_u32(text, &choice.number);
+    int rc = category == BY_GROUP && choice.is_number ? nss_group_name(choice.number, &choice.text) : 0;
     if (rc < 0 && rc != -ENOENT)
-        return error_set(err, rc, "error: cannot look up group id %u: %s", criterion->number, strerror(-rc));
-    if (categories[category].is_number && !is_number)
-        return error_set(err, -EINVAL, "error: -%s takes a number, and not \"%s\"", categories[category].key,
-                         criterion->value);
-    criterion->is_pattern = !pattern_is_literal(criterion->value);
-    if (group)
-        text_replace(&criterion->value, group);
-    if (category == BY_HOST && !criterion->is_pattern) {
-        AUTO(freep) char *given = criterion->value;
-        criterion->value = cell ? host_find(cell, given) : host_label(given);
+        return error_set(err, rc, "error: cannot look up group id %u: %s", choice.number, strerror(-rc));
+    if (categories[category].is_number && !choice.is_number)
+        return error_set(err, -EINVAL, "error: -%s takes a number, and not \"%s\"", categories[category].key, text);
+    if (category == BY_HOST && !choice.is_pattern)
+        choice.text = cell ? host_find(cell, text) : host_label(text);
+    choice.text = choice.text ? choice.text : xstrdup(text);
+    buf_append(&criterion->choices, &choice, sizeof choice);
+    text_replace(&criterion->value, choice.text);
+    criterion->is_pattern = choice.is_pattern;
+    return 0;
+}
+
+/* Scripts pass on what qsub -terse prints for an array, 7.1-9:1. As in Grid Engine, the tasks do not select, but for
+ * the listings that name runs so. */
+static int prepare_jobs(struct selection *selection, struct error *err)
+{
+    struct criterion *job = &selection->job;
+    AUTO(strv_free) struct strv values = list_values(job, selection->is_report);
+    EACH (char, value, &values) {
+        size_t digits = strspn(value, DIGITS);
+        bool has_tasks = digits && value[digits] == '.';
+        if (has_tasks && selection->takes_job_tasks && selection->tasks.count == 0 &&
+            ranges_parse(value + digits + 1, RANGE_TASKS, &selection->tasks, err) < 0)
+            return error_set(err, -EINVAL, "error: \"%s\" is not JOB.TASKS", value);
+        struct wanted choice = { xstrndup(value, has_tasks ? digits : strlen(value)) };
+        choice.is_pattern = !wildcard_is_literal(choice.text);
+        choice.is_number = text_is_number(choice.text) && parse_u32(choice.text, &choice.number);
+        buf_append(&job->choices, &choice, sizeof choice);
+        text_replace(&job->value, choice.text);
+        selection->bounds.has_job = choice.is_number && values.count == 1;
+        selection->bounds.job = choice.number;
     }
     return 0;
 }
 
+static int load_catalog(struct selection *selection, struct session *session, bool is_needed, struct error *err)
+{
+    catalog_init(&selection->catalog);
+    int rc = !session ? error_set(err, -ENOENT, "SGE_ROOT names no cluster")
+                      : catalog_load_policies(session, &selection->catalog, err);
+    selection->catalog_failure = rc < 0 ? xstrdup(err->text) : NULL;
+    catalog_resolve_groups(&selection->catalog);
+    return is_needed ? rc : 0;
+}
+
 int selection_prepare(struct selection *selection, struct session *session, struct error *err)
 {
-    struct criterion **narrowing = selection->narrowing, *job = &selection->job;
-    bool has_groups = strchr(text_or(selection->criteria[BY_HOST].value, ""), '@') != NULL;
+    struct criterion **narrowing = selection->narrowing;
+    bool has_groups = false;
     for (enum category category = 0; category < CATEGORY_COUNT; category++) {
         struct criterion *criterion = &selection->criteria[category];
-        if (criterion->value && prepare_criterion(session ? &session->cell : NULL, category, criterion, err) < 0)
-            return -EINVAL;
+        AUTO(strv_free) struct strv values = list_values(criterion, selection->is_report || selection->takes_job_tasks);
+        EACH (char, value, &values) {
+            has_groups |= category == BY_HOST && strchr(value, '@');
+            if (add_choice(session ? &session->cell : NULL, category, criterion, value, err) < 0)
+                return -EINVAL;
+        }
         if (criterion->value && category != BY_HOST)
             *narrowing++ = criterion;
     }
-    /* Scripts pass on what qsub -terse prints for an array, 7.1-9:1. As in Grid Engine, the tasks do not select,
-     * but for the listings that name runs so. */
-    size_t digits = strspn(text_or(job->value, ""), "0123456789");
-    bool has_tasks = digits && job->value[digits] == '.';
-    if (has_tasks && selection->takes_job_tasks && selection->tasks.count == 0 &&
-        ranges_parse(job->value + digits + 1, RANGE_TASKS, &selection->tasks, err) < 0)
-        return error_set(err, -EINVAL, "error: \"%s\" is not JOB.TASKS", job->value);
-    if (has_tasks)
-        job->value[digits] = '\0';
-    selection->bounds.has_job =
-        job->value && text_is_number(job->value) && parse_u32(job->value, &selection->bounds.job);
-    job->is_pattern = job->value && !wildcard_is_literal(job->value);
+    if (prepare_jobs(selection, err) < 0)
+        return -EINVAL;
     if (session)
         hosts_find_in_queues(&session->cell, &selection->queues);
     EACH (char, pattern, &selection->queues)
         has_groups |= strstr(pattern, "@@") != NULL;
-    if (!has_groups && selection->resources.count == 0)
-        return 0;
-    if (!session)
+    if (!session && (has_groups || selection->resources.count))
         return error_set(err, -ENOENT, "error: host groups and -l need a cluster: set SGE_ROOT and SGE_CELL");
     if (selection->resources.count && (find_instances(session, selection->resources, &selection->offering, err) < 0 ||
                                        find_instances(session, (struct strv){ 0 }, &selection->instances, err) < 0))
         return -EIO;
-    if (has_groups && catalog_load_policies(session, &selection->catalog, err) < 0)
-        return -EIO;
-    catalog_resolve_groups(&selection->catalog);
-    return 0;
+    return has_groups || selection->is_report ? load_catalog(selection, session, has_groups, err) : 0;
 }
 
 static bool is_named_host(const struct selection *selection, const char *pattern, const char *label, const char *host)
@@ -109,22 +145,30 @@ static enum verdict judge_instance(const struct selection *selection, const char
     bool named = selection->queues.count == 0;
     EACH (char, pattern, &selection->queues)
         named |= catalog_queue_matches(&selection->catalog, pattern, queue, label);
-    if (!named || (wanted->value && !is_named_host(selection, wanted->value, label, host)))
+    bool is_on_host = !wanted->value;
+    ITEMS_EACH (const struct wanted, choice, &wanted->choices)
+        is_on_host |= is_named_host(selection, choice->text, label, host);
+    if (!named || !is_on_host)
         return REFUSED;
     if (selection->resources.count == 0 || map_get(&selection->offering, name))
         return ADMITTED;
     return map_get(&selection->instances, name) ? REFUSED : HOMELESS;
 }
 
-static enum verdict verdict_on_instance(const struct selection *selection, const struct acct_line *line,
-                                        struct acct_worker *worker)
+bool selection_names_places(const struct selection *selection)
+{
+    return selection->criteria[BY_HOST].value || selection->queues.count || selection->resources.count;
+}
+
+enum verdict selection_judge_place(const struct selection *selection, struct slice queue, struct slice host,
+                                   struct acct_worker *worker)
 {
     struct buf *key = &worker->text;
-    if (!selection->criteria[BY_HOST].value && selection->queues.count == 0 && selection->resources.count == 0)
+    if (!selection_names_places(selection))
         return ADMITTED;
     key->size = 0;
-    acct_key_add(key, acct_field(line, ACCT_QNAME));
-    acct_key_add(key, acct_field(line, ACCT_HOSTNAME));
+    acct_key_add(key, queue);
+    acct_key_add(key, host);
     enum verdict *verdict = map_get_bytes(&worker->memo, key->data, key->size);
     if (!verdict) {
         verdict = xmalloc(sizeof *verdict);
@@ -135,11 +179,20 @@ static enum verdict verdict_on_instance(const struct selection *selection, const
 }
 
 /* A name may hold the characters of a pattern, and then matches itself too. */
-static bool matches(const struct criterion *criterion, bool (*match)(const char *, const char *), struct slice text,
+static bool matches(const struct wanted *choice, bool (*match)(const char *, const char *), struct slice text,
                     struct acct_worker *worker)
 {
-    return slice_is(text, criterion->value) ||
-           (criterion->is_pattern && match(criterion->value, slice_text(text, &worker->text)));
+    return slice_is(text, choice->text) || (choice->is_pattern && match(choice->text, slice_text(text, &worker->text)));
+}
+
+static bool meets(const struct criterion *criterion, const struct category_info *category, const struct acct_line *line,
+                  struct acct_worker *worker)
+{
+    ITEMS_EACH (const struct wanted, choice, &criterion->choices)
+        if (category->is_number ? acct_count(line, category->field) == choice->number
+                                : matches(choice, pattern_match, acct_field(line, category->field), worker))
+            return true;
+    return false;
 }
 
 static bool is_within(uint32_t time, uint32_t least, uint32_t most)
@@ -149,27 +202,33 @@ static bool is_within(uint32_t time, uint32_t least, uint32_t most)
 
 static bool is_named(const struct selection *selection, const struct acct_line *line, struct acct_worker *worker)
 {
-    return (!selection->job.value || selection->bounds.has_job ||
-            matches(&selection->job, wildcard_match, acct_field(line, ACCT_JOB_NAME), worker)) &&
-           (!selection->tasks.count || ranges_contain(&selection->tasks, acct_count(line, ACCT_TASK_NUMBER)));
+    bool is_job = !selection->job.value;
+    ITEMS_EACH (const struct wanted, choice, &selection->job.choices)
+        is_job |= choice->is_number ? choice->number == line->job
+                                    : matches(choice, wildcard_match, acct_field(line, ACCT_JOB_NAME), worker);
+    return is_job && (!selection->tasks.count || ranges_contain(&selection->tasks, acct_count(line, ACCT_TASK_NUMBER)));
+}
+
+bool selection_admits_job(const struct selection *selection, const struct acct_line *line, struct acct_worker *worker)
+{
+    const struct acct_bounds *bounds = &selection->bounds;
+    if (bounds->of_fields && !(is_within(line->start, bounds->least_start, bounds->most_start) &&
+                               is_within(line->end, bounds->least_end, bounds->most_end)))
+        return false;
+    if (!is_named(selection, line, worker) || (selection->masters_only && acct_is_pe_task(line)))
+        return false;
+    for (struct criterion *const *criterion = selection->narrowing; *criterion; criterion++)
+        if (!meets(*criterion, &categories[*criterion - selection->criteria], line, worker))
+            return false;
+    return true;
 }
 
 enum verdict selection_judge(const struct selection *selection, const struct acct_line *line,
                              struct acct_worker *worker)
 {
-    const struct acct_bounds *bounds = &selection->bounds;
-    if (bounds->of_fields && !(is_within(line->start, bounds->least_start, bounds->most_start) &&
-                               is_within(line->end, bounds->least_end, bounds->most_end)))
-        return REFUSED;
-    if (!is_named(selection, line, worker) || (selection->masters_only && acct_is_pe_task(line)))
-        return REFUSED;
-    for (struct criterion *const *criterion = selection->narrowing; *criterion; criterion++) {
-        const struct category_info *category = &categories[*criterion - selection->criteria];
-        if (category->is_number ? acct_count(line, category->field) != (*criterion)->number
-                                : !matches(*criterion, pattern_match, acct_field(line, category->field), worker))
-            return REFUSED;
-    }
-    return verdict_on_instance(selection, line, worker);
+    return selection_admits_job(selection, line, worker)
+               ? selection_judge_place(selection, acct_field(line, ACCT_QNAME), acct_field(line, ACCT_HOSTNAME), worker)
+               : REFUSED;
 }
 
 bool selection_concerns(const struct selection *selection, const struct acct_line *line, struct acct_worker *worker)
@@ -194,4 +253,39 @@ int selection_not_found(const struct selection *selection, struct error *err)
     struct range tasks = ranges_hull(&selection->tasks);
     return error_set(err, -ENOENT, "error: Job-array tasks %s%s%s.%u-%u:%u not found", quote, job, quote, tasks.first,
                      tasks.last, tasks.step);
+}
+
+static void describe_list(const char *key, const struct strv *values, struct buf *out)
+{
+    if (values->count == 0)
+        return;
+    buf_printf(out, "; %s ", key);
+    strv_join(values, ", ", out);
+}
+
+static void describe_criterion(const char *key, const struct criterion *criterion, struct buf *out)
+{
+    AUTO(strv_free) struct strv values = { 0 };
+    ITEMS_EACH (const struct wanted, choice, &criterion->choices)
+        strv_push(&values, choice->text);
+    describe_list(key, &values, out);
+}
+
+void selection_describe(const struct selection *selection, struct buf *out)
+{
+    AUTO(strv_free) struct strv states = { 0 };
+    for (enum category category = 0; category < CATEGORY_COUNT; category++)
+        describe_criterion(categories[category].key, &selection->criteria[category], out);
+    describe_list("queue", &selection->queues, out);
+    describe_list("queues that offer", &selection->resources, out);
+    describe_criterion("job", &selection->job, out);
+    if (selection->tasks.count) {
+        buf_puts(out, "; tasks ");
+        ranges_format_tasks(&selection->tasks, out);
+    }
+    for (enum end_state state = 0; state < END_STATE_COUNT; state++)
+        if (selection->states >> state & 1)
+            strv_push(&states, end_state_name(state));
+    describe_list("state", &states, out);
+    buf_puts(out, selection->masters_only ? "; without the tasks of parallel jobs" : "");
 }

@@ -28,11 +28,18 @@ struct category_info {
 };
 extern const struct category_info categories[CATEGORY_COUNT];
 
-struct criterion {
-    bool given;  /* its option was */
-    char *value; /* NULL admits all */
-    bool is_pattern;
+struct wanted {
+    char *text;
+    bool is_pattern, is_number;
     uint32_t number;
+};
+
+struct criterion {
+    bool given;         /* its option was */
+    struct strv typed;  /* each time */
+    char *value;        /* the last of those; NULL admits all */
+    bool is_pattern;    /* that is */
+    struct buf choices; /* of struct wanted: any of them will do */
 };
 
 struct selection {
@@ -41,12 +48,14 @@ struct selection {
     struct criterion job;
     struct ranges tasks;
     bool masters_only;
+    bool is_report;       /* so the catalog is needed, and -j takes a list */
     bool takes_job_tasks; /* -j JOB.TASKS stands for -t */
     unsigned states;      /* the bits 1 << state; 0 admits all. They are of runs, and so only runs.c judges by them. */
     struct acct_bounds bounds;
 
     struct criterion *narrowing[CATEGORY_COUNT + 1]; /* those but the host's that have a value; ends with NULL */
     struct catalog catalog;
+    char *catalog_failure;          /* why it has only what every cluster has */
     struct map instances, offering; /* for -l, by name: all there are, and those that offer the resources */
     _Atomic uint64_t homeless;      /* records that -l cannot judge, because their queue instance is gone */
 };
@@ -57,7 +66,14 @@ enum verdict { ADMITTED, REFUSED, HOMELESS };
 /* It looks at the times only if the bounds are of the fields. */
 enum verdict selection_judge(const struct selection *selection, const struct acct_line *line,
                              struct acct_worker *worker);
-/* The same, and it counts the homeless. */
+/* Its two halves: all but the queue instance, and that. */
+bool selection_admits_job(const struct selection *selection, const struct acct_line *line, struct acct_worker *worker);
+enum verdict selection_judge_place(const struct selection *selection, struct slice queue, struct slice host,
+                                   struct acct_worker *worker);
+bool selection_names_places(const struct selection *selection);
+/* Appends "; key a, b" for each option that narrows it. */
+void selection_describe(const struct selection *selection, struct buf *out);
+/* Like selection_judge(), and it counts the homeless. */
 bool selection_admits(struct selection *selection, const struct acct_line *line, struct acct_worker *worker);
 /* Whether the record may belong to a run of which any record is chosen. */
 bool selection_concerns(const struct selection *selection, const struct acct_line *line, struct acct_worker *worker);

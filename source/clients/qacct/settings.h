@@ -10,8 +10,9 @@ struct settings {
     struct strv files;
     bool of_cell; /* no file was named */
     uint64_t begin_usec, end_usec;
-    char *days, *report, *gpu;
-    bool by_end, make_index, no_index, brief, efficiency;
+    char *days, *report, *gpu, *rates, *statement, *directory;
+    struct strv columns, tasks;
+    bool by_end, make_index, no_index, brief, efficiency, only_ended, makes_statements;
     enum table_format format;
     struct session session;
     bool has_cell;

@@ -1,5 +1,6 @@
 #include "show.h"
 
+#include "acct/requests.h"
 #include "base/number.h"
 #include "base/signals.h"
 #include "layouts.h"

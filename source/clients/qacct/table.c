@@ -6,20 +6,8 @@
 #include <ctype.h>
 #include <math.h>
 
-void html_escape(struct buf *out, const char *text)
-{
-    AUTO(buf_free) struct buf printable = { 0 };
-    text_append_printable(&printable, text);
-    for (const char *at = buf_text(&printable); *at; at++) {
-        if (strchr("&<>\"'", *at))
-            buf_printf(out, "&#%d;", *at);
-        else
-            buf_putc(out, *at);
-    }
-}
-
 /* A spreadsheet runs a cell that starts like a formula, quoted or not; an apostrophe makes it text. */
-static void csv_escape(struct buf *out, const char *text)
+void csv_escape(struct buf *out, const char *text)
 {
     AUTO(buf_free) struct buf printable = { 0 };
     text_append_printable(&printable, text);
@@ -44,15 +32,8 @@ static void put_cell(struct table *table, const char *text, bool is_title)
     }
     text_append_printable(&printable, text_or(text, "-"));
     for (size_t i = 0; is_title && i < printable.size; i++)
-        printable.data[i] = (char)(table->format == TABLE_TEXT ? toupper(text[i]) : text[i] == '_' ? ' ' : text[i]);
-    if (table->format == TABLE_TEXT) {
-        strv_push(&table->cells, buf_text(&printable));
-        return;
-    }
-    const char *tag = is_title ? "th" : "td";
-    buf_printf(&table->out, "%s<%s%s>", first ? "<tr>" : "", tag, is_text ? " class=t" : "");
-    html_escape(&table->out, buf_text(&printable));
-    buf_printf(&table->out, "</%s>", tag);
+        printable.data[i] = (char)toupper(text[i]);
+    strv_push(&table->cells, buf_text(&printable));
 }
 
 void table_add_column(struct table *table, const char *name, bool is_text)
@@ -68,7 +49,6 @@ void table_start(struct table *table, const char *list)
         status_open_json(&table->json, list);
         return;
     }
-    buf_puts(&table->out, table->format == TABLE_HTML ? "<table>\n" : "");
     EACH (char, name, &table->names)
         put_cell(table, name, true);
     table_end_row(table);
@@ -104,7 +84,7 @@ void table_end_row(struct table *table)
     if (table->format == TABLE_JSON)
         json_close(&table->json, '}');
     else if (table->format != TABLE_TEXT)
-        buf_puts(&table->out, table->format == TABLE_HTML ? "</tr>\n" : "\n");
+        buf_putc(&table->out, '\n');
     table->column = 0;
     status_flush(&table->out, false);
 }
@@ -143,8 +123,6 @@ void table_finish(struct table *table)
 {
     if (table->format == TABLE_JSON)
         json_close(&table->json, '}');
-    else if (table->format == TABLE_HTML)
-        buf_puts(&table->out, "</table>\n");
     else if (table->format == TABLE_TEXT)
         lay_out(table);
     status_flush(&table->out, true);

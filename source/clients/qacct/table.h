@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/list.h"
 
-enum table_format { TABLE_TEXT, TABLE_CSV, TABLE_JSON, TABLE_HTML };
+enum table_format { TABLE_TEXT, TABLE_CSV, TABLE_JSON, TABLE_HTML }; /* the last is for pages, and no table has it */
 
 /* Start with { .format = ... }, add the columns, and call table_start(). */
 struct table {
@@ -30,5 +30,5 @@ void table_end_row(struct table *table);
 void table_end_rows(struct table *table);
 void table_finish(struct table *table);
 
-/* Appends text that can be no markup, within an element or a quoted attribute. */
-void html_escape(struct buf *out, const char *text);
+/* Appends a quoted cell that no spreadsheet runs. */
+void csv_escape(struct buf *out, const char *text);

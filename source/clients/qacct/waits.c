@@ -10,6 +10,7 @@ static uint32_t wait_step(uint32_t seconds)
 void waits_add(struct waits *waits, uint32_t seconds, uint64_t count)
 {
     uint32_t low = 0, high = waits->size;
+    waits->longest = MAX(waits->longest, seconds);
     seconds &= ~(wait_step(seconds) - 1);
     while (low < high) {
         uint32_t middle = (low + high) / 2;
@@ -27,9 +28,18 @@ void waits_add(struct waits *waits, uint32_t seconds, uint64_t count)
     waits->count += count;
 }
 
+void waits_merge(struct waits *waits, const struct waits *more)
+{
+    for (uint32_t i = 0; i < more->size; i++)
+        waits_add(waits, more->items[i].seconds, more->items[i].count);
+    waits->longest = MAX(waits->longest, more->longest);
+}
+
 double waits_percentile(const struct waits *waits, unsigned percent)
 {
     uint64_t passed = 0;
+    if (percent == 100 && waits->count)
+        return waits->longest;
     for (uint32_t i = 0; i < waits->size; i++)
         if ((passed += waits->items[i].count) * 100 >= waits->count * percent)
             return waits->items[i].seconds;

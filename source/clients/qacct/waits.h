@@ -9,10 +9,12 @@ struct waits {
         uint32_t seconds; /* the least of those that it stands for */
         uint64_t count;
     } * items; /* sorted */
-    uint32_t size;
+    uint32_t size, longest;
     uint64_t count;
 };
 
 void waits_add(struct waits *waits, uint32_t seconds, uint64_t count);
-/* The nearest rank; NAN without any. */
+/* Adds all of `more`. */
+void waits_merge(struct waits *waits, const struct waits *more);
+/* The nearest rank; NAN without any. That of 100 is exact. */
 double waits_percentile(const struct waits *waits, unsigned percent);

@@ -161,6 +161,7 @@ const struct folder_part folder_parts[] = {
     { KIND_USERSET,      "usersets/",        read_object },
     { KIND_PROJECT,      "projects/",        read_object },
     { KIND_USER,         "users/",           read_object },
+    { KIND_BUDGET,       "budgets/",         read_object },
     { KIND_CALENDAR,     "calendars/",       read_object },
     { KIND_CHECKPOINT,   "ckpt/",            read_object },
     { KIND_PE,           "pe/",              read_object },

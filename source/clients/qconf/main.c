@@ -39,6 +39,7 @@ static const struct qconf_option options[] = {
     KIND_OPTIONS("cal",  "names",    KIND_CALENDAR,   "a calendar",                  "calendars"),
     KIND_OPTIONS("ckpt", "names",    KIND_CHECKPOINT, "a checkpointing environment", "checkpointing environments"),
     KIND_OPTIONS("jc",   "names",    KIND_JOB_CLASS,  "a job class",                 "job classes"),
+    KIND_OPTIONS("budget", "names",  KIND_BUDGET,     "a budget",                    "budgets"),
     KIND_OPTIONS("ce",   "names",    KIND_COMPLEX,    "a complex",                   "single complexes"),
 
     { "-shgrp_tree",     "group", show_group_tree,  KIND_HOSTGROUP, 0, "show a host group with the groups in it" },

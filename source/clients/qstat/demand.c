@@ -29,6 +29,7 @@ static const struct wording {
     [DEMAND_CLUSTER_RESOURCE]  = { "cluster_resource",  NULL, "", ": too little is free in the cluster" },
     [DEMAND_PE_SLOTS]          = { "pe_slots",          NULL, "parallel environment ", " is full" },
     [DEMAND_QUOTA]             = { "quota",             NULL, "quota ", "" },
+    [DEMAND_BUDGET]            = { "budget",            NULL, "budget ", " does not cover it" },
     [DEMAND_UNKNOWN]           = { "unknown_hosts",     "its hosts are closed: down" },
     [DEMAND_HOST_FAILED]       = { "failed_hosts",      "its hosts are closed: failed to come up or to reboot" },
     [DEMAND_HOST_OFF]          = { "off_hosts",         "its hosts are closed: switched off, or coming up" },

@@ -21,6 +21,7 @@ struct master {
     /* store/ */
     struct store *store;
     struct office *office;
+    struct recount *recount;
     /* handlers/ */
     struct groups *groups;
     struct worker *verifier;
@@ -33,6 +34,7 @@ struct master {
     struct vec clients;     /* by their numbers, with NULL for a free one */
     uint32_t clients_taken; /* none is free before this place */
     struct monitor *monitor;
+    struct capacity_log *capacity;
     uint64_t sharelog_usec;
 };
 

@@ -7,11 +7,13 @@
 #include "handlers/power.h"
 #include "handlers/requests.h"
 #include "handlers/verifier.h"
+#include "observers/capacity.h"
 #include "observers/observe.h"
 #include "observers/reporting.h"
 #include "observers/upkeep.h"
 #include "sched/describe.h"
 #include "store/office.h"
+#include "store/spending.h"
 #include "store/store.h"
 
 /* For the core's pending work, in one turn and for one commit. */
@@ -58,6 +60,7 @@ static void on_settle(UNUSED evutil_socket_t fd, UNUSED short what, void *contex
         again |= (has_work = core_work(master->core));
     if (!store_is_busy(master)) {
         power_seal(master);
+        spending_turn(master);
         store_flush(master);
         master->worked_usec = 0;
         again |= has_work;
@@ -96,6 +99,8 @@ static void on_tick(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
     core_tick(master_enter(master), !store_failure(master));
     reporting_tick(master);
     upkeep_tick(master);
+    capacity_tick(master);
+    spending_tick(master);
     store_tick(master);
     office_tick(master);
     groups_tick(master);

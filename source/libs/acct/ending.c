@@ -1,5 +1,6 @@
 #include "acct/ending.h"
 
+#include "acct/requests.h"
 #include "base/number.h"
 #include "base/signals.h"
 #include "base/text.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "acct/ending.h"
+#include "acct/requests.h"
 #include "base/list.h"
 
 enum measure {

@@ -13,6 +13,7 @@
 #define MOST_COLONS_IN_CATEGORY 8
 /* Grid Engine added the later fields one by one, and its qacct counts a record that has these. */
 #define LEAST_FIELDS (ACCT_PE_TASKID + 1)
+#define NO_DATA 1e18 /* some Grid Engines write 2^64 - 1 for that */
 #define MOST_EDGES (ACCT_FIELD_COUNT + MOST_COLONS_IN_CATEGORY + 1)
 
 typedef unsigned char bytes16 __attribute__((vector_size(16)));
@@ -224,7 +225,8 @@ bool acct_line_parse(struct acct_line *line, const char *text, size_t size)
 {
     const uint32_t *edges = line->edges;
     line->is_json = *text == '{';
-    line->is_short = false;
+    line->is_short = line->has_granted = false;
+    line->places.size = line->holdings.size = line->pauses.size = 0;
     line->base = text;
     line->size = (uint32_t)size;
     if (line->is_json ? !acct_line_decode_json(line, text, size)
@@ -295,12 +297,15 @@ void acct_line_free(struct acct_line *line)
 {
     buf_free(&line->decoded);
     buf_free(&line->grants);
+    buf_free(&line->places);
+    buf_free(&line->holdings);
+    buf_free(&line->pauses);
 }
 
 struct acct_line acct_line_copy(const struct acct_line *line)
 {
     struct acct_line copy = *line;
-    copy.decoded = copy.grants = (struct buf){ 0 };
+    copy.decoded = copy.grants = copy.places = copy.holdings = copy.pauses = (struct buf){ 0 };
     buf_append(&copy.decoded, line->base, line->is_json ? line->edges[ACCT_JSON_FIELD_COUNT] - 1 : line->size);
     memset(buf_reserve(&copy.decoded, ACCT_LINE_PADDING), 0, ACCT_LINE_PADDING);
     copy.base = copy.decoded.data;
@@ -314,6 +319,14 @@ const char *slice_text(struct slice slice, struct buf *buffer)
     return slice.size ? buffer->data : "";
 }
 
+double acct_peak_bytes(const struct acct_line *line)
+{
+    double of_process = acct_number(line, ACCT_MAXRSS) * (double)KIB, of_job = 0;
+    if (!read_any_number(acct_later_field(line, ACCT_PEAK_RSS), &of_job) || of_job >= NO_DATA)
+        of_job = 0;
+    return MAX(0, MAX(of_job, of_process < NO_DATA ? of_process : 0));
+}
+
 bool acct_is_pe_task(const struct acct_line *line)
 {
     struct slice name = acct_field(line, ACCT_PE_TASKID);
@@ -324,60 +337,4 @@ bool acct_is_parallel(const struct acct_line *line)
 {
     struct slice name = acct_field(line, ACCT_GRANTED_PE);
     return (name.size && !slice_is(name, "NONE")) || acct_is_pe_task(line);
-}
-
-static double amount_of(const char *start, const char *end)
-{
-    char text[40];
-    double amount;
-    size_t size = 0;
-    for (; start + size < end && size + 1 < sizeof text && start[size] != ',' && start[size] != ' '; size++)
-        text[size] = (char)(start[size] == '_' ? ':' : start[size]); /* a duration, as the colon format holds it */
-    text[size] = '\0';
-    bool valid = parse_quantity(text, &amount);
-    return valid && amount > 0 && amount < 1e18 ? amount : 0;
-}
-
-enum reach { FOR_JOB, FOR_MASTER, FOR_SLAVE, FOR_NONE };
-
-/* What the options before `end` make of the request that stands there. */
-static enum reach reach_at(const char *at, const char *end)
-{
-    enum reach scope = FOR_JOB;
-    bool soft = false;
-    struct slice previous = { "", 0 };
-    for (const char *blank; (blank = memchr(at, ' ', (size_t)(end - at))); at = blank + 1) {
-        struct slice word = { at, (size_t)(blank - at) };
-        if (slice_is(previous, "-scope"))
-            scope = slice_is(word, "master") ? FOR_MASTER : slice_is(word, "slave") ? FOR_SLAVE : FOR_JOB;
-        soft = (soft || slice_is(word, "-soft")) && !slice_is(word, "-hard");
-        previous = word;
-    }
-    return slice_is(previous, "-masterl") ? FOR_MASTER : soft ? FOR_NONE : scope;
-}
-
-struct acct_amounts acct_requests(const struct acct_line *line, const char *resource)
-{
-    struct slice category = acct_field(line, ACCT_CATEGORY);
-    const char *at = category.data, *end = at + category.size;
-    double amounts[FOR_NONE + 1] = { -1, -1, -1, -1 };
-    size_t length = strlen(resource);
-    for (int found = 0; found <= FOR_NONE && (at = memchr(at, '=', (size_t)(end - at))); at++) {
-        if ((size_t)(at - category.data) <= length)
-            continue;
-        const char *name = at - length;
-        if ((name[-1] == ',' || name[-1] == ' ') && memcmp(name, resource, length) == 0) {
-            double *amount = &amounts[reach_at(category.data, name)];
-            *amount = *amount < 0 ? amount_of(at + 1, end) : *amount;
-            found++;
-        }
-    }
-    double whole = MAX(amounts[FOR_JOB], 0);
-    return (struct acct_amounts){ amounts[FOR_MASTER] < 0 ? whole : amounts[FOR_MASTER],
-                                  amounts[FOR_SLAVE] < 0 ? whole : amounts[FOR_SLAVE] };
-}
-
-double acct_request(const struct acct_line *line, const char *resource)
-{
-    return acct_requests(line, resource).master;
 }

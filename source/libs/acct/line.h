@@ -16,21 +16,39 @@ struct slice {
     size_t size;
 };
 
+/* What a line of JSON has under "granted" and "suspensions". The texts point into the line as it was written. */
+struct acct_place {
+    struct slice queue, host;
+    uint32_t slots, holdings; /* the second: how many of the line's, in turn, are of this place */
+};
+
+struct acct_holding {
+    struct slice resource;
+    double amount, kept;
+    uint64_t from_usec, until_usec;
+};
+
+struct acct_pause {
+    uint64_t from_usec, until_usec;
+    struct slice lent;
+};
+
 /* Start with a zeroed one, and use it for many lines. */
 struct acct_line {
     uint32_t job;
     uint32_t submitted, start, end; /* in seconds; 0 for never */
-    bool is_json;
+    bool is_json, has_granted;
     bool is_short;     /* it is from an older Grid Engine, and lacks the last fields */
     uint64_t position; /* set by a scan: it grows from each record to the next */
     const char *base;
     uint32_t size;                              /* of a line with colons */
     uint32_t edges[ACCT_JSON_FIELD_COUNT + 80]; /* where each field starts; a separator comes before the next */
     struct buf decoded, grants;                 /* of a line of JSON */
+    struct buf places, holdings, pauses;        /* of those structs */
 };
 
 void acct_line_free(struct acct_line *line);
-/* One that points into no other's text. */
+/* One that points into no other's text. It has no places. */
 struct acct_line acct_line_copy(const struct acct_line *line);
 /* Takes a line without its end, and returns false if it is damaged. The fields may point into the text. */
 bool acct_line_parse(struct acct_line *line, const char *text, size_t size);
@@ -74,17 +92,12 @@ static inline double from_millionths(millionths value)
     return (double)value / MILLION;
 }
 
+/* The most real memory that it had: of the whole job where the record says so, and else of its largest process. */
+double acct_peak_bytes(const struct acct_line *line);
 /* Whether it is the record of a task that a parallel job started, and not of a job. */
 bool acct_is_pe_task(const struct acct_line *line);
 /* Whether it is of a parallel job, or of such a task. */
 bool acct_is_parallel(const struct acct_line *line);
-/* The amount that the job's hard requests have for the resource, as a size or a duration; or 0. */
-struct acct_amounts {
-    double master, slave; /* they differ only under -scope or -masterl */
-};
-struct acct_amounts acct_requests(const struct acct_line *line, const char *resource);
-/* The master's. */
-double acct_request(const struct acct_line *line, const char *resource);
 
 /* When the run held its slots. One that never started has both at its submission. */
 static inline uint32_t acct_from(const struct acct_line *line)

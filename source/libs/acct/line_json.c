@@ -5,12 +5,43 @@
 #include <ctype.h>
 
 #define MOST_DEPTH 32
+#define MOST_PAUSES 128 /* qmaster writes fewer */
 
-/* Which object or array a value is in. */
-enum place { IN_OTHER, IN_RECORD, IN_USAGE, IN_RUSAGE, IN_EUSAGE, IN_GRANTS, IN_GRANT };
+/* Which object or array a value is in. From IN_GRANTS to IN_PAUSE, each array is followed by its items. */
+enum place {
+    IN_OTHER,
+    IN_RECORD,
+    IN_USAGE,
+    IN_RUSAGE,
+    IN_EUSAGE,
+    IN_GRANTS,
+    IN_GRANT,
+    IN_PLACES,
+    IN_PLACE,
+    IN_HOLDINGS,
+    IN_HOLDING,
+    IN_PAUSES,
+    IN_PAUSE,
+    IN_LIMITS
+};
 
-/* The parts of a grant come after the fields. */
-enum { GRANT_RESOURCE = ACCT_JSON_FIELD_COUNT, GRANT_HOST, GRANT_ID, VALUE_COUNT };
+/* The members of those items come after the fields. */
+enum {
+    GRANT_RESOURCE = ACCT_JSON_FIELD_COUNT,
+    GRANT_HOST,
+    GRANT_ID,
+    PLACE_QUEUE,
+    PLACE_HOST,
+    PLACE_SLOTS,
+    HOLDING_NAME,
+    HOLDING_BOOKED,
+    HOLDING_REQUESTED,
+    HOLDING_KEPT,
+    ITEM_FROM,
+    ITEM_UNTIL,
+    PAUSE_LENT,
+    VALUE_COUNT
+};
 
 /* In the order in which they are written, so that the search for a key mostly ends at once. */
 /* clang-format off */
@@ -23,7 +54,7 @@ static const struct key {
     const char *name;
     size_t size;
     enum place place;
-    int value;          /* a field, a part of a grant, or -1 */
+    int value;          /* a field, a member of an item, or -1 */
     enum place inside;  /* for an object or an array */
     const char *absent; /* what stands for a text that is left out */
 } keys[] = {
@@ -40,12 +71,23 @@ static const struct key {
     KEY(IN_RECORD, "pe_taskid", ACCT_PE_TASKID, 0, "NONE"), KEY(IN_RECORD, "category", ACCT_CATEGORY, 0, "NONE"),
     KEY(IN_RECORD, "failed", ACCT_FAILED),                KEY(IN_RECORD, "exit_status", ACCT_EXIT_STATUS),
     KEY(IN_RECORD, "deleted_by", ACCT_DELETED_BY),        KEY(IN_RECORD, "end_reason", ACCT_END_REASON),
-    KEY(IN_RECORD, "preempted", ACCT_PREEMPTED),          KEY(IN_RECORD, "preempted_by", ACCT_PREEMPTED_BY),
     KEY(IN_RECORD, "unbound", ACCT_UNBOUND),              KEY(IN_RECORD, "cwd", ACCT_DIRECTORY),
     KEY(IN_RECORD, "submit_host", ACCT_SUBMIT_HOST),      KEY(IN_RECORD, "job_class", ACCT_JOB_CLASS),
     KEY(IN_RECORD, "bound_cores", ACCT_BOUND_CORES),
+    KEY(IN_RECORD, "preempted", ACCT_PREEMPTED),          KEY(IN_RECORD, "preempted_by", ACCT_PREEMPTED_BY),
     KEY(IN_RECORD, "resource_map", -1, IN_GRANTS),        KEY(IN_GRANT, "resource", GRANT_RESOURCE),
     KEY(IN_GRANT, "host", GRANT_HOST),                    KEY(IN_GRANT, "id", GRANT_ID),
+    KEY(IN_RECORD, "granted", -1, IN_PLACES),             KEY(IN_PLACE, "qname", PLACE_QUEUE),
+    KEY(IN_PLACE, "hostname", PLACE_HOST),                KEY(IN_PLACE, "slots", PLACE_SLOTS),
+    KEY(IN_PLACE, "resources", -1, IN_HOLDINGS),          KEY(IN_HOLDING, "name", HOLDING_NAME),
+    KEY(IN_HOLDING, "booked", HOLDING_BOOKED),            KEY(IN_HOLDING, "requested", HOLDING_REQUESTED),
+    KEY(IN_HOLDING, "kept", HOLDING_KEPT),                KEY(IN_HOLDING, "from", ITEM_FROM),
+    KEY(IN_HOLDING, "until", ITEM_UNTIL),                 KEY(IN_RECORD, "run_id", ACCT_RUN_ID),
+    KEY(IN_RECORD, "eligible_time", ACCT_ELIGIBLE_TIME),  KEY(IN_RECORD, "limits", -1, IN_LIMITS),
+    KEY(IN_LIMITS, "h_rt", ACCT_RUN_TIME_LIMIT),          KEY(IN_RECORD, "suspensions", -1, IN_PAUSES),
+    KEY(IN_PAUSE, "from", ITEM_FROM),                     KEY(IN_PAUSE, "until", ITEM_UNTIL),
+    KEY(IN_PAUSE, "lent", PAUSE_LENT),                    KEY(IN_RECORD, "suspended", -1),
+    KEY(IN_RECORD, "summary", ACCT_SUMMARY),              KEY(IN_RECORD, "tasks_cpu", ACCT_TASKS_CPU),
     KEY(IN_RECORD, "usage", -1, IN_USAGE),                KEY(IN_USAGE, "rusage", -1, IN_RUSAGE),
     KEY(IN_RUSAGE, "ru_wallclock", ACCT_WALLCLOCK),       KEY(IN_RUSAGE, "ru_utime", ACCT_UTIME),
     KEY(IN_RUSAGE, "ru_stime", ACCT_STIME),               KEY(IN_RUSAGE, "ru_maxrss", ACCT_MAXRSS),
@@ -65,7 +107,8 @@ struct reader {
     const char *at, *end;
     size_t next_key;
     struct slice values[VALUE_COUNT]; /* as written, without quotes */
-    struct buf *grants;
+    struct acct_line *line;
+    uint32_t holdings; /* of the place that is being read */
 };
 
 static char peek(struct reader *reader)
@@ -162,6 +205,50 @@ static const struct key *find_key(struct reader *reader, enum place place, struc
     return &unknown;
 }
 
+/* Each of these empties the value, for the next item. */
+static struct slice take_text(struct reader *reader, int value)
+{
+    struct slice text = reader->values[value];
+    reader->values[value] = (struct slice){ "", 0 };
+    return text.size ? text : reader->values[value];
+}
+
+static double take_number(struct reader *reader, int value)
+{
+    struct slice text = take_text(reader, value);
+    uint64_t whole = 0;
+    size_t digits = 0;
+    for (; digits < MIN(text.size, 18) && isdigit((unsigned char)text.data[digits]); digits++)
+        whole = whole * 10 + (uint64_t)(text.data[digits] - '0');
+    double number = digits == text.size ? (double)whole : strtod(text.data, NULL);
+    return number > 0 && number < 1e18 ? number : 0;
+}
+
+static void finish_item(struct reader *reader, enum place place)
+{
+    struct acct_line *line = reader->line;
+    for (int part = GRANT_RESOURCE; place == IN_GRANT && part <= GRANT_ID; part++)
+        append_text(&line->grants, take_text(reader, part), part == GRANT_ID ? '\n' : '\t');
+    if (place == IN_PLACE) {
+        double slots = take_number(reader, PLACE_SLOTS);
+        struct acct_place item = { take_text(reader, PLACE_QUEUE), take_text(reader, PLACE_HOST),
+                                   (uint32_t)MIN(slots, UINT32_MAX), reader->holdings };
+        buf_append(&line->places, &item, sizeof item);
+        reader->holdings = 0;
+    } else if (place == IN_HOLDING) {
+        struct acct_holding item = { take_text(reader, HOLDING_NAME),
+                                     take_number(reader, HOLDING_BOOKED) + take_number(reader, HOLDING_REQUESTED),
+                                     take_number(reader, HOLDING_KEPT), (uint64_t)take_number(reader, ITEM_FROM),
+                                     (uint64_t)take_number(reader, ITEM_UNTIL) };
+        buf_append(&line->holdings, &item, sizeof item);
+        reader->holdings++;
+    } else if (place == IN_PAUSE && line->pauses.size < MOST_PAUSES * sizeof(struct acct_pause)) {
+        struct acct_pause item = { (uint64_t)take_number(reader, ITEM_FROM), (uint64_t)take_number(reader, ITEM_UNTIL),
+                                   take_text(reader, PAUSE_LENT) };
+        buf_append(&line->pauses, &item, sizeof item);
+    }
+}
+
 static bool read_value(struct reader *reader, enum place place, unsigned depth, struct slice *ret);
 
 static bool read_members(struct reader *reader, enum place place, unsigned depth)
@@ -178,20 +265,19 @@ static bool read_members(struct reader *reader, enum place place, unsigned depth
         if (key->value >= 0)
             reader->values[key->value] = value;
     } while (take(reader, ','));
-    for (int part = GRANT_RESOURCE; place == IN_GRANT && part <= GRANT_ID; part++) {
-        append_text(reader->grants, reader->values[part], part == GRANT_ID ? '\n' : '\t');
-        reader->values[part].size = 0;
-    }
+    finish_item(reader, place);
     return take(reader, '}');
 }
 
 static bool read_items(struct reader *reader, enum place place, unsigned depth)
 {
     struct slice item;
+    bool is_listed = place >= IN_GRANTS && place < IN_PAUSE && (place - IN_GRANTS) % 2 == 0;
+    reader->line->has_granted |= place == IN_PLACES;
     if (take(reader, ']'))
         return true;
     do {
-        if (!read_value(reader, place == IN_GRANTS ? IN_GRANT : IN_OTHER, depth, &item))
+        if (!read_value(reader, is_listed ? place + 1 : IN_OTHER, depth, &item))
             return false;
     } while (take(reader, ','));
     return take(reader, ']');
@@ -208,7 +294,7 @@ static bool read_value(struct reader *reader, enum place place, unsigned depth, 
 
 bool acct_line_decode_json(struct acct_line *line, const char *text, size_t size)
 {
-    struct reader reader = { .at = text, .end = text + size, .grants = &line->grants };
+    struct reader reader = { .at = text, .end = text + size, .line = line };
     struct buf *out = &line->decoded;
     struct slice unused;
     out->size = line->grants.size = 0;

@@ -211,7 +211,6 @@ static int append_to_buf(const char *data, size_t size, void *out)
     return 0;
 }
 
-/* The keys and their order are Open Cluster Scheduler's; those from end_reason to resource_map are ours. */
 static void set_list(json_t *object, const char *key, const struct strv *list)
 {
     AUTO(buf_free) struct buf text = { 0 };
@@ -235,6 +234,7 @@ static json_t *changes_as_json(const struct vec *changes)
     return list;
 }
 
+/* The keys and their order are Open Cluster Scheduler's; those between deleted_by and usage are ours. */
 void acct_format_json(const struct acct_record *record, struct buf *out)
 {
     const struct run_report *report = record->report;
@@ -282,6 +282,7 @@ void acct_format_json(const struct acct_record *record, struct buf *out)
     if (json_dump_callback(object, append_to_buf, out, JSON_COMPACT | JSON_EMBED) < 0)
         abort(); /* out of memory */
     buf_putc(out, ',');
+    acct_format_granted(record, out);
     add_usage(out, report);
     buf_puts(out, "}\n");
 }

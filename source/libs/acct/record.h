@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/version.h"
+#include "model/holding.h"
 #include "model/run.h"
 
 #define ACCOUNTING_FILE "accounting"
@@ -21,10 +22,20 @@ enum acct_field {
     /* JSON has these, and Univa's longer lines some. Each grant of a resource map is "resource\thost\tid\n". */
     ACCT_END_REASON = ACCT_FIELD_COUNT, ACCT_DELETED_BY, ACCT_PEAK_RSS, ACCT_UNBOUND, ACCT_COMMAND_LINE, ACCT_DIRECTORY,
     ACCT_SUBMIT_HOST, ACCT_JOB_CLASS, ACCT_BOUND_CORES, ACCT_EXACT_WALLCLOCK, ACCT_IOOPS, ACCT_PEAK_PSS,
-    ACCT_PREEMPTED, ACCT_PREEMPTED_BY, ACCT_GRANTS,
+    ACCT_PREEMPTED, ACCT_PREEMPTED_BY, ACCT_RUN_ID, ACCT_ELIGIBLE_TIME, ACCT_RUN_TIME_LIMIT, ACCT_SUMMARY,
+    ACCT_TASKS_CPU, ACCT_GRANTS,
     ACCT_JSON_FIELD_COUNT
 };
 /* clang-format on */
+
+/* What a run was granted. */
+struct acct_grants {
+    uint64_t run;
+    uint32_t eligible;                                          /* in seconds; 0 for its submission */
+    const struct vec *places, *holdings, *suspensions, *limits; /* the first is of struct grant */
+    const struct usage *tasks;                                  /* of those that qrsh -inherit started */
+    bool is_summary;                                            /* they have no records, and its usage has theirs */
+};
 
 /* One run that has ended. It borrows all that it points to. */
 struct acct_record {
@@ -41,9 +52,12 @@ struct acct_record {
     const char *command_line, *directory;
     const struct strv *preempted, *preempted_by; /* tasks such as 7 or 7.2; optional, like the next */
     const struct vec *changes;                   /* of struct resource_change */
+    const struct acct_grants *granted;           /* NULL for a task, and for a job that had no run */
 };
 
 void acct_format_line(const struct acct_record *record, struct buf *out);
 void acct_format_json(const struct acct_record *record, struct buf *out);
+/* For that: some members, each with a comma after it. */
+void acct_format_granted(const struct acct_record *record, struct buf *out);
 /* The words for a code of the `failed` field; NULL for none. */
 const char *acct_failure_text(uint32_t failed);

@@ -100,13 +100,15 @@ void acct_worker_free(struct acct_worker *worker)
 {
     MAP_EACH (void, value, &worker->memo)
         free(value);
+    if (worker->state)
+        worker->free_state(worker->state);
     map_free(&worker->groups);
     map_free(&worker->memo);
     buf_free(&worker->key);
     buf_free(&worker->text);
 }
 
-static void collect(struct acct_scan *scan, struct acct_worker *worker)
+void acct_scan_collect(struct acct_scan *scan, struct acct_worker *worker)
 {
     MAP_EACH (struct acct_group, group, &worker->groups) {
         struct acct_group *known = map_get_bytes(&scan->groups, buf_text(&group->key), group->key.size);
@@ -348,7 +350,7 @@ int acct_scan_plan(struct acct_scan *scan, struct acct_input *input, const struc
     for (unsigned i = 1; i < started; i++)
         pthread_join(threads[i].thread.id, NULL);
     for (unsigned i = 0; i < started; i++)
-        collect(scan, &threads[i].thread.worker);
+        acct_scan_collect(scan, &threads[i].thread.worker);
     for (size_t i = 0; i < WINDOW; i++)
         buf_free(&pass.outcomes[i].kept);
     clear_progress(&pass);

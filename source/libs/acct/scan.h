@@ -34,20 +34,32 @@ struct acct_worker {
     struct map groups;
     struct map memo; /* for what is dear to work out; the values are freed with free() */
     struct buf key, text;
+    void *state;
+    void (*free_state)(void *state);
 };
+
+/* What else a visitor keeps for each thread. It starts zeroed. */
+static inline void *acct_worker_state(struct acct_worker *worker, size_t size, void (*free_state)(void *state))
+{
+    worker->free_state = free_state;
+    return worker->state ? worker->state : (worker->state = xcalloc(1, size));
+}
 
 /* The groups themselves must have been handed on. */
 void acct_worker_free(struct acct_worker *worker);
 
+/* Gets the records on many threads, in any order. Returns whether emit() is to get this one. */
+typedef bool acct_visitor(const struct acct_line *line, struct acct_worker *worker, void *context);
+
 struct acct_scan {
     struct acct_bounds bounds;
     enum acct_index_use index;
-    unsigned threads; /* 0 for one a core */
-    bool progress;    /* show it on standard error, if that is a terminal and the scan takes long */
+    unsigned threads;       /* 0 for one a core */
+    bool progress;          /* show it on standard error, if that is a terminal and the scan takes long */
+    uint64_t skipped_bytes; /* at the start of the next file */
     void *context;
 
-    /* Gets the records on many threads, in any order. Returns whether emit() is to get this one. */
-    bool (*visit)(const struct acct_line *line, struct acct_worker *worker, void *context);
+    acct_visitor *visit;
     /* Gets them one at a time, in the order of the file. */
     void (*emit)(const struct acct_line *line, void *context);
     /* Optional. Gets the job of each damaged line that still has one, as visit() would. */
@@ -75,6 +87,8 @@ void acct_key_add(struct buf *key, struct slice part);
 const char *acct_key_part(const struct acct_group *group, size_t index);
 /* By their first records. The caller frees the vec. */
 struct vec acct_groups_in_order(const struct map *groups);
+/* Takes in the groups of a worker that the caller has used itself, and frees it. */
+void acct_scan_collect(struct acct_scan *scan, struct acct_worker *worker);
 /* Frees the groups, but not what their own members point to. */
 void acct_scan_free(struct acct_scan *scan);
 

@@ -8,6 +8,11 @@ struct buf {
     size_t size, capacity;
 };
 
+/* Loops over a buffer that holds an array of the type. */
+#define ITEMS_EACH(type, item, buffer) \
+    for (type *item = (type *)(buffer)->data; item && item < (type *)(buffer)->data + (buffer)->size / sizeof *item; \
+         item++)
+
 void buf_free(struct buf *buf);
 /* Makes room for `more` bytes at the end, and returns that place. buf_resize() then claims them. */
 char *buf_reserve(struct buf *buf, size_t more);

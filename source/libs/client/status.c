@@ -15,6 +15,7 @@ void status_free(struct status *status)
     messages_free(&status->details, MSG_JOB_DETAILS);
     messages_free(&status->reservations, MSG_RESERVATION);
     messages_free(&status->quotas, MSG_QUOTA_ROW);
+    messages_free(&status->budgets, MSG_BUDGET_ROW);
     messages_free(&status->shares, MSG_SHARE_ROW);
     MAP_EACH (struct vec, jobs, &status->by_instance) {
         vec_free(jobs);
@@ -28,7 +29,8 @@ static bool keep_row(unsigned type, void *message, void *context)
     struct status *status = context;
     struct vec *lists[MSG_COUNT] = { [MSG_QUEUE_ROW] = &status->queues,    [MSG_HOST_ROW] = &status->hosts,
                                      [MSG_JOB_DETAILS] = &status->details, [MSG_RESERVATION] = &status->reservations,
-                                     [MSG_QUOTA_ROW] = &status->quotas,    [MSG_SHARE_ROW] = &status->shares };
+                                     [MSG_QUOTA_ROW] = &status->quotas,    [MSG_SHARE_ROW] = &status->shares,
+                                     [MSG_BUDGET_ROW] = &status->budgets };
     const struct job_row *row = message;
     if (type == MSG_JOB_ROW)
         lists[type] = row->grants.count        ? &status->running

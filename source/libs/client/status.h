@@ -15,7 +15,7 @@ struct status {
     struct vec waiting;       /* of job_row, in the order in which they would start */
     struct vec finished;      /* of job_row, for -s z */
     struct vec ended;         /* of job_row, for -s f; by number */
-    struct vec details, reservations, quotas, shares;
+    struct vec details, reservations, quotas, budgets, shares;
     struct map by_instance; /* vecs of the running jobs; only if there are queues */
 };
 

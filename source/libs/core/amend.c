@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "core/check_values.h"
+#include "core/granted.h"
 #include "core/output.h"
 #include "core/run.h"
 #include "core/terms.h"
@@ -203,6 +204,7 @@ static int amend_run(const struct target *target, struct run *run, struct error 
     vec_push(&run->record.changes, object_copy(&resource_change_type, &own.change));
     if (own.has_limits && !run->record.simulated && run->state != RUN_ORDERED)
         run->changes_of_limits = run->record.changes.count;
+    granted_note(core, run);
     run->terms = new;
     run->record.terms = new->id;
     terms_release(core, old);

@@ -4,6 +4,7 @@
 #include "core/arrivals.h"
 #include "core/audit.h"
 #include "core/blame.h"
+#include "core/budgets.h"
 #include "core/closures.h"
 #include "core/content.h"
 #include "core/depend.h"
@@ -61,6 +62,7 @@ struct core *core_new(const char *master_host, struct core_output output, uint64
     STAILQ_INIT(&core->receipts);
     STAILQ_INIT(&core->finished_line);
     catalog_init(&core->catalog);
+    budgets_init(core);
     struct sched_hooks hooks = { queue_instance_added, queue_instance_removed, .context = core };
     dispatch_set_hooks(&hooks);
     core->sched = sched_new(&core->catalog, &core->accounts, hooks);
@@ -113,6 +115,7 @@ void core_free(struct core *core)
     contents_free(core);
     hosts_free(core);
     sched_free(core->sched);
+    budgets_free(core);
     MAP_EACH (struct queue_state, state, &core->queue_states)
         object_free(&queue_state_type, state);
     map_free(&core->queue_states);
@@ -160,6 +163,7 @@ int core_load(struct core *core, table_scan *scan, void *context, struct error *
         void (*then)(struct core *core);
     } tables[] = {
         { TABLE_OBJECT, object_record_read, objects_loaded },
+        { TABLE_BUDGET_MAIL, budget_mail_read, budgets_loaded },
         { TABLE_AUDIT, audit_read },
         { TABLE_QUEUE_STATE, queue_state_read },
         { TABLE_USAGE, usage_read },
@@ -211,6 +215,7 @@ void core_tick(struct core *core, bool can_commit)
         dispatch_tick(core);
     }
     sched_clock(core->sched, core->now_usec);
+    budgets_tick(core);
     advances_tick(core);
     hosts_time_runs(core, can_commit);
     queue_states_tick(core);

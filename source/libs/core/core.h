@@ -5,6 +5,7 @@
 #include "core/events.h"
 #include "model/attach.h"
 #include "model/audit.h"
+#include "model/budget.h"
 #include "model/edit.h"
 #include "model/import.h"
 
@@ -163,6 +164,17 @@ struct operation *core_import(struct core *core, struct caller caller, struct im
 /* For a record of the old cluster. Says whether it was that of a task that was still held here, and is now gone. */
 bool core_import_end(struct core *core, const struct recorded_end *end, const char *owner, const char *name);
 
+/* ---- Budgets. What was spent is not spooled: it is counted from the accounting files, and then kept up. */
+
+/* Takes the members of the rates. The spendings are of all runs that have ended, for the months from `since`. */
+void core_set_spending(struct core *core, struct rates *rates, const struct vec *spendings, uint32_t since);
+/* Why they cannot be counted, or NULL. What was set before stays in force. */
+void core_set_spending_problem(struct core *core, const char *problem);
+/* The earliest time that a budget needs; UINT32_MAX if there is none. */
+uint32_t core_budgets_begin(const struct core *core);
+/* Appends a new struct budget_row for each, by name. */
+void core_list_budgets(struct core *core, struct vec *out);
+
 /* ---- Reading */
 
 struct core_totals {
@@ -272,6 +284,8 @@ const struct run *core_run_of(struct core *core, const struct job *job, uint32_t
 const char *core_run_activity(const struct core *core, const struct run *run);
 /* What the run and its parts have used so far. */
 struct usage run_usage(const struct run *run);
+/* What its record would have if it ended now, without the tasks that have their own. False if it has not started. */
+bool core_report_so_far(const struct core *core, const struct run *run, struct run_report *ret);
 const struct host_terms *run_terms_on(const struct run *run, const char *host);
 /* Such as 1.node2. The caller frees it. */
 char *part_name(const struct part *part);

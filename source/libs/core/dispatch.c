@@ -1,6 +1,7 @@
 #include "core/dispatch.h"
 
 #include "core/content.h"
+#include "core/eligible.h"
 #include "core/finish.h"
 #include "core/history.h"
 #include "core/job.h"
@@ -109,6 +110,7 @@ struct run *dispatch_start(struct core *core, const struct decision *decision, c
     record.accounting_summary = pe && pe->accounting_summary;
     record.master_forks = pe && pe_switch_is_on(pe->master_forks);
     record.daemon_forks = pe && pe_switch_is_on(pe->daemon_forks);
+    record.eligible = eligible_since(job, record.task);
     allocation_list_grants(allocation, &record.grants);
     EACH (struct map_grant, grant, &allocation->map_grants)
         vec_push(&record.map_grants, object_copy(&map_grant_type, grant));
@@ -256,6 +258,8 @@ static bool is_whole(const struct run_record *record)
         whole &= grant->queue && grant->host;
     EACH (struct map_grant, grant, &record->map_grants)
         whole &= grant->resource && grant->id && grant->host;
+    EACH (struct holding, holding, &record->holdings)
+        whole &= holding->resource && holding->place < record->grants.count;
     return whole;
 }
 
@@ -278,8 +282,9 @@ int run_read(UNUSED const struct spool_key *key, const void *data, size_t size, 
     struct allocation *allocation =
         sched_restore(core->sched, &job->sched, granted.request.owner.user ? &granted.request : job_request(job),
                       record.pe, &record.grants, &record.map_grants, record.start_usec);
+    bool lacks_holdings = !record.has_holdings;
     struct run *run = run_new(core, job, &record, terms ? terms : terms_make(core, job, allocation), allocation);
-    if (!terms)
+    if (!terms || lacks_holdings)
         run_save(core, run);
     run_apply(core, run,
               run->record.simulated      ? RUN_IS_SIMULATED

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "core/state.h"
 #include "model/batch.h"
+#include "model/budget.h"
 #include "model/closure.h"
 #include "model/kind.h"
 #include "model/reason.h"
@@ -42,6 +43,7 @@ enum core_event_kind {
     CORE_LOG,             /* level, text */
     CORE_MILESTONE,       /* text: to be logged at any level */
     CORE_HOST_FAILED,     /* host, text: the administrator should know */
+    CORE_BUDGET_SPENT,    /* budget, percent: it has reached 80 or 100 */
     CORE_EVENT_KINDS
 };
 
@@ -59,7 +61,9 @@ struct core_event {
     const struct ended *ended;
     const struct reservation *reservation;
     const struct identity *who;
+    const struct budget_row *budget;
     const char *text;
+    unsigned percent;
     enum fate fate;
     enum kind object_kind;
     enum log_level level;

@@ -116,6 +116,8 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
     uint32_t planned_jobs;  /* that waited then */
     /* audit.c */
     struct audit *audit;
+    /* costs.c, budgets.c */
+    struct costs *costs;
     /* core.c */
     uint64_t last_sched_usec;
     unsigned ticks, turn;
@@ -124,4 +126,11 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
 static inline struct job *job_find(const struct core *core, uint32_t id)
 {
     return idmap_get(&core->jobs, id);
+}
+
+static inline struct job_extras *job_extras(struct job *job)
+{
+    if (!job->extras)
+        job->extras = xcalloc(1, sizeof *job->extras);
+    return job->extras;
 }

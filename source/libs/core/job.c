@@ -1,6 +1,7 @@
 #include "core/job.h"
 
 #include "core/content.h"
+#include "core/eligible.h"
 #include "core/history.h"
 #include "core/lifecycle.h"
 #include "core/links.h"
@@ -130,6 +131,7 @@ void job_free(struct core *core, struct job *job)
     if (extras) {
         links_free(&extras->links);
         setbacks_free(extras);
+        ids_free(&extras->releases);
         buf_free(&extras->unknown);
         free(extras);
     }
@@ -188,21 +190,23 @@ static bool job_awaits_siblings(const struct core *core, const struct job *job)
     return room_for_runs(core, job) < taskset_count_ready(&job->tasks);
 }
 
-void job_reconsider(struct core *core, struct job *job)
-{
-    bool waits = job->pins || job_awaits_siblings(core, job) || job_awaits_time(job) || job_awaits_jobs(job) ||
-                 room_for_runs(core, job) == 0;
-    if (job->extras)
-        update_avoided(core, job);
-    job->sched.is_array = job_is_array(job);
-    sched_job_set_ready(core->sched, &job->sched, !waits && taskset_first_ready(&job->tasks));
-}
-
 static void mark_changed(struct core *core, struct job *job)
 {
     if (!job->changed)
         ids_push(&core->changed_jobs, job_id(job));
     job->changed = true;
+}
+
+void job_reconsider(struct core *core, struct job *job)
+{
+    bool is_eligible = !job_awaits_time(job) && !job_awaits_jobs(job) && taskset_first_ready(&job->tasks),
+         waits = job->pins || job_awaits_siblings(core, job) || room_for_runs(core, job) == 0;
+    if (eligible_note_job(job, is_eligible, core->now_usec))
+        mark_changed(core, job);
+    if (job->extras)
+        update_avoided(core, job);
+    job->sched.is_array = job_is_array(job);
+    sched_job_set_ready(core->sched, &job->sched, is_eligible && !waits);
 }
 
 void job_touch(struct core *core, struct job *job)
@@ -267,6 +271,8 @@ static void write_job(struct core *core, const struct job *job)
         .failed_arrays = extras.links.failed_arrays,
         .refusals = extras.refusals,
         .avoids_until_usec = extras.avoids_until_usec,
+        .eligible = job->eligible,
+        .releases = extras.releases,
         .has_failed = job->has_failed,
         .started_at_once = job->started_at_once,
         .requeued_usec = job->sched.since_usec == job->submitted_usec ? 0 : job->sched.since_usec,
@@ -312,7 +318,8 @@ static void adopt_extras(struct core *core, struct job *job, struct job_record *
 {
     if (!record->predecessors.count && !record->required.count && !record->task_predecessors.count &&
         !record->fallible.count && !record->awaits_failure && !record->required_arrays.count &&
-        !record->failed_arrays.count && !record->failed_predecessor && !record->refusals.count && !record->unknown.size)
+        !record->failed_arrays.count && !record->failed_predecessor && !record->refusals.count &&
+        !record->releases.count && !record->unknown.size)
         return;
     struct job_extras *extras = job_extras(job);
     ids_extend(&extras->links.predecessors, &record->predecessors);
@@ -321,6 +328,7 @@ static void adopt_extras(struct core *core, struct job *job, struct job_record *
     ids_extend(&extras->links.fallible, &record->fallible);
     ids_extend(&extras->links.required_arrays, &record->required_arrays);
     ids_extend(&extras->links.failed_arrays, &record->failed_arrays);
+    ids_extend(&extras->releases, &record->releases);
     extras->links.awaits_failure = record->awaits_failure;
     extras->links.failed = record->failed_predecessor;
     EACH (struct refusal, refusal, &record->refusals)
@@ -359,6 +367,7 @@ int job_read(const struct spool_key *key, const void *data, size_t size, void *c
 
     struct job *job = job_new(core, id, record.submitted_usec, &spec, &asked);
     name_join(core, job, spec.name, true);
+    job->eligible = record.eligible;
     job->has_failed = record.has_failed;
     job->started_at_once = record.started_at_once;
     if (record.requeued_usec)

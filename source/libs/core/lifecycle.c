@@ -1,5 +1,6 @@
 #include "core/lifecycle.h"
 
+#include "core/eligible.h"
 #include "core/output.h"
 
 /* clang-format off */
@@ -66,6 +67,7 @@ struct spool_key task_page_key(uint32_t job, uint32_t page)
 static void change_tasks(struct core *core, struct job *job, struct range tasks, struct task_change change)
 {
     AUTO(ids_free) struct ids dropped = { 0 };
+    eligible_note_change(job, tasks, change, core->now_usec);
     taskset_change(&job->tasks, tasks, change, &dropped);
     for (uint32_t i = 0; i < dropped.count; i++) {
         if (dropped.items[i] == 0) /* that one is in the job's record */

@@ -2,6 +2,7 @@
 
 #include "core/advances.h"
 #include "core/audit.h"
+#include "core/budgets.h"
 #include "core/classes.h"
 #include "core/host.h"
 #include "core/job.h"
@@ -34,6 +35,7 @@ static void after_change(struct core *core, enum kind kind, const char *name)
     if (kind == KIND_USER)
         sched_invalidate_tickets(core->sched, catalog_find(&core->catalog, kind, name));
 
+    budgets_follow_object(core, kind, name);
     if (kind == KIND_SCHED_CONFIG)
         core->sched_params = sched_config_params(catalog_sched_config(&core->catalog));
     if (kind == KIND_CONFIG)

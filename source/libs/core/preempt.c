@@ -122,7 +122,7 @@ void preempt_for(struct core *core, struct run *run, const struct buf *victims, 
     run->waits_since_usec = core->uptime_usec;
     run->record.borrows = run->allocation->borrows;
     run->record.by_hand = who && victims->size;
-    VICTIMS_EACH (victim, victims) {
+    ITEMS_EACH (struct victim, victim, victims) {
         const struct run *other = victim->allocation->owner;
         uint64_t id = other->record.id;
         if (!run_is_ending(other)) {

@@ -64,7 +64,7 @@ static void announce(struct core *core, struct caller caller, const struct job *
 {
     struct task_name own = task_name(job, taskset_first_ready(&job->tasks));
     bool has_any = false;
-    VICTIMS_EACH (victim, victims) {
+    ITEMS_EACH (struct victim, victim, victims) {
         const struct run *run = victim->allocation->owner;
         struct task_name name = task_name(run->job, run->record.task);
         has_any |= !run_is_ending(run);

@@ -1,6 +1,8 @@
 #include "core/run.h"
 
 #include "core/content.h"
+#include "core/costs.h"
+#include "core/granted.h"
 #include "core/lifecycle.h"
 #include "core/operation.h"
 #include "core/output.h"
@@ -59,6 +61,10 @@ static const struct field run_record_fields[] = {
     MEMBER(39, struct run_record, lent,               codec_u32),
     MEMBER(40, struct run_record, by_hand,            codec_bool),
     MEMBER(41, struct run_record, borrows,            codec_bool),
+    MEMBER(42, struct run_record, holdings,           codec_holdings),
+    MEMBER(43, struct run_record, suspensions,        codec_suspended_times),
+    MEMBER(44, struct run_record, has_holdings,       codec_bool),
+    MEMBER(45, struct run_record, eligible,           codec_u32),
 };
 /* clang-format on */
 
@@ -142,6 +148,8 @@ struct run *run_new(struct core *core, struct job *job, struct run_record *recor
     *record = (struct run_record){ 0 };
     run->record.terms = terms->id;
     allocation->owner = run;
+    if (!run->record.has_holdings)
+        granted_note(core, run);
     run->host = core_host(core, node_name(instance_node(run_instance(run))));
     map_put_bytes(&core->runs, &run->record.id, sizeof run->record.id, run);
     if (job->runs_indexed)
@@ -173,6 +181,7 @@ void run_remove(struct core *core, struct run *run)
     LIST_REMOVE(run, of_host);
     run->job->run_count--;
     heap_remove(&core->simulations, &run->simulation);
+    costs_drop_run(run);
     sched_release(core->sched, TAKE(run->allocation));
     emit(core, (struct core_event){ CORE_RUN_RELEASED, .run = run });
     terms_release(core, run->terms);
@@ -269,6 +278,9 @@ static void plan_simulated_end(struct core *core, struct run *run)
  * the master has ended, or has been timed for a while. */
 void run_send_wish(struct core *core, struct run *run)
 {
+    if (granted_note_suspension(core, run))
+        run_save(core, run);
+    costs_follow_run(core, run);
     run->has_stopped &= run_wish(run) == WISH_SUSPEND;
     if (run->record.simulated)
         plan_simulated_end(core, run);

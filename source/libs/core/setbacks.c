@@ -25,13 +25,6 @@ struct alarm {
     uint64_t usec;
 };
 
-struct job_extras *job_extras(struct job *job)
-{
-    if (!job->extras)
-        job->extras = xcalloc(1, sizeof *job->extras);
-    return job->extras;
-}
-
 static struct spool_key key_of(const struct job *job, uint32_t task)
 {
     struct spool_key key = number_key(TABLE_SETBACK, job_id(job));

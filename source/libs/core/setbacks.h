@@ -6,8 +6,6 @@
 /* How long a task that asked to be run again keeps from its last host, once its pause is over. */
 #define OTHER_HOST_FIRST_USEC (5 * USEC_PER_SEC)
 
-struct job_extras *job_extras(struct job *job);
-
 struct setback *setback_get(struct job *job, uint32_t task);
 void setback_save(struct core *core, const struct job *job, const struct setback *setback);
 void setback_note_error(struct core *core, struct job *job, uint32_t task, const char *error, uint64_t usec);

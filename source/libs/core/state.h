@@ -67,6 +67,7 @@ struct job_extras {
     struct map setbacks; /* by task */
     struct vec refusals; /* of hosts that have turned it away */
     uint64_t avoids_until_usec;
+    struct ids releases; /* see eligible.c */
     struct buf unknown;
 };
 
@@ -81,6 +82,7 @@ struct job {
     struct taskset tasks;
     struct range array; /* all 0 for a job that is no array */
     uint32_t run_count, task_concurrency;
+    uint32_t eligible;      /* see eligible.c */
     uint32_t pins;          /* requests in progress that keep it from starting */
     struct heap_node timer; /* until start_after_usec */
     bool changed : 1, watched : 1, mails_on_abort : 1, interactive : 1, runs_indexed : 1, has_streams : 1,
@@ -148,7 +150,11 @@ struct run_record {
     struct strv preempted;
     struct buf awaited; /* the ids of the victims that must end or stop first. With any, its order has not been sent */
     struct vec changes; /* of struct resource_change */
-    struct run_report result; /* the master's, in RUN_FINISHING */
+    /* For accounting. */
+    struct vec holdings, suspensions; /* the first by place, and the second by time */
+    bool has_holdings;                /* a run of an earlier release has not */
+    uint32_t eligible;                /* since when it could have started, in seconds; 0 for its submission */
+    struct run_report result;         /* the master's, in RUN_FINISHING */
     struct buf unknown;
 };
 
@@ -185,6 +191,7 @@ struct run {
     bool is_stuck;              /* it was waited for in vain, and counts as no victim */
     uint64_t waits_since_usec;  /* of the uptime, for its victims */
     bool awaits_port;           /* so its qrsh cannot have reached the host; not known after a restart */
+    struct run_cost *cost;      /* while budgets are kept */
     struct heap_node simulation;
     uint64_t simulated_end_usec;
     uint64_t deleted_usec; /* of the uptime; 0 if that was before qmaster started */

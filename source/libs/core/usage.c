@@ -1,5 +1,7 @@
 #include "core/usage.h"
 
+#include "core/costs.h"
+#include "core/lifecycle.h"
 #include "core/output.h"
 #include "core/run.h"
 #include "core/terms.h"
@@ -212,10 +214,27 @@ void account_run(struct core *core, const struct run *run, const struct run_repo
     add_usage(&whole, &run->record.task_usage);
     if (report->start_usec)
         book(core, run, &whole, report);
+    costs_settle_run(core, run, report);
     if (run->record.accounting_summary)
         own.usage = whole;
     reserve_usage(core, run, &own);
     emit(core, (struct core_event){ CORE_RUN_ACCOUNTED, .run = run, .report = &own });
+}
+
+bool core_report_so_far(const struct core *core, const struct run *run, struct run_report *ret)
+{
+    const struct part *part;
+    *ret = (struct run_report){ .start_usec = MIN(run->record.start_usec, core->now_usec),
+                                .end_usec = core->now_usec,
+                                .usage = scaled(run, run->host->name, run->record.usage) };
+    LIST_FOREACH (part, &run->parts, of_run) {
+        struct usage usage = scaled(run, part->record.host, part->record.usage);
+        add_usage(&ret->usage, &usage);
+    }
+    if (run->record.accounting_summary)
+        add_usage(&ret->usage, &run->record.task_usage);
+    reserve_usage(core, run, ret);
+    return !run_awaits_go(run);
 }
 
 void account_task(struct core *core, const struct part *part, const struct run_report *report)

@@ -3,6 +3,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "model/budget.h"
 #include "model/implicit.h"
 #include "model/job_class.h"
 #include "model/names.h"
@@ -419,9 +420,17 @@ static int check_sched_config(const struct catalog *catalog, const void *object,
 int catalog_check_put(const struct catalog *catalog, enum kind kind, const void *object, struct error *err)
 {
     static int (*const checks[KIND_COUNT])(const struct catalog *, const void *, struct error *) = {
-        [KIND_QUEUE] = check_queue,       [KIND_HOSTGROUP] = check_hostgroup, [KIND_PE] = check_pe,
-        [KIND_COMPLEX] = check_complex,   [KIND_JOB_CLASS] = check_job_class, [KIND_SCHED_CONFIG] = check_sched_config,
-        [KIND_CALENDAR] = check_calendar, [KIND_QUOTA] = check_quota_set,     [KIND_SHARE_TREE] = check_share_tree,
+        [KIND_QUEUE] = check_queue,
+        [KIND_HOSTGROUP] = check_hostgroup,
+        [KIND_PE] = check_pe,
+        [KIND_COMPLEX] = check_complex,
+        [KIND_JOB_CLASS] = check_job_class,
+        [KIND_SCHED_CONFIG] = check_sched_config,
+        [KIND_CALENDAR] = check_calendar,
+        [KIND_QUOTA] = check_quota_set,
+        [KIND_SHARE_TREE] = check_share_tree,
+        [KIND_BUDGET] = check_budget,
+        [KIND_USERSET] = check_userset_of_budgets,
     };
     const char *name = text_or(object_name(object), "NONE");
     bool of_user = kind == KIND_USER || kind == KIND_MANAGER || kind == KIND_OPERATOR;
@@ -466,6 +475,10 @@ int catalog_check_remove(const struct catalog *catalog, enum kind kind, const ch
         (kind == KIND_JOB_CLASS && streq(name, JOB_CLASS_TEMPLATE)) ||
         (kind == KIND_USERSET && streq(name, DEFAULT_DEPARTMENT)))
         return error_set(err, -EPERM, "denied: the built-in %s \"%s\" may not be deleted", kinds[kind].noun, name);
+    const struct budget *budget = kind == KIND_USERSET ? budget_of_userset(catalog, name) : NULL;
+    if (budget)
+        return error_set(err, -EBUSY, "denied: userset \"%s\" is still referenced in budget \"%s\"", name,
+                         budget->name);
     if ((kind == KIND_HOST && check_host_in_no_queue(catalog, name, err) < 0) ||
         check_unused_by_policies(catalog, kind, name, err) < 0)
         return -EBUSY;

@@ -50,5 +50,7 @@ enum demand_cause {
     DEMAND_HOST_REBOOTS,
     DEMAND_HOST_SICK,
 
+    DEMAND_BUDGET, /* its name */
+
     DEMAND_CAUSES
 };

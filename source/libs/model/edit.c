@@ -22,6 +22,7 @@ const char *edit_kind_word(enum kind kind)
         [KIND_CHECKPOINT] = "ckpt",     [KIND_QUOTA] = "resource_quota",
         [KIND_PROJECT] = "project",     [KIND_USER] = "user",
         [KIND_USERSET] = "userset",     [KIND_CALENDAR] = "calendar",
+        [KIND_BUDGET] = "budget",
     };
     return words[kind];
 }

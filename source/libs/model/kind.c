@@ -1,5 +1,6 @@
 #include "model/kind.h"
 
+#include "model/budget.h"
 #include "model/calendar.h"
 #include "model/checkpoint.h"
 #include "model/complex.h"
@@ -39,5 +40,6 @@ const struct kind_info kinds[KIND_COUNT] = {
     [KIND_QUOTA]        = { &quota_set_type, "resource quota set", "resource quota set", "resource quota set", NULL, false },
     [KIND_SHARE_TREE]   = { &share_tree_type, "sharetree", "sharetree", "sharetree", NULL, false },
     [KIND_JOB_CLASS]    = { &job_class_type, "job class", "job class", "job class", "Job class", false },
+    [KIND_BUDGET]       = { &budget_type, "budget", "budget", "budget", "Budget", false },
 };
 /* clang-format on */

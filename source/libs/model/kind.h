@@ -24,6 +24,7 @@ enum kind {
     KIND_QUOTA,
     KIND_SHARE_TREE,
     KIND_JOB_CLASS,
+    KIND_BUDGET,
     KIND_COUNT
 };
 

@@ -34,6 +34,8 @@ static const struct field job_record_fields[] = {
     MEMBER(18, struct job_record, awaits_failure,    codec_bool),
     MEMBER(19, struct job_record, required_arrays,   codec_ids),
     MEMBER(20, struct job_record, failed_arrays,     codec_ids),
+    MEMBER(21, struct job_record, eligible,          codec_u32),
+    MEMBER(22, struct job_record, releases,          codec_ids),
 };
 /* clang-format on */
 

@@ -23,6 +23,8 @@ struct job_record {
     uint32_t failed_predecessor;
     struct vec refusals;
     uint64_t avoids_until_usec;
+    uint32_t eligible;
+    struct ids releases;
     /* Only in format 1. */
     struct strv errors;      /* task=text */
     struct ids old_required; /* which are among the predecessors too */

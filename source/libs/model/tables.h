@@ -33,5 +33,6 @@ enum table {
     TABLE_VERDICT = 'X',     /* the number of a page */
     TABLE_AUDIT = 'Y',       /* a serial number: who changed what */
     TABLE_FINISHED = 'Z',    /* the job id */
+    TABLE_BUDGET_MAIL = 'b', /* a budget: what its address has been told */
     TABLE_HOST_STATE = 'h',  /* a host: its health, reboot and power */
 };

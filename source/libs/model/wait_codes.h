@@ -200,5 +200,13 @@ enum wait_code {
     WAIT_WHY_HOST_NOT_UP,
     WAIT_WHY_HOST_NOT_REBOOTED,
 
+    /* Of a budget, whose name comes first. */
+    WAIT_BUDGET,
+    WAIT_BUDGET_SHORT,
+    WAIT_BUDGET_USED_UP,
+    WAIT_BUDGET_UNKNOWN,
+    WAIT_WHY_BUDGET, /* of a group of queue instances */
+    WAIT_START_BUDGET,
+
     WAIT_CODE_END
 };

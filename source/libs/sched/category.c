@@ -44,7 +44,10 @@ static uint64_t length_of(const struct sched *sched, double seconds)
 static void compile_length(const struct sched *sched, struct category *category)
 {
     double limit = INFINITY, expected = INFINITY, usual = sched->config->default_duration.value;
+    category->hard_seconds = INFINITY;
     for (const struct want *want = category->hard.items; want < category->hard.items + category->hard.count; want++) {
+        if (want->resource && want->resource->limit == LIMIT_RT && want->resource->hard)
+            category->hard_seconds = MIN(category->hard_seconds, want->value.number);
         if (want->resource && want->resource->limit == LIMIT_RT)
             limit = MIN(limit, want->value.number);
         if (want->resource && want->resource->is_expected_time)

@@ -123,7 +123,8 @@ static bool matters(const struct sched *sched, enum kind kind)
 {
     if (kind == KIND_CONFIG)
         return sched->simulated != sched->catalog->config->qmaster.simulate_execds || has_new_binding_policy(sched);
-    return kind != KIND_USER && kind != KIND_CHECKPOINT && kind != KIND_JOB_CLASS && kinds[kind].type != &member_type;
+    return kind != KIND_USER && kind != KIND_CHECKPOINT && kind != KIND_JOB_CLASS && kind != KIND_BUDGET &&
+           kinds[kind].type != &member_type;
 }
 
 void sched_object_changed(struct sched *sched, enum kind kind, const char *name)

@@ -11,6 +11,7 @@
 #include "sched/meter.h"
 #include "sched/outlook.h"
 #include "sched/quota.h"
+#include "sched/reasons.h"
 #include "sched/refresh.h"
 #include "sched/sieve.h"
 #include "sched/stock.h"
@@ -415,6 +416,8 @@ static struct cause cause_on(const struct question *q, const struct instance *in
     struct cause cause = cause_of_reservations(q, &in_the_way);
     if (cause.code || obstacle.kind == OBSTACLE_UNITS)
         return cause.code ? cause : (struct cause){ DEMAND_BINDING };
+    if (obstacle.kind == OBSTACLE_BUDGET)
+        return (struct cause){ DEMAND_BUDGET, obstacle.text };
     if (obstacle.kind == OBSTACLE_QUOTA)
         return (struct cause){ DEMAND_QUOTA, obstacle.text, obstacle.want->resource->centry->name };
     return lack_of(q, obstacle.offer.level == 'g' ? DEMAND_CLUSTER_RESOURCE : DEMAND_HOST_RESOURCE,
@@ -474,6 +477,8 @@ static struct cause judge(struct question *q)
         return cause;
     if (outlook_obstacle(q->sched, q->category, &now) == WAIT_USER_LIMIT)
         return (struct cause){ DEMAND_USER_LIMIT };
+    if ((cause.subject = find_short_budget(q->sched, q->category, NULL)))
+        return (struct cause){ DEMAND_BUDGET, cause.subject };
     if (q->category->request.reservation)
         return cause_in_advance(q);
     if ((cause = cause_in_cluster(q, &now)).code)

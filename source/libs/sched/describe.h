@@ -20,6 +20,9 @@ void sched_describe_offers(struct sched *sched, const struct node *node, const s
 /* name=used=capacity,... for the innermost of those levels; `names` may be NULL for all. */
 void sched_describe_consumables(struct sched *sched, const struct node *node, const struct instance *instance,
                                 const struct strv *names, struct buf *out);
+/* Appends " resource=amount" for each consumable of a host that sched_nodes() has just given, or with NULL of the
+ * cluster; and " queue@=slots" for each of its queues. */
+void sched_describe_capacity(const struct sched *sched, const struct node *node, struct buf *out);
 /* Appends a line for each load threshold that is crossed, or each suspend threshold. */
 void sched_describe_alarms(struct sched *sched, const struct instance *instance, bool of_suspension, struct strv *out);
 /* What a hard request adds to the job's urgency. */

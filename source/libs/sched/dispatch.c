@@ -46,6 +46,7 @@ void sched_tick(struct sched *sched, uint64_t now_usec)
 {
     sched_clock(sched, now_usec);
     sched->tick_usec = now_usec;
+    sched->funds_stirred |= sched->treasury != NULL; /* a suspended run claims less and less */
     runs_refade(sched);
     EACH (struct node, node, &sched->nodes)
         thresholds_apply(sched, node);
@@ -103,7 +104,7 @@ static bool has_more(const struct sched *sched)
         return true;
     return (sched->open.count || sched->claims_due) && sched->waiting &&
            (sched->ranking_step != RANKING_DONE || heap_first(&sched->awake) ||
-            ((sched->all_stirred || sched->stirred.count) && !LIST_EMPTY(&sched->asleep)));
+            (categories_are_stirred(sched) && !LIST_EMPTY(&sched->asleep)));
 }
 
 static struct allocation *take_next_of_job(struct sched *sched)

@@ -113,9 +113,11 @@ static void explain(struct sched *sched, struct category *category, const struct
     uint32_t first = why->count;
     if (memo_recall(sched, key, why))
         return;
-    explain_together(sched, category, *outlook, WAIT_TOO_FEW_TOGETHER, why);
-    explain_instances(sched, category, outlook, with_closed, why);
-    reasons_of_pes(sched, category, *outlook, false, why);
+    if (outlook->view != VIEW_NOW || !find_short_budget(sched, category, why)) {
+        explain_together(sched, category, *outlook, WAIT_TOO_FEW_TOGETHER, why);
+        explain_instances(sched, category, outlook, with_closed, why);
+        reasons_of_pes(sched, category, *outlook, false, why);
+    }
     memo_keep(sched, key, why, first);
 }
 
@@ -204,6 +206,9 @@ static void explain_plainly(struct sched *sched, struct category *category, stru
     if (!is_possible(sched, category, &of_pes)) {
         reasons_push(out, (struct reason){ WAIT_WHY_NEVER });
         outlook.view = VIEW_EMPTY;
+    } else if (find_short_budget(sched, category, out)) {
+        reasons_free(&of_pes);
+        return;
     } else if (category->request.pe) {
         try_pes(sched, category, VIEW_NOW, &of_pes);
     }

@@ -29,7 +29,7 @@ static bool find_of_want(const struct sched *sched, const struct allocation *all
     const char *names[] = { GLOBAL, instance->node->name, instance->name };
     bool is_exclusive = want->resource->centry->relation == RELATION_EXCL;
     for (size_t i = 0; i < ARRAY_SIZE(levels) && (is_exclusive || want_amount(want, share) > 0); i++) {
-        struct value capacity = match_capacity(levels[i], want->resource, i == 1);
+        struct value capacity = level_capacity(levels[i], want->resource, i == 1);
         const struct pool *pool = advance_pool(allocation->advance, levels[i], want->resource);
         struct gauge gauge = { want->resource, &stock_at(levels[i], want->resource)->meter, capacity.number, "ghq"[i],
                                names[i] };

@@ -1,6 +1,7 @@
 #include "sched/match.h"
 
 #include "model/job_class.h"
+#include "sched/funds.h"
 #include "sched/maps.h"
 #include "sched/meter.h"
 #include "sched/pool.h"
@@ -44,24 +45,6 @@ static double left_at(const struct sched *sched, const struct site *site, const 
     return resource->centry->type == TYPE_RSMAP ? fmin(left, maps_left(sched, site, level, resource)) : left;
 }
 
-/* A host has m_mem_free and its kin without set-up. */
-static const struct stock *fill_in(const struct level *level, const struct resource *resource, struct stock *ret)
-{
-    const struct stock *total = resource->capacity_from ? stock_at(level, resource->capacity_from) : &no_stock;
-    *ret = *stock_at(level, resource);
-    if (!ret->load.text)
-        ret->load = stock_at(level, resource->load_from)->load;
-    if (!ret->fixed.text && resource->centry->consumable)
-        ret->fixed = total->fixed.text ? total->fixed : total->load;
-    return ret;
-}
-
-struct value match_capacity(const struct level *level, const struct resource *resource, bool of_host)
-{
-    struct stock filled;
-    return (of_host && resource->load_from ? fill_in(level, resource, &filled) : stock_at(level, resource))->fixed;
-}
-
 static size_t collect_bids(const struct sched *sched, const struct site *site, const struct resource *resource,
                            struct bid bids[MOST_OFFERS])
 {
@@ -75,7 +58,7 @@ static size_t collect_bids(const struct sched *sched, const struct site *site, c
             continue;
         struct stock filled;
         const struct stock *stock =
-            i == 1 && resource->load_from ? fill_in(level, resource, &filled) : stock_at(level, resource);
+            i == 1 && resource->load_from ? stock_filled_in(level, resource, &filled) : stock_at(level, resource);
         if (stock->fixed.text) {
             bids[count] = (struct bid){ { stock->fixed, "ghq"[i], consumable ? 'c' : 'f' }, level, true };
             if (consumable && resource->centry->relation != RELATION_EXCL)
@@ -337,6 +320,10 @@ uint32_t match_slots(const struct sched *sched, const struct category *category,
     }
     if (slots && category->submitter->quota_rules && !site->outlook->advance && !site->outlook->in_advance) {
         uint32_t allowed = quotas_allow(sched, category, site, roles, ret);
+        slots = MIN(slots, allowed);
+    }
+    if (slots && sched->treasury && site->outlook->view != VIEW_EMPTY && !site->outlook->in_advance) {
+        uint32_t allowed = funds_allow(sched, category, site, roles, ret);
         slots = MIN(slots, allowed);
     }
     if (slots && !meets_calendar(sched, site)) {

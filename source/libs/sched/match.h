@@ -6,8 +6,6 @@
 /* The tightest value of a resource at the site; false if there is none. */
 bool match_offer(const struct sched *sched, const struct site *site, const struct resource *resource,
                  struct offer *ret);
-/* Of a consumable; without a text if the level has none. */
-struct value match_capacity(const struct level *level, const struct resource *resource, bool of_host);
 /* Whether "name=value" is crossed; then *ret says by what. */
 const struct resource *match_threshold(const struct sched *sched, const struct instance *instance,
                                        const char *threshold, bool adjusted, struct offer *ret);

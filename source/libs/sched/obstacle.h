@@ -26,8 +26,16 @@ enum rule_kind {
 
 /* Why an instance gives no slot. */
 struct obstacle {
-    enum { OBSTACLE_NONE, OBSTACLE_RULE, OBSTACLE_FORCED, OBSTACLE_RESOURCE, OBSTACLE_QUOTA, OBSTACLE_UNITS } kind;
-    const char *text; /* the forced resource, or the quota rule's label */
+    enum {
+        OBSTACLE_NONE,
+        OBSTACLE_RULE,
+        OBSTACLE_FORCED,
+        OBSTACLE_RESOURCE,
+        OBSTACLE_QUOTA,
+        OBSTACLE_UNITS,
+        OBSTACLE_BUDGET
+    } kind;
+    const char *text; /* the forced resource, the quota rule's label or the budget */
     const struct want *want;
     struct offer offer; /* with level 0 if nothing is on offer; of a rule or a forced resource, only the level */
     const char *holders[FILTER_COUNT];

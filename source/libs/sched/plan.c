@@ -2,6 +2,7 @@
 
 #include "sched/allocation.h"
 #include "sched/booking.h"
+#include "sched/funds.h"
 #include "sched/match.h"
 #include "sched/outlook.h"
 #include "sched/units.h"
@@ -23,8 +24,10 @@ static void book_trial(struct plan *plan, struct instance *instance, int sign)
     };
     if (share.slots && plan->category->binding.amount)
         share.thread_count = units_expect_threads(plan->sched, plan->category, &share);
-    if (share.slots)
-        booking_add_share(plan->sched, plan->trial, &share, BOOK_TRIAL, sign);
+    if (share.slots == 0)
+        return;
+    booking_add_share(plan->sched, plan->trial, &share, BOOK_TRIAL, sign);
+    plan->sched->trial_cost += sign * funds_claim(plan->sched, plan->category, &share);
 }
 
 static bool lacks_slaves(const struct plan *plan, const struct node *node)

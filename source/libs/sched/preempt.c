@@ -100,7 +100,7 @@ struct allocation *preempt_place_by_hand(struct sched *sched, const struct sched
     AUTO(buf_free) struct buf all = { 0 };
     AUTO(map_free) struct map named = { 0 };
     buf_append(&all, candidates->data, candidates->size);
-    VICTIMS_EACH (victim, candidates)
+    ITEMS_EACH (struct victim, victim, candidates)
         map_put_bytes(&named, &victim->allocation, sizeof(void *), victim);
     EACH (struct allocation, run, &sched->victims) {
         struct victim victim = { run };

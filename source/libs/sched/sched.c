@@ -47,8 +47,18 @@ void sched_free(struct sched *sched)
     vec_free(&sched->allocations);
     vec_free(&sched->held_ids);
     vec_free(&sched->claims);
+    buf_free(&sched->holdings);
     free(sched->entries);
     free(sched);
+}
+
+void sched_set_treasury(struct sched *sched, const struct treasury *treasury)
+{
+    if (sched->shadow)
+        sched_set_treasury(sched->shadow, treasury);
+    sched->treasury = treasury;
+    sched->funds_stirred = true;
+    sched->changes++;
 }
 
 struct sched_totals sched_totals(const struct sched *sched)

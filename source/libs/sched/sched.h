@@ -7,6 +7,7 @@
 #include "base/heap.h"
 #include "model/action.h"
 #include "model/catalog.h"
+#include "model/holding.h"
 #include "model/rank.h"
 #include "model/reason.h"
 #include "model/reservation.h"
@@ -64,7 +65,7 @@ struct share {
     struct ids threads;    /* of a run's first share on a host: their places in the layout */
 };
 
-enum holding { HELD_BY_RUN, HELD_FOR_JOB, HELD_IN_ADVANCE };
+enum hold_kind { HELD_BY_RUN, HELD_FOR_JOB, HELD_IN_ADVANCE };
 enum suspension { SUSPENDED_NOT, SUSPENDED_WITH_QUEUE, SUSPENDED_BY_THRESHOLD, SUSPENDED_BY_PREEMPTION };
 
 /* What one run holds, or a reservation will. The first share is its master's. */
@@ -77,7 +78,7 @@ struct allocation {
     struct vec map_grants;
     uint64_t start_usec, end_usec; /* the second as expected, or NEVER */
     uint64_t latest_end_usec;      /* of a run, whatever d_rt says */
-    enum holding holding;
+    enum hold_kind holding;
     enum suspension suspension;
     bool over_threshold;
     bool stopped; /* by qmod -sj */
@@ -100,10 +101,6 @@ struct victim {
     bool is_by_hand;    /* of qmod -p, which has chosen `how` */
 };
 
-#define VICTIMS_EACH(item, list) \
-    for (struct victim *item = (struct victim *)(list)->data; \
-         item && item < (struct victim *)(list)->data + (list)->size / sizeof *item; item++)
-
 /* All are optional, and none may call the scheduler. */
 struct sched_hooks {
     uint32_t (*instance_added)(const struct instance *instance, void *context); /* returns its set states */
@@ -120,6 +117,20 @@ struct sched_hooks {
     void *context;
 };
 
+/* What the tightest of a job's budgets has left. */
+struct funds {
+    const char *budget; /* NULL if it has none */
+    bool is_known;      /* or else nothing starts */
+    money left;
+};
+
+struct treasury {
+    /* *memo starts as NULL, and is kept for the requests of that owner and project. */
+    struct funds (*funds)(const struct request *request, void **memo, void *context);
+    struct price_lists *prices; /* needed once funds are known */
+    void *context;
+};
+
 /* `accounts` is past usage; see usage.h. */
 struct sched *sched_new(const struct catalog *catalog, const struct map *accounts, struct sched_hooks hooks);
 /* All jobs, allocations and advance reservations must be gone. */
@@ -133,6 +144,8 @@ void sched_invalidate(struct sched *sched);
 void sched_host_changed(struct sched *sched, const char *name);
 /* After a change to past usage, with NULL, or to a user. */
 void sched_invalidate_tickets(struct sched *sched, const struct user *changed);
+/* It is borrowed; NULL while there is no budget. To be called again whenever some funds may have grown. */
+void sched_set_treasury(struct sched *sched, const struct treasury *treasury);
 /* For each second: calendars and advance reservations. */
 void sched_clock(struct sched *sched, uint64_t now_usec);
 /* For each schedule_interval: load adjustments, suspend thresholds, deadlines, waiting times, decay. */
@@ -228,6 +241,10 @@ void sched_release_ids(struct sched *sched, const struct vec *map_grants);
 const struct request *allocation_request(const struct allocation *allocation);
 /* How much of a consumable it holds on one host. */
 double allocation_amount(const struct allocation *allocation, const struct centry *centry, const struct node *node);
+/* Appends a new struct holding for each amount beside the slots that it has, by place. It must be newly booked. */
+void sched_list_holdings(const struct sched *sched, const struct allocation *allocation, struct vec *out);
+/* Whether it is a suspended victim that has given the consumable up. */
+bool allocation_has_lent(const struct allocation *allocation, const char *resource);
 /* Appends a new struct grant for each share. */
 void allocation_list_grants(const struct allocation *allocation, struct vec *grants);
 

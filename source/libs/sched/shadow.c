@@ -4,6 +4,7 @@
 #include "sched/match.h"
 #include "sched/node.h"
 #include "sched/outlook.h"
+#include "sched/reasons.h"
 #include "sched/refresh.h"
 #include "sched/resource.h"
 
@@ -23,6 +24,7 @@ struct sched *shadow_open(struct sched *real, const struct map *accounts, struct
     shadow->tick_usec = real->tick_usec;
     shadow->ranking.most_by_time = MOST_RANKING_BY_TIME;
     shadow->replanning.most_by_time = MOST_REPLANNING_BY_TIME;
+    shadow->treasury = real->treasury;
     shadow->planning = real->planning;
     shadow->has_override_tickets = real->has_override_tickets;
     return shadow;
@@ -243,6 +245,8 @@ struct hindrance shadow_hindrance(struct sched *shadow, const struct sched_job *
     cluster_refresh(shadow);
     struct category *category = job->category;
     struct outlook outlook = outlook_of(shadow, category, job, VIEW_NOW);
+    if (find_short_budget(shadow, category, NULL))
+        return (struct hindrance){ WAIT_START_BUDGET };
     const struct allocation *run = NULL;
     bool has_queue = false, lacks_shared = outlook_obstacle(shadow, category, &outlook) == WAIT_USER_LIMIT;
     outlook.pe = category->pes.count ? category->pes.items[0] : NULL;

@@ -29,7 +29,8 @@ void categories_stir(struct sched *sched, struct node *node)
 
 static bool could_use_stirred(const struct sched *sched, struct category *category)
 {
-    if (sched->all_stirred || category->needs_shared || sched->stirred.count > MOST_STIRRED_TO_TEST)
+    if (sched->all_stirred || category->submitter->has_lacked_funds ||
+        (category->needs_shared && sched->stirred.count) || sched->stirred.count > MOST_STIRRED_TO_TEST)
         return true;
     EACH (struct node, node, &sched->stirred)
         EACH (struct instance, instance, &node->instances)
@@ -40,7 +41,7 @@ static bool could_use_stirred(const struct sched *sched, struct category *catego
 
 void categories_wake(struct sched *sched)
 {
-    if (!sched->all_stirred && sched->stirred.count == 0)
+    if (!categories_are_stirred(sched))
         return;
     for (struct category *category = LIST_FIRST(&sched->asleep), *next; category; category = next) {
         next = LIST_NEXT(category, sleepers);
@@ -57,5 +58,5 @@ void categories_calm(struct sched *sched)
     EACH (struct node, node, &sched->stirred)
         node->stirred = false;
     vec_truncate(&sched->stirred, 0);
-    sched->all_stirred = false;
+    sched->all_stirred = sched->funds_stirred = false;
 }

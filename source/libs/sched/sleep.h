@@ -10,3 +10,8 @@ void categories_stir(struct sched *sched, struct node *node);
 void categories_wake(struct sched *sched);
 /* Forgets what was stirred. */
 void categories_calm(struct sched *sched);
+
+static inline bool categories_are_stirred(const struct sched *sched)
+{
+    return sched->all_stirred || sched->stirred.count || sched->funds_stirred;
+}

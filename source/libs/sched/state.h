@@ -142,6 +142,8 @@ struct submitter {
     struct holder *department;
     struct map verdicts; /* of long access lists, by their addresses */
     uint64_t access_epoch;
+    void *payer;           /* the treasury's */
+    bool has_lacked_funds; /* so the end of any run may let its jobs start */
 };
 
 /* binding_params. */
@@ -187,6 +189,7 @@ struct category {
     bool has_run_time;     /* it asks for one */
     uint64_t length_usec;  /* how long it is expected to run, or NEVER */
     uint64_t longest_usec; /* the same, if d_rt were wrong */
+    double hard_seconds;   /* its h_rt, or infinite */
     double resource_urgency, deadline_urgency;
     double priority;                   /* of its first job */
     double last_tickets[POLICY_COUNT]; /* of the last job for which they were calculated */
@@ -304,6 +307,11 @@ struct sched { /* NOLINT(clang-analyzer-optin.performance.Padding): there are tw
     uint64_t resumed_change;  /* `changes`, when they were last looked at */
     uint64_t vain_until_usec; /* by then, time has paid for the attempts that were in vain */
     bool has_put_off_attempt;
+
+    const struct treasury *treasury;
+    bool funds_stirred;  /* some may have grown since the sleepers were last looked at */
+    money trial_cost;    /* of the placement that is being tried */
+    struct buf holdings; /* for a moment */
 
     struct memos *memos;
     struct standings *standings;

@@ -33,3 +33,21 @@ void stocks_free(struct level *level)
     free(TAKE(level->places));
     level->stock_count = level->place_count = 0;
 }
+
+const struct stock *stock_filled_in(const struct level *level, const struct resource *resource, struct stock *ret)
+{
+    const struct stock *total = resource->capacity_from ? stock_at(level, resource->capacity_from) : &no_stock;
+    *ret = *stock_at(level, resource);
+    if (!ret->load.text)
+        ret->load = stock_at(level, resource->load_from)->load;
+    if (!ret->fixed.text && resource->centry->consumable)
+        ret->fixed = total->fixed.text ? total->fixed : total->load;
+    return ret;
+}
+
+struct value level_capacity(const struct level *level, const struct resource *resource, bool of_host)
+{
+    struct stock filled;
+    return (of_host && resource->load_from ? stock_filled_in(level, resource, &filled) : stock_at(level, resource))
+        ->fixed;
+}

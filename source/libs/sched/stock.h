@@ -18,6 +18,11 @@ static inline const struct stock *stock_at(const struct level *level, const stru
     return place ? &level->stocks[place - 1] : &no_stock;
 }
 
+/* A host has m_mem_free and its kin without set-up: for a resource with `load_from`, this fills and returns *ret. */
+const struct stock *stock_filled_in(const struct level *level, const struct resource *resource, struct stock *ret);
+/* Of a consumable; without a text if the level has none. */
+struct value level_capacity(const struct level *level, const struct resource *resource, bool of_host);
+
 /* Adds one if need be, which moves the level's others. */
 struct stock *stock_get(struct level *level, const struct resource *resource);
 void stocks_free(struct level *level);

@@ -2,6 +2,7 @@
 
 #include "sched/allocation.h"
 #include "sched/booking.h"
+#include "sched/funds.h"
 #include "sched/maps.h"
 #include "sched/meter.h"
 #include "sched/place.h"
@@ -27,6 +28,8 @@ uint32_t together_count(const struct sched *sched, const struct category *catego
 static void hold(struct sched *sched, const struct allocation *allocation, enum sched_view view, int sign)
 {
     if (view == VIEW_NOW) {
+        for (uint32_t i = 0; i < allocation->count; i++)
+            sched->trial_cost += sign * funds_claim(sched, allocation->category, &allocation->shares[i]);
         booking_add(sched, allocation, sign);
         return;
     }

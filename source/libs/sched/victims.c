@@ -108,9 +108,9 @@ static struct harm harm_of(const struct vec *candidates)
 bool victims_are_fewer(const struct buf *one, const struct buf *other)
 {
     struct harm harms[2] = { 0 };
-    VICTIMS_EACH (victim, one)
+    ITEMS_EACH (struct victim, victim, one)
         harm_add(&harms[0], victim);
-    VICTIMS_EACH (victim, other)
+    ITEMS_EACH (struct victim, victim, other)
         harm_add(&harms[1], victim);
     return is_less(harms[0], harms[1]);
 }
@@ -296,7 +296,7 @@ struct allocation *victims_choose(struct sched *sched, const struct sched_job *j
     AUTO(freep) struct candidate *all = xcalloc(candidates->size / sizeof(struct victim) + 1, sizeof *all);
     AUTO(vec_free) struct vec list = { 0 };
     struct allocation *allocation = NULL;
-    VICTIMS_EACH (victim, candidates) {
+    ITEMS_EACH (struct victim, victim, candidates) {
         all[list.count] = candidate_of(victim);
         vec_push(&list, &all[list.count]);
     }

@@ -12,7 +12,7 @@
 /* What is found on one instance. Findings that differ only in what is on offer have the same cause. */
 struct finding {
     const struct want *want;
-    const char *name; /* of a forced resource, a quota rule or a calendar */
+    const char *name; /* of a forced resource, a quota rule, a budget or a calendar */
     const char *text; /* on offer */
     double number;    /* on offer */
     uint32_t code;
@@ -58,6 +58,8 @@ static struct finding finding_of(const struct obstacle *obstacle)
         return (struct finding){ .code = code_of_rule(obstacle) };
     if (obstacle->kind == OBSTACLE_FORCED)
         return (struct finding){ .code = WAIT_WHY_FORCED, .name = obstacle->text };
+    if (obstacle->kind == OBSTACLE_BUDGET)
+        return (struct finding){ .code = WAIT_WHY_BUDGET, .name = obstacle->text };
     if (obstacle->kind == OBSTACLE_UNITS)
         return (struct finding){ .code = offer->level ? WAIT_WHY_HOST_HAS_UNITS : WAIT_WHY_NO_UNITS,
                                  .number = offer->value.number };
@@ -311,7 +313,7 @@ void why_of_reservations(struct sched *sched, const struct category *category, c
 /* That the slots themselves run out, and what stops even the first one on a host, has been said already. */
 static bool is_news(const struct sched *sched, const struct obstacle *obstacle, bool has_given)
 {
-    return obstacle->kind == OBSTACLE_QUOTA ||
+    return obstacle->kind == OBSTACLE_QUOTA || obstacle->kind == OBSTACLE_BUDGET ||
            ((has_given || obstacle->offer.level == 'g') &&
             (obstacle->kind == OBSTACLE_UNITS ||
              (obstacle->kind == OBSTACLE_RESOURCE && obstacle->want->resource != sched->slots)));

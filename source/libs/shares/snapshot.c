@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "model/implicit.h"
 #include "model/sharetree.h"
 
 #define SNAPSHOT_MOST_BYTES (256 * MIB)
@@ -12,6 +13,7 @@ const struct snapshot_part snapshot_parts[SNAPSHOT_PART_COUNT] = {
     { KIND_CONFIG, GLOBAL },
     { KIND_PROJECT },
     { KIND_HOSTGROUP },
+    { KIND_COMPLEX },
 };
 
 struct entry {
@@ -36,7 +38,7 @@ void snapshot_pack(const struct catalog *catalog, struct buf *out)
     struct snapshot snapshot = { 0 };
     for (const struct snapshot_part *part = snapshot_parts; part < snapshot_parts + SNAPSHOT_PART_COUNT; part++) {
         MAP_EACH (const void, object, &catalog->objects[part->kind]) {
-            if (part->only && !streq(part->only, object_name(object)))
+            if ((part->only && !streq(part->only, object_name(object))) || object_is_implicit(part->kind, object))
                 continue;
             struct entry *entry = object_new(&entry_type);
             entry->kind = part->kind;

@@ -1,5 +1,6 @@
 /* What accounting commands need of the configuration when qmaster is down: the share tree, the scheduler's and the
- * global configuration, projects and host groups. qmaster keeps this copy in the cell's `common` directory. */
+ * global configuration, projects, host groups and complexes. qmaster keeps this copy in the cell's `common` directory.
+ */
 #pragma once
 
 #include "model/catalog.h"
@@ -10,7 +11,7 @@ struct snapshot_part {
     enum kind kind;
     const char *only; /* the name of the one object that is kept; NULL for all */
 };
-#define SNAPSHOT_PART_COUNT 5
+#define SNAPSHOT_PART_COUNT 6
 extern const struct snapshot_part snapshot_parts[SNAPSHOT_PART_COUNT];
 
 void snapshot_pack(const struct catalog *catalog, struct buf *out);

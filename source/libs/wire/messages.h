@@ -72,6 +72,8 @@ enum message {
     MSG_DEMAND,        /* query; answered by MSG_DEMAND_ROW */
     MSG_DEMAND_ROW,    /* demand_row */
     MSG_REBOOT,        /* reboot_order: to an execd, and back if its program fails or has outlasted an execd */
+    MSG_BUDGET_ROW,    /* budget_row: one of the rows that answer a query, like the next */
+    MSG_RUN_SO_FAR,    /* run_so_far */
     MSG_COUNT
 };
 

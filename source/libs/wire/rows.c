@@ -108,6 +108,9 @@ MESSAGE(quota_row,
     MEMBER(4, struct quota_row, used,     codec_string),
     MEMBER(5, struct quota_row, filters,  codec_strings))
 
+MESSAGE(run_so_far,
+    MEMBER(1, struct run_so_far, line, codec_bytes))
+
 MESSAGE(job_details,
     MEMBER( 1, struct job_details, job,               codec_u32),
     MEMBER( 2, struct job_details, submitted_usec,    codec_u64),

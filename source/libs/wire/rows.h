@@ -1,6 +1,7 @@
 /* What qstat, qhost and qselect ask of qmaster, and the rows of its answer. */
 #pragma once
 
+#include "model/budget.h"
 #include "model/closure.h"
 #include "model/job_ends.h"
 #include "model/job_filter.h"
@@ -26,6 +27,8 @@ enum query_part {
     QUERY_STARTS = 16384,      /* with QUERY_JOBS: one row for each waiting job, with its expected start */
     QUERY_AS_GRANTED = 32768,  /* a running task has its times, and in any details the options that it started with */
     QUERY_PROGRESS = 65536,    /* of the jobs that qwait names */
+    QUERY_BUDGETS = 131072,    /* of query.users and query.projects */
+    QUERY_RUNS_SO_FAR = 262144,
 };
 
 struct query {
@@ -136,6 +139,11 @@ struct quota_row {
     struct strv filters; /* users=alice and the like */
 };
 DECLARE_OBJECT(quota_row)
+
+struct run_so_far {
+    struct buf line; /* of accounting.jsonl, as if it ended now */
+};
+DECLARE_OBJECT(run_so_far)
 
 struct job_details {
     uint32_t job;

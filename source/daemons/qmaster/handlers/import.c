@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "model/names.h"
 #include "model/sharetree.h"
+#include "store/spending.h"
 #include "store/store.h"
 
 #define RECORD_LEAST_COLONS 44
@@ -110,6 +111,7 @@ int import_accounting(struct peer *peer, const struct action *action, struct err
     }
     if (lines.size)
         store_append(peer->master, LEDGER_CLASSIC, &lines);
+    spending_doubt(peer->master);
     EACH (char, record, &action->targets)
         note_end(peer, record);
     return 0;

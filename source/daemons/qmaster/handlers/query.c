@@ -7,6 +7,7 @@
 #include "handlers/query_jobs.h"
 #include "handlers/query_policies.h"
 #include "handlers/query_starts.h"
+#include "observers/accounting.h"
 #include "sched/describe.h"
 
 /* Rows of jobs are quick to make, so the clock is read only after so many. */
@@ -21,6 +22,7 @@ struct listing {
     uint64_t last_finished_usec;
     struct selector selector;
     uint32_t next_reference; /* of query.jobs */
+    uint32_t last_job;
     struct starts starts;
     struct ended_walk ended;
 };
@@ -122,6 +124,24 @@ static bool list_progress(struct listing *listing, struct peer *peer)
     return query_send_progress(peer, &listing->query, &listing->ended);
 }
 
+/* An array's runs go together, since they may come and go between two slices. */
+static bool list_runs_so_far(struct listing *listing, struct peer *peer)
+{
+    AUTO(run_so_far_clear) struct run_so_far row = { 0 };
+    const struct job *job;
+    const struct run *run;
+    for (unsigned count = 1; (job = core_next_job(peer->master->core, &listing->last_job)); count++) {
+        LIST_FOREACH (run, &job->runs, of_job) {
+            row.line.size = 0;
+            if (accounting_format_so_far(peer->master, run, &row.line))
+                peer_send(peer, MSG_RUN_SO_FAR, &row);
+        }
+        if ((job->run_count || count % ROWS_A_LOOK == 0) && must_pause(peer))
+            break;
+    }
+    return job;
+}
+
 static bool advance(struct answer *answer, struct peer *peer)
 {
     static const struct {
@@ -136,6 +156,7 @@ static bool advance(struct answer *answer, struct peer *peer)
         { QUERY_STARTS, 0, list_starts },
         { QUERY_JOBS, QUERY_STARTS, list_ended },
         { QUERY_PROGRESS, QUERY_JOBS, list_progress },
+        { QUERY_RUNS_SO_FAR, 0, list_runs_so_far },
     };
     struct listing *listing = CONTAINER_OF(answer, struct listing, answer);
     for (uint32_t parts = listing->query.parts; listing->stage < ARRAY_SIZE(stages); listing->stage++) {
@@ -165,13 +186,16 @@ int handle_query(struct peer *peer, void *message, UNUSED const struct frame *fr
     struct query *query = message;
     const struct core *core = peer->master->core;
     if (strv_remove(&query->users, "$user"))
-        strv_push(&query->users, peer->who.user);
+        strv_push(&query->users,
+                  query->parts & QUERY_BUDGETS && core_is_operator(core, &peer->who) ? "*" : peer->who.user);
     if (query->parts & (QUERY_JOBS | QUERY_DETAILS))
         sched_rank(core_sched(core));
     if (query->parts & QUERY_SHARES)
         query_send_shares(peer);
     if (query->parts & QUERY_QUOTAS)
         query_send_quotas(peer, query);
+    if (query->parts & QUERY_BUDGETS)
+        query_send_budgets(peer, query);
     if (query->parts & QUERY_RESERVATIONS)
         query_send_advances(peer, query);
     if (query_check(core_catalog(core), query, err) < 0)

@@ -2,6 +2,7 @@
 
 #include "base/pattern.h"
 #include "sched/describe.h"
+#include "store/spending.h"
 
 void query_send_shares(struct peer *peer)
 {
@@ -65,6 +66,33 @@ static void send_use(const struct quota_use *use, void *context)
 void query_send_quotas(struct peer *peer, const struct query *query)
 {
     sched_describe_quotas(core_sched(peer->master->core), send_use, &(struct asking){ peer, query });
+}
+
+/* Whether it may hold for a job of any of those users, in any of those projects. */
+static bool concerns(const struct catalog *catalog, const struct budget *budget, const struct query *query)
+{
+    bool has_user = query->users.count == 0, has_project = query->projects.count == 0 || budget->projects.count == 0;
+    EACH (char, user, &query->users) {
+        has_user |= budget_covers(catalog, &(struct budget){ .users = budget->users }, user, NULL) || streq(user, "*");
+        EACH (char, entry, &budget->users)
+            has_user |= pattern_match_name(user, entry);
+    }
+    EACH (char, project, &budget->projects)
+        has_project |= pattern_match_any(&query->projects, project);
+    return has_user && has_project;
+}
+
+void query_send_budgets(struct peer *peer, const struct query *query)
+{
+    const struct catalog *catalog = core_catalog(peer->master->core);
+    AUTO(vec_free) struct vec rows = { 0 };
+    core_list_budgets(master_enter(peer->master), &rows);
+    EACH (struct budget_row, row, &rows) {
+        row->is_outdated = spending_is_outdated(peer->master);
+        if (concerns(catalog, catalog_find(catalog, KIND_BUDGET, row->name), query))
+            peer_send(peer, MSG_BUDGET_ROW, row);
+        object_free(&budget_row_type, row);
+    }
 }
 
 static void list_problems(struct master *master, const struct reservation *reservation, struct strv *out)

@@ -39,6 +39,25 @@ static void tell_of_host(struct master *master, const struct core_event *event)
     mail_administrator(master->mailbox, master_config(master), subject, event->text);
 }
 
+static void mail_about_budget(struct master *master, const struct budget_row *row, unsigned percent)
+{
+    const struct budget *budget = catalog_find(core_catalog(master->core), KIND_BUDGET, row->name);
+    AUTO(buf_free) struct buf body = { 0 };
+    AUTO(freep) char *subject = xasprintf("Budget %s has reached %u%%", row->name, percent);
+    buf_printf(&body, "The budget %s has spent %s of %s", row->name, cents_format((int64_t)row->spent).text,
+               cents_format((int64_t)row->amount).text);
+    if (row->until)
+        buf_printf(&body, " in the %s that ends at %s", row->period,
+                   date_format(row->until * USEC_PER_SEC, DATE_SORTABLE).text);
+    log_milestone("%s", body.data);
+    buf_printf(&body,
+               ".\nRunning jobs have claimed %s more. They go on; a job that the budget does not cover waits.\n"
+               "qquota -budget shows the present figures.",
+               cents_format((int64_t)row->claimed).text);
+    if (budget->mail.count)
+        mail_plain(master->mailbox, master_config(master), &budget->mail, subject, body.data);
+}
+
 void mail_observe(struct master *master, const struct core_event *event)
 {
     const struct reservation *reservation = event->reservation;
@@ -48,6 +67,8 @@ void mail_observe(struct master *master, const struct core_event *event)
         tell_administrator(master, event);
     else if (event->kind == CORE_HOST_FAILED)
         tell_of_host(master, event);
+    else if (event->kind == CORE_BUDGET_SPENT)
+        mail_about_budget(master, event->budget, event->percent);
     else if (event->kind == CORE_ADVANCE_BEGAN)
         mail_about_advance(master, reservation, MAIL_BEGIN, "Started");
     else if (event->kind == CORE_ADVANCE_ENDED)

@@ -1,12 +1,14 @@
 #include "observers/observe.h"
 
 #include "observers/accounting.h"
+#include "observers/capacity.h"
 #include "observers/mail.h"
 #include "observers/monitor.h"
 #include "observers/reporting.h"
 #include "observers/sessions.h"
 #include "observers/subscribers.h"
 #include "observers/watchers.h"
+#include "store/spending.h"
 
 static void log_observe(struct master *master, const struct core_event *event)
 {
@@ -22,6 +24,8 @@ void observe(const struct core_event *event, void *context)
 {
     log_observe(context, event);
     accounting_observe(context, event);
+    capacity_observe(context, event);
+    spending_observe(context, event);
     reporting_observe(context, event);
     monitor_observe(context, event);
     mail_observe(context, event);

@@ -276,6 +276,14 @@ bool store_is_busy(const struct master *master)
     return master->store->busy;
 }
 
+const struct buf *store_unwritten_json(const struct master *master)
+{
+    const struct store *store = master->store;
+    bool lags = store->busy || store->books.ledgers[LEDGER_JSON].unwritten.size ||
+                store->books.ledgers[LEDGER_CLASSIC].unwritten.size;
+    return lags ? NULL : &store->open.accounting.text[LEDGER_JSON];
+}
+
 void store_flush(struct master *master)
 {
     struct store *store = master->store;

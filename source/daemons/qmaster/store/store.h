@@ -30,5 +30,7 @@ void store_snapshot(struct peer *peer, uint64_t id);
 /* Whether a batch is being committed. If not, store_flush() starts on the next. */
 bool store_is_busy(const struct master *master);
 void store_flush(struct master *master);
+/* The lines of JSON that wait for the next commit; NULL unless the files have all the others. */
+const struct buf *store_unwritten_json(const struct master *master);
 /* Has the next commit sync the accounting files and make a checkpoint, if that is due. */
 void store_tick(struct master *master);

@@ -206,6 +206,13 @@ const char *const wait_wordings[WAIT_CODE_END - WAIT_CODE_BASE] = {
     WAIT(WHY_HOST_STARTS)      = "Host {2} is being switched on.",
     WAIT(WHY_HOST_NOT_UP)      = "Host {2} has failed to come up, and needs an administrator; see qhost -state.",
     WAIT(WHY_HOST_NOT_REBOOTED) = "Host {2} has failed to reboot, and needs an administrator; see qhost -state.",
+
+    WAIT(BUDGET)         = "cannot run because budget \"{1}\" does not cover it",
+    WAIT(BUDGET_SHORT)   = "The budget \"{1}\" does not cover it: up to its h_rt it costs {2}, and {3} is left; see qquota -budget.",
+    WAIT(BUDGET_USED_UP) = "The budget \"{1}\" has nothing left; see qquota -budget.",
+    WAIT(BUDGET_UNKNOWN) = "What is left of the budget \"{1}\" is not known; see qquota -budget.",
+    WAIT(WHY_BUDGET)     = GROUP("the budget {4} does not cover it there"),
+    WAIT(START_BUDGET)   = "its budget does not cover it; see qstat -why",
 };
 
 #define OF_CLUSTER     { .of_cluster = true }

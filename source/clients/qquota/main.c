@@ -1,13 +1,15 @@
-/* qquota: shows how much of the resource quotas is in use. */
+/* qquota: shows how much of the resource quotas, or of the budgets, is in use. */
 #include "base/host_list.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "budgets.h"
 #include "client/markup.h"
 #include "client/status.h"
 
 struct settings {
     struct query query;
     enum format format;
+    bool budgets;
 };
 
 static void format_text(const struct quota_row *row, bool first, struct buf *out)
@@ -91,6 +93,8 @@ static void print(enum format format, const struct vec *rows)
 int main(UNUSED int argc, char **argv)
 {
     static const struct flag flags[] = {
+        { "-budget", NULL, flag_set, offsetof(struct settings, budgets),
+          "what each budget has spent, claimed and left" },
         { "-h", "hosts", flag_list, offsetof(struct settings, query.hosts), "only for these hosts or host groups" },
         { "-l", "resources", flag_list, offsetof(struct settings, query.shown_resources), "only these resources" },
         { "-P", "projects", flag_list, offsetof(struct settings, query.projects), "only for these projects" },
@@ -106,7 +110,9 @@ int main(UNUSED int argc, char **argv)
     struct session session = { 0 };
     struct error err;
     int rc = status_read_options(&session, &command, "sge_qquota", argv + 1, &settings, &settings.query, &err);
-    if (rc == 0 && (rc = status_fetch(&session, &settings.query, &status, &err)) == 0)
+    if (rc == 0 && settings.budgets)
+        rc = print_budgets(&session, &settings.query, settings.format, &err);
+    else if (rc == 0 && (rc = status_fetch(&session, &settings.query, &status, &err)) == 0)
         print(settings.format, &status.quotas);
     query_clear(&settings.query);
     return command_finish(&session, rc, &err);

@@ -1,0 +1,104 @@
+#include "budgets.h"
+
+#include <math.h>
+
+#define PAUSE_USEC 100000
+#define MOST_PAUSES 50
+
+static int64_t cents_left(const struct budget_row *row)
+{
+    return (int64_t)(row->amount - row->spent - row->claimed);
+}
+
+static void put_list(const char *key, const struct strv *names, struct buf *out)
+{
+    if (names->count == 0)
+        return;
+    buf_printf(out, " %s ", key);
+    strv_join(names, ",", out);
+}
+
+static void format_text(const struct vec *rows, struct buf *out)
+{
+    int width = (int)strlen("budget");
+    EACH (struct budget_row, row, rows)
+        width = MAX(width, (int)strlen(row->name));
+    buf_printf(out, "%-*s %-7s %12s %12s %12s %12s  filter\n", width, "budget", "period", "amount", "spent", "claimed",
+               "left");
+    status_format_rule(MAX(80, out->size - 1), out);
+    EACH (struct budget_row, row, rows) {
+        const int64_t figures[] = { (int64_t)row->spent, (int64_t)row->claimed, cents_left(row) };
+        buf_printf(out, "%-*s %-7s %12s", width, row->name, row->period, cents_format((int64_t)row->amount).text);
+        for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
+            buf_printf(out, " %12s", row->is_known ? cents_format(figures[i]).text : "-");
+        buf_puts(out, row->projects.count || row->users.count ? " " : "  -");
+        put_list("projects", &row->projects, out);
+        put_list("users", &row->users, out);
+        buf_putc(out, '\n');
+    }
+}
+
+static void format_json(const struct vec *rows, struct buf *out)
+{
+    struct json_writer json = { .out = out };
+    status_open_json(&json, "budgets");
+    EACH (struct budget_row, row, rows) {
+        json_open(&json, NULL, '{');
+        json_put_text(&json, "name", row->name);
+        json_put_list(&json, "projects", &row->projects);
+        json_put_list(&json, "users", &row->users);
+        json_put_text(&json, "period", row->period);
+        json_put_time(&json, "from", row->from * USEC_PER_SEC);
+        json_put_time(&json, "until", row->until * USEC_PER_SEC);
+        json_put_number(&json, "amount", (double)row->amount / 100);
+        json_put_number(&json, "spent", row->is_known ? (double)row->spent / 100 : NAN);
+        json_put_number(&json, "claimed", row->is_known ? (double)row->claimed / 100 : NAN);
+        json_put_number(&json, "left", row->is_known ? (double)cents_left(row) / 100 : NAN);
+        json_put_text(&json, "problem", row->problem);
+        json_close(&json, '}');
+    }
+    status_close_json(&json);
+}
+
+static void warn(const struct vec *rows)
+{
+    const struct budget_row *first = rows->items[0];
+    bool is_known = true;
+    EACH (struct budget_row, row, rows)
+        is_known &= row->is_known;
+    if (first->problem)
+        fprintf(stderr, "qquota: %s\n", first->problem);
+    if (first->is_outdated)
+        fputs("qquota: qmaster is still counting the accounting files, so the figures may change\n", stderr);
+    if (!is_known)
+        fputs("qquota: no job starts under a budget whose figures are not known\n", stderr);
+}
+
+/* A count after a change is mostly over in a moment. */
+int print_budgets(struct session *session, struct query *query, enum format format, struct error *err)
+{
+    AUTO(status_free) struct status status = { 0 };
+    AUTO(buf_free) struct buf out = { 0 };
+    if (format == FORMAT_XML || query->hosts.count || query->shown_resources.count || query->pes.count ||
+        query->queues.count)
+        return error_set(err, -EINVAL, "error: -budget goes only with -u, -P and -fmt text or json");
+    query->parts = QUERY_BUDGETS;
+    for (int pauses = 0;; pauses++) {
+        if (status_fetch(session, query, &status, err) < 0)
+            return -EIO;
+        if (!status.budgets.count || !((struct budget_row *)status.budgets.items[0])->is_outdated ||
+            pauses == MOST_PAUSES)
+            break;
+        status_free(&status);
+        usleep(PAUSE_USEC);
+    }
+    if (format == FORMAT_JSON)
+        format_json(&status.budgets, &out);
+    else if (status.budgets.count)
+        format_text(&status.budgets, &out);
+    status_flush(&out, true);
+    fflush(stdout); /* command_finish() looks for errors */
+    if (status.budgets.count)
+        warn(&status.budgets);
+    return 0;
+}

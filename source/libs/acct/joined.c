@@ -1,0 +1,205 @@
+/* The first pass notes a fingerprint of each classic record. The second takes those JSON records that have one, and a
+ * third, if any is left, the classic ones. qmaster writes JSON first, so a record that is new by the second pass is
+ * left out and never judged. A record that somebody has given another owner or project counts as the classic file has
+ * it. */
+#include "acct/joined.h"
+
+#include "acct/index.h"
+#include "base/clock.h"
+
+#include <pthread.h>
+
+#define SHARDS 1024
+#define COUNT_BITS 24
+#define COUNT_MASK ((UINT64_C(1) << COUNT_BITS) - 1)
+/* A host may report an end this late. What is older than all JSON by more needs no fingerprint. */
+#define LATEST_REPORT_SECONDS (30 * 86400)
+#define SETTLING_SECONDS 60 /* a later record may be in one file only because it is just being written */
+
+/* An entry has a hash, and below it how many such records have yet to be visited. */
+struct shard {
+    pthread_mutex_t lock;
+    uint64_t *entries;
+    uint32_t size, count;
+    int64_t unmatched;
+};
+
+static uint64_t mix(uint64_t hash, uint64_t more)
+{
+    unsigned __int128 product = (unsigned __int128)(hash ^ more) * UINT64_C(0x9e3779b97f4a7c15);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static uint64_t mix_text(uint64_t hash, struct slice text)
+{
+    for (size_t at = 0; at < text.size; at += 8) {
+        uint64_t word;
+        memcpy(&word, text.data + at, sizeof word); /* the padding makes that safe */
+        hash = mix(hash, le64toh(word) << (64 - 8 * MIN(8, text.size - at)));
+    }
+    return mix(hash, text.size);
+}
+
+static uint64_t fingerprint(const struct acct_line *line)
+{
+    uint64_t hash = mix(1, (uint64_t)line->job << 32 | acct_count(line, ACCT_TASK_NUMBER));
+    hash = mix(mix(hash, (uint64_t)line->start << 32 | line->end), acct_count(line, ACCT_FAILED));
+    hash = mix_text(mix_text(hash, acct_field(line, ACCT_OWNER)), acct_field(line, ACCT_PROJECT));
+    return acct_is_pe_task(line) ? mix_text(hash, acct_field(line, ACCT_PE_TASKID)) : hash;
+}
+
+static uint64_t key_of(uint64_t hash)
+{
+    return (hash & ~COUNT_MASK) | (COUNT_MASK + 1); /* never 0, which is a free entry */
+}
+
+/* Its entry, or the free one where it belongs. */
+static uint64_t *find(const struct shard *shard, uint64_t key)
+{
+    uint32_t at = (uint32_t)((key >> 32) * shard->size >> 32);
+    while (shard->entries[at] && (shard->entries[at] & ~COUNT_MASK) != key)
+        at = at + 1 == shard->size ? 0 : at + 1;
+    return &shard->entries[at];
+}
+
+static void grow(struct shard *shard)
+{
+    AUTO(freep) uint64_t *old = shard->entries;
+    uint32_t old_size = shard->size;
+    shard->size += shard->size / 3 + 16;
+    shard->entries = xcalloc(shard->size, sizeof *shard->entries);
+    for (uint32_t i = 0; i < old_size; i++)
+        if (old[i])
+            *find(shard, old[i] & ~COUNT_MASK) = old[i];
+}
+
+/* Adds one to its count, or takes one; and says whether it could. */
+static bool count(struct acct_join *join, const struct acct_line *line, bool adds)
+{
+    uint64_t hash = fingerprint(line), key = key_of(hash);
+    struct shard *shard = &join->shards[hash % SHARDS];
+    pthread_mutex_lock(&shard->lock);
+    if (shard->count >= shard->size / 6 * 5)
+        grow(shard);
+    uint64_t *entry = find(shard, key), before = *entry & COUNT_MASK;
+    bool can = before != (adds ? COUNT_MASK : 0);
+    if (can) {
+        shard->count += *entry == 0;
+        shard->unmatched += adds ? 1 : -1;
+        *entry = key | (adds ? before + 1 : before - 1);
+    }
+    pthread_mutex_unlock(&shard->lock);
+    return can;
+}
+
+bool acct_join_has(const struct acct_join *join, const struct acct_line *line)
+{
+    uint64_t hash = fingerprint(line);
+    const struct shard *shard = &join->shards[hash % SHARDS];
+    return shard->size && *find(shard, key_of(hash));
+}
+
+struct pass {
+    struct acct_join *join;
+    struct acct_scan own; /* the caller's, as it was */
+    const struct acct_file *file;
+};
+
+static bool is_within(const struct acct_bounds *bounds, const struct acct_line *line)
+{
+    return acct_until(line) >= bounds->least_end && (!bounds->most_start || acct_from(line) <= bounds->most_start);
+}
+
+static bool may_be_in_json(const struct pass *pass, const struct acct_line *line)
+{
+    return pass->file->is_joined && acct_until(line) >= pass->join->json_since;
+}
+
+static bool note_classic(const struct acct_line *line, struct acct_worker *worker, void *context)
+{
+    struct pass *pass = context;
+    if (is_within(&pass->own.bounds, line) && !(may_be_in_json(pass, line) && count(pass->join, line, true)))
+        pass->own.visit(line, worker, pass->own.context);
+    return false;
+}
+
+static bool take_json(const struct acct_line *line, struct acct_worker *worker, void *context)
+{
+    struct pass *pass = context;
+    if (!is_within(&pass->own.bounds, line) || acct_until(line) < pass->join->json_since)
+        return false;
+    if (count(pass->join, line, false))
+        pass->own.visit(line, worker, pass->own.context);
+    else if (acct_until(line) + SETTLING_SECONDS < pass->join->began)
+        pass->join->only_in_json++;
+    return false;
+}
+
+static bool take_classic(const struct acct_line *line, struct acct_worker *worker, void *context)
+{
+    struct pass *pass = context;
+    if (is_within(&pass->own.bounds, line) && may_be_in_json(pass, line) && count(pass->join, line, false))
+        pass->own.visit(line, worker, pass->own.context);
+    return false;
+}
+
+static int run_pass(struct pass *pass, const struct vec *files, acct_visitor *visit, struct error *err)
+{
+    struct acct_scan *scan = pass->join->scan;
+    scan->visit = visit;
+    EACH (struct acct_file, file, files) {
+        if (visit == take_classic && !file->is_joined)
+            continue;
+        pass->file = file;
+        scan->skipped_bytes = file->skipped_bytes;
+        scan->index = pass->own.index == INDEX_ALWAYS && !file->is_live ? INDEX_AS_NEEDED : pass->own.index;
+        int rc = acct_scan_file(scan, file->path, err);
+        if (rc < 0)
+            return rc;
+        if (visit != take_classic && !pass->join->is_quiet)
+            acct_print_damage(&scan->damage, file->path, file->is_live);
+        if (visit == note_classic)
+            pass->join->damaged += scan->damage.count - (file->is_live && scan->damage.unfinished == 2);
+    }
+    return 0;
+}
+
+static bool has_unmatched(const struct acct_join *join)
+{
+    for (const struct shard *shard = join->shards; shard < join->shards + SHARDS; shard++)
+        if (shard->unmatched)
+            return true;
+    return false;
+}
+
+int acct_join_run(struct acct_join *join, struct error *err)
+{
+    struct acct_scan *scan = join->scan;
+    struct pass pass = { join, *scan };
+    join->began = (uint32_t)(now_usec() / USEC_PER_SEC);
+    join->json_since = join->remembers ? join->began : UINT32_MAX;
+    EACH (struct acct_file, file, &join->files->json)
+        join->json_since = file->first_line ? MIN(join->json_since, file->first_end) : join->json_since;
+    join->json_since -= MIN(join->json_since, LATEST_REPORT_SECONDS);
+    join->shards = xcalloc(SHARDS, sizeof *join->shards);
+    for (size_t i = 0; i < SHARDS; i++)
+        pthread_mutex_init(&join->shards[i].lock, NULL);
+    scan->context = &pass;
+    int rc = run_pass(&pass, &join->files->classic, note_classic, err);
+    if (rc == 0)
+        rc = run_pass(&pass, &join->files->json, take_json, err);
+    if (rc == 0 && has_unmatched(join))
+        rc = run_pass(&pass, &join->files->classic, take_classic, err);
+    scan->visit = pass.own.visit;
+    scan->context = pass.own.context;
+    scan->index = pass.own.index;
+    scan->skipped_bytes = 0;
+    return acct_files_check(join->files, err) < 0 ? -ESTALE : rc;
+}
+
+void acct_join_free(struct acct_join *join)
+{
+    for (size_t i = 0; join->shards && i < SHARDS; i++)
+        free(join->shards[i].entries);
+    free(join->shards);
+}

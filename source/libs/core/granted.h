@@ -1,0 +1,9 @@
+/* What a run's accounting record says that it held, and when it was suspended. */
+#pragma once
+
+#include "core/internal.h"
+
+/* When it is booked, and after each change of its request. */
+void granted_note(const struct core *core, struct run *run);
+/* Returns whether its record has changed. */
+bool granted_note_suspension(const struct core *core, struct run *run);

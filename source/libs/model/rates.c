@@ -1,0 +1,116 @@
+#include "model/rates.h"
+
+#include "base/text.h"
+#include "model/names.h"
+
+void rates_free(struct rates *rates)
+{
+    EACH (struct rate, rate, &rates->lines) {
+        strv_free(&rate->queues);
+        strv_free(&rate->hosts);
+        free(rate);
+    }
+    vec_free(&rates->lines);
+    strv_free(&rates->resources);
+    free(rates->path);
+    *rates = (struct rates){ 0 };
+}
+
+static int check_group(const struct rates *rates, const struct rate *rate, const char *name,
+                       const struct catalog *catalog, struct error *err)
+{
+    if (*name != '@' || strpbrk(name, "*?[") || catalog_find(catalog, KIND_HOSTGROUP, name))
+        return 0;
+    return error_set(err, -ENOENT, "%s: line %u: there is no host group \"%s\"", rates->path, rate->line, name);
+}
+
+int rates_check_groups(const struct rates *rates, const struct catalog *catalog, struct error *err)
+{
+    EACH (struct rate, rate, &rates->lines) {
+        EACH (char, host, &rate->hosts)
+            if (check_group(rates, rate, host, catalog, err) < 0)
+                return -ENOENT;
+        EACH (char, queue, &rate->queues)
+            if (strchr(queue, '@') && check_group(rates, rate, strchr(queue, '@') + 1, catalog, err) < 0)
+                return -ENOENT;
+    }
+    return 0;
+}
+
+uint32_t rates_line_of(const struct rates *rates, uint32_t resource)
+{
+    EACH (struct rate, rate, &rates->lines)
+        if (rate->resource == resource)
+            return rate->line;
+    return 0;
+}
+
+uint32_t rates_next_change(const struct rates *rates, uint32_t time)
+{
+    uint32_t next = UINT32_MAX;
+    EACH (struct rate, rate, &rates->lines)
+        next = rate->from > time ? MIN(next, rate->from) : next;
+    return next;
+}
+
+/* Higher for a line that names the place more closely; -1 if it is not for that place. */
+static int closeness(const struct catalog *catalog, const struct rate *rate, const char *queue, const char *host)
+{
+    enum { BY_QUEUE = 1, BY_HOST = 2 };
+    int of_queue = rate->queues.count ? -1 : 0, of_host = rate->hosts.count ? -1 : 0;
+    EACH (char, pattern, &rate->queues)
+        if (catalog_queue_matches(catalog, pattern, queue, host))
+            of_queue = MAX(of_queue, (text_after(pattern, "*@") ? 0 : BY_QUEUE) | (strchr(pattern, '@') ? BY_HOST : 0));
+    EACH (char, pattern, &rate->hosts)
+        if (catalog_host_matches(catalog, pattern, host))
+            of_host = BY_HOST;
+    return of_queue < 0 || of_host < 0 ? -1 : of_queue | of_host;
+}
+
+/* The lines are in the order of their dates, and then of the file. */
+static struct price *work_out(const struct price_lists *lists, const char *queue, const char *host)
+{
+    struct price *prices = xcalloc(lists->rates->resources.count + 1, sizeof *prices);
+    int closest[RATES_MOST_RESOURCES] = { 0 };
+    EACH (struct rate, rate, &lists->rates->lines) {
+        struct price *price = &prices[rate->resource];
+        int own = closeness(lists->catalog, rate, queue, host);
+        if (own < closest[rate->resource])
+            continue;
+        closest[rate->resource] = own;
+        price->steps = xreallocarray(price->steps, price->count + 1, sizeof *price->steps);
+        price->steps[price->count++] = (struct price_step){ rate->from, rate->billionths };
+    }
+    return prices;
+}
+
+const struct price *prices_in(struct price_lists *lists, const char *queue, const char *host)
+{
+    if (!lists->rates->has_places)
+        return lists->everywhere ? lists->everywhere : (lists->everywhere = work_out(lists, queue, host));
+    lists->key.size = 0;
+    buf_append(&lists->key, queue, strlen(queue) + 1);
+    buf_puts(&lists->key, host);
+    struct price *prices = map_get_bytes(&lists->by_instance, lists->key.data, lists->key.size);
+    if (!prices) {
+        AUTO(freep) char *label = host_plain_label(host);
+        map_put_bytes(&lists->by_instance, lists->key.data, lists->key.size, prices = work_out(lists, queue, label));
+    }
+    return prices;
+}
+
+static void prices_free(const struct rates *rates, struct price *prices)
+{
+    for (uint32_t i = 0; prices && i < rates->resources.count; i++)
+        free(prices[i].steps);
+    free(prices);
+}
+
+void price_lists_clear(struct price_lists *lists)
+{
+    MAP_EACH (struct price, prices, &lists->by_instance)
+        prices_free(lists->rates, prices);
+    prices_free(lists->rates, TAKE(lists->everywhere));
+    map_free(&lists->by_instance);
+    buf_free(&lists->key);
+}
