@@ -52,7 +52,7 @@ static void choose_views(const struct settings *settings, struct report *report)
     enum acct_field first = settings->statement ? asked->keys[0].field : ACCT_OWNER;
     bool is_page = settings->format == TABLE_HTML;
     asked->is_filled = true;
-    report->step = is_page ? PERIOD_DAY : PERIOD_NONE;
+    report->step = is_page ? PERIOD_DAY : report->judge.rates ? PERIOD_MONTH : PERIOD_NONE;
     for (const struct key *key = asked->keys; key < asked->keys + asked->count; key++) {
         report->step = MAX(report->step, key->period);
         views[VIEW_TOTAL].is_filled |= key->field == ACCT_HOSTNAME || key->field == ACCT_QNAME;

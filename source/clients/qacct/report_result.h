@@ -68,7 +68,7 @@ struct report {
     struct span period, known; /* the second is the part of it for which the capacity is */
     struct strv keys;          /* of the view that was asked for */
     struct view views[VIEW_COUNT];
-    enum period step;   /* the shortest that any view goes by */
+    enum period step;   /* the shortest that any view, or the rounding of costs, goes by */
     struct buf columns; /* see columns.h */
 
     struct rates rates;

@@ -176,6 +176,7 @@ static void add_place(const struct entry *entry, const struct run_place *place, 
     do {
         const struct day *day = day_of(report->step ? at : 0);
         uint32_t next = (uint32_t)MIN(end, report->step == PERIOD_DAY ? day->next : day->next_month);
+        money cost = 0;
         work_out(entry, place, before, (struct span){ at, next });
         for (enum view_name name = 0; name < VIEW_COUNT; name++) {
             if (!report->views[name].is_filled || (name == VIEW_WASTERS && !entry->is_waster))
@@ -190,8 +191,22 @@ static void add_place(const struct entry *entry, const struct run_place *place, 
             for (uint32_t i = 0; i < report->amount_count; i++)
                 row->amounts[i] += entry->adder->amounts[i];
         }
+        for (uint32_t i = 0; i < report->rates.resources.count; i++)
+            cost += entry->adder->amounts[report->costs_at + i];
+        if (cost)
+            month_cost_of(entry->worker, entry->line, day)->sum += cost;
         at = next;
     } while (at < end);
+}
+
+static void add_earlier_cost(const struct entry *entry, const struct run_place *place)
+{
+    const struct report *report = entry->report;
+    const struct day *day = day_of(report->period.from);
+    money cost = place_cost(&entry->adder->run, &report->judge, place,
+                            (struct span){ (uint32_t)day->month, report->period.from });
+    if (cost)
+        month_cost_of(entry->worker, entry->line, day)->earlier += cost;
 }
 
 /* qmaster's record of a job knows the CPU time of its tasks. Any other job's tasks take theirs off what it wasted. */
@@ -255,8 +270,8 @@ bool sums_add(struct report *report, const struct acct_line *line, enum end_stat
             continue;
         if (is_in_period)
             add_place(&entry, place, before);
-        if (entry.is_job && report->judge.rates)
-            month_costs_add(worker, line, &adder->run, &report->judge, place, report->period);
+        if (entry.is_job && report->judge.rates && adder->run.span.from < report->period.from)
+            add_earlier_cost(&entry, place);
         has_counted = is_in_period;
     }
     if (is_homeless && is_in_period)

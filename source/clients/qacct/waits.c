@@ -7,18 +7,14 @@ static uint32_t wait_step(uint32_t seconds)
     return seconds < 128 ? 1 : 1U << (25 - __builtin_clz(seconds));
 }
 
-void waits_add(struct waits *waits, uint32_t seconds, uint64_t count)
+void waits_add(struct waits *waits, uint32_t seconds, uint32_t count)
 {
-    uint32_t low = 0, high = waits->size;
+    uint32_t low = 0;
     waits->longest = MAX(waits->longest, seconds);
     seconds &= ~(wait_step(seconds) - 1);
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (waits->items[middle].seconds < seconds)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    for (uint32_t left = waits->size; left > 1; left -= left / 2) /* without a branch to guess */
+        low += waits->items[low + left / 2].seconds <= seconds ? left / 2 : 0;
+    low += waits->size && waits->items[low].seconds < seconds;
     if (low == waits->size || waits->items[low].seconds != seconds) {
         waits->items = xreallocarray(waits->items, waits->size + 1, sizeof *waits->items);
         memmove(waits->items + low + 1, waits->items + low, (waits->size++ - low) * sizeof *waits->items);

@@ -1,6 +1,7 @@
 #include "acct/granted.h"
 
 #include "acct/requests.h"
+#include "acct/scan.h"
 #include "base/text.h"
 #include "model/names.h"
 #include "model/resource_change.h"
@@ -98,10 +99,10 @@ static void add_place(struct acct_run *run, const struct acct_judge *judge, stru
         return;
     run->prices.rates = judge->rates;
     run->prices.catalog = judge->catalog;
-    slice_text(queue, &run->names);
-    buf_putc(&run->names, '\0');
-    buf_append(&run->names, host.data, host.size);
-    place->prices = prices_in(&run->prices, run->names.data, run->names.data + queue.size + 1);
+    run->names.size = 0;
+    acct_key_add(&run->names, queue);
+    acct_key_add(&run->names, host);
+    place->prices = prices_by_key(&run->prices, &run->names);
 }
 
 static bool is_lent(const struct acct_resource *resource, struct slice list)

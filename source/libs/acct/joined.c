@@ -6,10 +6,12 @@
 
 #include "acct/index.h"
 #include "base/clock.h"
+#include "base/hash.h"
 
 #include <pthread.h>
 
-#define SHARDS 1024
+#define SHARDS 16384
+#define SHARD_SECONDS 128
 #define COUNT_BITS 24
 #define COUNT_MASK ((UINT64_C(1) << COUNT_BITS) - 1)
 /* A host may report an end this late. What is older than all JSON by more needs no fingerprint. */
@@ -24,33 +26,28 @@ struct shard {
     int64_t unmatched;
 };
 
-static uint64_t mix(uint64_t hash, uint64_t more)
+static uint64_t hash_field(uint64_t hash, const struct acct_line *line, enum acct_field field)
 {
-    unsigned __int128 product = (unsigned __int128)(hash ^ more) * UINT64_C(0x9e3779b97f4a7c15);
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-static uint64_t mix_text(uint64_t hash, struct slice text)
-{
-    for (size_t at = 0; at < text.size; at += 8) {
-        uint64_t word;
-        memcpy(&word, text.data + at, sizeof word); /* the padding makes that safe */
-        hash = mix(hash, le64toh(word) << (64 - 8 * MIN(8, text.size - at)));
-    }
-    return mix(hash, text.size);
+    return hash_bytes(hash, acct_field(line, field).data, acct_field(line, field).size);
 }
 
 static uint64_t fingerprint(const struct acct_line *line)
 {
-    uint64_t hash = mix(1, (uint64_t)line->job << 32 | acct_count(line, ACCT_TASK_NUMBER));
-    hash = mix(mix(hash, (uint64_t)line->start << 32 | line->end), acct_count(line, ACCT_FAILED));
-    hash = mix_text(mix_text(hash, acct_field(line, ACCT_OWNER)), acct_field(line, ACCT_PROJECT));
-    return acct_is_pe_task(line) ? mix_text(hash, acct_field(line, ACCT_PE_TASKID)) : hash;
+    uint64_t hash = hash_number(0, (uint64_t)line->job << 32 | acct_count(line, ACCT_TASK_NUMBER));
+    hash = hash_number(hash_number(hash, (uint64_t)line->start << 32 | line->end), acct_count(line, ACCT_FAILED));
+    hash = hash_field(hash_field(hash, line, ACCT_OWNER), line, ACCT_PROJECT);
+    return acct_is_pe_task(line) ? hash_field(hash, line, ACCT_PE_TASKID) : hash;
 }
 
 static uint64_t key_of(uint64_t hash)
 {
     return (hash & ~COUNT_MASK) | (COUNT_MASK + 1); /* never 0, which is a free entry */
+}
+
+/* Neighbours in a file mostly share one, which then stays in the cache. */
+static struct shard *shard_of(const struct acct_join *join, const struct acct_line *line)
+{
+    return &join->shards[acct_until(line) / SHARD_SECONDS % SHARDS];
 }
 
 /* Its entry, or the free one where it belongs. */
@@ -76,8 +73,8 @@ static void grow(struct shard *shard)
 /* Adds one to its count, or takes one; and says whether it could. */
 static bool count(struct acct_join *join, const struct acct_line *line, bool adds)
 {
-    uint64_t hash = fingerprint(line), key = key_of(hash);
-    struct shard *shard = &join->shards[hash % SHARDS];
+    uint64_t key = key_of(fingerprint(line));
+    struct shard *shard = shard_of(join, line);
     pthread_mutex_lock(&shard->lock);
     if (shard->count >= shard->size / 6 * 5)
         grow(shard);
@@ -94,9 +91,8 @@ static bool count(struct acct_join *join, const struct acct_line *line, bool add
 
 bool acct_join_has(const struct acct_join *join, const struct acct_line *line)
 {
-    uint64_t hash = fingerprint(line);
-    const struct shard *shard = &join->shards[hash % SHARDS];
-    return shard->size && *find(shard, key_of(hash));
+    const struct shard *shard = shard_of(join, line);
+    return shard->size && *find(shard, key_of(fingerprint(line)));
 }
 
 struct pass {

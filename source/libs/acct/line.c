@@ -1,11 +1,8 @@
 #include "acct/line.h"
 
+#include "acct/bytes.h"
 #include "base/number.h"
 #include "base/text.h"
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 /* No file has seconds this large, nor milliseconds this small. */
 #define LEAST_MILLISECONDS UINT64_C(100000000000)
@@ -15,28 +12,6 @@
 #define LEAST_FIELDS (ACCT_PE_TASKID + 1)
 #define NO_DATA 1e18 /* some Grid Engines write 2^64 - 1 for that */
 #define MOST_EDGES (ACCT_FIELD_COUNT + MOST_COLONS_IN_CATEGORY + 1)
-
-typedef unsigned char bytes16 __attribute__((vector_size(16)));
-
-static bytes16 load(const char *text)
-{
-    bytes16 bytes;
-    memcpy(&bytes, text, sizeof bytes);
-    return bytes;
-}
-
-/* One bit for each byte of the result of a comparison. */
-static uint64_t bits_of(bytes16 flags)
-{
-#ifdef __SSE2__
-    return (uint32_t)_mm_movemask_epi8((__m128i)flags);
-#else
-    uint64_t bits = 0;
-    for (int i = 0; i < 16; i++)
-        bits |= (uint64_t)(flags[i] & 1) << i;
-    return bits;
-#endif
-}
 
 static uint64_t colons_in(const char *text)
 {
@@ -159,15 +134,20 @@ static inline bool has_six_decimals(struct slice text)
 
 millionths acct_millionths(const struct acct_line *line, enum acct_field field)
 {
+    static const uint32_t scales[] = { 1000000, 100000, 10000, 1000, 100, 10, 1 };
     struct slice text = acct_field(line, field);
     double number;
     if (text.size == 0)
         return 0;
-    bool six_decimals = has_six_decimals(text);
-    uint64_t whole = plain_digits(text.data, six_decimals ? text.size - 7 : text.size),
-             fraction = six_decimals ? eight_digits(text.data + text.size - 6, 6) : 0;
+    const char *point = has_six_decimals(text) ? text.data + text.size - 7
+                        : line->is_json        ? memchr(text.data, '.', text.size)
+                                               : NULL;
+    size_t digits = point ? (size_t)(point - text.data) : text.size, decimals = text.size - digits - (point != NULL);
+    uint64_t whole = plain_digits(text.data, digits), fraction = !point          ? 0
+                                                                 : decimals <= 6 ? eight_digits(point + 1, decimals)
+                                                                                 : UINT64_MAX;
     if (whole != UINT64_MAX && fraction != UINT64_MAX)
-        return (millionths)whole * MILLION + fraction;
+        return (millionths)whole * MILLION + (millionths)(fraction * scales[decimals]);
     return read_any_number(text, &number) ? (millionths)round(number * MILLION) : 0;
 }
 
@@ -322,9 +302,12 @@ const char *slice_text(struct slice slice, struct buf *buffer)
 double acct_peak_bytes(const struct acct_line *line)
 {
     double of_process = acct_number(line, ACCT_MAXRSS) * (double)KIB, of_job = 0;
-    if (!read_any_number(acct_later_field(line, ACCT_PEAK_RSS), &of_job) || of_job >= NO_DATA)
+    if (line->is_json)
+        of_job = acct_number(line, ACCT_PEAK_RSS);
+    else if (line->edges[ACCT_FIELD_COUNT] < line->size &&
+             !read_any_number(acct_later_field(line, ACCT_PEAK_RSS), &of_job))
         of_job = 0;
-    return MAX(0, MAX(of_job, of_process < NO_DATA ? of_process : 0));
+    return MAX(0, MAX(of_job < NO_DATA ? of_job : 0, of_process < NO_DATA ? of_process : 0));
 }
 
 bool acct_is_pe_task(const struct acct_line *line)

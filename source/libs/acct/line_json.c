@@ -2,6 +2,8 @@
  * scan meets millions of them. */
 #include "acct/line.h"
 
+#include "acct/bytes.h"
+
 #include <ctype.h>
 
 #define MOST_DEPTH 32
@@ -43,20 +45,15 @@ enum {
     VALUE_COUNT
 };
 
-/* In the order in which they are written, so that the search for a key mostly ends at once. */
 /* clang-format off */
 #define KEY(place, name, ...) { name, sizeof(name) - 1, place, __VA_ARGS__ }
-#define EXTENDED_USAGE \
-    KEY(IN_EUSAGE, "wallclock", ACCT_EXACT_WALLCLOCK), KEY(IN_EUSAGE, "cpu", ACCT_CPU), KEY(IN_EUSAGE, "mem", ACCT_MEM), \
-    KEY(IN_EUSAGE, "io", ACCT_IO), KEY(IN_EUSAGE, "ioops", ACCT_IOOPS), KEY(IN_EUSAGE, "iow", ACCT_IOW), \
-    KEY(IN_EUSAGE, "maxvmem", ACCT_MAXVMEM), KEY(IN_EUSAGE, "maxrss", ACCT_PEAK_RSS), KEY(IN_EUSAGE, "maxpss", ACCT_PEAK_PSS)
 static const struct key {
-    const char *name;
+    char name[24];
     size_t size;
     enum place place;
     int value;          /* a field, a member of an item, or -1 */
     enum place inside;  /* for an object or an array */
-    const char *absent; /* what stands for a text that is left out */
+    char absent[16]; /* what stands for a text that is left out */
 } keys[] = {
     KEY(IN_RECORD, "job_number", ACCT_JOB_NUMBER),        KEY(IN_RECORD, "task_number", ACCT_TASK_NUMBER),
     KEY(IN_RECORD, "start_time", ACCT_START_TIME),        KEY(IN_RECORD, "end_time", ACCT_END_TIME),
@@ -86,7 +83,7 @@ static const struct key {
     KEY(IN_RECORD, "eligible_time", ACCT_ELIGIBLE_TIME),  KEY(IN_RECORD, "limits", -1, IN_LIMITS),
     KEY(IN_LIMITS, "h_rt", ACCT_RUN_TIME_LIMIT),          KEY(IN_RECORD, "suspensions", -1, IN_PAUSES),
     KEY(IN_PAUSE, "from", ITEM_FROM),                     KEY(IN_PAUSE, "until", ITEM_UNTIL),
-    KEY(IN_PAUSE, "lent", PAUSE_LENT),                    KEY(IN_RECORD, "suspended", -1),
+    KEY(IN_PAUSE, "lent", PAUSE_LENT),                    
     KEY(IN_RECORD, "summary", ACCT_SUMMARY),              KEY(IN_RECORD, "tasks_cpu", ACCT_TASKS_CPU),
     KEY(IN_RECORD, "usage", -1, IN_USAGE),                KEY(IN_USAGE, "rusage", -1, IN_RUSAGE),
     KEY(IN_RUSAGE, "ru_wallclock", ACCT_WALLCLOCK),       KEY(IN_RUSAGE, "ru_utime", ACCT_UTIME),
@@ -98,56 +95,111 @@ static const struct key {
     KEY(IN_RUSAGE, "ru_oublock", ACCT_OUBLOCK),           KEY(IN_RUSAGE, "ru_msgsnd", ACCT_MSGSND),
     KEY(IN_RUSAGE, "ru_msgrcv", ACCT_MSGRCV),             KEY(IN_RUSAGE, "ru_nsignals", ACCT_NSIGNALS),
     KEY(IN_RUSAGE, "ru_nvcsw", ACCT_NVCSW),               KEY(IN_RUSAGE, "ru_nivcsw", ACCT_NIVCSW),
-    KEY(IN_USAGE, "eusage", -1, IN_EUSAGE),               EXTENDED_USAGE,
-    KEY(IN_USAGE, "usage", -1, IN_EUSAGE),                EXTENDED_USAGE,
+    KEY(IN_USAGE, "eusage", -1, IN_EUSAGE),               KEY(IN_USAGE, "usage", -1, IN_EUSAGE),
+    KEY(IN_EUSAGE, "wallclock", ACCT_EXACT_WALLCLOCK),    KEY(IN_EUSAGE, "cpu", ACCT_CPU),
+    KEY(IN_EUSAGE, "mem", ACCT_MEM),                      KEY(IN_EUSAGE, "io", ACCT_IO),
+    KEY(IN_EUSAGE, "ioops", ACCT_IOOPS),                  KEY(IN_EUSAGE, "iow", ACCT_IOW),
+    KEY(IN_EUSAGE, "maxvmem", ACCT_MAXVMEM),              KEY(IN_EUSAGE, "maxrss", ACCT_PEAK_RSS),
+    KEY(IN_EUSAGE, "maxpss", ACCT_PEAK_PSS),
 };
 /* clang-format on */
 
-struct reader {
-    const char *at, *end;
-    size_t next_key;
-    struct slice values[VALUE_COUNT]; /* as written, without quotes */
-    struct acct_line *line;
-    uint32_t holdings; /* of the place that is being read */
+#define KEY_PLACES 512
+static const struct key *by_hash[KEY_PLACES];
+static struct slice absent[ACCT_JSON_FIELD_COUNT];
+
+/* Its first and its last eight bytes, or all. The padding makes that safe. */
+struct name_words {
+    uint64_t first, last;
 };
 
-static char peek(struct reader *reader)
+static inline struct name_words words_of(const char *name, size_t size)
 {
-    while (reader->at < reader->end && (*reader->at == ' ' || *reader->at == '\t'))
-        reader->at++;
-    return (char)(reader->at < reader->end ? *reader->at : '\0');
+    struct name_words words = { 0 };
+    memcpy(&words.first, name, 8);
+    if (size >= 8)
+        memcpy(&words.last, name + size - 8, 8);
+    else
+        words.first = le64toh(words.first) & ((UINT64_C(1) << 8 * size) - 1);
+    return words;
 }
 
-static bool take(struct reader *reader, char token)
+static inline size_t hash_of(enum place place, struct name_words words)
 {
-    bool found = peek(reader) == token;
-    reader->at += found;
-    return found;
+    return ((words.first + place) * UINT64_C(0x9e3779b97f4a7c15) + words.last * UINT64_C(0xc2b2ae3d27d4eb4f)) >> 55;
 }
 
-static bool read_string(struct reader *reader, struct slice *ret)
+__attribute__((constructor)) static void index_keys(void)
 {
-    if (!take(reader, '"'))
-        return false;
-    const char *at = reader->at;
-    while (at < reader->end && *at != '"')
-        at += *at == '\\' ? 2 : 1;
-    if (at >= reader->end)
-        return false;
-    *ret = (struct slice){ reader->at, (size_t)(at - reader->at) };
-    reader->at = at + 1;
-    return true;
+    for (const struct key *key = keys; key < keys + ARRAY_SIZE(keys); key++) {
+        size_t at = hash_of(key->place, words_of(key->name, key->size));
+        while (by_hash[at])
+            at = (at + 1) % KEY_PLACES;
+        by_hash[at] = key;
+        if (*key->absent)
+            absent[key->value] = (struct slice){ key->absent, strlen(key->absent) };
+    }
+}
+
+static inline const struct key *find_key(enum place place, struct slice name)
+{
+    static const struct key unknown = { .value = -1 };
+    struct name_words words = words_of(name.data, name.size);
+    for (size_t at = hash_of(place, words); by_hash[at]; at = (at + 1) % KEY_PLACES) {
+        const struct key *key = by_hash[at];
+        struct name_words own = words_of(key->name, key->size);
+        if (key->size == name.size && key->place == place && own.first == words.first && own.last == words.last &&
+            (name.size <= 16 || memcmp(key->name, name.data, name.size) == 0))
+            return key;
+    }
+    return &unknown;
+}
+
+struct reader {
+    const char *end;
+    struct slice values[VALUE_COUNT]; /* as written, without quotes */
+    struct slice usage;               /* the last such object, which mostly comes twice */
+    struct acct_line *line;
+    uint32_t holdings; /* of the place that is being read */
+    bool has_escapes;
+};
+
+/* The functions that read take a place in the line, and return the next, or NULL if the line is damaged. */
+
+static inline const char *after_blanks(const struct reader *reader, const char *at)
+{
+    while ((unsigned char)*at <= ' ' && at < reader->end && (*at == ' ' || *at == '\t'))
+        at++;
+    return at;
+}
+
+/* From its opening quote. */
+static inline const char *read_string(struct reader *reader, const char *at, struct slice *ret)
+{
+    ret->data = ++at;
+    while (at < reader->end) {
+        bytes16 bytes = load(at);
+        uint64_t marks = bits_of((bytes16)(bytes == '"') | (bytes16)(bytes == '\\'));
+        at += marks ? __builtin_ctzll(marks) : 16;
+        if (marks && *at == '"')
+            break;
+        reader->has_escapes |= marks != 0;
+        at += marks ? 2 : 0;
+    }
+    ret->size = (size_t)(at - ret->data);
+    return at < reader->end ? at + 1 : NULL;
 }
 
 /* A number, true, false or null. */
-static bool read_word(struct reader *reader, struct slice *ret)
+static inline const char *read_word(const struct reader *reader, const char *start, struct slice *ret)
 {
-    const char *start = reader->at, *at = start;
-    while (at < reader->end && (isalnum((unsigned char)*at) || *at == '.' || *at == '-' || *at == '+'))
+    bytes16 bytes = load(start);
+    const char *at =
+        start + __builtin_ctzll(bits_of((bytes16)((bytes16)(bytes - '0') > 9) & (bytes16)(bytes != '.')) | 1 << 16);
+    while (*at != ',' && at < reader->end && (isalnum((unsigned char)*at) || *at == '.' || *at == '-' || *at == '+'))
         at++;
-    reader->at = at;
     *ret = (struct slice){ start, *start == 'n' ? 0 : (size_t)(at - start) };
-    return at > start;
+    return at > start && at < reader->end ? at : NULL;
 }
 
 static uint32_t read_hex(const char *at, const char *end)
@@ -190,19 +242,6 @@ static void append_text(struct buf *out, struct slice text, char separator)
     }
     buf_append(out, at, (size_t)(end - at));
     buf_putc(out, separator);
-}
-
-static const struct key *find_key(struct reader *reader, enum place place, struct slice name)
-{
-    static const struct key unknown = { .value = -1 };
-    for (size_t left = place ? ARRAY_SIZE(keys) : 0, i = reader->next_key; left; left--, i++) {
-        i = i == ARRAY_SIZE(keys) ? 0 : i;
-        if (keys[i].size == name.size && keys[i].place == place && memcmp(keys[i].name, name.data, name.size) == 0) {
-            reader->next_key = i + 1;
-            return &keys[i];
-        }
-    }
-    return &unknown;
 }
 
 /* Each of these empties the value, for the next item. */
@@ -249,69 +288,96 @@ static void finish_item(struct reader *reader, enum place place)
     }
 }
 
-static bool read_value(struct reader *reader, enum place place, unsigned depth, struct slice *ret);
+static const char *read_members(struct reader *reader, const char *at, enum place place, unsigned depth);
+static const char *read_items(struct reader *reader, const char *at, enum place place, unsigned depth);
 
-static bool read_members(struct reader *reader, enum place place, unsigned depth)
+/* With the blanks around it. */
+static inline const char *read_value(struct reader *reader, const char *at, enum place place, unsigned depth,
+                                     struct slice *ret)
 {
-    if (take(reader, '}'))
-        return true;
-    do {
-        struct slice name, value = { 0 };
-        if (!read_string(reader, &name) || !take(reader, ':'))
-            return false;
-        const struct key *key = find_key(reader, place, name);
-        if (!read_value(reader, key->inside, depth, &value))
-            return false;
-        if (key->value >= 0)
-            reader->values[key->value] = value;
-    } while (take(reader, ','));
-    finish_item(reader, place);
-    return take(reader, '}');
+    at = after_blanks(reader, at);
+    if (at >= reader->end || depth >= MOST_DEPTH)
+        return NULL;
+    at = *at == '"'   ? read_string(reader, at, ret)
+         : *at == '{' ? read_members(reader, at + 1, place, depth + 1)
+         : *at == '[' ? read_items(reader, at + 1, place, depth + 1)
+                      : read_word(reader, at, ret);
+    return at ? after_blanks(reader, at) : NULL;
 }
 
-static bool read_items(struct reader *reader, enum place place, unsigned depth)
+static const char *read_members(struct reader *reader, const char *at, enum place place, unsigned depth)
+{
+    const char *start = at;
+    if (place == IN_EUSAGE && reader->usage.size && reader->usage.size <= (size_t)(reader->end - at) &&
+        memcmp(at, reader->usage.data, reader->usage.size) == 0)
+        return at + reader->usage.size;
+    for (bool has_more = *after_blanks(reader, at) != '}'; has_more; at += has_more) {
+        struct slice name, value = { 0 };
+        at = after_blanks(reader, at);
+        if (*at != '"' || !(at = read_string(reader, at, &name)) || *(at = after_blanks(reader, at)) != ':')
+            return NULL;
+        const struct key *key = find_key(place, name);
+        if (!(at = read_value(reader, at + 1, key->inside, depth, &value)))
+            return NULL;
+        if (key->value >= 0)
+            reader->values[key->value] = value;
+        has_more = *at == ',';
+    }
+    if ((at = after_blanks(reader, at)) >= reader->end || *at++ != '}')
+        return NULL;
+    if (place == IN_EUSAGE)
+        reader->usage = (struct slice){ start, (size_t)(at - start) };
+    finish_item(reader, place);
+    return at;
+}
+
+static const char *read_items(struct reader *reader, const char *at, enum place place, unsigned depth)
 {
     struct slice item;
     bool is_listed = place >= IN_GRANTS && place < IN_PAUSE && (place - IN_GRANTS) % 2 == 0;
     reader->line->has_granted |= place == IN_PLACES;
-    if (take(reader, ']'))
-        return true;
-    do {
-        if (!read_value(reader, is_listed ? place + 1 : IN_OTHER, depth, &item))
-            return false;
-    } while (take(reader, ','));
-    return take(reader, ']');
+    for (bool has_more = *after_blanks(reader, at) != ']'; has_more; at += has_more) {
+        if (!(at = read_value(reader, at, is_listed ? place + 1 : IN_OTHER, depth, &item)))
+            return NULL;
+        has_more = *at == ',';
+    }
+    return (at = after_blanks(reader, at)) < reader->end && *at == ']' ? at + 1 : NULL;
 }
 
-static bool read_value(struct reader *reader, enum place place, unsigned depth, struct slice *ret)
+/* Without escapes, which is nearly always, a field is copied as it is. */
+static void lay_out(const struct reader *reader, size_t size)
 {
-    if (take(reader, '{'))
-        return depth < MOST_DEPTH && read_members(reader, place, depth + 1);
-    if (take(reader, '['))
-        return depth < MOST_DEPTH && read_items(reader, place, depth + 1);
-    return peek(reader) == '"' ? read_string(reader, ret) : read_word(reader, ret);
-}
-
-bool acct_line_decode_json(struct acct_line *line, const char *text, size_t size)
-{
-    struct reader reader = { .at = text, .end = text + size, .line = line };
+    struct acct_line *line = reader->line;
     struct buf *out = &line->decoded;
-    struct slice unused;
-    out->size = line->grants.size = 0;
-    /* Records of other types in a reporting file have job numbers too. */
-    if (!read_value(&reader, IN_RECORD, 0, &unused) || peek(&reader) || !reader.values[ACCT_END_TIME].size)
-        return false;
-    for (const struct key *key = keys; key < keys + ARRAY_SIZE(keys); key++)
-        if (key->absent && reader.values[key->value].size == 0)
-            reader.values[key->value] = (struct slice){ key->absent, strlen(key->absent) };
+    buf_reserve(out, size + ACCT_JSON_FIELD_COUNT * sizeof "UNKNOWN" + ACCT_LINE_PADDING);
     for (int field = 0; field < ACCT_GRANTS; field++) {
+        struct slice text = reader->values[field].size ? reader->values[field] : absent[field];
         line->edges[field] = (uint32_t)out->size;
-        append_text(out, reader.values[field], ':');
+        if (reader->has_escapes) {
+            append_text(out, text, ':');
+            continue;
+        }
+        char *to = out->data + out->size;
+        for (size_t at = 0; at < text.size; at += 16)
+            memcpy(to + at, text.data + at, 16);
+        to[text.size] = ':';
+        out->size += text.size + 1;
     }
     line->edges[ACCT_GRANTS] = (uint32_t)out->size;
     buf_append(out, line->grants.data, line->grants.size);
     line->edges[ACCT_JSON_FIELD_COUNT] = (uint32_t)out->size + 1;
     memset(buf_reserve(out, ACCT_LINE_PADDING), 0, ACCT_LINE_PADDING);
     line->base = out->data;
+}
+
+bool acct_line_decode_json(struct acct_line *line, const char *text, size_t size)
+{
+    struct reader reader = { .end = text + size, .line = line };
+    line->decoded.size = line->grants.size = 0;
+    /* Records of other types in a reporting file have job numbers too. */
+    if (read_value(&reader, text, IN_RECORD, 0, &(struct slice){ 0 }) != reader.end ||
+        !reader.values[ACCT_END_TIME].size)
+        return false;
+    lay_out(&reader, size);
     return true;
 }

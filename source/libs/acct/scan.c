@@ -44,14 +44,6 @@ struct thread {
     pthread_t id;
 };
 
-void acct_key_add(struct buf *key, struct slice part)
-{
-    char *place = buf_reserve(key, part.size + 1);
-    memcpy(place, part.data, part.size);
-    place[part.size] = '\0';
-    key->size += part.size + 1;
-}
-
 const char *acct_key_part(const struct acct_group *group, size_t index)
 {
     const char *part = group->key.data;

@@ -83,7 +83,14 @@ struct acct_group {
 /* Finds or makes the zeroed group, of `size` bytes, for worker->key. */
 void *acct_group(struct acct_worker *worker, const struct acct_line *line, size_t size);
 /* A key is a row of texts, each with a NUL after it. */
-void acct_key_add(struct buf *key, struct slice part);
+static inline void acct_key_add(struct buf *key, struct slice part)
+{
+    char *place = key->size + part.size + 1 < key->capacity ? key->data + key->size : buf_reserve(key, part.size + 1);
+    memcpy(place, part.data, part.size);
+    place[part.size] = '\0';
+    key->size += part.size + 1;
+}
+
 const char *acct_key_part(const struct acct_group *group, size_t index);
 /* By their first records. The caller frees the vec. */
 struct vec acct_groups_in_order(const struct map *groups);

@@ -1,28 +1,17 @@
 #include "acct/spending.h"
 
-#include "acct/days.h"
 #include "base/text.h"
 
-void month_costs_add(struct acct_worker *worker, const struct acct_line *line, const struct acct_run *run,
-                     const struct acct_judge *judge, const struct run_place *place, struct span period)
+struct month_cost *month_cost_of(struct acct_worker *worker, const struct acct_line *line, const struct day *day)
 {
-    uint32_t end = MIN(run->span.until, period.until);
-    for (uint32_t at = run->span.from, next; at < end; at = next) {
-        const struct day *day = day_of(at);
-        next = (uint32_t)MIN(end, day->next_month);
-        if (day->next_month <= period.from)
-            continue;
-        worker->key.size = 0;
-        acct_key_add(&worker->key, (struct slice){ MONTH_TAG, 1 });
-        acct_key_add(&worker->key, (struct slice){ day->date, strlen("2030-12") });
-        acct_key_add(&worker->key, acct_field(line, ACCT_OWNER));
-        acct_key_add(&worker->key, acct_field(line, ACCT_PROJECT));
-        struct month_cost *cost = acct_group(worker, line, sizeof *cost);
-        cost->month = (uint32_t)day->month;
-        cost->sum += place_cost(run, judge, place, (struct span){ MAX(at, period.from), next });
-        if (at < period.from)
-            cost->earlier += place_cost(run, judge, place, (struct span){ at, MIN(next, period.from) });
-    }
+    worker->key.size = 0;
+    acct_key_add(&worker->key, (struct slice){ MONTH_TAG, 1 });
+    acct_key_add(&worker->key, (struct slice){ day->date, strlen("2030-12") });
+    acct_key_add(&worker->key, acct_field(line, ACCT_OWNER));
+    acct_key_add(&worker->key, acct_field(line, ACCT_PROJECT));
+    struct month_cost *cost = acct_group(worker, line, sizeof *cost);
+    cost->month = (uint32_t)day->month;
+    return cost;
 }
 
 void month_costs_merge(void *into, void *from)
@@ -45,8 +34,13 @@ static bool add_record(const struct acct_line *line, struct acct_worker *worker,
     if (acct_is_pe_task(line))
         return false;
     acct_run_read(run, &tally->judge, line);
-    for (uint32_t i = 0; i < run->place_count; i++)
-        month_costs_add(worker, line, run, &tally->judge, &run->places[i], (struct span){ tally->since, UINT32_MAX });
+    for (uint32_t at = MAX(run->span.from, tally->since), next; at < run->span.until; at = next) {
+        const struct day *day = day_of(at);
+        struct month_cost *cost = month_cost_of(worker, line, day);
+        next = (uint32_t)MIN(run->span.until, day->next_month);
+        for (uint32_t i = 0; i < run->place_count; i++)
+            cost->sum += place_cost(run, &tally->judge, &run->places[i], (struct span){ at, next });
+    }
     return false;
 }
 

@@ -1,6 +1,7 @@
 /* What each owner has spent for each project in each month. A bill rounds these sums to cents, and no others. */
 #pragma once
 
+#include "acct/days.h"
 #include "acct/granted.h"
 #include "acct/joined.h"
 #include "model/budget.h"
@@ -19,9 +20,8 @@ struct month_cost {
     money sum, earlier; /* within the period, and in the same month before it */
 };
 
-/* Adds what one place of the run costs until the end of the period. */
-void month_costs_add(struct acct_worker *worker, const struct acct_line *line, const struct acct_run *run,
-                     const struct acct_judge *judge, const struct run_place *place, struct span period);
+/* Finds or makes that of the record's owner and project, for the month of the day. */
+struct month_cost *month_cost_of(struct acct_worker *worker, const struct acct_line *line, const struct day *day);
 void month_costs_merge(void *into, void *from);
 
 /* Rounded from the start of the month, so that periods add up wherever they are cut. */

@@ -1,7 +1,10 @@
 #include "base/map.h"
 
+#include "base/hash.h"
+
 #define uthash_malloc(size) xmalloc(size)
 #define uthash_fatal(message) abort() /* never: xmalloc() does not fail */
+#define HASH_FUNCTION(key, size, ret) ((ret) = (unsigned)hash_bytes(0, key, size))
 #include <uthash.h>
 
 struct map_entry {

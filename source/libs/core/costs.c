@@ -2,6 +2,8 @@
 
 #include "core/lifecycle.h"
 
+#include <math.h>
+
 /* What a run has been put down for, so that it can be taken back. */
 struct run_cost {
     struct payer *payer;

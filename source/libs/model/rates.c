@@ -84,21 +84,6 @@ static struct price *work_out(const struct price_lists *lists, const char *queue
     return prices;
 }
 
-const struct price *prices_in(struct price_lists *lists, const char *queue, const char *host)
-{
-    if (!lists->rates->has_places)
-        return lists->everywhere ? lists->everywhere : (lists->everywhere = work_out(lists, queue, host));
-    lists->key.size = 0;
-    buf_append(&lists->key, queue, strlen(queue) + 1);
-    buf_puts(&lists->key, host);
-    struct price *prices = map_get_bytes(&lists->by_instance, lists->key.data, lists->key.size);
-    if (!prices) {
-        AUTO(freep) char *label = host_plain_label(host);
-        map_put_bytes(&lists->by_instance, lists->key.data, lists->key.size, prices = work_out(lists, queue, label));
-    }
-    return prices;
-}
-
 static void prices_free(const struct rates *rates, struct price *prices)
 {
     for (uint32_t i = 0; prices && i < rates->resources.count; i++)
@@ -106,11 +91,49 @@ static void prices_free(const struct rates *rates, struct price *prices)
     free(prices);
 }
 
+/* Takes the prices. */
+static struct price *share(struct price_lists *lists, struct price *prices)
+{
+    AUTO(buf_free) struct buf content = { 0 };
+    for (uint32_t i = 0; i < lists->rates->resources.count; i++)
+        for (const struct price_step *step = prices[i].steps; step && step < prices[i].steps + prices[i].count; step++)
+            buf_printf(&content, "%u %u %a,", i, step->from, step->billionths);
+    struct price *known = map_get(&lists->by_content, buf_text(&content));
+    if (known)
+        prices_free(lists->rates, prices);
+    else
+        map_put(&lists->by_content, buf_text(&content), known = prices);
+    return known;
+}
+
+const struct price *prices_by_key(struct price_lists *lists, const struct buf *key)
+{
+    struct price *prices = map_get_bytes(&lists->by_instance, key->data, key->size);
+    if (prices)
+        return prices;
+    AUTO(freep) char *label = host_plain_label(key->data + strlen(key->data) + 1);
+    prices = share(lists, work_out(lists, key->data, label));
+    map_put_bytes(&lists->by_instance, key->data, key->size, prices);
+    lists->everywhere = lists->rates->has_places ? NULL : prices;
+    return prices;
+}
+
+const struct price *prices_in(struct price_lists *lists, const char *queue, const char *host)
+{
+    if (lists->everywhere)
+        return lists->everywhere;
+    lists->key.size = 0;
+    buf_append(&lists->key, queue, strlen(queue) + 1);
+    buf_append(&lists->key, host, strlen(host) + 1);
+    return prices_by_key(lists, &lists->key);
+}
+
 void price_lists_clear(struct price_lists *lists)
 {
-    MAP_EACH (struct price, prices, &lists->by_instance)
+    MAP_EACH (struct price, prices, &lists->by_content)
         prices_free(lists->rates, prices);
-    prices_free(lists->rates, TAKE(lists->everywhere));
+    lists->everywhere = NULL;
     map_free(&lists->by_instance);
+    map_free(&lists->by_content);
     buf_free(&lists->key);
 }

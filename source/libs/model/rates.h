@@ -63,12 +63,14 @@ static inline money price_cost(const struct price *price, double amount, uint32_
 struct price_lists {
     const struct rates *rates;
     const struct catalog *catalog;
-    struct map by_instance;
-    struct price *everywhere;
+    struct map by_instance, by_content; /* instances with the same prices share them */
+    const struct price *everywhere;     /* once one was asked for, if no line names a place */
     struct buf key;
 };
 
 /* One for each of rates->resources. They last until the lists are cleared, as they must be when a host group changes.
  */
 const struct price *prices_in(struct price_lists *lists, const char *queue, const char *host);
+/* The same, for the two names with a NUL after each. */
+const struct price *prices_by_key(struct price_lists *lists, const struct buf *key);
 void price_lists_clear(struct price_lists *lists);
