@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#define PAUSE_USEC 100000
-#define MOST_PAUSES 50
+#define PAUSE_USEC 10000
+#define PATIENCE_USEC (5 * USEC_PER_SEC)
 
 static int64_t cents_left(const struct budget_row *row)
 {
@@ -83,11 +83,11 @@ int print_budgets(struct session *session, struct query *query, enum format form
         query->queues.count)
         return error_set(err, -EINVAL, "error: -budget goes only with -u, -P and -fmt text or json");
     query->parts = QUERY_BUDGETS;
-    for (int pauses = 0;; pauses++) {
+    for (uint64_t end = monotonic_usec() + PATIENCE_USEC;;) {
         if (status_fetch(session, query, &status, err) < 0)
             return -EIO;
         if (!status.budgets.count || !((struct budget_row *)status.budgets.items[0])->is_outdated ||
-            pauses == MOST_PAUSES)
+            monotonic_usec() > end)
             break;
         status_free(&status);
         usleep(PAUSE_USEC);

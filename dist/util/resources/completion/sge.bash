@@ -40,6 +40,7 @@ _sge_candidates() {
     qconf:-[smdS]user) qconf -suserl ;;
     qconf:-[smS]u | qconf:-dul) qconf -sul ;;
     qconf:-[smdS]cal) qconf -scall ;;
+    qconf:-[smdS]budget) qconf -sbudgetl ;;
     qconf:-[smdS]rqs) qconf -srqsl ;;
     qconf:-[smdS]conf) qconf -sconfl ;;
     qconf:-[smdS]ce) qconf -scel ;;
@@ -59,6 +60,8 @@ _sge_candidates() {
     qdel:-s) printf '%s\n' p r s h qw hqw Eqw ;;
     qacct:-state) printf '%s\n' completed failed timeout memory deleted lost preempted ;;
     qstat:-fmt) printf '%s\n' text xml json ;;
+    qacct:-columns) qacct -columns help | cut -d' ' -f1 | grep -v NAME ;;
+    qacct:-statement) printf '%s\n' project owner ;;
     qacct:-fmt) printf '%s\n' text csv json html ;;
     *:-sync) printf '%s\n' y n r rx ;;
     *:-u) compgen -u ;;

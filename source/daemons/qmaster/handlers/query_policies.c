@@ -87,8 +87,9 @@ void query_send_budgets(struct peer *peer, const struct query *query)
     const struct catalog *catalog = core_catalog(peer->master->core);
     AUTO(vec_free) struct vec rows = { 0 };
     core_list_budgets(master_enter(peer->master), &rows);
+    bool is_outdated = rows.count && spending_is_outdated(peer->master);
     EACH (struct budget_row, row, &rows) {
-        row->is_outdated = spending_is_outdated(peer->master);
+        row->is_outdated = is_outdated;
         if (concerns(catalog, catalog_find(catalog, KIND_BUDGET, row->name), query))
             peer_send(peer, MSG_BUDGET_ROW, row);
         object_free(&budget_row_type, row);

@@ -5,6 +5,7 @@
 #include "model/implicit.h"
 #include "store/store.h"
 
+#define FRESH_USEC 50000
 #define RETRY_USEC (10 * USEC_PER_SEC)
 /* Under a stream of changes, counting gets about a tenth of the time. */
 #define REST_FACTOR 10
@@ -15,8 +16,8 @@ struct recount {
     struct worker *worker;
     char *rates_path, *accounting_path, *capacity_path;
     bool is_due, is_counting;
-    uint64_t began_usec, rests_until_usec; /* of the uptime */
-    struct buf later;                      /* the records that the files did not have when it began */
+    uint64_t looked_usec, began_usec, rests_until_usec; /* of the uptime */
+    struct buf later;                                   /* the records that the files did not have when it began */
     char *failure, *logged;
 
     struct catalog catalog;
@@ -67,12 +68,6 @@ void spending_note_record(struct master *master, const struct buf *line)
         buf_append(&master->recount->later, line->data, line->size);
 }
 
-bool spending_is_outdated(const struct master *master)
-{
-    const struct recount *recount = master->recount;
-    return !recount || recount->is_counting || (recount->is_due && recount->rc == 0);
-}
-
 static struct stat status_of(const char *path)
 {
     struct stat status = { 0 };
@@ -91,6 +86,7 @@ static void look_at_rates(void *chore)
 static void looked(void *chore)
 {
     struct recount *recount = chore;
+    recount->looked_usec = monotonic_usec();
     recount->is_due |= recount->has_new_rates;
     recount->rests_until_usec = recount->has_new_rates && recount->rc < 0 ? 0 : recount->rests_until_usec;
     master_wake(recount->master);
@@ -150,6 +146,7 @@ static void counted(void *chore)
     }
     text_replace(&recount->failure, recount->rc < 0 || recount->rates_rc < 0 ? recount->err.text : NULL);
     tell_of_problem(recount);
+    recount->looked_usec = now;
     recount->is_counting = false;
     recount->is_due |= recount->rc < 0;
     recount->rests_until_usec = now + (recount->rc < 0 ? RETRY_USEC : REST_FACTOR * (now - recount->began_usec));
@@ -189,11 +186,26 @@ void spending_turn(struct master *master)
     worker_post(recount->worker, count, counted, recount);
 }
 
+static void look(struct recount *recount)
+{
+    if (!recount->worker || worker_backlog(recount->worker))
+        return;
+    worker_post(recount->worker, look_at_rates, looked, recount);
+}
+
+bool spending_is_outdated(struct master *master)
+{
+    struct recount *recount = recount_of(master);
+    if (monotonic_usec() - recount->looked_usec > FRESH_USEC)
+        look(recount);
+    return (recount->worker && worker_backlog(recount->worker)) || (recount->is_due && recount->rc == 0);
+}
+
 void spending_tick(struct master *master)
 {
     struct recount *recount = master->recount;
-    if (!recount || !recount->worker || !has_budgets(master) || worker_backlog(recount->worker))
+    if (!recount || !has_budgets(master))
         return;
     tell_of_problem(recount);
-    worker_post(recount->worker, look_at_rates, looked, recount);
+    look(recount);
 }

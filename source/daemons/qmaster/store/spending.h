@@ -13,4 +13,5 @@ void spending_note_record(struct master *master, const struct buf *line);
 void spending_tick(struct master *master);
 /* Between two commits: begins a count, if one is due. */
 void spending_turn(struct master *master);
-bool spending_is_outdated(const struct master *master);
+/* Whether the sums may be about to change. It has the rates looked at, so whoever asks again soon has the latest. */
+bool spending_is_outdated(struct master *master);

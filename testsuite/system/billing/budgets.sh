@@ -1,0 +1,86 @@
+# A budget holds jobs back, agrees with qacct, and outlasts a crash and a rotation.
+# shellcheck source=testsuite/system/billing/billing.bash
+source "${BASH_SOURCE[0]%/*}/billing.bash"
+write_shared_wait_script
+file mailer <<'END'
+#!/bin/sh
+echo "$*" >>/tmp/letters
+END
+set_conf mailer "$PWD/mailer"
+add_project ocean
+why() { MASK='/budget/!d; s/and [0-9.]+ is left/and N is left/' run qstat -why "$1"; }
+agrees() { holds "t['cost'] == $(budget_figure ocean spent) > 0" -report -P ocean; }
+finish() { for job; do touch "release.$job" && await_gone "$job"; done; }
+
+echo '== the object'
+printf 'name ocean\nprojects ocean\nusers NONE\namount 10000\nperiod year\nmail pi@example.org\n' >ocean
+run qconf -Abudget ocean
+run qconf -sbudget ocean
+for change in 'amount 1,000' 'amount -5' 'period week' 'projects nosuch' 'users @nosuch' 'users {*}' 'mail -oQ'; do
+  cp ocean bad && set_keys bad "${change% *}" "${change#* }"
+  echo "$change: $(qconf -Mbudget bad 2>&1 | tail -n 1)"
+done
+run alice qconf -dbudget ocean
+run qconf -dprj ocean
+
+echo '== without rates nothing starts'
+alice qsub -P ocean -l h_rt=4000 wait.sh >/dev/null
+considered
+why 1
+run qquota -budget
+printf 'slots 3600\nslots 36 queues=cheap.q\n' >"$common/rates"
+await_state 1 r
+
+echo '== claims'
+bob qsub -P ocean -l h_rt=4000 -t 1-2 wait.sh >/dev/null
+await_state 3 'r qw'
+considered
+why 3
+MASK='/budget/!d' run qstat -why -g c
+MASK='/budget/!d; s/.* its/its/' run qstat -start -u bob
+check 'spent and claimed are the two limits' '(($(budget_figure ocean left | cut -d. -f1) == 2000))'
+alice qsub -P ocean -pe mpi 1-4 -l h_rt=900 wait.sh >/dev/null
+await_state 5 r
+echo "a range takes the slots that are covered: $(qstat -u alice | awk '$1 == 5 { print $9 }')"
+add_queue cheap.q seq_no 9 hostlist node2 slots 1
+await_state 3 'r r'
+echo "a job goes where it is covered: $(qstat -u bob | awk '$NF == 2 { print $8 }')"
+crash_and_restart_qmaster
+check 'the claims outlast a crash' '(($(budget_figure ocean left | cut -d. -f1) == 160))'
+quietly qmod -d cheap.q
+alice qsub -P ocean -l h_rt=3000 wait.sh >/dev/null
+considered
+finish 1
+await_state 6 r
+finish 3 5 6
+
+echo '== the figures are those of qacct'
+check 'as they were kept up' agrees
+for name in accounting accounting.jsonl; do mv "$common/$name"{,.1} && gzip "$common/$name.1"; done
+alice qsub -sync y -P ocean -o /dev/null -j y -b y sleep 2 >/dev/null
+crash_and_restart_qmaster
+check 'after a rotation and a crash' agrees
+echo 'slots 7200' >"$common/rates"
+await agrees
+echo 'slots cheap' >"$common/rates"
+await 'qquota -budget 2>&1 | grep "line 1"'
+echo 'slots 7200' >good
+check 'a bad line leaves the last good rates' "holds \"t['cost'] == \$(budget_figure ocean spent)\" -report -P ocean -rates good" 2>/dev/null
+cp good "$common/rates"
+await '! qquota -budget 2>&1 | grep "line 1"'
+
+echo '== a job without a limit, and the mail'
+quietly qconf -mattr budget amount "$(($(budget_figure ocean spent | cut -d. -f1) + 6))" ocean
+alice qsub -P ocean wait.sh >/dev/null
+await_state 9 r
+await 'grep 100% /tmp/letters'
+alice qsub -P ocean wait.sh >/dev/null
+crash_and_restart_qmaster
+considered
+why 10
+run states 9
+run cat /tmp/letters
+check 'others are not held back, nor shown it' 'bob qsub -sync y -o /dev/null -j y -b y true && add_budget own 5 users alice &&
+  ! bob qquota -budget | grep ^own && alice qquota -budget | grep ^own'
+quietly qconf -dbudget ocean,own
+await_state 10 r
