@@ -23,6 +23,9 @@ static void put_run(const struct run *run, struct buf *out)
     buf_printf(out, "  gives way %u %u, borrows %d, awaits %zu, %u changes, licences %s, %g s\n", record->displacement,
                run->allocation->lent, run->allocation->borrows, record->awaited.size, record->changes.count,
                text_or(pairs_get(&allocation_request(run->allocation)->hard, "lic"), "-"), run->terms->seconds);
+    EACH (struct holding, holding, &record->holdings)
+        buf_printf(out, "  holds %g of %s from %lu until %lu\n", holding->booked + holding->requested,
+                   holding->resource, holding->from_usec, holding->until_usec);
 }
 
 static void put_groups(const struct vec *groups, struct buf *out)
@@ -39,6 +42,7 @@ static void put_job(const struct core *core, const struct job *job, struct buf *
     buf_printf(out, "job %u %s of %s, spec %x, since %lu: ready %d, awaits %d %d, failed %d", job_id(job), job->name,
                job_owner(job), job->spec->digest[0], job->sched.since_usec, job->sched.ready, job_awaits_jobs(job),
                job_awaits_time(job), job->has_failed);
+    buf_printf(out, ", eligible %u", job->eligible);
     put_ids("after", &relatives.predecessors, out);
     put_ids("before", &relatives.successors, out);
     put_ids("after array", &relatives.task_predecessors, out);

@@ -75,6 +75,9 @@ static int add_of_cell(struct vec *list, const char *path, bool is_live, struct 
     struct stat status;
     if (stat(path, &status) < 0)
         return errno == ENOENT ? 0 : error_errno(err, "%s", path);
+    if (fnmatch("*.@(xz|bz2|zst)", path, FNM_EXTMATCH) == 0)
+        return error_set(err, -EILSEQ, "%s cannot be read: compress it with gzip, or move it out of its directory",
+                         path);
     struct acct_file *file = add_file(list, path);
     file->is_live = is_live;
     file->is_joined = true;

@@ -1,7 +1,7 @@
 /* The first pass notes a fingerprint of each classic record. The second takes those JSON records that have one, and a
  * third, if any is left, the classic ones. qmaster writes JSON first, so a record that is new by the second pass is
- * left out and never judged. A record that somebody has given another owner or project counts as the classic file has
- * it. */
+ * left out and never judged. A JSON record that differs, as after somebody has edited the classic file, is kept for the
+ * third pass, where it only adds what that file lacks. */
 #include "acct/joined.h"
 
 #include "acct/index.h"
@@ -11,6 +11,7 @@
 #include <pthread.h>
 
 #define SHARDS 16384
+#define MOST_STRAY_BYTES (32 * MIB)
 #define SHARD_SECONDS 128
 #define COUNT_BITS 24
 #define COUNT_MASK ((UINT64_C(1) << COUNT_BITS) - 1)
@@ -31,12 +32,20 @@ static uint64_t hash_field(uint64_t hash, const struct acct_line *line, enum acc
     return hash_bytes(hash, acct_field(line, field).data, acct_field(line, field).size);
 }
 
-static uint64_t fingerprint(const struct acct_line *line)
+static uint64_t hash_of_run(const struct acct_line *line)
 {
     uint64_t hash = hash_number(0, (uint64_t)line->job << 32 | acct_count(line, ACCT_TASK_NUMBER));
     hash = hash_number(hash_number(hash, (uint64_t)line->start << 32 | line->end), acct_count(line, ACCT_FAILED));
-    hash = hash_field(hash_field(hash, line, ACCT_OWNER), line, ACCT_PROJECT);
     return acct_is_pe_task(line) ? hash_field(hash, line, ACCT_PE_TASKID) : hash;
+}
+
+static uint64_t fingerprint(const struct acct_line *line)
+{
+    static const enum acct_field payers[] = { ACCT_OWNER, ACCT_GROUP, ACCT_PROJECT, ACCT_DEPARTMENT, ACCT_ACCOUNT };
+    uint64_t hash = hash_number(hash_of_run(line), (uint64_t)line->submitted << 32 | acct_count(line, ACCT_WALLCLOCK));
+    for (size_t i = 0; i < ARRAY_SIZE(payers); i++)
+        hash = hash_field(hash, line, payers[i]);
+    return hash;
 }
 
 static uint64_t key_of(uint64_t hash)
@@ -99,6 +108,9 @@ struct pass {
     struct acct_join *join;
     struct acct_scan own; /* the caller's, as it was */
     const struct acct_file *file;
+    pthread_mutex_t lock;
+    struct map strays; /* lines of JSON, by hash_of_run() */
+    size_t stray_bytes;
 };
 
 static bool is_within(const struct acct_bounds *bounds, const struct acct_line *line)
@@ -119,6 +131,35 @@ static bool note_classic(const struct acct_line *line, struct acct_worker *worke
     return false;
 }
 
+static bool is_settled(const struct acct_join *join, const struct acct_line *line)
+{
+    return (uint64_t)acct_until(line) + SETTLING_SECONDS < join->began;
+}
+
+static void keep_stray(struct pass *pass, const struct acct_line *line)
+{
+    uint64_t key = hash_of_run(line);
+    pthread_mutex_lock(&pass->lock);
+    pass->join->only_in_json += is_settled(pass->join, line);
+    if ((pass->stray_bytes += line->size) <= MOST_STRAY_BYTES)
+        free(map_put_bytes(&pass->strays, &key, sizeof key,
+                           memcpy(xcalloc(line->size + ACCT_LINE_PADDING, 1), line->text, line->size)));
+    pthread_mutex_unlock(&pass->lock);
+}
+
+/* The caller frees it. */
+static char *take_stray(struct pass *pass, const struct acct_line *line)
+{
+    uint64_t key = hash_of_run(line);
+    if (!pass->stray_bytes)
+        return NULL;
+    pthread_mutex_lock(&pass->lock);
+    char *text = map_remove_bytes(&pass->strays, &key, sizeof key);
+    pass->join->only_in_json -= text && pass->join->only_in_json && is_settled(pass->join, line);
+    pthread_mutex_unlock(&pass->lock);
+    return text;
+}
+
 static bool take_json(const struct acct_line *line, struct acct_worker *worker, void *context)
 {
     struct pass *pass = context;
@@ -126,16 +167,25 @@ static bool take_json(const struct acct_line *line, struct acct_worker *worker, 
         return false;
     if (count(pass->join, line, false))
         pass->own.visit(line, worker, pass->own.context);
-    else if (acct_until(line) + SETTLING_SECONDS < pass->join->began)
-        pass->join->only_in_json++;
+    else
+        keep_stray(pass, line);
     return false;
 }
 
 static bool take_classic(const struct acct_line *line, struct acct_worker *worker, void *context)
 {
     struct pass *pass = context;
-    if (is_within(&pass->own.bounds, line) && may_be_in_json(pass, line) && count(pass->join, line, false))
+    if (!is_within(&pass->own.bounds, line) || !may_be_in_json(pass, line) || !count(pass->join, line, false))
+        return false;
+    AUTO(freep) char *stray = take_stray(pass, line);
+    if (stray) {
+        AUTO(acct_line_free) struct acct_line both = { .position = line->position };
+        acct_line_parse(&both, stray, strlen(stray)); /* it has been before */
+        acct_line_overlay(&both, line);
+        pass->own.visit(&both, worker, pass->own.context);
+    } else {
         pass->own.visit(line, worker, pass->own.context);
+    }
     return false;
 }
 
@@ -171,7 +221,7 @@ static bool has_unmatched(const struct acct_join *join)
 int acct_join_run(struct acct_join *join, struct error *err)
 {
     struct acct_scan *scan = join->scan;
-    struct pass pass = { join, *scan };
+    struct pass pass = { join, *scan, .lock = PTHREAD_MUTEX_INITIALIZER };
     join->began = (uint32_t)(now_usec() / USEC_PER_SEC);
     join->json_since = join->remembers ? join->began : UINT32_MAX;
     EACH (struct acct_file, file, &join->files->json)
@@ -186,6 +236,9 @@ int acct_join_run(struct acct_join *join, struct error *err)
         rc = run_pass(&pass, &join->files->json, take_json, err);
     if (rc == 0 && has_unmatched(join))
         rc = run_pass(&pass, &join->files->classic, take_classic, err);
+    MAP_EACH (char, stray, &pass.strays)
+        free(stray);
+    map_free(&pass.strays);
     scan->visit = pass.own.visit;
     scan->context = pass.own.context;
     scan->index = pass.own.index;

@@ -11,8 +11,8 @@ struct acct_join {
     bool is_quiet;  /* it names no damaged line */
     bool remembers; /* for acct_join_has() */
 
-    _Atomic uint64_t only_in_json; /* such records are left out */
-    uint64_t damaged;              /* lines of the classic files */
+    uint64_t only_in_json; /* such records are left out */
+    uint64_t damaged;      /* lines of the classic files */
     struct shard *shards;
     uint32_t json_since, began;
 };

@@ -207,7 +207,7 @@ bool acct_line_parse(struct acct_line *line, const char *text, size_t size)
     line->is_json = *text == '{';
     line->is_short = line->has_granted = false;
     line->places.size = line->holdings.size = line->pauses.size = 0;
-    line->base = text;
+    line->text = line->base = text;
     line->size = (uint32_t)size;
     if (line->is_json ? !acct_line_decode_json(line, text, size)
                       : !find_tail(line, split(text, (uint32_t)size, line->edges)))
@@ -288,8 +288,28 @@ struct acct_line acct_line_copy(const struct acct_line *line)
     copy.decoded = copy.grants = copy.places = copy.holdings = copy.pauses = (struct buf){ 0 };
     buf_append(&copy.decoded, line->base, line->is_json ? line->edges[ACCT_JSON_FIELD_COUNT] - 1 : line->size);
     memset(buf_reserve(&copy.decoded, ACCT_LINE_PADDING), 0, ACCT_LINE_PADDING);
+    copy.text = NULL;
     copy.base = copy.decoded.data;
     return copy;
+}
+
+void acct_line_overlay(struct acct_line *line, const struct acct_line *classic)
+{
+    struct buf fields = { 0 };
+    uint32_t edges[ACCT_JSON_FIELD_COUNT + 1] = { 0 };
+    for (enum acct_field field = 0; field < ACCT_JSON_FIELD_COUNT; field++) {
+        bool is_time = (field >= ACCT_SUBMISSION_TIME && field <= ACCT_END_TIME) || field == ACCT_AR_SUBMISSION_TIME;
+        struct slice text = acct_field(field < ACCT_FIELD_COUNT && !is_time ? classic : line, field);
+        buf_append(&fields, text.data, text.size);
+        buf_putc(&fields, ':');
+        edges[field + 1] = (uint32_t)fields.size;
+    }
+    memset(buf_reserve(&fields, ACCT_LINE_PADDING), 0, ACCT_LINE_PADDING);
+    memcpy(line->edges, edges, sizeof edges);
+    buf_free(&line->decoded);
+    line->decoded = fields;
+    line->base = fields.data;
+    line->submitted = classic->submitted;
 }
 
 const char *slice_text(struct slice slice, struct buf *buffer)

@@ -38,10 +38,10 @@ struct acct_line {
     uint32_t job;
     uint32_t submitted, start, end; /* in seconds; 0 for never */
     bool is_json, has_granted;
-    bool is_short;     /* it is from an older Grid Engine, and lacks the last fields */
-    uint64_t position; /* set by a scan: it grows from each record to the next */
-    const char *base;
-    uint32_t size;                              /* of a line with colons */
+    bool is_short;                              /* it is from an older Grid Engine, and lacks the last fields */
+    uint64_t position;                          /* set by a scan: it grows from each record to the next */
+    const char *text, *base;                    /* as it was written, and where its fields are */
+    uint32_t size;                              /* of the text */
     uint32_t edges[ACCT_JSON_FIELD_COUNT + 80]; /* where each field starts; a separator comes before the next */
     struct buf decoded, grants;                 /* of a line of JSON */
     struct buf places, holdings, pauses;        /* of those structs */
@@ -52,6 +52,8 @@ void acct_line_free(struct acct_line *line);
 struct acct_line acct_line_copy(const struct acct_line *line);
 /* Takes a line without its end, and returns false if it is damaged. The fields may point into the text. */
 bool acct_line_parse(struct acct_line *line, const char *text, size_t size);
+/* Gives a line of JSON the fields of a classic one, but for the times. */
+void acct_line_overlay(struct acct_line *line, const struct acct_line *classic);
 /* For a line that was parsed, and has no newline after it: whether it may be the start of a longer record. */
 bool acct_line_may_be_cut(const struct acct_line *line);
 /* A far quicker look, for those who want one job: whether the line has the right shape, and then its job's number. */

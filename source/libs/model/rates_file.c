@@ -22,6 +22,7 @@ struct reader {
     const struct catalog *catalog;
     struct rates *rates;
     enum column columns[MOST_COLUMNS];
+    bool has_columns;
     char separator; /* of the present line; a blank for any white space */
     struct map seen;
 };
@@ -242,6 +243,7 @@ static int read_header(struct reader *reader, const struct strv *cells, struct e
 {
     for (uint32_t i = 0; i < MIN(cells->count, MOST_COLUMNS) && reader->separator != ' '; i++) {
         const char *name = cells->items[i];
+        reader->has_columns = true;
         if (!(reader->columns[i] = strcasestr(name, "price") ? COLUMN_PRICE : column_named(name)) && *name)
             return error_set(err, -EINVAL,
                              "the column \"%.100s\" is none of resource, price, queues, hosts, from and comment", name);
@@ -261,6 +263,10 @@ static int read_line(struct reader *reader, const char *line, uint32_t number, s
         return -EINVAL;
     if (is_header(&cells))
         return read_header(reader, &cells, err);
+    if (reader->separator == '\t' && !reader->has_columns) { /* as typed, it may have blanks too */
+        strv_free(&cells);
+        split_cells(line, reader->separator = ' ', &cells, err);
+    }
     int rc = read_cells(reader, &cells, &draft, err);
     struct rate *rate = memcpy(xmalloc(sizeof *rate), &draft.rate, sizeof *rate);
     vec_push(&reader->rates->lines, rate);

@@ -168,6 +168,42 @@ def crowd(start, sizes, jobs, user_count, host_count, with_turns=False):
         time_causes(system, jobs, " with idle slots")
 
 
+def budgets(start, sizes):
+    """The same fill, in turn without budgets and with one for each user."""
+    system = start(slots=16)
+    users, hosts = [f"user{n}" for n in range(1000)], [f"sim{n + 1}" for n in range(1000)]
+    add_crowd(users, hosts)
+    run("qconf", "-drqs", "set0,set1,set2")
+    folder = Path("/srv/lab/budgets")
+    folder.mkdir()
+    for user in users:
+        (folder / user).write_text(f"name {user}\nusers {user}\namount 100000\nperiod month\n")
+    (Path(os.environ["SGE_ROOT"]) / "default/common/rates").write_text(
+        "slots 0.02\nslots 0.03 hosts=@odd\nmemory 0.003\n")
+    costs = {False: [], True: []}
+    for has_budgets in (False, True) * 7:
+        if has_budgets:
+            run("qconf", "-Abudget", folder, limit=600)
+            await_true(lambda left: "null" not in run("qquota", "-budget", "-fmt", "json").output.replace(
+                '"problem": null', ""), 600)
+        for user in users:
+            with as_user(user):
+                system.submit("/bin/sleep", "50000", options=["-l", "h_vmem=1G,h_rt=60000"], tasks=17)
+        computed = own_cpu_seconds(system.master_pid())
+        run("qmod", "-e", "sim.q", limit=600)
+        time.sleep(1)  # asking would cost qmaster a part of what is measured
+        await_true(lambda left: system.slots("sim.q", left)["used"] >= 16 * len(hosts), 600)
+        costs[has_budgets].append(own_cpu_seconds(system.master_pid()) - computed)
+        run("qmod", "-d", "sim.q", limit=600)
+        run("qdel", "-u", "*", limit=600)
+        await_true(lambda left: system.slots("sim.q", left)["used"] == 0, 600)
+        if has_budgets:
+            run("qconf", "-f", "-Dbudget", folder, limit=600)
+    plain, capped = (statistics.median(costs[has_budgets]) for has_budgets in (False, True))
+    Row("fill 1000 hosts: qmaster's CPU", "s").put(plain)
+    Row("the same under 1000 budgets", "s").put(capped, f"{100 * (capped / plain - 1):+.1f}%")
+
+
 def chain(start, sizes):
     system = start(slots=16)
     count = sizes.jobs // 2
@@ -201,6 +237,7 @@ WORKLOADS.update({
     "contended": (contended, OURS, [()]),
     "mixed": (crowd, ("ours", "sge"), [(3000, 100, 100)]),
     "crowd": (crowd, OURS, [(100000, 1000, 1000, True)]),
+    "budgets": (budgets, OURS, [()]),
     "chain": (chain, OURS, [()]),
     "reconnect": (reconnect, OURS, [()]),
 })

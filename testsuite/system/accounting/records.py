@@ -107,7 +107,7 @@ def report(all_records, keys, begin=0, end=1 << 32):
                 slot_hours=is_job * seconds * record["slots"] / 3600,
                 gpu_hours=is_job * seconds * record["gpus"] / 3600,
                 cpu_hours=record["cpu"] * (seconds / wall if wall else 1) / 3600,
-                used=bool(record["asked"]) * record["maxvmem"] * seconds,
+                used=bool(record["asked"]) * record["ru_maxrss"] * 1024 * seconds,
                 asked=is_job * record["asked"] * record["slots"] * seconds)
             if is_job and starts and record["start_time"]:
                 waits[key].append(record["start_time"] - record["submission_time"])
