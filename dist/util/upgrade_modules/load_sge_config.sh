@@ -104,6 +104,14 @@ load_accounting() {
   if [ -s "$work/new" ] && step "append accounting records ($(wc -l <"$work/new"))"; then qconf -Aacct "$work/new"; fi
 }
 
+# What the jobs were granted. Reports find it under the name of a rotated file.
+load_accounting_json() {
+  copy=$common/accounting.jsonl.$(head -n 1 "$1" | cksum | cut -d ' ' -f 1)
+  if ! cmp -s "$1" "$copy" && ! cmp -s -n "$(wc -c <"$1")" "$1" "$common/accounting.jsonl" && step "write $copy"; then
+    write_in_cell "$copy" <"$1"
+  fi
+}
+
 # Grid Engine writes its counter only now and then. Far higher numbers are from before it last wrapped around.
 last_job_number() {
   counter=$(cat "$folder/jobseqnum" 2>/dev/null) || :
@@ -143,6 +151,7 @@ note_old_hosts() {
 
 load_history() {
   note_old_hosts
+  [ ! -s "$folder/cell/accounting.jsonl" ] || load_accounting_json "$folder/cell/accounting.jsonl"
   [ ! -e "$folder/cell/accounting" ] || load_accounting "$folder/cell/accounting"
   if [ -s "$folder/usage" ]; then
     if step "set the old cluster's usage for leaves of the share tree ($(grep -c node_name= "$folder/usage"))"; then

@@ -156,6 +156,7 @@ save_history() {
   cp "$common/bootstrap" "$new/cell"
   if [ -e "$common/accounting" ]; then
     cp "$common/accounting" "$new/cell"
+    [ ! -e "$common/accounting.jsonl" ] || cp "$common/accounting.jsonl" "$new/cell"
   else
     echo "There is no $common/accounting on this host, so none is saved." >&2
   fi

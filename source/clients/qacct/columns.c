@@ -136,7 +136,7 @@ static int name_resource(struct report *report, const char *name, struct column 
         return refuse(name, err);
     AUTO(freep) char *given = xstrndup(name, (size_t)(last - name));
     const struct centry *centry = catalog_find_complex(report->judge.catalog, given);
-    if (centry && (!centry_is_numeric(centry) || (centry->type == TYPE_TIME && !centry->consumable)))
+    if (centry && !centry_can_be_held(centry))
         return error_set(err, -EINVAL, "error: \"%s\" is no amount that a job holds, so it has no hours", given);
     int resource = acct_judge_add(&report->judge, centry ? centry->name : given);
     if (resource < 0)
@@ -153,7 +153,9 @@ static void make_room(struct report *report, uint32_t *at)
 
 static int add_column(struct report *report, const char *name, struct error *err)
 {
-    const struct column *found = find_known(streq(name, "utilization") ? "utilisation" : name);
+    const struct column *found = find_known(streq(name, "utilization")         ? "utilisation"
+                                            : streq(name, ANY_MEMORY "_hours") ? "mem_requested_hours"
+                                                                               : name);
     struct column column = found ? *found : (struct column){ 0 };
     if (!found && name_resource(report, name, &column, err) < 0)
         return -EINVAL;

@@ -163,6 +163,8 @@ static void take_notes(struct report *report, const struct acct_join *join)
     note_count(&report->doubts, join->damaged, "line is damaged, and was", "lines are damaged, and were", "left out.");
     note_count(&report->doubts, join->only_in_json, "record of the JSON files is in no classic file, and was",
                "records of the JSON files are in no classic file, and were", "left out.");
+    note_count(&report->notes, join->copies, "record is a copy of one in another file, and was",
+               "records are copies of those in another file, and were", "not counted again.");
     strv_extend(&report->notes, &report->doubts);
     EACH (char, name, &join->files->left_out)
         strv_push_owned(&report->notes,

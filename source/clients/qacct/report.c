@@ -119,9 +119,9 @@ static void make_title(const struct settings *settings, struct report *report, u
     struct span period = report->period;
     buf_printf(&title, "from %s", period.from ? moment_text(period.from).text : "the first record");
     buf_printf(&title, " until %s",
-               period.until != UINT32_MAX ? moment_text(period.until).text
-               : settings->of_cell        ? moment_text(now).text
-                                          : "the last");
+               period.until != UINT32_MAX               ? moment_text(period.until).text
+               : settings->of_cell && now > period.from ? moment_text(now).text
+                                                        : "the last");
     selection_describe(report->selection, &title);
     buf_puts(&title, settings->only_ended ? "; only jobs that have ended" : "");
     buf_puts(&title, settings->of_cell ? "" : "; in ");
@@ -170,6 +170,11 @@ static int check_resources(struct report *report, struct error *err)
     }
     if (rc < 0)
         strv_push(&report->notes, err->text);
+    if (acct_judge_check_places(&report->judge, err) < 0)
+        strv_push(&report->notes, err->text);
+    if (!acct_judge_knows(&report->judge, &report->judge.resources[report->gpu]))
+        strv_push_owned(&report->notes, xasprintf("The resource \"%s\" of -gpu is no complex, and no record has it.",
+                                                  report->judge.resources[report->gpu].name));
     return columns_check(report, err);
 }
 

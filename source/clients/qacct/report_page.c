@@ -92,8 +92,8 @@ static void draw_columns(const struct bar_pair *columns, int first, int count, b
         buf_printf(out, "<rect class=a x=%.1f y=%.1f width=%.1f height=%.1f /></g>\n", middle - bar * 0.3,
                    bottom - used, bar * 0.6, used);
         if (i % ((count + 9) / 10) == 0)
-            buf_printf(out, "<text x=%.1f y=208 text-anchor=middle>%s</text>\n", middle,
-                       period_label(first + i, monthly).text);
+            buf_printf(out, "<text class='d%s' x=%.1f y=208 text-anchor=middle>%s</text>\n",
+                       i / ((count + 9) / 10) % 3 ? " minor" : "", middle, period_label(first + i, monthly).text);
     }
     buf_puts(out, "</svg>\n");
 }

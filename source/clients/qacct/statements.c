@@ -99,6 +99,15 @@ static void put_total(const struct statement *statement, unsigned blanks, struct
     buf_puts(out, "</tr>\n</table></section>\n");
 }
 
+/* To four digits, and at least to cents. */
+static void put_price(struct buf *out, double price)
+{
+    AUTO(freep) char *text = xasprintf("%.*f", price > 0 ? MAX(2, 3 - (int)floor(log10(price))) : 2, price);
+    for (char *last = text + strlen(text) - 1; *last == '0' && last[-2] != '.';)
+        *last-- = '\0';
+    buf_printf(out, "<td>%s</td>", text);
+}
+
 static void put_resources(const struct statement *statement, struct buf *out)
 {
     const struct report *report = statement->report;
@@ -116,10 +125,7 @@ static void put_resources(const struct statement *statement, struct buf *out)
         buf_puts(out, "<tr>");
         page_cell(out, report->rates.resources.items[rate]);
         page_number_cell(out, hours, UNIT_HOURS);
-        if (price >= 100)
-            page_number_cell(out, price, UNIT_MONEY);
-        else
-            buf_printf(out, "<td>%.*f</td>", price > 0 && price < 0.01 ? 3 - (int)floor(log10(price)) : 4, price);
+        put_price(out, price);
         page_number_cell(out, (double)cents[rate] / 100, UNIT_MONEY);
         buf_puts(out, "</tr>\n");
     }
@@ -136,7 +142,8 @@ static void put_payers(const struct statement *statement, struct buf *out)
 {
     const char *noun = other_noun(statement);
     buf_printf(out,
-               "<section><h2>By %s</h2>\n<table><tr><th class=t>%s<th>jobs<th>slot-hours<th>CPU used<th>cost</tr>\n",
+               "<section><h2>By %s</h2>\n<table class=names><tr><th class=t>%s<th>jobs<th>slot-hours<th>CPU "
+               "used<th>cost</tr>\n",
                noun, noun);
     EACH (struct usage_row, payer, &statement->payers) {
         buf_puts(out, "<tr>");
@@ -156,7 +163,7 @@ static void put_wasters(const struct statement *statement, struct buf *out)
         return;
     buf_printf(out,
                "<section><h2>Jobs that wasted most</h2><p>Core-hours that were held and not used. An array is one "
-               "job.</p>\n<table><tr><th class=t>job<th class=t>%s<th>wasted<th>of<th>cost</tr>\n",
+               "job.</p>\n<table class=names><tr><th class=t>job<th class=t>%s<th>wasted<th>of<th>cost</tr>\n",
                other_noun(statement));
     EACH (struct usage_row, job, &statement->wasters) {
         AUTO(freep) char *name =

@@ -82,13 +82,18 @@ double capacity_of(const struct capacity_line *line, const char *resource)
     return amount > 0 && amount < 1e18 ? amount : 0;
 }
 
+char *capacity_queue_of(const char *pair)
+{
+    return strstr(pair, "@=") ? xstrndup(pair, strcspn(pair, "@")) : NULL;
+}
+
 /* Queues may overlap, and have no more than their host. */
 static double in_instances(const struct capacity_line *line, const char *resource, const char *host,
                            instance_test *test, void *context)
 {
     double slots = 0;
     EACH (char, pair, &line->pairs) {
-        AUTO(freep) char *queue = strstr(pair, "@=") ? xstrndup(pair, strcspn(pair, "@")) : NULL;
+        AUTO(freep) char *queue = capacity_queue_of(pair);
         slots += queue && test(queue, host, context) ? strtod(pair_value(pair), NULL) : 0;
     }
     double whole = capacity_of(line, resource);

@@ -30,6 +30,8 @@ void capacity_free(struct capacity *capacity);
 /* The one that held then, or else the host's first; NULL for a host that is not known. */
 const struct capacity_line *capacity_at(const struct capacity *capacity, const char *host, uint32_t time);
 double capacity_of(const struct capacity_line *line, const char *resource);
+/* Of one of its pairs; NULL if that is of a resource. The caller frees it. */
+char *capacity_queue_of(const char *pair);
 
 typedef bool instance_test(const char *queue, const char *host, void *context);
 /* The resource's amount times the seconds, in the queue instances that pass the test. `host` is NULL for all. */

@@ -10,7 +10,6 @@
 #include <zlib.h>
 
 #define FIRST_LINE_MOST_BYTES (64 * KIB)
-#define CHUNK_BYTES (64 * KIB)
 
 /* FILE.jsonl; or for a rotated accounting.1.gz, accounting.jsonl.1.gz. */
 char *acct_companion(const char *path)
@@ -35,30 +34,10 @@ static void read_first_record(struct acct_file *file)
     AUTO(gzclosep) gzFile stream = gzopen(file->path, "re");
     AUTO(freep) char *text = xcalloc(FIRST_LINE_MOST_BYTES + ACCT_LINE_PADDING, 1);
     AUTO(acct_line_free) struct acct_line line = { 0 };
-    while (stream && !file->first_line && gzgets(stream, text, FIRST_LINE_MOST_BYTES))
-        file->first_line = *text == '#' || *text == '\n' ? NULL : xstrdup(text);
-    if (file->first_line && acct_line_parse(&line, text, strcspn(text, "\r\n")))
+    while (stream && !file->has_record && gzgets(stream, text, FIRST_LINE_MOST_BYTES))
+        file->has_record = *text != '#' && *text != '\n';
+    if (file->has_record && acct_line_parse(&line, text, strcspn(text, "\r\n")))
         file->first_end = acct_until(&line);
-}
-
-/* In whole lines. */
-static uint64_t common_bytes(const char *one, const char *other)
-{
-    AUTO(gzclosep) gzFile a = gzopen(one, "re"), b = gzopen(other, "re");
-    AUTO(freep) char *x = xmalloc(2 * CHUNK_BYTES);
-    char *y = x + CHUNK_BYTES;
-    uint64_t common = 0;
-    for (uint64_t at = 0; a && b; at += CHUNK_BYTES) {
-        int got = gzread(a, x, CHUNK_BYTES), also = gzread(b, y, CHUNK_BYTES);
-        size_t size = (size_t)MAX(0, MIN(got, also)), same = memcmp(x, y, size) == 0 ? size : 0;
-        while (same < size && x[same] == y[same])
-            same++;
-        const char *newline = memrchr(x, '\n', same);
-        common = newline ? at + (uint64_t)(newline + 1 - x) : common;
-        if (same < CHUNK_BYTES)
-            break;
-    }
-    return common;
 }
 
 static struct acct_file *add_file(struct vec *list, const char *path)
@@ -69,7 +48,6 @@ static struct acct_file *add_file(struct vec *list, const char *path)
     return file;
 }
 
-/* A copy, a backup that was restored and a file that is just being compressed must not be billed twice. */
 static int add_of_cell(struct vec *list, const char *path, bool is_live, struct error *err)
 {
     struct stat status;
@@ -82,13 +60,6 @@ static int add_of_cell(struct vec *list, const char *path, bool is_live, struct 
     file->is_live = is_live;
     file->is_joined = true;
     file->inode = status.st_ino;
-    read_first_record(file);
-    EACH (struct acct_file, other, list) {
-        uint64_t common = other != file && file->first_line && streq(other->first_line, file->first_line)
-                              ? common_bytes(other->path, path)
-                              : 0;
-        file->skipped_bytes = MAX(file->skipped_bytes, common);
-    }
     return 0;
 }
 
@@ -121,6 +92,8 @@ int acct_files_of_cell(const char *path, uint32_t since, struct acct_files *ret,
         else if (add_of_cell(is_json ? &ret->json : &ret->classic, other, false, err) < 0)
             return -EIO;
     }
+    EACH (struct acct_file, file, &ret->json)
+        read_first_record(file);
     return 0;
 }
 
@@ -151,7 +124,6 @@ void acct_files_free(struct acct_files *files)
     for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
         EACH (struct acct_file, file, lists[i]) {
             free(file->path);
-            free(file->first_line);
             free(file);
         }
         vec_free(lists[i]);

@@ -5,12 +5,11 @@
 
 struct acct_file {
     char *path;
-    uint64_t skipped_bytes; /* its start is a copy of another's */
-    uint32_t first_end;     /* of its first record; 0 if that is not known */
-    bool is_live;           /* qmaster appends to it */
-    bool is_joined;         /* a classic file whose records may be in the JSON files too */
+    bool has_record;    /* this and the next are only of JSON files */
+    uint32_t first_end; /* of its first record; 0 if that is not known */
+    bool is_live;       /* qmaster appends to it */
+    bool is_joined;     /* a classic file whose records may be in the JSON files too */
     uint64_t inode;
-    char *first_line;
 };
 
 struct acct_files {

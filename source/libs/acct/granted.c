@@ -6,7 +6,6 @@
 #include "model/names.h"
 #include "model/resource_change.h"
 
-#include <limits.h>
 #include <math.h>
 
 int acct_judge_add(struct acct_judge *judge, const char *name)
@@ -59,6 +58,27 @@ int acct_judge_check_rates(const struct acct_judge *judge, struct error *err)
         if (own->rate >= 0 && !acct_judge_knows(judge, own))
             return error_set(err, -ENOENT, "%s: line %u: \"%s\" is no complex, and no record has it",
                              judge->rates->path, rates_line_of(judge->rates, (uint32_t)own->rate), own->name);
+    return 0;
+}
+
+int acct_judge_check_places(const struct acct_judge *judge, struct error *err)
+{
+    if (!judge->rates || !judge->rates->has_places || !judge->capacity->since)
+        return 0;
+    AUTO(price_lists_clear) struct price_lists lists = { judge->rates, judge->catalog };
+    MAP_EACH (const struct host_capacity, host, &judge->capacity->hosts) {
+        EACH (struct capacity_line, line, &host->lines) {
+            EACH (char, pair, &line->pairs) {
+                AUTO(freep) char *queue = capacity_queue_of(pair);
+                if (queue)
+                    prices_in(&lists, queue, host->name);
+            }
+        }
+    }
+    EACH (struct rate, rate, &judge->rates->lines)
+        if (!rate->has_matched)
+            return error_set(err, -ENOENT, "%s: line %u holds for no queue instance that the cluster has had",
+                             judge->rates->path, rate->line);
     return 0;
 }
 
@@ -118,17 +138,18 @@ static bool is_lent(const struct acct_resource *resource, struct slice list)
 static void finish_place(struct acct_run *run, const struct acct_judge *judge, const struct acct_line *line)
 {
     uint32_t first = run->places[run->place_count - 1].first, end = run->stretch_count;
-    unsigned asked = UINT_MAX, priced = UINT_MAX;
+    struct memory_choice asked = { 0 }, priced = { 0 };
     for (const struct stretch *own = run->stretches + first + 1; own < run->stretches + end; own++) {
         if (own->resource >= 1 && own->resource <= MEMORY_RESOURCE_COUNT) {
-            asked = own->amount > 0 ? MIN(asked, own->resource) : asked;
-            priced = MIN(priced, memory_rank(own->resource - 1, own->kept > 0));
+            memory_consider(&asked, (struct memory_choice){ own->resource, own->is_booked, own->amount });
+            memory_consider(&priced, (struct memory_choice){ own->resource, own->is_booked || own->kept > 0,
+                                                             own->amount + own->kept });
         }
     }
     for (uint32_t i = first; i < end; i++) {
         struct stretch *own = &run->stretches[i];
-        own->is_asked_memory = own->resource == asked;
-        own->is_priced_memory = priced != UINT_MAX && own->resource == priced % MEMORY_RESOURCE_COUNT + 1;
+        own->is_asked_memory = asked.number && own->resource == asked.number;
+        own->is_priced_memory = priced.number && own->resource == priced.number;
         struct stretch idle = *own;
         struct span whole = own->span;
         idle.is_idle = true;
@@ -150,7 +171,7 @@ static void read_granted(struct acct_run *run, struct acct_judge *judge, const s
             if (resource >= 0)
                 add_stretch(run, (struct stretch){ (uint32_t)resource,
                                                    span_within(run->span, holding->from_usec, holding->until_usec),
-                                                   holding->amount, holding->kept });
+                                                   holding->amount, holding->kept, holding->is_booked });
         }
         finish_place(run, judge, line);
     }
@@ -203,9 +224,12 @@ static void keep_host(struct acct_run *run, const struct acct_judge *judge)
     const struct capacity_line *then = capacity_at(judge->capacity, host, run->span.from);
     for (uint32_t resource = 0; then && resource < judge->count; resource++) {
         double kept = capacity_of(then, judge->resources[resource].name);
+        struct stretch *own = NULL;
         for (uint32_t i = 0; kept > 0 && judge->resources[resource].consumable && i < run->stretch_count; i++)
-            kept -= run->stretches[i].resource == resource ? run->stretches[i].amount : 0;
-        if (kept > 0)
+            own = run->stretches[i].resource == resource ? &run->stretches[i] : own;
+        if (own)
+            own->kept = MAX(0, kept - own->amount);
+        else if (kept > 0)
             add_stretch(run, (struct stretch){ resource, run->span, 0, kept });
     }
 }
@@ -238,7 +262,7 @@ static void judge_requests(struct acct_run *run, struct acct_judge *judge, const
         double amount = ids ? ids : amount_judged(resource, asked, slots);
         is_exclusive |= amount > 0 && resource->is_exclusive;
         if (amount > 0)
-            add_stretch(run, (struct stretch){ asked->resource, run->span, amount });
+            add_stretch(run, (struct stretch){ asked->resource, run->span, amount, 0, resource->consumable });
     }
     if (is_exclusive)
         keep_host(run, judge);

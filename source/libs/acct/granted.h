@@ -36,6 +36,8 @@ int acct_judge_add(struct acct_judge *judge, const char *name);
 /* After a scan: fails for a line of the rates whose resource is no complex, never had a capacity and is in no record.
  */
 int acct_judge_check_rates(const struct acct_judge *judge, struct error *err);
+/* Also after a scan: fails for a line whose queues and hosts the cluster never had together, and no record has. */
+int acct_judge_check_places(const struct acct_judge *judge, struct error *err);
 bool acct_judge_knows(const struct acct_judge *judge, const struct acct_resource *resource);
 void acct_judge_free(struct acct_judge *judge);
 
@@ -44,6 +46,7 @@ struct stretch {
     uint32_t resource;
     struct span span;
     double amount, kept;
+    bool is_booked;
     bool is_idle;                           /* it takes back a part of an earlier one, for a suspension */
     bool is_asked_memory, is_priced_memory; /* as ANY_MEMORY */
 };

@@ -162,8 +162,6 @@ int acct_scan_file(struct acct_scan *scan, const char *path, struct error *err)
     int rc = acct_input_open(&input, path, err);
     if (rc < 0)
         return rc;
-    if (scan->skipped_bytes && (rc = acct_input_skip(&input, scan->skipped_bytes, err)) < 0)
-        return rc;
     struct acct_plan plan = { .end = acct_input_blocks(&input) };
     scan->damage = (struct acct_damage){ 0 };
     narrow(scan, &input, &plan);

@@ -47,15 +47,6 @@ int acct_input_open(struct acct_input *ret, const char *path, struct error *err)
     return 0;
 }
 
-int acct_input_skip(struct acct_input *input, uint64_t bytes, struct error *err)
-{
-    if (!input->stream)
-        input->stream = gzdopen(input->fd, "r");
-    if (!input->stream || gzseek(input->stream, (z_off_t)bytes, SEEK_SET) < 0)
-        return error_errno(err, "%s", input->path);
-    return 0;
-}
-
 void acct_input_close(struct acct_input *input)
 {
     if (input->stream)

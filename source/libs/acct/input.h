@@ -26,8 +26,6 @@ struct piece {
 
 /* "-" is standard input. *ret borrows the path, and is to be closed after a failure too. */
 int acct_input_open(struct acct_input *ret, const char *path, struct error *err);
-/* Makes it a stream that starts there. */
-int acct_input_skip(struct acct_input *input, uint64_t bytes, struct error *err);
 void acct_input_close(struct acct_input *input);
 
 static inline uint32_t acct_input_blocks(const struct acct_input *input)

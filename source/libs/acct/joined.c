@@ -13,13 +13,17 @@
 #define SHARDS 16384
 #define MOST_STRAY_BYTES (32 * MIB)
 #define SHARD_SECONDS 128
-#define COUNT_BITS 24
-#define COUNT_MASK ((UINT64_C(1) << COUNT_BITS) - 1)
-/* A host may report an end this late. What is older than all JSON by more needs no fingerprint. */
+/* A host may report an end this late. What is older than all JSON by more is not in it. */
 #define LATEST_REPORT_SECONDS (30 * 86400)
 #define SETTLING_SECONDS 60 /* a later record may be in one file only because it is just being written */
 
-/* An entry has a hash, and below it how many such records have yet to be visited. */
+/* An entry has 48 bits of a fingerprint, 6 of the number of the file that had it first, and a count of such records
+ * that have yet to be visited. */
+#define COUNT_MASK UINT64_C(0x3ff)
+#define FILE_SHIFT 10
+#define FILE_MASK UINT64_C(0xfc00)
+#define KEY_MASK (~UINT64_C(0xffff))
+
 struct shard {
     pthread_mutex_t lock;
     uint64_t *entries;
@@ -41,7 +45,8 @@ static uint64_t hash_of_run(const struct acct_line *line)
 
 static uint64_t fingerprint(const struct acct_line *line)
 {
-    static const enum acct_field payers[] = { ACCT_OWNER, ACCT_GROUP, ACCT_PROJECT, ACCT_DEPARTMENT, ACCT_ACCOUNT };
+    static const enum acct_field payers[] = { ACCT_OWNER,      ACCT_GROUP,   ACCT_PROJECT,
+                                              ACCT_DEPARTMENT, ACCT_ACCOUNT, ACCT_HOSTNAME };
     uint64_t hash = hash_number(hash_of_run(line), (uint64_t)line->submitted << 32 | acct_count(line, ACCT_WALLCLOCK));
     for (size_t i = 0; i < ARRAY_SIZE(payers); i++)
         hash = hash_field(hash, line, payers[i]);
@@ -50,7 +55,7 @@ static uint64_t fingerprint(const struct acct_line *line)
 
 static uint64_t key_of(uint64_t hash)
 {
-    return (hash & ~COUNT_MASK) | (COUNT_MASK + 1); /* never 0, which is a free entry */
+    return (hash & KEY_MASK) | (~KEY_MASK + 1); /* never 0, which is a free entry */
 }
 
 /* Neighbours in a file mostly share one, which then stays in the cache. */
@@ -63,7 +68,7 @@ static struct shard *shard_of(const struct acct_join *join, const struct acct_li
 static uint64_t *find(const struct shard *shard, uint64_t key)
 {
     uint32_t at = (uint32_t)((key >> 32) * shard->size >> 32);
-    while (shard->entries[at] && (shard->entries[at] & ~COUNT_MASK) != key)
+    while (shard->entries[at] && (shard->entries[at] & KEY_MASK) != key)
         at = at + 1 == shard->size ? 0 : at + 1;
     return &shard->entries[at];
 }
@@ -76,26 +81,48 @@ static void grow(struct shard *shard)
     shard->entries = xcalloc(shard->size, sizeof *shard->entries);
     for (uint32_t i = 0; i < old_size; i++)
         if (old[i])
-            *find(shard, old[i] & ~COUNT_MASK) = old[i];
+            *find(shard, old[i] & KEY_MASK) = old[i];
 }
 
-/* Adds one to its count, or takes one; and says whether it could. */
-static bool count(struct acct_join *join, const struct acct_line *line, bool adds)
+/* Locks the shard, and returns the record's entry, which is 0 if it has none. */
+static uint64_t *enter(struct shard *shard, uint64_t key)
 {
-    uint64_t key = key_of(fingerprint(line));
-    struct shard *shard = shard_of(join, line);
     pthread_mutex_lock(&shard->lock);
     if (shard->count >= shard->size / 6 * 5)
         grow(shard);
-    uint64_t *entry = find(shard, key), before = *entry & COUNT_MASK;
-    bool can = before != (adds ? COUNT_MASK : 0);
-    if (can) {
-        shard->count += *entry == 0;
-        shard->unmatched += adds ? 1 : -1;
-        *entry = key | (adds ? before + 1 : before - 1);
-    }
+    return find(shard, key);
+}
+
+enum sighting { SEEN_FIRST, SEEN_TO_WAIT, SEEN_IN_OTHER_FILE };
+
+/* Equal records within one file each count. */
+static enum sighting note(struct acct_join *join, const struct acct_line *line, uint32_t file, bool awaits_json)
+{
+    uint64_t key = key_of(fingerprint(line)), mark = (uint64_t)file << FILE_SHIFT & FILE_MASK;
+    struct shard *shard = shard_of(join, line);
+    uint64_t *entry = enter(shard, key);
+    shard->count += *entry == 0;
+    *entry = *entry ? *entry : key | mark;
+    enum sighting sighting = (*entry & FILE_MASK) != mark                        ? SEEN_IN_OTHER_FILE
+                             : awaits_json && (*entry & COUNT_MASK) < COUNT_MASK ? SEEN_TO_WAIT
+                                                                                 : SEEN_FIRST;
+    *entry += sighting == SEEN_TO_WAIT;
+    shard->unmatched += sighting == SEEN_TO_WAIT;
     pthread_mutex_unlock(&shard->lock);
-    return can;
+    return sighting;
+}
+
+/* Whether such a record has yet to be visited. If not, *ret_is_known says whether there was any. */
+static bool take(struct acct_join *join, const struct acct_line *line, bool *ret_is_known)
+{
+    struct shard *shard = shard_of(join, line);
+    uint64_t *entry = enter(shard, key_of(fingerprint(line)));
+    bool waits = *entry & COUNT_MASK;
+    *ret_is_known = *entry;
+    *entry -= waits;
+    shard->unmatched -= waits;
+    pthread_mutex_unlock(&shard->lock);
+    return waits;
 }
 
 bool acct_join_has(const struct acct_join *join, const struct acct_line *line)
@@ -108,6 +135,7 @@ struct pass {
     struct acct_join *join;
     struct acct_scan own; /* the caller's, as it was */
     const struct acct_file *file;
+    uint32_t file_number;
     pthread_mutex_t lock;
     struct map strays; /* lines of JSON, by hash_of_run() */
     size_t stray_bytes;
@@ -126,8 +154,16 @@ static bool may_be_in_json(const struct pass *pass, const struct acct_line *line
 static bool note_classic(const struct acct_line *line, struct acct_worker *worker, void *context)
 {
     struct pass *pass = context;
-    if (is_within(&pass->own.bounds, line) && !(may_be_in_json(pass, line) && count(pass->join, line, true)))
+    if (!is_within(&pass->own.bounds, line))
+        return false;
+    bool awaits_json = may_be_in_json(pass, line);
+    enum sighting sighting = awaits_json || pass->join->files->classic.count > 1
+                                 ? note(pass->join, line, pass->file_number, awaits_json)
+                                 : SEEN_FIRST;
+    if (sighting == SEEN_FIRST)
         pass->own.visit(line, worker, pass->own.context);
+    else if (sighting == SEEN_IN_OTHER_FILE)
+        pass->join->copies++;
     return false;
 }
 
@@ -165,9 +201,10 @@ static bool take_json(const struct acct_line *line, struct acct_worker *worker, 
     struct pass *pass = context;
     if (!is_within(&pass->own.bounds, line) || acct_until(line) < pass->join->json_since)
         return false;
-    if (count(pass->join, line, false))
+    bool is_known;
+    if (take(pass->join, line, &is_known))
         pass->own.visit(line, worker, pass->own.context);
-    else
+    else if (!is_known)
         keep_stray(pass, line);
     return false;
 }
@@ -175,7 +212,7 @@ static bool take_json(const struct acct_line *line, struct acct_worker *worker, 
 static bool take_classic(const struct acct_line *line, struct acct_worker *worker, void *context)
 {
     struct pass *pass = context;
-    if (!is_within(&pass->own.bounds, line) || !may_be_in_json(pass, line) || !count(pass->join, line, false))
+    if (!is_within(&pass->own.bounds, line) || !may_be_in_json(pass, line) || !take(pass->join, line, &(bool){ 0 }))
         return false;
     AUTO(freep) char *stray = take_stray(pass, line);
     if (stray) {
@@ -197,7 +234,7 @@ static int run_pass(struct pass *pass, const struct vec *files, acct_visitor *vi
         if (visit == take_classic && !file->is_joined)
             continue;
         pass->file = file;
-        scan->skipped_bytes = file->skipped_bytes;
+        pass->file_number++;
         scan->index = pass->own.index == INDEX_ALWAYS && !file->is_live ? INDEX_AS_NEEDED : pass->own.index;
         int rc = acct_scan_file(scan, file->path, err);
         if (rc < 0)
@@ -225,7 +262,7 @@ int acct_join_run(struct acct_join *join, struct error *err)
     join->began = (uint32_t)(now_usec() / USEC_PER_SEC);
     join->json_since = join->remembers ? join->began : UINT32_MAX;
     EACH (struct acct_file, file, &join->files->json)
-        join->json_since = file->first_line ? MIN(join->json_since, file->first_end) : join->json_since;
+        join->json_since = file->has_record ? MIN(join->json_since, file->first_end) : join->json_since;
     join->json_since -= MIN(join->json_since, LATEST_REPORT_SECONDS);
     join->shards = xcalloc(SHARDS, sizeof *join->shards);
     for (size_t i = 0; i < SHARDS; i++)
@@ -242,7 +279,6 @@ int acct_join_run(struct acct_join *join, struct error *err)
     scan->visit = pass.own.visit;
     scan->context = pass.own.context;
     scan->index = pass.own.index;
-    scan->skipped_bytes = 0;
     return acct_files_check(join->files, err) < 0 ? -ESTALE : rc;
 }
 

@@ -1,5 +1,5 @@
-/* Scanning the records of the classic files, each once, and each in its JSON form where there is one. The two kinds may
- * have been rotated at different times, and either may have records that the other lacks. */
+/* Scanning the records of the classic files, each once however many have it, and each in its JSON form where there is
+ * one. The two kinds may have been rotated at different times, and either may have records that the other lacks. */
 #pragma once
 
 #include "acct/files.h"
@@ -11,8 +11,9 @@ struct acct_join {
     bool is_quiet;  /* it names no damaged line */
     bool remembers; /* for acct_join_has() */
 
-    uint64_t only_in_json; /* such records are left out */
-    uint64_t damaged;      /* lines of the classic files */
+    uint64_t only_in_json;   /* such records are left out */
+    _Atomic uint64_t copies; /* of records that an earlier file had, as after a restore; they count once */
+    uint64_t damaged;        /* lines of the classic files */
     struct shard *shards;
     uint32_t json_since, began;
 };

@@ -26,6 +26,7 @@ struct acct_holding {
     struct slice resource;
     double amount, kept;
     uint64_t from_usec, until_usec;
+    bool is_booked;
 };
 
 struct acct_pause {

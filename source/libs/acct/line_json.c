@@ -275,10 +275,12 @@ static void finish_item(struct reader *reader, enum place place)
         buf_append(&line->places, &item, sizeof item);
         reader->holdings = 0;
     } else if (place == IN_HOLDING) {
-        struct acct_holding item = { take_text(reader, HOLDING_NAME),
-                                     take_number(reader, HOLDING_BOOKED) + take_number(reader, HOLDING_REQUESTED),
-                                     take_number(reader, HOLDING_KEPT), (uint64_t)take_number(reader, ITEM_FROM),
-                                     (uint64_t)take_number(reader, ITEM_UNTIL) };
+        double booked = take_number(reader, HOLDING_BOOKED);
+        struct acct_holding item = {
+            take_text(reader, HOLDING_NAME),           booked + take_number(reader, HOLDING_REQUESTED),
+            take_number(reader, HOLDING_KEPT),         (uint64_t)take_number(reader, ITEM_FROM),
+            (uint64_t)take_number(reader, ITEM_UNTIL), booked > 0
+        };
         buf_append(&line->holdings, &item, sizeof item);
         reader->holdings++;
     } else if (place == IN_PAUSE && line->pauses.size < MOST_PAUSES * sizeof(struct acct_pause)) {

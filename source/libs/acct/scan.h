@@ -54,9 +54,8 @@ typedef bool acct_visitor(const struct acct_line *line, struct acct_worker *work
 struct acct_scan {
     struct acct_bounds bounds;
     enum acct_index_use index;
-    unsigned threads;       /* 0 for one a core */
-    bool progress;          /* show it on standard error, if that is a terminal and the scan takes long */
-    uint64_t skipped_bytes; /* at the start of the next file */
+    unsigned threads; /* 0 for one a core */
+    bool progress;    /* show it on standard error, if that is a terminal and the scan takes long */
     void *context;
 
     acct_visitor *visit;

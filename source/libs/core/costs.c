@@ -106,6 +106,17 @@ void costs_drop_run(struct run *run)
     free(TAKE(run->cost));
 }
 
+/* By its h_rt, or its advance reservation; 0 if it has neither. */
+static uint32_t latest_end(const struct core *core, const struct run *run, uint32_t start)
+{
+    const struct reservation *advance = idmap_get(&core->advances, allocation_request(run->allocation)->reservation);
+    uint64_t end = advance ? advance->end_usec / USEC_PER_SEC : UINT64_MAX;
+    EACH (struct run_limit, limit, &((const struct host_terms *)run->terms->hosts.items[0])->limits)
+        if (streq(limit->name, "h_rt"))
+            end = MIN(end, start + (uint64_t)MAX(1, MIN(ceil(limit->value), LONGEST_CLAIM_SECONDS)));
+    return end == UINT64_MAX ? 0 : (uint32_t)MIN(end, UINT32_MAX);
+}
+
 void costs_follow_run(struct core *core, struct run *run)
 {
     if (!costs_are_kept(core))
@@ -120,11 +131,7 @@ void costs_follow_run(struct core *core, struct run *run)
     cost->a_second = cost->a_second_awake = cost_over(core, run, (struct span){ now, now + 1 }, false);
     if (run->record.suspensions.count)
         cost->a_second = cost_over(core, run, (struct span){ now, now + 1 }, true);
-    if (run->terms->seconds > 0)
-        claim(cost,
-              cost_over(core, run,
-                        (struct span){ now, start + (uint32_t)MIN(ceil(run->terms->seconds), LONGEST_CLAIM_SECONDS) },
-                        false));
+    claim(cost, cost_over(core, run, (struct span){ now, latest_end(core, run, start) }, false));
 }
 
 void costs_accrue_run(struct core *core, struct run *run)

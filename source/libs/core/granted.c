@@ -62,11 +62,13 @@ static void merge_closest(struct vec *times)
     vec_remove_at(times, best + 1);
 }
 
+/* It counts from when the host says that the job has stopped, since a notice may come first. */
 bool granted_note_suspension(const struct core *core, struct run *run)
 {
     struct vec *times = &run->record.suspensions;
     struct suspended_time *last = times->count ? times->items[times->count - 1] : NULL;
-    bool is_suspended = run->record.suspended || run->allocation->suspension, was = last && !last->until_usec;
+    bool was = last && !last->until_usec, is_suspended = (run->record.suspended || run->allocation->suspension) &&
+                                                         (was || run->has_stopped || run->record.simulated);
     AUTO(strv_free) struct strv lent = { 0 };
     EACH (struct holding, holding, run->allocation->lent ? &run->record.holdings : &(struct vec){ 0 })
         if (!streq(holding->resource, "slots") && allocation_has_lent(run->allocation, holding->resource))
@@ -81,4 +83,20 @@ bool granted_note_suspension(const struct core *core, struct run *run)
     if (is_suspended)
         vec_push(times, object_copy(&suspended_time_type, &(struct suspended_time){ now, 0, lent }));
     return true;
+}
+
+/* Its owner can wake the processes behind qmaster's back. */
+void granted_note_end(struct run *run, const struct run_report *report)
+{
+    struct vec *times = &run->record.suspensions;
+    struct span whole = { (uint32_t)(report->start_usec / USEC_PER_SEC), (uint32_t)(report->end_usec / USEC_PER_SEC) };
+    double busy = (report->usage.cpu + run->record.task_usage.cpu) / MAX(1, run->allocation->slots);
+    int64_t room = (int64_t)whole.until - whole.from - (int64_t)MIN(MAX(0, busy), UINT32_MAX);
+    EACH (struct suspended_time, time, times) {
+        struct span span = span_within(whole, time->from_usec, time->until_usec);
+        int64_t kept = MAX(0, MIN(room, (int64_t)span.until - span.from));
+        if (kept < (int64_t)span.until - span.from)
+            time->until_usec = MAX(time->from_usec, (span.from + (uint64_t)kept) * USEC_PER_SEC);
+        room -= kept;
+    }
 }

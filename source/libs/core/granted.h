@@ -7,3 +7,5 @@
 void granted_note(const struct core *core, struct run *run);
 /* Returns whether its record has changed. */
 bool granted_note_suspension(const struct core *core, struct run *run);
+/* Cuts the suspensions down to the time that its CPU time leaves room for. */
+void granted_note_end(struct run *run, const struct run_report *report);

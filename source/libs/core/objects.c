@@ -4,6 +4,7 @@
 #include "core/audit.h"
 #include "core/budgets.h"
 #include "core/classes.h"
+#include "core/costs.h"
 #include "core/host.h"
 #include "core/job.h"
 #include "core/names.h"
@@ -202,6 +203,9 @@ int core_put_object(struct core *core, struct caller caller, enum kind kind, enu
     object_warnings(kind, old, object, &warnings);
     EACH (struct reason, warning, &warnings)
         reply_reason(core, caller, 0, warning);
+    EACH (char, user, kind == KIND_BUDGET ? &((struct budget *)object)->users : &(struct strv){ 0 })
+        if (catalog_find(&core->catalog, KIND_USERSET, user))
+            reply(core, caller, 0, REPLY_USER_IS_USERSET, "%s", user);
     put(core, who, kind, object);
     if (kind == KIND_SCHED_CONFIG)
         reply(core, caller, 0, REPLY_SCHEDULER_CONFIGURED, "");
@@ -303,6 +307,8 @@ int core_remove_object(struct core *core, struct caller caller, enum kind kind, 
 {
     if (kind == KIND_ADMIN_HOST && streq(name, core->master_host))
         return error_refuse(err, REPLY_MASTER_HOST_STAYS, "%s", name);
+    if (kind == KIND_HOSTGROUP && rates_line_of_group(&core->costs->rates, name))
+        return error_refuse(err, REPLY_GROUP_HAS_RATES, "%s%u", name, rates_line_of_group(&core->costs->rates, name));
 
     if (catalog_check_remove(&core->catalog, kind, name, err) < 0 || check_unused_by_jobs(core, kind, name, err) < 0)
         return -EBUSY;

@@ -278,10 +278,10 @@ static void plan_simulated_end(struct core *core, struct run *run)
  * the master has ended, or has been timed for a while. */
 void run_send_wish(struct core *core, struct run *run)
 {
+    run->has_stopped &= run_wish(run) == WISH_SUSPEND;
     if (granted_note_suspension(core, run))
         run_save(core, run);
     costs_follow_run(core, run);
-    run->has_stopped &= run_wish(run) == WISH_SUSPEND;
     if (run->record.simulated)
         plan_simulated_end(core, run);
     if (run->record.simulated || run->state == RUN_ORDERED)
@@ -319,6 +319,10 @@ void run_note_confirmations(struct core *core, struct run *run, const struct run
         operations_hear_news(core);
     }
     run->has_stopped = report->has_stopped && run_wish(run) == WISH_SUSPEND;
+    if (run->has_stopped && granted_note_suspension(core, run)) {
+        run_save(core, run);
+        costs_follow_run(core, run);
+    }
 }
 
 void run_abort(struct core *core, struct run *run, enum failure failed, const char *reason)

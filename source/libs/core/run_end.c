@@ -2,6 +2,7 @@
 
 #include "core/blame.h"
 #include "core/finish.h"
+#include "core/granted.h"
 #include "core/history.h"
 #include "core/leftovers.h"
 #include "core/output.h"
@@ -232,6 +233,7 @@ static void end(struct core *core, struct run *run, const struct run_report *giv
     if (refusal)
         refuse_rerun(core, run, verdict, &report, &judgement);
     parts_drop(core, run);
+    granted_note_end(run, &report);
     account_run(core, run, &report);
     if (report.start_usec && !report.failed)
         blame_forgive_host(run->job, run->host->name);

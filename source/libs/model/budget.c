@@ -117,6 +117,8 @@ int check_budget(const struct catalog *catalog, const void *object, struct error
         const struct userset *userset = catalog_find(catalog, KIND_USERSET, text_after(entry, "@"));
         if (*entry == '@' && !userset)
             return error_set(err, -ENOENT, "Userset \"%s\" does not exist", entry + 1);
+        if (userset && streq(userset->name, DEFAULT_DEPARTMENT))
+            return error_set(err, -EINVAL, "denied: " DEFAULT_DEPARTMENT " lists no users; NONE stands for everybody");
         if (userset && check_lists_users(budget, userset, err) < 0)
             return -EINVAL;
     }

@@ -52,6 +52,13 @@ static inline bool centry_is_numeric(const struct centry *centry)
     return centry->type <= TYPE_BOOL || centry->type == TYPE_RSMAP;
 }
 
+/* Whether a request for it is an amount that a job has: not a time, nor a load value such as num_proc. */
+static inline bool centry_can_be_held(const struct centry *centry)
+{
+    return centry->consumable || centry->type == TYPE_MEMORY ||
+           (centry_is_numeric(centry) && centry->type != TYPE_TIME && !centry_is_builtin(centry->name));
+}
+
 /* Checks a value against the type. *ret gets the number, or 0 for a text. */
 int centry_measure(const struct centry *centry, const char *text, double *ret, struct error *err);
 /* Whether what is offered satisfies a request under the entry's relation. */

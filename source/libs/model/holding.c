@@ -4,8 +4,6 @@
 #include "model/codecs.h"
 #include "model/implicit.h"
 
-#include <limits.h>
-
 /* clang-format off */
 MESSAGE(holding,
     MEMBER(1, struct holding, resource,   codec_string),
@@ -29,12 +27,13 @@ const char *const memory_resources[MEMORY_RESOURCE_COUNT] = { ANY_MEMORY, MEMORY
 
 static const char *find_memory(const struct holding *holdings, size_t count)
 {
-    unsigned best = UINT_MAX;
-    for (const struct holding *holding = holdings; holding < holdings + count; holding++)
-        for (unsigned i = 0; i < MEMORY_RESOURCE_COUNT; i++)
-            if (streq(holding->resource, memory_resources[i]))
-                best = MIN(best, memory_rank(i, holding->kept > 0));
-    return best == UINT_MAX ? NULL : memory_resources[best % MEMORY_RESOURCE_COUNT];
+    struct memory_choice best = { 0 };
+    for (const struct holding *own = holdings; own < holdings + count; own++)
+        for (uint32_t i = 0; i < MEMORY_RESOURCE_COUNT; i++)
+            if (*own->resource == *memory_resources[i] && streq(own->resource, memory_resources[i]))
+                memory_consider(&best, (struct memory_choice){ i + 1, own->booked + own->kept > 0,
+                                                               own->booked + own->requested + own->kept });
+    return best.number ? memory_resources[best.number - 1] : NULL;
 }
 
 static money holding_cost(const struct holding *holding, const struct price *price, struct span span,

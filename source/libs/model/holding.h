@@ -23,13 +23,23 @@ struct suspended_time {
 DECLARE_OBJECT(suspended_time)
 extern const struct codec codec_suspended_times;
 
-/* The resources by which a job can ask for memory. If it has several, the first counts. */
+/* The resources by which a job can ask for memory. */
 #define MEMORY_RESOURCE_COUNT 8
 extern const char *const memory_resources[MEMORY_RESOURCE_COUNT];
-/* Of those in one place, the lowest is priced as ANY_MEMORY. An exclusive job pays for what it keeps. */
-static inline unsigned memory_rank(unsigned place_in_list, bool is_kept)
+
+/* Which of them is a job's memory in one place: the largest that is booked, or else the largest. Start it zeroed. */
+struct memory_choice {
+    uint32_t number; /* in memory_resources, counted from 1; 0 for none */
+    bool is_booked;
+    double amount;
+};
+
+static inline void memory_consider(struct memory_choice *best, struct memory_choice one)
 {
-    return place_in_list + (is_kept ? 0 : MEMORY_RESOURCE_COUNT);
+    if (one.amount > 0 && (one.is_booked != best->is_booked ? one.is_booked
+                           : one.amount != best->amount     ? one.amount > best->amount
+                                                            : one.number < best->number))
+        *best = one;
 }
 
 /* A stretch of time in whole seconds, without its end. */

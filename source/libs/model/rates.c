@@ -45,6 +45,18 @@ uint32_t rates_line_of(const struct rates *rates, uint32_t resource)
     return 0;
 }
 
+uint32_t rates_line_of_group(const struct rates *rates, const char *group)
+{
+    EACH (struct rate, rate, &rates->lines) {
+        bool is_named = strv_contains(&rate->hosts, group);
+        EACH (char, queue, &rate->queues)
+            is_named |= streq(text_after(strchrnul(queue, '@'), "@"), group);
+        if (is_named)
+            return rate->line;
+    }
+    return 0;
+}
+
 uint32_t rates_next_change(const struct rates *rates, uint32_t time)
 {
     uint32_t next = UINT32_MAX;
@@ -75,6 +87,8 @@ static struct price *work_out(const struct price_lists *lists, const char *queue
     EACH (struct rate, rate, &lists->rates->lines) {
         struct price *price = &prices[rate->resource];
         int own = closeness(lists->catalog, rate, queue, host);
+        if (own >= 0 && !rate->has_matched)
+            rate->has_matched = true;
         if (own < closest[rate->resource])
             continue;
         closest[rate->resource] = own;

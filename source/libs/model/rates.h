@@ -14,6 +14,7 @@ struct rate {
     double billionths;
     uint32_t from;             /* in seconds; 0 for always */
     struct strv queues, hosts; /* patterns; none for all */
+    _Atomic bool has_matched;  /* any instance whose prices were asked for */
 };
 
 struct rates {
@@ -34,6 +35,8 @@ void rates_free(struct rates *rates);
 int rates_check_groups(const struct rates *rates, const struct catalog *catalog, struct error *err);
 /* The first line for the resource at that place in rates->resources. */
 uint32_t rates_line_of(const struct rates *rates, uint32_t resource);
+/* And one that names the host group, or 0. */
+uint32_t rates_line_of_group(const struct rates *rates, const char *group);
 /* The first time after this one from which a line holds, or UINT32_MAX. */
 uint32_t rates_next_change(const struct rates *rates, uint32_t time);
 

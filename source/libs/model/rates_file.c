@@ -207,7 +207,7 @@ static int find_resource(const struct reader *reader, const char *given, uint32_
                                                                       : given;
     if (centry_check_name(name, &(struct error){ 0 }) < 0 || isdigit((unsigned char)*name))
         return error_set(err, -EINVAL, "\"%.100s\" is not the name of a resource", given);
-    if (centry && (!centry_is_numeric(centry) || (centry->type == TYPE_TIME && !centry->consumable)))
+    if (centry && !centry_can_be_held(centry))
         return error_set(err, -EINVAL, "\"%s\" is no amount that a job holds, and so can have no price", given);
     strv_add(names, name);
     for (*ret = 0; !streq(names->items[*ret], name);)

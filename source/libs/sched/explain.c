@@ -113,7 +113,10 @@ static void explain(struct sched *sched, struct category *category, const struct
     uint32_t first = why->count;
     if (memo_recall(sched, key, why))
         return;
-    if (outlook->view != VIEW_NOW || !find_short_budget(sched, category, why)) {
+    const char *budget = outlook->view == VIEW_NOW ? find_short_budget(sched, category, NULL) : NULL;
+    if (budget) {
+        reasons_add(why, WAIT_BUDGET, "%s", budget);
+    } else {
         explain_together(sched, category, *outlook, WAIT_TOO_FEW_TOGETHER, why);
         explain_instances(sched, category, outlook, with_closed, why);
         reasons_of_pes(sched, category, *outlook, false, why);

@@ -1,6 +1,7 @@
 #include "sched/funds.h"
 
 #include "sched/granted.h"
+#include "sched/pool.h"
 
 struct funds funds_of(const struct sched *sched, const struct category *category)
 {
@@ -9,9 +10,15 @@ struct funds funds_of(const struct sched *sched, const struct category *category
                     : (struct funds){ 0 };
 }
 
-static double limit_in(const struct category *category, const struct instance *instance)
+/* An advance reservation ends its jobs too. No limit is so short that a job would be free. */
+static double limit_in(const struct sched *sched, const struct category *category, const struct instance *instance)
 {
-    return MIN(category->hard_seconds, instance->values->hard[LIMIT_RT].value);
+    const struct advance *advance = advance_find(sched, category->request.reservation);
+    double limit = MIN(category->hard_seconds, instance->values->hard[LIMIT_RT].value);
+    if (advance)
+        limit = MIN(limit,
+                    floor(usec_to_seconds(advance->reservation->end_usec)) - floor(usec_to_seconds(sched->now_usec)));
+    return MAX(1, limit);
 }
 
 /* Without a limit, that of one second: it only tells whether the job is free. */
@@ -20,7 +27,7 @@ static money cost_of(const struct sched *sched, const struct category *category,
     struct buf *list = &((struct sched *)sched)->holdings;
     struct price_lists *lists = sched->treasury->prices;
     uint32_t now = (uint32_t)(sched->now_usec / USEC_PER_SEC);
-    double limit = limit_in(category, share->instance);
+    double limit = limit_in(sched, category, share->instance);
     list->size = 0;
     share_list_holdings(sched, category, share, NULL, list);
     return holdings_cost(
@@ -31,7 +38,7 @@ static money cost_of(const struct sched *sched, const struct category *category,
 
 money funds_claim(struct sched *sched, const struct category *category, const struct share *share)
 {
-    return funds_of(sched, category).is_known && isfinite(limit_in(category, share->instance))
+    return funds_of(sched, category).is_known && isfinite(limit_in(sched, category, share->instance))
                ? cost_of(sched, category, share)
                : 0;
 }
@@ -40,7 +47,7 @@ money funds_claim(struct sched *sched, const struct category *category, const st
 static uint32_t slots_covered(const struct sched *sched, const struct category *category, struct share share,
                               money left)
 {
-    bool is_endless = isinf(limit_in(category, share.instance));
+    bool is_endless = isinf(limit_in(sched, category, share.instance));
     if (is_endless && left > 0)
         return UNLIMITED;
     share.slots = 1;
@@ -74,6 +81,6 @@ money funds_needed(const struct sched *sched, const struct category *category, c
 {
     uint32_t slots = category->slot_range.count ? MAX(1, ranges_hull(&category->slot_range).first) : 1;
     struct share share = { (struct instance *)instance, slots, true, true, .first_slave = slots > 1 };
-    *ret_has_limit = isfinite(limit_in(category, instance));
+    *ret_has_limit = isfinite(limit_in(sched, category, instance));
     return cost_of(sched, category, &share) * MAX(1, category->request.together);
 }

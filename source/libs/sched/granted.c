@@ -73,7 +73,7 @@ static bool is_taken(const struct sched *sched, const struct want *want, const s
 static double requested_amount(const struct want *want, const struct share *share)
 {
     const struct centry *centry = want->resource->centry;
-    if (centry->consumable || !centry_is_numeric(centry) || centry->type == TYPE_TIME || !isfinite(want->value.number))
+    if (centry->consumable || !centry_can_be_held(centry) || !isfinite(want->value.number))
         return 0;
     bool of_master = share->is_master && want_is_for(want, share),
          of_others = centry->type == TYPE_MEMORY && want_is_for(want, &(struct share){ .is_spared = share->is_spared });

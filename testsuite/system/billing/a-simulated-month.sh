@@ -37,8 +37,8 @@ for ((step = -4; step < 62; step++)); do
     40) quietly qconf -aattr queue hostlist sim11,sim12 sim.q ;;
   esac
 done
-check 'the budget has held jobs back, and is not overdrawn' 'qstat -why -g c | grep "budget capped" && (($(budget_figure capped left | cut -d. -f1) >= 0))'
-check 'it agrees with qacct' "holds \"150 < t['cost'] == \$(budget_figure capped spent) <= 200\" -report -P capped -b 202403010000"
+check 'the budget has held jobs back' 'qstat -why -g c | grep "budget capped"'
+check 'it agrees with qacct, and is kept but for rounding' "holds \"150 < t['cost'] == \$(budget_figure capped spent) <= 200.02\" -report -P capped -b 202403010000"
 leap $((march + 31 * 86400 + 7200))
 await '(($(budget_figure capped spent | cut -d. -f1) < 50 && $(budget_figure capped claimed | cut -d. -f1) > 0))'
 echo 'in April it begins anew'

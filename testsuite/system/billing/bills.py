@@ -25,7 +25,8 @@ ENDS = {"completed": (0, 0, None), "errors": (0, 3, None), "timeout": (37, 137, 
 def price(resource, queue, host, time):
     if resource == "slots":
         return Fraction("0.0111") if queue == "low.q" else Fraction("0.0373" if time >= RAISE else "0.0291")
-    return Fraction({"gpu": "2.4" if host == "node2" else "0.93", "vcs": "1.117", "h_vmem": "0.0031"}[resource])
+    return Fraction({"gpu": "2.4" if host == "node2" else "0.93", "vcs": "1.117", "h_vmem": "0.0031"}
+                    .get(resource, 0))
 
 
 def capacity(host, time):
@@ -37,6 +38,7 @@ def make_places(draw, start, end):
     for host in draw.sample(HOSTS, draw.choice([1, 1, 1, 2, 3])):
         slots, change = draw.choice([1, 1, 2, 8]), draw.randint(start, end)
         resources = [{"name": "h_vmem", "booked": slots * draw.choice([0.5, 2, 3.25])}] * (draw.random() < 0.7)
+        resources += [{"name": "mem_free", "requested": 99}, {"name": "m_mem_free", "booked": 0.25}] * bool(resources)
         resources += [{"name": "gpu", "booked": slots}] * (draw.random() < 0.2)
         resources += [{"name": "slots", "kept": 32 - slots}] * (draw.random() < 0.1)
         resources += [{"name": "vcs", "booked": 3, "until": change * 10 ** 6},
@@ -56,12 +58,14 @@ def records(seed, count):
         eligible = start - draw.randrange(120)
         record = dict.fromkeys(classic.FIELDS, 0)
         record.update(
-            qname=places[0]["qname"], hostname=places[0]["hostname"], group="lab", owner=draw.choice(classic.OWNERS[:4]),
-            job_name="work", job_number=number, account="sge", submission_time=eligible - draw.randrange(8),
-            start_time=start, end_time=end, failed=ENDS[outcome][0], exit_status=ENDS[outcome][1], ru_wallclock=end - start,
+            qname=places[0]["qname"], hostname=places[0]["hostname"], owner=draw.choice(classic.OWNERS[:4]),
+            group="lab", job_name="work", job_number=number, account="sge", start_time=start, end_time=end,
+            submission_time=eligible - draw.randrange(8), failed=ENDS[outcome][0], exit_status=ENDS[outcome][1],
+            ru_wallclock=end - start,
             project=draw.choice(["NONE", "ocean", "genome"]), department="physics", slots=slots, pe_taskid="NONE",
             granted_pe="mpi" if slots > 1 else "NONE", category="NONE", maxvmem=1 << 40, ru_maxrss=1024,
-            cpu=draw.randrange(9 * (end - start) * slots) / 8, outcome=outcome, peak=draw.randrange(1 << 20, 1 << 32))
+            cpu=draw.randrange(9 * (end - start) * slots) / 8, outcome=outcome, eligible=eligible,
+            peak=draw.randrange(1 << 20, 1 << 32))
         record["own"] = {
             "granted": places, "run_id": number, "eligible_time": eligible * 10 ** 6, "end_reason": ENDS[outcome][2],
             "deleted_by": "root" if outcome == "deleted" else None,
@@ -81,7 +85,8 @@ def write(all_records, directory):
             print(classic.line(record, "classic"), file=plain)
             print(json.dumps(whole), file=beside)
     (folder / "capacity").write_text("".join(
-        f"{time} {host} slots={capacity(host, time)} all.q@=64 low.q@=64\n" for time in (FIRST, GROWTH) for host in HOSTS))
+        f"{time} {host} slots={capacity(host, time)} all.q@=64 low.q@=64\n"
+        for time in (FIRST, GROWTH) for host in HOSTS))
     (folder / "rates").write_text(
         f"slots 0.0291\nslots 0.0111 queues=low.q\nslots 0.0373 from={datetime.datetime.fromtimestamp(RAISE):%FT%T}\n"
         "gpu 2.4 hosts=node2\ngpu 0.93\nvcs 1.117\nmemory 0.0031\n")
@@ -123,7 +128,8 @@ def amounts(record, place, time):
 def offered(key, begin, end, hosts):
     if "month" in key:
         first = datetime.datetime.strptime(key["month"], "%Y-%m")
-        begin, end = max(begin, first.timestamp()), min(end, (first + datetime.timedelta(32)).replace(day=1).timestamp())
+        following = (first + datetime.timedelta(32)).replace(day=1)
+        begin, end = max(begin, first.timestamp()), min(end, following.timestamp())
     spans = (max(begin, FIRST), min(end, GROWTH)), (max(begin, GROWTH), end)
     return sum(capacity(host, start) * max(0, stop - start) / 3600 for start, stop in spans for host in hosts
                if key.get("host", host) == host)
@@ -141,8 +147,8 @@ def figures(row, started, capacity_hours):
         "time_eff": percent(sum(record["ru_wallclock"] for record in limited),
                             sum(record["own"]["limits"]["h_rt"] for record in limited))}
     result |= {name: sum(record["outcome"] == name for record in started) for name in ENDS}
-    for name, since in ("wait", lambda r: r["submission_time"]), ("eligible_wait", lambda r: r["own"]["eligible_time"] // 10 ** 6):
-        waits = sorted(record["start_time"] - since(record) for record in started)
+    for name, since in ("wait", "submission_time"), ("eligible_wait", "eligible"):
+        waits = sorted(record["start_time"] - record[since] for record in started)
         for rank, level in ("p50", 50), ("p90", 90), ("p99", 99), ("max", 100):
             result[f"{name}_{rank}"] = waits[math.ceil(len(waits) * level / 100) - 1] if waits else None
     return result
@@ -170,7 +176,7 @@ def report(all_records, keys, begin, end, only=None):
         is_rounded_once = {"owner", "project", "month"} == set(keys) and key and begin < FIRST
         wrong += [f"column {name}" for name in got[key].keys() ^ expected.keys()]
         wrong += [f"{key} {name}: {got[key][name]} is not {value and float(value)}" for name, value in expected.items()
-                  if (got[key][name] is None) != (value is None) or value is not None and abs(got[key][name] - value) > (
+                  if (got[key][name] is None) != (value is None) or abs((got[key][name] or 0) - (value or 0)) > (
                       1e-3 if name != "cost" else 0.00501 if is_rounded_once else 0.1)]
     if sum(round(100 * row["cost"]) for row in document["report"]) != round(100 * document["total"]["cost"]):
         wrong.append("the rows do not add up")

@@ -4,8 +4,9 @@ source "${BASH_SOURCE[0]%/*}/billing.bash"
 write_shared_wait_script
 file mailer <<'END'
 #!/bin/sh
-echo "$*" >>/tmp/letters
+echo "$*" >>/srv/lab/letters
 END
+install -m 666 /dev/null /srv/lab/letters
 set_conf mailer "$PWD/mailer"
 add_project ocean
 why() { MASK='/budget/!d; s/and [0-9.]+ is left/and N is left/' run qstat -why "$1"; }
@@ -16,7 +17,7 @@ echo '== the object'
 printf 'name ocean\nprojects ocean\nusers NONE\namount 10000\nperiod year\nmail pi@example.org\n' >ocean
 run qconf -Abudget ocean
 run qconf -sbudget ocean
-for change in 'amount 1,000' 'amount -5' 'period week' 'projects nosuch' 'users @nosuch' 'users {*}' 'mail -oQ'; do
+for change in 'amount 1,000' 'amount -5' 'period week' 'projects nosuch' 'users @nosuch' 'users {*}' 'users @defaultdepartment' 'mail -oQ'; do
   cp ocean bad && set_keys bad "${change% *}" "${change#* }"
   echo "$change: $(qconf -Mbudget bad 2>&1 | tail -n 1)"
 done
@@ -73,14 +74,27 @@ echo '== a job without a limit, and the mail'
 quietly qconf -mattr budget amount "$(($(budget_figure ocean spent | cut -d. -f1) + 6))" ocean
 alice qsub -P ocean wait.sh >/dev/null
 await_state 9 r
-await 'grep 100% /tmp/letters'
+await 'grep 100% /srv/lab/letters'
 alice qsub -P ocean wait.sh >/dev/null
 crash_and_restart_qmaster
 considered
 why 10
 run states 9
-run cat /tmp/letters
+run cat /srv/lab/letters
 check 'others are not held back, nor shown it' 'bob qsub -sync y -o /dev/null -j y -b y true && add_budget own 5 users alice &&
   ! bob qquota -budget | grep ^own && alice qquota -budget | grep ^own'
 quietly qconf -dbudget ocean,own
 await_state 10 r
+
+echo '== imported records, host groups and a limit of 0'
+printf 'group_name @dear\nhostlist node2\n' >group && quietly qconf -Ahgrp group
+printf 'slots 3600\nslots 7200 hosts=@dear\n' >"$common/rates"
+add_budget carols 50 users carol period none
+before=$(budget_figure carols spent)
+run qconf -dhgrp @dear
+awk -F: -v OFS=: '{ $2 = "node1"; $4 = "carol"; $6 = 999; $10 = $11 - 100; print; exit }' <(grep -v '^#' "$common/accounting") >foreign
+quietly qconf -Aacct foreign
+check 'they count at once' "awk \"BEGIN { exit !(\$(budget_figure carols spent) == $before + 100) }\""
+job=$(carol qsub -terse -notify -l h_rt=0 wait.sh)
+await_gone "$(bob qsub -terse -p -1023 -o /dev/null -j y -b y true)"
+run states "$job"

@@ -59,9 +59,25 @@ check 'suspended time is free of slots' "holds \"t['suspended_hours'] > 0.001 an
 check 'but not of cards' "holds \"abs(t['cost'] - 3600 * t['slot_hours']) < 0.01\" -report -j 3 -rates cards"
 check 'the hold is no part of the eligible wait' "holds \"t['wait_max'] - t['eligible_wait_max'] >= 3\" -report -j 3 -columns all"
 
+echo '== a job that works on while it should be suspended'
+file busy.sh <<'END'
+#!/bin/sh
+#$ -cwd -j y -o /dev/null
+echo $$ >busy.pid
+until [ -e release.4 ]; do :; done
+END
+alice qsub -N woken -l h=node1 busy.sh >/dev/null
+await 'test -s busy.pid'
+quietly qmod -sj 4
+await "holds \"t['suspended_hours'] > 0\" -report -j 4 -columns suspended_hours"
+on_host node1 kill -CONT "$(cat busy.pid)"
+await "holds \"t['cpu_hours'] * 3600 > 3\" -report -j 4"
+finish 4
+check 'pays for its CPU time' "holds \"t['cost'] >= int(t['cpu_hours'] * 3600) >= 3\" -report -j 4 -rates slots"
+
 echo '== without the JSON, records are judged'
 mv "$common/accounting.jsonl" elsewhere
-check 'by the present complexes' "holds \"d['judged_records'] == 3 and near(r['wide']['gpu_hours'] * 6, r['wide']['slot_hours']) and \
+check 'by the present complexes' "holds \"d['judged_records'] == 4 and near(r['wide']['gpu_hours'] * 6, r['wide']['slot_hours']) and \
   near(r['alone']['exclusive_hours'], 3 * r['alone']['slot_hours'])\" -report name -columns +exclusive_hours"
 quietly qconf -km
 await '! qconf -sh'

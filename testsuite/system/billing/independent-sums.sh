@@ -34,9 +34,9 @@ same() { qacct -ended -report month,project -columns all -fmt csv 2>said | cmp -
 (cd "$common" && head -n 300 accounting | gzip >accounting.2.gz && sed -n 301,600p accounting >accounting-20240401 && sed -i 1,600d accounting &&
   head -n 450 accounting.jsonl | gzip >accounting.jsonl.1.gz && sed -i 1,450d accounting.jsonl)
 check 'the two kinds were rotated at different times' 'same && cmp said usual'
-(cd "$common" && zcat accounting.2.gz | head -n 200 >accounting.1 && gzip <accounting >accounting.old.gz && cp accounting accounting.bak)
+(cd "$common" && zcat accounting.2.gz | sed -n 100,200p >accounting.1 && gzip <accounting >accounting.old.gz && cp accounting accounting.bak)
 check 'a copy counts once' same
-run head -n 1 said
+run head -n 2 said
 rm "$common"/accounting.{1,old.gz,bak}
 sed -i '1s/:ocean:/:moved:/; 1s/:genome:/:moved:/; 1s/:NONE:physics/:moved:physics/; 2d' "$common/accounting"
 check 'the classic file is the authority' "holds \"r['moved']['jobs'] == 1 and t['jobs'] == 899 and d['judged_records'] == 0 and \
@@ -46,10 +46,12 @@ run qacct -report
 
 echo '== bad rates and options'
 rm "$common"/accounting-*
-for line in 'slots' 'slots -1' 'slots 1,250' 'slotz 1' 'arch 1' 'slots 1 EUR' 'slots 1 from=01/02/2024' 'slots 1 hosts=@nosuch' 'gpu 2'; do
+for line in 'slots' 'slots -1' 'slots 1,250' 'slotz 1' 'arch 1' 'cpu 1' 'slots 1 EUR' 'slots 1 from=01/02/2024' 'slots 1 hosts=@nosuch' 'gpu 2'; do
   printf 'gpu 1\n%s\n' "$line" >rates
   qacct -ended -report -rates rates 2>&1
 done
+printf 'slots 1 queues=lwo.q\n' >rates
+qacct -ended -report -rates rates | tail -n 1
 for words in '-report -columns nosuch' '-report -columns nosuch_hours' '-columns jobs' '-statement host -o x' '-statement owner' \
   '-statement owner -o a -o b' '-report -rates nosuch'; do
   # shellcheck disable=SC2086

@@ -52,7 +52,7 @@ static void mail_about_budget(struct master *master, const struct budget_row *ro
     log_milestone("%s", body.data);
     buf_printf(&body,
                ".\nRunning jobs have claimed %s more. They go on; a job that the budget does not cover waits.\n"
-               "qquota -budget shows the present figures.",
+               "qquota -budget shows the present figures.\n",
                cents_format((int64_t)row->claimed).text);
     if (budget->mail.count)
         mail_plain(master->mailbox, master_config(master), &budget->mail, subject, body.data);

@@ -15,7 +15,7 @@ struct recount {
     struct master *master;
     struct worker *worker;
     char *rates_path, *accounting_path, *capacity_path;
-    bool is_due, is_counting;
+    bool is_due, awaits_commit, is_counting;
     uint64_t looked_usec, began_usec, rests_until_usec; /* of the uptime */
     struct buf later;                                   /* the records that the files did not have when it began */
     char *failure, *logged;
@@ -52,14 +52,14 @@ static bool has_budgets(const struct master *master)
 void spending_doubt(struct master *master)
 {
     if (master->recount)
-        master->recount->is_due = true;
+        master->recount->is_due = master->recount->awaits_commit = true;
 }
 
 void spending_observe(struct master *master, const struct core_event *event)
 {
     enum kind kind = event->kind == CORE_OBJECT_CHANGED ? event->object_kind : KIND_NONE;
-    if (kind == KIND_BUDGET || kind == KIND_COMPLEX || kind == KIND_HOSTGROUP)
-        spending_doubt(master);
+    if (master->recount && (kind == KIND_BUDGET || kind == KIND_COMPLEX || kind == KIND_HOSTGROUP))
+        master->recount->is_due = true;
 }
 
 void spending_note_record(struct master *master, const struct buf *line)
@@ -119,7 +119,9 @@ static void count(void *chore)
                       ? tally_count(&recount->tally, recount->accounting_path, recount->capacity_path, &recount->err)
                       : 0;
     if (recount->rc == 0 && recount->rates_rc == 0)
-        recount->rates_rc = acct_judge_check_rates(&recount->tally.judge, &recount->err);
+        recount->rates_rc = acct_judge_check_rates(&recount->tally.judge, &recount->err) < 0
+                                ? -ENOENT
+                                : acct_judge_check_places(&recount->tally.judge, &recount->err);
 }
 
 static void tell_of_problem(struct recount *recount)
@@ -171,6 +173,11 @@ static void copy_catalog(const struct catalog *catalog, struct catalog *ret)
 void spending_turn(struct master *master)
 {
     struct recount *recount = has_budgets(master) ? recount_of(master) : NULL;
+    if (recount && recount->awaits_commit) {
+        recount->awaits_commit = false;
+        store_confirm(master);
+        return;
+    }
     const struct buf *unwritten = recount && recount->is_due ? store_unwritten_json(master) : NULL;
     if (!unwritten || monotonic_usec() < recount->rests_until_usec)
         return;

@@ -5,7 +5,7 @@
 #include "master.h"
 
 void spending_observe(struct master *master, const struct core_event *event);
-/* The files have got records that the core does not know. */
+/* The next commit gives the files records that the core does not know. */
 void spending_doubt(struct master *master);
 /* For each line of JSON that goes to the files. */
 void spending_note_record(struct master *master, const struct buf *line);

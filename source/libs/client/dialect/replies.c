@@ -319,5 +319,8 @@ const char *const reply_wordings[REPLY_CODE_END] = {
     [REPLY_NO_REBOOT_TO_CANCEL] = "Host \"{1}\" has no reboot to cancel",
     [REPLY_REBOOT_TOO_LATE] = "denied: \"{1}\" has been told to reboot; -f opens it all the same",
     [REPLY_REBOOT_CANCELLED] = "{1}@{2} cancelled the reboot of \"{3}\"",
+
+    [REPLY_USER_IS_USERSET] = "warning: \"{1}\" counts as a user's name; the userset is \"@{1}\"",
+    [REPLY_GROUP_HAS_RATES] = "denied: \"{1}\" is still referenced in line {2} of the rates",
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */
