@@ -1,10 +1,11 @@
-/* The small languages: ranges, sizes, durations, dates and wildcard expressions. */
+/* The small languages: ranges, sizes, durations, dates, wildcard expressions and rates. */
 #include "fuzz.h"
 
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/pattern.h"
 #include "base/range.h"
+#include "model/rates.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -32,5 +33,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     pattern_match(text, "all.q@node1");
     pattern_match_nocase(text, "ALL.Q");
     text_append_printable(&out, text);
+    AUTO(rates_free) struct rates rates = { 0 };
+    out.size = 0;
+    buf_append(&out, data, size);
+    rates_parse("rates", &out, NULL, &rates, &err);
     return 0;
 }

@@ -191,6 +191,20 @@ TEST(a_budget_tells_of_each_mark_once_in_a_period_and_lets_free_jobs_run)
     cluster_close();
 }
 
+TEST(a_new_month_counts_before_the_next_tick)
+{
+    open_with_budget(100, "period month");
+    uint32_t april = period_around(PERIOD_OF_MONTH, (uint32_t)cluster.now).until;
+    cluster.now = april - 2;
+    pass(1);
+    qsub(people, 90, "-l h_rt=91");
+    cluster.now = april + 100;
+    core_set_time(cluster.core, cluster.now * USEC_PER_SEC, cluster.now * USEC_PER_SEC);
+    settle();
+    CU_ASSERT(!cluster.first[qsub(people, 20, "-l h_rt=20")] && cluster.first[qsub(people, 9, "-l h_rt=10")]);
+    cluster_close();
+}
+
 TEST(each_task_of_an_array_is_eligible_from_its_own_release)
 {
     cluster_open("n1", 4);

@@ -63,7 +63,7 @@ int acct_judge_check_rates(const struct acct_judge *judge, struct error *err)
 
 int acct_judge_check_places(const struct acct_judge *judge, struct error *err)
 {
-    if (!judge->rates || !judge->rates->has_places || !judge->capacity->since)
+    if (!judge->rates || !judge->rates->has_places)
         return 0;
     AUTO(price_lists_clear) struct price_lists lists = { judge->rates, judge->catalog };
     MAP_EACH (const struct host_capacity, host, &judge->capacity->hosts) {
@@ -76,9 +76,9 @@ int acct_judge_check_places(const struct acct_judge *judge, struct error *err)
         }
     }
     EACH (struct rate, rate, &judge->rates->lines)
-        if (!rate->has_matched)
-            return error_set(err, -ENOENT, "%s: line %u holds for no queue instance that the cluster has had",
-                             judge->rates->path, rate->line);
+        if (!rate->has_matched && (rate->queues.count || rate->hosts.count))
+            return error_set(err, -ENOENT, "%s: line %u holds for no queue instance %s", judge->rates->path, rate->line,
+                             judge->capacity->since ? "that the cluster has had" : "of these records");
     return 0;
 }
 

@@ -94,12 +94,17 @@ static void add_up_all(struct core *core)
             add_payer(purse, payer);
 }
 
+static bool has_left_reckoned_time(const struct core *core)
+{
+    return now_of(core) < core->costs->reckoned.from || now_of(core) >= core->costs->reckoned.until;
+}
+
 /* Brings the runs' costs up to now. */
 static void accrue(struct core *core)
 {
     struct costs *costs = core->costs;
     uint32_t now = now_of(core);
-    if (now < costs->reckoned.from || now >= costs->reckoned.until) {
+    if (has_left_reckoned_time(core)) {
         costs->month = period_around(PERIOD_OF_MONTH, now);
         costs->reckoned = (struct span){ now, MIN(costs->month.until, rates_next_change(&costs->rates, now)) };
         add_up_all(core);
@@ -269,6 +274,12 @@ static void tell_of_marks(struct core *core, struct purse *purse)
         struct spool_key key = key_of(purse->budget->name);
         record_put(core, &key, &budget_mail_type, told);
     }
+}
+
+void budgets_follow_clock(struct core *core)
+{
+    if (costs_are_kept(core) && has_left_reckoned_time(core))
+        accrue(core);
 }
 
 void budgets_tick(struct core *core)

@@ -130,6 +130,7 @@ void core_set_time(struct core *core, uint64_t now_usec, uint64_t uptime_usec)
 {
     core->now_usec = now_usec;
     core->uptime_usec = uptime_usec;
+    budgets_follow_clock(core);
 }
 
 static int counters_read(UNUSED const struct spool_key *key, const void *data, size_t size, void *core,

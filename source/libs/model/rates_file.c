@@ -38,7 +38,7 @@ static enum column column_named(const char *word)
     static const char *const names[] = {
         [COLUMN_RESOURCE] = "resource|name", [COLUMN_PRICE] = "price|rate|cost",
         [COLUMN_QUEUES] = "queue|queues",    [COLUMN_HOSTS] = "host|hosts",
-        [COLUMN_FROM] = "from|date|since",   [COLUMN_COMMENT] = "comment|comments|note|notes|unit|description",
+        [COLUMN_FROM] = "from|date|since",   [COLUMN_COMMENT] = "comment*|note|notes|remark*|unit|description",
     };
     for (enum column column = COLUMN_RESOURCE; column < ARRAY_SIZE(names); column++)
         if (pattern_match_nocase(names[column], word))

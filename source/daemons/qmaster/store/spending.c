@@ -119,9 +119,9 @@ static void count(void *chore)
                       ? tally_count(&recount->tally, recount->accounting_path, recount->capacity_path, &recount->err)
                       : 0;
     if (recount->rc == 0 && recount->rates_rc == 0)
-        recount->rates_rc = acct_judge_check_rates(&recount->tally.judge, &recount->err) < 0
-                                ? -ENOENT
-                                : acct_judge_check_places(&recount->tally.judge, &recount->err);
+        recount->rates_rc = acct_judge_check_rates(&recount->tally.judge, &recount->err);
+    if (recount->rc == 0 && recount->rates_rc == 0 && recount->tally.capacity.since)
+        recount->rates_rc = acct_judge_check_places(&recount->tally.judge, &recount->err);
 }
 
 static void tell_of_problem(struct recount *recount)
