@@ -191,6 +191,18 @@ TEST(a_budget_tells_of_each_mark_once_in_a_period_and_lets_free_jobs_run)
     cluster_close();
 }
 
+TEST(an_advance_reservation_is_the_limit_of_its_jobs)
+{
+    open_with_budget(250, "period none");
+    qrsub(5, 200, 4);
+    pass(10);
+    uint32_t first = qsub(people, 20, "-ar 1"), second = qsub(people, 20, "-ar 1");
+    CU_ASSERT(cluster.first[first] && !cluster.first[second] && standing().claimed > 12500);
+    pass(30);
+    CU_ASSERT(cluster.first[second] == cluster.first[first] + 20);
+    cluster_close();
+}
+
 TEST(a_new_month_counts_before_the_next_tick)
 {
     open_with_budget(100, "period month");
