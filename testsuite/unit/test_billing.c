@@ -101,7 +101,7 @@ static void observe(const struct core_event *event)
     if (event->kind == CORE_RUN_ORDERED && event->run->record.task < MOST_NOTED)
         eligible[event->run->record.task] = event->run->record.eligible;
     if (event->kind == CORE_RUN_ACCOUNTED)
-        spent_by_records += 100 * event->run->allocation->slots *
+        spent_by_records += 100L * event->run->allocation->slots *
                             (int64_t)((event->report->end_usec - event->report->start_usec) / USEC_PER_SEC);
 }
 
@@ -147,7 +147,7 @@ TEST(jobs_with_limits_never_overdraw_a_budget)
         }
         pass(core_totals(cluster.core).runs ? 600 : 0);
         CU_ASSERT(standing().claimed == 0 && (int64_t)standing().spent == spent_by_records &&
-                  spent_by_records > 50 * amount);
+                  spent_by_records > 50L * amount);
         put(KIND_BUDGET, "name cap\namount 1000000");
         pass(1500);
         CU_ASSERT(core_totals(cluster.core).jobs == 0);
@@ -228,6 +228,6 @@ TEST(each_task_of_an_array_is_eligible_from_its_own_release)
     qsub(people, 4, "-q later -t 1-4 -hold_jid_ad 1");
     pass(600);
     for (uint32_t task = 1; task <= 4; task++)
-        CU_ASSERT(eligible[task] == begin + 10 * task);
+        CU_ASSERT(eligible[task] == begin + 10UL * task);
     cluster_close();
 }

@@ -65,37 +65,37 @@ static double cost(UNUSED const struct report *report, const struct usage_row *r
 
 /* clang-format off */
 static const struct column known[] = {
-    { "jobs",                UNIT_COUNT,   count,             COUNT_AT(jobs),    "runs that started in the period" },
-    { "failed",              UNIT_COUNT,   count,             COUNT_AT(failed),  "those with a failed code or an exit status" },
-    { "slot_hours",          UNIT_HOURS,   hours,             SLOTS_HELD,        "slots, times the hours that they were held" },
-    { "gpu_hours",           UNIT_HOURS,   gpu_hours,         0,                 "the same for GPUs" },
-    { "cpu_hours",           UNIT_HOURS,   hours,             CPU_USED,          "CPU time" },
-    { "cpu_eff",             UNIT_PERCENT, cpu_efficiency,    0,                 "that, in percent of the slot-hours not spent suspended" },
-    { "mem_eff",             UNIT_PERCENT, memory_efficiency, 0,                 "peak resident memory, in percent of the request" },
-    { "wait_p50",            UNIT_SECONDS, whole_wait,        50,                "the median of the seconds from submission to start" },
-    { "wait_p90",            UNIT_SECONDS, whole_wait,        90,                "their 90th percentile" },
-    { "wait_p99",            UNIT_SECONDS, whole_wait,        99,                "their 99th percentile" },
-    { "wait_max",            UNIT_SECONDS, whole_wait,        100,               "the longest" },
-    { "running",             UNIT_COUNT,   count,             COUNT_AT(running), "runs that go on, and count up to now" },
-    { "cost",                UNIT_MONEY,   cost,              0,                 "by the rates" },
-    { "suspended_hours",     UNIT_HOURS,   hours,             SLOTS_SUSPENDED,   "the slot-hours that were spent suspended" },
-    { "exclusive_hours",     UNIT_HOURS,   hours,             SLOTS_KEPT,        "further slot-hours that exclusive jobs kept from others" },
-    { "wasted_hours",        UNIT_HOURS,   hours,             CPU_WASTED,        "core-hours that were held and not used" },
-    { "mem_requested_hours", UNIT_HOURS,   hours,             MEMORY_ASKED,      "GB-hours of memory that were requested" },
-    { "mem_used_hours",      UNIT_HOURS,   hours,             MEMORY_USED,       "GB-hours of peak resident memory" },
-    { "time_eff",            UNIT_PERCENT, time_efficiency,   0,                 "run time, in percent of h_rt" },
-    { "completed",           UNIT_COUNT,   outcome,           END_COMPLETED,     "runs that ended well" },
-    { "errors",              UNIT_COUNT,   outcome,           END_FAILED,        "runs that failed by themselves" },
-    { "timeout",             UNIT_COUNT,   outcome,           END_TIMEOUT,       "runs that reached a limit on time" },
-    { "out_of_memory",       UNIT_COUNT,   outcome,           END_MEMORY,        "runs that reached a limit on memory" },
-    { "deleted",             UNIT_COUNT,   outcome,           END_DELETED,       "runs that were deleted" },
-    { "lost",                UNIT_COUNT,   outcome,           END_LOST,          "runs that were lost with their host" },
-    { "preempted",           UNIT_COUNT,   outcome,           END_PREEMPTED,     "runs that were pre-empted or rescheduled" },
-    { "eligible_wait_p50",   UNIT_SECONDS, eligible_wait,     50,                "like wait_p50, without holds, dependencies and start times" },
-    { "eligible_wait_p90",   UNIT_SECONDS, eligible_wait,     90,                "the same for wait_p90" },
-    { "eligible_wait_p99",   UNIT_SECONDS, eligible_wait,     99,                "the same for wait_p99" },
-    { "eligible_wait_max",   UNIT_SECONDS, eligible_wait,     100,               "the same for wait_max" },
-    { "utilisation",         UNIT_PERCENT, utilisation_of,    SLOTS_RESOURCE,    "slots in use, in percent of those that the cluster had" },
+    { "jobs",                count,             COUNT_AT(jobs),    UNIT_COUNT,   "runs that started in the period" },
+    { "failed",              count,             COUNT_AT(failed),  UNIT_COUNT,   "those with a failed code or an exit status" },
+    { "slot_hours",          hours,             SLOTS_HELD,        UNIT_HOURS,   "slots, times the hours that they were held" },
+    { "gpu_hours",           gpu_hours,         0,                 UNIT_HOURS,   "the same for GPUs" },
+    { "cpu_hours",           hours,             CPU_USED,          UNIT_HOURS,   "CPU time" },
+    { "cpu_eff",             cpu_efficiency,    0,                 UNIT_PERCENT, "that, in percent of the slot-hours not spent suspended" },
+    { "mem_eff",             memory_efficiency, 0,                 UNIT_PERCENT, "peak resident memory, in percent of the request" },
+    { "wait_p50",            whole_wait,        50,                UNIT_SECONDS, "the median of the seconds from submission to start" },
+    { "wait_p90",            whole_wait,        90,                UNIT_SECONDS, "their 90th percentile" },
+    { "wait_p99",            whole_wait,        99,                UNIT_SECONDS, "their 99th percentile" },
+    { "wait_max",            whole_wait,        100,               UNIT_SECONDS, "the longest" },
+    { "running",             count,             COUNT_AT(running), UNIT_COUNT,   "runs that go on, and count up to now" },
+    { "cost",                cost,              0,                 UNIT_MONEY,   "by the rates" },
+    { "suspended_hours",     hours,             SLOTS_SUSPENDED,   UNIT_HOURS,   "the slot-hours that were spent suspended" },
+    { "exclusive_hours",     hours,             SLOTS_KEPT,        UNIT_HOURS,   "further slot-hours that exclusive jobs kept from others" },
+    { "wasted_hours",        hours,             CPU_WASTED,        UNIT_HOURS,   "core-hours that were held and not used" },
+    { "mem_requested_hours", hours,             MEMORY_ASKED,      UNIT_HOURS,   "GB-hours of memory that were requested" },
+    { "mem_used_hours",      hours,             MEMORY_USED,       UNIT_HOURS,   "GB-hours of peak resident memory" },
+    { "time_eff",            time_efficiency,   0,                 UNIT_PERCENT, "run time, in percent of h_rt" },
+    { "completed",           outcome,           END_COMPLETED,     UNIT_COUNT,   "runs that ended well" },
+    { "errors",              outcome,           END_FAILED,        UNIT_COUNT,   "runs that failed by themselves" },
+    { "timeout",             outcome,           END_TIMEOUT,       UNIT_COUNT,   "runs that reached a limit on time" },
+    { "out_of_memory",       outcome,           END_MEMORY,        UNIT_COUNT,   "runs that reached a limit on memory" },
+    { "deleted",             outcome,           END_DELETED,       UNIT_COUNT,   "runs that were deleted" },
+    { "lost",                outcome,           END_LOST,          UNIT_COUNT,   "runs that were lost with their host" },
+    { "preempted",           outcome,           END_PREEMPTED,     UNIT_COUNT,   "runs that were pre-empted or rescheduled" },
+    { "eligible_wait_p50",   eligible_wait,     50,                UNIT_SECONDS, "like wait_p50, without holds, dependencies and start times" },
+    { "eligible_wait_p90",   eligible_wait,     90,                UNIT_SECONDS, "the same for wait_p90" },
+    { "eligible_wait_p99",   eligible_wait,     99,                UNIT_SECONDS, "the same for wait_p99" },
+    { "eligible_wait_max",   eligible_wait,     100,               UNIT_SECONDS, "the same for wait_max" },
+    { "utilisation",         utilisation_of,    SLOTS_RESOURCE,    UNIT_PERCENT, "slots in use, in percent of those that the cluster had" },
 };
 /* clang-format on */
 
@@ -141,8 +141,8 @@ static int name_resource(struct report *report, const char *name, struct column 
     int resource = acct_judge_add(&report->judge, centry ? centry->name : given);
     if (resource < 0)
         return error_set(err, -E2BIG, "error: a report takes at most %d resources", MOST_RESOURCES);
-    *ret = (struct column){ NULL, of_hours ? UNIT_HOURS : UNIT_PERCENT, of_hours ? hours_held : utilisation_of,
-                            (uint32_t)resource };
+    *ret = (struct column){ NULL, of_hours ? hours_held : utilisation_of, (uint32_t)resource,
+                            of_hours ? UNIT_HOURS : UNIT_PERCENT };
     return 0;
 }
 

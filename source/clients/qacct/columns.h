@@ -7,10 +7,10 @@ enum unit { UNIT_COUNT, UNIT_HOURS, UNIT_PERCENT, UNIT_SECONDS, UNIT_MONEY };
 
 struct column {
     char *name;
-    enum unit unit;
     /* NAN for none. */
     double (*value)(const struct report *report, const struct usage_row *row, uint32_t parameter);
     uint32_t parameter;
+    enum unit unit;
     const char *help;
 };
 

@@ -19,12 +19,12 @@ struct live_run {
 };
 
 struct gathering {
-    struct report *report;
-    struct buf live_text;
-    struct map live; /* by run id */
     struct {
         _Alignas(128) _Atomic uint64_t count;
     } judged[COUNTERS];
+    struct report *report;
+    struct buf live_text;
+    struct map live; /* by run id */
     /* Under -state a task counts if its job's run does, which may come later. */
     pthread_mutex_t lock;
     struct vec tasks;   /* of struct acct_line */
@@ -173,7 +173,7 @@ static void take_notes(struct report *report, const struct acct_join *join)
 
 int gather(struct settings *settings, struct report *report, struct acct_scan *scan, struct error *err)
 {
-    struct gathering own = { report, .lock = PTHREAD_MUTEX_INITIALIZER };
+    struct gathering own = { .report = report, .lock = PTHREAD_MUTEX_INITIALIZER };
     AUTO(acct_files_free) struct acct_files files = { 0 };
     AUTO(acct_join_free) struct acct_join join = { scan, &files };
     struct acct_worker worker = { 0 };

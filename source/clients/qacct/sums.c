@@ -117,12 +117,12 @@ static uint32_t seconds_shared(struct span one, struct span other)
 static void add_stretch(const struct report *report, const struct run_place *place, const struct stretch *stretch,
                         struct span span, __int128 *amounts)
 {
-    int64_t sign = stretch->is_idle ? -1 : 1, seconds = seconds_shared(stretch->span, span);
+    int64_t seconds = seconds_shared(stretch->span, span), net_seconds = stretch->is_idle ? -seconds : seconds;
     __int128 amount = to_whole(stretch->amount * BILLION),
              kept = stretch->kept > 0 ? to_whole(stretch->kept * BILLION) : 0;
     if (stretch->resource == SLOTS_RESOURCE) {
         amounts[stretch->is_idle ? SLOTS_SUSPENDED : SLOTS_HELD] += amount * seconds;
-        amounts[SLOTS_KEPT] += kept * (sign * seconds);
+        amounts[SLOTS_KEPT] += kept * net_seconds;
     }
     if (report->held_at[stretch->resource] && !stretch->is_idle)
         amounts[report->held_at[stretch->resource]] += amount * seconds;
@@ -131,14 +131,14 @@ static void add_stretch(const struct report *report, const struct run_place *pla
     if (report->in_use_at[stretch->resource]) {
         struct span known = { MAX(span.from, report->known.from), MIN(span.until, report->known.until) };
         amounts[report->in_use_at[stretch->resource]] +=
-            (amount + kept) * (sign * seconds_shared(stretch->span, known));
+            (amount + kept) * seconds_shared(stretch->span, known) * (stretch->is_idle ? -1 : 1);
     }
     for (int which = 0, rate; which < 2; which++) {
         if ((rate = stretch_rate(&report->judge, stretch, which)) < 0)
             continue;
         amounts[report->costs_at + (uint32_t)rate] += stretch_cost(stretch, &place->prices[rate], span);
         if (report->billed_at)
-            amounts[report->billed_at + (uint32_t)rate] += (amount + kept) * (sign * seconds);
+            amounts[report->billed_at + (uint32_t)rate] += (amount + kept) * net_seconds;
     }
 }
 

@@ -105,8 +105,10 @@ static double host_over(const struct host_capacity *host, const char *resource, 
 {
     double sum = 0;
     for (uint32_t i = host ? place_at(host, span.from) : 0; host && i < host->lines.count; i++) {
-        const struct capacity_line *line = host->lines.items[i], *next = host->lines.items[i + 1];
-        uint32_t from = MAX(span.from, line->time), until = next ? MIN(span.until, next->time) : span.until;
+        const struct capacity_line *line = host->lines.items[i];
+        uint32_t from = MAX(span.from, line->time), until = span.until;
+        if (i + 1 < host->lines.count)
+            until = MIN(until, ((const struct capacity_line *)host->lines.items[i + 1])->time);
         if (line->time >= span.until)
             break;
         if (from < until)

@@ -139,13 +139,13 @@ millionths acct_millionths(const struct acct_line *line, enum acct_field field)
     double number;
     if (text.size == 0)
         return 0;
-    const char *point = has_six_decimals(text) ? text.data + text.size - 7
-                        : line->is_json        ? memchr(text.data, '.', text.size)
-                                               : NULL;
-    size_t digits = point ? (size_t)(point - text.data) : text.size, decimals = text.size - digits - (point != NULL);
-    uint64_t whole = plain_digits(text.data, digits), fraction = !point          ? 0
-                                                                 : decimals <= 6 ? eight_digits(point + 1, decimals)
-                                                                                 : UINT64_MAX;
+    const char *point = line->is_json && !has_six_decimals(text) ? memchr(text.data, '.', text.size) : NULL;
+    size_t digits = point ? (size_t)(point - text.data) : text.size - (has_six_decimals(text) ? 7 : 0),
+           decimals = text.size - MIN(text.size, digits + 1);
+    uint64_t whole = plain_digits(text.data, digits), fraction = decimals == 0 ? 0
+                                                                 : decimals <= 6
+                                                                     ? eight_digits(text.data + digits + 1, decimals)
+                                                                     : UINT64_MAX;
     if (whole != UINT64_MAX && fraction != UINT64_MAX)
         return (millionths)whole * MILLION + (millionths)(fraction * scales[decimals]);
     return read_any_number(text, &number) ? (millionths)round(number * MILLION) : 0;

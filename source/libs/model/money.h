@@ -11,6 +11,7 @@ typedef __int128 money;
 /* Rounds a number that is not negative. */
 static inline __int128 to_whole(double number)
 {
+    /* NOLINTNEXTLINE(bugprone-incorrect-roundings): llround() would be a call, several times for each record */
     return number < 9e18 ? (int64_t)(number + 0.5) : (__int128)MIN(number, 1e27);
 }
 
