@@ -35,6 +35,8 @@ TEST(rates_are_read_as_people_and_spreadsheets_write_them)
         "sep=;\nqueues;resource;price per hour;comment\nb.q;s;2,5\xc2\xa0\xe2\x82\xac;of 2020",
         "\"slots\",\"2.5\",\"b.q\",\"2020/01/01\"",
         "slots\t2.5\t\tb.q\n",
+        "comment,resource,price,queues\n# alone\n# saved,,,\n#1 the cores,slots,2.5,b.q\n",
+        "resource;remarks;price;queues\n# alone\nslots;ticket #7;2,5;b.q # dear\n",
     };
     for (size_t i = 0; i < ARRAY_SIZE(same); i++)
         CU_ASSERT(cents_by(same[i], "b.q", "n1", TEN_O_CLOCK) == 250 &&
@@ -65,6 +67,9 @@ TEST(the_closest_line_counts_and_then_the_latest)
     CU_ASSERT(cents_by(text, "a.q", "n1", TEN_O_CLOCK) == 500 && cents_by(text, "a.q", "N2", TEN_O_CLOCK) == 400);
     CU_ASSERT(cents_by(text, "a.q", "n3", TEN_O_CLOCK) == 600 && cents_by(text, "a.q", "n3", 1) == 300);
     CU_ASSERT(cents_by(text, "b.q", "n3", TEN_O_CLOCK) == 200 && cents_by(text, "b.q", "n3", 1) == 100);
+    const char *names = "slots 4 hosts=n1\nslots 3 hosts=n*\nslots 2 queues=a.q\nslots 1 queues=*.q";
+    CU_ASSERT(cents_by(names, "a.q", "n1", 1) == 400 && cents_by(names, "a.q", "n2", 1) == 300);
+    CU_ASSERT(cents_by(names, "a.q", "m1", 1) == 200 && cents_by(names, "b.q", "m1", 1) == 100);
     uint64_t usec;
     date_parse_sortable("2023-01-01", &usec);
     CU_ASSERT(cents_by(text, "b.q", "n3", (uint32_t)(usec / USEC_PER_SEC) - 900) == 175);

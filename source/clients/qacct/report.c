@@ -115,18 +115,17 @@ static struct date_text moment_text(uint32_t time)
 
 static void make_title(const struct settings *settings, struct report *report, uint32_t now)
 {
-    AUTO(buf_free) struct buf title = { 0 };
+    AUTO(buf_free) struct buf filters = { 0 };
     struct span period = report->period;
-    buf_printf(&title, "from %s", period.from ? moment_text(period.from).text : "the first record");
-    buf_printf(&title, " until %s",
-               period.until != UINT32_MAX               ? moment_text(period.until).text
-               : settings->of_cell && now > period.from ? moment_text(now).text
-                                                        : "the last");
-    selection_describe(report->selection, &title);
-    buf_puts(&title, settings->only_ended ? "; only jobs that have ended" : "");
-    buf_puts(&title, settings->of_cell ? "" : "; in ");
-    strv_join(settings->of_cell ? &(struct strv){ 0 } : &settings->files, ", ", &title);
-    report->title = buf_take(&title);
+    selection_describe(report->selection, &filters);
+    buf_puts(&filters, settings->only_ended ? "; only jobs that have ended" : "");
+    buf_puts(&filters, settings->of_cell ? "" : "; in ");
+    strv_join(settings->of_cell ? &(struct strv){ 0 } : &settings->files, ", ", &filters);
+    report->filters = buf_take(&filters);
+    report->counted_until = period.until == UINT32_MAX && settings->of_cell && now > period.from ? now : period.until;
+    report->title = xasprintf(
+        "from %s until %s%s", period.from ? moment_text(period.from).text : "the first record",
+        report->counted_until != UINT32_MAX ? moment_text(report->counted_until).text : "the last", report->filters);
 }
 
 static int prepare(struct settings *settings, struct report *report, struct error *err)
@@ -196,6 +195,7 @@ static void report_free(struct report *report, struct acct_scan *scan)
     strv_free(&report->notes);
     strv_free(&report->doubts);
     free(report->title);
+    free(report->filters);
 }
 
 int print_report(struct settings *settings, struct error *err)

@@ -82,6 +82,8 @@ struct report {
 
     uint64_t judged, running;
     char *title;
+    char *filters;          /* its end, each after "; " */
+    uint32_t counted_until; /* the end of the period; or now, for a cell */
     struct strv notes;
     struct strv doubts; /* those that concern each statement too: something may be missing */
 };

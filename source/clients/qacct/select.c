@@ -111,6 +111,9 @@ int selection_prepare(struct selection *selection, struct session *session, stru
         struct criterion *criterion = &selection->criteria[category];
         AUTO(strv_free) struct strv values = list_values(criterion, selection->is_report || selection->takes_job_tasks);
         EACH (char, value, &values) {
+            if (selection->is_report && category == BY_OWNER && *value == '@')
+                return error_set(err, -EINVAL,
+                                 "error: a report takes users and patterns, and no access list like \"%s\"", value);
             has_groups |= category == BY_HOST && strchr(value, '@');
             if (add_choice(session ? &session->cell : NULL, category, criterion, value, err) < 0)
                 return -EINVAL;

@@ -63,32 +63,41 @@ static void list_items(struct statement *statement)
 
 static void put_csv_start(const struct statement *statement, const char *kind, struct buf *out)
 {
-    struct span period = statement->report->period;
+    struct span period = { statement->report->period.from, statement->report->counted_until };
     csv_escape(out, row_key(statement->whole, 0));
     buf_printf(out, ",%s", period.from ? date_format(period.from * USEC_PER_SEC, DATE_SORTABLE).text : "");
     buf_printf(out, ",%s,%s,",
                period.until != UINT32_MAX ? date_format(period.until * USEC_PER_SEC, DATE_SORTABLE).text : "", kind);
 }
 
+static void put_csv_end(const struct statement *statement, const struct usage_row *row, struct buf *out)
+{
+    buf_printf(out, ",%u,", row->running);
+    csv_escape(out, text_or(text_after(statement->report->filters, "; "), ""));
+    buf_putc(out, '\n');
+}
+
 /* It has no total, and the jobs cost nothing here, so that the column adds up to the statement. */
 static void format_csv(const struct statement *statement, struct buf *out)
 {
-    buf_printf(out, "%s,from,until,kind,%s,resource,hours,cost,job,name,wasted_hours\n", statement->key,
+    buf_printf(out, "%s,from,until,kind,%s,resource,hours,cost,job,name,wasted_hours,running,filters\n", statement->key,
                statement->other_key);
     ITEMS_EACH (const struct item, item, &statement->items) {
         put_csv_start(statement, "charge", out);
         csv_escape(out, row_key(item->payer, 1));
         buf_putc(out, ',');
         csv_escape(out, statement->report->rates.resources.items[item->rate]);
-        buf_printf(out, ",%.6f,%s,,,\n", billed_hours(statement, item->payer, item->rate),
+        buf_printf(out, ",%.6f,%s,,,", billed_hours(statement, item->payer, item->rate),
                    cents_format(item->cents).text);
+        put_csv_end(statement, item->payer, out);
     }
     EACH (struct usage_row, job, &statement->wasters) {
         put_csv_start(statement, "waste", out);
         csv_escape(out, other_key_of(statement, job));
         buf_printf(out, ",,,0.00,%s,", row_key(job, 1));
         csv_escape(out, row_key(job, 3));
-        buf_printf(out, ",%.6f\n", row_hours(job, CPU_WASTED));
+        buf_printf(out, ",%.6f", row_hours(job, CPU_WASTED));
+        put_csv_end(statement, job, out);
     }
 }
 

@@ -11,15 +11,20 @@
 
 #define FIRST_LINE_MOST_BYTES (64 * KIB)
 
-/* FILE.jsonl; or for a rotated accounting.1.gz, accounting.jsonl.1.gz. */
+/* FILE.jsonl; or for a rotated accounting.1, accounting.jsonl.1. Either of the two may be compressed. */
 char *acct_companion(const char *path)
 {
-    const char *suffix = text_after(basename(path), ACCOUNTING_FILE);
-    AUTO(freep) char *appended = xasprintf("%s.jsonl", path),
-                     *inserted = suffix ? xasprintf("%.*s.jsonl%s", (int)(suffix - path), path, suffix) : NULL;
-    if (!streq(path, "-") && access(appended, F_OK) == 0)
-        return TAKE(appended);
-    return inserted && access(inserted, F_OK) == 0 ? TAKE(inserted) : NULL;
+    AUTO(freep) char *plain = xstrndup(path, strlen(path) - (fnmatch("*.gz", path, 0) == 0 ? strlen(".gz") : 0));
+    const char *suffix = text_after(basename(plain), ACCOUNTING_FILE);
+    AUTO(strv_free) struct strv names = { 0 };
+    strv_push_owned(&names, xasprintf("%s.jsonl", path));
+    for (int is_compressed = 0; suffix && is_compressed < 2; is_compressed++)
+        strv_push_owned(&names,
+                        xasprintf("%.*s.jsonl%s%s", (int)(suffix - plain), plain, suffix, is_compressed ? ".gz" : ""));
+    EACH (char, name, &names)
+        if (!streq(path, "-") && access(name, F_OK) == 0)
+            return xstrdup(name);
+    return NULL;
 }
 
 static void gzclosep(gzFile *file)
@@ -97,13 +102,19 @@ int acct_files_of_cell(const char *path, uint32_t since, struct acct_files *ret,
     return 0;
 }
 
+/* A companion that is named too, as by accounting*, is read only as that. */
 void acct_files_named(const struct strv *paths, struct acct_files *ret)
 {
+    AUTO(strv_free) struct strv companions = { 0 };
     EACH (char, path, paths) {
         AUTO(freep) char *companion = acct_companion(path);
-        add_file(&ret->classic, path)->is_joined = companion;
-        if (companion)
+        if (companion && strv_add(&companions, companion))
             read_first_record(add_file(&ret->json, companion));
+    }
+    EACH (char, path, paths) {
+        AUTO(freep) char *companion = acct_companion(path);
+        if (!strv_contains(&companions, path))
+            add_file(&ret->classic, path)->is_joined = companion;
     }
 }
 

@@ -76,9 +76,11 @@ int acct_judge_check_places(const struct acct_judge *judge, struct error *err)
         }
     }
     EACH (struct rate, rate, &judge->rates->lines)
-        if (!rate->has_matched && (rate->queues.count || rate->hosts.count))
-            return error_set(err, -ENOENT, "%s: line %u holds for no queue instance %s", judge->rates->path, rate->line,
-                             judge->capacity->since ? "that the cluster has had" : "of these records");
+        for (uint32_t i = 0; i < rate->queues.count + rate->hosts.count; i++)
+            if (!rate->has_matched[i])
+                return error_set(err, -ENOENT, "%s: line %u prices nothing in \"%s\": %s no such queue instance",
+                                 judge->rates->path, rate->line, rate_pattern(rate, i),
+                                 judge->capacity->since ? "the cluster has had" : "these records have");
     return 0;
 }
 

@@ -36,7 +36,7 @@ int acct_judge_add(struct acct_judge *judge, const char *name);
 /* After a scan: fails for a line of the rates whose resource is no complex, never had a capacity and is in no record.
  */
 int acct_judge_check_rates(const struct acct_judge *judge, struct error *err);
-/* Also after a scan: fails for a line whose queues and hosts the cluster never had together, and no record has. */
+/* Also after a scan: fails for a queue or host of a line that never held for it, in the cluster or in a record. */
 int acct_judge_check_places(const struct acct_judge *judge, struct error *err);
 bool acct_judge_knows(const struct acct_judge *judge, const struct acct_resource *resource);
 void acct_judge_free(struct acct_judge *judge);

@@ -1,5 +1,6 @@
 #include "model/rates.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "model/names.h"
 
@@ -8,6 +9,7 @@ void rates_free(struct rates *rates)
     EACH (struct rate, rate, &rates->lines) {
         strv_free(&rate->queues);
         strv_free(&rate->hosts);
+        free(rate->has_matched);
         free(rate);
     }
     vec_free(&rates->lines);
@@ -65,17 +67,38 @@ uint32_t rates_next_change(const struct rates *rates, uint32_t time)
     return next;
 }
 
-/* Higher for a line that names the place more closely; -1 if it is not for that place. */
-static int closeness(const struct catalog *catalog, const struct rate *rate, const char *queue, const char *host)
+enum { BY_QUEUE_NAME = 1, BY_HOST_NAME = 2, BY_QUEUE = 4, BY_HOST = 8 };
+
+static int closeness_of_host(const char *pattern)
 {
-    enum { BY_QUEUE = 1, BY_HOST = 2 };
+    return BY_HOST | (*pattern != '@' && pattern_is_literal(pattern) ? BY_HOST_NAME : 0);
+}
+
+static int closeness_of_queue(const char *pattern)
+{
+    const char *at = strchrnul(pattern, '@');
+    AUTO(freep) char *queue = xstrndup(pattern, (size_t)(at - pattern));
+    return (*at ? closeness_of_host(at + 1) : 0) | (*at && streq(queue, "*") ? 0 : BY_QUEUE) |
+           (pattern_is_literal(queue) ? BY_QUEUE_NAME : 0);
+}
+
+/* Higher for a line that names the place more closely; -1 if it is not for that place. With `marks`, it notes which
+ * of the line's patterns match. */
+static int closeness(const struct catalog *catalog, const struct rate *rate, const char *queue, const char *host,
+                     _Atomic bool *marks)
+{
     int of_queue = rate->queues.count ? -1 : 0, of_host = rate->hosts.count ? -1 : 0;
-    EACH (char, pattern, &rate->queues)
-        if (catalog_queue_matches(catalog, pattern, queue, host))
-            of_queue = MAX(of_queue, (text_after(pattern, "*@") ? 0 : BY_QUEUE) | (strchr(pattern, '@') ? BY_HOST : 0));
-    EACH (char, pattern, &rate->hosts)
-        if (catalog_host_matches(catalog, pattern, host))
-            of_host = BY_HOST;
+    for (uint32_t i = 0; i < rate->queues.count + rate->hosts.count; i++) {
+        const char *pattern = rate_pattern(rate, i);
+        if (i < rate->queues.count && catalog_queue_matches(catalog, pattern, queue, host))
+            of_queue = MAX(of_queue, closeness_of_queue(pattern));
+        else if (i >= rate->queues.count && catalog_host_matches(catalog, pattern, host))
+            of_host = MAX(of_host, closeness_of_host(pattern));
+        else
+            continue;
+        if (marks)
+            marks[i] = true;
+    }
     return of_queue < 0 || of_host < 0 ? -1 : of_queue | of_host;
 }
 
@@ -86,9 +109,9 @@ static struct price *work_out(const struct price_lists *lists, const char *queue
     int closest[RATES_MOST_RESOURCES] = { 0 };
     EACH (struct rate, rate, &lists->rates->lines) {
         struct price *price = &prices[rate->resource];
-        int own = closeness(lists->catalog, rate, queue, host);
-        if (own >= 0 && !rate->has_matched)
-            rate->has_matched = true;
+        int own = closeness(lists->catalog, rate, queue, host, NULL);
+        if (own >= 0)
+            closeness(lists->catalog, rate, queue, host, rate->has_matched);
         if (own < closest[rate->resource])
             continue;
         closest[rate->resource] = own;

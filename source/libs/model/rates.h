@@ -14,8 +14,14 @@ struct rate {
     double billionths;
     uint32_t from;             /* in seconds; 0 for always */
     struct strv queues, hosts; /* patterns; none for all */
-    _Atomic bool has_matched;  /* any instance whose prices were asked for */
+    _Atomic bool *has_matched; /* for each of those: any instance whose prices were asked for */
 };
+
+/* Its queues, and then its hosts. */
+static inline const char *rate_pattern(const struct rate *rate, uint32_t i)
+{
+    return i < rate->queues.count ? rate->queues.items[i] : rate->hosts.items[i - rate->queues.count];
+}
 
 struct rates {
     char *path;

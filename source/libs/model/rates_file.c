@@ -22,8 +22,8 @@ struct reader {
     const struct catalog *catalog;
     struct rates *rates;
     enum column columns[MOST_COLUMNS];
-    bool has_columns;
-    char separator; /* of the present line; a blank for any white space */
+    char headings_separator; /* 0 until a line has named the columns */
+    char separator;          /* of the present line; a blank for any white space */
     struct map seen;
 };
 
@@ -56,12 +56,18 @@ static char separator_of(const char *line)
     return (char)(*at && strchr(",;\t", *at) ? *at : ' ');
 }
 
-static int split_cells(const char *line, char separator, struct strv *ret, struct error *err)
+static enum column column_at(const struct reader *reader, uint32_t place)
 {
+    return place < MOST_COLUMNS && reader->separator != ' ' ? reader->columns[place] : COLUMN_UNNAMED;
+}
+
+static int split_cells(const struct reader *reader, const char *line, struct strv *ret, struct error *err)
+{
+    char separator = reader->separator;
     struct buf cell = { 0 };
     bool quoted = false;
     for (const char *at = line;; at++) {
-        bool ends = !*at || (!quoted && *at == '#');
+        bool ends = !*at || (!quoted && *at == '#' && column_at(reader, ret->count) != COLUMN_COMMENT);
         if (ends || (!quoted && (*at == separator || (separator == ' ' && *at == '\t')))) {
             AUTO(freep) char *text = buf_take(&cell);
             if (*text_trim(text) || separator != ' ')
@@ -171,8 +177,7 @@ static int read_cells(const struct reader *reader, const struct strv *cells, str
     for (uint32_t i = 0; i < cells->count; i++) {
         const char *text = cells->items[i];
         AUTO(freep) char *key = pair_name(text);
-        enum column column = i < MOST_COLUMNS && reader->separator != ' ' ? reader->columns[i] : COLUMN_UNNAMED,
-                    named = draft->price ? column_named(text_trim(key)) : COLUMN_UNNAMED;
+        enum column column = column_at(reader, i), named = draft->price ? column_named(text_trim(key)) : COLUMN_UNNAMED;
         if (!*text)
             continue;
         if (named && (strchr(text, '=') || (!column && i + 1 < cells->count))) {
@@ -243,7 +248,7 @@ static int read_header(struct reader *reader, const struct strv *cells, struct e
 {
     for (uint32_t i = 0; i < MIN(cells->count, MOST_COLUMNS) && reader->separator != ' '; i++) {
         const char *name = cells->items[i];
-        reader->has_columns = true;
+        reader->headings_separator = reader->separator;
         if (!(reader->columns[i] = strcasestr(name, "price") ? COLUMN_PRICE : column_named(name)) && *name)
             return error_set(err, -EINVAL,
                              "the column \"%.100s\" is none of resource, price, queues, hosts, from and comment", name);
@@ -257,18 +262,26 @@ static int read_line(struct reader *reader, const char *line, uint32_t number, s
     struct draft draft = { .rate.line = number };
     const char *start = line + strspn(line, "\" \t");
     reader->separator = separator_of(line);
-    if (*start == '#' || !start[strspn(start, "\",; \t")] || (number == 1 && text_after(start, "sep=")))
+    if (reader->columns[0] == COLUMN_COMMENT && strchr(line, reader->headings_separator))
+        reader->separator = reader->headings_separator;
+    bool starts_with_comment = column_at(reader, 0) == COLUMN_COMMENT;
+    if ((*start == '#' && !starts_with_comment) || !start[strspn(start, "\",; \t")] ||
+        (number == 1 && text_after(start, "sep=")))
         return 0;
-    if (split_cells(line, reader->separator, &cells, err) < 0)
+    if (split_cells(reader, line, &cells, err) < 0)
         return -EINVAL;
     if (is_header(&cells))
         return read_header(reader, &cells, err);
-    if (reader->separator == '\t' && !reader->has_columns) { /* as typed, it may have blanks too */
+    if (reader->separator == '\t' && !reader->headings_separator) { /* as typed, it may have blanks too */
         strv_free(&cells);
-        split_cells(line, reader->separator = ' ', &cells, err);
+        reader->separator = ' ';
+        split_cells(reader, line, &cells, err);
     }
     int rc = read_cells(reader, &cells, &draft, err);
+    if (rc == 0 && *start == '#' && !draft.resource && !draft.rate.queues.count && !draft.rate.hosts.count)
+        return 0;
     struct rate *rate = memcpy(xmalloc(sizeof *rate), &draft.rate, sizeof *rate);
+    rate->has_matched = xcalloc(rate->queues.count + rate->hosts.count + 1, sizeof *rate->has_matched);
     vec_push(&reader->rates->lines, rate);
     if (rc < 0)
         return rc;

@@ -13,6 +13,7 @@
 #include "sched/quota.h"
 #include "sched/reasons.h"
 #include "sched/refresh.h"
+#include "sched/shortfall.h"
 #include "sched/sieve.h"
 #include "sched/stock.h"
 #include "sched/together.h"
@@ -468,6 +469,14 @@ static struct cause cause_in_advance(const struct question *q)
                : (struct cause){ DEMAND_OWN_ADVANCE, .number = q->category->request.reservation };
 }
 
+static const char *short_budget(const struct question *q, const struct outlook *now)
+{
+    uint64_t before = q->sched->work;
+    const char *budget = find_short_budget(q->sched, q->category, may_place(q) ? now : NULL, NULL);
+    q->inquiry->work += q->sched->work > before ? WORK_A_PLACEMENT + q->sched->work - before : 0;
+    return budget;
+}
+
 static struct cause judge(struct question *q)
 {
     struct outlook now = outlook_unreserved(q, VIEW_NOW);
@@ -477,7 +486,7 @@ static struct cause judge(struct question *q)
         return cause;
     if (outlook_obstacle(q->sched, q->category, &now) == WAIT_USER_LIMIT)
         return (struct cause){ DEMAND_USER_LIMIT };
-    if ((cause.subject = find_short_budget(q->sched, q->category, NULL)))
+    if ((cause.subject = short_budget(q, &now)))
         return (struct cause){ DEMAND_BUDGET, cause.subject };
     if (q->category->request.reservation)
         return cause_in_advance(q);

@@ -8,6 +8,7 @@
 #include "sched/reasons.h"
 #include "sched/refresh.h"
 #include "sched/reserve.h"
+#include "sched/shortfall.h"
 #include "sched/standing.h"
 #include "sched/together.h"
 #include "sched/why.h"
@@ -113,7 +114,7 @@ static void explain(struct sched *sched, struct category *category, const struct
     uint32_t first = why->count;
     if (memo_recall(sched, key, why))
         return;
-    const char *budget = outlook->view == VIEW_NOW ? find_short_budget(sched, category, NULL) : NULL;
+    const char *budget = outlook->view == VIEW_NOW ? find_short_budget(sched, category, outlook, NULL) : NULL;
     if (budget) {
         reasons_add(why, WAIT_BUDGET, "%s", budget);
     } else {
@@ -209,7 +210,7 @@ static void explain_plainly(struct sched *sched, struct category *category, stru
     if (!is_possible(sched, category, &of_pes)) {
         reasons_push(out, (struct reason){ WAIT_WHY_NEVER });
         outlook.view = VIEW_EMPTY;
-    } else if (find_short_budget(sched, category, out)) {
+    } else if (find_short_budget(sched, category, &outlook, out)) {
         reasons_free(&of_pes);
         return;
     } else if (category->request.pe) {

@@ -76,10 +76,15 @@ uint32_t funds_allow(const struct sched *sched, const struct category *category,
     return slots;
 }
 
+uint32_t funds_fewest_slots(const struct category *category)
+{
+    return category->slot_range.count ? MAX(1, ranges_hull(&category->slot_range).first) : 1;
+}
+
 money funds_needed(const struct sched *sched, const struct category *category, const struct instance *instance,
                    bool *ret_has_limit)
 {
-    uint32_t slots = category->slot_range.count ? MAX(1, ranges_hull(&category->slot_range).first) : 1;
+    uint32_t slots = funds_fewest_slots(category);
     struct share share = { (struct instance *)instance, slots, true, true, .first_slave = slots > 1 };
     *ret_has_limit = isfinite(limit_in(sched, category, instance));
     return cost_of(sched, category, &share) * MAX(1, category->request.together);

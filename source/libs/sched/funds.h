@@ -9,6 +9,7 @@ money funds_claim(struct sched *sched, const struct category *category, const st
 uint32_t funds_allow(const struct sched *sched, const struct category *category, const struct site *site,
                      const struct share *roles, struct obstacle *ret);
 struct funds funds_of(const struct sched *sched, const struct category *category);
+uint32_t funds_fewest_slots(const struct category *category);
 /* What the category's fewest slots cost in that instance, and whether that is until a limit or for a second. */
 money funds_needed(const struct sched *sched, const struct category *category, const struct instance *instance,
                    bool *ret_has_limit);

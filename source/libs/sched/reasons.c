@@ -1,7 +1,6 @@
 #include "sched/reasons.h"
 
 #include "model/job_class.h"
-#include "sched/funds.h"
 #include "sched/match.h"
 #include "sched/place.h"
 #include "sched/settings.h"
@@ -171,31 +170,6 @@ struct reason reason_of_obstacle(const struct sched *sched, const struct categor
     default:
         return reason_of_resource(sched, &category->request, site, obstacle);
     }
-}
-
-const char *find_short_budget(struct sched *sched, struct category *category, struct vec *why)
-{
-    struct funds funds = funds_of(sched, category);
-    money least = -1;
-    bool has_limit = false, is_limited;
-    if (funds.budget && !funds.is_known && why)
-        reasons_add(why, WAIT_BUDGET_UNKNOWN, "%s", funds.budget);
-    if (!funds.is_known)
-        return funds.budget;
-    EACH (struct instance, instance, &sched->instances) {
-        if (!match_is_candidate(sched, category, instance))
-            continue;
-        money cost = funds_needed(sched, category, instance, &is_limited);
-        if (cost <= MAX(funds.left, 0) || (!is_limited && funds.left > 0))
-            return NULL;
-        least = least < 0 || cost < least ? cost : least;
-        has_limit = cost == least ? is_limited : has_limit;
-    }
-    if (least >= 0 && why)
-        reasons_add(why, has_limit ? WAIT_BUDGET_SHORT : WAIT_BUDGET_USED_UP, "%s%s%s", funds.budget,
-                    cents_format(money_cents(least + MONEY_A_CENT / 2 - 1)).text,
-                    cents_format(money_cents(funds.left - MONEY_A_CENT / 2)).text);
-    return least < 0 ? NULL : funds.budget;
 }
 
 static struct reason reason_of_threshold(const struct sched *sched, const struct instance *instance,

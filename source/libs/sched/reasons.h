@@ -25,9 +25,6 @@ bool find_obstacle(const struct sched *sched, const struct category *category, c
                    struct outlook outlook, struct obstacle *ret);
 struct reason reason_of_obstacle(const struct sched *sched, const struct category *category, const struct site *site,
                                  const struct obstacle *obstacle);
-/* The name of a budget that covers the job in no queue instance that suits it, or NULL. `why` may be NULL, and else
- * gets the reason. */
-const char *find_short_budget(struct sched *sched, struct category *category, struct vec *why);
 /* For an instance that is not open. */
 struct reason reason_of_closing(const struct sched *sched, const struct instance *instance);
 /* Appends one for each parallel environment of a category that does not fit. */

@@ -7,6 +7,7 @@
 #include "sched/reasons.h"
 #include "sched/refresh.h"
 #include "sched/resource.h"
+#include "sched/shortfall.h"
 
 /* A tick visits each host and run. It is skipped until events have paid for that. */
 #define FREE_VISITS 512
@@ -245,7 +246,7 @@ struct hindrance shadow_hindrance(struct sched *shadow, const struct sched_job *
     cluster_refresh(shadow);
     struct category *category = job->category;
     struct outlook outlook = outlook_of(shadow, category, job, VIEW_NOW);
-    if (find_short_budget(shadow, category, NULL))
+    if (find_short_budget(shadow, category, &outlook, NULL))
         return (struct hindrance){ WAIT_START_BUDGET };
     const struct allocation *run = NULL;
     bool has_queue = false, lacks_shared = outlook_obstacle(shadow, category, &outlook) == WAIT_USER_LIMIT;

@@ -98,3 +98,23 @@ check 'they count at once' "awk \"BEGIN { exit !(\$(budget_figure carols spent) 
 job=$(carol qsub -terse -notify -l h_rt=0 wait.sh)
 await_gone "$(bob qsub -terse -p -1023 -o /dev/null -j y -b y true)"
 run states "$job"
+
+echo '== a job that costs more on two hosts than on one'
+add_complex 'card card INT <= YES HOST 0 0'
+for host in node1 node2; do quietly qconf -mattr exechost complex_values card=1 $host; done
+quietly qdel -u '*'
+drained
+printf 'slots 3600\ncard 36000\n' >"$common/rates"
+quietly qconf -dbudget carols
+add_project wide
+add_budget wide 2000 projects wide
+job=$(alice qsub -terse -P wide -pe mpi 5-6 -l h_rt=100,card=1 wait.sh)
+considered
+why "$job"
+MASK='/budget/!d' run qstat -why -g c
+MASK='/budget/!d; s/.* its/its/' run qstat -start -u alice
+MASK='/budget/!d' run qalter -w p "$job"
+quietly qconf -mattr budget amount 2500 wide
+await_state "$job" r
+await 'qacct -statement owner -P wide -o bills && grep charge bills/alice.csv'
+MASK='s/,,2[^,]*,charge/,,NOW,charge/; s/,[0-9]+\.[0-9]+/,N/g; /,waste,/d' run cat bills/alice.csv

@@ -30,6 +30,9 @@ run qacct -ended -report project -columns jobs -P ocean -P genome -q low.q -h no
 
 echo '== rotation'
 qacct -ended -report month,project -columns all -fmt csv >whole 2>usual
+mkdir named && cp "$common/accounting" named/accounting.1 && gzip <"$common/accounting.jsonl" >named/accounting.jsonl.1.gz
+check 'named files find their JSON, however it is compressed, and also if it is named too' \
+  '[[ $(cents -report owner named/*.1) == $(cents -report) && $(cents -report owner named/*) == $(cents -report) ]]'
 same() { qacct -ended -report month,project -columns all -fmt csv 2>said | cmp - whole; }
 (cd "$common" && head -n 300 accounting | gzip >accounting.2.gz && sed -n 301,600p accounting >accounting-20240401 && sed -i 1,600d accounting &&
   head -n 450 accounting.jsonl | gzip >accounting.jsonl.1.gz && sed -i 1,450d accounting.jsonl)
@@ -50,10 +53,10 @@ for line in 'slots' 'slots -1' 'slots 1,250' 'slotz 1' 'arch 1' 'cpu 1' 'slots 1
   printf 'gpu 1\n%s\n' "$line" >rates
   qacct -ended -report -rates rates 2>&1
 done
-printf 'slots 1 queues=lwo.q\n' >rates
+printf 'slots 1 queues=all.q,lwo.q\n' >rates
 qacct -ended -report -rates rates | tail -n 1
 for words in '-report -columns nosuch' '-report -columns nosuch_hours' '-columns jobs' '-statement host -o x' '-statement owner' \
-  '-statement owner -o a -o b' '-report -rates nosuch'; do
+  '-statement owner -o a -o b' '-report -rates nosuch' '-report -u @team'; do
   # shellcheck disable=SC2086
   run qacct $words
 done
