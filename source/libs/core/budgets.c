@@ -26,8 +26,7 @@ static struct funds funds_of(const struct request *request, void **memo, void *c
     struct payer *payer = *memo ? *memo : (*memo = payer_of(core, request->owner.user, request->project));
     struct funds least = { 0 };
     EACH (struct purse, purse, &payer->purses) {
-        struct funds own = { purse->budget->name, is_known(core, purse),
-                             budget_cents(purse->budget) * MONEY_A_CENT - purse->spent - purse->claimed };
+        struct funds own = { purse->name, is_known(core, purse), purse->amount - purse->spent - purse->claimed };
         if (!own.is_known)
             return own;
         least = !least.budget || own.left < least.left ? own : least;
@@ -136,7 +135,8 @@ static void follow_budget(struct core *core, const char *name)
     const struct budget *budget = catalog_find(&core->catalog, KIND_BUDGET, name);
     struct purse *purse = budget ? purse_for(core, budget) : map_remove(&core->costs->purses, name);
     if (budget)
-        *purse = (struct purse){ budget, period_around(budget->period, now_of(core)), .told = purse->told };
+        *purse = (struct purse){ budget, budget->name, period_around(budget->period, now_of(core)),
+                                 budget_cents(budget) * MONEY_A_CENT, .told = purse->told };
     MAP_EACH (struct payer, payer, &core->costs->payers) {
         vec_remove(&payer->purses, purse);
         if (budget && budget_covers(&core->catalog, budget, payer->user, payer->project)) {
@@ -249,7 +249,7 @@ void core_list_budgets(struct core *core, struct vec *out)
 
 static bool has_reached(const struct purse *purse, uint32_t percent)
 {
-    return purse->spent > 0 && purse->spent * 100 >= budget_cents(purse->budget) * MONEY_A_CENT * percent;
+    return purse->spent > 0 && purse->spent * 100 >= purse->amount * percent;
 }
 
 /* Each mark is told once in a period, and again after a change of the amount has put the budget below it. */

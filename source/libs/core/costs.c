@@ -92,7 +92,8 @@ static void spend_over(struct core *core, const struct run *run, struct payer *p
 static struct payer *payer_of_run(struct core *core, const struct run *run)
 {
     const struct request *request = allocation_request(run->allocation);
-    return run->cost ? run->cost->payer : payer_of(core, request->owner.user, request->project);
+    struct payer *payer = run->cost ? run->cost->payer : allocation_payer(run->allocation);
+    return payer ? payer : payer_of(core, request->owner.user, request->project);
 }
 
 void costs_drop_run(struct run *run)
@@ -111,9 +112,8 @@ static uint32_t latest_end(const struct core *core, const struct run *run, uint3
 {
     const struct reservation *advance = idmap_get(&core->advances, allocation_request(run->allocation)->reservation);
     uint64_t end = advance ? advance->end_usec / USEC_PER_SEC : UINT64_MAX;
-    EACH (struct run_limit, limit, &((const struct host_terms *)run->terms->hosts.items[0])->limits)
-        if (streq(limit->name, "h_rt"))
-            end = MIN(end, start + (uint64_t)MAX(1, MIN(ceil(limit->value), LONGEST_CLAIM_SECONDS)));
+    if (run->terms->has_h_rt)
+        end = MIN(end, start + (uint64_t)MAX(1, MIN(ceil(run->terms->seconds), LONGEST_CLAIM_SECONDS)));
     return end == UINT64_MAX ? 0 : (uint32_t)MIN(end, UINT32_MAX);
 }
 

@@ -7,8 +7,9 @@
 /* Where a budget stands. */
 struct purse {
     const struct budget *budget;
+    const char *name; /* the budget's, as is the amount; each start reads them */
     struct span period;
-    money spent, claimed;
+    money amount, spent, claimed;
     struct budget_mail {
         uint32_t period_from, percent; /* the highest that was told of */
         uint64_t cents;                /* of the budget then */

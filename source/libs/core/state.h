@@ -108,6 +108,7 @@ struct terms {
 
     uint64_t id;
     uint32_t references;
+    bool has_h_rt; /* be it 0 */
     struct content *spec;
     struct buf packed;
 };

@@ -210,9 +210,14 @@ static struct terms *adopt(struct core *core, struct terms *given)
     *terms = *given;
     *given = (struct terms){ 0 };
     terms->references = 1;
-    EACH (struct run_limit, limit, &((struct host_terms *)terms->hosts.items[0])->limits)
-        if (streq(limit->name, "h_rt") || streq(limit->name, "s_rt"))
-            *(*limit->name == 'h' ? &terms->seconds : &terms->soft_seconds) = limit->value;
+    EACH (struct run_limit, limit, &((struct host_terms *)terms->hosts.items[0])->limits) {
+        if (streq(limit->name, "h_rt")) {
+            terms->seconds = limit->value;
+            terms->has_h_rt = true;
+        } else if (streq(limit->name, "s_rt")) {
+            terms->soft_seconds = limit->value;
+        }
+    }
     if (terms->id)
         map_put_bytes(&core->terms, terms->packed.data, terms->packed.size, terms);
     return terms;

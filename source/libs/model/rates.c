@@ -159,17 +159,19 @@ const struct price *prices_in(struct price_lists *lists, const char *queue, cons
 {
     if (lists->everywhere)
         return lists->everywhere;
+    if (lists->last && streq(queue, lists->key.data) && streq(host, lists->key.data + strlen(queue) + 1))
+        return lists->last;
     lists->key.size = 0;
     buf_append(&lists->key, queue, strlen(queue) + 1);
     buf_append(&lists->key, host, strlen(host) + 1);
-    return prices_by_key(lists, &lists->key);
+    return lists->last = prices_by_key(lists, &lists->key);
 }
 
 void price_lists_clear(struct price_lists *lists)
 {
     MAP_EACH (struct price, prices, &lists->by_content)
         prices_free(lists->rates, prices);
-    lists->everywhere = NULL;
+    lists->everywhere = lists->last = NULL;
     map_free(&lists->by_instance);
     map_free(&lists->by_content);
     buf_free(&lists->key);

@@ -74,6 +74,7 @@ struct price_lists {
     const struct catalog *catalog;
     struct map by_instance, by_content; /* instances with the same prices share them */
     const struct price *everywhere;     /* once one was asked for, if no line names a place */
+    const struct price *last;           /* that of `key`; an instance is asked for several times in a row */
     struct buf key;
 };
 

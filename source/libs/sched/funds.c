@@ -10,6 +10,11 @@ struct funds funds_of(const struct sched *sched, const struct category *category
                     : (struct funds){ 0 };
 }
 
+void *allocation_payer(const struct allocation *allocation)
+{
+    return allocation->category->submitter->payer;
+}
+
 /* An advance reservation ends its jobs too. No limit is so short that a job would be free. */
 static double limit_in(const struct sched *sched, const struct category *category, const struct instance *instance)
 {

@@ -239,6 +239,8 @@ void sched_hold_ids(struct sched *sched, const struct vec *map_grants);
 void sched_release_ids(struct sched *sched, const struct vec *map_grants);
 /* What it was granted for, whatever the job asks by now. It lasts as long as the allocation. */
 const struct request *allocation_request(const struct allocation *allocation);
+/* The memo of the treasury for its owner and project; NULL if none has been asked for. */
+void *allocation_payer(const struct allocation *allocation);
 /* How much of a consumable it holds on one host. */
 double allocation_amount(const struct allocation *allocation, const struct centry *centry, const struct node *node);
 /* Appends a new struct holding for each amount beside the slots that it has, by place. It must be newly booked. */

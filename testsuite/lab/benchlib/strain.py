@@ -181,7 +181,7 @@ def budgets(start, sizes):
     (Path(os.environ["SGE_ROOT"]) / "default/common/rates").write_text(
         "slots 0.02\nslots 0.03 hosts=@odd\nmemory 0.003\n")
     costs = {False: [], True: []}
-    for has_budgets in (False, True) * 5:
+    for has_budgets in (False, True) * 10:
         if has_budgets:
             run("qconf", "-Abudget", folder, limit=600)
             await_true(lambda left: "null" not in run("qquota", "-budget", "-fmt", "json").output.replace(
