@@ -15,8 +15,11 @@ test_job_has_its_scope() {
 
 ticks() { wc -l <"$out.ticks"; }
 ticks_beyond() { (($(ticks) > $1)); }
+# A shell that is stopped in vfork() stays in the state D, and then its child has T.
 is_suspended() {
-  if can_freeze; then is "$(property FreezerState)" frozen; else has "$(ps -o stat= -p "$(<"$out.pid")")" T; fi
+  local pid
+  pid=$(<"$out.pid")
+  if can_freeze; then is "$(property FreezerState)" frozen; else has "$(ps -o stat= -p "$pid" --ppid "$pid")" T; fi
 }
 
 test_many_tasks_start_at_once() {

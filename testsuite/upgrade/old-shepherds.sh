@@ -10,7 +10,8 @@ exit 3
 END
 for job in 1 2 3; do quietly alice qsub job.sh; done
 await 'test -s pid.1 -a -s pid.2 -a -s pid.3'
-is_stopped() { [[ $(ps -o state= -p "$(<"pid.$1")") == T ]]; }
+# A shell that is stopped in vfork() stays in the state D, and then its child has T.
+is_stopped() { [[ $(ps -o state= -p "$(<"pid.$1")" --ppid "$(<"pid.$1")") == *T* ]]; }
 quietly qmod -sj 1
 await 'is_stopped 1'
 

@@ -11,7 +11,8 @@ until [ -e "release.$JOB_ID" ]; do sleep 0.1; done
 exit 3
 END
 remove_spool() { mv "$spool/node1" /srv/lab/removed && rm -r /srv/lab/removed; }
-is_stopped() { [[ $(ps -o state= -p "$(<"pid.$1")") == T ]]; }
+# A shell that is stopped in vfork() stays in the state D, and then its child has T.
+is_stopped() { [[ $(ps -o state= -p "$(<"pid.$1")" --ppid "$(<"pid.$1")") == *T* ]]; }
 set_queue slots 8
 for when in running down; do
   echo "execd is $when"
