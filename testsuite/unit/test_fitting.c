@@ -9,10 +9,10 @@
 static struct sized_run run_of(const char *category, uint32_t slots, enum end_state state, const char *reason)
 {
     AUTO(acct_line_free) struct acct_line line = { 0 };
-    AUTO(freep) char *text =
-        xasprintf("{\"job_number\":1,\"end_time\":1,\"slots\":%u,\"category\":\"%s\"}", slots, category);
+    AUTO(freep) char *text = xasprintf("{\"job_number\":1,\"end_time\":1,\"slots\":%u,\"category\":\"%s\"}%*s", slots,
+                                       category, ACCT_LINE_PADDING, "");
     struct sized_run run = { 0 };
-    CU_ASSERT(acct_line_parse(&line, text, strlen(text)));
+    CU_ASSERT(acct_line_parse(&line, text, strlen(text) - ACCT_LINE_PADDING));
     sized_run_read(&run, &line, &(struct acct_ending){ state, (char *)reason });
     return run;
 }
