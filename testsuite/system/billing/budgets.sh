@@ -106,6 +106,7 @@ quietly qdel -u '*'
 drained
 printf 'slots 3600\ncard 36000\n' >"$common/rates"
 quietly qconf -dbudget carols
+await '! qstat -f -qs u | grep @'
 add_project wide
 add_budget wide 2000 projects wide
 job=$(alice qsub -terse -P wide -pe mpi 5-6 -l h_rt=100,card=1 wait.sh)
