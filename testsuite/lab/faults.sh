@@ -9,6 +9,8 @@ PATH=$PATH:$SGE_ROOT/utilbin/$SGE_ARCH
 pid_on() { on_host "$1" sh -c "cat /run/sge/*/$2.pid"; }
 # has_ended PID: all its threads, since the last one closes its files.
 has_ended() { [[ $(ps -o state=,nlwp= -p "$1") =~ ^([ZX]\ +[01])?$ ]]; }
+# is_stopped PID_FILE: a shell that is stopped in vfork() stays in the state D, and then its child has T.
+is_stopped() { [[ $(ps -o state= -p "$(<"$1")" --ppid "$(<"$1")") == *T* ]]; }
 # kill_on HOST DAEMON: with SIGKILL, and returns when it is gone.
 kill_on() {
   local pid

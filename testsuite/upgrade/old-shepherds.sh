@@ -10,15 +10,13 @@ exit 3
 END
 for job in 1 2 3; do quietly alice qsub job.sh; done
 await 'test -s pid.1 -a -s pid.2 -a -s pid.3'
-# A shell that is stopped in vfork() stays in the state D, and then its child has T.
-is_stopped() { [[ $(ps -o state= -p "$(<"pid.$1")" --ppid "$(<"pid.$1")") == *T* ]]; }
 quietly qmod -sj 1
-await 'is_stopped 1'
+await 'is_stopped pid.1'
 
 tar -C "$NEW_ROOT" -c . | tar -C "$SGE_ROOT" -x --no-overwrite-dir
 for host in master node1; do quietly on_host $host "$SGE_ROOT/util/upgrade_modules/restart_daemons.sh"; done
 check 'a new job runs' 'quick_job -sync y'
-check 'a suspended job stays so' 'is_stopped 1'
+check 'a suspended job stays so' 'is_stopped pid.1'
 quietly qdel 2
 kill_on node1 execd
 rm -r "$SGE_ROOT/default/spool/node1/active_jobs/3.1"

@@ -8,6 +8,12 @@ add_budget() {
   printf 'name %s\namount %s\nperiod year\n' "$1" "$2" >budget.conf && set_keys budget.conf "${@:3}" && quietly qconf -Abudget budget.conf
 }
 
+log_mailer_arguments() {
+  printf '#!/bin/sh\necho "$*" >>/srv/lab/letters\n' | file mailer
+  install -m 666 /dev/null /srv/lab/letters
+  set_conf mailer "$PWD/mailer"
+}
+
 # holds EXPRESSION QACCT_OPTION...: in Python, of the report `d`, its total `t`, and its rows `r` by their first key.
 holds() {
   qacct -fmt json "${@:2}" | python3 -c "
@@ -31,3 +37,6 @@ for line in open('$common/accounting.jsonl'):
 }
 
 budget_figure() { qquota -budget -fmt json | python3 -c "import json, sys; print(next(b for b in json.load(sys.stdin)['budgets'] if b['name'] == '$1')['$2'])"; }
+
+# agrees BUDGET QACCT_OPTION...: what it has spent is the cost of that report.
+agrees() { holds "t['cost'] == $(budget_figure "$1" spent) > 0" -report "${@:2}"; }

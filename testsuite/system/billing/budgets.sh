@@ -2,15 +2,9 @@
 # shellcheck source=testsuite/system/billing/billing.bash
 source "${BASH_SOURCE[0]%/*}/billing.bash"
 write_shared_wait_script
-file mailer <<'END'
-#!/bin/sh
-echo "$*" >>/srv/lab/letters
-END
-install -m 666 /dev/null /srv/lab/letters
-set_conf mailer "$PWD/mailer"
+log_mailer_arguments
 add_project ocean
 why() { MASK='/budget/!d; s/and [0-9.]+ is left/and N is left/' run qstat -why "$1"; }
-agrees() { holds "t['cost'] == $(budget_figure ocean spent) > 0" -report -P ocean; }
 finish() { for job; do touch "release.$job" && await_gone "$job"; done; }
 
 echo '== the object'
@@ -56,13 +50,13 @@ await_state 6 r
 finish 3 5 6
 
 echo '== the figures are those of qacct'
-check 'as they were kept up' agrees
+check 'as they were kept up' 'agrees ocean -P ocean'
 for name in accounting accounting.jsonl; do mv "$common/$name"{,.1} && gzip "$common/$name.1"; done
 alice qsub -sync y -P ocean -o /dev/null -j y -b y sleep 2 >/dev/null
 crash_and_restart_qmaster
-check 'after a rotation and a crash' agrees
+check 'after a rotation and a crash' 'agrees ocean -P ocean'
 echo 'slots 7200' >"$common/rates"
-await agrees
+await 'agrees ocean -P ocean'
 echo 'slots cheap' >"$common/rates"
 await 'qquota -budget 2>&1 | grep "line 1"'
 echo 'slots 7200' >good
@@ -106,7 +100,7 @@ quietly qdel -u '*'
 drained
 printf 'slots 3600\ncard 36000\n' >"$common/rates"
 quietly qconf -dbudget carols
-await '! qstat -f -qs u | grep @'
+await all_hosts_report
 add_project wide
 add_budget wide 2000 projects wide
 job=$(alice qsub -terse -P wide -pe mpi 5-6 -l h_rt=100,card=1 wait.sh)

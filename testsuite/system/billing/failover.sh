@@ -2,18 +2,12 @@
 # shellcheck source=testsuite/system/billing/billing.bash
 source "${BASH_SOURCE[0]%/*}/billing.bash"
 write_shared_wait_script
-file mailer <<'END'
-#!/bin/sh
-echo "$*" >>/srv/lab/letters
-END
-install -m 666 /dev/null /srv/lab/letters
-set_conf mailer "$PWD/mailer"
+log_mailer_arguments
 add_shadow node1 2
 add_project ocean
 echo 'slots 3600' >"$common/rates"
 add_budget ocean 10000 projects ocean
 add_budget small 1 users bob mail pi@example.org
-agrees() { holds "t['cost'] == $(budget_figure "$1" spent) > 0" -report "${@:2}"; }
 
 bob qsub -sync y -o /dev/null -j y -b y sleep 2 >/dev/null
 await 'grep 100% /srv/lab/letters'
@@ -23,7 +17,7 @@ await_state "$first" r
 second=$(alice qsub -terse -P ocean -l h_rt=6000 wait.sh)
 kill_on master qmaster
 await '[[ $(acting_master) == node1 ]]'
-await '! qstat -f -qs u | grep @'
+await all_hosts_report
 considered
 run states "$second"
 check 'the claim is still there' '(($(budget_figure ocean left | cut -d. -f1) == 4000))'

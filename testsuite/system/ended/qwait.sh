@@ -49,7 +49,7 @@ wait $waiter
 echo "status $?"
 
 echo '-- times are in the zone of whoever asks, and a forecast follows a job that is not needed'
-await '! qstat -f -qs u | grep @'
+await all_hosts_report
 alice qsub -N later -a 203501011200 -l h_rt=60 -b y true >/dev/null
 quick -N rescue -hold_jid_fail later -b y true
 quick -N retry -hold_jid_ok rescue -b y true

@@ -30,7 +30,7 @@ run alice qrsh -attach
 alice qrsh -attach 1 'echo $$ >pid; until [ -e resumed ]; do sleep 0.1; done; echo resumed' &
 await 'test -s work/pid'
 quietly qmod -sj 1
-await '[[ $(ps -o state= -p "$(<work/pid)" --ppid "$(<work/pid)") == *T* ]]'
+await 'is_stopped work/pid'
 run alice qrsh -attach 1 true
 touch work/resumed
 quietly qmod -usj 1

@@ -28,7 +28,7 @@ await 'test -s pid.1'
 submit alice -q low.q -l vcs=1 hold.sh
 submit bob -q all.q -l vcs=1 hold.sh
 await_state 3 r
-await '[[ $(on_host node2 ps -o state= -p $(cat pid.1) --ppid $(cat pid.1)) == *T* ]]'
+await 'is_stopped pid.1'
 crash_and_restart_qmaster
 await all_hosts_report
 run jobs_now

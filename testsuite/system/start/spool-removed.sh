@@ -11,8 +11,6 @@ until [ -e "release.$JOB_ID" ]; do sleep 0.1; done
 exit 3
 END
 remove_spool() { mv "$spool/node1" /srv/lab/removed && rm -r /srv/lab/removed; }
-# A shell that is stopped in vfork() stays in the state D, and then its child has T.
-is_stopped() { [[ $(ps -o state= -p "$(<"pid.$1")" --ppid "$(<"pid.$1")") == *T* ]]; }
 set_queue slots 8
 for when in running down; do
   echo "execd is $when"
@@ -27,7 +25,7 @@ for when in running down; do
   [[ $when == running ]] || on_host node1 sge_execd
   check 'a new job runs' 'alice qsub -sync y -o /dev/null -j y <<<true'
   quietly qmod -sj "$deleted"
-  await 'is_stopped $deleted'
+  await 'is_stopped pid.$deleted'
   quietly qdel "$deleted"
   touch "release.$parallel"
   drained
