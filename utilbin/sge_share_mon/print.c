@@ -3,29 +3,7 @@
 #include "client/markup.h"
 #include "client/status.h"
 #include "share_mon.h"
-
-enum style { NOW, TIME, TEXT, COUNT, REAL };
-
-/* clang-format off */
-#define COLUMN(name, style, member) { name, style, offsetof(struct share_row, member) }
-static const struct column {
-    const char *name;
-    enum style style;
-    size_t offset;
-} columns[] = {
-    { "curr_time", NOW },
-    COLUMN("usage_time", TIME, usage_usec),
-    COLUMN("node_name", TEXT, path),              COLUMN("user_name", TEXT, user),              COLUMN("project_name", TEXT, project),
-    COLUMN("shares", COUNT, shares),              COLUMN("job_count", COUNT, jobs),
-    COLUMN("level%", REAL, level),                COLUMN("total%", REAL, total),
-    COLUMN("long_target_share", REAL, long_target), COLUMN("short_target_share", REAL, short_target),
-    COLUMN("actual_share", REAL, actual),         COLUMN("usage", REAL, usage),
-    COLUMN("cpu", REAL, decayed.of[USAGE_CPU]),   COLUMN("mem", REAL, decayed.of[USAGE_MEM]),   COLUMN("io", REAL, decayed.of[USAGE_IO]),
-    COLUMN("ltcpu", REAL, lifetime.of[USAGE_CPU]), COLUMN("ltmem", REAL, lifetime.of[USAGE_MEM]), COLUMN("ltio", REAL, lifetime.of[USAGE_IO]),
-    COLUMN("wallclock", REAL, decayed.of[USAGE_WALLCLOCK]), COLUMN("ltwallclock", REAL, lifetime.of[USAGE_WALLCLOCK]),
-};
-/* clang-format on */
-#define CLASSIC_COLUMNS (ARRAY_SIZE(columns) - 2)
+#include "views/shares.h"
 
 #define MOST_WIDTH 4096
 
@@ -57,16 +35,16 @@ int print_prepare(struct settings *settings, struct error *err)
     if (settings->string_format && !format_string(settings->string_format, "", &trial))
         return error_set(err, -EINVAL, "error: -s takes a format with one %%s, and not \"%s\"",
                          settings->string_format);
-    for (uint32_t i = 0; i < ARRAY_SIZE(columns); i++) {
-        buf_printf(&names, "%s%s", i ? "," : "", columns[i].name);
-        if (settings->field_names.count == 0 && i < CLASSIC_COLUMNS)
+    for (uint32_t i = 0; i < SHARE_COLUMNS; i++) {
+        buf_printf(&names, "%s%s", i ? "," : "", share_columns[i].name);
+        if (settings->field_names.count == 0 && i < CLASSIC_SHARE_COLUMNS)
             ids_push(&settings->fields, i);
     }
     EACH (char, name, &settings->field_names) {
         uint32_t i = 0;
-        while (i < ARRAY_SIZE(columns) && !streq(columns[i].name, name))
+        while (i < SHARE_COLUMNS && !streq(share_columns[i].name, name))
             i++;
-        if (i == ARRAY_SIZE(columns))
+        if (i == SHARE_COLUMNS)
             return error_set(err, -EINVAL, "error: there is no field \"%s\"; there are %s", name, names.data);
         ids_push(&settings->fields, i);
     }
@@ -76,13 +54,9 @@ int print_prepare(struct settings *settings, struct error *err)
 void print_header(const struct settings *settings, struct buf *out)
 {
     for (uint32_t i = 0; i < settings->fields.count; i++)
-        buf_printf(out, "%s%s", columns[settings->fields.items[i]].name, text_or(settings->field_delimiter, "\t"));
+        buf_printf(out, "%s%s", share_columns[settings->fields.items[i]].name,
+                   text_or(settings->field_delimiter, "\t"));
     buf_puts(out, text_or(settings->node_delimiter, "\n"));
-}
-
-static const void *value_of(const struct column *column, const struct share_row *row, const uint64_t *time_usec)
-{
-    return column->style == NOW ? (const void *)time_usec : (const char *)row + column->offset;
 }
 
 static void print_classic(const struct settings *settings, const struct share_row *row, uint64_t time_usec,
@@ -90,16 +64,16 @@ static void print_classic(const struct settings *settings, const struct share_ro
 {
     const char *format = text_or(settings->string_format, "%s");
     bool shows_all = settings->named && !settings->field_names.count && row->weighs_wallclock; /* for qconf -Ausage */
-    for (size_t i = 0; i < (shows_all ? ARRAY_SIZE(columns) : settings->fields.count); i++) {
-        const struct column *column = &columns[shows_all ? i : settings->fields.items[i]];
-        const void *value = value_of(column, row, &time_usec);
+    for (size_t i = 0; i < (shows_all ? SHARE_COLUMNS : settings->fields.count); i++) {
+        const struct share_column *column = &share_columns[shows_all ? i : settings->fields.items[i]];
+        const void *value = share_value(column, row, &time_usec);
         if (settings->named)
             buf_printf(out, "%s=", column->name);
-        if (column->style == TEXT)
+        if (column->style == SHARE_TEXT)
             format_string(format, text_or(*(char *const *)value, ""), out);
-        else if (column->style == COUNT)
+        else if (column->style == SHARE_COUNT)
             buf_printf(out, "%u", *(const uint32_t *)value);
-        else if (column->style == REAL)
+        else if (column->style == SHARE_REAL)
             buf_printf(out, "%f", *(const double *)value);
         else if (settings->readable_times && *(const uint64_t *)value)
             format_string(format, date_format(*(const uint64_t *)value, DATE_LONG).text, out);
@@ -108,29 +82,6 @@ static void print_classic(const struct settings *settings, const struct share_ro
         buf_puts(out, text_or(settings->field_delimiter, "\t"));
     }
     buf_puts(out, text_or(settings->node_delimiter, "\n"));
-}
-
-static void print_json(const struct settings *settings, const struct vec *rows, uint64_t time_usec, struct buf *out)
-{
-    struct json_writer json = { .out = out };
-    status_open_json(&json, "nodes");
-    EACH (struct share_row, row, rows) {
-        json_open(&json, NULL, '{');
-        for (uint32_t i = 0; i < settings->fields.count; i++) {
-            const struct column *column = &columns[settings->fields.items[i]];
-            const void *value = value_of(column, row, &time_usec);
-            if (column->style == TEXT)
-                json_put_text(&json, column->name, *(char *const *)value);
-            else if (column->style == COUNT)
-                json_put_integer(&json, column->name, *(const uint32_t *)value);
-            else if (column->style == REAL)
-                json_put_number(&json, column->name, *(const double *)value);
-            else
-                json_put_time(&json, column->name, *(const uint64_t *)value);
-        }
-        json_close(&json, '}');
-    }
-    status_close_json(&json);
 }
 
 /* Without its parents above it, a node needs its whole path. */
@@ -183,7 +134,7 @@ int print_rows(const struct settings *settings, const struct vec *rows, uint64_t
         return error_set(err, -ENOENT, "error: the share tree has no node \"%s\"%s", missing.items[0],
                          *missing.items[0] == '/' ? "" : "; give its whole path, as in /staff/alice");
     if (settings->as_json)
-        print_json(settings, &shown, time_usec, out);
+        view_shares(&settings->fields, &shown, time_usec, out);
     else if (settings->as_tree)
         print_tree(settings, &shown, out);
     else

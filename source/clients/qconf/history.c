@@ -1,4 +1,5 @@
 /* qconf -shistory: who changed what. */
+#include "views/history.h"
 #include "base/host_list.h"
 #include "base/number.h"
 #include "base/pattern.h"
@@ -26,14 +27,6 @@ static int add_objects(const char *word, void *request, UNUSED struct error *err
 {
     host_list_words(&((struct audit_request *)request)->objects, word);
     return 0;
-}
-
-/* qmaster has the dates among a job's options as seconds. */
-static void word_date(char **value)
-{
-    double seconds;
-    if (*value && parse_double(*value, &seconds))
-        text_replace(value, seconds > 0 ? date_format(seconds_to_usec(seconds), DATE_ISO).text : "NONE");
 }
 
 static void put_word(struct buf *out, const char *before, const char *text)
@@ -68,31 +61,14 @@ static void show_line(const struct audit_entry *entry)
     puts(line.data);
 }
 
-static void show_json(const struct audit_entry *entry, struct json_writer *json)
-{
-    json_open(json, NULL, '{');
-    json_put_time(json, "time", entry->usec);
-    for (size_t i = 0; i < audit_entry_type.count; i++) {
-        const struct field *field = &audit_entry_type.fields[i];
-        if (field->codec->storage == STORE_STRING)
-            json_put_text(json, field->name, *(char **)field_at(field, entry));
-    }
-    json_close(json, '}');
-    status_flush(json->out, false);
-}
-
 static bool show_entry(unsigned type, void *message, void *json)
 {
     struct audit_entry *entry = message;
     if (type != MSG_AUDIT_ENTRY)
         return false;
-    const struct job_option *option = streq(entry->kind, AUDIT_JOB) && entry->key ? job_option_find(entry->key) : NULL;
-    if (option && option->form == AS_DATE) {
-        word_date(&entry->old);
-        word_date(&entry->new);
-    }
+    audit_word_dates(entry);
     if (json)
-        show_json(entry, json);
+        view_audit_entry(json, entry);
     else
         show_line(entry);
     return true;

@@ -7,6 +7,7 @@
 #include "model/host.h"
 #include "model/names.h"
 #include "states.h"
+#include "views/hosts.h"
 
 struct settings {
     struct query query;
@@ -216,56 +217,21 @@ static void format_xml(const struct settings *settings, const struct status *sta
     buf_puts(out, " </host>\n");
 }
 
-static void format_json(const struct status *status, const struct host_row *host, const struct vec *queues,
-                        struct json_writer *json)
-{
-    json_open(json, NULL, '{');
-    json_put_text(json, "name", host->name);
-    json_put_pairs(json, "load", &host->load, true);
-    status_put_offers(json, &host->resources);
-    json_open(json, "queues", '[');
-    EACH (struct queue_row, queue, queues)
-        status_put_queue(json, queue);
-    json_close(json, ']');
-    json_open(json, "jobs", '[');
-    EACH (struct queue_row, queue, queues) {
-        EACH (struct job_row, job, status_jobs_in(status, queue)) {
-            json_open(json, NULL, '{');
-            status_put_job(json, job);
-            json_close(json, '}');
-        }
-    }
-    status_close_json(json);
-}
-
-static int compare_by_host(const void *a, const void *b)
-{
-    const struct queue_row *x = *(struct queue_row *const *)a, *y = *(struct queue_row *const *)b;
-    int order = strcmp(x->host, y->host);
-    return order ? order : strcmp(x->queue, y->queue);
-}
-
 static void print(struct settings *settings, struct status *status)
 {
     AUTO(buf_free) struct buf out = { 0 };
     struct json_writer json = { .out = &out };
     uint32_t next = 0;
-    vec_sort(&status->queues, compare_by_host);
     if (settings->format == FORMAT_XML)
         xml_begin(&out, "<qhost", "qhost/qhost");
     if (settings->format == FORMAT_JSON)
         status_open_json(&json, "hosts");
     EACH (struct host_row, host, &status->hosts) {
-        AUTO(vec_free) struct vec queues = { 0 };
-        for (struct queue_row *queue; !streq(host->name, "global") && next < status->queues.count &&
-                                      strcmp((queue = status->queues.items[next])->host, host->name) <= 0;
-             next++)
-            if (streq(queue->host, host->name))
-                vec_push(&queues, queue);
+        AUTO(vec_free) struct vec queues = queues_of_host(status, host, &next);
         if (host_style()->joins_topologies)
             join_topologies(settings, &host->resources);
         if (settings->format == FORMAT_JSON)
-            format_json(status, host, &queues, &json);
+            view_host(&json, status, host, &queues);
         else if (settings->format == FORMAT_XML)
             format_xml(settings, status, host, &queues, &out);
         else

@@ -1,14 +1,9 @@
 #include "budgets.h"
 
-#include <math.h>
+#include "views/policies.h"
 
 #define PAUSE_USEC 10000
 #define PATIENCE_USEC (5 * USEC_PER_SEC)
-
-static int64_t cents_left(const struct budget_row *row)
-{
-    return (int64_t)(row->amount - row->spent - row->claimed);
-}
 
 static void put_list(const char *key, const struct strv *names, struct buf *out)
 {
@@ -27,7 +22,7 @@ static void format_text(const struct vec *rows, struct buf *out)
                "left");
     status_format_rule(MAX(80, out->size - 1), out);
     EACH (struct budget_row, row, rows) {
-        const int64_t figures[] = { (int64_t)row->spent, (int64_t)row->claimed, cents_left(row) };
+        const int64_t figures[] = { (int64_t)row->spent, (int64_t)row->claimed, budget_cents_left(row) };
         buf_printf(out, "%-*s %-7s %12s", width, row->name, row->period, cents_format((int64_t)row->amount).text);
         for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
             buf_printf(out, " %12s", row->is_known ? cents_format(figures[i]).text : "-");
@@ -36,28 +31,6 @@ static void format_text(const struct vec *rows, struct buf *out)
         put_list("users", &row->users, out);
         buf_putc(out, '\n');
     }
-}
-
-static void format_json(const struct vec *rows, struct buf *out)
-{
-    struct json_writer json = { .out = out };
-    status_open_json(&json, "budgets");
-    EACH (struct budget_row, row, rows) {
-        json_open(&json, NULL, '{');
-        json_put_text(&json, "name", row->name);
-        json_put_list(&json, "projects", &row->projects);
-        json_put_list(&json, "users", &row->users);
-        json_put_text(&json, "period", row->period);
-        json_put_time(&json, "from", row->from * USEC_PER_SEC);
-        json_put_time(&json, "until", row->until * USEC_PER_SEC);
-        json_put_number(&json, "amount", (double)row->amount / 100);
-        json_put_number(&json, "spent", row->is_known ? (double)row->spent / 100 : NAN);
-        json_put_number(&json, "claimed", row->is_known ? (double)row->claimed / 100 : NAN);
-        json_put_number(&json, "left", row->is_known ? (double)cents_left(row) / 100 : NAN);
-        json_put_text(&json, "problem", row->problem);
-        json_close(&json, '}');
-    }
-    status_close_json(&json);
 }
 
 static void warn(const struct vec *rows)
@@ -93,7 +66,7 @@ int print_budgets(struct session *session, struct query *query, enum format form
         usleep(PAUSE_USEC);
     }
     if (format == FORMAT_JSON)
-        format_json(&status.budgets, &out);
+        view_budgets(&status.budgets, &out);
     else if (status.budgets.count)
         format_text(&status.budgets, &out);
     status_flush(&out, true);

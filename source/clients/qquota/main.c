@@ -1,10 +1,9 @@
 /* qquota: shows how much of the resource quotas, or of the budgets, is in use. */
 #include "base/host_list.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "budgets.h"
 #include "client/markup.h"
-#include "client/status.h"
+#include "views/policies.h"
 
 struct settings {
     struct query query;
@@ -45,26 +44,6 @@ static void format_xml(const struct quota_row *row, struct buf *out)
     buf_puts(out, "/>\n </qquota_rule>\n");
 }
 
-static void put_amount(struct json_writer *json, const char *key, const char *text)
-{
-    double number;
-    if (text && (parse_size(text, &number) || parse_duration(text, &number)))
-        json_put_number(json, key, number);
-    else
-        json_put_text(json, key, text);
-}
-
-static void format_json(const struct quota_row *row, struct json_writer *json)
-{
-    json_open(json, NULL, '{');
-    json_put_text(json, "rule", row->rule);
-    json_put_text(json, "resource", row->resource);
-    put_amount(json, "limit", row->limit);
-    put_amount(json, "used", row->used);
-    json_put_pairs(json, "filters", &row->filters, false);
-    json_close(json, '}');
-}
-
 static void print(enum format format, const struct vec *rows)
 {
     AUTO(buf_free) struct buf out = { 0 };
@@ -77,7 +56,7 @@ static void print(enum format format, const struct vec *rows)
         status_open_json(&json, "quotas");
     EACH (struct quota_row, row, rows) {
         if (format == FORMAT_JSON)
-            format_json(row, &json);
+            view_quota(&json, row);
         else if (format == FORMAT_XML)
             format_xml(row, &out);
         else

@@ -2,19 +2,13 @@
 
 #include "base/number.h"
 #include "base/pattern.h"
-#include "fields.h"
 #include "jobs.h"
 #include "json.h"
 #include "table.h"
 #include "text.h"
+#include "views/fields.h"
+#include "views/hosts.h"
 #include "xml.h"
-
-static int compare_instances(const void *a, const void *b)
-{
-    const struct queue_row *x = *(struct queue_row *const *)a, *y = *(struct queue_row *const *)b;
-    int order = x->seq_no != y->seq_no ? (x->seq_no < y->seq_no ? -1 : 1) : strcmp(x->queue, y->queue);
-    return order ? order : strcmp(x->host, y->host);
-}
 
 /* -g c sums whole queues, also if the options choose only some of their instances. */
 static int fetch_whole_queues(struct session *session, struct status *status, struct error *err)
@@ -187,7 +181,7 @@ int show_listing(struct session *session, struct settings *settings, struct erro
     if (settings->by_cluster_queue && narrowed && fetch_whole_queues(session, &status, err) < 0)
         return -EIO;
     if (!settings->by_cluster_queue)
-        vec_sort(&status.queues, compare_instances);
+        queues_sort_for_listing(&status.queues);
     int rc = check_named(&references, &status, err);
     settings->by_instance &= references.count == 0; /* that index still has the rows that have gone */
     if (settings->each_task) {

@@ -3,11 +3,11 @@
 #include "client/details.h"
 #include "client/words.h"
 #include "demand.h"
-#include "fields.h"
 #include "jobs.h"
 #include "listing.h"
 #include "starts.h"
 #include "table.h"
+#include "views/fields.h"
 
 #define STATES "p r s z h hu ho hs hd hj ha a qw hqw Eqw"
 

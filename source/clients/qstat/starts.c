@@ -1,7 +1,7 @@
 #include "starts.h"
 
-#include "client/dialect/dialect.h"
 #include "jobs.h"
+#include "views/jobs.h"
 
 int set_starts(const struct flag *flag, const char *value, void *settings, struct error *err)
 {
@@ -38,8 +38,9 @@ static void format_note(const struct job_row *row, const char *reason, struct bu
                    reason);
 }
 
-static void format_row(const struct job_row *row, const char *reason, struct buf *out)
+static void format_row(const struct job_row *row, struct buf *out)
 {
+    AUTO(freep) char *reason = row_start_reason(row);
     AUTO(buf_free) struct buf note = { 0 };
     format_note(row, reason, &note);
     buf_printf(out, "%*u %.5f %-10.*s %-12.12s %-5s %-19s %5u%s%s\n", dialect_style()->id_width, row->job,
@@ -48,17 +49,6 @@ static void format_row(const struct job_row *row, const char *reason, struct buf
                    ? status_date(row_extras(row)->next_start_usec, dialect_style()->list_date)
                    : "unknown",
                row->slots, note.size ? " " : "", buf_text(&note));
-}
-
-static void put_row(struct json_writer *json, const struct job_row *row, const char *reason)
-{
-    bool waits = row->grants.count == 0;
-    json_open(json, NULL, '{');
-    status_put_job(json, row);
-    json_put_time(json, "expected_start", waits ? row_extras(row)->next_start_usec : 0);
-    json_put_time(json, "expected_last_start", waits ? row_extras(row)->last_start_usec : 0);
-    json_put_text(json, "reason", reason);
-    json_close(json, '}');
 }
 
 static void print(enum format format, const struct vec *rows)
@@ -73,12 +63,10 @@ static void print(enum format format, const struct vec *rows)
         status_format_rule(out.size - 1, &out);
     }
     EACH (struct job_row, row, rows) {
-        AUTO(freep) char *reason =
-            row_extras(row)->reasons.count ? dialect_words(row_extras(row)->reasons.items[0]) : NULL;
         if (format == FORMAT_JSON)
-            put_row(&json, row, reason);
+            view_start(&json, row);
         else
-            format_row(row, reason, &out);
+            format_row(row, &out);
         status_flush(&out, false);
     }
     if (format == FORMAT_JSON)

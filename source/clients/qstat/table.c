@@ -1,7 +1,7 @@
 #include "table.h"
 
 #include "base/number.h"
-#include "fields.h"
+#include "views/fields.h"
 
 #define MOST_ALIGNED 48 /* a longer cell pushes the rest of its line aside, and no other line */
 
@@ -73,20 +73,6 @@ static void print_text(const struct vec *fields, const struct vec *rows)
     }
 }
 
-void table_put_fields(struct json_writer *json, const struct vec *fields, const struct job_row *row)
-{
-    EACH (const struct row_field, field, fields) {
-        struct cell_value value = field->get(row);
-        if (value.kind == VALUE_NONE || value.kind == VALUE_TEXT)
-            json_put_text(json, field->name, value.text);
-        else if (value.kind == VALUE_TIME)
-            json_put_time(json, field->name, (uint64_t)value.number);
-        else
-            json_put_number(json, field->name, value.number);
-        free(value.text);
-    }
-}
-
 static void print_json(const struct vec *fields, const struct vec *rows)
 {
     AUTO(buf_free) struct buf out = { 0 };
@@ -95,7 +81,7 @@ static void print_json(const struct vec *fields, const struct vec *rows)
     status_open_json(&json, "jobs");
     EACH (struct job_row, row, rows) {
         json_open(&json, NULL, '{');
-        table_put_fields(&json, fields, row);
+        row_fields_put_json(&json, fields, row);
         if (adds_tasks && row->tasks)
             json_put_text(&json, "tasks", row->tasks);
         json_close(&json, '}');

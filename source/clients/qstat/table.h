@@ -7,6 +7,4 @@
 
 /* `fields` are struct row_field, and `rows` struct job_row. */
 void table_print(const struct vec *fields, const struct vec *rows, enum format format);
-/* Into the object that is open. */
-void table_put_fields(struct json_writer *json, const struct vec *fields, const struct job_row *row);
 void table_print_help(void);

@@ -59,34 +59,38 @@ static int call_shepherd(const struct task *task, const struct attach_answer *an
     return 0;
 }
 
-static int start_reader(const struct task *task, int request, int listener, struct error *err)
+/* `task` is NULL for a run that is over. The readers of those are counted by their owner. */
+static int start_reader(struct execd *execd, const struct task *task, const char *owner, int request, int listener,
+                        struct error *err)
 {
-    struct execd *execd = task->execd;
-    AUTO(freep) char *name = xasprintf("%" PRIu64, task->report.id);
+    AUTO(freep) char *name = task ? xasprintf("%" PRIu64, task->report.id) : xstrdup("/dev/null");
     AUTO(closep) int mark = openat(execd->marks, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    const char *label = task ? task->label : text_or(owner, "");
     int ends[2];
     pid_t pid;
-    if (counter_get(&execd->readers, task->label) >= ATTACH_MOST_EACH_RUN)
+    if (counter_get(&execd->readers, label) >= ATTACH_MOST_EACH_RUN)
         return error_set(err, -EMFILE, "it has %d readers already", ATTACH_MOST_EACH_RUN);
     if (mark < 0 || pipe2(ends, O_CLOEXEC) < 0)
         return error_errno(err, "cannot start a reader");
     AUTO(closep) int ours = ends[0], theirs = ends[1];
     if ((errno = reader_spawn(execd, (int[]){ theirs, request, mark, listener }, &pid)))
         return error_errno(err, "cannot start a reader");
-    counter_add(&execd->readers, task->label, 1);
-    watch_line((struct line){ execd, .reader = pid, .label = xstrdup(task->label) }, take_fd(&ours), on_reader);
+    counter_add(&execd->readers, label, 1);
+    watch_line((struct line){ execd, .reader = pid, .label = xstrdup(label) }, take_fd(&ours), on_reader);
     return 0;
 }
 
 /* Returns whether the shepherd will give the answer. */
-static bool pass_on(const struct task *task, const struct attach_request *request, struct attach_answer *answer)
+static bool pass_on(struct execd *execd, const struct task *task, const struct attach_request *request,
+                    struct attach_answer *answer)
 {
     struct error err;
-    AUTO(closep) int listener = shepherd_listen_for_qrsh(task->execd, &answer->port, &err),
+    AUTO(closep) int listener = shepherd_listen_for_qrsh(execd, &answer->port, &err),
                      stored = listener < 0 ? -1 : attach_request_store(request);
     if (listener >= 0 && stored < 0)
         error_format(&err, 1, "cannot pass the request on: %s", strerror(-stored));
-    if (stored < 0 || (attach_reads(request) && start_reader(task, stored, listener, &err) < 0)) {
+    if (stored < 0 ||
+        (attach_reads(request) && start_reader(execd, task, request->owner, stored, listener, &err) < 0)) {
         answer->refusal = REPLY_ATTACH_FAILED;
         answer->detail = xstrdup(err.text);
     } else if (!attach_reads(request)) {
@@ -101,11 +105,13 @@ void attach_take(struct execd *execd, const struct attach_request *request)
 {
     AUTO(attach_answer_clear) struct attach_answer answer = { request->ticket };
     const struct task *task = map_get_bytes(&execd->tasks, &request->run, sizeof request->run);
-    if (!task || !task->name || (task->finished && !attach_reads(request)))
+    if (request->past_launch.size && attach_reads(request))
+        pass_on(execd, NULL, request, &answer);
+    else if (!task || !task->name || (task->finished && !attach_reads(request)))
         answer.refusal = REPLY_ATTACH_NOT_NOW;
     else if (!task->attachable && !attach_reads(request))
         answer.refusal = REPLY_ATTACH_TOO_OLD;
-    else if (pass_on(task, request, &answer))
+    else if (pass_on(execd, task, request, &answer))
         return;
     execd_send(execd, MSG_ATTACHED, &answer);
 }

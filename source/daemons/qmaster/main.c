@@ -60,7 +60,7 @@ static int start(struct master *master, bool takeover, const char *epoch, struct
     AUTO(freep) char *log_path = xasprintf("%s/messages", cell->qmaster_dir);
     struct epoch_claim claim = { cell->host, takeover, epoch ? strtoull(epoch, NULL, 10) : 0 };
     int local = service_listen_local(cell, "qmaster", err),
-        remote = local < 0 ? local : service_listen_for_hosts(cell, err);
+        remote = local < 0 ? local : service_listen_at(cell->listen_address, cell->qmaster_port, err);
     if (remote < 0 || become_admin(master, &admin, err) < 0)
         return -EIO;
     log_open(log_path, cell->host);

@@ -6,6 +6,13 @@
 #include "core/core.h"
 #include "daemon/service.h"
 #include "wire/cell.h"
+#include "wire/metrics.h"
+
+/* Since this qmaster started. Each task of an array counts. */
+struct statistics {
+    double submitted, started, ends[END_STATE_COUNT];
+    struct histogram waits, lag, turns, commits;
+};
 
 struct master {
     struct cell cell;
@@ -15,6 +22,8 @@ struct master {
     bool stopping;
     uint64_t started_usec;
     uint64_t worked_usec; /* on the core's pending work, since the last commit began */
+    uint64_t tick_due_usec;
+    struct statistics statistics;
     /* net/ */
     struct net *net;
     struct guests *guests;
@@ -27,6 +36,7 @@ struct master {
     struct worker *verifier;
     struct map outdated_hosts; /* whose execds are of another release */
     struct vec open_power_calls, sealed_power_calls;
+    struct vec web_servers; /* the peers that have told the address of a sge_webd */
     /* observers/ */
     struct mailbox *mailbox;
     struct map watchers, task_callers, listeners;

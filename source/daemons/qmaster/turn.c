@@ -55,6 +55,7 @@ static void on_settle(UNUSED evutil_socket_t fd, UNUSED short what, void *contex
     if (master->stopping) /* the spool is closed, so nothing more may be acknowledged */
         return;
     core_set_time(master->core, now_usec(), monotonic_usec());
+    uint64_t start = monotonic_usec();
     bool has_work = work(master), again = dispatch(master);
     if (!has_work) /* dispatch ends jobs too */
         again |= (has_work = core_work(master->core));
@@ -65,6 +66,7 @@ static void on_settle(UNUSED evutil_socket_t fd, UNUSED short what, void *contex
         master->worked_usec = 0;
         again |= has_work;
     }
+    histogram_add(&master->statistics.turns, latency_bounds, usec_to_seconds(monotonic_usec() - start));
     if (again)
         master_wake(master);
 }
@@ -96,6 +98,9 @@ static void on_tick(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
     struct master *master = context;
     if (master->stopping)
         return;
+    uint64_t now = monotonic_usec();
+    if (master->tick_due_usec)
+        histogram_add(&master->statistics.lag, latency_bounds, usec_to_seconds(now - MIN(now, master->tick_due_usec)));
     core_tick(master_enter(master), !store_failure(master));
     reporting_tick(master);
     upkeep_tick(master);
@@ -104,7 +109,9 @@ static void on_tick(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
     store_tick(master);
     office_tick(master);
     groups_tick(master);
-    timer_start(master->clock, USEC_PER_SEC - now_usec() % USEC_PER_SEC + 5000);
+    uint64_t pause = USEC_PER_SEC - now_usec() % USEC_PER_SEC + 5000;
+    master->tick_due_usec = monotonic_usec() + pause;
+    timer_start(master->clock, pause);
 }
 
 void turns_start_clock(struct master *master)

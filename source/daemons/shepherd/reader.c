@@ -26,6 +26,10 @@ static void look_at_run(struct reader *reader)
 {
     struct mark mark = { 0 };
     struct stat status;
+    if (reader->request.past_launch.size) {
+        reader->has_started = reader->has_ended = true;
+        return;
+    }
     reader->has_ended = mark_read(SHEPHERD_MARK_FD, &mark) < 0 || mark.result_size ||
                         fstat(SHEPHERD_MARK_FD, &status) < 0 || status.st_nlink == 0;
     reader->has_started = mark.progress.start_usec || !reader->run.launch.handshake;
@@ -50,21 +54,32 @@ static void start_over(struct reader *reader)
     stream_put(&reader->client.stream, RECORD_FILE, reader->name, strlen(reader->name));
 }
 
+static void seek(struct reader *reader, uint64_t size)
+{
+    const struct attach_request *request = &reader->request;
+    reader->offset = request->tail ? size - MIN(size, request->tail) : request->offset <= size ? request->offset : 0;
+    stream_put_pair(&reader->client.stream, RECORD_OFFSET, (uint32_t)(reader->offset >> 32), (uint32_t)reader->offset);
+}
+
 static int open_file(struct reader *reader, struct error *err)
 {
     AUTO(job_files_clear) struct job_files files = { 0 };
     struct stat status;
     files_find(&reader->run, false, &files);
     const char *path = reader->request.purpose == ATTACH_ERRORS ? files.errors : files.output;
-    if (reader->run.launch.port)
+    if (reader->run.launch.port || (reader->request.past_launch.size && reader->run.spec.interaction))
         return error_set(err, -EINVAL, "it is interactive, and its output goes to its client");
     if ((reader->file = job_output_open(path, err)) < 0)
         return reader->file;
     if (fstat(reader->file, &status) < 0)
         return error_errno(err, "cannot read %s", path);
+    if (reader->request.past_launch.size && status.st_uid != reader->run.owner.uid) /* it may never have run here */
+        return error_set(err, -EPERM, "%s is no file of its owner's", path);
     reader->name = xasprintf("%ju %s", (uintmax_t)status.st_ino, path);
     reader->offset = reader->request.offset;
-    if (!streq(reader->name, reader->request.file))
+    if (reader->request.seeks)
+        seek(reader, (uint64_t)status.st_size);
+    else if (!streq(reader->name, reader->request.file))
         start_over(reader);
     return 0;
 }
@@ -115,11 +130,12 @@ static int serve(struct reader *reader, struct error *err)
     return rc;
 }
 
-static int become_owner(struct shepherd *run, struct error *err)
+static int become_owner(struct shepherd *run, const struct buf *past, struct error *err)
 {
     const struct launch *launch = &run->launch;
     object_init(&config_type, &run->config);
-    if (mark_read_launch(SHEPHERD_MARK_FD, &run->launch, err) < 0 ||
+    if ((past->size ? object_unpack(&launch_type, &run->launch, past->data, past->size, err)
+                    : mark_read_launch(SHEPHERD_MARK_FD, &run->launch, err)) < 0 ||
         object_unpack(&job_spec_type, &run->spec, launch->order.spec.data, launch->order.spec.size, err) < 0 ||
         object_unpack(&config_type, &run->config, launch->config.data, launch->config.size, err) < 0 ||
         person_find(run->spec.request.owner.user, &run->owner, err) < 0)
@@ -136,7 +152,8 @@ int reader_run(void)
     struct error err;
     prctl(PR_SET_NAME, READER_TITLE);
     signals_reset();
-    if (attach_request_load(READER_REQUEST_FD, &reader.request, &err) < 0 || become_owner(&reader.run, &err) < 0 ||
+    if (attach_request_load(READER_REQUEST_FD, &reader.request, &err) < 0 ||
+        become_owner(&reader.run, &reader.request.past_launch, &err) < 0 ||
         !entrance_await((struct entrance){ SHEPHERD_STREAM_FD, &reader.request.key, -1, ATTACH_CLIENT_SECONDS },
                         &reader.client))
         return 1;

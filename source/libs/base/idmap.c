@@ -54,3 +54,18 @@ void *idmap_next(const struct idmap *map, uint32_t *id)
     }
     return NULL;
 }
+
+void *idmap_previous(const struct idmap *map, uint32_t *id)
+{
+    int64_t end = (int64_t)map->page_count * PAGE_ENTRIES;
+    for (int64_t at = (*id ? MIN(*id, end) : end) - 1; at > 0; at--) {
+        const struct idmap_page *page = map->pages[at / PAGE_ENTRIES];
+        if (!page) {
+            at -= at % PAGE_ENTRIES;
+        } else if (page->values[at % PAGE_ENTRIES]) {
+            *id = (uint32_t)at;
+            return page->values[at % PAGE_ENTRIES];
+        }
+    }
+    return NULL;
+}

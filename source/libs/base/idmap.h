@@ -14,3 +14,5 @@ void *idmap_get(const struct idmap *map, uint32_t id);
 void idmap_set(struct idmap *map, uint32_t id, void *value);
 /* Returns the first value with a number above *id, and sets *id to that number. The table may change between calls. */
 void *idmap_next(const struct idmap *map, uint32_t *id);
+/* The same downwards, where an *id of 0 stands above all. */
+void *idmap_previous(const struct idmap *map, uint32_t *id);

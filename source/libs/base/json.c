@@ -27,7 +27,9 @@ static void put_string(struct buf *out, const char *text)
 
 static void begin_value(struct json_writer *json, const char *key)
 {
-    if (json->depth)
+    if (json->is_one_line)
+        buf_puts(json->out, json->has_member ? ", " : "");
+    else if (json->depth)
         buf_printf(json->out, "%s\n%*s", json->has_member ? "," : "", (int)(2 * json->depth), "");
     json->has_member = true;
     if (key) {
@@ -47,7 +49,7 @@ void json_open(struct json_writer *json, const char *key, char bracket)
 void json_close(struct json_writer *json, char bracket)
 {
     json->depth--;
-    if (json->has_member)
+    if (json->has_member && !json->is_one_line)
         buf_printf(json->out, "\n%*s", (int)(2 * json->depth), "");
     buf_printf(json->out, "%c%s", bracket, json->depth ? "" : "\n");
     json->has_member = true;

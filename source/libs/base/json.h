@@ -8,6 +8,7 @@
 struct json_writer {
     struct buf *out;
     unsigned depth;
+    bool is_one_line;
     bool has_member; /* the innermost object or array */
 };
 

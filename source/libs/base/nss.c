@@ -43,6 +43,20 @@ int nss_user_name(uid_t uid, char **ret)
     return 0;
 }
 
+int nss_user_ids(const char *name, uid_t *ret_uid, gid_t *ret_gid)
+{
+    AUTO(room_free) struct room room = { 0 };
+    struct passwd entry, *found = NULL;
+    int code = ERANGE;
+    while (code == ERANGE && grow(&room))
+        code = getpwnam_r(name, &entry, room.data, room.size, &found);
+    if (!found)
+        return failure(code);
+    *ret_uid = found->pw_uid;
+    *ret_gid = found->pw_gid;
+    return 0;
+}
+
 int nss_group_name(gid_t gid, char **ret)
 {
     AUTO(room_free) struct room room = { 0 };

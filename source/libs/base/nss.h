@@ -5,6 +5,7 @@
 #include "base/list.h"
 
 int nss_user_name(uid_t uid, char **ret);
+int nss_user_ids(const char *name, uid_t *ret_uid, gid_t *ret_gid);
 int nss_group_name(gid_t gid, char **ret);
 int nss_group_id(const char *name, gid_t *ret);
 /* Adds `gid` and the groups that list the user to a sorted set. A service that is down adds nothing. */

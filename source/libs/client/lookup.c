@@ -17,11 +17,17 @@ static bool keep_object(unsigned type, void *message, void *catalog)
     return true;
 }
 
+int session_get_objects(struct session *session, enum kind kind, const char *name, struct catalog *ret,
+                        struct error *err)
+{
+    return session_call(session, MSG_OBJECT_GET, &(struct object_request){ .kind = kind, .name = (char *)name },
+                        keep_object, ret, err);
+}
+
 int lookup_objects(const struct cell *cell, enum kind kind, const char *name, struct catalog *ret, struct error *err)
 {
     struct session session = { .cell = *cell, .fd = -1, .successes = stderr, .failures = stderr }; /* a borrowed cell */
-    int rc = session_call(&session, MSG_OBJECT_GET, &(struct object_request){ .kind = kind, .name = (char *)name },
-                          keep_object, ret, err);
+    int rc = session_get_objects(&session, kind, name, ret, err);
     session_disconnect(&session);
     return rc;
 }

@@ -82,7 +82,7 @@ static int set_directory(const struct use *use, struct error *err)
 {
     if (use->value && strchr("/~$", *use->value))
         return set_unless_empty(use, err);
-    AUTO(freep) char *here = getcwd(NULL, 0);
+    AUTO(freep) char *here = use->submission->remote ? xstrdup(use->submission->remote->home) : getcwd(NULL, 0);
     if (!here)
         return error_errno(err, "cannot find the current directory");
     AUTO(freep) char *path = use->value ? xasprintf("%s/%s", here, use->value) : TAKE(here);

@@ -169,8 +169,22 @@ static int clear(const struct use *use, UNUSED struct error *err)
     return 0;
 }
 
+static int check_local(const struct use *use, struct error *err)
+{
+    return use->submission->remote && !use->submission->reads_site_file
+               ? error_usage(err, UNKNOWN_OPTION, "%s is not available through the API", use->name)
+               : 0;
+}
+
+static int add_verifier(const struct use *use, struct error *err)
+{
+    return check_local(use, err) < 0 ? -EINVAL : add_text(use, err);
+}
+
 static int read_file(const struct use *use, struct error *err)
 {
+    if (check_local(use, err) < 0)
+        return -EINVAL;
     if (use->submission->nesting == MOST_NESTING)
         return error_usage(err, BAD_SYNTAX, "-@ %s: option files nest deeper than %d", use->value, MOST_NESTING);
     bool soft = use->submission->soft;
@@ -185,7 +199,8 @@ static int read_file(const struct use *use, struct error *err)
 
 static int show_help(const struct use *use, struct error *err)
 {
-    if (streq(use->submission->client, DRMAA_CLIENT)) /* a library must neither print nor exit */
+    if (streq(use->submission->client, DRMAA_CLIENT) ||
+        use->submission->remote) /* a library must neither print nor exit */
         return error_usage(err, UNKNOWN_OPTION, "-help is not an option of a job");
     options_print_help(use->submission->command);
     exit(fflush(stdout) != 0);
@@ -231,7 +246,7 @@ static const struct option own_options[] = {
     { "-inherit", NULL,         FOR_QRSH,   "start a task of the running job: host, then command",
       OWN(inherit), AS_FLAG },
     { "-jsv",     "script",     FOR_NEW,    "let this program check and change the job",
-      OWN(verifiers), .apply = add_text },
+      OWN(verifiers), .apply = add_verifier },
     { "-masterl", "resources",  FOR_ALL,    "the same as -scope master -l", .key = "masterl" },
     { "-masterq", "queues",     FOR_ALL,    "where a parallel job's script may run", .key = "masterq" },
     { "-mods",    "list name value", FOR_JOBS, "change one entry of a list, and keep the others",

@@ -9,12 +9,23 @@
 
 struct cell;
 
+/* The user of a submission that sge_webd makes. It is not they, so it reads no file and runs no program that they name.
+ */
+struct remote_user {
+    const struct identity *who;
+    const char *home;
+    char *key; /* for idempotency, or NULL */
+    struct buf fingerprint;
+};
+
 /* What options add up to. A zeroed one has no options. */
 struct submission {
     enum submit_command command;
     const char *client; /* as a JSV is told it; NULL for the program's name */
     struct job_spec spec;
-    const struct cell *cell; /* NULL where qmaster is not to be asked */
+    const struct cell *cell;          /* NULL where qmaster is not to be asked */
+    const struct remote_user *remote; /* NULL for a command */
+    bool reads_site_file;
     struct strv verifiers;
     /* What the job's class must not undo. */
     bool given[JOB_MOST_OPTIONS], clears_all_variables;

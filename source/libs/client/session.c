@@ -15,15 +15,23 @@
 /* Within this file: no qmaster answers, and the request has had no effect. */
 #define NO_MASTER (-EHOSTDOWN)
 
+static bool presents_token(unsigned type, const void *request)
+{
+    return type == MSG_TOKEN && ((const struct token_request *)request)->verb == TOKEN_PRESENT;
+}
+
 static bool only_reads(unsigned type, const void *request)
 {
     bool is_ping = type == MSG_ADMIN && ((const struct action *)request)->verb == VERB_PING;
-    return is_ping || type == MSG_QUERY || type == MSG_OBJECT_GET;
+    return is_ping || type == MSG_QUERY || type == MSG_OBJECT_GET || type == MSG_METRICS || type == MSG_SEARCH ||
+           type == MSG_JOURNAL || type == MSG_WEB_ADDRESS || presents_token(type, request);
 }
 
 /* How long qmaster may be silent. Other requests wait on: they may yet take effect, or are answered only later. */
 static unsigned patience_for(unsigned type, const void *request)
 {
+    if (presents_token(type, request) || type == MSG_JOURNAL) /* a page is to say soon that it has lost the master */
+        return 10;
     return only_reads(type, request) ? 120 : type == MSG_SNAPSHOT ? 600 : 0;
 }
 
@@ -47,6 +55,7 @@ void session_close(struct session *session)
 {
     if (session->successes) /* it was opened */
         session_disconnect(session);
+    object_free(&token_row_type, TAKE(session->user));
     cell_free(&session->cell);
 }
 
@@ -182,8 +191,10 @@ static void print_note(struct session *session, const struct note *note)
     fprintf(note->status ? session->failures : session->successes, "%s\n", text_or(note->text, ""));
     if (fault)
         advise("%s", fault);
-    if (session->status == 0)
+    if (session->status == 0 && note->status) {
         session->status = (int)note->status;
+        session->refusal = note->reason.code;
+    }
 }
 
 static void add_words(unsigned type, void *message)
@@ -249,17 +260,43 @@ static bool ignore_reply(UNUSED unsigned type, UNUSED void *message, UNUSED void
     return true;
 }
 
+static bool on_presented(unsigned type, void *message, void *context)
+{
+    struct session *session = context;
+    if (type == MSG_TOKEN_ROW)
+        session->user = object_copy(&token_row_type, message);
+    return type != MSG_NOTE;
+}
+
+static int present_token(struct session *session, struct error *err)
+{
+    object_free(&token_row_type, TAKE(session->user));
+    int rc = exchange(session, MSG_TOKEN, session->token, &(struct buf){ 0 }, on_presented, session, err);
+    if (rc < 0 || session->user)
+        return rc == -ECONNRESET ? -ECONNREFUSED : rc;
+    session_disconnect(session);
+    return error_set(err, -EACCES, "qmaster has refused the token");
+}
+
 /* A qmaster that stands still takes connections on its own host. A change that was sent to it could not be repeated
  * for its successor, so it must answer something else first. A submission can be repeated. */
 static int connect_for(struct session *session, unsigned type, const void *request, struct error *err)
 {
     int rc = connect_to_master(session, err);
+    if (rc == 0 && session->token)
+        return present_token(session, err);
     if (rc < 0 || !session->may_fail_over || only_reads(type, request) || type == MSG_SUBMIT ||
         !standby_seconds(&session->cell))
         return rc;
     rc = exchange(session, MSG_ADMIN, &(struct action){ .verb = VERB_PING }, &(struct buf){ 0 }, ignore_reply, NULL,
                   err);
     return rc == -ECONNRESET ? -ECONNREFUSED : rc;
+}
+
+int session_connect(struct session *session, struct error *err)
+{
+    int rc = session->fd < 0 ? connect_for(session, MSG_QUERY, NULL, err) : 0;
+    return rc == NO_MASTER ? -ECONNREFUSED : rc;
 }
 
 /* Returns 0 when it is time to try again. */

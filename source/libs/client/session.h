@@ -9,16 +9,19 @@
 struct session {
     struct cell cell;
     int fd;
-    bool may_fail_over;        /* the connection is straight to a qmaster that has shadows */
-    unsigned patience_seconds; /* for the present request; 0 for no limit */
-    bool impatient;            /* it does not wait for a shadow to take over */
-    uint64_t outage_usec;      /* since when it has; 0 if it does not */
-    uint32_t outage_seconds;   /* and for how long it will */
+    bool may_fail_over;                /* the connection is straight to a qmaster that has shadows */
+    unsigned patience_seconds;         /* for the present request; 0 for no limit */
+    bool impatient;                    /* it does not wait for a shadow to take over */
+    uint64_t outage_usec;              /* since when it has; 0 if it does not */
+    uint32_t outage_seconds;           /* and for how long it will */
+    const struct token_request *token; /* to be presented on each connection; or NULL */
+    struct token_row *user;            /* what qmaster has said of that */
     struct buf input;
     size_t consumed;
     /* By default notes are printed to these; and `status` keeps the exit status of the first that is a failure. */
     FILE *successes, *failures;
     int status;
+    uint32_t refusal; /* the reply code of that */
 };
 
 /* Gets each message of an answer but the last, and returns whether it dealt with it. It may move members out. */
@@ -28,6 +31,8 @@ typedef bool reply_handler(unsigned type, void *message, void *context);
 int session_open(struct session *session, struct error *err);
 void session_close(struct session *session);
 void session_disconnect(struct session *session);
+/* Connects now, if it is not connected. Fails with -EACCES if qmaster refuses the token. */
+int session_connect(struct session *session, struct error *err);
 /* Sends a request and reads the answer. Fails with -ECONNRESET if the request may have arrived, with -EINTR if a
  * signal handler ran, and otherwise only if it did not arrive. `handler` may be NULL.
  * If no qmaster answers while a shadow stands by, it waits for the takeover. */

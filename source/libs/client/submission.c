@@ -96,9 +96,13 @@ int submission_read_defaults(const struct cell *cell, struct submission *submiss
     AUTO(freep) char *site = cell_path(cell, "sge_request"), *home = home_file(".sge_request");
     const char *paths[] = { site, home, ".sge_request" };
     submission->cell = cell;
-    for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
-        if (paths[i] && option_file_read(paths[i], false, options_apply_line, submission, err) < 0)
+    for (size_t i = 0; i < (submission->remote ? 1 : ARRAY_SIZE(paths)); i++) {
+        submission->reads_site_file = i == 0;
+        int rc = paths[i] ? option_file_read(paths[i], false, options_apply_line, submission, err) : 0;
+        submission->reads_site_file = false;
+        if (rc < 0)
             return -EINVAL;
+    }
     return 0;
 }
 
@@ -141,7 +145,8 @@ static int add_surroundings(const struct cell *cell, struct submission *submissi
     add_environment(submission);
     if (!submission->spec.directory || submission->spec.path_aliases.count)
         return 0;
-    AUTO(freep) char *site = cell_path(cell, "sge_aliases"), *home = home_file(".sge_aliases");
+    AUTO(freep) char *site = cell_path(cell, "sge_aliases"),
+                     *home = submission->remote ? NULL : home_file(".sge_aliases");
     return add_path_aliases(cell, site, &submission->spec.path_aliases, err) < 0
                ? -EINVAL
                : add_path_aliases(cell, home, &submission->spec.path_aliases, err);
@@ -234,7 +239,7 @@ int submission_build(const struct cell *cell, char *const *arguments, struct sub
                      struct error *err)
 {
     AUTO(words_free) struct words line = { 0 };
-    AUTO(submission_free) struct submission first = { .command = ret->command };
+    AUTO(submission_free) struct submission first = { .command = ret->command, .remote = ret->remote };
     AUTO(freep) char *of_class = NULL;
     bool interactive = ret->command == COMMAND_QRSH;
     words_from_arguments(arguments, &line);
@@ -252,6 +257,9 @@ int submission_build(const struct cell *cell, char *const *arguments, struct sub
     else if (binary && (from_stdin || !*operands))
         return error_usage(err, BAD_SYNTAX, "%s: command required for a binary job", program_invocation_short_name);
     const char *command = from_stdin ? "STDIN" : *operands;
+    if (ret->remote && !binary && !from_stdin)
+        return error_usage(err, BAD_SYNTAX,
+                           "\"%s\" is no option; the API takes the text of a script, or -b y and a command", command);
     if (!binary && submission_read_script(from_stdin ? NULL : command, ret_script, err) < 0)
         return -EIO;
     if (directives_apply(ret, command, ret_script, text_or(first.prefix, "#$"), err) < 0)
@@ -273,6 +281,10 @@ int submission_build(const struct cell *cell, char *const *arguments, struct sub
         strv_push(&spec->arguments, *operands);
     spec->command_line = command_line_for_records(arguments, (uint32_t)used);
     mistakes_print(&ret->mistakes, ret->terse);
-    return submission_complete(cell, ret, err) < 0 ? name_command(err)
-                                                   : submission_add_origin(cell, &spec->origin, err);
+    if (submission_complete(cell, ret, err) < 0)
+        return name_command(err);
+    int rc = submission_add_origin(cell, &spec->origin, err);
+    if (ret->remote)
+        pairs_set(&spec->origin, "SGE_O_WORKDIR", ret->remote->home);
+    return rc;
 }

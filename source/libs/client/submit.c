@@ -17,6 +17,7 @@ struct answer {
     uint32_t job;
     struct buf refusal;
     int status;
+    uint32_t code;
     char *due_class; /* default_jc, for a job that names no class */
 };
 
@@ -62,6 +63,11 @@ static int run_verifiers(const struct cell *cell, struct submission *submission,
     for (uint32_t i = submission->verifiers.count; i-- > 0;) {
         AUTO(jsv_stop) struct jsv jsv = { 0 };
         submit_guess_owner(cell, &submission->spec);
+        if (submission->remote) {
+            AUTO(freep) struct identity *who = object_copy(&identity_type, submission->remote->who);
+            identity_clear(&submission->spec.request.owner);
+            submission->spec.request.owner = *who;
+        }
         call.url = submission->verifiers.items[i];
         int rc = jsv_verify(&jsv, &call, &submission->spec, err);
         if (rc < 0)
@@ -95,6 +101,7 @@ static bool on_reply(unsigned type, void *message, void *context)
     buf_puts(&answer->refusal, note->text);
     add_fault(answer, &note->reason);
     answer->status = (int)note->status;
+    answer->code = note->reason.code;
     return true;
 }
 
@@ -143,9 +150,12 @@ static int offer_job(struct session *session, struct submission *submission, con
     if (job_spec_check_sizes(&submission->spec, script->size, err) < 0)
         return -EPERM;
     random_fill(key, sizeof key);
-    return send_job(session,
-                    &(struct submit_request){ .spec = submission->spec, .key = { .data = key, .size = sizeof key } },
-                    script, patience_usec, answer, err);
+    struct submit_request request = { .spec = submission->spec, .key = { .data = key, .size = sizeof key } };
+    if (submission->remote) {
+        request.named_key = submission->remote->key;
+        request.fingerprint = submission->remote->fingerprint;
+    }
+    return send_job(session, &request, script, patience_usec, answer, err);
 }
 
 /* A site without a default class is spared the question: qmaster names it, and gets the job a second time. */
@@ -168,6 +178,7 @@ int submit_job_patiently(struct session *session, struct submission *submission,
             answer.refusal.size - MIN(answer.refusal.size, sizeof err->text - 1); /* the verdict comes last */
         const char *start = extra ? strchr(answer.refusal.data + extra, '\n') : NULL;
         error_format(err, answer.status, "%s", start ? start + 1 : answer.refusal.data);
+        session->refusal = answer.code;
         rc = -EPERM;
     }
     buf_free(&answer.refusal);

@@ -265,6 +265,10 @@ static enum progress act_on_job(struct core *core, struct job_action *own, uint3
         return STEP_MORE;
     if (target->job && verb->end)
         verb->end(target);
+    const struct job *left = job_find(core, id);
+    if (left && own->action.verb != VERB_RESUBMIT)
+        emit(core, (struct core_event){ CORE_JOB_CHANGED, .job = left,
+                                        .tasks = target->whole ? left->array : target->tasks });
     return STEP_DONE;
 }
 

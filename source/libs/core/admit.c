@@ -7,6 +7,7 @@
 #include "core/history.h"
 #include "core/job.h"
 #include "core/lifecycle.h"
+#include "core/named_keys.h"
 #include "core/objects.h"
 #include "core/output.h"
 #include "core/receipts.h"
@@ -124,6 +125,8 @@ int admission_step(struct core *core, struct operation *operation, struct admiss
 {
     struct job_spec *spec = &admission->spec;
     uint32_t earlier = core_job_of_key(core, &admission->key); /* in each step: a retry may have overtaken it */
+    if (earlier && named_key_is_reused(core, &admission->key))
+        return error_refuse(err, REPLY_KEY_REUSED, "%u", earlier);
     if (earlier) {
         admission->id = earlier;
         return STEP_DONE;

@@ -16,8 +16,10 @@
 #include "core/host.h"
 #include "core/hosts.h"
 #include "core/job.h"
+#include "core/journal.h"
 #include "core/leftovers.h"
 #include "core/lost_hosts.h"
+#include "core/named_keys.h"
 #include "core/names.h"
 #include "core/objects.h"
 #include "core/operation.h"
@@ -28,8 +30,11 @@
 #include "core/receipts.h"
 #include "core/run.h"
 #include "core/setbacks.h"
+#include "core/tally.h"
 #include "core/task_ends.h"
 #include "core/terms.h"
+#include "core/timeline.h"
+#include "core/tokens.h"
 #include "core/usage.h"
 #include "core/verdicts.h"
 
@@ -43,15 +48,18 @@ MESSAGE(counters,
     MEMBER(2, struct counters, run,     codec_u64),
     MEMBER(3, struct counters, advance, codec_u32),
     MEMBER(4, struct counters, barrier, codec_u32),
-    MEMBER(5, struct counters, event,   codec_u64))
+    MEMBER(5, struct counters, event,   codec_u64),
+    MEMBER(6, struct counters, journal, codec_u64))
 /* clang-format on */
 
 struct core *core_new(const char *master_host, struct core_output output, uint64_t seed)
 {
     struct core *core = xmalloc(sizeof *core);
-    *core = (struct core){
-        .master_host = xstrdup(master_host), .output = output, .contents.seed = seed, .receipt_keys.seed = seed
-    };
+    *core = (struct core){ .master_host = xstrdup(master_host),
+                           .output = output,
+                           .contents.seed = seed,
+                           .receipt_keys.seed = seed,
+                           .named_key_set.seed = seed };
     TAILQ_INIT(&core->operations);
     TAILQ_INIT(&core->waiting_operations);
     TAILQ_INIT(&core->successful_names);
@@ -61,6 +69,8 @@ struct core *core_new(const char *master_host, struct core_output output, uint64
     TAILQ_INIT(&core->unsent_runs);
     STAILQ_INIT(&core->receipts);
     STAILQ_INIT(&core->finished_line);
+    STAILQ_INIT(&core->named_keys);
+    tallies_init(core);
     catalog_init(&core->catalog);
     budgets_init(core);
     struct sched_hooks hooks = { queue_instance_added, queue_instance_removed, .context = core };
@@ -111,6 +121,10 @@ void core_free(struct core *core)
     verdicts_free(core);
     arrivals_free(core);
     receipts_free(core);
+    named_keys_free(core);
+    tokens_free(core);
+    tallies_free(core);
+    buf_free(&core->timeline.samples);
     audit_free(core);
     contents_free(core);
     hosts_free(core);
@@ -121,6 +135,7 @@ void core_free(struct core *core)
     map_free(&core->queue_states);
     usage_accounts_free(&core->accounts);
     catalog_free(&core->catalog);
+    journal_free(core);
     spool_batch_free(&core->records);
     free(core->master_host);
     free(core);
@@ -140,6 +155,7 @@ static int counters_read(UNUSED const struct spool_key *key, const void *data, s
     if (object_unpack(&counters_type, &counters, data, size, err) < 0)
         return -EBADMSG;
     ((struct core *)core)->last = counters;
+    ((struct core *)core)->journal_count = 0; /* what the loading has caused so far was counted from 0 */
     return 0;
 }
 
@@ -152,6 +168,7 @@ static void jobs_loaded(struct core *core)
         job_loaded(core, job);
     }
     history_loaded(core);
+    tallies_loaded(core);
     contents_sweep(core);
 }
 
@@ -185,6 +202,9 @@ int core_load(struct core *core, table_scan *scan, void *context, struct error *
         { TABLE_LEFTOVER, leftover_read },
         { TABLE_HOST_STATE, host_record_read },
         { TABLE_RECEIPT, receipt_read },
+        { TABLE_NAMED_KEY, named_key_read },
+        { TABLE_TOKEN, token_read },
+        { TABLE_TIMELINE, timeline_read },
         { TABLE_FINISHED, finished_read, finished_loaded },
         { TABLE_ENDED, ended_read },
         { TABLE_OLD_OUTCOME, old_outcome_read, jobs_loaded },
@@ -228,12 +248,14 @@ void core_tick(struct core *core, bool can_commit)
     contents_tick(core);
     operations_hear_news(core);
     history_trim(core);
+    timeline_tick(core);
     if (++core->ticks % HISTORY_TICKS == 0) {
         delete_forsaken_jobs(core);
         history_expire(core);
     }
     if (core->ticks % HOUSEKEEPING_TICKS == 0) {
         names_expire(core);
+        tokens_expire(core);
         objects_expire_users(core);
     }
 }
@@ -242,7 +264,7 @@ bool core_work(struct core *core)
 {
     static bool (*const chores[])(struct core * core) = {
         operations_work, depend_work,   array_holds_work, doomed_jobs_work, start_times_work,
-        pauses_work,     receipts_work, finished_work,    audit_work,
+        pauses_work,     receipts_work, finished_work,    audit_work,       named_keys_work,
     };
     for (size_t tries = 0; tries < ARRAY_SIZE(chores); tries++)
         if (chores[core->turn++ % ARRAY_SIZE(chores)](core))

@@ -6,8 +6,11 @@
 #include "model/attach.h"
 #include "model/audit.h"
 #include "model/budget.h"
+#include "model/demand_cause.h"
 #include "model/edit.h"
 #include "model/import.h"
+#include "model/journal.h"
+#include "model/token.h"
 
 struct core;
 
@@ -76,6 +79,11 @@ struct attach_target {
 /* Returns a REPLY_ATTACH_ code if the caller cannot have what it asks for now, and else 0. It changes nothing. */
 uint32_t core_find_attached(struct core *core, const struct identity *who, const struct attach_request *request,
                             struct attach_target *ret);
+
+/* The same for the output of JOB or JOB.TASK that has ended, or has run before: fills a zeroed launch with what a
+ * reader needs, and names the host for it. REPLY_ATTACH_NOT_NOW says that the job is being read from the spool. */
+uint32_t core_find_past_output(struct core *core, const struct identity *who, const char *target, struct launch *ret,
+                               const struct exec_host **ret_reader);
 
 /* A client waits for the job's outcomes, or no longer does. The first returns those so far, as struct ended; or NULL
  * if they are not known. */
@@ -175,6 +183,55 @@ uint32_t core_budgets_begin(const struct core *core);
 /* Appends a new struct budget_row for each, by name. */
 void core_list_budgets(struct core *core, struct vec *out);
 
+/* ---- Tokens */
+
+/* Copies it. */
+int core_add_token(struct core *core, const struct token *token, struct error *err);
+/* These two pass over what has expired. The second has the oldest first, of everybody for NULL; the caller frees the
+ * vec. */
+const struct token *core_find_token(const struct core *core, const struct buf *digest);
+struct vec core_list_tokens(const struct core *core, const char *user);
+void core_revoke_token(struct core *core, const struct token *token);
+
+/* ---- Counts, which are kept up as jobs change */
+
+const struct job_tally *core_tally(struct core *core);
+/* Of struct job_tally. Their number is bounded: the names beyond it share one. */
+const struct map *core_tallies(struct core *core, enum tally_kind kind);
+/* For each enum demand_cause. Tasks in line have the cause that their cohort, the jobs with equal requests, was last
+ * judged to have; at first DEMAND_NONE. */
+struct demand_count {
+    int64_t tasks, slots;
+};
+const struct demand_count *core_demand(struct core *core);
+uint32_t core_count_cohorts(struct core *core);
+/* Has the one that is most due judged, by its first job. */
+void core_judge_cohort(struct core *core, enum demand_cause (*judge)(const struct job *job, void *context),
+                       void *context);
+
+/* A job's waiting tasks by what keeps them out of line; under DEMAND_NONE those that are in it. */
+#define WAITING_CAUSES (DEMAND_BEING_CHANGED + 1)
+struct waiting {
+    uint32_t tasks[WAITING_CAUSES];
+};
+struct waiting core_count_waiting(const struct core *core, const struct job *job);
+void core_count_tasks(const struct core *core, const struct job *job, uint32_t ret[PHASES]);
+
+/* Slots, on average over a minute: of running jobs, of the hosts, and of pending jobs. It holds until the next. */
+struct use_sample {
+    uint32_t time;
+    double used, total, waiting;
+};
+/* Appends those of the last day, and one for the present moment. */
+void core_list_use(struct core *core, struct buf *out);
+
+/* The entries of the journal that are kept come after the first number, up to the second. */
+struct journal_span {
+    uint64_t before, last;
+};
+struct journal_span core_journal_span(const struct core *core);
+const struct journal_entry *core_journal_entry(const struct core *core, uint64_t number);
+
 /* ---- Reading */
 
 struct core_totals {
@@ -233,6 +290,14 @@ struct selector {
 /* NULL after a bounded search, or when it is `done`. */
 const struct job *selector_next(const struct core *core, struct selector *selector);
 void selector_clear(struct selector *selector);
+
+/* Finds a page of jobs. It borrows the wish, whose offset and limit must be within their bounds. */
+struct search *core_search(struct core *core, const struct job_search *wish);
+/* Takes one small step; false when it is complete. The core may change between two steps. */
+bool search_work(struct search *search);
+/* Appends the jobs of the page, and the first of the next if there is one. Returns how many match in all. */
+uint32_t search_result(struct search *search, struct ids *ret);
+void search_free(struct search *search);
 
 /* Finds a user's jobs by a wildcard: all that are present, and those that have ended, but for any that a qwait has seen
  * before the next job of their name came. A job that ends meanwhile may be found twice. */

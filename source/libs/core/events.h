@@ -21,7 +21,7 @@ enum core_event_kind {
     CORE_TASKS_DELETED,   /* job, tasks, text; who, unless it was qmaster. They were waiting */
     CORE_TASK_GIVEN_UP,   /* job, tasks, report: it is accounted without a run; text: who deleted it, if it did not fail
                            */
-    CORE_TASKS_ENDED,     /* job, tasks */
+    CORE_TASKS_ENDED,     /* job, tasks, end_state */
     CORE_RUN_ORDERED,     /* run */
     CORE_RUN_SENT,        /* run */
     CORE_RUN_LISTENS,     /* run */
@@ -44,6 +44,8 @@ enum core_event_kind {
     CORE_MILESTONE,       /* text: to be logged at any level */
     CORE_HOST_FAILED,     /* host, text: the administrator should know */
     CORE_BUDGET_SPENT,    /* budget, percent: it has reached 80 or 100 */
+    CORE_JOB_CHANGED,     /* job, tasks: somebody has held, released, altered or suspended it, or the like */
+    CORE_RUN_STARTED,     /* run: it gets its go */
     CORE_EVENT_KINDS
 };
 
@@ -65,6 +67,7 @@ struct core_event {
     const char *text;
     unsigned percent;
     enum fate fate;
+    enum end_state end_state;
     enum kind object_kind;
     enum log_level level;
 };

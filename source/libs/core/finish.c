@@ -58,7 +58,7 @@ void tasks_finish(struct core *core, struct job *job, const struct ranges *tasks
     for (const struct range *range = tasks->items; range < tasks->items + tasks->count; range++) {
         tasks_apply(core, job, *range, TASK_ENDS);
         setbacks_drop(core, job, *range);
-        emit(core, (struct core_event){ CORE_TASKS_ENDED, .job = job, .tasks = *range });
+        emit(core, (struct core_event){ CORE_TASKS_ENDED, .job = job, .tasks = *range, .end_state = group.state });
     }
     if (job->tasks.page_count == 0)
         finished_add(core, job, &group, end.slots ? end.slots : sched_job_slots(core->sched, &job->sched));

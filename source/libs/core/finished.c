@@ -42,8 +42,7 @@ const struct finished_job *core_next_finished(const struct core *core, uint32_t 
 
 static struct buf packed_summary(const struct finished_job *job)
 {
-    const char *name = finished_name(job);
-    return (struct buf){ .data = (char *)name + strlen(name) + 1, .size = job->summary_size };
+    return (struct buf){ .data = (char *)finished_summary(job), .size = job->summary_size };
 }
 
 void finished_unpack(const struct finished_job *job, struct job_summary *ret)

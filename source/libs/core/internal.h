@@ -12,7 +12,7 @@
 /* The last of each kind of number that was given out. */
 struct counters {
     uint32_t job, advance, barrier;
-    uint64_t run, event;
+    uint64_t run, event, journal;
 };
 
 /* How some tasks end. */
@@ -31,6 +31,12 @@ struct task_end {
 struct power_rate {
     uint64_t since_usec;
     uint32_t count;
+};
+
+struct timeline_state {
+    struct buf samples;    /* of struct use_sample, oldest first */
+    struct use_sample sum; /* over the present minute */
+    uint32_t ticks;
 };
 
 struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one, and it is ordered for reading */
@@ -93,6 +99,9 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
     STAILQ_HEAD(, receipt) receipts;
     struct keyset receipt_keys;
     uint32_t verifying;
+    /* named_keys.c */
+    STAILQ_HEAD(, named_key) named_keys;
+    struct keyset named_key_set;
     /* run.c, parts.c, dispatch.c */
     struct map runs, parts; /* by id */
     struct map task_runs;   /* of arrays, by job and task */
@@ -118,6 +127,12 @@ struct core { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one,
     struct audit *audit;
     /* costs.c, budgets.c */
     struct costs *costs;
+    /* tokens.c, tally.c, timeline.c, journal.c */
+    struct map tokens;
+    struct tallies *tallies;
+    struct timeline_state timeline;
+    struct journal_entry *journal; /* a ring */
+    uint32_t journal_count;
     /* core.c */
     uint64_t last_sched_usec;
     unsigned ticks, turn;

@@ -8,6 +8,7 @@
 #include "core/names.h"
 #include "core/output.h"
 #include "core/setbacks.h"
+#include "core/tally.h"
 #include "model/names.h"
 
 #include <limits.h>
@@ -115,6 +116,7 @@ struct job *job_create(struct core *core, uint32_t id, const struct job_spec *sp
 
 void job_replace_spec(struct core *core, struct job *job, const struct job_spec *spec)
 {
+    tally_drop_job(core, job);
     sched_job_done(core->sched, &job->sched);
     take_spec(core, job, job_id(job), spec);
     name_change(core, job, spec->name);
@@ -127,6 +129,7 @@ void job_free(struct core *core, struct job *job)
     struct job_extras *extras = job->extras;
     idmap_set(&core->jobs, job_id(job), NULL);
     heap_remove(&core->start_times, &job->timer);
+    tally_drop_job(core, job);
     sched_job_done(core->sched, &job->sched);
     if (extras) {
         links_free(&extras->links);
@@ -175,6 +178,7 @@ static void update_avoided(struct core *core, struct job *job)
         return;
     AUTO(request_freep) struct request *request = object_copy(&request_type, job_request(job));
     strv_move(&request->avoided_hosts, &avoided);
+    tally_drop_job(core, job);
     sched_job_done(core->sched, &job->sched);
     sched_job_init(core->sched, &job->sched, job_id(job), request);
 }
@@ -207,6 +211,7 @@ void job_reconsider(struct core *core, struct job *job)
         update_avoided(core, job);
     job->sched.is_array = job_is_array(job);
     sched_job_set_ready(core->sched, &job->sched, is_eligible && !waits);
+    tally_job(core, job);
 }
 
 void job_touch(struct core *core, struct job *job)

@@ -113,8 +113,11 @@ bool run_apply(struct core *core, struct run *run, enum run_event event)
         TAILQ_REMOVE(&core->unsent_runs, run, of_unsent);
     if (next == RUN_ORDERED)
         TAILQ_INSERT_TAIL(&core->unsent_runs, run, of_unsent);
+    bool begins = next == RUN_STARTED && (run->state == RUN_READY || run->state == RUN_ORDERED);
     run->state = next;
     run->record.had_go |= next == RUN_STARTED;
     run_set_timed(core, run, next == RUN_SENT || next == RUN_READY);
+    if (begins)
+        emit(core, (struct core_event){ CORE_RUN_STARTED, .run = run });
     return true;
 }

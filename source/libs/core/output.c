@@ -1,5 +1,7 @@
 #include "core/output.h"
 
+#include "core/journal.h"
+
 void record_put(struct core *core, const struct spool_key *key, const struct object_type *type, const void *object)
 {
     AUTO(buf_free) struct buf packed = { 0 };
@@ -35,6 +37,7 @@ void emit(struct core *core, struct core_event event)
         event.job = event.run->job;
         event.tasks = one_task(event.run->record.task);
     }
+    journal_note(core, &event);
     core->output.event(&event, core->output.context);
 }
 

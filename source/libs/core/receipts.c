@@ -1,5 +1,6 @@
 #include "core/receipts.h"
 
+#include "core/named_keys.h"
 #include "core/output.h"
 
 /* Twice as long as qsub goes on trying. After a restart the time starts anew. */
@@ -25,6 +26,8 @@ static void remember(struct core *core, const void *key, uint32_t job)
 
 void receipt_add(struct core *core, const struct buf *key, uint32_t job)
 {
+    if (key->size == NAMED_KEY_BYTES)
+        named_key_add(core, key, job);
     if (key->size != SUBMIT_KEY_BYTES)
         return;
     struct spool_key place = number_key(TABLE_RECEIPT, job);
@@ -35,7 +38,7 @@ void receipt_add(struct core *core, const struct buf *key, uint32_t job)
 uint32_t core_job_of_key(const struct core *core, const struct buf *key)
 {
     struct keyset_node *node = key->size == SUBMIT_KEY_BYTES ? keyset_find(&core->receipt_keys, key->data, NULL) : NULL;
-    return node ? CONTAINER_OF(node, struct receipt, node)->job : 0;
+    return node ? CONTAINER_OF(node, struct receipt, node)->job : named_key_job(core, key);
 }
 
 int receipt_read(const struct spool_key *key, const void *data, size_t size, void *core, struct error *err)

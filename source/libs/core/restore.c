@@ -5,6 +5,7 @@
 #include "core/run.h"
 #include "core/run_end.h"
 #include "core/setbacks.h"
+#include "core/tokens.h"
 
 static void finish(struct core *core, struct job *job, const struct recorded_end *end)
 {
@@ -55,6 +56,7 @@ void core_restore_finish(struct core *core, uint32_t last_job)
         text_replace(&run->record.incarnation, "before the dump");
         run_save(core, run);
     }
+    tokens_drop_all(core); /* some may have been revoked since */
     core->last.run = MAX(core->last.run, core->now_usec);
     core->last.job = last_job;
     spool_key_init(&key, TABLE_LOADED);

@@ -6,6 +6,7 @@
 #include "core/lifecycle.h"
 #include "core/operation.h"
 #include "core/output.h"
+#include "core/tally.h"
 #include "core/terms.h"
 #include "model/checkpoint.h"
 #include "model/codecs.h"
@@ -157,6 +158,7 @@ struct run *run_new(struct core *core, struct job *job, struct run_record *recor
     LIST_INSERT_HEAD(&job->runs, run, of_job);
     LIST_INSERT_HEAD(&run->host->runs, run, of_host);
     job->run_count++;
+    tally_run(core, run);
     return run;
 }
 
@@ -182,6 +184,7 @@ void run_remove(struct core *core, struct run *run)
     run->job->run_count--;
     heap_remove(&core->simulations, &run->simulation);
     costs_drop_run(run);
+    tally_drop_run(core, run);
     sched_release(core->sched, TAKE(run->allocation));
     emit(core, (struct core_event){ CORE_RUN_RELEASED, .run = run });
     terms_release(core, run->terms);
@@ -282,6 +285,7 @@ void run_send_wish(struct core *core, struct run *run)
     if (granted_note_suspension(core, run))
         run_save(core, run);
     costs_follow_run(core, run);
+    tally_run(core, run);
     if (run->record.simulated)
         plan_simulated_end(core, run);
     if (run->record.simulated || run->state == RUN_ORDERED)

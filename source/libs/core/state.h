@@ -9,6 +9,7 @@
 #include "model/config.h"
 #include "model/job_ends.h"
 #include "model/job_filter.h"
+#include "model/job_search.h"
 #include "model/records.h"
 #include "model/resource_change.h"
 #include "model/run.h"
@@ -87,9 +88,10 @@ struct job {
     struct heap_node timer; /* until start_after_usec */
     bool changed : 1, watched : 1, mails_on_abort : 1, interactive : 1, runs_indexed : 1, has_streams : 1,
         has_failed : 1;
-    unsigned rerun : 2;       /* -r, as an enum choice */
-    bool tells_start : 1;     /* -sync r */
-    bool started_at_once : 1; /* -now y has been met, or that has been told */
+    unsigned rerun : 2;         /* -r, as an enum choice */
+    bool tells_start : 1;       /* -sync r */
+    bool started_at_once : 1;   /* -now y has been met, or that has been told */
+    unsigned tallied_cause : 4; /* see tally.c */
 };
 
 struct host_terms {
@@ -172,6 +174,13 @@ enum run_state {
     RUN_STATES
 };
 
+/* The tasks and slots of everybody, or of one user, project or queue, in each state. */
+enum tally_kind { TALLY_ALL, TALLY_USER, TALLY_PROJECT, TALLY_QUEUE, TALLY_KINDS };
+struct job_tally {
+    char *name;
+    int64_t tasks[PRESENT_PHASES], slots[PRESENT_PHASES];
+};
+
 /* One attempt to run one task. */
 struct run {
     struct exec_host *host;
@@ -193,6 +202,8 @@ struct run {
     uint64_t waits_since_usec;  /* of the uptime, for its victims */
     bool awaits_port;           /* so its qrsh cannot have reached the host; not known after a restart */
     struct run_cost *cost;      /* while budgets are kept */
+    struct job_tally *tallies[TALLY_KINDS];
+    enum phase tallied_phase; /* 0 while it is not counted */
     struct heap_node simulation;
     uint64_t simulated_end_usec;
     uint64_t deleted_usec; /* of the uptime; 0 if that was before qmaster started */
@@ -277,6 +288,11 @@ struct finished_job {
 static inline const char *finished_name(const struct finished_job *job)
 {
     return job->owner + strlen(job->owner) + 1;
+}
+
+static inline const char *finished_summary(const struct finished_job *job)
+{
+    return finished_name(job) + strlen(finished_name(job)) + 1;
 }
 
 static inline uint32_t job_id(const struct job *job)

@@ -250,11 +250,11 @@ int service_listen_tcp(const char *address, uint32_t port, struct error *err)
     return fd < 0 ? error_errno(err, "cannot listen on port %u", port) : fd;
 }
 
-int service_listen_for_hosts(const struct cell *cell, struct error *err)
+int service_listen_at(const char *address, uint32_t port, struct error *err)
 {
     int fd;
     do
-        fd = service_listen_tcp(cell->listen_address, cell->qmaster_port, err);
+        fd = service_listen_tcp(address, port, err);
     while (fd == -EADDRINUSE && wait_for_predecessor());
     return fd;
 }

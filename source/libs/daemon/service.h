@@ -39,8 +39,8 @@ void timer_start(struct event *timer, uint64_t usec);
 
 /* These return a listening, non-blocking socket. */
 int service_listen_tcp(const char *address, uint32_t port, struct error *err);
-/* A daemon's own socket, and qmaster's port. Like the locks, which come first, they wait for a predecessor to end. */
+/* A daemon's own socket, and its port. Like the locks, which come first, they wait for a predecessor to end. */
 int service_listen_local(const struct cell *cell, const char *daemon, struct error *err);
-int service_listen_for_hosts(const struct cell *cell, struct error *err);
+int service_listen_at(const char *address, uint32_t port, struct error *err);
 /* Calls accepted() with each new connection, and pauses while descriptors run out. */
 void service_accept(struct event_base *loop, int listener, void (*accepted)(int fd, void *context), void *context);

@@ -18,8 +18,9 @@
 /* Each waiter holds a descriptor, and so does each lane. */
 #define FILES_DIVISOR 4
 
-/* A question is a list of numbers. */
-enum { AT_IS_GUEST, AT_UID, AT_GID, AT_GROUPS };
+/* A question is a list of numbers. One by name has its characters in the place of groups, and their hash as the uid. */
+enum { AT_KIND, AT_UID, AT_GID, AT_GROUPS };
+enum question_kind { OF_PEER, OF_GUEST, BY_NAME };
 
 /* A thread, which serves one user for as long as they have questions. */
 struct lane {
@@ -106,8 +107,19 @@ static int name_all(const struct cell *cell, const struct ids *numbers, struct i
         ids_add(&who->unnamed, who->gid);
     else if (rc < 0)
         return error_set(err, rc, "cannot look up group id %u on host \"%s\": %s", who->gid, who->host, strerror(-rc));
-    (numbers->items[AT_IS_GUEST] ? name_groups_of_guest : name_groups)(cell, &groups, who);
+    (numbers->items[AT_KIND] != OF_PEER ? name_groups_of_guest : name_groups)(cell, &groups, who);
     return 0;
+}
+
+static int find_by_name(const struct cell *cell, const struct ids *numbers, struct identity *who, struct error *err)
+{
+    AUTO(buf_free) struct buf name = { 0 };
+    for (uint32_t i = AT_GROUPS; i < numbers->count; i++)
+        buf_putc(&name, (char)numbers->items[i]);
+    int rc = nss_user_ids(buf_text(&name), &who->uid, &who->gid);
+    if (rc < 0 && rc != -ENOENT)
+        return error_set(err, rc, "cannot look up \"%s\" on host \"%s\": %s", name.data, who->host, strerror(-rc));
+    return rc < 0 ? 0 : name_all(cell, &(struct ids){ numbers->items, AT_GROUPS }, who, err);
 }
 
 static void look_up(void *chore)
@@ -117,7 +129,8 @@ static void look_up(void *chore)
     who->uid = question->numbers.items[AT_UID];
     who->gid = question->numbers.items[AT_GID];
     who->host = xstrdup(question->whois->cell->host);
-    question->rc = name_all(question->whois->cell, &question->numbers, who, &question->err);
+    question->rc = (question->numbers.items[AT_KIND] == BY_NAME ? find_by_name : name_all)(
+        question->whois->cell, &question->numbers, who, &question->err);
 }
 
 static void tell_waiters(struct question *question, const struct identity *who, const char *failure)
@@ -153,9 +166,10 @@ static void answer(void *chore)
         tell_waiters(question, NULL, question->err.text);
         return;
     }
-    settle_primary_name(whois, who);
+    if (who->user)
+        settle_primary_name(whois, who);
     tell_waiters(question, who, NULL);
-    if (who->unnamed.count == 0 && who->unlisted.count == 0)
+    if (who->user && who->unnamed.count == 0 && who->unlisted.count == 0)
         who = map_put_bytes(&whois->cache, numbers.items, size_of(&numbers), who);
 }
 
@@ -163,9 +177,10 @@ static void answer(void *chore)
 static void on_deadline(UNUSED evutil_socket_t fd, UNUSED short what, void *context)
 {
     struct question *question = context;
-    AUTO(freep) char *failure =
-        xasprintf("the name service of host \"%s\" has not answered for user id %u in %d s",
-                  question->whois->cell->host, question->numbers.items[AT_UID], PATIENCE_SECONDS);
+    const uint32_t *numbers = question->numbers.items;
+    AUTO(freep) char *whom = numbers[AT_KIND] == BY_NAME ? xstrdup("a user") : xasprintf("user id %u", numbers[AT_UID]);
+    AUTO(freep) char *failure = xasprintf("the name service of host \"%s\" has not answered for %s in %d s",
+                                          question->whois->cell->host, whom, PATIENCE_SECONDS);
     tell_waiters(question, NULL, failure);
 }
 
@@ -210,11 +225,11 @@ static struct question *question_post(struct whois *whois, struct lane *lane, st
     return question;
 }
 
-static void ask(struct whois *whois, bool is_guest, const struct ucred *user, const struct ids *groups,
+static void ask(struct whois *whois, enum question_kind kind, const struct ucred *user, const struct ids *groups,
                 struct waiter waiter)
 {
     AUTO(ids_free) struct ids numbers = { 0 };
-    ids_push(&numbers, is_guest);
+    ids_push(&numbers, kind);
     ids_push(&numbers, user->uid);
     ids_push(&numbers, user->gid);
     for (uint32_t i = 0; i < groups->count; i++)
@@ -250,14 +265,25 @@ void whois_ask(struct whois *whois, int fd, whois_answer *done, void *context)
     if (!known || (size && getsockopt(fd, SOL_SOCKET, SO_PEERGROUPS, groups, &size) < 0))
         done(NULL, "the kernel does not say who is asking", context);
     else
-        ask(whois, false, &peer, &(struct ids){ groups, (uint32_t)(size / sizeof *groups) },
+        ask(whois, OF_PEER, &peer, &(struct ids){ groups, (uint32_t)(size / sizeof *groups) },
             (struct waiter){ done, context });
 }
 
 void whois_ask_guest(struct whois *whois, uid_t uid, gid_t gid, const struct ids *claimed, whois_answer *done,
                      void *context)
 {
-    ask(whois, true, &(struct ucred){ .uid = uid, .gid = gid }, claimed, (struct waiter){ done, context });
+    ask(whois, OF_GUEST, &(struct ucred){ .uid = uid, .gid = gid }, claimed, (struct waiter){ done, context });
+}
+
+void whois_ask_by_name(struct whois *whois, const char *user, whois_answer *done, void *context)
+{
+    AUTO(ids_free) struct ids characters = { 0 };
+    uid_t hash = 0;
+    for (const char *at = user; *at; at++) {
+        ids_push(&characters, (unsigned char)*at);
+        hash = 31 * hash + (unsigned char)*at;
+    }
+    ask(whois, BY_NAME, &(struct ucred){ .uid = hash }, &characters, (struct waiter){ done, context });
 }
 
 void whois_own_groups(struct ids *out)

@@ -19,5 +19,7 @@ void whois_ask(struct whois *whois, int fd, whois_answer *done, void *context);
  * no name here are the identity's `unlisted`. */
 void whois_ask_guest(struct whois *whois, uid_t uid, gid_t gid, const struct ids *claimed, whois_answer *done,
                      void *context);
+/* The same for a user of whom only the name is known. If nobody has that here, the identity has no `user`. */
+void whois_ask_by_name(struct whois *whois, const char *user, whois_answer *done, void *context);
 /* Adds this process's supplementary groups to a sorted set. */
 void whois_own_groups(struct ids *out);

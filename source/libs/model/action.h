@@ -5,6 +5,8 @@
 #include "model/job.h"
 
 #define SUBMIT_KEY_BYTES 16
+/* What qmaster makes of an idempotency key: as many bytes for the user and the key, and then for the submission. */
+#define NAMED_KEY_BYTES (2 * (size_t)SUBMIT_KEY_BYTES)
 /* How long a client sends a job again after it lost qmaster before the answer. */
 #define SUBMIT_RETRY_USEC (300 * USEC_PER_SEC)
 

@@ -17,7 +17,11 @@ MESSAGE(attach_request,
     MEMBER( 7, struct attach_request, offset,       codec_u64),
     MEMBER( 8, struct attach_request, finished_run, codec_u64),
     MEMBER( 9, struct attach_request, run,          codec_u64),
-    MEMBER(10, struct attach_request, ticket,       codec_u64))
+    MEMBER(10, struct attach_request, ticket,       codec_u64),
+    MEMBER(11, struct attach_request, seeks,        codec_bool),
+    MEMBER(12, struct attach_request, tail,         codec_u64),
+    MEMBER(13, struct attach_request, past_launch,  codec_bytes),
+    MEMBER(14, struct attach_request, owner,        codec_string))
 
 MESSAGE(attach_answer,
     MEMBER( 1, struct attach_answer, ticket,    codec_u64),

@@ -20,8 +20,14 @@ struct attach_request {
     char *file; /* "INODE PATH" of the file that the client has `offset` bytes of */
     uint64_t offset;
     uint64_t finished_run; /* all of whose output it has */
+    /* For sge_webd, which has no file of its own: the offset holds for any file, the reader first says where it begins,
+     * and nobody waits for a start. A task that does not run any more is served too. */
+    bool seeks;
+    uint64_t tail; /* in the place of an offset: so many bytes before the end */
     /* Set by qmaster. */
     uint64_t run, ticket;
+    struct buf past_launch; /* packed, in the place of a run */
+    char *owner;            /* with that */
 };
 DECLARE_OBJECT(attach_request)
 

@@ -35,4 +35,7 @@ enum table {
     TABLE_FINISHED = 'Z',    /* the job id */
     TABLE_BUDGET_MAIL = 'b', /* a budget: what its address has been told */
     TABLE_HOST_STATE = 'h',  /* a host: its health, reboot and power */
+    TABLE_NAMED_KEY = 'k',   /* a time and the job id: an idempotency key */
+    TABLE_TOKEN = 't',       /* the digest of its secret */
+    TABLE_TIMELINE = 'u',    /* a minute: the use of the cluster from then on */
 };

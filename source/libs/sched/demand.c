@@ -58,6 +58,16 @@ uint32_t sched_job_least_slots(const struct sched_job *job)
     return job->category->slot_range.count ? MAX(1, ranges_hull(&job->category->slot_range).first) : 1;
 }
 
+void **category_memo(struct category *category)
+{
+    return &category->memo;
+}
+
+const struct sched_job *category_first_in_line(const struct category *category)
+{
+    return category->first;
+}
+
 static uint32_t slots_per_host(const struct category *category, uint32_t least)
 {
     uint32_t fewest = least;

@@ -24,6 +24,10 @@ void inquiry_free(struct inquiry *inquiry);
 bool inquiry_concerns(struct inquiry *inquiry, const struct sched_job *job);
 struct cause inquiry_cause(struct inquiry *inquiry, const struct sched_job *job);
 
+/* A place where the caller can keep something for the jobs of a category. It starts as NULL. */
+void **category_memo(struct category *category);
+/* NULL if none is. */
+const struct sched_job *category_first_in_line(const struct category *category);
 /* The fewest slots that a task of the job starts with. */
 uint32_t sched_job_least_slots(const struct sched_job *job);
 

@@ -23,6 +23,16 @@ void sched_describe_consumables(struct sched *sched, const struct node *node, co
 /* Appends " resource=amount" for each consumable of a host that sched_nodes() has just given, or with NULL of the
  * cluster; and " queue@=slots" for each of its queues. */
 void sched_describe_capacity(const struct sched *sched, const struct node *node, struct buf *out);
+/* The slots that such a host has in all of its queues together. */
+uint32_t sched_node_slots(const struct sched *sched, const struct node *node);
+/* A load value that is a number; NAN if the host is down, or reports none. */
+double sched_node_load(const struct sched *sched, const struct node *node, const char *name);
+/* For each consumable but the slots that has a capacity: that, and what is booked, in the whole cluster. */
+struct resource_sum {
+    const struct centry *centry;
+    double booked, capacity;
+};
+void sched_sum_resources(struct sched *sched, struct buf *out);
 /* Appends a line for each load threshold that is crossed, or each suspend threshold. */
 void sched_describe_alarms(struct sched *sched, const struct instance *instance, bool of_suspension, struct strv *out);
 /* What a hard request adds to the job's urgency. */

@@ -172,6 +172,7 @@ struct category {
     bool asleep;
     bool explained; /* a memo may have its address */
     LIST_ENTRY(category) sleepers;
+    void *memo; /* the caller's */
 
     /* Compiled from the request and the catalog. Only the holders and the numbers may be read before
      * category_refresh(), which outlook_of() calls; the categories of allocations are always up to date. */

@@ -31,6 +31,7 @@ enum record_type {
     RECORD_PASSAGE, /* bytes; none for the end */
     RECORD_PASSED,  /* a second number: of bytes that were written */
     RECORD_FILE,    /* to qlog: the name of the file whose first byte comes next */
+    RECORD_OFFSET, /* in the place of the first of those, under `seeks`: the high and the low half of where it begins */
 };
 
 /* A client is sent only the kinds of record that it has asked for. */

@@ -10,7 +10,9 @@ MESSAGE(note,
 
 MESSAGE(submit_request,
     MEMBER(1, struct submit_request, spec,  codec_job_spec),
-    MEMBER(2, struct submit_request, key,   codec_bytes))
+    MEMBER(2, struct submit_request, key,   codec_bytes),
+    MEMBER(3, struct submit_request, named_key,   codec_string),
+    MEMBER(4, struct submit_request, fingerprint, codec_bytes))
 
 MESSAGE(job_ticket,
     MEMBER(1, struct job_ticket, job, codec_u32))
@@ -173,5 +175,14 @@ const struct object_type *const message_types[MSG_COUNT] = {
     [MSG_DEMAND]        = &query_type,
     [MSG_DEMAND_ROW]    = &demand_row_type,
     [MSG_REBOOT]        = &reboot_order_type,
+    [MSG_TOKEN]         = &token_request_type,
+    [MSG_TOKEN_ROW]     = &token_row_type,
+    [MSG_WEB_ADDRESS]   = &web_address_type,
+    [MSG_METRICS]       = &metric_request_type,
+    [MSG_METRIC_ROW]    = &metric_row_type,
+    [MSG_SEARCH]        = &job_search_type,
+    [MSG_JOB_FOUND]     = &job_found_type,
+    [MSG_JOURNAL]       = &journal_request_type,
+    [MSG_JOURNAL_ENTRY] = &journal_entry_type,
 };
 /* clang-format on */

@@ -8,12 +8,15 @@
 #include "model/audit.h"
 #include "model/edit.h"
 #include "model/import.h"
+#include "model/journal.h"
 #include "model/reason.h"
 #include "model/reservation.h"
 #include "model/run.h"
 #include "shares/tree.h"
 #include "wire/demand.h"
+#include "wire/metrics.h"
 #include "wire/rows.h"
+#include "wire/web.h"
 
 /* The numbers are on the wire: only append. */
 enum message {
@@ -74,6 +77,15 @@ enum message {
     MSG_REBOOT,        /* reboot_order: to an execd, and back if its program fails or has outlasted an execd */
     MSG_BUDGET_ROW,    /* budget_row: one of the rows that answer a query, like the next */
     MSG_RUN_SO_FAR,    /* run_so_far */
+    MSG_TOKEN,         /* token_request; answered by the next */
+    MSG_TOKEN_ROW,     /* token_row */
+    MSG_WEB_ADDRESS,   /* web_address */
+    MSG_METRICS,       /* metric_request; answered by the next */
+    MSG_METRIC_ROW,    /* metric_row */
+    MSG_SEARCH,        /* job_search; answered by the next, and MSG_JOB_ROW */
+    MSG_JOB_FOUND,     /* job_found */
+    MSG_JOURNAL,       /* journal_request; answered by the next */
+    MSG_JOURNAL_ENTRY, /* journal_entry */
     MSG_COUNT
 };
 
@@ -97,6 +109,9 @@ DECLARE_OBJECT(note)
 struct submit_request {
     struct job_spec spec;
     struct buf key; /* random, and the same in each retry */
+    /* In its place, an idempotency key of the API, and what the user sent with it in any form. */
+    char *named_key;
+    struct buf fingerprint;
 };
 DECLARE_OBJECT(submit_request)
 

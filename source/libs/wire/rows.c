@@ -21,7 +21,8 @@ MESSAGE(query,
     MEMBER( 9, struct query, access_users, codec_strings),
     MEMBER(10, struct query, queue_states, codec_string),
     MEMBER(11, struct query, shown_resources, codec_strings),
-    MEMBER(12, struct query, projects,     codec_strings))
+    MEMBER(12, struct query, projects,     codec_strings),
+    MEMBER(13, struct query, most_runs,    codec_u32))
 
 MESSAGE(job_row,
     MEMBER(1, struct job_row, job,       codec_u32),

@@ -29,6 +29,7 @@ enum query_part {
     QUERY_PROGRESS = 65536,    /* of the jobs that qwait names */
     QUERY_BUDGETS = 131072,    /* of query.users and query.projects */
     QUERY_RUNS_SO_FAR = 262144,
+    QUERY_BY_EXACT_NAMES = 524288, /* query.hosts has labels of execution hosts, and so they are not searched for */
 };
 
 struct query {
@@ -40,6 +41,7 @@ struct query {
     char *queue_states;
     struct strv shown_resources; /* in the rows of hosts and queues; * for all */
     struct strv projects;        /* for quotas */
+    uint32_t most_runs;          /* of one job that are described; 0 for all */
 };
 DECLARE_OBJECT(query)
 

@@ -94,6 +94,39 @@ static void ask(struct call *call, const struct run *run)
     channel_send(call->asked->channel, MSG_ATTACH, &call->request);
 }
 
+static bool has_run_before(uint32_t refusal)
+{
+    return refusal == REPLY_ATTACH_NO_JOB || refusal == REPLY_ATTACH_ENDED || refusal == REPLY_ATTACH_REQUEUED ||
+           refusal == REPLY_ATTACH_IN_ERROR;
+}
+
+static uint32_t ask_for_past_output(struct call *call)
+{
+    AUTO(launch_clear) struct launch launch = { 0 };
+    AUTO(buf_free) struct buf packed = { 0 };
+    const struct exec_host *host = NULL;
+    const struct identity *who = &call->client->who;
+    uint32_t refusal = core_find_past_output(call->client->master->core, who, call->request.target, &launch, &host);
+    if (refusal && refusal != REPLY_ATTACH_NOT_NOW)
+        return refusal;
+    if (monotonic_usec() > call->until_usec)
+        return REPLY_ATTACH_NO_READER;
+    if (refusal)
+        return 0;
+    text_replace(&call->answer.host, host->name);
+    text_replace(&call->answer.address, host->address);
+    call->asked = host->link;
+    call->answer.refusal = REPLY_ATTACH_NO_READER;
+    call->request.run = 0;
+    call->request.ticket = ++pending.last_ticket;
+    struct attach_request request = call->request;
+    object_pack(&launch_type, &launch, &packed);
+    request.past_launch = packed;
+    request.owner = who->user;
+    channel_send(call->asked->channel, MSG_ATTACH, &request);
+    return 0;
+}
+
 /* Returns the refusal that ends the call, or 0. */
 static uint32_t advance(struct call *call)
 {
@@ -101,7 +134,10 @@ static uint32_t advance(struct call *call)
     uint32_t refusal = call->asked ? 0 : locate(call, &run);
     bool is_early = run && run->state < RUN_READY;
     bool waits = refusal == REPLY_ATTACH_WAITING || refusal == REPLY_ATTACH_REQUEUED || is_early;
-    if (call->request.follow && (waits || (run && run->record.id == call->request.finished_run))) {
+    if (call->request.seeks && has_run_before(refusal))
+        return ask_for_past_output(call);
+    if (call->request.follow && !call->request.seeks &&
+        (waits || (run && run->record.id == call->request.finished_run))) {
         call->until_usec = monotonic_usec() + PATIENCE_USEC;
         return 0;
     }
@@ -147,7 +183,9 @@ int handle_attach(struct peer *peer, void *message, UNUSED const struct frame *f
     struct attach_request *request = message;
     if (!request->target || request->purpose >= ATTACH_PURPOSES || request->key.size != STREAM_KEY_BYTES ||
         request->command.size > JOB_MOST_ENVIRONMENT_BYTES + JOB_MOST_OPTION_BYTES ||
-        strlen(text_or(request->file, "")) > 2 * (size_t)PATH_MAX || (!attach_reads(request) && request->follow) ||
+        strlen(text_or(request->file, "")) > 2 * (size_t)PATH_MAX ||
+        (!attach_reads(request) && (request->follow || request->seeks)) ||
+        request->past_launch.size || /* it says as whom a file is read */
         (attach_reads(request) && request->command.size))
         return error_refuse(err, REPLY_TASK_MALFORMED, "");
     struct call *call = xmalloc(sizeof *call);

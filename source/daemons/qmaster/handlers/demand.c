@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "handlers/query_queues.h"
-#include "sched/demand.h"
 
 struct census {
     struct answer answer;
@@ -41,50 +40,25 @@ static void count(struct census *census, const struct job *job, struct cause cau
     row->first_job = row->first_job ? row->first_job : job_id(job);
 }
 
-/* What keeps tasks out of line. Of several causes, the one counts that is least likely to go by itself. */
-static enum demand_cause cause_of_state(const struct job *job, uint32_t state)
-{
-    return state & TASK_ERROR                                                ? DEMAND_ERROR
-           : state & TASK_HOLDS_OF_PEOPLE                                    ? DEMAND_HOLD
-           : job_awaits_jobs(job) || state & (TASK_HOLD_ARRAY | TASK_DOOMED) ? DEMAND_DEPENDENCY
-           : job_awaits_time(job)                                            ? DEMAND_START_TIME
-           : state & TASK_PAUSED                                             ? DEMAND_RETRY
-           : job->pins                                                       ? DEMAND_BEING_CHANGED
-                                                                             : DEMAND_NONE;
-}
-
-static struct cause cause_in_line(struct census *census, const struct core *core, const struct job *job)
+struct cause demand_cause_in_line(const struct core *core, struct inquiry *inquiry, const struct job *job)
 {
     AUTO(reason_clear) struct reason question = { 0 };
     if (core_totals(core).scheduler_paused)
         return (struct cause){ DEMAND_SCHEDULER_STOPPED };
     if (core_awaits_groups(core, job_request(job), &question))
         return (struct cause){ DEMAND_NAME_SERVICE };
-    return inquiry_cause(census->inquiry, &job->sched);
+    return inquiry_cause(inquiry, &job->sched);
 }
 
 static void count_job(struct census *census, const struct core *core, const struct job *job)
 {
-    uint32_t tasks[DEMAND_SCHEDULER_STOPPED] = { 0 }, waiting = 0;
-    enum demand_cause of_rest = DEMAND_TASK_LIMIT;
-    SPANS_EACH(span, &job->tasks)
-    if (!(span->state & TASK_RUNNING)) {
-        uint32_t here = (span->last - span->first) / MAX(1, job->tasks.step) + 1;
-        tasks[cause_of_state(job, span->state)] += here;
-        waiting += here;
-    }
-    if (waiting == 0 || !inquiry_concerns(census->inquiry, &job->sched))
+    struct waiting waiting = core_count_waiting(core, job), none = { { 0 } };
+    if (memcmp(&waiting, &none, sizeof none) == 0 || !inquiry_concerns(census->inquiry, &job->sched))
         return;
-    for (enum demand_cause code = ARRAY_SIZE(tasks) - 1; code > DEMAND_NONE; code--) {
-        count(census, job, (struct cause){ code }, tasks[code]);
-        of_rest = tasks[code] && job_request(job)->together ? code : of_rest; /* they wait for their siblings */
-    }
-    uint32_t site = core_catalog(core)->config->max_aj_instances;
-    uint32_t most = MIN(site ? site : UINT32_MAX, job->task_concurrency ? job->task_concurrency : UINT32_MAX);
-    uint32_t in_line = job->sched.ready ? MIN(tasks[DEMAND_NONE], most - MIN(most, job->run_count)) : 0;
-    if (in_line)
-        count(census, job, cause_in_line(census, core, job), in_line);
-    count(census, job, (struct cause){ of_rest }, tasks[DEMAND_NONE] - in_line);
+    for (enum demand_cause code = WAITING_CAUSES - 1; code > DEMAND_NONE; code--)
+        count(census, job, (struct cause){ code }, waiting.tasks[code]);
+    if (waiting.tasks[DEMAND_NONE])
+        count(census, job, demand_cause_in_line(core, census->inquiry, job), waiting.tasks[DEMAND_NONE]);
 }
 
 static void count_idle_slots(struct census *census, struct sched *sched)
@@ -124,6 +98,13 @@ static enum demand_cause cause_on_host(const char *host, const void *core)
     return DEMAND_NONE;
 }
 
+struct inquiry *demand_inquiry(const struct core *core, const struct map *instances)
+{
+    struct inquiry *inquiry = inquiry_new(core_sched(core), instances);
+    inquiry_know_hosts(inquiry, cause_on_host, core);
+    return inquiry;
+}
+
 static bool advance(struct answer *answer, struct peer *peer)
 {
     struct census *census = CONTAINER_OF(answer, struct census, answer);
@@ -131,9 +112,7 @@ static bool advance(struct answer *answer, struct peer *peer)
     if (!census->inquiry) {
         if (query_send_queues(peer, &census->query, &census->walk, &census->selection))
             return true;
-        census->inquiry =
-            inquiry_new(core_sched(core), census->selection.narrows_waiting ? &census->selection.instances : NULL);
-        inquiry_know_hosts(census->inquiry, cause_on_host, core);
+        census->inquiry = demand_inquiry(core, census->selection.narrows_waiting ? &census->selection.instances : NULL);
         count_idle_slots(census, core_sched(core));
     }
     while (!census->selector.done) {

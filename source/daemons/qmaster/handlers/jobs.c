@@ -1,5 +1,7 @@
 #include "handlers/jobs.h"
 
+#include <openssl/sha.h>
+
 void client_reply(void *client, unsigned status, const struct reason *reason)
 {
     peer_send_reason(client, status, reason);
@@ -15,6 +17,24 @@ void client_finished(void *client)
     struct peer *peer = client;
     peer->operation = NULL;
     peer_finish(peer);
+}
+
+static void add_digest(const struct buf *data, struct buf *key)
+{
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    buf_append(key, SHA256((const unsigned char *)buf_text(data), data->size, digest), SUBMIT_KEY_BYTES);
+}
+
+void submit_settle_key(const struct peer *peer, struct submit_request *request)
+{
+    AUTO(buf_free) struct buf name = { 0 };
+    if (request->named_key || request->key.size != SUBMIT_KEY_BYTES)
+        buf_free(&request->key);
+    if (!request->named_key)
+        return;
+    buf_printf(&name, "%s:%s", peer->who.user, request->named_key);
+    add_digest(&name, &request->key);
+    add_digest(&request->fingerprint, &request->key);
 }
 
 int handle_submit(struct peer *peer, void *message, const struct frame *frame, UNUSED struct error *err)

@@ -49,6 +49,7 @@ static bool send_finished(struct peer *peer, const struct query *query, const st
     details.job = rc == 0 ? job->id : 0;
     strv_free(&details.spec.variables);
     strv_free(&details.spec.origin);
+    query_measure_requests(peer->master, NULL, &details);
     finished_unpack(job, &summary);
     send_groups(peer,
                 (struct job_row){ job->id, summary.slots, .name = (char *)finished_name(job),
@@ -96,7 +97,7 @@ static bool send_matches(struct peer *peer, const struct query *query, const cha
     return false;
 }
 
-static bool send_numbered(struct peer *peer, const struct query *query, uint32_t id, struct ended_walk *walk)
+bool query_send_ends_of(struct peer *peer, const struct query *query, uint32_t id, struct ended_walk *walk)
 {
     const struct job *job = core_job(peer->master->core, id);
     const struct finished_job *finished = job ? NULL : core_finished(peer->master->core, id);
@@ -112,7 +113,7 @@ bool query_send_ended(struct peer *peer, const struct query *query, struct ended
     for (walk->awaits_disk = false; walk->reference < MAX(query->jobs.count, 1);) {
         const char *reference = query->jobs.count ? query->jobs.items[walk->reference] : NULL;
         uint32_t id;
-        if (reference && parse_u32(reference, &id) ? send_numbered(peer, query, id, walk)
+        if (reference && parse_u32(reference, &id) ? query_send_ends_of(peer, query, id, walk)
                                                    : send_matches(peer, query, reference, walk))
             *walk = (struct ended_walk){ walk->reference + 1 };
         if (walk->awaits_disk || peer_is_full(peer) || peer_slice_is_over(peer))

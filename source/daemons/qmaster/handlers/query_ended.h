@@ -16,3 +16,5 @@ struct ended_walk {
 /* These return whether they have more to say. */
 bool query_send_ended(struct peer *peer, const struct query *query, struct ended_walk *walk);
 bool query_send_progress(struct peer *peer, const struct query *query, struct ended_walk *walk);
+/* Of one job. False if its request has yet to be read. */
+bool query_send_ends_of(struct peer *peer, const struct query *query, uint32_t id, struct ended_walk *walk);

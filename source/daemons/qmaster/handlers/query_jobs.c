@@ -33,9 +33,17 @@ static void add_resources(struct master *master, const struct job *job, const st
 {
     EACH (char, pair, requests) {
         struct resource_row *row = resource_row_of(core_catalog(master->core), pair);
-        row->urgency = sched_job_contribution(core_sched(master->core), &job->sched, row->name);
+        row->urgency = job ? sched_job_contribution(core_sched(master->core), &job->sched, row->name) : 0;
         vec_push(out, row);
     }
+}
+
+void query_measure_requests(struct master *master, const struct job *job, struct job_details *details)
+{
+    add_resources(master, job, &details->spec.request.hard, &details->hard);
+    add_resources(master, job, &details->spec.request.soft, &details->soft);
+    add_resources(master, job, &details->spec.request.master_hard, &details->master_hard);
+    add_resources(master, job, &details->spec.request.slave_hard, &details->slave_hard);
 }
 
 /* For the master task: what the request names, and the defaults of the other consumables. */
@@ -90,10 +98,7 @@ static void describe_job(struct master *master, const struct job *job, bool with
                               .department = xstrdup(sched_job_department(core_sched(master->core), &job->sched)) };
     spec_unpack(job->spec, with_environment ? job->environment : NULL, &details->spec);
     buf_free(&details->spec.stream_key); /* a secret between qrsh and its shepherd */
-    add_resources(master, job, &details->spec.request.hard, &details->hard);
-    add_resources(master, job, &details->spec.request.soft, &details->soft);
-    add_resources(master, job, &details->spec.request.master_hard, &details->master_hard);
-    add_resources(master, job, &details->spec.request.slave_hard, &details->slave_hard);
+    query_measure_requests(master, job, details);
     const struct checkpoint *checkpoint =
         catalog_find(core_catalog(master->core), KIND_CHECKPOINT, details->spec.request.checkpoint);
     if (checkpoint && !details->spec.checkpoint_occasions)
@@ -286,11 +291,19 @@ void query_send_start_row(struct peer *peer, const struct query *query, const st
     }
 }
 
+static struct vec runs_to_show(const struct query *query, const struct job *job)
+{
+    struct vec runs = job_runs(job);
+    if (query->most_runs && runs.count > query->most_runs)
+        vec_truncate(&runs, query->most_runs);
+    return runs;
+}
+
 void query_send_job_rows(struct peer *peer, const struct query *query, const struct selection *selection,
                          const struct job *job, bool with_waiting)
 {
     struct job_row row = { .job = job_id(job), .name = (char *)job->name, .owner = (char *)job_owner(job) };
-    AUTO(vec_free) struct vec runs = job_runs(job);
+    AUTO(vec_free) struct vec runs = runs_to_show(query, job);
     row.job_class = query->parts & QUERY_DIALECT ? job_request(job)->job_class : NULL;
     EACH (struct run, run, &runs)
         send_running(peer, query, selection, run, row);
@@ -344,7 +357,7 @@ static void describe_for_dialects(const struct core *core, const struct job *job
 void query_send_job_details(struct peer *peer, const struct query *query, const struct job *job)
 {
     AUTO(job_details_clear) struct job_details details = { 0 };
-    AUTO(vec_free) struct vec runs = job_runs(job);
+    AUTO(vec_free) struct vec runs = runs_to_show(query, job);
     describe_job(peer->master, job, !(query->parts & QUERY_REASONS), &details);
     details.hides_variables =
         !streq(peer->who.user, job_owner(job)) && !core_is_operator(peer->master->core, &peer->who);

@@ -4,6 +4,8 @@
 #include "observers/letters.h"
 #include "sched/describe.h"
 
+#define MOST_EXACT_NAMES 100
+
 static bool admits_any(const struct master *master, const struct instance *instance, const struct strv *users)
 {
     const struct host *host = node_config(instance_node(instance));
@@ -184,7 +186,8 @@ int query_check(const struct catalog *catalog, struct query *query, struct error
     if (states[strspn(states, "acdosuACDES")])
         return error_refuse(err, REPLY_UNKNOWN_QUEUE_STATE, "%s%s",
                             (char[]){ states[strspn(states, "acdosuACDES")], '\0' }, states);
-    EACH (char, host, query->parts & QUERY_HOSTS ? &query->hosts : &(struct strv){ 0 }) {
+    EACH (char, host,
+          (query->parts & (QUERY_HOSTS | QUERY_BY_EXACT_NAMES)) == QUERY_HOSTS ? &query->hosts : &(struct strv){ 0 }) {
         if (pattern_is_literal(host) && !catalog_find(catalog, KIND_HOST, host) &&
             !catalog_find(catalog, KIND_HOSTGROUP, host) && !catalog_find(catalog, KIND_ADMIN_HOST, host) &&
             !catalog_find(catalog, KIND_SUBMIT_HOST, host))
@@ -216,6 +219,14 @@ static bool walk_pauses(struct walk *walk, const struct peer *peer, const char *
 bool query_send_hosts(struct peer *peer, const struct query *query, struct walk *walk)
 {
     const struct vec *nodes = sched_nodes(core_sched(peer->master->core));
+    if (query->parts & QUERY_BY_EXACT_NAMES) {
+        for (uint32_t i = 0; i < MIN(query->hosts.count, MOST_EXACT_NAMES); i++) {
+            const struct node *node = sched_node(core_sched(peer->master->core), query->hosts.items[i]);
+            if (node)
+                send_host_row(peer, &(struct query){ query->parts }, node);
+        }
+        return false;
+    }
     if (!walk->last)
         send_host_row(peer, query, NULL);
     EACH (struct node, node, nodes) {

@@ -7,9 +7,13 @@
 #include "handlers/execds.h"
 #include "handlers/import.h"
 #include "handlers/jobs.h"
+#include "handlers/journal.h"
+#include "handlers/metrics.h"
 #include "handlers/objects.h"
 #include "handlers/power.h"
 #include "handlers/query.h"
+#include "handlers/search.h"
+#include "handlers/tokens.h"
 #include "observers/clients.h"
 #include "observers/sessions.h"
 #include "observers/subscribers.h"
@@ -63,6 +67,11 @@ static const struct {
     [MSG_DEMAND]        = { handle_demand,        FROM_KNOWN_HOST },
     [MSG_AUDIT]         = { handle_audit,         FROM_KNOWN_HOST },
     [MSG_OBJECT_GET]    = { handle_object_get,    FROM_KNOWN_HOST },
+    [MSG_TOKEN]         = { handle_token,         FROM_KNOWN_HOST },
+    [MSG_WEB_ADDRESS]   = { handle_web_address,   FROM_KNOWN_HOST },
+    [MSG_METRICS]       = { handle_metrics,       FROM_KNOWN_HOST },
+    [MSG_SEARCH]        = { handle_search,        FROM_KNOWN_HOST },
+    [MSG_JOURNAL]       = { handle_journal,       FROM_KNOWN_HOST },
     [MSG_IMPORT]        = { handle_import,        FROM_ADMIN_HOST },
     /* These three want an admin host, but for the owner of a job class. */
     [MSG_OBJECT_PUT]    = { handle_object_put,    FROM_ANY_HOST },
@@ -136,7 +145,11 @@ static void handle(struct peer *peer, const struct frame *frame, void *message)
         return;
     }
     channel_pause(peer->channel, true);
-    int rc = check_client(peer, origin, &err);
+    int rc = peer->token.size ? token_check_request(peer, frame->type, message, &err) : 0;
+    if (rc == 0)
+        rc = check_client(peer, origin, &err);
+    if (rc == 0 && frame->type == MSG_SUBMIT)
+        submit_settle_key(peer, message);
     if (rc == 0 && adds_to_spool(peer->master, frame->type, message))
         rc = office_reserve_room(peer->master, frame_size(frame), &err);
     if (rc == 0)
@@ -153,6 +166,7 @@ static void leave(struct peer *peer)
     if (peer->host)
         core_host_disconnected(core, peer->host);
     attach_leave(peer);
+    token_leave(peer);
     if (peer->operation)
         core_abandon(peer->operation);
     if (peer->watched_job)

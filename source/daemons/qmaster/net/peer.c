@@ -181,18 +181,26 @@ int peer_introduce_execd(struct peer *peer, const char *host, struct error *err)
     return introduce(peer, ROLE_EXECD, host, err);
 }
 
-static int take_allowance(struct peer *peer, struct error *err)
+static void give_up_allowance(struct peer *peer)
+{
+    count_bytes(peer, 0, 0);
+    if (peer->allowance && --peer->allowance->connections == 0)
+        free(map_remove(&peer->master->net->allowances, peer->who.user));
+}
+
+static int take_allowance(struct peer *peer, const char *user, struct error *err)
 {
     struct master *master = peer->master;
     unsigned most = service_share_of_files(master->cell.max_user_connections, FILES_DIVISOR);
-    struct allowance *allowance = map_get(&master->net->allowances, peer->who.user);
+    struct allowance *allowance = map_get(&master->net->allowances, user);
     if (allowance && allowance->connections >= most)
         return error_set(err, -EMFILE, "you have %u connections to qmaster, the limit (max_user_connections)", most);
     if (!allowance) {
         allowance = xcalloc(1, sizeof *allowance);
-        map_put(&master->net->allowances, peer->who.user, allowance);
+        map_put(&master->net->allowances, user, allowance);
     }
     allowance->connections++;
+    give_up_allowance(peer);
     peer->allowance = allowance;
     return 0;
 }
@@ -204,8 +212,19 @@ void peer_introduce_client(struct peer *peer, const struct identity *who)
     peer->who = *copy;
     if (!who->user || !who->group || strlen(who->user) > LOGIN_NAME_MAX)
         peer_dismiss(peer, "denied: your user id has no usable name on this host");
-    else if (introduce(peer, ROLE_CLIENT, who->host, &err) < 0 || take_allowance(peer, &err) < 0)
+    else if (introduce(peer, ROLE_CLIENT, who->host, &err) < 0 || take_allowance(peer, who->user, &err) < 0)
         peer_dismiss(peer, "denied: %s", err.text);
+}
+
+int peer_change_user(struct peer *peer, const struct identity *who, struct error *err)
+{
+    if (!streq(who->user, peer->who.user) && take_allowance(peer, who->user, err) < 0)
+        return -EMFILE;
+    AUTO(freep) struct identity *copy = object_copy(&identity_type, who);
+    text_replace(&copy->host, peer->who.host);
+    identity_clear(&peer->who);
+    peer->who = *copy;
+    return 0;
 }
 
 void peer_accept_client(struct master *master, struct bufferevent *stream, const struct identity *who)
@@ -253,9 +272,7 @@ void peer_close(struct peer *peer)
     if (peer->holding)
         LIST_REMOVE(peer, holders);
     lift_deadline(peer);
-    count_bytes(peer, 0, 0);
-    if (peer->allowance && --peer->allowance->connections == 0)
-        free(map_remove(&peer->master->net->allowances, peer->who.user));
+    give_up_allowance(peer);
     if (peer->resume)
         event_free(peer->resume);
     channel_free(peer->channel);

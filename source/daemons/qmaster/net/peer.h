@@ -39,7 +39,10 @@ struct peer {
     struct master *master;
     struct channel *channel;
     enum role role;
-    struct identity who;    /* of an execd, only the host */
+    struct identity who; /* of an execd, only the host */
+    struct buf token;    /* the digest of the one by which it is that user */
+    bool reads_only;
+    char *web_url;          /* of the sge_webd that it speaks for */
     struct exec_host *host; /* once it has registered */
     struct operation *operation;
     uint32_t watched_job;
@@ -70,6 +73,8 @@ void peer_accept_client(struct master *master, struct bufferevent *stream, const
 /* These say who a stranger is. A client that is unacceptable, or over its limit, is dismissed. */
 void peer_introduce_client(struct peer *peer, const struct identity *who);
 int peer_introduce_execd(struct peer *peer, const char *host, struct error *err);
+/* Makes a client that user, on the same host. It stays as it was if they have too many connections. */
+int peer_change_user(struct peer *peer, const struct identity *who, struct error *err);
 /* Tells a client why, without waiting for a commit, and closes the connection soon after. */
 void peer_dismiss(struct peer *peer, const char *format, ...) PRINTF(2, 3);
 void peer_close(struct peer *peer);

@@ -6,6 +6,7 @@
 #include "observers/monitor.h"
 #include "observers/reporting.h"
 #include "observers/sessions.h"
+#include "observers/statistics.h"
 #include "observers/subscribers.h"
 #include "observers/watchers.h"
 #include "store/spending.h"
@@ -29,6 +30,7 @@ void observe(const struct core_event *event, void *context)
     reporting_observe(context, event);
     monitor_observe(context, event);
     mail_observe(context, event);
+    statistics_observe(context, event);
     subscribers_observe(context, event);
     watchers_observe(context, event);
     sessions_observe(context, event);

@@ -20,10 +20,11 @@ struct office {
     _Atomic unsigned beats;
     bool failing, short_of_room;
     uint64_t room_bytes;
+    struct spool_room room;
     char *predecessor; /* what act_qmaster named at the start, if not this host */
 
     /* The worker's. */
-    uint64_t free_bytes;
+    uint64_t free_bytes, used_bytes;
     struct error err;
     int rc;
 };
@@ -114,6 +115,7 @@ static void attend(void *chore)
     struct office *office = chore;
     const struct cell *cell = &office->master->cell;
     office->free_bytes = measure_room(cell);
+    office->used_bytes = store_measure(office->master);
     if ((office->rc = store_check_epoch(office->master, &office->err)) == 0 &&
         (office->rc = beat(office, &office->err)) == 0)
         office->rc = announce(cell, &office->err);
@@ -130,6 +132,12 @@ static void attended(void *chore)
     office->failing = office->rc < 0;
     office->short_of_room = short_of_room;
     office->room_bytes = office->free_bytes;
+    office->room = (struct spool_room){ office->used_bytes, office->free_bytes };
+}
+
+struct spool_room office_room(const struct master *master)
+{
+    return master->office->room;
 }
 
 void office_tick(struct master *master)

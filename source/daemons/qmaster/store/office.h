@@ -13,5 +13,10 @@ void office_report_takeover(struct master *master, bool told);
 void office_tick(struct master *master);
 /* Tells the shadows that this stop is meant. */
 int office_leave(struct master *master, struct error *err);
+/* As it was at the last tick. What is free is UINT64_MAX if the file system does not say. */
+struct spool_room {
+    uint64_t used_bytes, free_bytes;
+};
+struct spool_room office_room(const struct master *master);
 /* Sets aside room for a request of that size, or refuses it. */
 int office_reserve_room(struct master *master, size_t bytes, struct error *err);

@@ -31,6 +31,7 @@ struct store {
     struct worker *worker;
     struct batch open;
     bool busy;
+    uint64_t sealed_usec;
     struct epoch epoch;
     char *failure; /* of the sealed batch, which stays busy */
 
@@ -66,6 +67,18 @@ int store_open(struct master *master, const struct epoch_claim *claim, bool crea
 uint64_t store_epoch(const struct master *master)
 {
     return master->store->epoch.number;
+}
+
+uint64_t store_measure(const struct master *master)
+{
+    AUTO(closep) int directory = open(master->store->epoch.directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    AUTO(strv_free) struct strv names = { 0 };
+    uint64_t bytes = 0;
+    struct stat status;
+    directory_list(directory, ".", &names);
+    EACH (char, name, &names)
+        bytes += fstatat(directory, name, &status, 0) == 0 ? (uint64_t)status.st_size : 0;
+    return bytes;
 }
 
 int store_check_epoch(const struct master *master, struct error *err)
@@ -256,6 +269,8 @@ static void committed(void *chore)
     if (store->failure)
         return;
     store->busy = false;
+    histogram_add(&store->master->statistics.commits, latency_bounds,
+                  usec_to_seconds(monotonic_usec() - store->sealed_usec));
     peers_release(store->master);
     EACH (struct reading, reading, &batch->readings) {
         core_script_read(master_enter(store->master), &reading->key, reading->found ? &reading->data : NULL);
@@ -301,6 +316,7 @@ void store_flush(struct master *master)
     store->sealed = store->open;
     store->open = (struct batch){ 0 };
     store->busy = true;
+    store->sealed_usec = monotonic_usec();
     worker_post(store->worker, commit, committed, store);
 }
 

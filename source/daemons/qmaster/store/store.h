@@ -8,6 +8,8 @@
 
 int store_open(struct master *master, const struct epoch_claim *claim, bool create, struct error *err);
 uint64_t store_epoch(const struct master *master);
+/* The bytes of the database and its logs. Any thread may ask. */
+uint64_t store_measure(const struct master *master);
 /* Ends the process if another master has taken over. Any thread may ask. */
 int store_check_epoch(const struct master *master, struct error *err);
 /* Holds back what is sent next until the epoch has been checked, even if nothing changes. */

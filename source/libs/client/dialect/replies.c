@@ -322,5 +322,19 @@ const char *const reply_wordings[REPLY_CODE_END] = {
 
     [REPLY_USER_IS_USERSET] = "warning: \"{1}\" counts as a user's name; the userset is \"@{1}\"",
     [REPLY_GROUP_HAS_RATES] = "denied: \"{1}\" is still referenced in line {2} of the rates",
+
+    [REPLY_TOKEN_INVALID] = "the token or link is unknown, expired, used or revoked; qmon gives a new one",
+    [REPLY_TOKEN_READS_ONLY] = "denied: this token can only read",
+    [REPLY_NOT_WITH_TOKEN] = "denied: this cannot be done with a token",
+    [REPLY_TOKEN_USER_UNKNOWN] = "denied: the master's host {2} does not know the user \"{1}\"",
+    [REPLY_TOKEN_MALFORMED] = "denied: a token lasts {1} days at most, and its name is a line of up to {2} bytes",
+    [REPLY_TOO_MANY_TOKENS] = "denied: you have {1} tokens, which is the limit; qmon -revoke removes some",
+    [REPLY_NO_SUCH_TOKEN] = "there is no token \"{1}\" that you may revoke",
+    [REPLY_TOKEN_REVOKED] = "revoked {1} of {2}",
+    [REPLY_NO_WEB_DAEMON] = "no sge_webd runs in this cluster; a manager starts one with sge_webd, or inst_sge -web",
+    [REPLY_KEY_REUSED] = "denied: this idempotency key has made job {1}, of another submission",
+    [REPLY_ATTACH_NEVER_RAN] = "job {1} has ended without having started",
+    [REPLY_ATTACH_PATH_UNKNOWN] = "job {1} has ended, and where its output went is not kept",
+    [REPLY_ATTACH_NO_READER] = "no execution host that could read the output of job {1} answers",
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */

@@ -1,6 +1,7 @@
 /* The columns of qstat -o, and their values. */
 #pragma once
 
+#include "base/json.h"
 #include "wire/rows.h"
 
 /* What a column holds for one row. */
@@ -22,3 +23,5 @@ extern const size_t row_field_count;
 
 /* Appends the fields that a comma list names. */
 int row_fields_parse(const char *list, struct vec *out, struct error *err);
+/* Into the object that is open. */
+void row_fields_put_json(struct json_writer *json, const struct vec *fields, const struct job_row *row);

@@ -1,10 +1,11 @@
-#include "fields.h"
+#include "views/fields.h"
 
 #include "base/clock.h"
 #include "base/number.h"
 #include "client/dialect/dialect.h"
+#include "client/markup.h"
 #include "model/job_paths.h"
-#include "rows.h"
+#include "views/rows.h"
 
 #include <pwd.h>
 
@@ -211,4 +212,18 @@ int row_fields_parse(const char *list, struct vec *out, struct error *err)
         vec_push(out, (void *)field);
     }
     return 0;
+}
+
+void row_fields_put_json(struct json_writer *json, const struct vec *fields, const struct job_row *row)
+{
+    EACH (const struct row_field, field, fields) {
+        struct cell_value value = field->get(row);
+        if (value.kind == VALUE_NONE || value.kind == VALUE_TEXT)
+            json_put_text(json, field->name, value.text);
+        else if (value.kind == VALUE_TIME)
+            json_put_time(json, field->name, (uint64_t)value.number);
+        else
+            json_put_number(json, field->name, value.number);
+        free(value.text);
+    }
 }

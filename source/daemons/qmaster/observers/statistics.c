@@ -1,0 +1,15 @@
+#include "observers/statistics.h"
+
+void statistics_observe(struct master *master, const struct core_event *event)
+{
+    struct statistics *statistics = &master->statistics;
+    if (event->kind == CORE_JOB_ADDED) {
+        statistics->submitted += taskset_count(&event->job->tasks, 0);
+    } else if (event->kind == CORE_TASKS_ENDED) {
+        statistics->ends[event->end_state] += range_size(event->tasks);
+    } else if (event->kind == CORE_RUN_STARTED) {
+        uint64_t since = MAX(event->job->submitted_usec, event->run->record.eligible * USEC_PER_SEC), now = now_usec();
+        statistics->started++;
+        histogram_add(&statistics->waits, wait_bounds, usec_to_seconds(now - MIN(now, since)));
+    }
+}
