@@ -86,9 +86,8 @@ static int find_account(const struct settings *settings, struct account *ret, st
     *ret = (struct account){ geteuid(), getegid() };
     if (ret->uid != 0 && !settings->user)
         return 0;
-    if (!entry || entry->pw_uid == 0)
-        return error_set(err, -EINVAL, "it cannot run as \"%s\", who %s; see -user", name,
-                         entry ? "is root" : "does not exist");
+    if (!entry)
+        return error_set(err, -EINVAL, "there is no user \"%s\" for it to run as; see -user", name);
     if (ret->uid != 0 && entry->pw_uid != ret->uid)
         return error_set(err, -EPERM, "only root can make it run as \"%s\"", name);
     *ret = (struct account){ entry->pw_uid, entry->pw_gid };
@@ -116,6 +115,14 @@ static int open_log(const struct settings *settings, const struct cell *cell, st
     return 0;
 }
 
+static int check_access(const struct cell *cell, struct error *err)
+{
+    AUTO(freep) char *bootstrap = cell_path(cell, "bootstrap"),
+                     *qacct = xasprintf("%s/bin/" PRODUCT_ARCH "/qacct", cell->root);
+    const char *closed = access(bootstrap, R_OK) < 0 ? bootstrap : access(qacct, X_OK) < 0 ? qacct : NULL;
+    return closed ? error_errno(err, "it runs as user id %u (see -user), who cannot use %s", getuid(), closed) : 0;
+}
+
 static int start(struct settings *settings, struct cell *cell, struct event_base **ret_loop, struct error *err)
 {
     struct account account;
@@ -133,6 +140,8 @@ static int start(struct settings *settings, struct cell *cell, struct event_base
     /* Tokens pass through its memory, and other processes of its user must not look at that. */
     if (service_become(account) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0)
         return error_errno(err, "cannot give up root");
+    if (check_access(cell, err) < 0)
+        return -EACCES;
     advice_mute();
     *ret_loop = service_loop_new();
     return server_open(*ret_loop, listener, tls, exchanges_open(*ret_loop, cell, text_after(settings->url, "https:")),

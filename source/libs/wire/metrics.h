@@ -42,6 +42,7 @@ enum host_value {
     HOST_LOAD, /* these three are NAN if unknown */
     HOST_MEMORY_USED,
     HOST_MEMORY,
+    HOST_IS_FAULTY, /* and nobody has disabled it, which would show that they know */
     HOST_VALUES
 };
 enum resource_value { RESOURCE_BOOKED, RESOURCE_CAPACITY, RESOURCE_IS_MEMORY };

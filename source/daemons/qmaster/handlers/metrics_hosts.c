@@ -12,7 +12,6 @@ struct sums {
     struct map queues; /* of arrays by enum slot_value */
 };
 
-/* qmaster shows whatever it holds against a host as a state of its queues, so most hosts need no look at that. */
 static enum host_condition condition_of_host(const struct core *core, const struct node *node)
 {
     static const enum host_condition conditions[CLOSURE_KINDS] = {
@@ -28,6 +27,20 @@ static enum host_condition condition_of_host(const struct core *core, const stru
     EACH (struct closure, closure, &closures)
         condition = MAX(condition, conditions[closure->kind]);
     return condition;
+}
+
+static bool is_faulty(const struct core *core, const struct node *node, enum host_condition condition)
+{
+    uint32_t disabled = 0;
+    if (condition < CONDITION_ERROR || condition == CONDITION_REBOOTING || condition == CONDITION_OFF)
+        return false;
+    EACH (struct instance, instance, node_instances(node)) {
+        AUTO(closures_free) struct vec closures = { 0 };
+        core_list_queue_closures(core, instance, &closures);
+        EACH (struct closure, closure, &closures)
+            disabled += closure->kind == CLOSURE_DISABLED;
+    }
+    return disabled < node_instances(node)->count;
 }
 
 static void add_instance(struct sums *sums, const struct instance *instance, uint32_t most, double host[HOST_VALUES])
@@ -63,11 +76,12 @@ static void describe_host(struct core *core, const struct node *node, struct sum
                                     : closed == 0     ? CONDITION_OK
                                     : closed == count ? CONDITION_CLOSED
                                                       : CONDITION_PARTLY_CLOSED;
-    if (states || count == 0)
+    if (states || count == 0) /* whatever qmaster holds against a host shows as a state of its queues */
         condition = MAX(condition, condition_of_host(core, node));
     host[HOST_CONDITION] = condition;
     host[HOST_IS_UP] = node_is_up(node);
     host[HOST_IN_SERVICE] = open_slots > 0;
+    host[HOST_IS_FAULTY] = is_faulty(core, node, condition);
     host[HOST_TOTAL] = total;
     host[HOST_LOAD] = sched_node_load(core_sched(core), node, "np_load_avg");
     host[HOST_MEMORY_USED] = sched_node_load(core_sched(core), node, "mem_used");

@@ -251,14 +251,12 @@ int token_check_request(const struct peer *peer, unsigned type, const void *mess
     };
     if (!core_find_token(peer->master->core, &peer->token))
         return error_refuse(err, REPLY_TOKEN_INVALID, "");
-    if (reads[type] || (type == MSG_ATTACH && attach_reads(message)))
+    if (reads[type] || (type == MSG_ATTACH && attach_reads(message)) ||
+        (type == MSG_TOKEN && ((const struct token_request *)message)->verb == TOKEN_SURRENDER))
         return 0;
-    if (type != MSG_SUBMIT && !(type == MSG_ACTION && is_action_of_api(message)) &&
-        !(type == MSG_TOKEN && ((const struct token_request *)message)->verb == TOKEN_SURRENDER))
+    if (type != MSG_SUBMIT && !(type == MSG_ACTION && is_action_of_api(message)))
         return error_refuse(err, REPLY_NOT_WITH_TOKEN, "");
-    /* Whoever has a token may give it up. But another site can make a browser send its cookie. */
-    bool gives_up = type == MSG_TOKEN && core_find_token(peer->master->core, &peer->token)->read_only;
-    return peer->reads_only && !gives_up ? error_refuse(err, REPLY_TOKEN_READS_ONLY, "") : 0;
+    return peer->reads_only ? error_refuse(err, REPLY_TOKEN_READS_ONLY, "") : 0;
 }
 
 /* Whoever has the address gets everybody's sign-in links. */

@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#define EXPIRY "sge_token_expiry_time_seconds"
+
 /* What a metric's values are told apart by, beside the name of their row. */
 struct dimension {
     const char *label;
@@ -71,6 +73,7 @@ static const struct metric {
     { "sge_hosts",         "Execution hosts.",                 FAMILY_HOSTS,       .dimension = &conditions },
     { "sge_host_up",             "Whether the host's sge_execd answers.",       FAMILY_HOST, HOST_IS_UP,      "host" },
     { "sge_host_in_service",     "Whether a queue of the host takes jobs.",     FAMILY_HOST, HOST_IN_SERVICE, "host" },
+    { "sge_host_faulty",         "Whether it is broken, and not yet disabled.", FAMILY_HOST, HOST_IS_FAULTY,  "host" },
     { "sge_host_used_slots",     "Slots in use on the host.",                   FAMILY_HOST, HOST_USED,       "host" },
     { "sge_host_capacity_slots", "Slots of the host.",                          FAMILY_HOST, HOST_TOTAL,      "host" },
     { "sge_resource_booked",   "What running jobs hold of a consumable.",  FAMILY_RESOURCE, RESOURCE_BOOKED,   "resource" },
@@ -172,5 +175,7 @@ int serve_metrics(struct call *call, struct error *err)
         EACH (struct metric_row, row, &figures.rows[metric->family])
             (metric->bounds ? put_histogram : put_series)(&call->out, metric, row);
     }
+    buf_puts(&call->out, "# HELP " EXPIRY " When the token of this scrape ends.\n# TYPE " EXPIRY " gauge\n" EXPIRY);
+    put_value(&call->out, floor(usec_to_seconds(call->session.user->token.expires_usec)));
     return 0;
 }
