@@ -1,6 +1,7 @@
 #include "master.h"
 
 #include "base/number.h"
+#include "counts.h"
 #include "disk.h"
 #include "jobs.h"
 #include "portrait.h"
@@ -305,6 +306,8 @@ void master_compare_with_reload(void)
         continue;
     portray(sim.core, &live);
     portray(other, &loaded);
+    counts_check(sim.core);
+    counts_check(other);
     core_free(other);
     for (const char *was = live.data, *is = loaded.data; *was; was = strchr(was, '\n') + 1, is = strchr(is, '\n') + 1) {
         int length = (int)strcspn(was, "\n");

@@ -11,6 +11,8 @@
 /* Since this qmaster started. Each task of an array counts. */
 struct statistics {
     double submitted, started, ends[END_STATE_COUNT];
+    uint64_t accounted_run; /* the last, and how it ended */
+    enum end_state accounted_state;
     struct histogram waits, lag, turns, commits;
 };
 

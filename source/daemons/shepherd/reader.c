@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 
 #define PAUSE_MSEC 100
+#define CLOCK_SKEW_SECONDS 2
 #define START_PATIENCE_USEC (2 * USEC_PER_SEC) /* a job that qstat shows as running may have yet to open its files */
 
 struct reader {
@@ -61,6 +62,16 @@ static void seek(struct reader *reader, uint64_t size)
     stream_put_pair(&reader->client.stream, RECORD_OFFSET, (uint32_t)(reader->offset >> 32), (uint32_t)reader->offset);
 }
 
+/* On a host where the job may not have run, its path can lead to a local file of another's, or of another job. */
+static bool is_same_file(const struct reader *reader, const char *path, const struct stat *status)
+{
+    const struct attach_request *request = &reader->request;
+    AUTO(freep) char *number = xasprintf("%u", reader->run.launch.order.job);
+    return status->st_uid == reader->run.owner.uid &&
+           (strstr(basename(path), number) || (status->st_mtime + CLOCK_SKEW_SECONDS >= request->since &&
+                                               status->st_mtime - CLOCK_SKEW_SECONDS <= request->until));
+}
+
 static int open_file(struct reader *reader, struct error *err)
 {
     AUTO(job_files_clear) struct job_files files = { 0 };
@@ -73,8 +84,8 @@ static int open_file(struct reader *reader, struct error *err)
         return reader->file;
     if (fstat(reader->file, &status) < 0)
         return error_errno(err, "cannot read %s", path);
-    if (reader->request.past_launch.size && status.st_uid != reader->run.owner.uid) /* it may never have run here */
-        return error_set(err, -EPERM, "%s is no file of its owner's", path);
+    if (reader->request.until && !is_same_file(reader, path, &status))
+        return error_set(err, -ENOENT, "%s on this host is not the file that the job wrote", path);
     reader->name = xasprintf("%ju %s", (uintmax_t)status.st_ino, path);
     reader->offset = reader->request.offset;
     if (reader->request.seeks)

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "daemon/service.h"
+#include "linger.h"
 
 #include <event2/buffer.h>
 #include <event2/bufferevent_ssl.h>
@@ -31,6 +32,7 @@ struct connection {
     struct event *deadline, *reword;
     struct evbuffer_cb_entry *on_output;
     struct seat seat;
+    bool is_refused;
 };
 
 void connection_cut(struct connection *connection)
@@ -46,6 +48,8 @@ static void on_closed(struct evhttp_connection *http, void *context)
         if (!evhttp_request_get_connection(connection->request)) /* libevent has left it to us */
             evhttp_request_free(connection->request);
     }
+    if (connection->is_refused)
+        socket_linger(bufferevent_get_base(connection->stream), bufferevent_getfd(connection->stream));
     map_remove_bytes(&connection->server->connections, &http, sizeof(void *));
     lobby_leave(&connection->server->idle, &connection->seat);
     evbuffer_remove_cb_entry(bufferevent_get_output(connection->stream), connection->on_output);
@@ -87,6 +91,7 @@ static void reword_refusal(UNUSED evutil_socket_t fd, UNUSED short what, void *c
                             "\r\nContent-Length: %zu\r\nConnection: close\r\n\r\n%s",
                             problem_status(problem), body.size, body.data);
         event_del(connection->reword);
+        connection->is_refused = true;
     }
     if (!connection->server->tls) /* as libevent keeps a socket's */
         evbuffer_freeze(output, true);
@@ -172,7 +177,6 @@ int server_open(struct event_base *loop, int listener, SSL_CTX *tls, struct serv
     evhttp_set_allowed_methods(http, UINT16_MAX);
     evhttp_set_max_headers_size(http, MOST_HEADER_BYTES);
     evhttp_set_max_body_size(http, MOST_BODY_BYTES);
-    evhttp_set_flags(http, EVHTTP_SERVER_LINGERING_CLOSE); /* or else the sender of too much would not hear why */
     evhttp_set_timeout(http, STALL_SECONDS);
     return 0;
 }
@@ -197,6 +201,19 @@ void connection_begin(struct connection *connection, int status, bool streams)
     bufferevent_set_timeouts(connection->stream, NULL, &(struct timeval){ .tv_sec = STALL_SECONDS });
     bufferevent_setwatermark(connection->stream, EV_READ, 0, KIB);
     bufferevent_enable(connection->stream, EV_READ); /* to notice that the client leaves */
+}
+
+/* It may come late, even after the answer has ended. */
+static void on_sent(UNUSED struct evhttp_connection *http, void *context)
+{
+    struct connection *connection = context;
+    if (connection->watcher)
+        connection->server->handlers.sent(connection->watcher);
+}
+
+void connection_send(struct connection *connection, struct evbuffer *data)
+{
+    evhttp_send_reply_chunk_with_cb(connection->request, data, on_sent, connection);
 }
 
 void connection_end(struct connection *connection)

@@ -16,6 +16,8 @@ struct server_handlers {
     void (*requested)(struct connection *connection, struct evhttp_request *request, void *context);
     /* The connection has gone under a request for which connection_watch() was called, and the request with it. */
     void (*lost)(void *watcher);
+    /* What connection_send() was given has left. It must not end the answer. */
+    void (*sent)(void *watcher);
     void *context;
 };
 
@@ -30,6 +32,7 @@ void connection_reply(struct connection *connection, int status, const char *typ
 void connection_refuse(struct connection *connection, enum problem problem, const char *message);
 /* An answer in parts. One that `streams` may last for ever, and ends when the client leaves. */
 void connection_begin(struct connection *connection, int status, bool streams);
+void connection_send(struct connection *connection, struct evbuffer *data);
 void connection_end(struct connection *connection);
 /* Closes it at once, and so calls lost(). Not from within requested(). */
 void connection_cut(struct connection *connection);

@@ -120,11 +120,12 @@ static void pass_head(struct exchange *exchange, struct evbuffer *input)
     connection_begin(exchange->connection, (int)strtol(status, NULL, 10), streams);
 }
 
-static void on_sent(UNUSED struct evhttp_connection *http, void *context)
+static void on_sent(void *context)
 {
     struct exchange *exchange = context;
     exchange->is_sending = false;
-    bufferevent_trigger(exchange->pipe, EV_READ, BEV_TRIG_IGNORE_WATERMARKS | BEV_TRIG_DEFER_CALLBACKS);
+    if (exchange->pipe)
+        bufferevent_trigger(exchange->pipe, EV_READ, BEV_TRIG_IGNORE_WATERMARKS | BEV_TRIG_DEFER_CALLBACKS);
 }
 
 static void pump(struct exchange *exchange)
@@ -136,8 +137,11 @@ static void pump(struct exchange *exchange)
         pass_head(exchange, input);
     if (exchange->has_head && evbuffer_get_length(input) && (!exchange->is_sending || is_over)) {
         exchange->is_sending = true;
-        evhttp_send_reply_chunk_with_cb(exchange->request, input, on_sent, exchange);
+        connection_send(connection, input);
     }
+    if (!exchange->is_at_end) /* at a watermark, libevent would call again and again */
+        (evbuffer_get_length(input) < MOST_BUFFERED_BYTES ? bufferevent_enable : bufferevent_disable)(exchange->pipe,
+                                                                                                      EV_READ);
     if (is_over && exchange->has_head && !exchange->has_failed) {
         release(exchange);
         connection_end(connection);
@@ -205,7 +209,6 @@ static void start(struct exchange *exchange)
     exchange->has_started = true;
     exchange->pipe = stream_from_socket(exchange->dispatcher->loop, take_fd(&ours));
     bufferevent_setcb(exchange->pipe, on_readable, NULL, on_end, exchange);
-    bufferevent_setwatermark(exchange->pipe, EV_READ, 0, MOST_BUFFERED_BYTES);
     bufferevent_enable(exchange->pipe, EV_READ);
     count(exchange, 1);
 }
@@ -266,5 +269,5 @@ struct server_handlers exchanges_open(struct event_base *loop, const struct cell
     dispatcher = (struct dispatcher){ loop, cell, is_secure, .turn = timer_new(loop, on_turn, &dispatcher) };
     if (!(reaper = evsignal_new(loop, SIGCHLD, on_child, &dispatcher)) || event_add(reaper, NULL) < 0)
         abort(); /* out of memory */
-    return (struct server_handlers){ on_requested, on_lost, &dispatcher };
+    return (struct server_handlers){ on_requested, on_lost, on_sent, &dispatcher };
 }

@@ -100,6 +100,17 @@ char *route_secret(struct evhttp_request *request, const struct cell *cell)
     return xstrdup(pairs_get(&words, name));
 }
 
+static char *with_own_name(const struct call *call, const char *users)
+{
+    AUTO(strv_free) struct strv names = { 0 };
+    struct buf list = { 0 };
+    strv_split(&names, users, LIST_SEPARATORS);
+    if (strv_remove(&names, "$user"))
+        strv_add(&names, call->session.user->who.user);
+    strv_join(&names, ",", &list);
+    return buf_take(&list);
+}
+
 static int read_parameters(const struct route *route, const char *query, struct call *call, struct error *err)
 {
     AUTO(strv_free) struct strv known = { 0 }, seen = { 0 };
@@ -114,8 +125,10 @@ static int read_parameters(const struct route *route, const char *query, struct 
                              known.count ? "; there are: " : "", route->parameters);
         if (route->parameters && !strv_add(&seen, pair->key))
             return call_fail(call, PROBLEM_BAD_REQUEST, err, "%s is given twice; a list has commas", pair->key);
-        if (*pair->value)
-            pairs_set(&call->parameters, pair->key, pair->value);
+        AUTO(freep) char *value =
+            route->parameters && streq(pair->key, "user") ? with_own_name(call, pair->value) : xstrdup(pair->value);
+        if (*value)
+            pairs_set(&call->parameters, pair->key, value);
     }
     return 0;
 }

@@ -80,10 +80,16 @@ struct attach_target {
 uint32_t core_find_attached(struct core *core, const struct identity *who, const struct attach_request *request,
                             struct attach_target *ret);
 
-/* The same for the output of JOB or JOB.TASK that has ended, or has run before: fills a zeroed launch with what a
- * reader needs, and names the host for it. REPLY_ATTACH_NOT_NOW says that the job is being read from the spool. */
-uint32_t core_find_past_output(struct core *core, const struct identity *who, const char *target, struct launch *ret,
-                               const struct exec_host **ret_reader);
+struct past_output {
+    struct launch launch; /* as much as a reader needs; the caller clears it */
+    const struct exec_host *reader;
+    uint32_t since, until; /* as in struct attach_request */
+    bool is_host_away;     /* the task's own, which is launch.host */
+};
+/* The same for the output of JOB or JOB.TASK that has ended, or has run before. *ret starts zeroed.
+ * REPLY_ATTACH_NOT_NOW says that the job is being read from the spool. */
+uint32_t core_find_past_output(struct core *core, const struct identity *who, const char *target,
+                               struct past_output *ret);
 
 /* A client waits for the job's outcomes, or no longer does. The first returns those so far, as struct ended; or NULL
  * if they are not known. */

@@ -42,8 +42,8 @@ static uint32_t find_spec(struct core *core, uint32_t id, struct job_spec *ret)
     return rc == -EAGAIN ? REPLY_ATTACH_NOT_NOW : rc < 0 ? REPLY_ATTACH_PATH_UNKNOWN : 0;
 }
 
-uint32_t core_find_past_output(struct core *core, const struct identity *who, const char *target, struct launch *ret,
-                               const struct exec_host **ret_reader)
+uint32_t core_find_past_output(struct core *core, const struct identity *who, const char *target,
+                               struct past_output *ret)
 {
     AUTO(job_summary_clear) struct job_summary summary = { 0 };
     AUTO(job_spec_clear) struct job_spec spec = { 0 };
@@ -68,15 +68,19 @@ uint32_t core_find_past_output(struct core *core, const struct identity *who, co
     if ((refusal = find_spec(core, id, &spec)))
         return refusal;
     const struct exec_host *own = end && end->host ? core_find_host(core, end->host) : NULL;
-    if (!(*ret_reader = choose_reader(core, own, who)))
+    if (!(ret->reader = choose_reader(core, own, who)))
         return REPLY_ATTACH_NO_READER;
-    ret->order.job = id;
-    ret->order.task = task;
-    ret->order.array_step = summary.step;
-    ret->host = xstrdup(end && end->host ? end->host : (*ret_reader)->name);
-    if ((own ? own : *ret_reader)->full_name)
-        pairs_set(&ret->order.full_names, ret->host, (own ? own : *ret_reader)->full_name);
-    object_pack(&job_spec_type, &spec, &ret->order.spec);
-    object_pack(&config_type, core_host_config(core, *ret_reader), &ret->config);
+    ret->is_host_away = own && own != ret->reader;
+    if (own != ret->reader) {
+        ret->since = end ? end->start_seconds : (uint32_t)(job->submitted_usec / USEC_PER_SEC);
+        ret->until = end ? end->end_seconds : (uint32_t)(core->now_usec / USEC_PER_SEC);
+    }
+    const struct exec_host *named = own ? own : ret->reader;
+    ret->launch.order = (struct run_order){ .job = id, .task = task, .array_step = summary.step };
+    ret->launch.host = xstrdup(end && end->host ? end->host : named->name);
+    if (named->full_name)
+        pairs_set(&ret->launch.order.full_names, ret->launch.host, named->full_name);
+    object_pack(&job_spec_type, &spec, &ret->launch.order.spec);
+    object_pack(&config_type, core_host_config(core, ret->reader), &ret->launch.config);
     return 0;
 }

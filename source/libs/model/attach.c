@@ -21,7 +21,9 @@ MESSAGE(attach_request,
     MEMBER(11, struct attach_request, seeks,        codec_bool),
     MEMBER(12, struct attach_request, tail,         codec_u64),
     MEMBER(13, struct attach_request, past_launch,  codec_bytes),
-    MEMBER(14, struct attach_request, owner,        codec_string))
+    MEMBER(14, struct attach_request, owner,        codec_string),
+    MEMBER(15, struct attach_request, since,        codec_u32),
+    MEMBER(16, struct attach_request, until,        codec_u32))
 
 MESSAGE(attach_answer,
     MEMBER( 1, struct attach_answer, ticket,    codec_u64),
@@ -34,7 +36,8 @@ MESSAGE(attach_answer,
     MEMBER( 8, struct attach_answer, host,      codec_string),
     MEMBER( 9, struct attach_answer, full_host, codec_string),
     MEMBER(10, struct attach_answer, address,   codec_string),
-    MEMBER(11, struct attach_answer, spec,      codec_bytes))
+    MEMBER(11, struct attach_answer, spec,      codec_bytes),
+    MEMBER(12, struct attach_answer, away_host, codec_string))
 /* clang-format on */
 
 int attach_request_store(const struct attach_request *request)

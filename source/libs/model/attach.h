@@ -27,6 +27,7 @@ struct attach_request {
     /* Set by qmaster. */
     uint64_t run, ticket;
     struct buf past_launch; /* packed, in the place of a run */
+    uint32_t since, until;  /* with that, if another host stands in: when the task ran, in seconds; or 0 */
     char *owner;            /* with that */
 };
 DECLARE_OBJECT(attach_request)
@@ -40,6 +41,7 @@ struct attach_answer {
     uint32_t job, task;
     uint64_t run;
     char *host, *full_host, *address;
+    char *away_host; /* for which `host` stands in */
     struct buf spec; /* packed, without variables: for qlog, of a task that runs or has run */
 };
 DECLARE_OBJECT(attach_answer)

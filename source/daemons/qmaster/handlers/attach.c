@@ -102,26 +102,27 @@ static bool has_run_before(uint32_t refusal)
 
 static uint32_t ask_for_past_output(struct call *call)
 {
-    AUTO(launch_clear) struct launch launch = { 0 };
     AUTO(buf_free) struct buf packed = { 0 };
-    const struct exec_host *host = NULL;
+    struct past_output past = { 0 };
     const struct identity *who = &call->client->who;
-    uint32_t refusal = core_find_past_output(call->client->master->core, who, call->request.target, &launch, &host);
+    uint32_t refusal = core_find_past_output(call->client->master->core, who, call->request.target, &past);
     if (refusal && refusal != REPLY_ATTACH_NOT_NOW)
         return refusal;
-    if (monotonic_usec() > call->until_usec)
-        return REPLY_ATTACH_NO_READER;
-    if (refusal)
-        return 0;
-    text_replace(&call->answer.host, host->name);
-    text_replace(&call->answer.address, host->address);
-    call->asked = host->link;
+    text_replace(&call->answer.away_host, past.is_host_away ? past.launch.host : NULL);
+    object_pack(&launch_type, &past.launch, &packed);
+    launch_clear(&past.launch);
     call->answer.refusal = REPLY_ATTACH_NO_READER;
+    if (refusal || monotonic_usec() > call->until_usec)
+        return monotonic_usec() > call->until_usec ? call->answer.refusal : 0;
+    text_replace(&call->answer.host, past.reader->name);
+    text_replace(&call->answer.address, past.reader->address);
+    call->asked = past.reader->link;
     call->request.run = 0;
     call->request.ticket = ++pending.last_ticket;
     struct attach_request request = call->request;
-    object_pack(&launch_type, &launch, &packed);
     request.past_launch = packed;
+    request.since = past.since;
+    request.until = past.until;
     request.owner = who->user;
     channel_send(call->asked->channel, MSG_ATTACH, &request);
     return 0;

@@ -22,7 +22,7 @@ static enum host_condition condition_of_host(const struct core *core, const stru
         [CLOSURE_POWERING_ON] = CONDITION_OFF,     [CLOSURE_POWER_FAILED] = CONDITION_FAILED,
     };
     AUTO(closures_free) struct vec closures = { 0 };
-    enum host_condition condition = node_is_up(node) ? CONDITION_OK : CONDITION_DOWN;
+    enum host_condition condition = CONDITION_OK;
     core_list_host_closures(core, node_name(node), &closures);
     EACH (struct closure, closure, &closures)
         condition = MAX(condition, conditions[closure->kind]);
@@ -76,10 +76,12 @@ static void describe_host(struct core *core, const struct node *node, struct sum
                                     : closed == 0     ? CONDITION_OK
                                     : closed == count ? CONDITION_CLOSED
                                                       : CONDITION_PARTLY_CLOSED;
+    bool is_up = count ? !(states & INSTANCE_UNKNOWN) : node_is_up(node); /* a simulated one has only its queues */
+    condition = is_up ? condition : CONDITION_DOWN;
     if (states || count == 0) /* whatever qmaster holds against a host shows as a state of its queues */
         condition = MAX(condition, condition_of_host(core, node));
     host[HOST_CONDITION] = condition;
-    host[HOST_IS_UP] = node_is_up(node);
+    host[HOST_IS_UP] = is_up;
     host[HOST_IN_SERVICE] = open_slots > 0;
     host[HOST_IS_FAULTY] = is_faulty(core, node, condition);
     host[HOST_TOTAL] = total;

@@ -62,8 +62,6 @@ static int read_search(struct call *call, struct job_search *search, struct erro
         return call_fail(call, PROBLEM_BAD_REQUEST, err,
                          "after goes only with sort=job or -job, and not with mine_first");
     call_list(call, "user", &search->users);
-    if (strv_remove(&search->users, "$user"))
-        strv_add(&search->users, me);
     if (strv_contains(&search->users, "*"))
         strv_free(&search->users);
     if (search->users.count > SEARCH_MOST_USERS)
@@ -262,7 +260,9 @@ int serve_start(struct call *call, struct error *err)
         return -EINVAL;
     strv_push_owned(&query.jobs, xasprintf("%u", id));
     if (status_fetch(&call->session, &query, &status, err) < 0)
-        return -EIO;
+        return call_problem(call) == PROBLEM_REFUSED
+                   ? call_fail(call, PROBLEM_NOT_FOUND, err, "job %u neither waits nor runs", id)
+                   : -EIO;
     status_open_json(&call->json, "jobs");
     EACH (struct job_row, row, status.waiting.count ? &status.waiting : &status.running)
         view_start(&call->json, row);

@@ -94,5 +94,9 @@ int serve_output(struct call *call, struct error *err)
     stream_open(&stream, fd, &request.key, false);
     int rc = pass_on(call, &stream, answer.host, err);
     stream_close(&stream);
+    if (rc < 0 && answer.away_host)
+        return call_fail(call, PROBLEM_HOST_UNREACHABLE, err,
+                         "job %s ran on host %s, which does not answer, and host %s does not have its file",
+                         call->subject, answer.away_host, answer.host);
     return rc;
 }

@@ -88,7 +88,7 @@ static const struct metric {
     { "sge_budget_claimed", "What running jobs may still cost it.",    FAMILY_BUDGET, 2, "budget" },
     { "sge_jobs_submitted_total", "Jobs that were accepted.",          FAMILY_MASTER, MASTER_SUBMITTED },
     { "sge_jobs_started_total",   "Starts of jobs.",                   FAMILY_MASTER, MASTER_STARTED },
-    { "sge_job_ends_total",       "Jobs that have ended for good.",    FAMILY_ENDS,   .dimension = &outcomes },
+    { "sge_job_ends_total",       "Ends of runs, and of waiting jobs.",FAMILY_ENDS,   .dimension = &outcomes },
     { "sge_job_wait_seconds",     "From when a job could have started until it did.", FAMILY_WAITS, .bounds = wait_bounds },
     { "sge_scheduler_stopped",    "Whether a manager has stopped the scheduler.", FAMILY_CLUSTER, CLUSTER_STOPPED },
     { "sge_qmaster_info",         "The acting master.",                FAMILY_MASTER, 0, "host", &versions },

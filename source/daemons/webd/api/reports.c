@@ -77,6 +77,8 @@ int serve_report(struct call *call, struct error *err)
                                                                              : NULL;
     if (fault)
         return call_fail(call, PROBLEM_BAD_REQUEST, err, "%s", fault);
+    if (call_number(call, "days", 0, UINT16_MAX, &(uint64_t){ 0 }, err) < 0)
+        return -EINVAL;
     strv_push(&words, "qacct");
     for (size_t i = 0; i < ARRAY_SIZE(options); i++)
         if (add_value(call, options[i][0], options[i][1], &words, err) < 0)

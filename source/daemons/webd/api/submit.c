@@ -47,15 +47,36 @@ static int redirect(struct call *call, const char *script, struct error *err)
     return 0;
 }
 
-static int read_words(struct call *call, struct strv *words, const char **ret_script, struct buf *fingerprint,
+/* By themselves, or one that lacks its value would take the word that follows them. */
+static int check_options(struct call *call, const struct remote_user *user, const struct strv *options, bool has_script,
+                         struct error *err)
+{
+    AUTO(submission_free) struct submission trial = { .remote = user };
+    AUTO(words_free) struct words words = { 0 };
+    if (options->count == 0)
+        return 0;
+    words_from_arguments(options->items, &words);
+    int used = options_apply(&trial, &words, err);
+    if (used >= 0 && has_script && (uint32_t)used < options->count)
+        used = error_set(err, -EINVAL,
+                         "\"%s\" is no option; each word is a string of its own, and a script's go into \"arguments\"",
+                         options->items[used]);
+    call->problem = used < 0 ? PROBLEM_REFUSED : PROBLEM_NONE;
+    return MIN(used, 0);
+}
+
+static int read_words(struct call *call, struct remote_user *user, struct strv *words, const char **ret_script,
                       struct error *err)
 {
+    struct buf *fingerprint = &user->fingerprint;
     json_t *body;
     if (body_parse(call, "script options arguments", &body, err) < 0 ||
         body_text(call, body, "script", ret_script, err) < 0 || body_list(call, body, "options", words, err) < 0)
         return -EINVAL;
     if (*ret_script ? !**ret_script : words->count == 0)
         return call_fail(call, PROBLEM_BAD_REQUEST, err, "give a script, or options that end with -b y and a command");
+    if (check_options(call, user, words, *ret_script, err) < 0)
+        return -EINVAL;
     if (*ret_script)
         strv_push(words, "-");
     if (body_list(call, body, "arguments", words, err) < 0)
@@ -114,7 +135,7 @@ int serve_submit(struct call *call, struct error *err)
     uint32_t job = 0;
     if (call->session.user->token.read_only) /* as qmaster would say, but no JSV is to run for it */
         return call_fail(call, PROBLEM_READ_ONLY, err, "denied: this token can only read");
-    if (become_qsub(call, &user, err) < 0 || read_words(call, &words, &text, &user.fingerprint, err) < 0 ||
+    if (become_qsub(call, &user, err) < 0 || read_words(call, &user, &words, &text, err) < 0 ||
         redirect(call, text_or(text, ""), err) < 0 || build(call, &words, text, &submission, &script, err) < 0)
         return -EINVAL;
     int rc = submit_job(&call->session, &submission, &script, &job, err);
