@@ -14,7 +14,8 @@ static void count_job(const struct core *core, const struct job *job, struct job
         tally->slots[phase] += tasks * sched_job_least_slots(&job->sched);
     }
     LIST_FOREACH (run, &job->runs, of_job) {
-        enum phase phase = core_run_filters(core, run) & SHOW_RUNNING ? PHASE_RUNNING : PHASE_SUSPENDED;
+        bool runs = core_run_filters(core, run) & SHOW_RUNNING && !run->allocation->suspension; /* t may hide an S */
+        enum phase phase = runs ? PHASE_RUNNING : PHASE_SUSPENDED;
         tally->tasks[phase]++;
         tally->slots[phase] += run->allocation->slots;
     }

@@ -52,7 +52,8 @@ static void submit_known_jobs(void)
                                             : is_held ? PHASE_HELD
                                                       : PHASE_PENDING };
         snprintf(known[i].name, sizeof known[i].name, "n%u", draw(20));
-        known[i].id = qsub(who, i < 10 ? 1 : 1000, kept(xasprintf("-N %s%s", known[i].name, is_held ? " -h" : "")));
+        known[i].id = qsub(who, i < 10 ? TRANSFER_SECONDS : 1000,
+                           kept(xasprintf("-N %s%s", known[i].name, is_held ? " -h" : "")));
         pass(i < 10 ? 2 * TRANSFER_SECONDS : 1);
     }
 }
@@ -153,7 +154,7 @@ TEST(the_chart_of_use_has_the_minutes_that_differ_for_a_day)
     AUTO(buf_free) struct buf list = { 0 };
     cluster_open("a b", 2);
     pass(119);
-    qsub(&people[0], 600 - TRANSFER_SECONDS, "-t 1-4");
+    qsub(&people[0], 600, "-t 1-4");
     pass(1200);
     core_list_use(cluster.core, &list);
     const struct use_sample *samples = (struct use_sample *)list.data;

@@ -148,6 +148,14 @@ void json_put_time(struct json_writer *json, const char *key, uint64_t usec)
         json_put_text(json, key, NULL);
 }
 
+void json_put_ids(struct json_writer *json, const char *key, const struct ids *ids)
+{
+    json_open(json, key, '[');
+    for (uint32_t i = 0; i < ids->count; i++)
+        json_put_integer(json, NULL, ids->items[i]);
+    json_close(json, ']');
+}
+
 void json_put_field(struct json_writer *json, const struct field *field, const void *object)
 {
     AUTO(buf_free) struct buf text = { 0 };
@@ -171,6 +179,9 @@ void json_put_field(struct json_writer *json, const struct field *field, const v
         json_put_number(json, field->name,
                         codec->storage == STORE_DOUBLE ? *(const double *)member
                                                        : ((const struct amount *)member)->value);
+        break;
+    case STORE_IDS:
+        json_put_ids(json, field->name, member);
         break;
     case STORE_U64:
         json_put_integer(json, field->name, (int64_t) * (const uint64_t *)member);

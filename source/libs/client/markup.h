@@ -34,6 +34,7 @@ void xml_text(struct xml_writer *xml, const char *name, const char *text);
 void xml_number(struct xml_writer *xml, const char *name, double number, int decimals);
 
 void json_put_list(struct json_writer *json, const char *key, const struct strv *list);
+void json_put_ids(struct json_writer *json, const char *key, const struct ids *ids);
 /* name=value entries as an object. With `numbers`, values that are numbers or sizes become numbers. */
 void json_put_pairs(struct json_writer *json, const char *key, const struct strv *pairs, bool numbers);
 void json_put_time(struct json_writer *json, const char *key, uint64_t usec);

@@ -219,6 +219,7 @@ void core_judge_cohort(struct core *core, enum demand_cause (*judge)(const struc
 #define WAITING_CAUSES (DEMAND_BEING_CHANGED + 1)
 struct waiting {
     uint32_t tasks[WAITING_CAUSES];
+    uint32_t siblings, cause_of_siblings; /* under -tcon y: pending ones that have the cause of other tasks */
 };
 struct waiting core_count_waiting(const struct core *core, const struct job *job);
 void core_count_tasks(const struct core *core, const struct job *job, uint32_t ret[PHASES]);

@@ -95,6 +95,10 @@ struct waiting core_count_waiting(const struct core *core, const struct job *job
     uint32_t most = MIN(site ? site : UINT32_MAX, job->task_concurrency ? job->task_concurrency : UINT32_MAX);
     uint32_t in_line = job->sched.ready ? MIN(tasks[DEMAND_NONE], most - MIN(most, job->run_count)) : 0;
     tasks[of_rest] += tasks[DEMAND_NONE] - in_line;
+    if (job_is_array(job) && phase_of_cause(of_rest) != PHASE_PENDING) {
+        waiting.siblings = tasks[DEMAND_NONE] - in_line;
+        waiting.cause_of_siblings = of_rest;
+    }
     tasks[DEMAND_NONE] = in_line;
     return waiting;
 }
@@ -150,6 +154,15 @@ static void add_waiting(struct tallies *all, struct cohort *cohort, enum demand_
     }
 }
 
+static void add_siblings(struct cohort *cohort, const struct waiting *waiting, int sign)
+{
+    int64_t tasks = sign * (int64_t)waiting->siblings;
+    for (enum tally_kind kind = 0; tasks && kind < TALLY_KINDS; kind++) {
+        add(cohort->tallies[kind], phase_of_cause(waiting->cause_of_siblings), -tasks, -tasks * cohort->slots);
+        add(cohort->tallies[kind], PHASE_PENDING, tasks, tasks * cohort->slots);
+    }
+}
+
 /* A job that is no array keeps the cause of its one task in itself, counted from 1. */
 static struct waiting counted_as(const struct core *core, const struct job *job)
 {
@@ -175,6 +188,8 @@ static void count_as(struct core *core, struct job *job, struct waiting now)
         if (now.tasks[cause] && !job_is_array(job))
             job->tallied_cause = (cause + 1) & 15;
     }
+    add_siblings(cohort, &before, -1);
+    add_siblings(cohort, &now, 1);
     if (job_is_array(job)) {
         free(idmap_get(&core->tallies->arrays, job_id(job)));
         if (is_counted)
@@ -277,6 +292,8 @@ void core_count_tasks(const struct core *core, const struct job *job, uint32_t r
     memset(ret, 0, PHASES * sizeof *ret);
     for (enum demand_cause cause = 0; cause < WAITING_CAUSES; cause++)
         ret[phase_of_cause(cause)] += waiting.tasks[cause];
+    ret[phase_of_cause(waiting.cause_of_siblings)] -= waiting.siblings;
+    ret[PHASE_PENDING] += waiting.siblings;
     LIST_FOREACH (run, &job->runs, of_job)
         ret[run->tallied_phase]++;
     EACH (struct end_group, group, core_task_ends(core, job_id(job)))

@@ -8,14 +8,6 @@
 #include "views/fields.h"
 #include "views/rows.h"
 
-static void put_ids(struct json_writer *json, const char *key, const struct ids *ids)
-{
-    json_open(json, key, '[');
-    for (uint32_t i = 0; i < ids->count; i++)
-        json_put_integer(json, NULL, ids->items[i]);
-    json_close(json, ']');
-}
-
 static void put_object(struct json_writer *json, const char *key, const struct object_type *type, const void *object)
 {
     json_open(json, key, '{');
@@ -79,7 +71,7 @@ static void put_requests(struct json_writer *json, const struct job_details *job
     for (const struct job_option *option; (option = job_options_next(walk, &keys));)
         if (job_option_is_set(option, &job->spec))
             put_option(json, job, option);
-    put_ids(json, "predecessors", &job->predecessors);
+    json_put_ids(json, "predecessors", &job->predecessors);
     put_object(json, "rank", &rank_type, &job->rank);
 }
 
@@ -117,7 +109,7 @@ void view_put_details(struct json_writer *json, const struct job_details *job)
     put_options(json, job, &walk, "CMDARGS cwd o e v ac");
     put_requests(json, job, &walk);
     put_options(json, job, &walk, "*");
-    put_ids(json, "successors", &job->successors);
+    json_put_ids(json, "successors", &job->successors);
     json_open(json, "running", '[');
     EACH (struct task_details, task, &job->running)
         put_task(json, task);
