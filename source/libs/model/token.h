@@ -20,7 +20,7 @@ struct token {
     uint32_t kind;
     bool read_only;
     uint64_t created_usec, expires_usec;
-    /* These two never leave qmaster. A session can only read without its second secret, the proof. */
+    /* These two never leave qmaster. A session has a second secret, the proof, that is in no cookie. */
     struct buf digest, proof_digest;
     struct buf unknown;
 };

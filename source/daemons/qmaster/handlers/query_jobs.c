@@ -359,8 +359,8 @@ void query_send_job_details(struct peer *peer, const struct query *query, const 
     AUTO(job_details_clear) struct job_details details = { 0 };
     AUTO(vec_free) struct vec runs = runs_to_show(query, job);
     describe_job(peer->master, job, !(query->parts & QUERY_REASONS), &details);
-    details.hides_variables =
-        !streq(peer->who.user, job_owner(job)) && !core_is_operator(peer->master->core, &peer->who);
+    details.hides_variables = peer->lacks_proof || (!streq(peer->who.user, job_owner(job)) &&
+                                                    !core_is_operator(peer->master->core, &peer->who));
     if (details.hides_variables) /* -V passes tokens and passwords too */
         strv_free(&details.spec.variables);
     details.rank = waiting_rank(peer->master, job);

@@ -115,7 +115,8 @@ int handle_search(struct peer *peer, void *message, UNUSED const struct frame *f
     struct page *page = xmalloc(sizeof *page);
     *page = (struct page){ { advance, page_free }, *wish };
     *wish = (struct job_search){ 0 };
-    sched_rank(core_sched(peer->master->core));
+    if (!page->wish.has_all_rows || page->wish.order == ORDER_BY_PRIORITY) /* a page can do with the last ranking */
+        sched_rank(core_sched(peer->master->core));
     page->search = core_search(peer->master->core, &page->wish);
     peer_stream(peer, &page->answer);
     return REQUEST_CONTINUES;

@@ -186,7 +186,8 @@ static int become_user(struct peer *peer, struct presentation *shown, const stru
         return -EMFILE;
     struct token_row row = { *token, .who = peer->who, .is_operator = core_is_operator(core, who),
                              .is_manager = core_is_manager(core, who), .master = peer->master->cell.host };
-    peer->reads_only = row.token.read_only |= token->kind == TOKEN_SESSION && !shown->has_proof;
+    peer->lacks_proof = token->kind == TOKEN_SESSION && !shown->has_proof;
+    peer->reads_only = row.token.read_only |= peer->lacks_proof;
     buf_free(&peer->token);
     buf_append(&peer->token, shown->digest.data, shown->digest.size);
     send_row(peer, row);
@@ -251,6 +252,8 @@ int token_check_request(const struct peer *peer, unsigned type, const void *mess
     };
     if (!core_find_token(peer->master->core, &peer->token))
         return error_refuse(err, REPLY_TOKEN_INVALID, "");
+    if (type == MSG_ATTACH && peer->lacks_proof)
+        return error_refuse(err, REPLY_TOKEN_LACKS_PROOF, "");
     if (reads[type] || (type == MSG_ATTACH && attach_reads(message)) ||
         (type == MSG_TOKEN && ((const struct token_request *)message)->verb == TOKEN_SURRENDER))
         return 0;

@@ -42,7 +42,9 @@ struct peer {
     struct identity who; /* of an execd, only the host */
     struct buf token;    /* the digest of the one by which it is that user */
     bool reads_only;
-    char *web_url;          /* of the sge_webd that it speaks for */
+    bool lacks_proof; /* a cookie alone, which other servers on that host may have seen, gets only what anybody may know
+                       */
+    char *web_url;    /* of the sge_webd that it speaks for */
     struct exec_host *host; /* once it has registered */
     struct operation *operation;
     uint32_t watched_job;

@@ -325,6 +325,7 @@ const char *const reply_wordings[REPLY_CODE_END] = {
 
     [REPLY_TOKEN_INVALID] = "the token or link is unknown, expired, used or revoked; qmon gives a new one",
     [REPLY_TOKEN_READS_ONLY] = "denied: this token can only read",
+    [REPLY_TOKEN_LACKS_PROOF] = "denied: a cookie alone does not give a job's output; sign in again, or use a token",
     [REPLY_NOT_WITH_TOKEN] = "denied: this cannot be done with a token",
     [REPLY_TOKEN_USER_UNKNOWN] = "denied: the master's host {2} does not know the user \"{1}\"",
     [REPLY_TOKEN_MALFORMED] = "denied: a token lasts {1} days at most, and its name is a line of up to {2} bytes",
