@@ -63,6 +63,13 @@ _sge_candidates() {
     qacct:-columns) qacct -columns help | cut -d' ' -f1 | grep -v NAME ;;
     qacct:-statement) printf '%s\n' project owner ;;
     qacct:-fmt) printf '%s\n' text csv json html ;;
+    qping:-fmt) printf '%s\n' text nagios json ;;
+    qping:execd) qconf -sel ;;
+    qping:-[it] | qping:qmaster) ;;
+    qping:*) printf '%s\n' qmaster execd ;;
+    qmon:-fmt) printf '%s\n' text json ;;
+    qmon:-revoke) echo all && qmon -list | awk 'NR > 1 && !/^-/ { print $1 }' ;;
+    sge_webd:-user) compgen -u ;;
     *:-sync) printf '%s\n' y n r rx ;;
     *:-u) compgen -u ;;
     *:-attach | *:-reconnect) _sge_jobs r ;;
@@ -97,5 +104,5 @@ _sge() {
   [[ ${COMPREPLY[0]:-} != *= ]] || compopt -o nospace 2>/dev/null || :
 }
 
-complete -o default -F _sge qacct qalter qconf qdel qhold qhost qlog qlogin qmake qmod qquota qrdel qresub qrls qrsh \
-  qrstat qrsub qselect qsh qstat qsub qwait
+complete -o default -F _sge qacct qalter qconf qdel qhold qhost qlog qlogin qmake qmod qmon qping qquota qrdel qresub \
+  qrls qrsh qrstat qrsub qselect qsh qstat qsub qwait sge_webd
