@@ -39,7 +39,7 @@ Requires: sge-common = %{version}-%{release}
 Recommends: make
 AutoProv: no
 %description client
-qsub, qstat, qconf, qacct and the rest.
+qsub, qstat, qconf, qacct, qmon and the rest, and the web server sge_webd.
 
 %package master
 Summary: Grid Engine compatible batch system: master
@@ -88,6 +88,8 @@ ln -s /opt/sge/util/resources/modules/sge %{buildroot}/usr/share/modulefiles
 
 %post common -f sge-common.postinst
 %preun common -f sge-common.prerm
+%post client -f sge-client.postinst
+%preun client -f sge-client.prerm
 %post master -f sge-master.postinst
 %preun master -f sge-master.prerm
 %post exec -f sge-exec.postinst

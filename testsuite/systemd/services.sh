@@ -74,6 +74,21 @@ test_two_clusters_share_a_host() {
   run true
 }
 
+test_the_web_server_is_a_service() {
+  local unit=ocs8012-webd.service old
+  "$SGE_ROOT/inst_sge" -web -auto /tmp/answers
+  old=$(property MainPID $unit)
+  is "$(systemctl is-enabled $unit) $(ps -o user= -p "$old")" 'enabled nobody'
+  kill -KILL "$old"
+  await has_new_process $unit "$old"
+  "$SGE_ROOT/default/common/sgewebd" restart
+  is "$("$SGE_ROOT/default/common/sgewebd" status)" "sge_webd runs, as process $(property MainPID $unit)"
+  await alice qmon -print
+  "$SGE_ROOT/inst_sge" -uweb -auto /tmp/answers
+  is "$(find /etc/systemd -name $unit)$(pgrep -x sge_webd || :)" ''
+  systemctl is-active ocs8012-relayd
+}
+
 test_uninstall() {
   start true
   has "$("$SGE_ROOT/inst_sge" -ux -auto /tmp/answers 2>&1 || :)" "jobs run on node-1: $job"

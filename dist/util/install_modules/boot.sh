@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2154 # common.sh and ask() set the variables
 # shellcheck disable=SC2034 # the modules read each other's variables
-# Starting the daemons at boot: as systemd services, or else from /etc/init.d. DAEMON is qmaster, execd or relayd.
+# Starting the daemons at boot: as systemd services, or else from /etc/init.d. DAEMON is qmaster, execd, relayd or webd.
 
 units=/etc/systemd/system
 
@@ -37,6 +37,14 @@ choose_slice() {
   slice=$(cat "$common/slice_name")
 }
 
+kill_mode_of() {
+  if [ "$1" = webd ]; then
+    echo KillMode=mixed
+  else
+    printf '%s\n' '# Without scopes, the jobs are below sge_execd, and must outlive it.' KillMode=process
+  fi
+}
+
 # write_unit DAEMON DESCRIPTION: one that is there may have been edited, and stays.
 write_unit() {
   [ ! -e "$units/$slice-$1.service" ] || return 0
@@ -56,8 +64,7 @@ Restart=on-failure
 RestartSec=1
 RestartPreventExitStatus=6
 TimeoutStartSec=600
-# Without scopes, the jobs are below sge_execd, and must outlive it.
-KillMode=process
+$(kill_mode_of "$1")
 OOMPolicy=continue
 LimitNOFILE=524288
 LimitMEMLOCK=infinity
@@ -78,6 +85,7 @@ start_service() {
     relayd) quietly "$common/sgerelayd" stop ;;
     execd) quietly "$common/sgeexecd" softstop ;;
     qmaster) quietly "$common/sgemaster" stop ;;
+    webd) quietly "$common/sgewebd" stop ;;
   esac
   quietly systemctl start "$slice-$1.service"
 }
@@ -88,6 +96,7 @@ add_service() {
   case $1 in
     qmaster) write_unit qmaster master ;;
     execd) write_unit execd 'execution daemon' ;;
+    webd) write_unit webd 'web server' ;;
   esac
   quietly systemctl daemon-reload
   quietly systemctl enable "$slice-$1.service"
@@ -120,8 +129,8 @@ start_at_boot() {
 
 # is_here DAEMON: whether it runs on this host, or starts at boot.
 is_here() {
-  "$common/$(script_of "$1")" status | grep -q ' runs, as process' || is_our_init_script "$(init_script_of "$1")" ||
-    is_our_unit "$units/$(cat "$common/slice_name" 2>/dev/null)-$1.service"
+  "$common/$(script_of "$1")" status 2>/dev/null | grep -q ' runs, as process' ||
+    is_our_init_script "$(init_script_of "$1")" || is_our_unit "$units/$(cat "$common/slice_name" 2>/dev/null)-$1.service"
 }
 
 remove_service() {
@@ -132,7 +141,8 @@ remove_service() {
   quietly systemctl daemon-reload
 }
 
-# not_at_boot DAEMON: the relay and the slice go with the last daemon that needs them.
+# not_at_boot DAEMON: the relay and the slice go with the last daemon that needs them. sge_webd leaves them, since its
+# host may have been installed to submit.
 not_at_boot() {
   script=$(init_script_of "$1")
   if is_our_init_script "$script"; then
@@ -141,6 +151,7 @@ not_at_boot() {
   fi
   has_systemd && slice=$(cat "$common/slice_name" 2>/dev/null) || return 0
   remove_service "$1"
+  [ "$1" != webd ] && ! is_here webd || return 0
   [ ! -e "$units/$slice-qmaster.service" ] && [ ! -e "$units/$slice-execd.service" ] || return 0
   remove_service relayd
   if [ -z "$(systemctl list-units --no-legend "$slice.*.scope" "$slice-*.scope" "$slice-*.service")" ]; then

@@ -13,7 +13,7 @@ add_key() {
   cat <<END
 There is a new key. No job is harmed by what follows:
   1. On the master:         $common/sgemaster restart
-  2. On every other host:   $common/sgerelayd restart
+  2. On every host:         $common/sgerelayd restart
   3. On execution hosts:    $common/sgeexecd restart
   4. On the master:         $SGE_ROOT/inst_sge -drop-old-keys
 END

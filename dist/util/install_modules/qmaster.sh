@@ -131,6 +131,9 @@ write_start_script() {
   } | write_file "$1" 755
 }
 
+# A cell of an earlier release lacks it.
+add_web_script() { [ -e "$common/sgewebd" ] || write_start_script sgewebd; }
+
 make_cell() {
   as_admin test -x "$SGE_ROOT/bin/$arch/sge_qmaster" || die "$ADMIN_USER cannot run the programs in $SGE_ROOT"
   for directory in "$cell" "$common" "$cell/spool" "$QMASTER_SPOOL_DIR"; do make_directory "$directory" 755; done
@@ -152,7 +155,7 @@ cluster_id         $(random_hex 8)
 qmaster_port       $SGE_QMASTER_PORT
 listen_address     ${LISTEN_ADDRESS:-none}
 END
-  for script in sgemaster sgeexecd sgerelayd; do write_start_script $script; done
+  for script in sgemaster sgeexecd sgerelayd sgewebd; do write_start_script $script; done
   write_settings csh
   write_settings sh
 }
@@ -204,8 +207,9 @@ configure_cluster() {
 install_qmaster() {
   need_program sge_qmaster sge-master
   if [ -e "$common/bootstrap" ] && [ ! -e "$common/installing" ]; then
-    enter_cell
+    enter_cell_as_admin
     echo "The cell in $cell is installed already, and stays as it is."
+    add_web_script
     "$common/sgemaster" start
   else
     [ "$(id -u)" -eq 0 ] || [ -w "$SGE_ROOT" ] || [ -w "$cell" ] ||

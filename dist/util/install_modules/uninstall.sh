@@ -59,6 +59,7 @@ uninstall_relay() {
   enter_cell
   ! is_here execd || die "$host is an execution host, and needs its relay; -ux removes both"
   ! is_here qmaster || die "$host is a master or a shadow, and needs its relay; -um removes both"
+  ! is_here webd || die "$host runs sge_webd, which needs its relay; add -uweb to remove both"
   quietly "$common/sgerelayd" stop
   not_at_boot relayd
   echo "The relay of $host is stopped, and will not start at boot."

@@ -55,12 +55,14 @@ require_right() {
   exit 4
 }
 
-# launch DAEMON [VERB]: returns when it serves. The verb is systemctl's.
+# launch DAEMON [VERB [OPTION...]]: returns when it serves. The verb is systemctl's, and a service finds its own options.
 launch() {
   require_right
   [ -x "$SGE_ROOT/bin/$SGE_ARCH/sge_$1" ] || { echo "sge_$1 is not installed in $SGE_ROOT" >&2 && return 5; }
   if ! is_service "$1"; then
-    "sge_$1"
+    program=sge_$1
+    shift $(($# < 2 ? 1 : 2))
+    "$program" "$@"
     return
   fi
   since=$(date +@%s)
@@ -78,17 +80,21 @@ stop_retries() {
   systemctl stop "$unit"
 }
 
-# serve DAEMON [OPTION]: becomes it, in the foreground, for a service manager.
+# serve DAEMON [OPTION...]: becomes it, in the foreground, for a service manager.
 serve() {
   export SGE_ND=1
-  exec "sge_$1" ${2:+"$2"}
+  program=sge_$1
+  shift
+  exec "$program" "$@"
 }
 
 start_relay() {
   sge_relayd -status 2>/dev/null || launch relayd
 }
 
+# When qmaster or execd stops, the relay stays for sge_webd. That is seen to here, since a cell keeps its old scripts.
 stop_relay() {
+  case ${0##*/} in *sgerelayd*) ;; *) ! runs_from "$(run_directory)/webd.pid" sge_webd || return 0 ;; esac
   stop_retries relayd
   ! sge_relayd -status 2>/dev/null || { require_right && sge_relayd -stop; }
 }
@@ -96,7 +102,7 @@ stop_relay() {
 roots_run_directory() { echo "/run/sge/$(sed -n 's/^cluster_id  *//p' "$SGE_ROOT/$SGE_CELL/common/bootstrap")"; }
 
 started_by_root() (
-  for daemon in qmaster shadowd execd relayd; do
+  for daemon in qmaster shadowd execd relayd webd; do
     ! runs_from "$(roots_run_directory)/$daemon.pid" "sge_$daemon" || exit 0
   done
   exit 1

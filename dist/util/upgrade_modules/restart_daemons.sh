@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: restart_daemons.sh [sgemaster] [sgerelayd] [sgeexecd]
+# usage: restart_daemons.sh [sgemaster] [sgerelayd] [sgeexecd] [sgewebd]
 #
 # After an upgrade: restarts those daemons of this $SGE_ROOT's cells that run on this host. Jobs run on.
 # On the master it then lists the hooks that get only some of a job's variables.
@@ -7,10 +7,10 @@ set -eu
 export SGE_DIALECT=sge # the output of commands is read here
 root=$(cd "$(dirname "$0")/../.." && pwd)
 
-[ $# -gt 0 ] || set -- sgemaster sgerelayd sgeexecd
+[ $# -gt 0 ] || set -- sgemaster sgerelayd sgeexecd sgewebd
 for script; do
   case $script in
-    sgemaster | sgerelayd | sgeexecd) ;;
+    sgemaster | sgerelayd | sgeexecd | sgewebd) ;;
     *) sed -n '2,/^set /s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
   esac
 done
