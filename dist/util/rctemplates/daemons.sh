@@ -94,7 +94,7 @@ start_relay() {
 
 # When qmaster or execd stops, the relay stays for sge_webd. That is seen to here, since a cell keeps its old scripts.
 stop_relay() {
-  case ${0##*/} in *sgerelayd*) ;; *) ! runs_from "$(run_directory)/webd.pid" sge_webd || return 0 ;; esac
+  case ${0##*/} in *sgerelayd*) ;; *) ! runs_from "$(web_pid_file)" sge_webd || return 0 ;; esac
   stop_retries relayd
   ! sge_relayd -status 2>/dev/null || { require_right && sge_relayd -stop; }
 }
@@ -111,6 +111,14 @@ started_by_root() (
 # Where this host's daemons leave their pid files for these scripts.
 run_directory() {
   if [ "$(id -u)" -eq 0 ] || started_by_root; then roots_run_directory; else echo "$SGE_ROOT/$SGE_CELL/spool/$(this_host)"; fi
+}
+
+# Without root it is kept out of execd's spool, which may be removed meanwhile.
+web_pid_file() {
+  case $(run_directory) in
+    "$(roots_run_directory)") echo "$(roots_run_directory)/webd.pid" ;;
+    *) echo "$SGE_ROOT/$SGE_CELL/spool/webd.$(this_host).pid" ;;
+  esac
 }
 
 this_host() {

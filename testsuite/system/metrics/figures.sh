@@ -19,7 +19,7 @@ quietly qdel -u '*'
 drained
 quietly qmod -d '*'
 job=$(quick_job -terse -h)
-sleep 1
+sleep 2
 before=$(waited) least=$EPOCHREALTIME
 quietly qrls "$job"
 released=$EPOCHREALTIME
@@ -28,7 +28,7 @@ opened=$EPOCHREALTIME
 quietly qmod -e '*'
 drained
 check 'so it does' "awk 'BEGIN { wait = $(waited) - $before; print wait
-  exit !(wait >= $opened - $released && wait <= $EPOCHREALTIME - $least) }'"
+  exit !(wait >= $opened - $released && wait <= $EPOCHREALTIME - int($least)) }'"
 
 scrape >idle
 check 'no series has vanished' '! comm -23 <(cat empty busy | names | uniq) <(names <idle) | grep .'

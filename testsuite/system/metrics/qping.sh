@@ -37,11 +37,18 @@ echo '-- hosts'
 quietly qmod -d all.q@node1 -reason 'new disk | ask Bob'
 run nagios execd node1
 printf '#!/bin/sh\n[ "$(hostname)" = node2 ] || { echo "/scratch is full"; exit 1; }\n' | file health.sh
-set_conf execd_params "HEALTH_CHECK=$PWD/health.sh"
+set_conf execd_params "HEALTH_CHECK=$PWD/health.sh,REBOOT_PROGRAM=/bin/true"
 await 'qhost -state | grep sick'
 run json execd node1
 kill_on node2 execd
 await '! nagios execd node2'
+run json execd node2
+quietly on_host node2 "$common/sgeexecd" start
+await 'nagios execd node2 | grep "is up |"'
+quietly qmod -reboot node2
+await 'qhost -state | grep rebooting'
+kill_on node2 execd
+await 'nagios execd node2 | grep "not connected"'
 run json execd node2
 quietly on_host node2 "$common/sgerelayd" stop
 run on_host node2 qping -fmt nagios
