@@ -17,7 +17,9 @@ expect 'and an execution host' 'yes "" | /opt/sge/install_execd'
 expect "root's login shell has the cluster" 'bash -lc "qconf -rattr queue load_thresholds NONE all.q"'
 expect "so has tcsh's" 'env -i HOME=/root tcsh -l <<<"qconf -sql" | grep all.q'
 expect 'a user runs a job' 'user "qsub -sync y -N hello -b y hostname && grep node-1 hello.o1"'
+expect 'the web server installs' 'yes "" | /opt/sge/inst_sge -web && pgrep -ox sge_webd >web.pid'
 check_upgrade packages 'dpkg -i new/*.deb'
+expect 'the upgrade has restarted it' '! test -e "/proc/$(<web.pid)" && systemctl is-active ocs6444-webd && user "qmon -print"'
 expect 'the daemons are still services' \
   'systemctl is-active ocs6444-qmaster && systemctl is-active ocs6444-execd && systemctl is-active ocs6444-relayd'
 is_idle() { systemctl start "$1" && [[ $(systemctl is-active "$1") == inactive ]]; }
@@ -29,4 +31,4 @@ expect 'a login after removal is quiet' 'dpkg -r sge-{common,client,master,exec,
 expect 'removal stops the daemons, and leaves the cell' \
   'dpkg -P sge-{common,client,master,exec,drmaa} && ! pgrep -l ^sge_ && [[ $(ls /opt/sge) == default ]] &&
     grep :hello: /opt/sge/default/common/accounting'
-expect 'and no service tries to start' 'is_idle ocs6444-qmaster && is_idle ocs6444-execd && is_idle ocs6444-relayd'
+expect 'and no service tries to start' 'is_idle ocs6444-qmaster && is_idle ocs6444-execd && is_idle ocs6444-relayd && is_idle ocs6444-webd'
