@@ -90,8 +90,7 @@ def compare_policies():
 
 
 def compare_ends():
-    present = {job['job'] for job in ask('qstat -u *', 'jobs')}
-    ended = [row for row in ask('qacct -j -brief', 'runs') if row['job_number'] not in present]
+    ended = ask('qacct -j -brief', 'runs')
     compare('sge_job_ends_total', Counter(row['state'] for row in ended))
     print('submitted', metrics['sge_jobs_submitted_total'][''], 'started', metrics['sge_jobs_started_total'][''],
           'waits', metrics['sge_job_wait_seconds_count'][''])
