@@ -1,7 +1,6 @@
 #include "sched/granted.h"
 
 #include "sched/describe.h"
-#include "sched/refresh.h"
 #include "sched/stock.h"
 #include "sched/want.h"
 
@@ -10,7 +9,7 @@ static double in_units(const struct resource *resource, double amount)
     return resource->centry->type == TYPE_MEMORY ? amount / GIB : amount;
 }
 
-static double capacity_at(const struct level *level, const struct resource *resource, bool of_host)
+double consumable_capacity(const struct level *level, const struct resource *resource, bool of_host)
 {
     if (!resource->centry->consumable || resource->centry->relation == RELATION_EXCL)
         return 0;
@@ -19,12 +18,12 @@ static double capacity_at(const struct level *level, const struct resource *reso
 }
 
 /* Queues that overlap share the host's processors, and its other resources. */
-static double node_capacity(const struct sched *sched, const struct node *node, const struct resource *resource)
+double node_capacity(const struct sched *sched, const struct node *node, const struct resource *resource)
 {
-    double own = capacity_at(&node->level, resource, true), largest = 0, sum = 0;
+    double own = consumable_capacity(&node->level, resource, true), largest = 0, sum = 0;
     EACH (struct instance, instance, &node->instances) {
         double of_queue =
-            resource == sched->slots ? instance->values->slots : capacity_at(&instance->level, resource, false);
+            resource == sched->slots ? instance->values->slots : consumable_capacity(&instance->level, resource, false);
         largest = MAX(largest, instance->state & INSTANCE_ORPHANED ? 0 : of_queue);
         sum += instance->state & INSTANCE_ORPHANED ? 0 : of_queue;
     }
@@ -41,7 +40,7 @@ static double instance_capacity(const struct sched *sched, const struct instance
                                 const struct resource *resource)
 {
     return resource == sched->slots ? MIN(instance->values->slots, node_capacity(sched, instance->node, resource))
-                                    : capacity_at(&instance->level, resource, false);
+                                    : consumable_capacity(&instance->level, resource, false);
 }
 
 enum exclusion { EXCLUDES_NONE, EXCLUDES_IN_QUEUE, EXCLUDES_ON_HOST };
@@ -167,51 +166,11 @@ void sched_describe_capacity(const struct sched *sched, const struct node *node,
     EACH (struct resource, resource, &sched->resources) {
         double capacity = !resource->centry->consumable ? 0
                           : node                        ? node_capacity(sched, node, resource)
-                                                        : capacity_at(&sched->global, resource, false);
+                                                        : consumable_capacity(&sched->global, resource, false);
         if (capacity > 0)
             buf_printf(out, " %s=%.12g", resource->centry->name, in_units(resource, capacity));
     }
     EACH (struct instance, instance, node ? &node->instances : &(struct vec){ 0 })
         if (!(instance->state & INSTANCE_ORPHANED))
             buf_printf(out, " %s@=%.0f", instance->values->name, instance_capacity(sched, instance, sched->slots));
-}
-
-uint32_t sched_node_slots(const struct sched *sched, const struct node *node)
-{
-    return (uint32_t)MIN(node_capacity(sched, node, sched->slots), UINT32_MAX);
-}
-
-double sched_node_load(const struct sched *sched, const struct node *node, const char *name)
-{
-    const struct resource *resource = node->up ? map_get(&sched->resource_names, name) : NULL;
-    const struct stock *stock = resource ? stock_at(&node->level, resource) : &no_stock;
-    return stock->load.text ? stock->load.number : NAN;
-}
-
-static void add_level(const struct level *level, bool of_host, struct resource_sum *sum,
-                      const struct resource *resource)
-{
-    double capacity = capacity_at(level, resource, of_host);
-    sum->capacity += capacity;
-    sum->booked += capacity > 0 ? stock_at(level, resource)->meter.used : 0;
-}
-
-/* The outermost level that has a capacity counts: the cluster, a host, or else its queues. */
-void sched_sum_resources(struct sched *sched, struct buf *out)
-{
-    cluster_refresh(sched);
-    EACH (struct resource, resource, &sched->resources) {
-        struct resource_sum sum = { resource->centry };
-        if (!resource->centry->consumable || resource == sched->slots)
-            continue;
-        add_level(&sched->global, false, &sum, resource);
-        EACH (struct node, node, sum.capacity > 0 ? &(struct vec){ 0 } : sched_nodes(sched)) {
-            double before = sum.capacity;
-            add_level(&node->level, true, &sum, resource);
-            EACH (struct instance, instance, sum.capacity > before ? &(struct vec){ 0 } : &node->instances)
-                add_level(&instance->level, false, &sum, resource);
-        }
-        if (sum.capacity > 0)
-            buf_append(out, &sum, sizeof sum);
-    }
 }

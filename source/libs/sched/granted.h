@@ -8,3 +8,7 @@
  * which may be NULL, an exclusive job's first share on a host stands for all that it has there. */
 void share_list_holdings(const struct sched *sched, const struct category *category, const struct share *share,
                          const struct allocation *whole, struct buf *out);
+
+/* Of a consumable; 0 if there is none. */
+double consumable_capacity(const struct level *level, const struct resource *resource, bool of_host);
+double node_capacity(const struct sched *sched, const struct node *node, const struct resource *resource);
