@@ -38,7 +38,8 @@ struct master {
     struct worker *verifier;
     struct map outdated_hosts; /* whose execds are of another release */
     struct vec open_power_calls, sealed_power_calls;
-    struct vec web_servers; /* the peers that have told the address of a sge_webd */
+    struct vec web_servers;     /* the peers that have told the address of a sge_webd */
+    uint64_t next_judging_usec; /* of why jobs wait, for the metrics */
     /* observers/ */
     struct mailbox *mailbox;
     struct map watchers, task_callers, listeners;

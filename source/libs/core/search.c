@@ -4,6 +4,7 @@
 #include "core/tally.h"
 
 #define JOBS_A_STEP 512
+#define FETCHED_AHEAD 16
 
 struct candidate {
     uint32_t job;
@@ -17,9 +18,10 @@ struct search {
     const struct job_search *wish;
     uint32_t number; /* that the text is, or 0 */
     enum { AMONG_PRESENT, AMONG_ENDED, SEARCH_DONE } stage;
-    bool has_list;
-    struct ids list; /* of the present jobs that can match, where an index has them */
-    uint32_t place;  /* in that, or else the last job */
+    bool has_list, reads_each;
+    struct ids list;       /* of the present jobs that can match, where an index has them */
+    struct ids first_jobs; /* the present ones of wish->first_user */
+    uint32_t place;        /* in that, or else the last job */
     struct candidate *best;
     uint32_t count, wanted, total;
     bool has_bar; /* best[wanted - 1] is the worst that can still get in */
@@ -43,13 +45,11 @@ static void keep_best(struct search *search)
     search->has_bar = search->count == search->wanted;
 }
 
-static void enter(struct search *search, uint32_t job, const char *owner, const char *name, double number)
+/* The text is borrowed. */
+static void enter(struct search *search, struct candidate candidate)
 {
     const struct job_search *wish = search->wish;
-    struct candidate candidate = { job, wish->first_user && streq(owner, wish->first_user), number,
-                                   (char *)(wish->order == ORDER_BY_NAME    ? name
-                                            : wish->order == ORDER_BY_OWNER ? owner
-                                                                            : NULL) };
+    uint32_t job = candidate.job;
     search->total++;
     if (wish->after && (wish->descending ? job >= wish->after : job <= wish->after))
         return;
@@ -66,6 +66,11 @@ static bool has_names(const struct search *search, uint32_t job, const char *own
     const struct job_search *wish = search->wish;
     return (wish->users.count == 0 || strv_contains(&wish->users, owner)) &&
            (!wish->text || job == search->number || strcasestr(name, wish->text) || strcaseeq(owner, wish->text));
+}
+
+static char *text_to_sort_by(const struct job_search *wish, const char *owner, const char *name)
+{
+    return (char *)(wish->order == ORDER_BY_NAME ? name : wish->order == ORDER_BY_OWNER ? owner : NULL);
 }
 
 static bool runs_in(const struct job *job, const char *queue)
@@ -100,18 +105,22 @@ static bool is_in_phases(const struct search *search, const struct job *job, enu
     return search->wish->phases & bits;
 }
 
-static void consider_present(struct search *search, const struct job *job)
+/* Reading a job is a wait for memory, so one that only has to be counted is not read. */
+static void consider_present(struct search *search, uint32_t id, const struct job *job)
 {
     const struct job_search *wish = search->wish;
+    struct candidate candidate = { id, ids_contain(&search->first_jobs, id) };
     enum phase phase = 0;
     bool needs_phase = (~wish->phases & PHASE_BITS_PRESENT) || wish->order == ORDER_BY_STATE;
-    if (has_names(search, job_id(job), job_owner(job), job->name) &&
-        (!wish->project || streq(wish->project, job_request(job)->project)) &&
-        (!wish->queue || runs_in(job, wish->queue)) && (!needs_phase || is_in_phases(search, job, &phase)))
-        enter(search, job_id(job), job_owner(job), job->name,
-              wish->order == ORDER_BY_PRIORITY ? priority_of(search->core, job)
-              : wish->order == ORDER_BY_STATE  ? phase
-                                               : 0);
+    if (((wish->users.count || wish->text) && !has_names(search, id, job_owner(job), job->name)) ||
+        (wish->project && !streq(wish->project, job_request(job)->project)) ||
+        (wish->queue && !runs_in(job, wish->queue)) || (needs_phase && !is_in_phases(search, job, &phase)))
+        return;
+    if (wish->order != ORDER_BY_JOB) {
+        candidate.text = text_to_sort_by(wish, job_owner(job), job->name);
+        candidate.number = wish->order == ORDER_BY_PRIORITY ? priority_of(search->core, job) : (double)phase;
+    }
+    enter(search, candidate);
 }
 
 static bool ran_on(const struct finished_job *job, const char *host)
@@ -132,15 +141,19 @@ static void consider_ended(struct search *search, const struct finished_job *job
     enum phase phase = job->has_failed ? PHASE_FAILED : PHASE_COMPLETED;
     if ((wish->phases >> phase & 1) && has_names(search, job->id, job->owner, finished_name(job)) &&
         (!wish->host || ran_on(job, wish->host)))
-        enter(search, job->id, job->owner, finished_name(job),
-              wish->order == ORDER_BY_PRIORITY ? -1
-              : wish->order == ORDER_BY_STATE  ? (double)phase
-                                               : 0);
+        enter(search, (struct candidate){ job->id, streq(job->owner, wish->first_user),
+                                          wish->order == ORDER_BY_STATE      ? (double)phase
+                                          : wish->order == ORDER_BY_PRIORITY ? -1
+                                                                             : 0,
+                                          text_to_sort_by(wish, job->owner, finished_name(job)) });
 }
 
 /* In the order of the page, so that few get past the bar. */
 static void *next_in(struct search *search, const struct idmap *jobs)
 {
+    if (search->reads_each || search->stage == AMONG_ENDED)
+        __builtin_prefetch(
+            idmap_get(jobs, search->wish->descending ? search->place - FETCHED_AHEAD : search->place + FETCHED_AHEAD));
     return (search->wish->descending ? idmap_previous : idmap_next)(jobs, &search->place);
 }
 
@@ -154,7 +167,7 @@ static bool look_at_present(struct search *search)
     const struct job *job =
         search->has_list ? job_find(search->core, list->items[index]) : next_in(search, &search->core->jobs);
     if (job)
-        consider_present(search, job);
+        consider_present(search, search->has_list ? list->items[index] : search->place, job);
     return job || search->has_list;
 }
 
@@ -196,7 +209,12 @@ struct search *core_search(struct core *core, const struct job_search *wish)
     *search = (struct search){ core, wish, .wanted = wish->offset + wish->limit + 1 };
     search->best = xreallocarray(NULL, 2 * (size_t)search->wanted, sizeof *search->best);
     parse_u32(text_or(wish->text, ""), &search->number);
+    search->reads_each = wish->users.count || wish->text || wish->project || wish->queue ||
+                         wish->order != ORDER_BY_JOB || (~wish->phases & PHASE_BITS_PRESENT);
     list_candidates(search);
+    const struct owner *first = wish->first_user ? owner_find(core, wish->first_user) : NULL;
+    if (first)
+        ids_extend(&search->first_jobs, &first->jobs.ids);
     return search;
 }
 
@@ -228,5 +246,6 @@ void search_free(struct search *search)
         free(search->best[--search->count].text);
     free(search->best);
     ids_free(&search->list);
+    ids_free(&search->first_jobs);
     free(search);
 }

@@ -13,6 +13,7 @@
 #include "sched/refresh.h"
 #include "sched/resource.h"
 #include "sched/standing.h"
+#include "sched/tickets_share.h"
 #include "sched/tiers.h"
 
 struct sched *sched_new(const struct catalog *catalog, const struct map *accounts, struct sched_hooks hooks)
@@ -26,6 +27,7 @@ struct sched *sched_new(const struct catalog *catalog, const struct map *account
 
 void sched_free(struct sched *sched)
 {
+    shares_forget(sched);
     cluster_free(sched);
     quotas_clear(sched);
     quota_rules_free(sched);

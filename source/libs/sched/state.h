@@ -247,6 +247,8 @@ struct sched { /* NOLINT(clang-analyzer-optin.performance.Padding): there are tw
     uint64_t access_epoch; /* and those that outdate the verdicts of access lists */
     uint64_t changes;      /* counts all that may alter a job's rank, or its reasons for waiting */
     uint64_t now_usec, tick_usec, ranked_usec, offset_usec;
+    struct vec kept_shares; /* of struct share_row */
+    uint64_t kept_shares_usec;
     uint64_t work; /* counts the instances that were tried, and what costs as much */
 
     struct vec resources, forced; /* the second are those that a job must request */

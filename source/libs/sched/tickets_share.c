@@ -3,6 +3,11 @@
 #include "sched/entry.h"
 #include "sched/line.h"
 
+/* With more runs than this, a visit to each is too much for the metrics. They get the tree of a recent ranking. */
+#define FEW_RUNS 4000
+#define KEEP_EVERY_USEC (5 * USEC_PER_SEC)
+#define KEPT_FOR_USEC (120 * USEC_PER_SEC)
+
 /* What one calculation keeps for each branch. */
 struct branch_work {
     struct vec line;
@@ -52,6 +57,34 @@ bool shares_describe(struct sched *sched, uint64_t now_usec, struct vec *rows)
             branch_add(&tree, leaf_of(&tree, category), 0, category->waiting, NULL, NULL);
     live_tree_describe(&tree, now_usec, rows);
     return true;
+}
+
+void shares_forget(struct sched *sched)
+{
+    EACH (struct share_row, row, &sched->kept_shares)
+        object_free(&share_row_type, row);
+    vec_free(&sched->kept_shares);
+}
+
+const struct vec *shares_recall(struct sched *sched, uint64_t now_usec)
+{
+    if (sched->allocations.count <= FEW_RUNS || sched->kept_shares.count == 0 ||
+        now_usec - sched->kept_shares_usec > KEPT_FOR_USEC ||
+        !catalog_find(sched->catalog, KIND_SHARE_TREE, SHARE_TREE_NAME)) {
+        shares_forget(sched);
+        shares_describe(sched, now_usec, &sched->kept_shares);
+        sched->kept_shares_usec = now_usec;
+    }
+    return &sched->kept_shares;
+}
+
+static void keep_shares(struct sched *sched, struct live_tree *tree)
+{
+    if (sched->allocations.count <= FEW_RUNS || sched->now_usec - sched->kept_shares_usec < KEEP_EVERY_USEC)
+        return;
+    shares_forget(sched);
+    live_tree_describe(tree, sched->now_usec, &sched->kept_shares);
+    sched->kept_shares_usec = sched->now_usec;
 }
 
 static void share_among_running(struct sched *sched, struct live_tree *tree, struct branch_work *work)
@@ -134,4 +167,5 @@ void tickets_by_shares(struct sched *sched, const struct vec *line)
         line_up(sched, child, work);
     for (uint32_t i = 0; i < tree.branches.count; i++)
         vec_free(&work[i].line);
+    keep_shares(sched, &tree);
 }

@@ -42,14 +42,24 @@ static enum demand_cause judge(const struct job *job, void *context)
     return demand_cause_in_line(judging->core, judging->inquiry, job).code;
 }
 
+/* Where there are more than one request can judge, that is done once a second, however many pages ask. */
+static void judge_cohorts(struct master *master)
+{
+    uint64_t start = monotonic_usec();
+    uint32_t left = core_count_cohorts(master->core);
+    if (left == 0 || start < master->next_judging_usec)
+        return;
+    struct judging judging = { master->core, demand_inquiry(master->core, NULL) };
+    for (; left && monotonic_usec() < start + JUDGING_USEC; left--)
+        core_judge_cohort(master->core, judge, &judging);
+    inquiry_free(judging.inquiry);
+    master->next_judging_usec = left ? start + USEC_PER_SEC : 0;
+}
+
 static void send_causes(struct metric_sink *sink, struct core *core)
 {
     double tasks[DEMAND_CAUSES], slots[DEMAND_CAUSES];
-    struct judging judging = { core, demand_inquiry(core, NULL) };
-    uint64_t end = monotonic_usec() + JUDGING_USEC;
-    for (uint32_t left = core_count_cohorts(core); left && monotonic_usec() < end; left--)
-        core_judge_cohort(core, judge, &judging);
-    inquiry_free(judging.inquiry);
+    judge_cohorts(sink->peer->master);
     const struct demand_count *counts = core_demand(core);
     for (enum demand_cause cause = 0; cause < DEMAND_CAUSES; cause++) {
         tasks[cause] = (double)counts[cause].tasks;
@@ -71,13 +81,11 @@ static void send_resources(struct metric_sink *sink, struct core *core)
 
 static void send_shares(struct metric_sink *sink, struct core *core)
 {
-    AUTO(vec_free) struct vec rows = { 0 };
-    sched_describe_shares(core_sched(core), now_usec(), &rows);
-    for (uint32_t i = 0; i < rows.count; i++) {
-        AUTO(share_row_freep) struct share_row *row = rows.items[i];
+    const struct vec *rows = sched_recall_shares(core_sched(core), now_usec());
+    for (uint32_t i = 0; i < MIN(rows->count, MOST_SHARE_ROWS); i++) {
+        const struct share_row *row = rows->items[i];
         double values[] = { row->long_target, row->actual, row->usage };
-        if (i < MOST_SHARE_ROWS)
-            metric_send(sink, FAMILY_SHARE, row->path, values, sizeof values);
+        metric_send(sink, FAMILY_SHARE, row->path, values, sizeof values);
     }
 }
 
