@@ -2,6 +2,7 @@
 root: true
 extends: eslint:recommended
 env: { browser: true, es6: true }
+globals: { reportError: readonly }
 parserOptions: { ecmaVersion: 2020, sourceType: module }
 rules:
   curly: [error, multi-line]

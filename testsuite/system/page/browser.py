@@ -30,10 +30,11 @@ class Browser:
         options.binary_location = shutil.which("chromium")
         for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
             options.add_argument(flag)
-        options.add_experimental_option("prefs", {"download.default_directory": str(self.home)})
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         environment = dict(os.environ, HOME=str(self.home), TMPDIR=str(self.home))
         self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver"), env=environment), options=options)
+        self.driver.execute_cdp_cmd("Browser.setDownloadBehavior",
+                                    {"behavior": "allow", "downloadPath": str(self.home)})
         return self
 
     def __exit__(self, *error):
@@ -116,7 +117,7 @@ class Browser:
             self.visit(address, text)
             self.wait("all has loaded", lambda: not self.texts(".loading"))
             overflow = self.script("const e = document.documentElement; return e.scrollWidth - e.clientWidth")
-            print(f"{address}: {self.driver.title}: {overflow} px too wide for a phone")
+            print(f"{address}: {self.driver.title}: {max(0, overflow)} px too wide for a phone")
         self.resize(1280, 900)
 
     def complaints(self):

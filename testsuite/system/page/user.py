@@ -12,6 +12,14 @@ def submit(options, user="alice"):
     return shell(f"as_user {user} qsub -terse {options}").split(".")[0]
 
 
+def processes():
+    """sge_webd has one for each request that it serves."""
+    return int(shell("pgrep -c -x sge_webd"))
+
+
+IDLE_PROCESSES = processes()
+
+
 def write(path, data):
     with open(path, "ab") as file:
         file.write(data)
@@ -40,7 +48,7 @@ def watch_output(page):
     write("say", f"one {MARKUP}\n10%\r\x1b[32m100%\x1b[0m\n".encode())
     page.shows("100%", ".output")
     print(page.address(), page.driver.title, page.texts("h1"), page.texts(".output"))
-    print("elements that they made:", page.texts("main :is(img, hr), h1 b, .output b"))
+    print("elements that they made:", page.texts("main img, h1 :is(b, hr), .output b"))
     page.check("usage against request", lambda: "of 16 min 40 s" in page.text() and "of 200 MiB" in page.text())
 
     page.script("getSelection().selectAllChildren(document.querySelector('.output div div'))")
@@ -49,9 +57,9 @@ def watch_output(page):
     page.shows("two", ".output")
     print("still selected:", page.script("return String(getSelection())"))
 
+    print("a stream is open:", processes() > IDLE_PROCESSES)
     page.driver.minimize_window()
-    page.check("a hidden page closes its stream", lambda: not shell("ss -Htn state established '( dport = :6445 )' |"
-                                                                    " grep -c 192.0.2.1: || :").strip("0"))
+    page.check("a hidden page closes it", lambda: processes() == IDLE_PROCESSES)
     write("say", b"\xa9\nthree\n")
     page.driver.maximize_window()
     page.shows("three", ".output")
@@ -63,14 +71,15 @@ def watch_output(page):
     page.shows("three", ".output")
     write("say", "".join(f"line {number}\n" for number in range(100000)).encode())
     page.shows("line 99999", ".output")
-    page.check("only the end of much output is kept", lambda: len(page.text(".output")) < 300000)
-    print("the download has it all:", page.download("Download") == open("say").read().replace("\r\n", "\n"))
+    kept = page.text(".output")
+    print("its end is kept, without a gap:", len(kept) < 300000, open("say").read().endswith("\n" + kept))
+    print("the download has it all:", page.download("Download") == open("say").read())
 
     page.click("Delete")
     print(page.texts("dialog :is(h2, p)"), "with the focus on", page.focused())
     page.press(Keys.ESCAPE)
     page.check("Escape leaves the job", lambda: not page.texts("dialog") and page.focused() == "Delete")
-    print(shell(f"qstat -j {job} -o state"))
+    print("its state:", shell(f"qstat -j {job} -o state").split()[-1])
     page.press(Keys.ENTER, Keys.TAB, Keys.ENTER)
     page.check("it is deleted from the keyboard", lambda: page.texts(".byline .badge") == ["deleted"])
 
@@ -88,7 +97,7 @@ def rerun(page):
     job = submit("-N sweep -t 1-4 -cwd -b y 'echo task $SGE_TASK_ID; test $SGE_TASK_ID != 3 -o -e mended'")
     shell(f"as_user alice qwait {job} >/dev/null 2>&1 || touch mended")
     page.click("Jobs", "nav")
-    page.shows("4 of 4, 1 failed")
+    page.shows("4 of 4 ended, 1 failed")
     print("the array's bar:", page.find(".bar").accessible_name)
     page.click("sweep")
     page.check("the failed task's output comes first", lambda: page.text(".output") == "task 3\n")
@@ -120,8 +129,7 @@ def browse(page):
     print("her buttons for bob's job:", page.texts("main button"))
     for _ in range(4):
         page.driver.back()
-    page.check("Back undoes each step", lambda: page.texts("td.name") == ["later", "of_bob", "bob_too"]
-               or page.texts("td.name") == ["later", "bob_too", "of_bob"])
+    page.check("Back undoes each step", lambda: page.texts("td.name") == ["later", "bob_too", "of_bob"])
     print(page.address(), repr(page.find("[name=search]").get_property("value")))
 
     shell("for i in $(seq 51); do as_user alice qsub -h -N many$i -b y true; done")

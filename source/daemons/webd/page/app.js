@@ -60,6 +60,18 @@ function view() {
   return { title: 'No such page', content: [heading('No such page'), empty('Nothing has this address.')] };
 }
 
+/**
+ * @returns {{title: string, content: Content}} the view, or a message if it cannot be made; polling goes on
+ */
+function viewOrFailure() {
+  try {
+    return view();
+  } catch (error) {
+    reportError(error);
+    return { title: 'Error', content: [heading('This view has failed'), empty(String(error), 'Reload the page.')] };
+  }
+}
+
 /** Revokes this browser's token. */
 function signOut() {
   act({ path: 'session', method: 'DELETE', done: () => {
@@ -101,7 +113,7 @@ function draw() {
   const main = document.querySelector('main');
   const hadFocus = main.contains(document.activeElement);
   const who = connection.isSignedOut ? null : session();
-  const { title, content } = view();
+  const { title, content } = viewOrFailure();
   document.title = [connection.outage && 'No answer', title, who ? who.cluster : 'Grid Engine']
     .filter(Boolean).join(' · ');
   patch(document.getElementById('masthead'), masthead(who));

@@ -56,7 +56,8 @@ function standing(host) {
 function cardsPanel(cards) {
   return panel('Cards', null, h('div.cards', cards.map(({ resource, id, jobs }) =>
     h('div.card', { key: `${resource} ${id}`, class: jobs.length > 0 && 'tinted blue' }, h('b', `${resource} ${id}`),
-      jobs.map(({ job, task, owner }) => h('span', jobLink(job, task ? `${job}.${task}` : job), ` of ${owner}`)),
+      jobs.map(({ job, task, owner }) =>
+        h('span', jobLink(job, `job ${job}${task ? `.${task}` : ''}`), ` of ${owner}`)),
       !jobs.length && h('span.quiet', 'free')))));
 }
 
@@ -80,8 +81,9 @@ function queuesPanel(queues) {
  * @returns {Shape}
  */
 function historyTable(changes) {
-  const what = ({ object, action, key, old, new: value, detail }) => [`${action} ${object}`,
-    key && `: ${key} ${[old, value].filter(text => text !== null).join(' → ')}`, detail && [': ', h('bdi', detail)]];
+  const what = ({ kind, object, action, key, old, new: value, detail }) => [`${action} ${kind} ${object}`,
+    key && `: ${key} ${old === null ? '' : `${old} → `}${value === null ? 'unset' : value}`,
+    detail && [': ', h('bdi', detail)]];
   return changes.length ? table([
     { title: 'When', cell: change => moment(change.time) },
     { title: 'Who', cell: change => change.user || 'qmaster' },

@@ -84,9 +84,10 @@ function families(hosts) {
 /**
  * @param {Object[]} hosts those that the name filter leaves
  * @param {string[]} chosen the states to show
+ * @param {boolean} hasMeasure whether hosts in service are coloured by something else
  * @returns {Shape} which is also the filter by state
  */
-function stateLegend(hosts, chosen) {
+function stateLegend(hosts, chosen, hasMeasure) {
   const states = Object.entries(HOST_STATES);
   return h('div.legend', { role: 'group', 'aria-label': 'Show only' }, states.map(([state, { text, sign }]) => {
     const count = hosts.filter(host => host.state === state).length;
@@ -94,7 +95,8 @@ function stateLegend(hosts, chosen) {
     const toggled = isChosen ? chosen.filter(other => other !== state) : [...chosen, state];
     return (count > 0 || isChosen) && h('a.chip',
       { key: state, href: changed({ state: toggled.join() }), 'aria-current': isChosen && 'true' },
-      h('span.square', { class: look(state, null), 'aria-hidden': 'true' }, sign), `${number(count)} ${text}`);
+      (sign || !hasMeasure) && h('span.square', { class: look(state, null), 'aria-hidden': 'true' }, sign),
+      `${number(count)} ${text}`);
   }));
 }
 
@@ -120,8 +122,9 @@ function listing(all, measure) {
       ({ href: `/hosts/${encodeURIComponent(host.name)}`, ...(isDense ? square : card)(host, measure) })),
   }));
   return [
-    h('div.legends', stateLegend(named, chosen), isDense && measure && h('div.legend', measure.legend,
-      LEVELS.map((text, level) => h('span.swatch', h('span.square', { class: `level${level}` }), text)))),
+    h('div.legends', stateLegend(named, chosen, Boolean(measure)),
+      isDense && measure && h('div.legend', measure.legend,
+        LEVELS.map((text, level) => h('span.swatch', h('span.square', { class: `level${level}` }), text)))),
     shown.length ? grid('Hosts', groups, isDense ? 'squares' : 'cards')
       : empty('No host matches.', h('a', { href: changed({ name: null, state: null }) }, 'Remove the filters')),
   ];

@@ -48,7 +48,7 @@ function progressOf(job) {
   const { completed, failed } = job.progress;
   if (isArray(job)) {
     return h('div.progress', progressBar(job.progress), h('span.quiet',
-      `${number(completed + failed)} of ${number(taskCount(job.progress))}`,
+      `${number(completed + failed)} of ${number(taskCount(job.progress))} ended`,
       failed > 0 && h('span.bad', `, ${number(failed)} failed`)));
   }
   const place = placeOf(job);

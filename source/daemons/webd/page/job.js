@@ -78,7 +78,8 @@ function controls(job) {
  */
 function expectedStart(job) {
   const forecast = need(`jobs/${job.job}/start`, { every: 60, version: job.rows.some(row => row.state.includes('h')) });
-  const when = time => time - now() < 60 ? 'any moment now' : `${moment(time)}, in ${duration(time - now())}`;
+  const minutes = time => Math.round((time - now()) / 60);
+  const when = time => minutes(time) < 1 ? 'any moment now' : `${moment(time)}, in ${duration(60 * minutes(time))}`;
   return loaded(forecast, ({ jobs }) => {
     const row = jobs.find(({ expected_start: start }) => start) || jobs[0];
     return row && h('p.forecast', 'Expected start: ', row.expected_start ? [
@@ -198,7 +199,7 @@ function standing(job) {
     row && job.phase === 'failed' && endText(row) && h('p.problem', `It ended: ${sentence(endText(row))}`),
     isArray(job) && h('div.array', progressBar(job.progress), h('div.legend',
       phasesOf(job.progress)
-        .map(({ text, tone }) => h('span.key', { class: tone === 'amber' ? 'blank' : tone }, text)))),
+        .map(({ text, tone }) => h('span.key', { class: tone === 'amber' ? 'blank' : `${tone} tasks` }, text)))),
   ];
 }
 

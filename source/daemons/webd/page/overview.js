@@ -4,14 +4,13 @@ import { changed, parameters } from './address.js';
 import { query } from './api.js';
 import { chart } from './chart.js';
 import { h } from './dom.js';
-import { clock, number, percent, size } from './format.js';
+import { clock, moment, number, percent, size } from './format.js';
 import { jobTable, noJobsYet } from './job-table.js';
 import { bar, choices, empty, heading, hostLink, jobLink, loaded, meter, panel, table } from './parts.js';
 import { HOST_STATES, closureText, hostBadge } from './states.js';
 import { ONCE, need } from './store.js';
 
 const HOURS = ['1', '6', '24'];
-const USUAL_HOURS = '6';
 const HOSTS_SHOWN = 6;
 const JOBS_SHOWN = 5;
 
@@ -42,6 +41,23 @@ function tiles({ slots, jobs, hosts }) {
       others([[jobs.held, 'held'], [jobs.error, 'in error']]).join(', ').replace(/^(?=.)/, 'and ') || 'jobs and tasks'),
     tile('/hosts?colour=state', 'Hosts in service', number(hosts.ok),
       [`of ${number(hostCount)}`, ...others([[hosts.down, 'down'], [hosts.off, 'switched off']])].join(', ')));
+}
+
+/**
+ * @param {Entry} usage
+ * @param {Object} summary
+ * @returns {Shape}
+ */
+function use(usage, { time, resources }) {
+  const since = usage.data ? usage.data.samples[0].time : 0;
+  const hours = HOURS.find(value => value === parameters().hours) || HOURS[time - since < 3600 ? 0 : 1];
+  const periods = HOURS.map(value => [value, `${value} h`]);
+  return panel('Use', [
+    time - since < hours * 3600 && h('span.note', `Recorded since ${moment(since)}`),
+    choices('Period', hours, periods, value => ({ hours: value })),
+  ], loaded(usage, ({ samples }) => chart(samples, Number(hours))),
+  resources.length > 0 && h('div.meters', resources.map(({ name, booked, capacity, is_memory: isMemory }) =>
+    meter(`${name} booked`, booked, capacity, isMemory ? size : number))));
 }
 
 /**
@@ -97,18 +113,13 @@ function care({ hosts, care: ailing }) {
  * @returns {{title: string, content: Content}}
  */
 export function overviewView() {
-  const hours = HOURS.includes(parameters().hours) ? parameters().hours : USUAL_HOURS;
   const usage = need('usage', { every: 30 });
   const mine = need(`jobs${query({ user: '$user', state: 'all', sort: '-job', fold: true, limit: JOBS_SHOWN })}`);
   const content = summary => [
     summary.scheduler_stopped && h('p.problem', h('span', 'The scheduler is stopped, so no job starts. ',
       'A manager starts it with ', h('code', 'qconf -at scheduler'), '.')),
     tiles(summary),
-    panel('Use', choices('Period', hours, HOURS.map(value => [value, `${value} h`]),
-      value => ({ hours: value !== USUAL_HOURS && value })),
-    loaded(usage, ({ samples }) => chart(samples, Number(hours))),
-    summary.resources.length > 0 && h('div.meters', summary.resources.map(resource =>
-      meter(`${resource.name} booked`, resource.booked, resource.capacity, resource.is_memory ? size : number)))),
+    use(usage, summary),
     h('div.pair', waiting(summary), care(summary)),
     panel('Your latest jobs', h('a', { href: '/jobs' }, 'All your jobs'),
       loaded(mine, ({ jobs }) => jobs.length ? jobTable(jobs, {}) : noJobsYet())),

@@ -129,7 +129,7 @@ export function meter(name, used, whole, format, without) {
   return h('div.meter', { key: name }, h('span.name', name),
     h('span.value', h('b', format(used)), whole ? ` of ${format(whole)}` : without && `, ${without}`,
       fraction !== null && ` (${percent(fraction)})`),
-    whole ? bar([[fraction, 'blue']]) : null);
+    whole ? bar([[fraction, 'blue']]) : h('hr', { 'aria-hidden': 'true' }));
 }
 
 /**

@@ -83,7 +83,7 @@ export function phasesOf(progress) {
  */
 export function progressBar(progress) {
   const total = taskCount(progress);
-  return bar(phasesOf({ ...progress, pending: 0 }).map(({ count, tone }) => [count / total, tone]),
+  return bar(phasesOf({ ...progress, pending: 0 }).map(({ count, tone }) => [count / total, `${tone} tasks`]),
     `${counted(total, 'task')}: ${phasesOf(progress).map(({ text }) => text).join(', ')}`);
 }
 

@@ -40,20 +40,26 @@ export class Transcript {
    * @param {boolean} isCut whether what follows is not the start of the file
    */
   reset(isCut) {
+    this.clear(isCut);
+    this.decoder = new TextDecoder();
+  }
+
+  /**
+   * @param {boolean} isCut
+   */
+  clear(isCut) {
     this.lines.replaceChildren();
     this.lastLine.data = '';
-    Object.assign(this, { isCut, startsInLine: isCut, kept: 0, unpainted: '', decoder: new TextDecoder() });
+    Object.assign(this, { isCut, startsInLine: isCut, kept: 0, unpainted: '' });
   }
 
   /**
    * @param {Uint8Array} bytes
    */
   add(bytes) {
-    this.unpainted += this.decoder.decode(bytes, { stream: true });
-    if (this.unpainted.length > KEPT_CHARACTERS) {
-      this.unpainted = this.unpainted.slice(-KEPT_CHARACTERS);
-      this.isCut = true;
-    }
+    const text = this.unpainted + this.decoder.decode(bytes, { stream: true });
+    if (text.length > KEPT_CHARACTERS) this.clear(true);
+    this.unpainted = text.slice(-KEPT_CHARACTERS);
     this.timer = this.timer || setTimeout(() => this.paint(), PAINT_MS);
   }
 
