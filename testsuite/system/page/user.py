@@ -71,8 +71,12 @@ def watch_output(page):
     page.shows("three", ".output")
     write("say", "".join(f"line {number}\n" for number in range(100000)).encode())
     page.shows("line 99999", ".output")
-    kept = page.text(".output")
+    kept = page.find(".output").get_property("textContent")
     print("its end is kept, without a gap:", len(kept) < 300000, open("say").read().endswith("\n" + kept))
+    page.script("document.querySelector('.output').scrollTop = 500")
+    write("say", b"the end\n")
+    page.shows("the end", ".output")
+    print("it stays where she has scrolled to:", page.find(".output").get_property("scrollTop") <= 500)
     print("the download has it all:", page.download("Download") == open("say").read())
 
     page.click("Delete")
@@ -139,6 +143,8 @@ def browse(page):
     page.click("Next")
     page.check("the second page", lambda: page.texts("td.name") == ["many1"])
     print(page.address())
+    page.driver.back()
+    page.check("Back returns to the end of the first", lambda: page.script("return scrollY") > 500)
 
 
 def sign_out(page, link):

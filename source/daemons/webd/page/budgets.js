@@ -21,10 +21,11 @@ function budgetPanel({ name, projects, users, period, from, until, amount, spent
     until ? `This ${period} runs from ${date(from)} until ${date(until)}.` : from && `It counts from ${date(from)}.`];
   return panel(name, state,
     problem && h('p.problem', sentence(problem)),
-    h('div.budget', h('p', h('b.figure', number(left, 2)), ` left of ${number(amount, 2)}`),
-      isKnown && [bar([[spent / amount, 'blue'], [claimed / amount, 'amber']]), h('div.legend',
-        h('span.key.blue', `${number(spent, 2)} spent`),
-        h('span.key.amber', `${number(claimed, 2)} claimed by running jobs`))]),
+    isKnown ? h('div.budget', h('p', h('b.figure', number(left, 2)), ` left of ${number(amount, 2)}`),
+      bar([[spent / amount, 'blue'], [claimed / amount, 'amber']]),
+      h('div.legend', h('span.key.blue', `${number(spent, 2)} spent`),
+        h('span.key.amber', `${number(claimed, 2)} claimed by running jobs`)))
+      : h('p', `What is spent of its ${number(amount, 2)} is not known, so its jobs wait.`),
     h('p.note', scope.filter(Boolean).join(' ')));
 }
 

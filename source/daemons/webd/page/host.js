@@ -28,7 +28,8 @@ function controls(host) {
     host.queues.length > 0 && h('button', { key: 'close', onclick: () => ask({
       title: `Close ${host.name}?`, verb: 'Close host', isDestructive: true,
       reason: (disabled && disabled.reason) || '',
-      text: 'Its running jobs go on. No new job starts there until somebody opens it.',
+      text: ['Its running jobs go on. No new job starts there until somebody opens it.',
+        disabled && disabled.until && ` It will no longer open by itself at ${moment(disabled.until)}.`],
     }, { path: `${path}/close` }) }, disabled && host.state !== 'partly_closed' ? 'Change reason' : 'Close'),
   ];
 }

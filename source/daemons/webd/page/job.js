@@ -53,8 +53,8 @@ function controls(job) {
   const button = (text, isPossible, onclick) =>
     h('button', { key: text, 'aria-disabled': !isPossible && 'true', onclick: isPossible ? onclick : null }, text);
   const lost = isArray(job)
-    ? ` has ${counted(running + suspended, 'task')} running and ${number(unstarted(job))} waiting. They all end`
-    : ` ${running + suspended ? 'is killed' : 'will not run'}`;
+    ? ` has ${counted(running + suspended, 'task')} running and ${number(unstarted(job))} waiting. They will all end`
+    : ` ${running + suspended ? 'will be killed' : 'will not run'}`;
   return [
     failed > 0 && button('Rerun failed', true, () => ask({
       title: `Rerun what failed in job ${job.job}?`, verb: 'Rerun',
@@ -167,7 +167,7 @@ function tasksPanel(job, task) {
         : h('span', { title: tasks(row) }, tasks(row)) },
       { title: 'State', cell: jobBadge },
       { title: 'Host', style: 'wide', cell: placeOf },
-      { title: 'Time', style: 'number', cell: row => duration(runTime(row)) },
+      { title: 'Time', style: 'number wide', cell: row => duration(runTime(row)) },
       { title: 'Peak memory', style: 'number wide', cell: row => size(row.peak || peaks.get(row.tasks) || null) },
       job.ends.length > 0 && { title: 'End', style: 'text', cell: endText },
     ], showsAll ? rows : rows.slice(0, ROWS_SHOWN),

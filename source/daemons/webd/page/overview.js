@@ -32,6 +32,7 @@ function tile(href, name, figure, note) {
 function tiles({ slots, jobs, hosts }) {
   const others = counts => counts.filter(([count]) => count).map(([count, text]) => `${number(count)} ${text}`);
   const hostCount = Object.values(hosts).reduce((sum, count) => sum + count, 0);
+  const unwell = Object.entries(HOST_STATES).filter(([state]) => state !== 'ok');
   return h('div.tiles',
     tile('/hosts', 'Slots in use', percent(slots.total ? slots.used / slots.total : null),
       [`${number(slots.used)} of ${number(slots.total)}`, ...others([[slots.closed, 'closed']])].join(', ')),
@@ -40,7 +41,8 @@ function tiles({ slots, jobs, hosts }) {
     tile('/jobs?user=*&state=pending', 'Waiting', number(jobs.pending),
       others([[jobs.held, 'held'], [jobs.error, 'in error']]).join(', ').replace(/^(?=.)/, 'and ') || 'jobs and tasks'),
     tile('/hosts?colour=state', 'Hosts in service', number(hosts.ok),
-      [`of ${number(hostCount)}`, ...others([[hosts.down, 'down'], [hosts.off, 'switched off']])].join(', ')));
+      [`of ${number(hostCount)}`,
+        ...others(unwell.map(([state, { text }]) => [hosts[state], text]))].join(', ')));
 }
 
 /**
@@ -56,8 +58,9 @@ function use(usage, { time, resources }) {
     time - since < hours * 3600 && h('span.note', `Recorded since ${moment(since)}`),
     choices('Period', hours, periods, value => ({ hours: value })),
   ], loaded(usage, ({ samples }) => chart(samples, Number(hours))),
+  resources.length > 0 && h('p.note', 'Booked by running jobs'),
   resources.length > 0 && h('div.meters', resources.map(({ name, booked, capacity, is_memory: isMemory }) =>
-    meter(`${name} booked`, booked, capacity, isMemory ? size : number))));
+    meter(name, booked, capacity, isMemory ? size : number))));
 }
 
 /**

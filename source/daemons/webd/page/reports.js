@@ -17,7 +17,7 @@ const COLUMN_SETS = [['', 'Usual'], ['jobs,outcomes', 'Outcomes'],
 const TITLES = {
   pe: 'Parallel environment', slot_hours: 'Slot-hours', gpu_hours: 'GPU-hours', cpu_hours: 'CPU-hours',
   cpu_eff: 'CPU efficiency', mem_eff: 'Memory efficiency', time_eff: 'Time efficiency', wait_p50: 'Median wait',
-  wait_p90: '90% wait under', wait_p99: '99% wait under', wait_max: 'Longest wait',
+  wait_p90: '90% wait', wait_p99: '99% wait', wait_max: 'Longest wait',
 };
 const FORMATS = [
   [/wait_/, duration],
@@ -72,7 +72,7 @@ function form(asked, entry) {
  */
 function result({ report, total, title, notes }) {
   if (!report.length) return empty('No job ran in this period.', `The report covers: ${title}.`);
-  const columns = Object.keys(total);
+  const columns = Object.keys(total).sort((a, b) => (b === 'cost') - (a === 'cost')); // or it is out of sight
   const keys = Object.keys(report[0]).filter(name => !columns.includes(name));
   const measure = columns.includes('slot_hours') ? 'slot_hours' : columns[0];
   const isInTime = keys.some(key => key === 'day' || key === 'month');

@@ -38,14 +38,14 @@ function tree(nodes) {
       { title: 'Jobs', style: 'number wide', cell: node => number(node.job_count) },
       { title: 'Target', style: 'number', cell: whileActive('long_target_share') },
       { title: 'Actual', style: 'number', cell: node => percent(node.actual_share, 1) },
-      { title: 'Against target', style: 'gauge', cell: node => h('span.aimed', bar([[node.actual_share, 'blue']]),
+      { title: 'Use', style: 'gauge', cell: node => h('span.aimed', bar([[node.actual_share, 'blue']]),
         node.job_count > 0 && h('span.aim', { style: { left: portion(node.long_target_share) } })) },
       { title: 'Next', style: 'number wide', cell: whileActive('short_target_share') },
     ], shown.slice(0, NODES_SHOWN), { key: node => node.node_name, mark: node => node.user_name === user }),
     shown.length > NODES_SHOWN &&
       h('p.note', `These are the first ${NODES_SHOWN} of ${number(shown.length)}. Filter by name for the rest.`),
     h('p.note', 'The target is a node’s part among those that have jobs, and the actual figure its part of the ' +
-      'recent usage. The scheduler favours who is below target.'),
+      'recent usage. Next is what the scheduler aims at now, to make up for the difference.'),
   ];
 }
 

@@ -1,5 +1,5 @@
 // The data of the views. A view says what it needs while it is drawn; only that is polled, and not in a hidden tab.
-// The reply to `session` alone decides whether the cluster is lost, and it is all that is polled until it is back.
+// One failed request does not mean that the cluster is lost: `session` is asked, and is all that is polled meanwhile.
 
 import { ApiError, pollPause, request } from './api.js';
 
@@ -124,7 +124,11 @@ async function load(entry) {
   clearTimeout(deadline);
   const { error } = result;
   const probe = entries.get('session');
-  if (entry.fetching === fetching && error && error.isOutage && entry !== probe) await (probe.loading || start(probe));
+  if (entry.fetching === fetching && error && error.isOutage && entry !== probe) {
+    if (error.code === 'no_master') connection.outage = error;
+    announce();
+    await (probe.loading || start(probe));
+  }
   if (entry.fetching !== fetching) return;
   Object.assign(entry, result, { fetching: null, tried: performance.now() });
   if (error && error.code === 'not_found') entry.data = null;
