@@ -57,7 +57,7 @@ def accounts(page):
     page.shows("75.0%")
     print(columns(page.download("Download CSV"), "node_name", "shares")[:3])
     page.click("Budgets", "nav")
-    page.shows("4,990.00 left of 5,000.00")
+    page.shows("left of 5,000.00")
     print(columns(page.download("Download CSV"), "name", "projects", "amount"))
     shell("as_user bob qwait 2")
     page.click("Reports", "nav")

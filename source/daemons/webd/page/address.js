@@ -24,10 +24,11 @@ export function changed(changes) {
  * @param {boolean} [replaces] whether Back should pass over the present address
  */
 export function go(address, replaces) {
-  const isOtherView = new URL(address, location.href).pathname !== location.pathname;
+  const { pathname, searchParams } = new URL(address, location.href);
+  const isOtherPage = pathname !== location.pathname || (searchParams.get('page') || '') !== (parameters().page || '');
   const isSame = address === location.pathname + location.search;
   history[replaces || isSame ? 'replaceState' : 'pushState'](null, '', address);
-  if (isOtherView) scrollTo(0, 0);
+  if (isOtherPage) scrollTo(0, 0);
   announce();
 }
 

@@ -7,12 +7,13 @@ import { loaded, meter, panel } from './parts.js';
 import { ONCE, need } from './store.js';
 
 /**
- * @param {{time: Array<?number>, memory: Array<?number>, cores: Array<?number>}} amounts the used and the requested
+ * @param {{time: Array<?number>, memory: Array<?number>, cores: Array<?number>}} amounts the used and the requested,
+ *   which is null for none and undefined while it is not known
  * @returns {Shape}
  */
 function meters({ time, memory, cores }) {
   return h('div.meters', meter('Run time', ...time, duration, 'no limit'),
-    meter('Peak memory', ...memory, size, 'none requested'),
+    meter('Peak memory', ...memory, size, memory[1] === null && 'none requested'),
     meter('Busy cores', ...cores, value => number(value, Number.isInteger(value) ? 0 : 2)));
 }
 
@@ -25,7 +26,7 @@ function meters({ time, memory, cores }) {
 function live(job, row, efficiency) {
   const { usage } = job.running.find(run => !isArray(job) || run.task === Number(row.tasks)) || {};
   const isMeasured = Boolean(usage) && usage.maxrss > 0;
-  const memory = [isMeasured ? usage.maxrss : null, efficiency && efficiency.memory.requested];
+  const memory = [isMeasured ? usage.maxrss : null, efficiency ? efficiency.memory.requested : undefined];
   return [
     meters({ time: [row.elapsed, row.limit], memory,
       cores: [isMeasured && row.elapsed ? usage.cpu / row.elapsed : null, row.slots] }),
@@ -59,7 +60,8 @@ export function usagePanel(job, task) {
   const running = job.rows.filter(row => row.start_time);
   if (!running.length && !job.ends.some(row => row.started)) return null;
   const row = running.find(({ tasks }) => Number(tasks) === task) || running[0];
-  const entry = need(`jobs/${job.job}/efficiency`, { every: ONCE, version: `${hasEnded(job)} ${Boolean(row)}` });
+  const stage = [hasEnded(job), Boolean(row), running.some(({ state }) => !state.includes('t'))].join();
+  const entry = need(`jobs/${job.job}/efficiency`, { every: ONCE, version: stage });
   if (!row && entry.error && entry.error.code === 'not_found') return null;
   return panel('Usage against request', null,
     row ? live(job, row, entry.data && entry.data.jobs[0]) : loaded(entry, ({ jobs }) => accounted(jobs[0])));

@@ -40,8 +40,8 @@ function chips(given) {
 function pager(page, total) {
   const pages = Math.ceil(total / PAGE_SIZE);
   const turn = (text, to, isPossible) => h('a.button', {
-    key: text, href: changed({ page: isPossible ? to > 1 && to : page }), 'aria-disabled': !isPossible && 'true',
-    onclick: () => isPossible && scrollTo(0, 0),
+    key: text, href: changed({ page: isPossible ? to > 1 && to : parameters().page }),
+    'aria-disabled': !isPossible && 'true',
   }, text);
   const range = `${number((page - 1) * PAGE_SIZE + 1)} to ${number(Math.min(total, page * PAGE_SIZE))} of `;
   return h('nav.pager', { 'aria-label': 'Pages' },
