@@ -78,6 +78,7 @@ function controls(job) {
  */
 function expectedStart(job) {
   const forecast = need(`jobs/${job.job}/start`, { every: 60, version: job.rows.some(row => row.state.includes('h')) });
+  if (forecast.error && forecast.error.code === 'not_found') return null; // it has just left
   const minutes = time => Math.round((time - now()) / 60);
   const when = time => minutes(time) < 1 ? 'any moment now' : `${moment(time)}, in ${duration(60 * minutes(time))}`;
   return loaded(forecast, ({ jobs }) => {
