@@ -79,6 +79,11 @@ def watch_output(page):
     print("it stays where she has scrolled to:", page.find(".output").get_property("scrollTop") <= 500)
     print("the download has it all:", page.download("Download") == open("say").read())
 
+    page.click("stderr")
+    shell("truncate -s 300M err")
+    page.click("Download")
+    page.check("a huge one is refused", lambda: "Use qlog -e 1" in page.text("#notice"))
+
     page.click("Delete")
     print(page.texts("dialog :is(h2, p)"), "with the focus on", page.focused())
     page.press(Keys.ESCAPE)

@@ -21,7 +21,7 @@ let noticeTimer = 0;
  * @param {string[]} lines
  * @param {boolean} [isProblem] such a notice stays until it is dismissed
  */
-function notify(lines, isProblem) {
+export function notify(lines, isProblem) {
   clearTimeout(noticeTimer);
   patch(document.getElementById('notice'), lines.length > 0 && h('div', { class: isProblem ? 'red' : 'green' },
     h('div', lines.slice(0, NOTICE_LINES).map(line => h('p', line)),

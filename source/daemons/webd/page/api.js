@@ -1,4 +1,4 @@
-// Requests to sge_webd. The cookie only reads; changes also need the proof, which other ports of this host cannot see.
+// Requests to sge_webd. Changes and jobs' output need the proof, which unlike the cookie no other port can see.
 
 export const API = '/api/v1/';
 

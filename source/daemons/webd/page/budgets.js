@@ -1,6 +1,6 @@
 // The view of budgets.
 
-import { csvButton } from './csv.js';
+import { csvButton } from './download.js';
 import { h } from './dom.js';
 import { date, number, percent, sentence } from './format.js';
 import { badge, bar, empty, heading, loaded, panel } from './parts.js';

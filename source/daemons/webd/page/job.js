@@ -2,8 +2,9 @@
 
 import { act, ask } from './actions.js';
 import { changed, go, parameters } from './address.js';
-import { API, query } from './api.js';
+import { query } from './api.js';
 import { h } from './dom.js';
+import { outputButton } from './download.js';
 import { UNKNOWN, counted, duration, moment, number, sentence, size } from './format.js';
 import { hasEnded, isArray, placeOf, runTime } from './job-table.js';
 import { requestPanel } from './job-request.js';
@@ -135,13 +136,14 @@ function outputPanel(job, task) {
     return panel('Output', null, h('p.note', hasEnded(job) ? 'It never started.' : 'It appears when the job starts.'));
   }
   const stream = parameters().stream === 'stderr' ? 'stderr' : 'stdout';
-  const source = `jobs/${job.job}${task ? `.${task}` : ''}/output${query({ stream })}`;
+  const id = task ? `${job.job}.${task}` : job.job;
+  const source = `jobs/${id}/output${query({ stream })}`;
   const run = job.rows.find(row => row.start_time && (!task || Number(row.tasks) === task));
   return panel('Output', [
     task > 0 && taskChooser(job, task),
     choices('Stream', stream, [['stdout', 'stdout'], ['stderr', 'stderr']],
       value => ({ stream: value === 'stderr' && value })),
-    h('a.button', { href: API + source, download: `${job.job}${task ? `.${task}` : ''}.${stream}.txt` }, 'Download'),
+    outputButton(source, `${id}.${stream}.txt`, `qlog ${stream === 'stderr' ? '-e ' : ''}${id}`),
   ], h('job-output', { key: source, source, run: run && run.start_time }));
 }
 

@@ -45,7 +45,7 @@ class JobOutput extends HTMLElement {
    * @param {string} text
    */
   say(text) {
-    const whole = text + (this.transcript.isCut ? ' This is the last part; Download has all of it.' : '');
+    const whole = text + (this.transcript.isCut ? ' This is the last part of the file.' : '');
     if (this.status.textContent !== whole) this.status.textContent = whole;
   }
 
@@ -73,8 +73,9 @@ class JobOutput extends HTMLElement {
       return { text: 'The connection broke. The output goes on when it is back.', goesOn: true };
     }
     if (error.code === 'not_started') return { text: 'It has not started yet.', goesOn: true };
-    const isFinal = ['not_found', 'forbidden', 'bad_request', 'unauthorized'].includes(error.code);
-    return { text: sentence(error.message), goesOn: !isFinal || this.hasAttribute('run') };
+    const isFinal = ['forbidden', 'bad_request', 'unauthorized'].includes(error.code) ||
+      (error.code === 'not_found' && !this.hasAttribute('run'));
+    return { text: sentence(error.message), goesOn: !isFinal };
   }
 
   /**

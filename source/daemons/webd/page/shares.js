@@ -1,7 +1,7 @@
 // The view of the share tree.
 
 import { parameters } from './address.js';
-import { csvButton } from './csv.js';
+import { csvButton } from './download.js';
 import { h } from './dom.js';
 import { UNKNOWN, number, percent } from './format.js';
 import { bar, empty, heading, loaded, portion, searchBox, table } from './parts.js';
