@@ -21,7 +21,8 @@ struct search {
     bool has_list, reads_each;
     struct ids list;       /* of the present jobs that can match, where an index has them */
     struct ids first_jobs; /* the present ones of wish->first_user */
-    uint32_t place;        /* in that, or else the last job */
+    uint32_t first_passed;
+    uint32_t place; /* in that, or else the last job */
     struct candidate *best;
     uint32_t count, wanted, total;
     bool has_bar; /* best[wanted - 1] is the worst that can still get in */
@@ -105,11 +106,24 @@ static bool is_in_phases(const struct search *search, const struct job *job, enu
     return search->wish->phases & bits;
 }
 
+/* The jobs are asked about in the order of the page. */
+static bool comes_first(struct search *search, uint32_t id)
+{
+    const struct ids *own = &search->first_jobs;
+    for (; search->first_passed < own->count; search->first_passed++) {
+        bool descends = search->wish->descending;
+        uint32_t next = own->items[descends ? own->count - 1 - search->first_passed : search->first_passed];
+        if (descends ? next <= id : next >= id)
+            return next == id;
+    }
+    return false;
+}
+
 /* Reading a job is a wait for memory, so one that only has to be counted is not read. */
 static void consider_present(struct search *search, uint32_t id, const struct job *job)
 {
     const struct job_search *wish = search->wish;
-    struct candidate candidate = { id, ids_contain(&search->first_jobs, id) };
+    struct candidate candidate = { id, comes_first(search, id) };
     enum phase phase = 0;
     bool needs_phase = (~wish->phases & PHASE_BITS_PRESENT) || wish->order == ORDER_BY_STATE;
     if (((wish->users.count || wish->text) && !has_names(search, id, job_owner(job), job->name)) ||
