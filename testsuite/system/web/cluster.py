@@ -28,7 +28,7 @@ with step("hosts and queues are those of qhost and qstat"):
     agrees("hosts", "qhost -q -F")
     agrees("queues", "qstat -g c", "queues")
     agrees("queues", "qstat -f", "cluster_queues", "jobs")
-    same(brief(), {"node1": ["ok", 2, 4], "node2": ["ok", 3, 6]})
+    same(brief(), {"node1": ["ok", 2, 4], "node2": ["ok", 3, 4]})
     host = alice.get("hosts/node1")["hosts"][0]
     same(pick(host, "name state used total closures"), ["node1", "ok", 2, 4, []])
     same(pick(host["resources"], "arch gpu"), ["lx-amd64", 1])
@@ -43,7 +43,7 @@ with step("the summary and the demand count tasks and slots"):
     summary = alice.get("summary")
     same([pick(cause, "tasks slots") for cause in summary["causes"]], [[1, 4], [2, 2]])
     same(nonzero(summary["jobs"]), {"running": 4, "pending": 2, "held": 1})
-    same(pick(summary["slots"], "used total closed"), [5, 10, 0])
+    same(pick(summary["slots"], "used total closed"), [5, 8, 0])
     same([nonzero(summary["hosts"]), summary["care"], summary["scheduler_stopped"]], [{"ok": 2}, [], False])
     holds({"name": "gpu", "booked": 1, "capacity": 2, "is_memory": False} in summary["resources"], summary)
 
@@ -55,6 +55,7 @@ with step("usage ends with the present"):
 with step("quotas, budgets and shares are those of qquota and sge_share_mon"):
     same(len(agrees("quotas", "qquota -u *")["quotas"]), 2)
     same(agrees("quotas?user=bob", "qquota -u bob")["quotas"][0]["used"], 3)
+    agrees("quotas?user=$user", "alice qquota")
     own = agrees("budgets", "alice qquota -budget", "spent", "claimed", "left")
     same([[budget["name"] for budget in reply["budgets"]] for reply in (own, root.get("budgets"))],
          [["ocean"], ["ocean", "other"]])
@@ -86,12 +87,13 @@ with step("the history is that of qconf, and names who used the API"):
     holds(["root", "all.q@node2", reason] in [pick(change, "user object detail") for change in changes])
     since = everything[-1]["time"]
     same(alice.get(f"history?since={since}&limit=10000")["objects"], [c for c in everything if c["time"] >= since])
-    same(alice.get("history?user=carol"), {"objects": []})
+    same([alice.get("history?user=carol")["objects"], root.get("history?user=$user&limit=1")["objects"]],
+         [[], everything[-1:]])
 
 with step("reports are those of qacct, and CSV keeps text as text"):
     sh("qdel 4; touch release; drained; await_accounted 2; await_accounted 3 5")
     same(agrees("reports", "qacct -report owner", "title")["total"]["jobs"], 7)
-    agrees("reports?by=project,day&days=2&user=alice&columns=jobs,cost",
+    agrees("reports?by=project,day&days=2&user=$user&columns=jobs,cost",
            "qacct -report project,day -d 2 -u alice -columns jobs,cost", "title")
     same(agrees("reports?by=host&project=ocean", "qacct -report host -P ocean", "title")["total"]["jobs"], 2)
     days = [row["day"] for row in alice.get("reports?by=day")["report"]]

@@ -26,12 +26,12 @@ def refused(body, word, outcome="422 refused"):
 
 
 with step("a job runs as its user in the home directory, also one of mode 700"):
-    script = '#!/bin/sh\n#$ -N who -cwd\necho "$(id -Gn) $PWD $SGE_O_WORKDIR $SGE_O_HOME $SGE_O_LOGNAME"\n'
-    for user, name, groups in (alice, "alice", "alice lab"), (carol, "carol", "carol"):
+    script = '#!/bin/sh\n#$ -N who -cwd\necho "$(id -un) $PWD $SGE_O_WORKDIR $SGE_O_HOME $SGE_O_LOGNAME"\n'
+    for user, name in (alice, "alice"), (carol, "carol"):
         reply = user.expect("201", "POST", "jobs", {"script": script})
         job, home = reply.json["job"], f"/srv/home/{name}"
         same([*pick(reply.json, "name tasks"), reply.headers["Location"]], ["who", None, f"/api/v1/jobs/{job}"])
-        same(printed(user, job), f"{groups} {home} {home} {home} {name}\n")
+        same(printed(user, job), f"{name} {home} {home} {home} {name}\n")
         same(Path(f"{home}/who.o{job}").owner(), name)
 
 with step("arguments stay as they are, and a script from Windows runs"):
@@ -54,7 +54,7 @@ with step("the request is what qsub makes of the site's defaults, the directives
     sh(f"qdel {ours} {theirs}; rm .sge_request; : >$common/sge_request")
 
 with step("nothing of sge_webd's own environment gets into a job"):
-    same(alice.job(alice.submit("true", "-V", "-v", "LAB_KIND"))["environment"].get("LAB_KIND") or None, None)
+    same(printed(alice, alice.submit('echo "[$LAB_KIND]"', "-V", "-v", "LAB_KIND")), "[]\n")
 
 with step("a JSV, a job class and a project's access list have their say"):
     sh("set_conf jsv_url /srv/lab/policy.sh")
@@ -63,7 +63,7 @@ with step("a JSV, a job class and a project's access list have their say"):
     before = sh("queued_jobs")
     refused({"script": "true", "options": ["-N", "unwanted"]}, "not here")
     refused({"script": "true", "options": ["-jc", "short", "-l", "h_rt=601"]}, "h_rt")
-    refused({"script": "true", "options": ["-P", "closed"]}, "closed")
+    refused({"script": "true", "options": ["-P", "closed"]}, "closed", "403 forbidden")
     sh("set_conf jsv_url none")
 
 with step("wrong options and bodies are refused by name, and leave no job"):
@@ -71,7 +71,8 @@ with step("wrong options and bodies are refused by name, and leave no job"):
         refused({"script": "true", "options": options.split()}, options.split()[0])
         refused({"script": f"#$ {options}\ntrue"}, options.split()[0])
     refused({"script": "true", "options": ["-l", "colour=red"]}, "colour")
-    refused({"script": "true", "options": ["-p", "100"]}, "priority")
+    refused({"script": "true", "options": ["-p", "100"]}, "priority", "403 forbidden")
+    refused({"script": "true", "options": ["-N"]}, "-N")
     for body in {"options": ["/etc/passwd"]}, {"script": "true", "options": ["wait.sh"]}, {}, {"script": ""}:
         holds(alice.ask("POST", "jobs", body).status in (400, 422), body)
     for body, word in (({"script": 5}, "script"), ({"script": "true", "options": "-h"}, "options"),

@@ -30,7 +30,8 @@ def matches(job, user=None, state="active", search=None, project=None, host=None
     rows = [row for row in jobs[job] if row in live] or jobs[job]
     name, owner, grants = rows[0]["name"], rows[0]["owner"], [grant for row in rows for grant in row["grants"]]
     states = {one for word in state.split(",") for one in GROUPS.get(word, [word])}
-    return all([states & set(map(phase, rows)),
+    phases = set(map(phase, rows))
+    return all([states & ({"failed"} if "failed" in phases else phases),
                 not user or owner in user.replace("$user", "alice").split(","),
                 not search or search.lower() in name.lower() or search.lower() in (owner, str(job)),
                 not project or PROJECTS.get(job) == project,
@@ -85,7 +86,7 @@ with step("each order, on one page and on many"):
                 phases = [phase for phase, _ in itertools.groupby(row["phase"] for row in part)]
                 same(len(phases), len(set(phases)), query)
             else:
-                keys = [row[key].lower() if key == "name" else row[key] for row in part]
+                keys = [row[key] for row in part]
                 same(keys, sorted(keys, reverse=bool(sign)), query)
 
 with step("limit, offset and total count jobs, and next keeps the filters"):
@@ -137,7 +138,7 @@ with step("a wrong request is refused, and the message names its cause"):
                   "limit=4294967297 search=a%00b").split():
         message = alice.expect("400 bad_request", "GET", f"jobs?{query}").json.get("message", "")
         holds(query.split("=")[0] in message or "%00" in query, (query, message))
-    for path in "jobs/999", "jobs/999/start", "jobs/999/efficiency", "jobs/1/colour", "nothing":
+    for path in "jobs/999", "jobs/999/start", "jobs/6/start", "jobs/999/efficiency", "jobs/1/colour", "nothing":
         alice.expect("404 not_found", "GET", path)
     for path in "jobs/0", "jobs/sweep", "jobs/1,3", "jobs/4294967297":
         holds(alice.ask("GET", path).status in (400, 404), path)

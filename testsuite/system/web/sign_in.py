@@ -79,13 +79,13 @@ with step("the cookie reads, and changes only with its proof"):
     for method, path, body in CHANGES:
         browser.expect("403 read_only", method, path, body)
         browser.expect("403 read_only", method, path, body, {"X-Proof": other_proof})
-    Client(cookie.split("=")[1]).ask("POST", "jobs/1/release")
+    holds(Client(cookie.split("=")[1]).ask("POST", "jobs/1/release").status in (401, 403), "the cookie is no token")
     same(sh("states 1"), "hqw")
     Client(headers={"X-Proof": proof}).expect("401 unauthorized", "GET", "session")
     browser.expect("200", "POST", "jobs/1/hold", headers={"X-Proof": proof})
 
 with step("signing out ends that session alone"):
-    browser.expect("200", "DELETE", "session", headers={"X-Proof": proof})
+    browser.expect("200", "DELETE", "session")
     browser.expect("401 unauthorized", "GET", "session", headers={"X-Proof": proof})
     alice.get("session")
 
@@ -95,6 +95,8 @@ with step("a read-only token changes nothing, even a manager's"):
     for method, path, body in CHANGES:
         reader.expect("403 read_only", method, path, body)
     same(sh("queued_jobs; states 1; qselect -qs d || true"), "1\nhqw")
+    reader.expect("200", "DELETE", "session")
+    reader.expect("401 unauthorized", "GET", "session")
 
 with step("without the right it is 403, and a change of rights holds at once"):
     for method, path, body in CHANGES[1:]:

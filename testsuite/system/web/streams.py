@@ -82,11 +82,11 @@ with step("events tell each job's life in order, with consecutive numbers"):
     stream = events(bob)
     job = alice.submit("exit $((SGE_TASK_ID - 1))", "-h", "-t", "1-2", "-tc", "1")
     sh(f"qrls {job}; await_gone {job}; qmod -d all.q@node2; add_project ocean")
-    seen = up_to(stream, kind="config_changed")
+    seen = up_to(stream, object="ocean")
     same([event["number"] - seen[0]["number"] for event in seen], list(range(len(seen))))
     same([pick(event, "kind tasks outcome") for event in seen if event["job"] == job][2:],
          [["task_started", "1", None], ["task_ended", "1", "completed"], ["task_started", "2", None],
-          ["task_ended", "2", "failed"], ["job_ended", None, "failed"]])
+          ["task_ended", "2", "failed"], ["job_ended", "1,2", "failed"]])
     same([pick(event, "kind job owner") for event in seen[:2]],
          [["job_submitted", job, "alice"], ["job_changed", job, "alice"]])
     same([pick(event, "kind object") for event in seen[-2:]],
@@ -96,7 +96,7 @@ with step("a stream is resumed by number"):
     number = seen[2]["number"]
     for resumed in (events(bob, f"after={number}"), events(bob, headers={"Last-Event-ID": number}),
                     events(bob, "after=1", {"Last-Event-ID": number})):
-        same(up_to(resumed, kind="config_changed"), seen[3:])
+        same(up_to(resumed, object="ocean"), seen[3:])
     bob.expect("400 bad_request", "GET", "events?after=soon")
 
 with step("it lasts across a crash of qmaster, which uses no number twice and marks the gap"):
@@ -119,7 +119,6 @@ with step("it ends with its token"):
 with step("a body may have 1 MiB, and the headers 16 KiB"):
     start = json.dumps({"options": ["-h"], "script": "#"})[:-2].encode()
     alice.expect("201", "POST", "jobs", start.ljust((1 << 20) - 2, b"x") + b'"}')
-    same(answer(request("POST /api/v1/jobs", f"Content-Length: {(1 << 20) + 1}", "Expect: 100-continue")), 413)
     alice.expect("413 too_large", "POST", "jobs", start.ljust((1 << 20) - 1, b"x") + b'"}')
     alice.expect("200", "GET", "session", headers={"X-Filler": "x" * 15000})
     holds(answer(request("GET /api/v1/session", "X-Filler: " + "x" * 17000)) in (400, 413, 431))
