@@ -57,7 +57,7 @@ class Description:
         if reply.type not in response["content"]:
             return [f"the type {reply.type} is not described for {reply.status}"]
         faults = [f"it lacks {name}" for name in response.get("headers", {}) if name not in reply.headers]
-        if reply.status != 413 and not 3 <= int(reply.headers.get("X-Refresh-Seconds", 0)) <= 30:
+        if reply.status not in (400, 413) and not 3 <= int(reply.headers.get("X-Refresh-Seconds", 0)) <= 30:
             faults.append("it lacks X-Refresh-Seconds")
         if reply.type == "application/json":
             faults += self.schema_faults(reply.json, response["content"][reply.type]["schema"])

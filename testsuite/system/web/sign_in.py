@@ -173,6 +173,7 @@ with step("any other address than loopback needs a certificate"):
     secure = Client(connect=lambda: http.client.HTTPSConnection("master", 9466, context=trust))
     cookie, attributes, _ = sign_in(link_of("carol"), secure)
     holds("Secure" in attributes, attributes)
-    same(secure.expect("200", "GET", "session", headers={"Cookie": cookie}).json["user"], "carol")
+    for _ in range(50):
+        same(secure.expect("200", "GET", "session", headers={"Cookie": cookie}).json["user"], "carol")
 
 all_tried("session")
