@@ -169,7 +169,14 @@ with step("output is read with the owner's rights, and its absence is told"):
     sh("on_host node2 sh -c 'rm /tmp/out /tmp/err; echo private >/tmp/err; chmod 600 /tmp/err'")
     carol.expect("404 not_found", "GET", f"jobs/{job}/output")
     holds(carol.ask("GET", f"jobs/{job}/output?stream=stderr").status in (403, 404))
+
+with step("while its host is away, another serves a shared file, and no older namesake on its own disk"):
+    shared = carol.submit("echo shared", "-q", "all.q@node2")
+    carol.await_phase(shared, "completed")
     sh("kill_on node2 execd; await 'qselect -qs u | grep node2'")
+    same(output(carol, shared).body, b"shared\n")
+    carol.expect("502 host_unreachable", "GET", f"jobs/{job}/output")
+    sh("on_host node1 as_user carol sh -c 'echo namesake >/tmp/out; touch -d yesterday /tmp/out'")
     carol.expect("502 host_unreachable", "GET", f"jobs/{job}/output")
 
 all_tried("control")

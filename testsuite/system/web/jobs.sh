@@ -23,5 +23,6 @@ quiet=(-o /dev/null -j y)
   qhold 2.9
   await_state 5 r && qmod -sj 5
 } >/dev/null
-await_state 1 r && await_state 2 'r r qw hqw' && await_state 4 Eqw && await_state 5 s && await_gone 6 && await_gone 7
+await_accounted 2 2 && await_state 1 r && await_state 2 'r r qw hqw' && await_state 4 Eqw
+await_state 5 s && await_gone 6 && await_gone 7
 play jobs.py

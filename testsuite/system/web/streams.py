@@ -119,16 +119,17 @@ with step("it ends with its token"):
 with step("a body may have 1 MiB, and the headers 16 KiB"):
     start = json.dumps({"options": ["-h"], "script": "#"})[:-2].encode()
     alice.expect("201", "POST", "jobs", start.ljust((1 << 20) - 2, b"x") + b'"}')
+    same(answer(request("POST /api/v1/jobs", f"Content-Length: {(1 << 20) + 1}", "Expect: 100-continue")), 413)
     alice.expect("413 too_large", "POST", "jobs", start.ljust((1 << 20) - 1, b"x") + b'"}')
     alice.expect("200", "GET", "session", headers={"X-Filler": "x" * 15000})
-    holds(answer(request("GET /api/v1/session", "X-Filler: " + "x" * 17000)) in (400, 413, 431))
+    alice.expect("400 bad_request", "GET", "session", headers={"X-Filler": "x" * 17000})
 
 with step("malformed requests are refused"):
     for text in (b"nonsense\r\n\r\n", b"\xff\x00 / HTTP/1.1\r\n\r\n", request("GET /api/v1/session", "no colon"),
                  request("POST /api/v1/jobs", "Content-Length: -1"), request("GET /api/v1/jobs/1%00"),
                  request("POST /api/v1/jobs", "Transfer-Encoding: chunked") + b"zz\r\n",
                  request("GET /api/v1/jobs?limit"), request("GET /static/../openapi.json")):
-        holds(answer(text) in (400, 404, 413, 501), text)
+        holds(answer(text) in (400, 404, 413), text)
     alice.expect("400 bad_request", "POST", "jobs", b"[" * 100000)
 
 with step("requests beyond those that are served at once wait their turn"):
