@@ -38,7 +38,7 @@ def refuses(command, word):
     holds(done.returncode == 1 and word in done.stderr and not done.stdout, done)
 
 
-sh("quick_job -h")
+sh("quick_job -h -v WORD=sesame")
 
 with step("without a valid token all is 401"):
     wrong = alice.token[:-1] + ("1" if alice.token.endswith("0") else "0")
@@ -83,6 +83,12 @@ with step("the cookie reads, and changes only with its proof"):
     same(sh("states 1"), "hqw")
     Client(headers={"X-Proof": proof}).expect("401 unauthorized", "GET", "session")
     browser.expect("200", "POST", "jobs/1/hold", headers={"X-Proof": proof})
+
+with step("without the proof it gets neither output nor variables"):
+    browser.expect("403 forbidden", "GET", "jobs/1/output")
+    browser.expect("409 not_started", "GET", "jobs/1/output", headers={"X-Proof": proof})
+    same([b"sesame" in browser.ask("GET", "jobs/1", headers=headers).body for headers in ({}, {"X-Proof": proof})],
+         [False, True])
 
 with step("signing out ends that session alone"):
     browser.expect("200", "DELETE", "session")
