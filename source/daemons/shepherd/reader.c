@@ -5,8 +5,10 @@
 #include "files.h"
 #include "person.h"
 
+#include <fnmatch.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/sysmacros.h>
 
 #define PAUSE_MSEC 100
 #define CLOCK_SKEW_SECONDS 2
@@ -62,14 +64,17 @@ static void seek(struct reader *reader, uint64_t size)
     stream_put_pair(&reader->client.stream, RECORD_OFFSET, (uint32_t)(reader->offset >> 32), (uint32_t)reader->offset);
 }
 
-/* On a host where the job may not have run, its path can lead to a local file of another's, or of another job. */
+/* On a host where the job may not have run, its path can lead to a local file of another's, or of another job. A shared
+ * file system has no block device. */
 static bool is_same_file(const struct reader *reader, const char *path, const struct stat *status)
 {
     const struct attach_request *request = &reader->request;
-    AUTO(freep) char *number = xasprintf("%u", reader->run.launch.order.job);
+    AUTO(freep) char *pattern = xasprintf("*[!0-9]%u[!0-9]*", reader->run.launch.order.job),
+                     *whole = xasprintf("/%s/", basename(path));
+    bool has_its_time = status->st_mtime + CLOCK_SKEW_SECONDS >= request->since &&
+                        status->st_mtime - CLOCK_SKEW_SECONDS <= request->until;
     return status->st_uid == reader->run.owner.uid &&
-           (strstr(basename(path), number) || (status->st_mtime + CLOCK_SKEW_SECONDS >= request->since &&
-                                               status->st_mtime - CLOCK_SKEW_SECONDS <= request->until));
+           (fnmatch(pattern, whole, 0) == 0 || (has_its_time && major(status->st_dev) == 0));
 }
 
 static int open_file(struct reader *reader, struct error *err)
