@@ -22,8 +22,8 @@ TEST(an_idmap_is_walked_downwards_too)
 }
 
 static struct known {
-    uint32_t id;
     const char *owner;
+    uint32_t id;
     char name[8];
     enum phase phase;
 } known[JOBS];

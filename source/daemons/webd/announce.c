@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/prctl.h>
 
 #define LINE_FD 3
 #define FIRST_TRY_MSEC 5000
@@ -49,6 +50,7 @@ static void run(const struct cell *cell, const char *url, struct account admin, 
     if (dup2(line, LINE_FD) < 0 || service_become(admin) < 0)
         return;
     process_close_from(LINE_FD + 1);
+    prctl(PR_SET_NAME, "sge_announcer");
     if (fcntl(LINE_FD, F_SETOWN, getpid()) == 0 && fcntl(LINE_FD, F_SETFL, O_ASYNC) == 0)
         keep_telling(cell, url);
 }

@@ -8,8 +8,8 @@
 #define TOKEN_MOST_NAME_BYTES 100
 #define TOKEN_MOST_DAYS 3650
 #define TOKEN_LINK_SECONDS 600
-#define TOKEN_SESSION_SECONDS (7 * 86400)
-#define TOKEN_MOST_EACH_USER 100 /* of each kind */
+#define TOKEN_SESSION_SECONDS 604800 /* a week */
+#define TOKEN_MOST_EACH_USER 100     /* of each kind */
 
 /* The numbers reach the disk. */
 enum token_kind { TOKEN_BEARER, TOKEN_LINK, TOKEN_SESSION, TOKEN_KINDS };

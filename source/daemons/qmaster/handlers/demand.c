@@ -24,8 +24,9 @@ static struct demand_row *row_of(struct census *census, struct cause cause)
     struct demand_row *row = map_get_bytes(&census->rows, key.data, key.size);
     if (!row) {
         map_put_bytes(&census->rows, key.data, key.size, row = xmalloc(sizeof *row));
-        *row = (struct demand_row){ cause.code, cause.number ? xasprintf("%u", cause.number) : xstrdup(cause.subject),
-                                    xstrdup(cause.resource) };
+        *row = (struct demand_row){ cause.code,
+                                    .subject = cause.number ? xasprintf("%u", cause.number) : xstrdup(cause.subject),
+                                    .resource = xstrdup(cause.resource) };
     }
     return row;
 }

@@ -16,8 +16,9 @@ call_handler serve_submit;
 call_handler serve_delete, serve_hold, serve_release, serve_rerun, serve_close, serve_open;
 call_handler serve_output;
 
-/* hosts.c, cluster.c, reports.c, events.c, prometheus.c */
-call_handler serve_hosts, serve_host, serve_summary;
+/* hosts.c, summary.c, cluster.c, reports.c, events.c, prometheus.c */
+call_handler serve_hosts, serve_host;
+call_handler serve_summary;
 call_handler serve_usage, serve_demand, serve_queues, serve_quotas, serve_budgets, serve_shares, serve_history;
 call_handler serve_report, serve_efficiency;
 call_handler serve_events;

@@ -6,7 +6,7 @@ int body_parse(struct call *call, const char *members, json_t **ret, struct erro
 {
     AUTO(strv_free) struct strv known = { 0 };
     size_t mark = text_after(buf_text(&call->body), BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    json_error_t problem;
+    json_error_t problem = { 0 };
     *ret = call->body.size
                ? json_loadb(call->body.data + mark, call->body.size - mark, JSON_REJECT_DUPLICATES, &problem)
                : json_object();

@@ -113,7 +113,7 @@ static void put_label(struct buf *out, const char *label, const char *value)
     for (const char *at = buf_text(&printable); *at; at++) {
         if (strchr("\\\"\n", *at))
             buf_putc(out, '\\');
-        buf_putc(out, *at == '\n' ? 'n' : *at);
+        buf_append(out, *at == '\n' ? "n" : at, 1);
     }
     buf_putc(out, '"');
 }
