@@ -101,9 +101,11 @@ static void give_link(const struct settings *settings, const struct cell *cell, 
     }
     printf("%s\n", link);
     fflush(stdout); /* command_finish() looks for errors */
-    if ((is_elsewhere || getenv("SSH_CONNECTION")) && web_url_is_loopback(row->url) && text_is_number(port))
-        advise("sge_webd listens only on %s itself. Where your browser is, first run: ssh -N -L %s:%s %s",
-               row->url_host, port, strstr(row->url, "//") + 2, row->url_host);
+    if ((is_elsewhere || (getenv("SSH_CONNECTION") && advice_is_wanted())) && web_url_is_loopback(row->url) &&
+        text_is_number(port))
+        fprintf(stderr,
+                "qmon: sge_webd listens only on %s itself. Where your browser is, first run: ssh -N -L %s:%s %s\n",
+                row->url_host, port, strstr(row->url, "//") + 2, row->url_host);
     advise("the link signs you in once, within %d minutes", TOKEN_LINK_SECONDS / 60);
 }
 

@@ -13,6 +13,7 @@ struct statistics {
     double submitted, started, ends[END_STATE_COUNT];
     uint64_t accounted_run; /* the last, and how it ended */
     enum end_state accounted_state;
+    uint32_t abandoned_job; /* the last whose terminal went away, which is no fault of the cluster's */
     struct histogram waits, lag, turns, commits;
 };
 

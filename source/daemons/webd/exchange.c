@@ -241,7 +241,8 @@ static void on_requested(struct connection *connection, struct evhttp_request *r
     struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
     const char *path = text_or(evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request)), "");
     enum evhttp_cmd_type method = evhttp_request_get_command(request);
-    const struct file *file = file_find(text_after(path, "/static/"));
+    const struct file *file = file_find(text_after(path, "/static/")), *page = file_find("index.html");
+    const char *accepted = text_or(evhttp_find_header(evhttp_request_get_input_headers(request), "Accept"), "");
     AUTO(freep) char *subject = NULL, *allowed = NULL, *secret = route_secret(request, dispatcher->cell),
                      *pause = xasprintf("%u", pace_seconds(&dispatcher->pace));
     const struct route *route = route_find(method, path, &subject, &allowed);
@@ -250,6 +251,8 @@ static void on_requested(struct connection *connection, struct evhttp_request *r
         evhttp_add_header(headers, "Allow", allowed);
     if (file && (method & (EVHTTP_REQ_GET | EVHTTP_REQ_HEAD)))
         connection_reply(connection, 200, file_type(file), file->data, file_size(file));
+    else if (!route && !allowed && text_after(accepted, "text/html") && !text_after(path, "/api/"))
+        connection_reply(connection, 404, file_type(page), page->data, file_size(page));
     else if (!secret && !(route && route->is_public) && !text_after(path, "/static/") && !streq(path, "/favicon.ico"))
         connection_refuse(connection, PROBLEM_UNAUTHORIZED,
                           "this needs \"Authorization: Bearer TOKEN\"; qmon -token makes one");

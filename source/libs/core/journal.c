@@ -30,12 +30,21 @@ static void note_job(struct core *core, enum journal_kind kind, const struct job
     append(core, entry, job_owner(job));
 }
 
+/* A rerun has only some of its array's. */
+static struct range tasks_left(const struct job *job)
+{
+    struct range tasks = { .step = job->tasks.step };
+    SPANS_EACH(span, &job->tasks)
+    tasks = (struct range){ tasks.first ? tasks.first : span->first, span->last, tasks.step };
+    return tasks;
+}
+
 void journal_note(struct core *core, const struct core_event *event)
 {
     const struct job *job = event->job;
     switch (event->kind) {
     case CORE_JOB_ADDED:
-        note_job(core, JOURNAL_JOB_SUBMITTED, job, event->tasks, 0);
+        note_job(core, JOURNAL_JOB_SUBMITTED, job, tasks_left(job), 0);
         break;
     case CORE_RUN_ORDERED: /* and not at its go, which has no commit */
         note_job(core, JOURNAL_TASK_STARTED, job, event->tasks, 0);
@@ -43,7 +52,7 @@ void journal_note(struct core *core, const struct core_event *event)
     case CORE_TASKS_ENDED:
         note_job(core, JOURNAL_TASK_ENDED, job, event->tasks, event->end_state);
         if (job->tasks.page_count == 0)
-            note_job(core, JOURNAL_JOB_ENDED, job, job->array, job->has_failed ? END_FAILED : END_COMPLETED);
+            note_job(core, JOURNAL_JOB_ENDED, job, (struct range){ 0 }, job->has_failed ? END_FAILED : END_COMPLETED);
         break;
     case CORE_RUN_ENDED:
         if (event->fate != FATE_OVER)

@@ -74,12 +74,12 @@ static char *text_to_sort_by(const struct job_search *wish, const char *owner, c
     return (char *)(wish->order == ORDER_BY_NAME ? name : wish->order == ORDER_BY_OWNER ? owner : NULL);
 }
 
-static bool runs_in(const struct job *job, const char *queue)
+static bool runs_in(const struct core *core, const struct job *job, const char *queue)
 {
     const struct run *run;
     LIST_FOREACH (run, &job->runs, of_job)
-        EACH (struct grant, grant, &run->record.grants)
-            if (streq(grant->queue, queue))
+        for (uint32_t i = 0; i < run->allocation->count; i++)
+            if (instance_matches(run->allocation->shares[i].instance, &core->catalog, queue))
                 return true;
     return false;
 }
@@ -128,7 +128,8 @@ static void consider_present(struct search *search, uint32_t id, const struct jo
     bool needs_phase = (~wish->phases & PHASE_BITS_PRESENT) || wish->order == ORDER_BY_STATE;
     if (((wish->users.count || wish->text) && !has_names(search, id, job_owner(job), job->name)) ||
         (wish->project && !streq(wish->project, job_request(job)->project)) ||
-        (wish->queue && !runs_in(job, wish->queue)) || (needs_phase && !is_in_phases(search, job, &phase)))
+        (wish->queue && !runs_in(search->core, job, wish->queue)) ||
+        (needs_phase && !is_in_phases(search, job, &phase)))
         return;
     if (wish->order != ORDER_BY_JOB) {
         candidate.text = text_to_sort_by(wish, job_owner(job), job->name);

@@ -17,8 +17,12 @@ MESSAGE(use_sample,
 static double count_slots(struct core *core)
 {
     double total = 0;
-    EACH (struct node, node, sched_nodes(core->sched))
-        total += sched_node_slots(core->sched, node);
+    EACH (struct node, node, sched_nodes(core->sched)) {
+        uint32_t used = 0;
+        EACH (struct instance, instance, node_instances(node))
+            used += instance_slot_use(instance).busy;
+        total += MAX(sched_node_slots(core->sched, node), used);
+    }
     return total;
 }
 
@@ -59,7 +63,7 @@ void timeline_tick(struct core *core)
         line->sum = (struct use_sample){ minute };
         line->ticks = 0;
     }
-    line->sum.used += (double)core_tally(core)->slots[PHASE_RUNNING];
+    line->sum.used += (double)(core_tally(core)->slots[PHASE_RUNNING] + core_tally(core)->slots[PHASE_SUSPENDED]);
     line->sum.waiting += (double)core_tally(core)->slots[PHASE_PENDING];
     line->ticks++;
 }

@@ -34,3 +34,17 @@ scrape >idle
 check 'no series has vanished' '! comm -23 <(cat empty busy | names | uniq) <(names <idle) | grep .'
 check 'those of jobs are 0' \
   'grep -E "^sge_((user_|project_|queue_|waiting_)?(jobs|slots)|resource_booked)\{" idle >counts && ! grep -v " 0$" counts'
+
+echo '-- a closed terminal is no lost job, and a deleted queue leaves no series'
+ends() { scrape | awk -v name="sge_job_ends_total{outcome=\"$1\"}" '$1 == name { print $2 }'; }
+lost=$(ends lost) deleted=$(ends deleted)
+alice timeout 60 sh -c 'qrsh -cwd "touch began; sleep 600" & until [ -e began ]; do sleep 0.1; done; kill $!' </dev/null
+drained
+check 'it counts as deleted' "[ $(ends lost) = $lost ] && [ $(ends deleted) = $((deleted + 1)) ]"
+qconf -sq all.q | sed 's/^qname .*/qname brief.q/' >brief.q
+quietly qconf -Aq brief.q
+quietly quick_job -q brief.q -sync y
+check 'a new queue has series' 'scrape | grep "^sge_queue_jobs.*brief.q"'
+drained
+quietly qconf -dq brief.q
+check 'which go with it' '! scrape | grep brief.q'

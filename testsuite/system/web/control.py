@@ -109,15 +109,29 @@ with step("hold, release and delete, of jobs and of tasks"):
         same(pick(alice.job(job)["progress"], "pending held failed"), counts, path)
     for method, path in ("DELETE", "jobs/999"), ("POST", "jobs/999/hold"), ("POST", "jobs/999/rerun"):
         alice.expect("404 not_found", method, path)
+    job = alice.submit(WAIT, "-l", "arch=none")
+    sh(f"qhold -h o {job}")
+    same(sh(f"qstat -why {job} | grep held").strip(), "It is held; an administrator's qrls -h o releases it.")
+    alice.expect("409 conflict", "POST", f"jobs/{job}/release")
+    root.expect("200", "POST", f"jobs/{job}/release")
+    same(alice.job(job)["phase"], "pending")
+    sh(f"qdel {job}")
     before = sh("queued_jobs")
     for name in "all", "once", "*", f"{others[1]}.", f"{others[1]}.x", f"{others[1]}.0", f"{others[1]}.7":
         holds(alice.ask("DELETE", f"jobs/{name}").status in (400, 404), name)
     same(sh("queued_jobs"), before)
     job = alice.submit(WAIT)
     alice.await_phase(job, "running")
+    instance = sh(f"qstat -u alice | awk '$1 == {job} {{ print $8 }}'").strip()
+    holds("@" in instance and job in [row["job"] for row in alice.get(f"jobs?queue={instance}")["jobs"]], instance)
     root.expect("200", "DELETE", f"jobs/{job}")
     alice.await_phase(job, "failed")
     same(alice.job(job)["ends"][0]["state"], "deleted")
+
+with step("-V says that it has little to pass"):
+    reply = alice.expect("201", "POST", "jobs", {"script": "#$ -V -h\ntrue"}).json
+    holds("-v NAME=VALUE" in reply["messages"][0], reply)
+    sh(f"qdel {reply['job']}")
 
 with step("rerun submits the failed tasks alone"):
     job = alice.submit('echo "task $SGE_TASK_ID"; [ -e mended ] || [ $SGE_TASK_ID = 2 ]', "-t", "1-3")

@@ -69,6 +69,9 @@ with step("filters, alone and together"):
               "queue": ["all.q", "side.q"]}
     singles = [{key: value} for key in values for value in values[key]]
     for query in singles + [a | b for a, b in itertools.combinations(singles, 2) if a.keys() != b.keys()]:
+        if query.get("state") in (*ENDED, "ended") and query.keys() & {"project", "queue"}:
+            alice.expect("400 bad_request", "GET", f"jobs?{urlencode(query)}")
+            continue
         page = alice.get(f"jobs?fold=true&{urlencode(query)}")
         expected = [job for job in jobs if matches(job, **query)]
         same((numbers(page["jobs"]), page["total"], page["next"]), (expected, len(expected), None), query)

@@ -86,7 +86,7 @@ with step("events tell each job's life in order, with consecutive numbers"):
     same([event["number"] - seen[0]["number"] for event in seen], list(range(len(seen))))
     same([pick(event, "kind tasks outcome") for event in seen if event["job"] == job][2:],
          [["task_started", "1", None], ["task_ended", "1", "completed"], ["task_started", "2", None],
-          ["task_ended", "2", "failed"], ["job_ended", "1,2", "failed"]])
+          ["task_ended", "2", "failed"], ["job_ended", None, "failed"]])
     same([pick(event, "kind job owner") for event in seen[:2]],
          [["job_submitted", job, "alice"], ["job_changed", job, "alice"]])
     same([pick(event, "kind object") for event in seen[-2:]],

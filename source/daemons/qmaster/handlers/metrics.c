@@ -22,13 +22,21 @@ static void send_tally(struct metric_sink *sink, enum metric_family family, cons
     metric_send(sink, family, family == FAMILY_JOBS ? NULL : tally->name, values, sizeof values);
 }
 
+static bool is_of_deleted_queue(const struct core *core, const struct job_tally *tally)
+{
+    static const int64_t none[PRESENT_PHASES];
+    return tally->name[0] != '(' && !catalog_find(core_catalog(core), KIND_QUEUE, tally->name) &&
+           memcmp(tally->tasks, none, sizeof none) == 0;
+}
+
 static void send_tallies(struct metric_sink *sink, struct core *core)
 {
     static const enum metric_family families[TALLY_KINDS] = { FAMILY_JOBS, FAMILY_USER, FAMILY_PROJECT, FAMILY_QUEUE };
     for (enum tally_kind kind = 0; kind < TALLY_KINDS; kind++)
         if (metric_is_wanted(sink, families[kind]))
             MAP_EACH (const struct job_tally, tally, core_tallies(core, kind))
-                send_tally(sink, families[kind], tally);
+                if (kind != TALLY_QUEUE || !is_of_deleted_queue(core, tally))
+                    send_tally(sink, families[kind], tally);
 }
 
 struct judging {
@@ -74,7 +82,9 @@ static void send_resources(struct metric_sink *sink, struct core *core)
     AUTO(buf_free) struct buf sums = { 0 };
     sched_sum_resources(core_sched(core), &sums);
     ITEMS_EACH (struct resource_sum, sum, &sums) {
-        double values[] = { sum->booked, sum->capacity, sum->centry->type == TYPE_MEMORY };
+        bool is_memory = sum->centry->type == TYPE_MEMORY;
+        double values[] = { is_memory ? round(sum->booked) : sum->booked,
+                            is_memory ? round(sum->capacity) : sum->capacity, is_memory };
         metric_send(sink, FAMILY_RESOURCE, sum->centry->name, values, sizeof values);
     }
 }

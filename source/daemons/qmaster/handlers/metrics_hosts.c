@@ -54,14 +54,14 @@ static void add_instance(struct sums *sums, const struct instance *instance, uin
     if (instance_state(instance) & INSTANCE_ORPHANED)
         return;
     queue[SLOTS_TOTAL] += slots;
-    queue[SLOTS_CLOSED] +=
-        instance_state(instance) & (CLOSING | FAULTY | INSTANCE_UNKNOWN) ? slots - MIN(slots, busy) : 0;
+    queue[SLOTS_CLOSED] += instance_state(instance) ? slots - MIN(slots, busy) : 0;
 }
 
 static void describe_host(struct core *core, const struct node *node, struct sums *sums, double host[HOST_VALUES])
 {
     uint32_t total = sched_node_slots(core_sched(core), node), states = 0, count = 0, closed = 0;
     uint64_t open_slots = 0;
+    bool in_service = false; /* which a load alarm does not end */
     EACH (struct instance, instance, node_instances(node)) {
         uint32_t state = instance_state(instance);
         add_instance(sums, instance, total, host);
@@ -70,7 +70,8 @@ static void describe_host(struct core *core, const struct node *node, struct sum
         states |= state;
         count++;
         closed += (state & CLOSING) != 0;
-        open_slots += state & (CLOSING | FAULTY | INSTANCE_UNKNOWN) ? 0 : instance_values(instance)->slots;
+        open_slots += state ? 0 : instance_values(instance)->slots;
+        in_service |= !(state & (CLOSING | FAULTY | INSTANCE_UNKNOWN)) && instance_values(instance)->slots;
     }
     enum host_condition condition = states & FAULTY   ? CONDITION_ERROR
                                     : closed == 0     ? CONDITION_OK
@@ -82,14 +83,14 @@ static void describe_host(struct core *core, const struct node *node, struct sum
         condition = MAX(condition, condition_of_host(core, node));
     host[HOST_CONDITION] = condition;
     host[HOST_IS_UP] = is_up;
-    host[HOST_IN_SERVICE] = open_slots > 0;
+    host[HOST_IN_SERVICE] = in_service;
     host[HOST_IS_FAULTY] = is_faulty(core, node, condition);
-    host[HOST_TOTAL] = total;
+    host[HOST_TOTAL] = MAX(total, host[HOST_USED]); /* queues that overlap can take more together */
     host[HOST_LOAD] = sched_node_load(core_sched(core), node, "np_load_avg");
     host[HOST_MEMORY_USED] = sched_node_load(core_sched(core), node, "mem_used");
     host[HOST_MEMORY] = sched_node_load(core_sched(core), node, "mem_total");
     sums->conditions[condition]++;
-    sums->cluster[SLOTS_TOTAL] += total;
+    sums->cluster[SLOTS_TOTAL] += host[HOST_TOTAL];
     sums->cluster[SLOTS_USED] += host[HOST_USED];
     sums->cluster[SLOTS_CLOSED] += MAX(0, total - MAX((double)open_slots, host[HOST_USED]));
     sums->cluster[CLUSTER_MEMORY_USED] += isnan(host[HOST_MEMORY_USED]) ? 0 : host[HOST_MEMORY_USED];

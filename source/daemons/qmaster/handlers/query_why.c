@@ -149,6 +149,16 @@ static bool is_displaced_or_waits(const struct job *job)
            (run->record.lent || run->record.displacement || (run->record.awaited.size && run->record.preempted.count));
 }
 
+/* Names the holds if a plain qrls would leave one. */
+static void name_holds(struct vec *reasons, uint32_t states)
+{
+    if (states & (TASK_HOLD_OPERATOR | TASK_HOLD_SYSTEM))
+        reasons_add(reasons, WAIT_WHY_HELD, "%s",
+                    (const char *[]){ "", "u", "o", "uo", "s", "us", "os", "uos" }[states & TASK_HOLDS_OF_PEOPLE]);
+    else
+        vec_push(reasons, object_copy(&reason_type, &(struct reason){ WAIT_WHY_HELD }));
+}
+
 /* All that keeps it out of line, since mending one cause would not be enough. */
 static void explain_standing(const struct core *core, const struct job *job, struct job_details *details)
 {
@@ -156,6 +166,8 @@ static void explain_standing(const struct core *core, const struct job *job, str
     struct vec *reasons = &details->reasons;
     if (code == WAIT_WHY_DEPENDENCIES)
         name_predecessors(core, job, details);
+    else if (code == WAIT_WHY_HELD)
+        name_holds(reasons, states);
     else if (code != WAIT_WHY_START_TIME && !(code == WAIT_WHY_RUNNING && is_displaced_or_waits(job)))
         vec_push(reasons, object_copy(&reason_type, &(struct reason){ code == WAIT_WHY_RUNNING && is_suspended(job)
                                                                           ? WAIT_WHY_RUN_SUSPENDED
@@ -164,7 +176,7 @@ static void explain_standing(const struct core *core, const struct job *job, str
         reasons_add(reasons, WAIT_WHY_START_TIME, "%s", date_format(job->start_after_usec, DATE_EPOCH).text);
     if (code != WAIT_WHY_HELD && !taskset_first(&job->tasks, ALL_TASKS, 0, TASK_HOLDS_OF_PEOPLE | TASK_RUNNING) &&
         states & TASK_HOLDS_OF_PEOPLE)
-        vec_push(reasons, object_copy(&reason_type, &(struct reason){ WAIT_WHY_HELD }));
+        name_holds(reasons, states);
     AUTO(reason_clear) struct reason question = { 0 };
     if (job->run_count == 0 && !core_awaits_groups(core, job_request(job), &question))
         sched_explain_never(core_sched(core), &job->sched, reasons);

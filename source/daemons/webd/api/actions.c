@@ -1,6 +1,7 @@
 /* Deleting, holding, releasing and rerunning jobs; closing and opening hosts. */
 #include "api/api.h"
 #include "api/body.h"
+#include "api/found.h"
 #include "base/number.h"
 
 static bool note_new_job(unsigned type, void *message, void *job)
@@ -39,6 +40,8 @@ static int act_on_job(struct call *call, enum verb verb, struct error *err)
     if (call_job(call, &job, verb == VERB_RESUBMIT_FAILED ? NULL : &tasks, err) < 0 ||
         body_parse(call, "", &body, err) < 0)
         return -EINVAL;
+    if (verb == VERB_RELEASE && call->session.user->is_operator)
+        action.holds |= TASK_HOLD_OPERATOR;
     strv_push_owned(&action.targets, xasprintf("%u%s%s", job, tasks ? "/" : "", text_or(tasks, "")));
     return act(call, &action, err);
 }
@@ -53,9 +56,24 @@ int serve_hold(struct call *call, struct error *err)
     return act_on_job(call, VERB_HOLD, err);
 }
 
+/* qmaster is silent if there was no hold to release. */
 int serve_release(struct call *call, struct error *err)
 {
-    return act_on_job(call, VERB_RELEASE, err);
+    const struct found_job *job;
+    const char *tasks;
+    uint32_t id;
+    if (act_on_job(call, VERB_RELEASE, err) < 0 || call_job(call, &id, &tasks, err) < 0)
+        return -EINVAL;
+    if (call->notes_size || tasks)
+        return 0;
+    if (found_fetch_one(call, id, 1, &job, err) < 0)
+        return -EIO;
+    return job->head.tasks.items[PHASE_HELD]
+               ? call_fail(
+                     call, PROBLEM_CONFLICT, err,
+                     "job %u has no hold that you can release: it waits for other jobs, or an administrator holds it",
+                     id)
+               : 0;
 }
 
 int serve_rerun(struct call *call, struct error *err)

@@ -61,6 +61,9 @@ static int read_search(struct call *call, struct job_search *search, struct erro
     if (call_text(call, "after") && (search->order != ORDER_BY_JOB || mine_first))
         return call_fail(call, PROBLEM_BAD_REQUEST, err,
                          "after goes only with sort=job or -job, and not with mine_first");
+    if (!(search->phases & PHASE_BITS_PRESENT) && (call_text(call, "project") || call_text(call, "queue")))
+        return call_fail(call, PROBLEM_BAD_REQUEST, err,
+                         "project and queue find only jobs that have not ended; reports has the others");
     call_list(call, "user", &search->users);
     if (strv_contains(&search->users, "*"))
         strv_free(&search->users);

@@ -77,7 +77,7 @@ int serve_report(struct call *call, struct error *err)
                                                                              : NULL;
     if (fault)
         return call_fail(call, PROBLEM_BAD_REQUEST, err, "%s", fault);
-    if (call_number(call, "days", 0, UINT16_MAX, &(uint64_t){ 0 }, err) < 0)
+    if (call_number(call, "days", 1, UINT16_MAX, &(uint64_t){ 0 }, err) < 0)
         return -EINVAL;
     strv_push(&words, "qacct");
     for (size_t i = 0; i < ARRAY_SIZE(options); i++)

@@ -141,6 +141,8 @@ int serve_submit(struct call *call, struct error *err)
     int rc = submit_job(&call->session, &submission, &script, &job, err);
     if (rc < 0 && !is_outage(rc) && !call->session.status)
         call->problem = problem_of_refusal(call->session.refusal);
+    if (rc == 0 && submission.all_variables)
+        puts("-V passes only HOME, USER, PATH and the like here; give other variables as -v NAME=VALUE");
     if (rc == 0)
         put_answer(call, &submission.spec, job);
     return rc;

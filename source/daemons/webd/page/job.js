@@ -35,7 +35,7 @@ function unstarted({ progress }) {
 function chosenTask(job) {
   if (!isArray(job)) return 0;
   if (usual.job !== job.job || !usual.task) {
-    const row = job.rows.find(({ start_time: start }) => start) ||
+    const row = job.rows.find(({ start_time: start }) => start) || job.rows.find(mayHaveOutput) ||
       job.ends.find(({ started, state }) => started && state !== 'completed') ||
       job.ends.find(({ started }) => started);
     usual = { job: job.job, task: row ? parseInt(row.tasks, 10) : 0 };
@@ -57,7 +57,7 @@ function controls(job) {
     ? ` has ${counted(running + suspended, 'task')} running and ${number(unstarted(job))} waiting. They will all end`
     : ` ${running + suspended ? 'will be killed' : 'will not run'}`;
   return [
-    failed > 0 && button('Rerun failed', true, () => ask({
+    failed > 0 && job.hard_resources && button('Rerun failed', true, () => ask({
       title: `Rerun what failed in job ${job.job}?`, verb: 'Rerun',
       text: ['This submits ', isArray(job) && `${counted(failed, 'task')} of `, named,
         ' as a new job, with the same script and requests.'],
@@ -125,13 +125,21 @@ function taskChooser(job, task) {
 }
 
 /**
+ * @param {Object} row
+ * @returns {boolean} also for a task that has run, and now is in error or waits again
+ */
+function mayHaveOutput(row) {
+  return Boolean(row.start_time || row.started) || /[ER]/.test(row.state);
+}
+
+/**
  * @param {Object} job
  * @param {number} task
  * @returns {Shape}
  */
 function outputPanel(job, task) {
   if (!job.is_mine) return panel('Output', null, h('p.note', `Only ${job.owner} can read this job’s output.`));
-  const hasStarted = isArray(job) ? task > 0 : [...job.rows, ...job.ends].some(row => row.start_time || row.started);
+  const hasStarted = isArray(job) ? task > 0 : [...job.rows, ...job.ends].some(mayHaveOutput);
   if (!hasStarted) {
     return panel('Output', null, h('p.note', hasEnded(job) ? 'It never started.' : 'It appears when the job starts.'));
   }
@@ -165,12 +173,12 @@ function tasksPanel(job, task) {
     rows.length > ROWS_SHOWN &&
       h('a', { href: changed({ all: !showsAll && 1 }) }, showsAll ? 'Fewer rows' : `All ${number(rows.length)} rows`),
     table([
-      { title: 'Tasks', style: 'name', cell: row => job.is_mine && row.tasks && (row.start_time || row.started)
+      { title: 'Tasks', style: 'name', cell: row => job.is_mine && row.tasks && mayHaveOutput(row)
         ? h('a', { href: changed({ task: parseInt(row.tasks, 10) }), title: tasks(row), onclick: show }, tasks(row))
         : h('span', { title: tasks(row) }, tasks(row)) },
       { title: 'State', cell: jobBadge },
       { title: 'Host', style: 'wide', cell: placeOf },
-      { title: 'Time', style: 'number wide', cell: row => duration(runTime(row)) },
+      { title: 'Time', style: 'number wide', cell: row => /[-,]/.test(row.tasks) ? '' : duration(runTime(row)) },
       { title: 'Peak memory', style: 'number wide', cell: row => size(row.peak || peaks.get(row.tasks) || null) },
       job.ends.length > 0 && { title: 'End', style: 'text', cell: endText },
     ], showsAll ? rows : rows.slice(0, ROWS_SHOWN),
