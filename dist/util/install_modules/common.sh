@@ -31,7 +31,7 @@ warn_of_unknown_keys() {
 # read_answers FILE: as Windows saves it, too.
 read_answers() {
   if [ -d "$1" ] || [ ! -r "$1" ]; then die "cannot read $1"; fi
-  text=$(LC_ALL=C sed -e "1s/^$(printf '\357\273\277')//" -e 's/\r$//' "$1")
+  text=$(LC_ALL=C sed -e "1s/^$(printf '\357\273\277')//" -e 's/\r$//' -e 's/\r/\n/g' "$1")
   problem=$(printf '%s\n' "$text" | sh -n 2>&1) || die "$1: $problem"
   problem=$(printf '%s\n' "$text" | grep -nE '^[[:space:]]*[A-Z_]+[[:space:]]+=') &&
     die "$1: line $problem: no blank may stand before the ="
