@@ -221,10 +221,8 @@ bool cell_is_master_host(const struct cell *cell)
 
 void cell_explain_unreachable(const struct cell *cell, const char *master, struct error *err)
 {
-    AUTO(freep) char *shadows = cell_path(cell, CELL_SHADOWS);
     if (streq(err->text, strerror(ECONNREFUSED)))
-        error_format(err, 1, "%s; %sroot starts it there with %s/sgemaster start", strerror(ECONNREFUSED),
-                     access(shadows, F_OK) == 0 ? "unless a shadow takes over, " : "", cell->common);
+        error_format(err, 1, "%s; root starts it there with %s/sgemaster start", strerror(ECONNREFUSED), cell->common);
     error_prefix(err, "unable to send message to qmaster using port %u on host \"%s\": ", cell->qmaster_port,
                  text_or(master, "?"));
 }
