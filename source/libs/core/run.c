@@ -148,6 +148,7 @@ struct run *run_new(struct core *core, struct job *job, struct run_record *recor
     *run = (struct run){ .record = *record, .job = job, .terms = terms, .allocation = allocation };
     *record = (struct run_record){ 0 };
     run->record.terms = terms->id;
+    run->scales_usage = terms_scale_usage(terms);
     allocation->owner = run;
     if (!run->record.has_holdings)
         granted_note(core, run);

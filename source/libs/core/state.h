@@ -185,6 +185,7 @@ struct job_tally {
 struct run {
     struct exec_host *host;
     struct allocation *allocation;
+    bool scales_usage; /* as its terms say, which are too far away for each ranking to visit */
     struct run_record record;
     enum run_state state;
     struct job *job;

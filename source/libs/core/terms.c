@@ -361,6 +361,14 @@ void terms_loaded(struct core *core)
     map_free(&core->loaded_terms);
 }
 
+bool terms_scale_usage(const struct terms *terms)
+{
+    EACH (struct host_terms, host, &terms->hosts)
+        if (host->usage_scaling.count)
+            return true;
+    return false;
+}
+
 const struct host_terms *run_terms_on(const struct run *run, const char *host)
 {
     const struct vec *hosts = &run->terms->hosts;

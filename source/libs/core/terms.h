@@ -12,6 +12,8 @@ struct terms *terms_of_record(struct core *core, const struct job *job, const st
  * request counts even beyond the queue's limit. */
 struct terms *terms_amend(struct core *core, const struct run *run, const struct job_spec *spec,
                           const struct strv *names);
+/* Whether any of the hosts had a usage_scaling. No amendment changes that. */
+bool terms_scale_usage(const struct terms *terms);
 bool terms_has_limit(const struct core *core, const struct centry *centry);
 /* Borrowed: those of the master, or of a part. The caller frees the vec. */
 struct vec run_limits(const struct run *run, const struct part *part);

@@ -23,8 +23,10 @@ static struct usage scaled(const struct run *run, const char *host, struct usage
         double *value;
     } values[] = { { "cpu", &usage.cpu }, { "mem", &usage.mem }, { "io", &usage.io } };
 
+    if (!run->scales_usage)
+        return usage;
     const struct strv *scaling = &run_terms_on(run, host)->usage_scaling;
-    for (size_t i = 0; scaling->count && i < ARRAY_SIZE(values); i++)
+    for (size_t i = 0; i < ARRAY_SIZE(values); i++)
         *values[i].value *= strtod(text_or(pairs_get(scaling, values[i].name), "1"), NULL);
     return usage;
 }
@@ -90,9 +92,10 @@ static struct consumption charge(const struct core *core, const struct run *run,
         charged.of[USAGE_CPU] *= factors.cpu;
         charged.of[USAGE_MEM] *= factors.mem;
     }
-    const struct strv *scaling = &((const struct host_terms *)run->terms->hosts.items[0])->usage_scaling;
-    if (scaling->count) /* that of the master's host */
-        charged.of[USAGE_WALLCLOCK] *= strtod(text_or(pairs_get(scaling, "wallclock"), "1"), NULL);
+    if (run->scales_usage) {
+        const struct host_terms *master = run->terms->hosts.items[0];
+        charged.of[USAGE_WALLCLOCK] *= strtod(text_or(pairs_get(&master->usage_scaling, "wallclock"), "1"), NULL);
+    }
     if (run->record.cleared_usec > *start_usec) {
         *start_usec = MIN(run->record.cleared_usec, end_usec);
         for (enum usage_kind kind = 0; kind < USAGE_KINDS; kind++)

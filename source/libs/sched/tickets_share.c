@@ -28,6 +28,23 @@ static struct branch *leaf_of(struct live_tree *tree, const struct category *cat
     return leaf_for(tree, category->holders[HOLDER_USER], category->holders[HOLDER_PROJECT]);
 }
 
+/* Runs lie far apart in memory, so those that come later are fetched meanwhile, one pointer deeper at each stage. */
+static const struct allocation *run_at(const struct sched *sched, uint32_t place)
+{
+    enum { AHEAD = 6, CACHE_LINE = 64 };
+    struct allocation *const *runs = (struct allocation *const *)sched->allocations.items + place;
+    if (place + 3 * AHEAD < sched->allocations.count) {
+        __builtin_prefetch(&runs[3 * AHEAD]->job);
+        __builtin_prefetch(&runs[3 * AHEAD]->start_usec);
+        __builtin_prefetch(&runs[3 * AHEAD]->slots);
+        __builtin_prefetch(runs[2 * AHEAD]->job);
+        __builtin_prefetch(runs[2 * AHEAD]->owner);
+        __builtin_prefetch((const char *)runs[2 * AHEAD]->owner + CACHE_LINE);
+        __builtin_prefetch(runs[AHEAD]->job->category->holders);
+    }
+    return runs[0];
+}
+
 /* With past usage, what running jobs have used so far, and those jobs. The caller adds the waiting ones. */
 static bool build_tree(struct sched *sched, uint64_t now_usec, struct live_tree *tree)
 {
@@ -37,7 +54,8 @@ static bool build_tree(struct sched *sched, uint64_t now_usec, struct live_tree 
     live_tree_build(tree, configured, sched->config, &sched->catalog->objects[KIND_PROJECT], sched->accounts, now_usec);
     MAP_EACH (struct holder, user, &sched->holders[HOLDER_USER])
         user->leaf_known = false;
-    EACH (struct allocation, run, &sched->allocations) {
+    for (uint32_t place = 0; place < sched->allocations.count; place++) {
+        const struct allocation *run = run_at(sched, place);
         uint64_t since = run->start_usec;
         struct consumption used = sched->hooks.charge ? sched->hooks.charge(run, now_usec, &since, sched->hooks.context)
                                                       : (struct consumption){ 0 };
