@@ -31,16 +31,16 @@ static struct branch *leaf_of(struct live_tree *tree, const struct category *cat
 /* Runs lie far apart in memory, so those that come later are fetched meanwhile, one pointer deeper at each stage. */
 static const struct allocation *run_at(const struct sched *sched, uint32_t place)
 {
-    enum { AHEAD = 6, CACHE_LINE = 64 };
+    enum { NEAR = 6, MIDDLE = 12, FAR = 18, CACHE_LINE = 64 };
     struct allocation *const *runs = (struct allocation *const *)sched->allocations.items + place;
-    if (place + 3 * AHEAD < sched->allocations.count) {
-        __builtin_prefetch(&runs[3 * AHEAD]->job);
-        __builtin_prefetch(&runs[3 * AHEAD]->start_usec);
-        __builtin_prefetch(&runs[3 * AHEAD]->slots);
-        __builtin_prefetch(runs[2 * AHEAD]->job);
-        __builtin_prefetch(runs[2 * AHEAD]->owner);
-        __builtin_prefetch((const char *)runs[2 * AHEAD]->owner + CACHE_LINE);
-        __builtin_prefetch(runs[AHEAD]->job->category->holders);
+    if (place + FAR < sched->allocations.count) {
+        __builtin_prefetch(&runs[FAR]->job);
+        __builtin_prefetch(&runs[FAR]->start_usec);
+        __builtin_prefetch(&runs[FAR]->slots);
+        __builtin_prefetch(runs[MIDDLE]->job);
+        __builtin_prefetch(runs[MIDDLE]->owner);
+        __builtin_prefetch((const char *)runs[MIDDLE]->owner + CACHE_LINE);
+        __builtin_prefetch(runs[NEAR]->job->category->holders);
     }
     return runs[0];
 }
