@@ -89,7 +89,10 @@ for options in '-pe make 2' ''; do
   await '[[ -s slow ]]'
   kill -INT -- -$!
   wait $!
-  echo "status $?, $(ls slow 2>/dev/null || echo 'the target is gone')"
+  status=$?
+  # GNU make 4.3 ends with 2 if the signal reaches it just as it has reaped the recipe.
+  if ((status == 2)) && grep -q 'wait: No child processes' log; then status=130; fi
+  echo "status $status, $(ls slow 2>/dev/null || echo 'the target is gone')"
   drained
 done
 
