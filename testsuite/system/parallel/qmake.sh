@@ -21,8 +21,9 @@ broken:
 	@echo to stderr >&2; exit 3
 own:
 	@SGE_RREQ="-N special -l h_rt=60" sh -c 'echo $$JOB_NAME'
+# It outlives its target: GNU make 4.3 ends with 2 if it reaps a recipe just before it handles the interrupt.
 slow:
-	@echo half >$@; sleep 1000
+	@trap 'while [ -e $@ ]; do sleep 0.1; done; exit 130' INT; echo half >$@; while :; do sleep 0.1; done
 END
 file sub/Makefile <<'END'
 SHELL := /bin/bash
@@ -89,10 +90,7 @@ for options in '-pe make 2' ''; do
   await '[[ -s slow ]]'
   kill -INT -- -$!
   wait $!
-  status=$?
-  # GNU make 4.3 ends with 2 if the signal reaches it just as it has reaped the recipe.
-  if ((status == 2)) && grep -q 'wait: No child processes' log; then status=130; fi
-  echo "status $status, $(ls slow 2>/dev/null || echo 'the target is gone')"
+  echo "status $?, $(ls slow 2>/dev/null || echo 'the target is gone')"
   drained
 done
 
