@@ -33,6 +33,7 @@ add_subdirectory(source)
 add_subdirectory(testsuite/unit)
 add_subdirectory(testsuite/fuzz)
 add_subdirectory(testsuite/simulate)
+add_subdirectory(testsuite/bench)
 
 install(DIRECTORY dist/ DESTINATION . USE_SOURCE_PERMISSIONS)
 install(DIRECTORY examples doc mpi DESTINATION . USE_SOURCE_PERMISSIONS PATTERN man EXCLUDE)

@@ -34,6 +34,14 @@ static bool starts_earlier(const struct heap_node *a, const struct heap_node *b)
     return CONTAINER_OF(a, struct job, timer)->start_after_usec < CONTAINER_OF(b, struct job, timer)->start_after_usec;
 }
 
+static void take_request(struct core *core, struct job *job, uint32_t id, const struct request *request)
+{
+    const struct run *run;
+    sched_job_init(core->sched, &job->sched, id, request);
+    LIST_FOREACH (run, &job->runs, of_job)
+        sched_regroup(core->sched, run->allocation);
+}
+
 /* Keeps what listings and scheduling need. */
 static void take_spec(struct core *core, struct job *job, uint32_t id, const struct job_spec *spec)
 {
@@ -47,7 +55,7 @@ static void take_spec(struct core *core, struct job *job, uint32_t id, const str
     job->tells_start = spec->sync_start && !spec->request.immediate;
     job->watched = spec->sync || spec->sync_start || spec->request.immediate || job->interactive;
     job->mails_on_abort = spec->mail_events & MAIL_ABORT;
-    sched_job_init(core->sched, &job->sched, id, &spec->request);
+    take_request(core, job, id, &spec->request);
     if (job->start_after_usec > core->now_usec)
         heap_update(&core->start_times, &job->timer);
 }
@@ -180,7 +188,7 @@ static void update_avoided(struct core *core, struct job *job)
     strv_move(&request->avoided_hosts, &avoided);
     tally_drop_job(core, job);
     sched_job_done(core->sched, &job->sched);
-    sched_job_init(core->sched, &job->sched, job_id(job), request);
+    take_request(core, job, job_id(job), request);
 }
 
 /* -tcon y: a task that is ready waits for those that are not. */

@@ -50,7 +50,6 @@ static struct consumption measured_part(const struct usage *usage)
     return (struct consumption){ { usage->cpu, usage->mem, usage->io } };
 }
 
-/* Each ranking asks this of every run. */
 static struct consumption consumption_of(const struct run *run)
 {
     const struct usage *own = &run->record.usage;
@@ -153,7 +152,7 @@ void core_clear_usage(struct core *core, const struct strv *users)
             run_save(core, run);
         }
     }
-    sched_invalidate_tickets(core->sched, NULL);
+    sched_invalidate_charges(core->sched);
 }
 
 int usage_read(UNUSED const struct spool_key *key, const void *data, size_t size, void *context, struct error *err)

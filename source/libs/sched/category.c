@@ -192,6 +192,7 @@ void category_put(struct sched *sched, struct category *category)
     free(category->hard.items);
     free(category->soft.items);
     free(category->candidates);
+    free(category->runs);
     free(category);
 }
 

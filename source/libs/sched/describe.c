@@ -169,12 +169,6 @@ bool sched_describe_shares(struct sched *sched, uint64_t now_usec, struct vec *r
     return shares_describe(sched, now_usec, rows);
 }
 
-const struct vec *sched_recall_shares(struct sched *sched, uint64_t now_usec)
-{
-    cluster_refresh(sched);
-    return shares_recall(sched, now_usec);
-}
-
 void sched_describe_quotas(struct sched *sched, void (*visit)(const struct quota_use *use, void *context),
                            void *context)
 {

@@ -46,8 +46,6 @@ bool sched_could_ever_start(struct sched *sched, const struct sched_job *job);
 void sched_explain_never(struct sched *sched, const struct sched_job *job, struct vec *out);
 /* Appends a struct share_row for each branch. Returns false if there is no share tree. */
 bool sched_describe_shares(struct sched *sched, uint64_t now_usec, struct vec *rows);
-/* The same rows, which last until the next call. With thousands of runs they may be two minutes old. */
-const struct vec *sched_recall_shares(struct sched *sched, uint64_t now_usec);
 
 /* One limit of a rule, as it stands for one holder. */
 struct quota_use {

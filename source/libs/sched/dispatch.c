@@ -2,6 +2,7 @@
 #include "sched/advance.h"
 #include "sched/allocation.h"
 #include "sched/category.h"
+#include "sched/charges.h"
 #include "sched/hours.h"
 #include "sched/line.h"
 #include "sched/maps.h"
@@ -32,6 +33,7 @@ void sched_clock(struct sched *sched, uint64_t now_usec)
     memos_free(sched);
     standings_free(sched);
     advances_update(sched);
+    charges_tick(sched);
     if (sched->has_put_off_attempt)
         categories_stir(sched, NULL);
     sched->has_put_off_attempt = false;
@@ -62,6 +64,7 @@ static struct allocation *start(struct sched *sched, struct allocation *allocati
 {
     const double *tickets = tickets_of(sched, job);
     memcpy(allocation->tickets, tickets, sizeof allocation->tickets);
+    allocation->ranking = sched->rankings;
     claims_drop(sched, job, true);
     EACH (struct allocation, claim, &sched->claims)
         sched->replanning.due |= ranks_before(allocation->priority, job, claim->priority, claim->job);
@@ -211,6 +214,7 @@ struct allocation *sched_restore(struct sched *sched, const struct sched_job *jo
     struct allocation *allocation = allocation_of_grants(sched, category, pe, grants);
     struct outlook outlook = outlook_of(sched, category, job, VIEW_NOW);
     allocation->job = job;
+    allocation->ranking = sched->rankings;
     allocation->advance = outlook.advance;
     allocation->start_usec = outlook.start_usec = start_usec;
     outlook_set_ends(sched, &outlook, allocation);

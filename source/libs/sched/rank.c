@@ -40,7 +40,7 @@ struct rank rank_of(const struct sched *sched, const struct sched_job *job, cons
 {
     const struct sched_config *config = sched->config;
     const struct category *category = job->category;
-    const double *tickets = allocation ? allocation->tickets : tickets_of(sched, job);
+    const double *tickets = allocation ? tickets_of_run(sched, allocation) : tickets_of(sched, job);
     double span = sched->most_urgency.value - sched->least_urgency.value;
     struct rank rank = { .nposix = (category->request.priority + 1024) / 2048.0,
                          .resource_urgency = category->resource_urgency,
@@ -118,8 +118,8 @@ static void set_priorities(struct sched *sched)
 
 bool ranks_refresh(struct sched *sched, uint64_t free_cost)
 {
-    sched->ranking.cost = map_count(&sched->categories) + sched->allocations.count + MIN(sched->waiting, MOST_ENTRIES) +
-                          sched->more_tasks;
+    uint32_t running = sched->config->weight_waiting_time != 0 ? sched->allocations.count : sched->run_groups.count;
+    sched->ranking.cost = map_count(&sched->categories) + running + MIN(sched->waiting, MOST_ENTRIES) + sched->more_tasks;
     bool at_once = map_count(&sched->categories) < MOST_ENTRIES;
     if (sched->ranking_step == RANKING_DONE &&
         ((is_dynamic(sched) && allowance_take(&sched->ranking, sched->now_usec, free_cost)) || sched->ranks_stale)) {

@@ -67,6 +67,7 @@ bool cluster_rebuild(struct sched *sched)
     quota_rules_read(sched, NULL);
     tickets_notice_overrides(sched);
     sched->ranks_stale = true;
+    sched->charged_usec = 0;
     sched->outdated = sched->category_list.count;
     categories_catch_up(sched);
     categories_stir(sched, NULL);

@@ -1,9 +1,12 @@
 #include "sched/run.h"
 
 #include "sched/booking.h"
+#include "sched/category.h"
+#include "sched/charges.h"
 #include "sched/node.h"
 #include "sched/rank.h"
 #include "sched/sleep.h"
+#include "sched/tickets.h"
 
 /* Adds how much of a run's load has yet to show in its hosts' reports, as of the last tick. */
 static void add_recent_slots(const struct sched *sched, const struct allocation *allocation, int sign)
@@ -36,11 +39,48 @@ static void book_slots(struct sched *sched, struct allocation *allocation, int s
     category_set_active(sched, allocation->category, sign);
 }
 
+static void join_group(struct sched *sched, struct allocation *allocation)
+{
+    struct category *category = allocation->job->category;
+    if (!category->runs)
+        category->runs = xcalloc(1, sizeof *category->runs);
+    struct run_group *group = allocation->group = category->runs;
+    if (group->count++ == 0) {
+        category->references++;
+        group->category = category;
+        group->charges = (struct charges){ 0 };
+        group->place = sched->run_groups.count;
+        vec_push(&sched->run_groups, group);
+    }
+    charges_count(allocation, 1);
+}
+
+static void leave_group(struct sched *sched, struct allocation *allocation)
+{
+    struct run_group *group = allocation->group, *last = sched->run_groups.items[sched->run_groups.count - 1];
+    charges_count(allocation, -1);
+    if (--group->count)
+        return;
+    last->place = group->place;
+    sched->run_groups.items[last->place] = last;
+    vec_truncate(&sched->run_groups, sched->run_groups.count - 1);
+    category_put(sched, group->category);
+}
+
+void sched_regroup(struct sched *sched, struct allocation *allocation)
+{
+    memmove(allocation->tickets, tickets_of_run(sched, allocation), sizeof allocation->tickets);
+    allocation->ranking = sched->rankings;
+    leave_group(sched, allocation);
+    join_group(sched, allocation);
+}
+
 void run_book(struct sched *sched, struct allocation *allocation)
 {
     allocation->category->references++;
     allocation->place = sched->allocations.count;
     vec_push(&sched->allocations, allocation);
+    join_group(sched, allocation);
     book_slots(sched, allocation, 1);
     if (sched->stale)
         return;
@@ -59,6 +99,7 @@ void run_unbook(struct sched *sched, struct allocation *allocation)
     booking_add(sched, allocation, -1);
     add_recent_slots(sched, allocation, -1);
     book_slots(sched, allocation, -1);
+    leave_group(sched, allocation);
 }
 
 void runs_refade(struct sched *sched)

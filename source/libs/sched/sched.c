@@ -13,7 +13,6 @@
 #include "sched/refresh.h"
 #include "sched/resource.h"
 #include "sched/standing.h"
-#include "sched/tickets_share.h"
 #include "sched/tiers.h"
 
 struct sched *sched_new(const struct catalog *catalog, const struct map *accounts, struct sched_hooks hooks)
@@ -27,7 +26,6 @@ struct sched *sched_new(const struct catalog *catalog, const struct map *account
 
 void sched_free(struct sched *sched)
 {
-    shares_forget(sched);
     cluster_free(sched);
     quotas_clear(sched);
     quota_rules_free(sched);
@@ -47,6 +45,7 @@ void sched_free(struct sched *sched)
     vec_free(&sched->stirred);
     vec_free(&sched->category_list);
     vec_free(&sched->allocations);
+    vec_free(&sched->run_groups);
     vec_free(&sched->held_ids);
     vec_free(&sched->claims);
     buf_free(&sched->holdings);

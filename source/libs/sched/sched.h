@@ -68,6 +68,11 @@ struct share {
 enum hold_kind { HELD_BY_RUN, HELD_FOR_JOB, HELD_IN_ADVANCE };
 enum suspension { SUSPENDED_NOT, SUSPENDED_WITH_QUEUE, SUSPENDED_BY_THRESHOLD, SUSPENDED_BY_PREEMPTION };
 
+/* What runs have used so far, and what is left of that after its decay. */
+struct charges {
+    struct consumption used, left;
+};
+
 /* What one run holds, or a reservation will. The first share is its master's. */
 struct allocation {
     struct category *category;
@@ -87,7 +92,11 @@ struct allocation {
     bool borrows;             /* it has pre-empted, and so may be booked beyond a capacity */
     enum displacement yields; /* on trial; 0 outside one */
     bool yields_load;         /* with that: the load values still show its use */
-    double priority, tickets[POLICY_COUNT];
+    double priority;
+    struct run_group *group;      /* of a run */
+    double tickets[POLICY_COUNT]; /* until the next ranking, which gives it those of its group */
+    struct charges charges;       /* its part of its group's */
+    uint32_t ranking;             /* the last before it got `tickets` */
     uint32_t slots, count;
     uint32_t place; /* in sched->allocations */
     struct share shares[];
@@ -144,6 +153,8 @@ void sched_invalidate(struct sched *sched);
 void sched_host_changed(struct sched *sched, const char *name);
 /* After a change to past usage, with NULL, or to a user. */
 void sched_invalidate_tickets(struct sched *sched, const struct user *changed);
+/* After a change to what many runs are charged. */
+void sched_invalidate_charges(struct sched *sched);
 /* It is borrowed; NULL while there is no budget. To be called again whenever some funds may have grown. */
 void sched_set_treasury(struct sched *sched, const struct treasury *treasury);
 /* For each second: calendars and advance reservations. */
@@ -184,6 +195,8 @@ bool instance_matches(const struct instance *instance, const struct catalog *cat
 void sched_job_init(struct sched *sched, struct sched_job *job, uint32_t id, const struct request *request);
 /* Takes the job out of line. Its allocations keep the request that they were made for. */
 void sched_job_done(struct sched *sched, struct sched_job *job);
+/* For each run of a job that was given another request: its rank follows the job's. */
+void sched_regroup(struct sched *sched, struct allocation *allocation);
 /* Whether the job has a task that may start. It stays in line until this says otherwise. */
 void sched_job_set_ready(struct sched *sched, struct sched_job *job, bool ready);
 const struct request *sched_job_request(const struct sched_job *job);

@@ -159,6 +159,14 @@ struct unit_request {
     struct layout filter;
 };
 
+/* The runs whose jobs are of one category now. No policy tells them apart, so a ranking need not visit each. */
+struct run_group {
+    struct category *category;
+    uint32_t count, place;        /* the second in sched->run_groups */
+    double tickets[POLICY_COUNT]; /* of each */
+    struct charges charges;       /* of all */
+};
+
 struct category {
     struct request request;
     struct buf key;
@@ -168,6 +176,7 @@ struct category {
     uint32_t active; /* jobs in line, and allocations */
     uint32_t waiting;
     struct sched_job *line, *first; /* the root of the tree, and the oldest job */
+    struct run_group *runs;         /* NULL until it has had one */
     struct heap_node awake;
     bool asleep;
     bool explained; /* a memo may have its address */
@@ -247,8 +256,6 @@ struct sched { /* NOLINT(clang-analyzer-optin.performance.Padding): there are tw
     uint64_t access_epoch; /* and those that outdate the verdicts of access lists */
     uint64_t changes;      /* counts all that may alter a job's rank, or its reasons for waiting */
     uint64_t now_usec, tick_usec, ranked_usec, offset_usec;
-    struct vec kept_shares; /* of struct share_row */
-    uint64_t kept_shares_usec;
     uint64_t work; /* counts the instances that were tried, and what costs as much */
 
     struct vec resources, forced; /* the second are those that a job must request */
@@ -278,6 +285,10 @@ struct sched { /* NOLINT(clang-analyzer-optin.performance.Padding): there are tw
     LIST_HEAD(, category) asleep;
     struct vec stirred;     /* nodes where something was freed since the sleepers were last looked at */
     struct vec allocations; /* of runs, in no order; an array, so that a walk need not wait for each in turn */
+    struct vec run_groups;  /* those that have runs */
+    uint64_t charged_usec;  /* when charges were last brought up to date; 0 if all are outdated */
+    uint32_t next_charged;  /* a place in `allocations` */
+    uint32_t rankings;      /* counts the calculations of tickets */
     struct vec held_ids;    /* vecs of map grants that belong to no allocation */
     struct map pe_meters;
     struct quotas *quotas;

@@ -49,6 +49,11 @@ const double *tickets_of(const struct sched *sched, const struct sched_job *job)
                                                                                     : job->category->last_tickets;
 }
 
+const double *tickets_of_run(const struct sched *sched, const struct allocation *run)
+{
+    return run->ranking == sched->rankings ? run->tickets : run->group->tickets;
+}
+
 void tickets_forget(struct sched *sched, const struct sched_job *job)
 {
     if (job->entry < sched->entry_count && sched->entries[job->entry].job == job)
@@ -258,8 +263,8 @@ static void place_best(struct placing *placing, const struct vec *line, uint32_t
 static void by_override(struct sched *sched, const struct vec *line)
 {
     AUTO(placing_clear) struct placing placing = { sched, POLICY_OVERRIDE };
-    EACH (struct allocation, run, &sched->allocations)
-        run->tickets[POLICY_OVERRIDE] = override_of(sched, run->job->category, 0);
+    EACH (struct run_group, runs, &sched->run_groups)
+        runs->tickets[POLICY_OVERRIDE] = override_of(sched, runs->category, 0);
     place_best(&placing, line, MOST_PLACED_BY_OVERRIDE);
     EACH (struct entry, entry, line)
         if (!entry->placed)
@@ -270,14 +275,14 @@ static void by_function(struct sched *sched, const struct vec *line)
 {
     AUTO(placing_clear) struct placing placing = { sched, POLICY_FUNCTIONAL };
     double shares[SHARE_KINDS];
-    EACH (struct allocation, run, &sched->allocations) {
-        shares_of(sched, run->job->category, 0, shares);
+    EACH (struct run_group, runs, &sched->run_groups) {
+        shares_of(sched, runs->category, 0, shares);
         for (size_t kind = 0; kind < SHARE_KINDS; kind++)
-            placing.sums[kind] += shares[kind];
+            placing.sums[kind] += runs->count * shares[kind];
     }
-    EACH (struct allocation, run, &sched->allocations) {
-        shares_of(sched, run->job->category, 0, shares);
-        run->tickets[POLICY_FUNCTIONAL] = weigh(sched, shares, false, placing.sums);
+    EACH (struct run_group, runs, &sched->run_groups) {
+        shares_of(sched, runs->category, 0, shares);
+        runs->tickets[POLICY_FUNCTIONAL] = weigh(sched, shares, false, placing.sums);
     }
     place_best(&placing, line, sched->config->max_functional_jobs);
     MAP_EACH (struct group, group, &placing.groups) {
@@ -375,16 +380,17 @@ static double sum_of(const double tickets[POLICY_COUNT])
 
 static void start_over(struct sched *sched)
 {
+    sched->rankings++;
     sched->entry_count = sched->more_tasks = sched->tasks_counted = 0;
     sched->most_tickets = sched->running_tickets = sched->waiting_tickets = 0;
     for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
         MAP_EACH (struct holder, holder, &sched->holders[kind])
             read_holder(sched->catalog, kind, holder);
-    EACH (struct allocation, run, &sched->allocations) {
-        memset(run->tickets, 0, sizeof run->tickets);
+    EACH (struct run_group, runs, &sched->run_groups) {
+        memset(runs->tickets, 0, sizeof runs->tickets);
         for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
-            if (run->job->category->holders[kind])
-                run->job->category->holders[kind]->running++;
+            if (runs->category->holders[kind])
+                runs->category->holders[kind]->running += runs->count;
     }
 }
 
@@ -409,8 +415,8 @@ void tickets_calculate(struct sched *sched)
         sched->most_tickets = MAX(sched->most_tickets, sum_of(entry->tickets));
         sched->waiting_tickets += sum_of(entry->tickets);
     }
-    EACH (struct allocation, run, &sched->allocations) {
-        sched->running_tickets += sum_of(run->tickets);
-        sched->most_tickets = MAX(sched->most_tickets, sum_of(run->tickets));
+    EACH (struct run_group, runs, &sched->run_groups) {
+        sched->running_tickets += runs->count * sum_of(runs->tickets);
+        sched->most_tickets = MAX(sched->most_tickets, sum_of(runs->tickets));
     }
 }

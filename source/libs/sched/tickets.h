@@ -9,6 +9,7 @@
 void tickets_notice_overrides(struct sched *sched);
 bool tickets_are_in_force(const struct sched *sched);
 const double *tickets_of(const struct sched *sched, const struct sched_job *job);
+const double *tickets_of_run(const struct sched *sched, const struct allocation *run);
 /* Room for entries is made as the backlog grows: touching it all at once would hold up qmaster. */
 void tickets_make_room(struct sched *sched, uint32_t count);
 void tickets_calculate(struct sched *sched);

@@ -1,12 +1,8 @@
 #include "sched/tickets_share.h"
 
+#include "sched/charges.h"
 #include "sched/entry.h"
 #include "sched/line.h"
-
-/* With more runs than this, a visit to each is too much for the metrics. They get the tree of a recent ranking. */
-#define FEW_RUNS 4000
-#define KEEP_EVERY_USEC (5 * USEC_PER_SEC)
-#define KEPT_FOR_USEC (120 * USEC_PER_SEC)
 
 /* What one calculation keeps for each branch. */
 struct branch_work {
@@ -28,23 +24,6 @@ static struct branch *leaf_of(struct live_tree *tree, const struct category *cat
     return leaf_for(tree, category->holders[HOLDER_USER], category->holders[HOLDER_PROJECT]);
 }
 
-/* Runs lie far apart in memory, so those that come later are fetched meanwhile, one pointer deeper at each stage. */
-static const struct allocation *run_at(const struct sched *sched, uint32_t place)
-{
-    enum { NEAR = 6, MIDDLE = 12, FAR = 18, CACHE_LINE = 64 };
-    struct allocation *const *runs = (struct allocation *const *)sched->allocations.items + place;
-    if (place + FAR < sched->allocations.count) {
-        __builtin_prefetch(&runs[FAR]->job);
-        __builtin_prefetch(&runs[FAR]->start_usec);
-        __builtin_prefetch(&runs[FAR]->slots);
-        __builtin_prefetch(runs[MIDDLE]->job);
-        __builtin_prefetch(runs[MIDDLE]->owner);
-        __builtin_prefetch((const char *)runs[MIDDLE]->owner + CACHE_LINE);
-        __builtin_prefetch(runs[NEAR]->job->category->holders);
-    }
-    return runs[0];
-}
-
 /* With past usage, what running jobs have used so far, and those jobs. The caller adds the waiting ones. */
 static bool build_tree(struct sched *sched, uint64_t now_usec, struct live_tree *tree)
 {
@@ -54,14 +33,9 @@ static bool build_tree(struct sched *sched, uint64_t now_usec, struct live_tree 
     live_tree_build(tree, configured, sched->config, &sched->catalog->objects[KIND_PROJECT], sched->accounts, now_usec);
     MAP_EACH (struct holder, user, &sched->holders[HOLDER_USER])
         user->leaf_known = false;
-    for (uint32_t place = 0; place < sched->allocations.count; place++) {
-        const struct allocation *run = run_at(sched, place);
-        uint64_t since = run->start_usec;
-        struct consumption used = sched->hooks.charge ? sched->hooks.charge(run, now_usec, &since, sched->hooks.context)
-                                                      : (struct consumption){ 0 };
-        struct consumption left = usage_decay(&tree->policy, used, since, now_usec, now_usec);
-        branch_add(tree, leaf_of(tree, run->job->category), 1, 0, &left, &used);
-    }
+    charges_update(sched, now_usec);
+    EACH (struct run_group, runs, &sched->run_groups)
+        branch_add(tree, leaf_of(tree, runs->category), runs->count, 0, &runs->charges.left, &runs->charges.used);
     return true;
 }
 
@@ -77,47 +51,18 @@ bool shares_describe(struct sched *sched, uint64_t now_usec, struct vec *rows)
     return true;
 }
 
-void shares_forget(struct sched *sched)
-{
-    EACH (struct share_row, row, &sched->kept_shares)
-        object_free(&share_row_type, row);
-    vec_free(&sched->kept_shares);
-}
-
-const struct vec *shares_recall(struct sched *sched, uint64_t now_usec)
-{
-    if (sched->allocations.count <= FEW_RUNS || sched->kept_shares.count == 0 ||
-        now_usec - sched->kept_shares_usec > KEPT_FOR_USEC ||
-        !catalog_find(sched->catalog, KIND_SHARE_TREE, SHARE_TREE_NAME)) {
-        shares_forget(sched);
-        shares_describe(sched, now_usec, &sched->kept_shares);
-        sched->kept_shares_usec = now_usec;
-    }
-    return &sched->kept_shares;
-}
-
-static void keep_shares(struct sched *sched, struct live_tree *tree)
-{
-    if (sched->allocations.count <= FEW_RUNS || sched->now_usec - sched->kept_shares_usec < KEEP_EVERY_USEC)
-        return;
-    shares_forget(sched);
-    live_tree_describe(tree, sched->now_usec, &sched->kept_shares);
-    sched->kept_shares_usec = sched->now_usec;
-}
-
 static void share_among_running(struct sched *sched, struct live_tree *tree, struct branch_work *work)
 {
     live_tree_aim(tree, false);
-    EACH (struct allocation, run, &sched->allocations)
-        if (run->job->category->request.share && leaf_of(tree, run->job->category))
-            work[leaf_of(tree, run->job->category)->index].job_shares += run->job->category->request.share;
-    EACH (struct allocation, run, &sched->allocations) {
-        const struct category *category = run->job->category;
-        const struct branch *leaf = leaf_of(tree, category);
+    EACH (struct run_group, runs, &sched->run_groups)
+        if (runs->category->request.share && leaf_of(tree, runs->category))
+            work[leaf_of(tree, runs->category)->index].job_shares += (double)runs->count * runs->category->request.share;
+    EACH (struct run_group, runs, &sched->run_groups) {
+        const struct branch *leaf = leaf_of(tree, runs->category);
         double shares = leaf ? work[leaf->index].job_shares : 0;
         if (leaf)
-            run->tickets[POLICY_SHARE] = sched->config->tickets_share * leaf->short_target *
-                                         (shares > 0 ? category->request.share / shares : 1.0 / leaf->running);
+            runs->tickets[POLICY_SHARE] = sched->config->tickets_share * leaf->short_target *
+                                          (shares > 0 ? runs->category->request.share / shares : 1.0 / leaf->running);
     }
 }
 
@@ -185,5 +130,4 @@ void tickets_by_shares(struct sched *sched, const struct vec *line)
         line_up(sched, child, work);
     for (uint32_t i = 0; i < tree.branches.count; i++)
         vec_free(&work[i].line);
-    keep_shares(sched, &tree);
 }

@@ -6,6 +6,3 @@
 /* Appends a struct share_row for each branch. Returns false if there is no share tree. */
 bool shares_describe(struct sched *sched, uint64_t now_usec, struct vec *rows);
 void tickets_by_shares(struct sched *sched, const struct vec *line);
-/* See sched_recall_shares(). */
-const struct vec *shares_recall(struct sched *sched, uint64_t now_usec);
-void shares_forget(struct sched *sched);

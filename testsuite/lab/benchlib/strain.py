@@ -54,17 +54,27 @@ def contended(start, sizes):
     Row(f"with {sizes.jobs} jobs and qstat looping", "s").put(busy, f"{busy / idle:.1f} times the idle value")
 
 
-def add_crowd(users, hosts):
-    """Users under a share tree, simulated hosts in two groups, three quota rules, and reservations."""
+def add_users(count):
+    users = [f"user{number}" for number in range(count)]
     with open("/etc/passwd", "a") as file:
         file.writelines(f"{user}:x:{50000 + number}:100::/tmp:/bin/sh\n" for number, user in enumerate(users))
-    run("qmod", "-d", "all.q")
-    gridengine.edit("-sconf", "-Mconf", "global", {"qmaster_params": "SIMULATE_EXECDS=true"})
-    gridengine.edit("-ssconf", "-Msconf", "scheduler", {"weight_tickets_share": 10000, "max_reservation": 32})
-    gridengine.edit("-sc", "-Mc", "complexes", {"h_vmem": "h_vmem MEMORY <= YES YES 0 0"})
-    gridengine.add_parallel_environment("onehost", "$pe_slots", "FALSE")
+    return users
+
+
+def add_share_tree():
+    gridengine.edit("-ssconf", "-Msconf", "scheduler", {"weight_tickets_share": 10000})
     gridengine.load("-Astree", "sharetree", "id=0\nname=Root\ntype=0\nshares=1\nchildnodes=1\n"
                     "id=1\nname=default\ntype=0\nshares=10\nchildnodes=NONE\n")
+
+
+def add_crowd(users, hosts):
+    """A share tree, simulated hosts in two groups, three quota rules, and reservations."""
+    run("qmod", "-d", "all.q")
+    gridengine.edit("-sconf", "-Mconf", "global", {"qmaster_params": "SIMULATE_EXECDS=true"})
+    gridengine.edit("-ssconf", "-Msconf", "scheduler", {"max_reservation": 32})
+    gridengine.edit("-sc", "-Mc", "complexes", {"h_vmem": "h_vmem MEMORY <= YES YES 0 0"})
+    gridengine.add_parallel_environment("onehost", "$pe_slots", "FALSE")
+    add_share_tree()
     for name, members in ("odd", hosts[::2]), ("even", hosts[1::2]), ("sim", ["@odd", "@even"]):
         gridengine.load("-Ahgrp", name, f"group_name @{name}\nhostlist {' '.join(members)}\n")
     gridengine.edit("-sq all.q", "-Aq", "sim.q", {
@@ -102,7 +112,7 @@ def record_turns(system):
 
 def put_longest_turn(during):
     seconds, computing = max(take_turns(), default=(0.001, 0.001))
-    Row(f"longest turn: {during}", "s").put(seconds, f"{1000 * computing:.0f} ms of it computing")
+    Row(f"longest turn: {during}", "s").put_at_most(seconds, 0.05, f"{1000 * computing:.0f} ms of it computing")
 
 
 def time_causes(system, jobs, state=""):
@@ -120,7 +130,7 @@ def crowd(start, sizes, jobs, user_count, host_count, with_turns=False):
     report_turns = put_longest_turn if with_turns else lambda during: None
     if with_turns:
         record_turns(system)
-    users, hosts = [f"user{n}" for n in range(user_count)], [f"sim{n + 1}" for n in range(host_count)]
+    users, hosts = add_users(user_count), [f"sim{n + 1}" for n in range(host_count)]
     add_crowd(users, hosts)
     for half, mine in enumerate((users[::2], users[1::2])):
         if os.fork() == 0:
@@ -171,7 +181,7 @@ def crowd(start, sizes, jobs, user_count, host_count, with_turns=False):
 def budgets(start, sizes):
     """The same fill, in turn without budgets and with one for each user."""
     system = start(slots=16)
-    users, hosts = [f"user{n}" for n in range(1000)], [f"sim{n + 1}" for n in range(1000)]
+    users, hosts = add_users(1000), [f"sim{n + 1}" for n in range(1000)]
     add_crowd(users, hosts)
     run("qconf", "-drqs", "set0,set1,set2")
     folder = Path("/srv/lab/budgets")

@@ -91,11 +91,14 @@ static void send_resources(struct metric_sink *sink, struct core *core)
 
 static void send_shares(struct metric_sink *sink, struct core *core)
 {
-    const struct vec *rows = sched_recall_shares(core_sched(core), now_usec());
-    for (uint32_t i = 0; i < MIN(rows->count, MOST_SHARE_ROWS); i++) {
-        const struct share_row *row = rows->items[i];
+    AUTO(vec_free) struct vec rows = { 0 };
+    sched_describe_shares(core_sched(core), now_usec(), &rows);
+    for (uint32_t i = 0; i < rows.count; i++) {
+        struct share_row *row = rows.items[i];
         double values[] = { row->long_target, row->actual, row->usage };
-        metric_send(sink, FAMILY_SHARE, row->path, values, sizeof values);
+        if (i < MOST_SHARE_ROWS)
+            metric_send(sink, FAMILY_SHARE, row->path, values, sizeof values);
+        object_free(&share_row_type, row);
     }
 }
 
