@@ -18,7 +18,7 @@ Source0: sge-%{version}.tar.gz
 AutoProv: no
 %if %{undefined built}
 BuildRequires: gcc, cmake >= 3.18, ninja-build, glibc-devel, hwloc-devel >= 2.1, jansson-devel, libdb-devel, libevent-devel
-BuildRequires: libsodium-devel, msgpack-devel, munge-devel, openssl-devel, pam-devel, systemd-devel, uthash-devel, zlib-devel
+BuildRequires: libsodium-devel, msgpack-devel, munge-devel, openssl-devel, pam-devel, systemd-devel, zlib-devel
 %endif
 
 %description

@@ -59,5 +59,5 @@ need_packages() {
 # With the libraries that the product is built against.
 need_compiler() {
   need_packages gcc libc6-dev cmake ninja-build libdb5.3-dev libevent-dev libhwloc-dev libjansson-dev libmsgpack-dev \
-    libmunge-dev libpam0g-dev libsodium-dev libssl-dev libsystemd-dev uthash-dev zlib1g-dev
+    libmunge-dev libpam0g-dev libsodium-dev libssl-dev libsystemd-dev zlib1g-dev
 }

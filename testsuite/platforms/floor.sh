@@ -32,7 +32,7 @@ check_tarball() {
   expect 'glibc 2.28 binds all their symbols' 'for name in $(programs_in "$root"); do load_with "$glibc" "$name" || exit; done | (! grep .)'
   expect 'and runs a command' '"$glibc"/lib64/ld-2.28.so --library-path "$glibc/lib64" "$root"/bin/*/qstat -help | grep usage'
   expect 'the commands load only libc' '! list_needs "$root"/bin " NEEDED " | grep /q | grep -vE "qacct| (libc\.|ld-)"'
-  for name in db5.3 hwloc jansson libevent libsodium msgpack-c openssl uthash zlib; do
+  for name in db5.3 hwloc jansson libevent libsodium msgpack-c openssl zlib; do
     expect "the licence of $name is there" 'grep -i copyright "$root/3rd_party/$name"'
   done
 }

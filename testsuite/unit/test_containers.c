@@ -17,6 +17,10 @@ TEST(pairs_keep_the_last_value_in_the_first_place)
     ASSERT_TEXT(joined(&pairs, " "), "a=3 b=x=y c");
     ASSERT_TEXT(pairs_get(&pairs, "b"), "x=y");
     ASSERT_TEXT(pairs_get(&pairs, "d"), NULL);
+    strv_split(&pairs, "ab=4,def=5", ",");
+    ASSERT_TEXT(pairs_get(&pairs, "ab=other"), "4");
+    ASSERT_TEXT(pairs_get(&pairs, "de"), NULL);
+    ASSERT_TEXT(pairs_get(&pairs, "defg"), NULL);
 }
 
 TEST(a_counter_at_zero_takes_no_room)
@@ -26,6 +30,30 @@ TEST(a_counter_at_zero_takes_no_room)
     CU_ASSERT(counter_get(&counters, "alice") == 2);
     counter_add(&counters, "alice", -2);
     CU_ASSERT(map_count(&counters) == 0);
+}
+
+TEST(a_map_has_what_was_put_in_the_order_of_insertion)
+{
+    static uint32_t since[3000]; /* the step at which each key was put; 0 while it is absent */
+    AUTO(map_free) struct map map = { 0 };
+    uint32_t count = 0;
+    for (uint32_t step = 1; step <= 60000; step++) {
+        uint32_t key = draw(step < 20000 ? 7 : ARRAY_SIZE(since)), *expected = since[key] ? &since[key] : NULL;
+        bool puts = draw(3) > (step > 45000);
+        CU_ASSERT(map_get_bytes(&map, &key, sizeof key) == expected);
+        CU_ASSERT((puts ? map_put_bytes(&map, &key, sizeof key, &since[key])
+                        : map_remove_bytes(&map, &key, sizeof key)) == expected);
+        count += puts - (expected != NULL);
+        since[key] = !puts ? 0 : expected ? since[key] : step;
+        CU_ASSERT(map_count(&map) == count);
+    }
+    uint32_t last = 0;
+    MAP_EACH (uint32_t, step, &map) {
+        CU_ASSERT(*step > last);
+        last = *step;
+        map_remove_bytes(&map, &(uint32_t){ (uint32_t)(step - since) }, sizeof(uint32_t));
+    }
+    CU_ASSERT(count > 0 && map_count(&map) == 0 && !map.table);
 }
 
 TEST(a_keyset_finds_what_was_added_and_not_removed)

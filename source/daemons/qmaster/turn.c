@@ -54,9 +54,10 @@ static void on_settle(UNUSED evutil_socket_t fd, UNUSED short what, void *contex
     struct master *master = context;
     if (master->stopping) /* the spool is closed, so nothing more may be acknowledged */
         return;
-    core_set_time(master->core, now_usec(), monotonic_usec());
     uint64_t start = monotonic_usec();
-    bool has_work = work(master), again = dispatch(master);
+    bool hosts_wait = !store_is_behind(master) && peers_hear_hosts(master);
+    core_set_time(master->core, now_usec(), monotonic_usec());
+    bool has_work = work(master), again = dispatch(master) || hosts_wait;
     if (!has_work) /* dispatch ends jobs too */
         again |= (has_work = core_work(master->core));
     if (!store_is_busy(master)) {
@@ -89,6 +90,7 @@ void turns_open(struct master *master)
     turns_make_core(master);
     master->net = xmalloc(sizeof *master->net);
     *master->net = (struct net){ &requests_door };
+    TAILQ_INIT(&master->net->waiting_hosts);
     master->started_usec = now_usec();
 }
 

@@ -123,10 +123,11 @@ const char *pair_value(const char *pair)
 
 static uint32_t pairs_find(const struct strv *pairs, const char *name)
 {
-    size_t length = pairs->count ? strcspn(name, "=") : 0;
-    for (uint32_t i = 0; i < pairs->count; i++) {
-        const char *pair = pairs->items[i];
-        if (strncmp(pair, name, length) == 0 && (pair[length] == '=' || pair[length] == '\0'))
+    for (uint32_t i = 0; i < pairs->count; i++) { /* names are short, and mostly differ early */
+        const char *pair = pairs->items[i], *wanted = name;
+        for (; *wanted == *pair && *wanted && *wanted != '='; wanted++)
+            pair++;
+        if ((!*wanted || *wanted == '=') && (!*pair || *pair == '='))
             return i;
     }
     return pairs->count;

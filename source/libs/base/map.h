@@ -5,6 +5,7 @@
 
 struct map {
     struct map_entry *head;
+    struct map_table *table; /* NULL while it is empty */
 };
 
 void map_free(struct map *map);

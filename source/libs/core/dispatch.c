@@ -50,14 +50,20 @@ void dispatch_set_hooks(struct sched_hooks *hooks)
     hooks->charge = usage_of_allocation;
 }
 
-static void simulate(struct core *core, struct run *run)
+static uint32_t simulated_seconds_of(const struct content *packed)
 {
     AUTO(job_spec_clear) struct job_spec spec = { 0 };
-    spec_unpack(run->terms->spec, NULL, &spec);
+    spec_unpack(packed, NULL, &spec);
+    return spec.arguments.count ? (uint32_t)MIN(strtoul(spec.arguments.items[0], NULL, 10), RANGE_MAX)
+                                : USUAL_SIMULATED_SECONDS;
+}
+
+static void simulate(struct core *core, struct run *run)
+{
+    if (!run->terms->simulated_seconds)
+        run->terms->simulated_seconds = simulated_seconds_of(run->terms->spec);
     run->record.simulated = true;
-    run->record.simulated_seconds = spec.arguments.count
-                                        ? (uint32_t)MIN(strtoul(spec.arguments.items[0], NULL, 10), RANGE_MAX)
-                                        : USUAL_SIMULATED_SECONDS;
+    run->record.simulated_seconds = run->terms->simulated_seconds;
     run_apply(core, run, RUN_IS_SIMULATED);
     job_note_start(core, run->job);
 }
@@ -293,7 +299,7 @@ int run_read(UNUSED const struct spool_key *key, const void *data, size_t size, 
     run->waits_since_usec = core->uptime_usec;
     if (run->record.had_go)
         run_apply(core, run, RUN_GETS_GO);
-    if (run->record.result.id)
+    if (run->record.result && run->record.result->id)
         run_apply(core, run, RUN_LEAVES_PARTS);
     if (run->record.over_threshold)
         sched_restore_threshold(run->allocation);

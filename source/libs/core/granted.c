@@ -90,7 +90,7 @@ void granted_note_end(struct run *run, const struct run_report *report)
 {
     struct vec *times = &run->record.suspensions;
     struct span whole = { (uint32_t)(report->start_usec / USEC_PER_SEC), (uint32_t)(report->end_usec / USEC_PER_SEC) };
-    double busy = (report->usage.cpu + run->record.task_usage.cpu) / MAX(1, run->allocation->slots);
+    double busy = (report->usage.cpu + run_task_usage(run)->cpu) / MAX(1, run->allocation->slots);
     int64_t room = (int64_t)whole.until - whole.from - (int64_t)MIN(MAX(0, busy), UINT32_MAX);
     EACH (struct suspended_time, time, times) {
         struct span span = span_within(whole, time->from_usec, time->until_usec);

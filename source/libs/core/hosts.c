@@ -267,9 +267,8 @@ void core_run_result(struct core *core, struct exec_host *host, const struct run
     if (run && run_awaits_go(run)) {
         end_before_go(core, run, report);
     } else if (run && !LIST_EMPTY(&run->parts)) { /* the host keeps the result until they have ended too */
-        AUTO(freep) struct run_report *copy = object_copy(&run_report_type, report);
-        run_report_clear(&run->record.result);
-        run->record.result = *copy;
+        object_free(&run_report_type, run->record.result);
+        run->record.result = object_copy(&run_report_type, report);
         run_apply(core, run, RUN_LEAVES_PARTS);
         run_changed(core, run);
         return;

@@ -17,7 +17,8 @@
 #define MOST_RUNS_TO_WALK 4
 
 static const struct codec codec_usage = CODEC_OBJECT(usage_type);
-static const struct codec codec_report = CODEC_OBJECT(run_report_type);
+static const struct codec codec_task_usage = { .storage = STORE_POINTER, .type = &usage_type };
+static const struct codec codec_report = { .storage = STORE_POINTER, .type = &run_report_type };
 
 /* clang-format off */
 static const struct field run_record_fields[] = {
@@ -38,7 +39,7 @@ static const struct field run_record_fields[] = {
     MEMBER(15, struct run_record, job_is_first_task,  codec_bool),
     MEMBER(16, struct run_record, accounting_summary, codec_bool),
     MEMBER(17, struct run_record, task_counts,        codec_strings),
-    MEMBER(18, struct run_record, task_usage,         codec_usage),
+    MEMBER(18, struct run_record, task_usage,         codec_task_usage),
     MEMBER(19, struct run_record, cleared_usec,       codec_u64),
     MEMBER(20, struct run_record, simulated,          codec_bool),
     MEMBER(21, struct run_record, simulated_seconds,  codec_u32),

@@ -127,7 +127,7 @@ static void conclude(struct core *core, struct run *run, const struct run_report
                             .host = host->name,
                             .was_aborted = run->record.abort_failure,
                             .has_other_paths = has_other_paths(run),
-                            .task_bytes = run->record.task_usage.maxrss };
+                            .task_bytes = run_task_usage(run)->maxrss };
     emit(core, (struct core_event){ CORE_RUN_ENDED, .run = run, .fate = sequel.fate });
     sequel.keeps_place = is_preempted(run);
     if (sequel.fate != FATE_OVER)
@@ -330,7 +330,7 @@ void parts_drop(struct core *core, struct run *run)
 static void end_with_last_part(struct core *core, struct run *run)
 {
     if (run->state == RUN_FINISHING && LIST_EMPTY(&run->parts))
-        run_end(core, run, &run->record.result);
+        run_end(core, run, run->record.result);
 }
 
 /* A script may end because a task has been killed, and its host may be the quicker to report. */
@@ -338,7 +338,7 @@ static bool has_only_ended(const struct run *run)
 {
     const struct run_record *record = &run->record;
     return run->state == RUN_FINISHING && !record->deleted_by && !record->requeued_by && !record->abort_failure &&
-           (!record->result.failed || record->result.failed == FAILED_AFTER_JOB);
+           (!record->result->failed || record->result->failed == FAILED_AFTER_JOB);
 }
 
 void part_end(struct core *core, struct part *part, const struct run_report *report)

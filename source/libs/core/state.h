@@ -110,14 +110,14 @@ struct terms {
 
     uint64_t id;
     uint32_t references;
-    bool has_h_rt; /* be it 0 */
+    bool has_h_rt;              /* be it 0 */
+    uint32_t simulated_seconds; /* as the spec says, once a simulated run has asked */
     struct content *spec;
     struct buf packed;
 };
 
 /* What the spool keeps of a run. */
 struct run_record {
-    /* Each ranking reads these of every run, so they lie together. */
     uint64_t start_usec;
     uint64_t cleared_usec; /* of qconf -clearusage */
     char *pe;
@@ -138,12 +138,12 @@ struct run_record {
     uint32_t abort_failure;
     bool deleted_by_master; /* and by no person */
     bool suspended, over_threshold;
-    bool borrows;            /* it has pre-empted; see struct allocation */
-    bool by_hand;            /* it was started by qmod -p, which the scheduler does not undo */
-    bool amendable;          /* its hosts can change its limits */
-    struct vec unbound;      /* the hosts that could not meet its -binding */
-    struct strv task_counts; /* host=number */
-    struct usage task_usage; /* of the tasks that have ended */
+    bool borrows;             /* it has pre-empted; see struct allocation */
+    bool by_hand;             /* it was started by qmod -p, which the scheduler does not undo */
+    bool amendable;           /* its hosts can change its limits */
+    struct vec unbound;       /* the hosts that could not meet its -binding */
+    struct strv task_counts;  /* host=number */
+    struct usage *task_usage; /* of the tasks that have ended; see run_task_usage() */
     uint32_t simulated_seconds;
     /* Pre-emption. Other tasks are named as 7 or 7.2. */
     uint32_t displacement;    /* an enum displacement, as it was asked for; only while it gives way */
@@ -157,7 +157,7 @@ struct run_record {
     struct vec holdings, suspensions; /* the first by place, and the second by time */
     bool has_holdings;                /* a run of an earlier release has not */
     uint32_t eligible;                /* since when it could have started, in seconds; 0 for its submission */
-    struct run_report result;         /* the master's, in RUN_FINISHING */
+    struct run_report *result;        /* the master's, in RUN_FINISHING */
     struct buf unknown;
 };
 
@@ -185,7 +185,7 @@ struct job_tally {
 struct run {
     struct exec_host *host;
     struct allocation *allocation;
-    bool scales_usage; /* as its terms say, which are too far away for each ranking to visit */
+    bool scales_usage; /* as its terms say, which are too far away to visit for each charge */
     struct run_record record;
     enum run_state state;
     struct job *job;
@@ -211,6 +211,12 @@ struct run {
     LIST_ENTRY(run) of_job, of_host, of_timed;
     TAILQ_ENTRY(run) of_unsent;
 };
+
+static inline const struct usage *run_task_usage(const struct run *run)
+{
+    static const struct usage none;
+    return run->record.task_usage ? run->record.task_usage : &none;
+}
 
 struct part_record {
     uint64_t id, run, start_usec;

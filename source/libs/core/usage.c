@@ -37,7 +37,7 @@ struct usage run_usage(const struct run *run)
     const struct part *part;
     if (!run->record.pe) /* it has no parts */
         return sum;
-    add_usage(&sum, &run->record.task_usage);
+    add_usage(&sum, run_task_usage(run));
     LIST_FOREACH (part, &run->parts, of_run) {
         struct usage usage = scaled(run, part->record.host, part->record.usage);
         add_usage(&sum, &usage);
@@ -213,7 +213,7 @@ void account_run(struct core *core, const struct run *run, const struct run_repo
 {
     struct run_report own = *report;
     struct usage whole = own.usage = scaled(run, run->host->name, report->usage);
-    add_usage(&whole, &run->record.task_usage);
+    add_usage(&whole, run_task_usage(run));
     if (report->start_usec)
         book(core, run, &whole, report);
     costs_settle_run(core, run, report);
@@ -234,7 +234,7 @@ bool core_report_so_far(const struct core *core, const struct run *run, struct r
         add_usage(&ret->usage, &usage);
     }
     if (run->record.accounting_summary)
-        add_usage(&ret->usage, &run->record.task_usage);
+        add_usage(&ret->usage, run_task_usage(run));
     reserve_usage(core, run, ret);
     return !run_awaits_go(run);
 }
@@ -245,7 +245,9 @@ void account_task(struct core *core, const struct part *part, const struct run_r
     struct run_report own = *report;
     own.usage = scaled(run, part->record.host, report->usage);
     own.usage.vmem = own.usage.rss = 0;
-    add_usage(&run->record.task_usage, &own.usage);
+    if (!run->record.task_usage)
+        run->record.task_usage = object_new(&usage_type);
+    add_usage(run->record.task_usage, &own.usage);
     run_save(core, run);
     if (params_of(core, run)->acct_reserved_usage) /* the master's record has the whole allocation */
         own.usage.cpu = own.usage.mem = own.usage.maxvmem = 0;

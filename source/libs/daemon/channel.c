@@ -44,6 +44,8 @@ static int deliver_one(struct channel *channel, struct error *err)
         channel->other_version = frame.version;
     if (rc < 0 || (channel->handlers->announced && channel->handlers->announced(channel->context, &frame, err) < 0))
         return -EPROTO;
+    if (channel->paused)
+        return 0;
     if (!reserve(channel, frame_size(&frame)))
         return error_set(err, -ENOBUFS, "more than %zu MiB of large messages are arriving at once",
                          MOST_ARRIVING_BYTES / MIB);
@@ -125,6 +127,12 @@ void channel_pause(struct channel *channel, bool paused)
     channel->paused = paused;
     if (!paused && evbuffer_get_length(bufferevent_get_input(channel->stream)))
         bufferevent_trigger(channel->stream, EV_READ, BEV_TRIG_DEFER_CALLBACKS);
+}
+
+void channel_resume(struct channel *channel)
+{
+    channel->paused = false;
+    on_readable(channel->stream, channel);
 }
 
 char *channel_own_address(const struct channel *channel)

@@ -14,8 +14,8 @@ struct channel_handlers {
     /* The owner must free the channel. `reason` is NULL if the peer simply left. */
     void (*closed)(void *context, const char *reason);
     void (*drained)(void *context); /* all output has left; optional */
-    /* Sees the header of each frame, perhaps more than once, before the rest is read. A failure closes the channel.
-     * Optional. */
+    /* Sees the header of each frame, perhaps more than once, before the rest is read. A failure closes the channel,
+     * and a pause holds the frame back. Optional. */
     int (*announced)(void *context, const struct frame *frame, struct error *err);
 };
 
@@ -30,6 +30,8 @@ void channel_free(struct channel *channel);
 void channel_set_patience(struct channel *channel, uint64_t usec);
 /* While paused, no message is delivered and little is read, but a close is still noticed. */
 void channel_pause(struct channel *channel, bool paused);
+/* Ends a pause, and delivers what has arrived before it returns. Not for handlers. */
+void channel_resume(struct channel *channel);
 /* The numeric address of this end, which the caller frees; NULL if it is not known. */
 char *channel_own_address(const struct channel *channel);
 struct evbuffer *channel_output(struct channel *channel);

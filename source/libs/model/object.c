@@ -28,11 +28,6 @@ void *object_new(const struct object_type *type)
 
 void field_clear(const struct field *field, void *object)
 {
-    static const size_t scalar_sizes[] = { [STORE_BOOL] = sizeof(bool),
-                                           [STORE_U32] = sizeof(uint32_t),
-                                           [STORE_I32] = sizeof(int32_t),
-                                           [STORE_U64] = sizeof(uint64_t),
-                                           [STORE_DOUBLE] = sizeof(double) };
     void *member = field_at(field, object);
     switch (field->codec->storage) {
     case STORE_STRING:
@@ -59,8 +54,19 @@ void field_clear(const struct field *field, void *object)
             object_free(field->codec->type, item);
         vec_free(member);
         break;
-    default:
-        memset(member, 0, scalar_sizes[field->codec->storage]);
+    case STORE_POINTER:
+        object_free(field->codec->type, TAKE(*(void **)member));
+        break;
+    case STORE_BOOL:
+        *(bool *)member = false;
+        break;
+    case STORE_U32:
+    case STORE_I32:
+        *(uint32_t *)member = 0;
+        break;
+    case STORE_U64:
+    case STORE_DOUBLE:
+        memset(member, 0, sizeof(uint64_t));
     }
 }
 

@@ -18,6 +18,7 @@ enum storage {
     STORE_AMOUNT,  /* struct amount */
     STORE_OBJECT,  /* an embedded struct of codec->type */
     STORE_OBJECTS, /* struct vec of pointers to codec->type */
+    STORE_POINTER, /* to a codec->type that few objects have, or NULL; it has no text form */
 };
 
 /* A size or a duration that remembers how it was written. */

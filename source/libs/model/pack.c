@@ -50,6 +50,8 @@ static inline bool is_zero(enum storage storage, const void *member)
         return ((const struct ids *)member)->count == 0;
     case STORE_OBJECTS:
         return ((const struct vec *)member)->count == 0;
+    case STORE_POINTER:
+        return !*(void *const *)member;
     default:
         return false;
     }
@@ -96,6 +98,9 @@ static void pack_member(msgpack_packer *packer, const struct codec *codec, const
     case STORE_OBJECT:
         object_pack(codec->type, member, packer->data);
         break;
+    case STORE_POINTER:
+        object_pack(codec->type, *(void *const *)member, packer->data);
+        break;
     case STORE_OBJECTS:
         msgpack_pack_array(packer, ((const struct vec *)member)->count);
         EACH (void, item, (const struct vec *)member)
@@ -116,7 +121,8 @@ static struct buf *unknown_of(const struct object_type *type, const void *object
     return type->unknown_offset ? (struct buf *)((char *)object + type->unknown_offset) : NULL;
 }
 
-void object_pack(const struct object_type *type, const void *object, struct buf *out)
+/* Flattened, the packer writes without a call for each byte. */
+__attribute__((flatten)) void object_pack(const struct object_type *type, const void *object, struct buf *out)
 {
     msgpack_packer packer;
     msgpack_packer_init(&packer, out, write_to_buf);
@@ -222,6 +228,8 @@ static bool unpack_member(const struct codec *codec, void *member, const msgpack
     case STORE_OBJECT:
         object_init(codec->type, member);
         return unpack_map(codec->type, member, value);
+    case STORE_POINTER:
+        return unpack_map(codec->type, *(void **)member = object_new(codec->type), value);
     default:
         for (uint32_t i = 0; value->type == MSGPACK_OBJECT_ARRAY && i < value->via.array.size; i++)
             if (!unpack_item(codec, member, &value->via.array.ptr[i]))

@@ -16,6 +16,11 @@ bool node_is_up(const struct node *node)
     return node->up;
 }
 
+struct listed_load node_listed_load(const struct node *node)
+{
+    return node->listed;
+}
+
 const struct strv *node_load(const struct node *node)
 {
     return &node->reported;

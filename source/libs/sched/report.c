@@ -47,6 +47,8 @@ void sched_report(struct sched *sched, const char *host, const struct strv *load
         strv_extend(&node->reported, load);
         text_replace(&node->reported_layout, pairs_get(load, LAYOUT_LOAD_VALUE));
         pairs_remove(&node->reported, LAYOUT_LOAD_VALUE);
+        node->listed = (struct listed_load){ pairs_get(&node->reported, "arch"), pairs_get(&node->reported, "load_avg"),
+                                             pairs_get(&node->reported, "np_load_avg") };
         sched->epoch += level_reread_load(sched, &node->level, node->config, &node->borrowed, &node->reported);
         sched->epoch += threads_follow(node);
         EACH (char, entry, &old) {

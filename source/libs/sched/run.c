@@ -106,8 +106,9 @@ void runs_refade(struct sched *sched)
 {
     EACH (struct node, node, &sched->nodes)
         node->recent_slots = 0;
-    EACH (struct allocation, allocation, &sched->allocations)
-        add_recent_slots(sched, allocation, 1);
+    if (sched->config->load_adjustment_decay_time.value > 0)
+        EACH (struct allocation, allocation, &sched->allocations)
+            add_recent_slots(sched, allocation, 1);
     EACH (struct node, node, &sched->nodes)
         if (node_update(sched, node))
             categories_stir(sched, node);

@@ -175,6 +175,11 @@ const char *node_name(const struct node *node);
 const struct host *node_config(const struct node *node); /* NULL if it was deleted while in use */
 bool node_is_up(const struct node *node);
 const struct strv *node_load(const struct node *node); /* as last reported: name=value, or host:name=value of others */
+/* The values that each row of a queue shows; NULL for one that was never reported. */
+struct listed_load {
+    const char *arch, *load_avg, *np_load_avg;
+};
+struct listed_load node_listed_load(const struct node *node);
 const struct vec *node_instances(const struct node *node);
 const struct vec *node_allocations(const struct node *node);
 const char *instance_name(const struct instance *instance); /* queue@host */

@@ -46,6 +46,7 @@ struct node {
     const struct host *config; /* NULL if it was deleted while in use */
     struct strv reported;      /* name=value; host:name=value for what its sensors say of other hosts */
     struct strv borrowed;      /* what other hosts say of it */
+    struct listed_load listed; /* borrowed from `reported` */
     bool up, stirred, suspending;
     bool has_outlived_load; /* in a shadow: a run has ended whose use is in the reported values */
     struct level level;

@@ -56,7 +56,8 @@ static void share_among_running(struct sched *sched, struct live_tree *tree, str
     live_tree_aim(tree, false);
     EACH (struct run_group, runs, &sched->run_groups)
         if (runs->category->request.share && leaf_of(tree, runs->category))
-            work[leaf_of(tree, runs->category)->index].job_shares += (double)runs->count * runs->category->request.share;
+            work[leaf_of(tree, runs->category)->index].job_shares +=
+                (double)runs->count * runs->category->request.share;
     EACH (struct run_group, runs, &sched->run_groups) {
         const struct branch *leaf = leaf_of(tree, runs->category);
         double shares = leaf ? work[leaf->index].job_shares : 0;

@@ -15,7 +15,8 @@ struct spool {
     struct database database;
     int lock, progress_file; /* the second is open once all is checked */
     struct totals totals;
-    uint64_t checkpoint_usec; /* when the next is due, on the monotonic clock; 0 if nothing has changed */
+    uint64_t highest[UCHAR_MAX + 1]; /* of each table: no key begins with a higher number, so none is looked for */
+    uint64_t checkpoint_usec;        /* when the next is due, on the monotonic clock; 0 if nothing has changed */
 };
 
 static int get_stored(struct spool *spool, const struct spool_key *key, DBT *ret, struct error *err)
@@ -84,10 +85,18 @@ static int read_format(struct spool *spool, uint32_t *ret, struct error *err)
     return rc;
 }
 
+static int note_highest(const struct spool_key *key, UNUSED const void *data, UNUSED size_t size, void *context,
+                        UNUSED struct error *err)
+{
+    uint64_t *highest = &((struct spool *)context)->highest[key->bytes[0]];
+    *highest = MAX(*highest, spool_key_number(key, 1));
+    return 0;
+}
+
 static int verify(struct spool *spool, const struct progress *progress, struct error *err)
 {
     AUTO(buf_free) struct buf stored = { 0 };
-    struct reading reading = { 0 };
+    struct reading reading = { note_highest, spool };
     struct spool_key key;
     spool_key_init(&key, TABLE_TOTALS);
     int rc = spool_get(spool, &key, &stored, err);
@@ -196,6 +205,7 @@ int spool_close(struct spool *spool, struct error *err)
 }
 
 struct transaction {
+    struct spool *spool;
     DB *tree;
     DB_TXN *id;
     struct totals totals;
@@ -219,7 +229,9 @@ static int apply(const struct spool_key *key, const void *data, size_t size, voi
     DBT name = { .data = (void *)key->bytes, .size = key->size }, old = {
         .data = checksum, .ulen = CHECKSUM_BYTES, .dlen = CHECKSUM_BYTES, .flags = DB_DBT_USERMEM | DB_DBT_PARTIAL
     };
-    int code = tree->get(tree, transaction->id, &name, &old, 0);
+    bool is_new = spool_key_number(key, 1) > transaction->spool->highest[key->bytes[0]];
+    int code = is_new ? DB_NOTFOUND : tree->get(tree, transaction->id, &name, &old, 0);
+    note_highest(key, data, size, transaction->spool, err);
     if (code == 0)
         totals_count(&transaction->totals, checksum, -1);
     if (code == 0 && !data)
@@ -232,7 +244,7 @@ static int apply(const struct spool_key *key, const void *data, size_t size, voi
 static int transact(struct spool *spool, const struct spool_batch *batch, struct error *err)
 {
     DB_ENV *environment = spool->database.environment;
-    struct transaction transaction = { spool->database.tree, .totals = spool->totals };
+    struct transaction transaction = { spool, spool->database.tree, .totals = spool->totals };
     struct spool_key key;
     spool_key_init(&key, TABLE_TOTALS);
     transaction.totals.commit += !batch->unsynced;

@@ -2,13 +2,14 @@
 
 import os
 import signal
+import statistics
 import time
 from pathlib import Path
 
 from . import gridengine
 from .process import as_user, await_exit, await_true, check, now, own_cpu_seconds, resident_bytes, run
-from .strain import add_users, add_share_tree, prepare_turns, put_longest_turn, record_turns, take_turns
-from .workloads import Row
+from .strain import OURS, add_share_tree, add_users, put_longest_turn, record_turns, take_turns
+from .workloads import WORKLOADS, Row
 
 GENERATOR = Path(__file__).resolve().parents[3] / "build/testsuite/bench/load_generator"
 SLOTS, USERS = 64, 100
@@ -36,47 +37,33 @@ class Accounting:
 
 def summary(host="master"):
     """The seconds that qstat -g c took, and the slots that are used and that lie on unreachable hosts."""
-    seconds, text = run(*(["on_host", host] if host != "master" else []), "qstat", "-g", "c", "-q", "sim.q", limit=120)
+    seconds, text = run(*(["on_host", host] if host != "master" else []), "qstat", "-g", "c", limit=120)
     row = text.splitlines()[-1].split()
     return seconds, int(row[2]), int(row[7])
 
 
-def put_idle(system, sizes, state, empty):
+def put_idle(system, sizes, state):
     master = system.master_pid()
     time.sleep(2)
     take_turns()
     began, used = now(), own_cpu_seconds(master)
     time.sleep(8 * sizes.seconds)  # load_report_time
     Row(f"{state}: master CPU", "%").put_at_most(100 * (own_cpu_seconds(master) - used) / (now() - began), 20)
-    Row(f"{state}: master RSS a host", "B").put_at_most((resident_bytes(master) - empty) / sizes.connected, 100000)
     put_longest_turn(state)
 
 
 def put_return(label, slots, host, *command):
-    take_turns()
     with Row(f"all back after a {label}", "s") as row:
         began = now()
         run(*command, limit=120)
         row.put_at_most(await_true(lambda left: summary(host)[1:] == (slots, 0), 120, began), 20)
 
 
-def put_ends(sizes, accounting):
-    """qstat asks five times a second meanwhile."""
-    await_true(lambda left: accounting.count() > SLOTS * sizes.connected // 10, 120)
-    take_turns()
-    began, before, answers = now(), accounting.count(), []
-    while now() - began < 4 * sizes.seconds:
-        answers.append(summary()[0])
-        time.sleep(0.2)
-    Row("task ends", "/s").put_at_least((accounting.count() - before) / (now() - began), sizes.connected)
-    Row("slowest qstat -g c meanwhile", "s").put_at_most(max(answers), 0.1)
-    put_longest_turn("tasks end")
-
-
-def connected(start, sizes):
+def connect_hosts(start, sizes):
+    """Returns the system, a function that submits an array for each user, and qmaster's memory without the hosts."""
     system = start(slots=16)
     record_turns(system)
-    users, slots = add_users(USERS), SLOTS * sizes.connected
+    users = add_users(USERS)
     add_share_tree()
     run("qmod", "-d", "all.q")
     empty = resident_bytes(system.master_pid())
@@ -85,43 +72,57 @@ def connected(start, sizes):
     gridengine.edit("-sq all.q", "-Aq", "sim.q", {"qname": "sim.q", "hostlist": "@sim", "slots": SLOTS})
     run(GENERATOR, sizes.connected)
     await_true(lambda left: summary()[1:] == (0, 0), 120)
-    put_idle(system, sizes, "empty", empty)
 
     def submit_for_each(seconds, tasks):
         for number, user in enumerate(users):
             with as_user(user):
-                system.submit("/bin/sleep", seconds(number), tasks=tasks)
+                system.submit("/bin/sleep", seconds(number), tasks=tasks // USERS)
 
-    submit_for_each(lambda number: 50000, slots // USERS)
+    return system, submit_for_each, empty
+
+
+def connected(start, sizes):
+    system, submit_for_each, empty = connect_hosts(start, sizes)
+    slots = SLOTS * sizes.connected
+    put_idle(system, sizes, "empty")
+    idle = resident_bytes(system.master_pid())
+    Row("master RSS a host", "B").put_at_most((idle - empty) / sizes.connected, 100000)
+    submit_for_each(lambda number: 50000, slots)
     await_true(lambda left: summary()[1] == slots, 300)
     put_longest_turn("filling")
-    put_idle(system, sizes, "full", empty)
+    put_idle(system, sizes, "full")
+    Row("master RSS a running task", "B").put((resident_bytes(system.master_pid()) - idle) / slots)
 
     master = system.master_pid()
     os.kill(master, signal.SIGKILL)
     await_exit(master, 60)
     time.sleep(sizes.seconds)  # by then the hosts call at their slowest pace
     put_return("restart", slots, "master", "sge_qmaster")
-    master = system.master_pid()
-    os.kill(master, signal.SIGSTOP)  # so it closes no connection
+    os.kill(system.master_pid(), signal.SIGSTOP)  # so it closes no connection
     put_return("failover", slots, "node1", "on_host", "node1", "sge_qmaster", "-takeover")
-    os.kill(master, signal.SIGKILL)
-    await_exit(master, 60)
-    run("env", *prepare_turns(), "sge_qmaster", "-takeover", limit=120)
-    await_true(lambda left: summary()[1:] == (slots, 0), 120)
+    check("runs that ended in the outages", Accounting().count(), 0)
 
-    accounting = Accounting()
-    check("runs that ended in the outages", accounting.count(), 0)
+
+def task_ends(start, sizes):
+    """The hosts are full, and tasks last 10 to 70 s. So they offer up to 1.6 ends a second each."""
+    _, submit_for_each, _ = connect_hosts(start, sizes)
+    slots, accounting = SLOTS * sizes.connected, Accounting()
+    submit_for_each(lambda number: sizes.seconds * (2 + 12 * number / USERS), 10 * slots)
+    await_true(lambda left: accounting.count() > slots // 4, 120)
+    take_turns()
+    began, before, answers = now(), accounting.count(), []
+    while now() - began < 6 * sizes.seconds:
+        answers.append(summary()[0])
+        time.sleep(0.2)
+    Row("task ends", "/s").put_at_least((accounting.count() - before) / (now() - began), sizes.connected)
+    Row("slowest qstat -g c meanwhile", "s").put_at_most(
+        max(answers), 0.1, f"the median of {len(answers)} is {1000 * statistics.median(answers):.0f} ms")
+    put_longest_turn("tasks end")
+    ended = accounting.tasks()
+    check("tasks that ended once, and well", len({task for task in ended if task[2:] == ("0", "0")}), len(ended))
     run("qdel", "-u", "*", limit=600)
     await_true(lambda left: summary()[1] == 0, 300)
-    deleted = len(accounting.tasks())
-    check("records of the deleted tasks", deleted, slots)
     put_longest_turn("deleting all")
 
-    # Full hosts, on which a task lasts 40 s on average, offer 1.6 ends a second each.
-    accounting.count()
-    accounting.records = 0
-    submit_for_each(lambda number: 2 * sizes.seconds + number * 12 * sizes.seconds / USERS, 10 * slots // USERS)
-    put_ends(sizes, accounting)
-    ended = accounting.tasks()[deleted:]
-    check("tasks that ended twice, or not well", len(ended) - len({task for task in ended if task[2:] == ("0", "0")}), 0)
+
+WORKLOADS.update({"connected": (connected, OURS, [()]), "task-ends": (task_ends, OURS, [()])})

@@ -33,11 +33,6 @@ static bool is_selected(struct master *master, const struct query *query, const 
             sched_offers(core_sched(master->core), instance_node(instance), instance, &query->resources, basis));
 }
 
-static char *reported(const struct node *node, const char *name)
-{
-    return node_is_up(node) ? (char *)pairs_get(node_load(node), name) : NULL;
-}
-
 static void explain(struct master *master, const struct instance *instance, struct strv *out)
 {
     for (int of_suspension = 0; of_suspension < 2; of_suspension++) {
@@ -57,19 +52,20 @@ static void send_queue_row(struct peer *peer, const struct query *query, const s
 {
     const struct queue *values = instance_values(instance);
     const struct node *node = instance_node(instance);
-    char type[5];
-    snprintf(type, sizeof type, "%s%s%s%s", strv_contains(&values->types, "BATCH") ? "B" : "",
-             strv_contains(&values->types, "INTERACTIVE") ? "I" : "", values->pes.count ? "P" : "",
-             values->checkpoints.count ? "C" : "");
+    char type[5] = "", *end = type;
+    end = stpcpy(end, strv_contains(&values->types, "BATCH") ? "B" : "");
+    end = stpcpy(end, strv_contains(&values->types, "INTERACTIVE") ? "I" : "");
+    stpcpy(stpcpy(end, values->pes.count ? "P" : ""), values->checkpoints.count ? "C" : "");
+    struct listed_load load = node_listed_load(node);
     struct slot_use use = instance_slot_use(instance);
     struct queue_row row = {
         .queue = values->name,
         .host = (char *)node_name(node),
         .type = *type ? type : "N",
         .states = states,
-        .arch = (char *)pairs_get(node_load(node), "arch"),
-        .load_avg = reported(node, "load_avg"),
-        .np_load_avg = reported(node, "np_load_avg"),
+        .arch = (char *)load.arch,
+        .load_avg = node_is_up(node) ? (char *)load.load_avg : NULL,
+        .np_load_avg = node_is_up(node) ? (char *)load.np_load_avg : NULL,
         .used = use.busy,
         .reserved = instance_reserved_slots(instance) + use.kept,
         .total = values->slots,

@@ -9,6 +9,7 @@
 #define SLICE_BYTES (128 * KIB)
 #define DISK_POLL_USEC 200
 #define SLICE_USEC 10000
+#define HOSTS_USEC 8000
 #define GOODBYE_TURNS 4
 #define MOST_STRANGERS 4096
 /* Closing at once could reset the connection before the reason has been read. */
@@ -76,11 +77,44 @@ static void count_bytes(struct peer *peer, size_t arriving, size_t unread)
     peer->unread_bytes = unread;
 }
 
+static void await_turn(struct peer *peer)
+{
+    struct net *net = peer->master->net;
+    if (net->hosts_usec < HOSTS_USEC && (TAILQ_EMPTY(&net->waiting_hosts) || peer == net->next_host))
+        return;
+    channel_pause(peer->channel, true);
+    peer->waits = true;
+    TAILQ_INSERT_TAIL(&net->waiting_hosts, peer, of_waiting);
+    master_wake(peer->master);
+}
+
+static void stop_waiting(struct peer *peer)
+{
+    if (peer->waits)
+        TAILQ_REMOVE(&peer->master->net->waiting_hosts, peer, of_waiting);
+    peer->waits = false;
+}
+
+bool peers_hear_hosts(struct master *master)
+{
+    struct net *net = master->net;
+    struct peer *peer;
+    for (net->hosts_usec = 0; net->hosts_usec < HOSTS_USEC && (peer = TAILQ_FIRST(&net->waiting_hosts));) {
+        stop_waiting(peer);
+        net->next_host = peer;
+        channel_resume(peer->channel);
+        net->next_host = NULL;
+    }
+    return !TAILQ_EMPTY(&net->waiting_hosts);
+}
+
 static int on_announced(void *context, const struct frame *frame, struct error *err)
 {
     struct peer *peer = context;
     if (!peer->master->net->door->expects(peer, frame->type))
         return error_set(err, -EPROTO, "message %u is out of place", frame->type);
+    if (peer->role == ROLE_EXECD)
+        await_turn(peer);
     if (!peer->allowance)
         return 0;
     count_bytes(peer, frame_size(frame) > SMALL_FRAME_BYTES ? frame_size(frame) : 0, peer->unread_bytes);
@@ -96,8 +130,11 @@ static int on_announced(void *context, const struct frame *frame, struct error *
 static void on_received(void *context, const struct frame *frame, void *message)
 {
     struct peer *peer = context;
+    struct net *net = peer->master->net;
+    uint64_t start = peer->role == ROLE_EXECD ? monotonic_usec() : 0;
     count_bytes(peer, 0, peer->unread_bytes);
-    peer->master->net->door->handle(peer, frame, message);
+    net->door->handle(peer, frame, message);
+    net->hosts_usec += start ? monotonic_usec() - start : 0;
 }
 
 static void on_closed(void *context, const char *reason)
@@ -271,6 +308,7 @@ void peer_close(struct peer *peer)
         peer->answer->free(peer->answer);
     if (peer->holding)
         LIST_REMOVE(peer, holders);
+    stop_waiting(peer);
     lift_deadline(peer);
     give_up_allowance(peer);
     if (peer->resume)

@@ -19,9 +19,12 @@ struct net {
     struct tls *tls;
     struct whois *whois;
     uint32_t peer_count;
-    LIST_HEAD(, peer) holding_peers; /* with output that waits for a commit */
-    struct lobby strangers;          /* peers that have yet to prove the key, or are being sent away */
-    struct map allowances;           /* by user */
+    LIST_HEAD(, peer) holding_peers;  /* with output that waits for a commit */
+    TAILQ_HEAD(, peer) waiting_hosts; /* with input that waits for a later turn */
+    uint64_t hosts_usec;              /* what their messages have taken of this one */
+    const struct peer *next_host;     /* whose wait is over, for a moment */
+    struct lobby strangers;           /* peers that have yet to prove the key, or are being sent away */
+    struct map allowances;            /* by user */
 };
 
 /* A long answer, sent in slices as the client takes them. */
@@ -61,6 +64,8 @@ struct peer {
     bool holding;
     struct evbuffer *open, *sealed; /* output that waits for the open batch, and for the one being committed */
     LIST_ENTRY(peer) holders;
+    bool waits;
+    TAILQ_ENTRY(peer) of_waiting;
     struct allowance *allowance;         /* of a client's user */
     size_t arriving_bytes, unread_bytes; /* its part of that */
     struct event *deadline;              /* while it is among the master's strangers */
@@ -102,6 +107,9 @@ bool peer_slice_is_over(const struct peer *peer);
 
 void peers_seal(struct master *master);
 void peers_release(struct master *master);
+/* The messages of execds get a part of each turn, and the rest wait in order. This begins the next part, and returns
+ * whether some still wait. */
+bool peers_hear_hosts(struct master *master);
 /* At shutdown, after the last commit: gives the answers that are still in our buffers a moment to leave. */
 void peers_say_goodbye(struct master *master);
 

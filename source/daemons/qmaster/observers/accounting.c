@@ -78,7 +78,7 @@ static void account_run(struct master *master, const struct core_event *event, s
     struct acct_grants grants = { run->record.id,           run->record.eligible,
                                   &run->record.grants,      &run->record.holdings,
                                   &run->record.suspensions, &run_terms_on(run, place->host)->limits,
-                                  &run->record.task_usage,  run->record.accounting_summary && run->record.tight };
+                                  run_task_usage(run),      run->record.accounting_summary && run->record.tight };
     write_record(master, event,
                  (struct acct_record){ .request = mean ? mean : granted,
                                        .queue = place->queue,

@@ -3,6 +3,9 @@
 #include "base/file.h"
 #include "daemon/worker.h"
 
+#define AMPLE_BATCH_BYTES (256 * KIB)
+#define HANGS_USEC USEC_PER_SEC
+
 struct reading {
     struct spool_key key;
     struct buf data;
@@ -289,6 +292,13 @@ static void committed(void *chore)
 bool store_is_busy(const struct master *master)
 {
     return master->store->busy;
+}
+
+bool store_is_behind(const struct master *master)
+{
+    const struct store *store = master->store;
+    return store->busy && monotonic_usec() - store->sealed_usec < HANGS_USEC &&
+           store->open.changes.changes.size + store->open.accounting.text[LEDGER_JSON].size > AMPLE_BATCH_BYTES;
 }
 
 const struct buf *store_unwritten_json(const struct master *master)

@@ -31,6 +31,8 @@ void store_snapshot(struct peer *peer, uint64_t id);
 
 /* Whether a batch is being committed. If not, store_flush() starts on the next. */
 bool store_is_busy(const struct master *master);
+/* Whether so much awaits the next commit that those who can wait should. Not once the disk seems to hang. */
+bool store_is_behind(const struct master *master);
 void store_flush(struct master *master);
 /* The lines of JSON that wait for the next commit; NULL unless the files have all the others. */
 const struct buf *store_unwritten_json(const struct master *master);
