@@ -23,7 +23,10 @@ is_suspended() {
 }
 
 test_many_tasks_start_at_once() {
-  await fails systemctl is-active ocs8012-shepherds.scope
+  run true
+  has "$(<"/proc/$(pgrep -nx sge_nursery)/cgroup")" ocs8012-shepherds.scope
+  systemctl stop ocs8012-shepherds.scope
+  fails grep -q 'shepherds.scope.*timed out' <(journalctl -b)
   run 'cat /proc/self/cgroup' -t 1-24
   is "$(grep -o "ocs8012\.$job\.[0-9]*\.scope" "$out" | sort -u | wc -l)" 24
   await no_job_units
@@ -95,6 +98,14 @@ test_shutdown_is_no_fault_of_the_job() {
   job=$rerunnable
   ended
   is "$(accounted exit_status | xargs)" '143 (Terminated) 0'
+  no_job_units
+}
+
+test_no_scope_stays_behind_while_systemd_reloads() {
+  submit 'grep -o "ocs8012[.0-9]*scope" /proc/self/cgroup | head -n 1' -t 1-16 -tc 4
+  for _ in 1 2; do systemctl daemon-reexec && systemctl daemon-reload; done
+  ended
+  is "$(sort -u "$out" | wc -l) $(accounted failed | sort -u)" '16 0'
   no_job_units
 }
 

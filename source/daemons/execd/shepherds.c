@@ -88,8 +88,9 @@ static int spawn(const struct execd *execd, const struct shepherd_call *call, co
         !(code = posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDERR_FILENO)) &&
         !(code = posix_spawnattr_setsigmask(&attributes, &all)) &&
         !(code = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK)))
-        code = posix_spawn(ret_pid, program, &actions, &attributes,
-                           (char *[]){ (char *)title, (char *)call->mode, NULL }, (char *[]){ NULL });
+        code =
+            posix_spawn(ret_pid, program, &actions, &attributes, (char *[]){ (char *)title, (char *)call->mode, NULL },
+                        call->variables ? call->variables : (char *[]){ NULL });
     if (chdir("/") < 0)
         log_warning("cannot change back to /: %s", strerror(errno));
     posix_spawn_file_actions_destroy(&actions);
@@ -105,7 +106,14 @@ int reader_spawn(const struct execd *execd, const int *descriptors, pid_t *ret_p
 
 static bool start_nursery(const struct execd *execd, bool scoped, struct nursery *ret)
 {
-    struct shepherd_call call = { .directory = ".", .mode = NURSERY_ARGUMENT, .scoped = scoped };
+    AUTO(strv_free) struct strv variables = { 0 };
+    if (scoped && execd->slice) {
+        pairs_set(&variables, NURSERY_SLICE, execd->slice);
+        strv_push_owned(&variables, xasprintf(NURSERY_LACKS "=%u", platform_lacks(&execd->platform)));
+    }
+    struct shepherd_call call = {
+        .directory = ".", .mode = NURSERY_ARGUMENT, .scoped = scoped, .variables = variables.items
+    };
     int ends[2];
     pid_t pid;
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)

@@ -5,6 +5,7 @@
 #include "execd.h"
 
 struct shepherd_call {
+    char *const *variables; /* optional */
     uint64_t id;
     const char *directory, *job;
     const char *mode; /* its argument, or NULL */

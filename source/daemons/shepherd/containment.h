@@ -12,6 +12,8 @@ struct charge {
     bool lacks_others;   /* the memory is that of this shepherd's processes, and not of all the job's on this host */
 };
 
+/* For the nursery: it goes where shepherds belong, so that they are born there. The arguments are those of a launch. */
+void containment_settle(const char *slice, uint32_t lacks);
 /* Comes before the shepherd starts any process. */
 int containment_open(struct shepherd *shepherd, struct error *err);
 /* Whether vmem limits are limits on each process's address space. */

@@ -1,10 +1,12 @@
 #include "nursery.h"
 
 #include "base/text.h"
-#include "model/run.h"
+#include "containment.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 
 #define MOST_DESCRIPTORS 4
@@ -17,9 +19,22 @@ struct birth {
     int descriptors[MOST_DESCRIPTORS]; /* in the order of `places`; -1 for none */
 };
 
-/* False once execd has gone. */
+/* A scope that is being stopped waits for its members. So SIGTERM ends the orders, after those that have come. */
+static void await_order(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGTERM);
+    AUTO(closep) int signals = signalfd(-1, &set, SFD_CLOEXEC);
+    struct pollfd sources[] = { { signals, POLLIN, 0 }, { SHEPHERD_LISTENER_FD, POLLIN, 0 } };
+    if (poll(sources, ARRAY_SIZE(sources), -1) > 0 && sources[0].revents)
+        shutdown(SHEPHERD_LISTENER_FD, SHUT_RD);
+}
+
+/* False once there are no more. */
 static bool receive(struct birth *birth)
 {
+    await_order();
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof birth->descriptors)];
     struct iovec name = { birth->directory, NAME_MAX };
     struct msghdr message = { .msg_iov = &name, .msg_iovlen = 1, .msg_control = control };
@@ -59,6 +74,10 @@ bool nursery_serve(char **argv)
     struct birth birth;
     prctl(PR_GET_NAME, name); /* names are only for ps */
     prctl(PR_SET_NAME, NURSERY_TITLE);
+    const char *slice = getenv(NURSERY_SLICE);
+    if (slice)
+        containment_settle(slice, (uint32_t)strtoul(text_or(getenv(NURSERY_LACKS), "0"), NULL, 10));
+    clearenv();
     signal(SIGCHLD, SIG_IGN);
     while (receive(&birth)) {
         if (birth.descriptors[0] >= 0 && fork() == 0) {

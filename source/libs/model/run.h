@@ -98,6 +98,8 @@ const struct run_limit *run_order_memory_limit(const struct run_order *order, bo
  * directory, with SHEPHERD_FDS. Its title and its argument leave room for a shepherd's title. */
 #define NURSERY_TITLE "sge_nursery"
 #define NURSERY_ARGUMENT "-fork-shepherds"
+#define NURSERY_SLICE "SGE_SLICE" /* variables of one for scopes, as in a launch */
+#define NURSERY_LACKS "SGE_LACKS"
 /* A reader serves qlog. In the places of the two listeners it has a pipe that it only holds, and the request. */
 #define READER_TITLE "sge_reader"
 #define READER_ARGUMENT "-read-output"

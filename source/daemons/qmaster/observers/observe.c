@@ -8,6 +8,7 @@
 #include "observers/sessions.h"
 #include "observers/statistics.h"
 #include "observers/subscribers.h"
+#include "observers/upkeep.h"
 #include "observers/watchers.h"
 #include "store/spending.h"
 
@@ -34,4 +35,5 @@ void observe(const struct core_event *event, void *context)
     subscribers_observe(context, event);
     watchers_observe(context, event);
     sessions_observe(context, event);
+    upkeep_observe(event);
 }

@@ -14,6 +14,7 @@ struct indexed {
 #define RETRY_USEC (600 * USEC_PER_SEC)
 /* Each change by another program means reading the whole file again. That gets about a tenth of the time. */
 #define REST_FACTOR 10
+#define TICKS_BETWEEN_LOOKS 10 /* for what others have done to the files */
 
 /* A file that tells commands a part of the configuration. */
 struct published {
@@ -28,6 +29,7 @@ static struct upkeep {
     struct worker *publisher, *indexes;
     struct indexed files[2];
     struct published published[2];
+    unsigned ticks_to_publish, ticks_to_index;
 } upkeep;
 
 static void update_index(struct indexed *file)
@@ -79,6 +81,22 @@ static void publish(const struct master *master)
     }
 }
 
+void upkeep_observe(const struct core_event *event)
+{
+    if (event->kind == CORE_OBJECT_CHANGED)
+        upkeep.ticks_to_publish = 0;
+    else if (event->kind == CORE_RUN_ACCOUNTED)
+        upkeep.ticks_to_index = 0;
+}
+
+static bool is_due(unsigned *ticks_left, const struct worker *worker)
+{
+    if ((*ticks_left && --*ticks_left) || worker_backlog(worker))
+        return false;
+    *ticks_left = TICKS_BETWEEN_LOOKS;
+    return true;
+}
+
 void upkeep_tick(struct master *master)
 {
     const struct cell *cell = &master->cell;
@@ -89,9 +107,9 @@ void upkeep_tick(struct master *master)
                                              { cell_path(cell, ACCOUNTING_JSON_FILE) } },
                                   .published = { { snapshot_pack, cell_path(cell, SNAPSHOT_FILE) },
                                                  { host_names_format, cell_path(cell, HOST_NAMES_FILE) } } };
-    if (worker_backlog(upkeep.indexes) == 0)
+    if (is_due(&upkeep.ticks_to_index, upkeep.indexes))
         worker_post(upkeep.indexes, update_indexes, NULL, NULL);
-    if (worker_backlog(upkeep.publisher) == 0)
+    if (is_due(&upkeep.ticks_to_publish, upkeep.publisher))
         publish(master);
 }
 

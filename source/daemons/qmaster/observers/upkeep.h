@@ -4,6 +4,7 @@
 
 #include "master.h"
 
+void upkeep_observe(const struct core_event *event);
 /* For each second. The files are written on threads of their own, which nothing waits for. */
 void upkeep_tick(struct master *master);
 /* At the end, after at least one tick: waits until the snapshot and the names have the last changes. */

@@ -3,6 +3,10 @@
 
 #include <signal.h>
 
+void containment_settle(UNUSED const char *slice, UNUSED uint32_t lacks)
+{
+}
+
 int containment_open(UNUSED struct shepherd *shepherd, UNUSED struct error *err)
 {
     return 0;

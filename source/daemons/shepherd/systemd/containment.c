@@ -16,6 +16,7 @@
 
 #define MOST_TRIES 100
 #define RETRY_USEC 20000
+#define USUAL_WEIGHT 100 /* naming it keeps the controller on, which is costly to switch for each job */
 /* The kernel holds a job back just below MemoryHigh, which also has to cover page tables and the like. */
 #define NEAR_SOFT_LIMIT 0.9
 
@@ -31,16 +32,16 @@ static struct {
 
 /* Whoever comes first makes the scope, and it goes with its last member. The others wait for it, and do not poll:
  * systemd starts units only while it has no calls to answer. */
-static int join_shepherds(struct shepherd *shepherd, struct error *err)
+static int join_shepherds(const char *top_slice, uint32_t lacks, struct error *err)
 {
-    AUTO(freep) char *name = xasprintf("%s-shepherds.scope", shepherd->launch.slice);
-    AUTO(freep) char *slice = xasprintf("%s.slice", shepherd->launch.slice);
-    struct unit unit = { name,
-                         slice,
-                         "Grid Engine shepherds",
-                         { &(uint32_t){ (uint32_t)getpid() }, 1 },
-                         .common = true,
-                         .lacks = shepherd->launch.lacks };
+    AUTO(freep) char *name = xasprintf("%s-shepherds.scope", top_slice), *slice = xasprintf("%s.slice", top_slice);
+    AUTO(cgroup_clear) struct cgroup own = { 0 };
+    struct unit unit = {
+        name,           slice,          "Grid Engine shepherds",   { &(uint32_t){ (uint32_t)getpid() }, 1 },
+        .common = true, .lacks = lacks, .cpu_weight = USUAL_WEIGHT
+    };
+    if (cgroup_find(getpid(), name, &own, err) == 0)
+        return 0;
     for (int tries = 0; tries < MOST_TRIES; tries++, usleep(RETRY_USEC)) {
         if (unit_attach(name, getpid(), err) == 0)
             return 0;
@@ -50,6 +51,12 @@ static int join_shepherds(struct shepherd *shepherd, struct error *err)
         unit_await_start(name, &(struct error){ 0 }); /* fails if the scope is on its way out */
     }
     return -EBUSY;
+}
+
+/* If this fails, each shepherd tries for itself, and tells why it cannot. */
+void containment_settle(const char *slice, uint32_t lacks)
+{
+    join_shepherds(slice, lacks, &(struct error){ 0 });
 }
 
 bool containment_limits_addresses(const struct shepherd *shepherd)
@@ -137,7 +144,7 @@ static int start_unit(const struct shepherd *shepherd, struct unit unit, struct 
 int containment_open(struct shepherd *shepherd, struct error *err)
 {
     AUTO(freep) char *slice = slice_name(&shepherd->launch);
-    if (join_shepherds(shepherd, err) < 0)
+    if (join_shepherds(shepherd->launch.slice, shepherd->launch.lacks, err) < 0)
         return -EIO;
     driver_prepare(&shepherd->launch.devices);
     return holds_slice(&shepherd->launch) ? start_unit(shepherd, (struct unit){ slice }, err) : 0;
@@ -314,16 +321,25 @@ struct charge containment_sample(struct shepherd *shepherd)
                             .lacks_others = !counters.has_memory };
 }
 
-bool containment_finish(struct shepherd *shepherd)
+/* systemd removes a scope that has emptied without being asked, unless it misses that, as in a daemon-reexec. */
+static void remove_scope(struct shepherd *shepherd)
 {
     AUTO(freep) char *name = scope_name(&shepherd->launch);
+    if (tree_spares(&shepherd->tree, (uint32_t)scope.keeper) && kill(scope.keeper, SIGKILL) == 0)
+        waitid(P_PID, (id_t)scope.keeper, &(siginfo_t){ 0 }, WEXITED | WNOWAIT);
+    if (scope.frozen || !cgroup_is_empty(&scope.cgroup) || !cgroup_await_removal(&scope.cgroup))
+        remove_unit(name);
+}
+
+bool containment_finish(struct shepherd *shepherd)
+{
     tree_end_job(&shepherd->tree, &scope.polled);
     struct counters counters = cgroup_read(&scope.cgroup, false);
     bool out_of_memory = ran_out(shepherd, &counters);
     account(shepherd, &counters);
     thaw(shepherd);
     if (scope.keeper)
-        remove_unit(name);
+        remove_scope(shepherd);
     if (counters.oom_killed && !out_of_memory && !shepherd->report.reason)
         shepherd->report.reason = xstrdup("the host ran out of memory, and the kernel killed a process of the job");
     return out_of_memory;

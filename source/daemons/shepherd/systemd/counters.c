@@ -4,6 +4,13 @@
 #include "base/text.h"
 
 #define TREE "/sys/fs/cgroup"
+#define FIRST_PAUSE_USEC 1000
+#define LAST_PAUSE_USEC (1024 * FIRST_PAUSE_USEC)
+
+bool cgroups_are_unified(void)
+{
+    return access(TREE "/cgroup.controllers", F_OK) == 0;
+}
 
 /* A line of /proc/PID/cgroup is "number:controllers:path". */
 int cgroup_find(pid_t pid, const char *unit, struct cgroup *ret, struct error *err)
@@ -14,7 +21,7 @@ int cgroup_find(pid_t pid, const char *unit, struct cgroup *ret, struct error *e
     bool member = false;
     if (file_read(AT_FDCWD, file, MIB, &text) < 0)
         return error_errno(err, "cannot read %s", file);
-    *ret = (struct cgroup){ .unified = access(TREE "/cgroup.controllers", F_OK) == 0 };
+    *ret = (struct cgroup){ .unified = cgroups_are_unified() };
     strv_split(&lines, buf_text(&text), "\n");
     EACH (char, line, &lines) {
         char *controllers = strchr(line, ':'), *path = controllers ? strchr(++controllers, ':') : NULL;
@@ -22,6 +29,8 @@ int cgroup_find(pid_t pid, const char *unit, struct cgroup *ret, struct error *e
             continue;
         *path++ = '\0';
         member = true;
+        if (!ret->watched && !*controllers)
+            ret->watched = xasprintf(TREE "%s%s", ret->unified ? "" : "/unified", path);
         if (!ret->cpu && (ret->unified ? !*controllers : strstr(controllers, "cpuacct") != NULL))
             ret->cpu = xasprintf(TREE "/%s%s", controllers, path);
         if (!ret->memory && streq(controllers, ret->unified ? "" : "memory"))
@@ -75,6 +84,44 @@ struct counters cgroup_read(const struct cgroup *cgroup, bool of_parent)
         counters.oom_killed = read_value(memory, of_parent, "memory.oom_control", "oom_kill") > 0;
     }
     return counters;
+}
+
+bool cgroup_is_empty(const struct cgroup *cgroup)
+{
+    return cgroup->watched && read_value(cgroup->watched, false, "cgroup.events", "populated") == 0;
+}
+
+/* Returns false once the patience is over. */
+static bool pause_longer(uint64_t *usec)
+{
+    *usec = *usec ? 2 * *usec : FIRST_PAUSE_USEC;
+    return *usec <= LAST_PAUSE_USEC && usleep((useconds_t)*usec) == 0;
+}
+
+bool cgroup_await_member(pid_t pid, const char *unit)
+{
+    uint64_t usec = 0;
+    do {
+        AUTO(cgroup_clear) struct cgroup found = { 0 };
+        if (cgroup_find(pid, unit, &found, &(struct error){ 0 }) == 0)
+            return true;
+    } while (pause_longer(&usec));
+    return false;
+}
+
+bool cgroup_await_removal(const struct cgroup *cgroup)
+{
+    for (uint64_t usec = 0; pause_longer(&usec);)
+        if (access(cgroup->watched, F_OK) < 0)
+            return true;
+    return false;
+}
+
+void cgroup_clear(struct cgroup *cgroup)
+{
+    free(cgroup->cpu);
+    free(cgroup->memory);
+    free(cgroup->watched);
 }
 
 bool cgroup_is_freezing(const struct cgroup *cgroup)

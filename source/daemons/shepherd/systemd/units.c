@@ -3,6 +3,7 @@
 #include "base/buf.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "counters.h"
 #include "scopes/bus.h"
 #include "scopes/platform.h"
 
@@ -131,10 +132,10 @@ static int append_devices(sd_bus_message *message, const struct strv *devices)
 }
 
 /* The shepherd decides what an out-of-memory kill means, so systemd is told to let the others be. Only a delegated
- * scope takes more processes later; its files stay root's. */
+ * scope takes more processes later; its files stay root's, and it gets no controller for that. */
 static int append_scope(sd_bus_message *message, const struct unit *unit)
 {
-    int rc = sd_bus_message_append(message, "(sv)(sv)", "Slice", "s", unit->slice, "Delegate", "b", true);
+    int rc = sd_bus_message_append(message, "(sv)(sv)", "Slice", "s", unit->slice, "DelegateControllers", "as", 0);
     if (rc >= 0 && !(unit->lacks & LACKS_OOM_POLICY))
         rc = sd_bus_message_append(message, "(sv)", "OOMPolicy", "s", "continue");
     return rc < 0 ? rc
@@ -174,13 +175,23 @@ int unit_await_start(const char *name, struct error *err)
     return perform(&(struct call){ "StartUnit", name, append_mode, "fail", .queues_job = true }, err);
 }
 
+static bool has_its_processes(const struct unit *unit)
+{
+    for (uint32_t i = 0; i < unit->pids.count; i++)
+        if (!cgroup_await_member((pid_t)unit->pids.items[i], unit->name))
+            return false;
+    return true;
+}
+
+/* On cgroup v2, systemd sets a scope's limits and then moves each process in one step. So that is all there is to wait
+ * for, and no connection need stay open. */
 int unit_start(const struct unit *unit, struct error *err)
 {
-    struct call call = { "StartTransientUnit", unit->name, append_unit, unit, .queues_job = true };
+    bool watches = unit->pids.count && cgroups_are_unified();
+    struct call call = { "StartTransientUnit", unit->name, append_unit, unit, .queues_job = !watches };
     int rc = perform(&call, err);
-    if (rc == -EEXIST && call.repeated && !unit->common) /* it is ours, and the answer was lost */
-        rc = unit_await_start(unit->name, err);
-    return rc;
+    bool is_ours = rc == -EEXIST && call.repeated && !unit->common; /* and the answer was lost */
+    return is_ours || (rc == 0 && watches && !has_its_processes(unit)) ? unit_await_start(unit->name, err) : rc;
 }
 
 int unit_stop(const char *name, struct error *err)
