@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.18)
 project(sge C)
 
 option(SGE_WERROR "Treat warnings as errors" OFF)
+option(SGE_STATIC "Link qsub and qstat statically, where libc can be" ON)
 option(SGE_SANITIZE "Build with clang's address and undefined-behaviour sanitizers, and for libFuzzer" OFF)
 
 set(CMAKE_C_STANDARD 11)

@@ -71,7 +71,7 @@ DRMAA_LIBRARY_PATH.
 %if %{defined built}
 cp -R "%{built}" root
 %else
-cmake -S . -B build -G Ninja
+cmake -S . -B build -G Ninja -DSGE_STATIC=OFF
 ninja -C build
 cmake --install build --prefix "$PWD/root" --strip
 %endif

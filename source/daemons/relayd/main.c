@@ -31,6 +31,7 @@ static void on_identified(const struct identity *who, const char *failure, void 
         return;
     }
     tunnel->who = object_copy(&identity_type, who);
+    text_replace(&tunnel->who->home, NULL);
     tls_dial_master(tunnel->relay->tls, tunnel->relay->loop, tunnel->relay->resolver, on_dialled, tunnel);
 }
 
@@ -46,6 +47,20 @@ static void on_accepted(int fd, void *context)
                       most);
     else
         whois_ask(relay->whois, fd, on_identified, tunnel_new(relay, fd, user));
+}
+
+/* A caller that gets nothing looks it up by itself. */
+static void tell_home(const struct identity *who, UNUSED const char *failure, void *context)
+{
+    AUTO(freep) int *fd = context;
+    if (who && who->home)
+        send(*fd, who->home, strlen(who->home) + 1, MSG_NOSIGNAL);
+    close(*fd);
+}
+
+static void on_home_wanted(int fd, void *context)
+{
+    whois_ask(((struct relay *)context)->whois, fd, tell_home, memcpy(xmalloc(sizeof fd), &fd, sizeof fd));
 }
 
 /* A submit host may have the cell read-only, so root's relay keeps its two files on the host. */
@@ -73,7 +88,8 @@ static int start(struct relay *relay, struct error *err)
         account = nobody ? (struct account){ nobody->pw_uid, nobody->pw_gid } : (struct account){ 65534, 65534 };
     }
     int listener = open_files(&relay->cell, account, err) < 0 ? -1 : service_listen_local(&relay->cell, "relayd", err);
-    if (listener < 0 || (needs_other_user && tls_open(&relay->cell, &relay->tls, err) < 0))
+    int homes = listener < 0 ? -1 : service_listen_local(&relay->cell, CELL_HOMES, err);
+    if (homes < 0 || (needs_other_user && tls_open(&relay->cell, &relay->tls, err) < 0))
         return -EIO;
     if (service_become(account) < 0)
         return error_errno(err, "cannot give up root");
@@ -81,9 +97,11 @@ static int start(struct relay *relay, struct error *err)
         return -EIO;
     relay->loop = service_loop_new();
     relay->whois = whois_new(relay->loop, &relay->cell);
+    whois_add_homes(relay->whois);
     relay->resolver = worker_new(relay->loop);
     master_follow(&relay->cell, relay->loop, relay->resolver, tunnels_follow, relay);
     service_accept(relay->loop, listener, on_accepted, relay);
+    service_accept(relay->loop, homes, on_home_wanted, relay);
     return 0;
 }
 

@@ -1,6 +1,8 @@
 #include "base/nss.h"
 
+#include <arpa/inet.h>
 #include <grp.h>
+#include <netdb.h>
 #include <pwd.h>
 
 #define FIRST_BYTES (16 * KIB)
@@ -30,31 +32,47 @@ static int failure(int code)
     return code == 0 || code == ESRCH ? -ENOENT : -code;
 }
 
+/* By name, or with NULL by id. The entry points into the room. */
+static int find_user(const char *name, uid_t uid, struct room *room, struct passwd *ret)
+{
+    struct passwd *found = NULL;
+    int code = ERANGE;
+    while (code == ERANGE && grow(room))
+        code = name ? getpwnam_r(name, ret, room->data, room->size, &found)
+                    : getpwuid_r(uid, ret, room->data, room->size, &found);
+    return found ? 0 : failure(code);
+}
+
 int nss_user_name(uid_t uid, char **ret)
 {
     AUTO(room_free) struct room room = { 0 };
-    struct passwd entry, *found = NULL;
-    int code = ERANGE;
-    while (code == ERANGE && grow(&room))
-        code = getpwuid_r(uid, &entry, room.data, room.size, &found);
-    if (!found)
-        return failure(code);
-    *ret = xstrdup(found->pw_name);
-    return 0;
+    struct passwd entry = { 0 };
+    int rc = find_user(NULL, uid, &room, &entry);
+    if (rc == 0)
+        *ret = xstrdup(entry.pw_name);
+    return rc;
 }
 
 int nss_user_ids(const char *name, uid_t *ret_uid, gid_t *ret_gid)
 {
     AUTO(room_free) struct room room = { 0 };
-    struct passwd entry, *found = NULL;
-    int code = ERANGE;
-    while (code == ERANGE && grow(&room))
-        code = getpwnam_r(name, &entry, room.data, room.size, &found);
-    if (!found)
-        return failure(code);
-    *ret_uid = found->pw_uid;
-    *ret_gid = found->pw_gid;
+    struct passwd entry = { 0 };
+    int rc = find_user(name, 0, &room, &entry);
+    if (rc < 0)
+        return rc;
+    *ret_uid = entry.pw_uid;
+    *ret_gid = entry.pw_gid;
     return 0;
+}
+
+int nss_home(const char *user, uid_t uid, char **ret)
+{
+    AUTO(room_free) struct room room = { 0 };
+    struct passwd entry = { 0 };
+    int rc = find_user(user, uid, &room, &entry);
+    if (rc == 0)
+        *ret = xstrdup(entry.pw_dir);
+    return rc;
 }
 
 int nss_group_name(gid_t gid, char **ret)
@@ -90,4 +108,34 @@ void nss_groups_of(const char *user, gid_t gid, struct ids *out)
     getgrouplist(user, gid, groups, &count); /* the kernel allows no more */
     for (int i = 0; i < MIN(count, MOST_GROUPS); i++)
         ids_add(out, groups[i]);
+}
+
+static bool add_names(const struct hostent *entry, struct strv *names)
+{
+    if (!entry)
+        return false;
+    strv_push(names, entry->h_name);
+    for (char **alias = entry->h_aliases; *alias; alias++)
+        strv_push(names, *alias);
+    return true;
+}
+
+/* getaddrinfo() would not tell the aliases. */
+void nss_host_names(const char *name, struct strv *out)
+{
+    struct hostent entry, *found = NULL;
+    struct in6_addr address;
+    char room[16 * KIB];
+    int code, family = strchr(name, ':') ? AF_INET6 : AF_INET;
+    if (inet_pton(family, name, &address) != 1) {
+        gethostbyname2_r(name, AF_INET, &entry, room, sizeof room, &found, &code);
+        if (!found)
+            gethostbyname2_r(name, family = AF_INET6, &entry, room, sizeof room, &found, &code);
+        if (!add_names(found, out))
+            return;
+        memcpy(&address, found->h_addr_list[0], (size_t)found->h_length);
+    }
+    gethostbyaddr_r(&address, family == AF_INET ? sizeof(struct in_addr) : sizeof address, family, &entry, room,
+                    sizeof room, &found, &code);
+    add_names(found, out);
 }

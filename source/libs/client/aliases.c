@@ -1,13 +1,11 @@
 #include "client/aliases.h"
 
 #include "base/clock.h"
+#include "base/nss.h"
 #include "base/pattern.h"
 #include "client/session.h"
 #include "model/job_options.h"
 #include "model/names.h"
-
-#include <arpa/inet.h>
-#include <netdb.h>
 
 #define MOST_WASTED_USEC (10 * USEC_PER_SEC)
 
@@ -30,36 +28,6 @@ static bool is_known(struct aliases *aliases, const char *label)
     return host_names_rank(&aliases->names, label) || streq(label, aliases->cell->host) || host_is_in_aliases(label);
 }
 
-static bool add_names(const struct hostent *entry, struct strv *names)
-{
-    if (!entry)
-        return false;
-    strv_push(names, entry->h_name);
-    for (char **alias = entry->h_aliases; *alias; alias++)
-        strv_push(names, *alias);
-    return true;
-}
-
-/* The host's first name, its aliases, and those of its address. getaddrinfo() would not tell the aliases. */
-static void look_up(const char *name, struct strv *ret)
-{
-    struct hostent entry, *found = NULL;
-    struct in6_addr address;
-    char room[16 * KIB];
-    int code, family = strchr(name, ':') ? AF_INET6 : AF_INET;
-    if (inet_pton(family, name, &address) != 1) {
-        gethostbyname2_r(name, AF_INET, &entry, room, sizeof room, &found, &code);
-        if (!found)
-            gethostbyname2_r(name, family = AF_INET6, &entry, room, sizeof room, &found, &code);
-        if (!add_names(found, ret))
-            return;
-        memcpy(&address, found->h_addr_list[0], (size_t)found->h_length);
-    }
-    gethostbyaddr_r(&address, family == AF_INET ? sizeof(struct in_addr) : sizeof address, family, &entry, room,
-                    sizeof room, &found, &code);
-    add_names(found, ret);
-}
-
 /* A new host goes by its first name. But a daemon goes by what `hostname` prints, so a name is not given a domain, nor
  * is it made localhost. */
 static char *label_of_stranger(const char *name, const char *first)
@@ -75,10 +43,10 @@ static char *ask_resolver(struct aliases *aliases, const char *name)
     uint64_t start = monotonic_usec();
     if (aliases->wasted_usec >= MOST_WASTED_USEC)
         return xstrdup("");
-    look_up(name, &names);
+    nss_host_names(name, &names);
     AUTO(freep) char *plain = host_plain_label(name);
     if (names.count == 0 && !strcaseeq(plain, name)) /* it stands for that */
-        look_up(plain, &names);
+        nss_host_names(plain, &names);
     EACH (char, other, &names) {
         AUTO(freep) char *label = host_plain_label(other);
         if (is_known(aliases, label))

@@ -1,13 +1,12 @@
 #include "client/details.h"
 
+#include "base/nss.h"
 #include "base/text.h"
 #include "client/details_tasks.h"
 #include "client/details_values.h"
 #include "client/dialect/dialect.h"
 #include "client/dialect/layouts.h"
 #include "client/submit.h"
-
-#include <grp.h>
 
 struct view {
     const struct job_details *job;
@@ -110,9 +109,9 @@ static void groups_line(const struct view *view, const char *label, const void *
     EACH (char, name, &owner->groups) {
         if (streq(name, owner->group))
             continue;
-        const struct group *entry = getgrnam(name);
-        if (entry)
-            buf_printf(&text, ",%u(%s)", entry->gr_gid, name);
+        gid_t gid;
+        if (nss_group_id(name, &gid) == 0)
+            buf_printf(&text, ",%u(%s)", gid, name);
         else
             buf_printf(&text, ",%s", name);
     }

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/nss.h"
 #include "base/process.h"
 #include "base/signals.h"
 #include "base/text.h"
@@ -10,7 +11,6 @@
 
 #include <grp.h>
 #include <poll.h>
-#include <pwd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -72,11 +72,10 @@ static const char *split_url(const char *url, char **ret_user)
 
 static int start(struct jsv *jsv, const char *path, const char *user, bool take_stderr, struct error *err)
 {
-    struct passwd entry, *found = NULL;
-    char names[4096];
+    uid_t uid = geteuid();
+    gid_t gid = 0;
     int ends[2], pipe_ends[2] = { -1, -1 };
-    if (user && (getpwnam_r(user, &entry, names, sizeof names, &found) != 0 || !found ||
-                 (geteuid() != 0 && found->pw_uid != geteuid())))
+    if (user && (nss_user_ids(user, &uid, &gid) < 0 || (geteuid() != 0 && uid != geteuid())))
         return error_set(err, -EPERM, "JSV \"%s\" cannot be started as user \"%s\"", path, user);
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return error_errno(err, "cannot start JSV \"%s\"", path);
@@ -85,8 +84,7 @@ static int start(struct jsv *jsv, const char *path, const char *user, bool take_
         return error_errno(err, "cannot start JSV \"%s\"", path);
     AUTO(closep) int reader = pipe_ends[0], writer = pipe_ends[1];
     /* Only the owner of a pipe can open it as /dev/stderr. */
-    if (take_stderr &&
-        (fcntl(reader, F_SETFL, O_NONBLOCK) < 0 || (found && fchown(writer, found->pw_uid, (gid_t)-1) < 0)))
+    if (take_stderr && (fcntl(reader, F_SETFL, O_NONBLOCK) < 0 || (user && fchown(writer, uid, (gid_t)-1) < 0)))
         return error_errno(err, "cannot start JSV \"%s\"", path);
     pid_t child = fork();
     if (child < 0)
@@ -95,8 +93,7 @@ static int start(struct jsv *jsv, const char *path, const char *user, bool take_
         signals_reset();
         if (setpgid(0, 0) == 0 && dup2(theirs, STDIN_FILENO) >= 0 && dup2(theirs, STDOUT_FILENO) >= 0 &&
             (!take_stderr || dup2(writer, STDERR_FILENO) >= 0) &&
-            (!found || found->pw_uid == geteuid() ||
-             (setgroups(0, NULL) == 0 && setgid(found->pw_gid) == 0 && setuid(found->pw_uid) == 0))) {
+            (uid == geteuid() || (setgroups(0, NULL) == 0 && setgid(gid) == 0 && setuid(uid) == 0))) {
             process_close_from(STDERR_FILENO + 1);
             execl(path, path, NULL);
             execl("/bin/sh", "sh", path, NULL);

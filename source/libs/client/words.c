@@ -2,9 +2,8 @@
 
 #include "base/file.h"
 #include "base/host_list.h"
+#include "base/nss.h"
 #include "base/text.h"
-
-#include <pwd.h>
 
 #define MOST_OPTION_FILE_BYTES (16 * MIB)
 
@@ -159,13 +158,11 @@ char *home_file(const char *name)
         char path[PATH_MAX];
     } home;
     if (!*home.path || home.uid != getuid()) {
-        struct passwd entry, *found = NULL;
-        char texts[16 * KIB];
-        getpwuid_r(getuid(), &entry, texts, sizeof texts, &found);
-        if (!found || strlen(found->pw_dir) >= sizeof home.path)
+        AUTO(freep) char *path = NULL;
+        if (nss_home(NULL, getuid(), &path) < 0 || strlen(path) >= sizeof home.path)
             return NULL;
-        snprintf(home.path, sizeof home.path, "%s", found->pw_dir);
-        home.uid = found->pw_uid;
+        snprintf(home.path, sizeof home.path, "%s", path);
+        home.uid = getuid();
     }
     return xasprintf("%s/%s", home.path, name);
 }

@@ -32,6 +32,7 @@ struct lane {
 struct whois {
     struct event_base *loop;
     const struct cell *cell;
+    bool with_homes;
     struct vec lanes;
     struct map open;  /* questions, by their numbers */
     struct map cache; /* identities that lack no name, by the same */
@@ -62,6 +63,11 @@ struct whois *whois_new(struct event_base *loop, const struct cell *cell)
     struct whois *whois = xmalloc(sizeof *whois);
     *whois = (struct whois){ .loop = loop, .cell = cell };
     return whois;
+}
+
+void whois_add_homes(struct whois *whois)
+{
+    whois->with_homes = true;
 }
 
 static size_t size_of(const struct ids *numbers)
@@ -131,6 +137,8 @@ static void look_up(void *chore)
     who->host = xstrdup(question->whois->cell->host);
     question->rc = (question->numbers.items[AT_KIND] == BY_NAME ? find_by_name : name_all)(
         question->whois->cell, &question->numbers, who, &question->err);
+    if (question->rc == 0 && question->whois->with_homes)
+        nss_home(NULL, who->uid, &who->home);
 }
 
 static void tell_waiters(struct question *question, const struct identity *who, const char *failure)

@@ -11,6 +11,8 @@ struct whois;
 
 /* It borrows the cell. */
 struct whois *whois_new(struct event_base *loop, const struct cell *cell);
+/* From now on, identities have their `home`. */
+void whois_add_homes(struct whois *whois);
 /* Gets an identity that lasts for the call, or NULL and the reason. */
 typedef void whois_answer(const struct identity *who, const char *failure, void *context);
 /* These call back once, perhaps before they return, and within a minute. */

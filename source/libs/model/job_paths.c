@@ -1,9 +1,8 @@
 #include "model/job_paths.h"
 
 #include "base/file.h"
+#include "base/nss.h"
 #include "base/text.h"
-
-#include <pwd.h>
 
 /* A name ends where it matches, so that $JOB_ID_$TASK_ID works. */
 static char *expand_variables(const struct job_place *place, const char *text)
@@ -38,9 +37,9 @@ static char *resolve(const struct job_place *place, const char *path, const char
     if (*expanded == '~') {
         size_t length = strcspn(expanded + 1, "/");
         AUTO(freep) char *user = xstrndup(expanded + 1, length);
-        const struct passwd *entry = length ? getpwnam(user) : NULL;
-        if (entry || length == 0)
-            return xasprintf("%s%s", entry ? entry->pw_dir : place->home, expanded + 1 + length);
+        AUTO(freep) char *home = NULL;
+        if (length == 0 || nss_home(user, 0, &home) == 0)
+            return xasprintf("%s%s", text_or(home, place->home), expanded + 1 + length);
     }
     return *expanded == '/' ? TAKE(expanded) : xasprintf("%s/%s", streq(base, "/") ? "" : base, expanded);
 }

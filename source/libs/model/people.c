@@ -38,6 +38,7 @@ static const struct field identity_fields[] = {
     MEMBER(6, struct identity, groups, codec_strings),
     MEMBER(7, struct identity, unnamed,  codec_ids),
     MEMBER(8, struct identity, unlisted, codec_ids),
+    MEMBER(9, struct identity, home,     codec_string),
 };
 /* clang-format on */
 

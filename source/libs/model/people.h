@@ -39,6 +39,7 @@ struct identity {
     struct strv groups;  /* the supplementary ones */
     struct ids unnamed;  /* its groups for which the host found no name, for now or for good */
     struct ids unlisted; /* what a guest says its groups are, unproved */
+    char *home;          /* only within a relay */
 };
 DECLARE_OBJECT(identity)
 

@@ -1,13 +1,12 @@
 #include "views/fields.h"
 
 #include "base/clock.h"
+#include "base/nss.h"
 #include "base/number.h"
 #include "client/dialect/dialect.h"
 #include "client/markup.h"
 #include "model/job_paths.h"
 #include "views/rows.h"
-
-#include <pwd.h>
 
 #define NO_VALUE ((struct cell_value){ VALUE_NONE })
 
@@ -145,8 +144,9 @@ static struct cell_value path_of(const struct job_row *row, size_t member)
     if (row->details.count == 0 || (row_end(row) && row_end(row)->has_other_paths))
         return NO_VALUE;
     if (!streq(user, row->owner)) {
-        const struct passwd *entry = getpwnam(row->owner);
-        text_replace(&home, entry ? entry->pw_dir : "$HOME");
+        free(TAKE(home));
+        if (nss_home(row->owner, 0, &home) < 0)
+            home = xstrdup("$HOME");
         text_replace(&user, row->owner);
     }
     struct job_place place = { &row_details(row)->spec,    row->job, 0,   text_or(host_name(row), "$HOSTNAME"),

@@ -7,6 +7,8 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#define CELL_HOMES "homes" /* a socket, where sge_relayd tells each caller its home directory, with a NUL */
+
 /* Files of failover: one in `common`, and two in qmaster_spool_dir. */
 #define CELL_SHADOWS "shadow_masters"
 #define CELL_HEARTBEAT "heartbeat"
