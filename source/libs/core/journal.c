@@ -5,14 +5,23 @@ static struct journal_entry *slot_of(const struct core *core, uint64_t number)
     return &core->journal[number % JOURNAL_ENTRIES];
 }
 
+/* Neighbours with one name share its text, which goes with the last of them. */
+static void drop(const struct core *core, uint64_t number)
+{
+    if (slot_of(core, number)->name != slot_of(core, number + 1)->name)
+        free(slot_of(core, number)->name);
+    slot_of(core, number)->name = NULL;
+}
+
 static void append(struct core *core, struct journal_entry entry, const char *name)
 {
     if (!core->journal)
         core->journal = xcalloc(JOURNAL_ENTRIES, sizeof *core->journal);
     entry.number = ++core->last.journal;
     entry.usec = core->now_usec;
-    entry.name = xstrdup(name);
-    free(slot_of(core, entry.number)->name);
+    drop(core, entry.number);
+    char *previous = slot_of(core, entry.number - 1)->name;
+    entry.name = streq(previous, name) ? previous : xstrdup(name);
     *slot_of(core, entry.number) = entry;
     core->journal_count = MIN(core->journal_count + 1, JOURNAL_ENTRIES);
     core->counters_changed = true;
@@ -85,7 +94,7 @@ struct journal_span core_journal_span(const struct core *core)
 
 void journal_free(struct core *core)
 {
-    for (uint32_t i = 0; core->journal && i < JOURNAL_ENTRIES; i++)
-        free(core->journal[i].name);
+    for (uint32_t i = 1; core->journal && i <= JOURNAL_ENTRIES; i++)
+        drop(core, core->last.journal + i);
     free(core->journal);
 }

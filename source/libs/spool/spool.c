@@ -206,58 +206,73 @@ int spool_close(struct spool *spool, struct error *err)
 
 struct transaction {
     struct spool *spool;
-    DB *tree;
-    DB_TXN *id;
+    DBC *cursor;
     struct totals totals;
     struct buf value;
 };
 
+/* `where` is DB_CURRENT if the cursor is at the key. */
 static int put_with_checksum(struct transaction *transaction, const struct spool_key *key, const void *data,
-                             size_t size)
+                             size_t size, uint32_t where)
 {
     checksum_prepend(key, data, size, &transaction->value);
     DBT name = { .data = (void *)key->bytes, .size = key->size },
         value = { .data = transaction->value.data, .size = (uint32_t)transaction->value.size };
-    return transaction->tree->put(transaction->tree, transaction->id, &name, &value, 0);
+    return transaction->cursor->put(transaction->cursor, &name, &value, where);
 }
 
 static int apply(const struct spool_key *key, const void *data, size_t size, void *context, struct error *err)
 {
     struct transaction *transaction = context;
-    DB *tree = transaction->tree;
+    DBC *cursor = transaction->cursor;
     char checksum[CHECKSUM_BYTES];
     DBT name = { .data = (void *)key->bytes, .size = key->size }, old = {
         .data = checksum, .ulen = CHECKSUM_BYTES, .dlen = CHECKSUM_BYTES, .flags = DB_DBT_USERMEM | DB_DBT_PARTIAL
     };
     bool is_new = spool_key_number(key, 1) > transaction->spool->highest[key->bytes[0]];
-    int code = is_new ? DB_NOTFOUND : tree->get(tree, transaction->id, &name, &old, 0);
+    int code = is_new ? DB_NOTFOUND : cursor->get(cursor, &name, &old, DB_SET);
     note_highest(key, data, size, transaction->spool, err);
     if (code == 0)
         totals_count(&transaction->totals, checksum, -1);
     if (code == 0 && !data)
-        code = tree->del(tree, transaction->id, &name, 0);
-    if ((code == 0 || code == DB_NOTFOUND) && data && (code = put_with_checksum(transaction, key, data, size)) == 0)
+        code = cursor->del(cursor, 0);
+    if ((code == 0 || code == DB_NOTFOUND) && data &&
+        (code = put_with_checksum(transaction, key, data, size, code ? DB_KEYFIRST : DB_CURRENT)) == 0)
         totals_count(&transaction->totals, transaction->value.data, 1);
     return code && code != DB_NOTFOUND ? database_failure(err, code, "write") : 0;
+}
+
+static int apply_all(struct transaction *transaction, DB_TXN *id, const struct spool_batch *batch, struct error *err)
+{
+    DB *tree = transaction->spool->database.tree;
+    struct spool_key key;
+    spool_key_init(&key, TABLE_TOTALS);
+    int code = tree->cursor(tree, id, &transaction->cursor, 0);
+    if (code)
+        return database_failure(err, code, "write");
+    int rc = spool_batch_each(batch, apply, transaction, err);
+    if (rc == 0)
+        code = put_with_checksum(transaction, &key, &transaction->totals, sizeof transaction->totals, DB_KEYFIRST);
+    int closing = transaction->cursor->close(transaction->cursor);
+    buf_free(&transaction->value);
+    return rc == 0 && (code || closing) ? database_failure(err, code ? code : closing, "write") : rc;
 }
 
 static int transact(struct spool *spool, const struct spool_batch *batch, struct error *err)
 {
     DB_ENV *environment = spool->database.environment;
-    struct transaction transaction = { spool, spool->database.tree, .totals = spool->totals };
-    struct spool_key key;
-    spool_key_init(&key, TABLE_TOTALS);
+    DB_TXN *id;
+    struct transaction transaction = { spool, .totals = spool->totals };
     transaction.totals.commit += !batch->unsynced;
     transaction.totals.last_job = batch->last_job ? batch->last_job : spool->totals.last_job;
-    int code = environment->txn_begin(environment, NULL, &transaction.id, 0);
+    int code = environment->txn_begin(environment, NULL, &id, 0);
     if (code)
         return database_failure(err, code, "write");
-    int rc = spool_batch_each(batch, apply, &transaction, err);
-    if (rc < 0 || (code = put_with_checksum(&transaction, &key, &transaction.totals, sizeof transaction.totals)))
-        transaction.id->abort(transaction.id);
-    else if ((code = transaction.id->commit(transaction.id, batch->unsynced ? DB_TXN_WRITE_NOSYNC : DB_TXN_SYNC)) == 0)
+    int rc = apply_all(&transaction, id, batch, err);
+    if (rc < 0)
+        id->abort(id);
+    else if ((code = id->commit(id, batch->unsynced ? DB_TXN_WRITE_NOSYNC : DB_TXN_SYNC)) == 0)
         spool->totals = transaction.totals;
-    buf_free(&transaction.value);
     return code ? database_failure(err, code, "write") : rc;
 }
 
