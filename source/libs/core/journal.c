@@ -5,12 +5,27 @@ static struct journal_entry *slot_of(const struct core *core, uint64_t number)
     return &core->journal[number % JOURNAL_ENTRIES];
 }
 
-/* Neighbours with one name share its text, which goes with the last of them. */
-static void drop(const struct core *core, uint64_t number)
+/* Neighbours mostly have the same name. */
+struct shared_name {
+    uint32_t references;
+    char text[];
+};
+
+static char *hold_name(const char *name, char *previous)
 {
-    if (slot_of(core, number)->name != slot_of(core, number + 1)->name)
-        free(slot_of(core, number)->name);
-    slot_of(core, number)->name = NULL;
+    if (!name)
+        return NULL;
+    struct shared_name *shared = streq(name, previous) ? CONTAINER_OF(previous, struct shared_name, text)
+                                                       : xcalloc(1, sizeof *shared + strlen(name) + 1);
+    if (shared->references++ == 0)
+        stpcpy(shared->text, name);
+    return shared->text;
+}
+
+static void release_name(char *text)
+{
+    if (text && --CONTAINER_OF(text, struct shared_name, text)->references == 0)
+        free(CONTAINER_OF(text, struct shared_name, text));
 }
 
 static void append(struct core *core, struct journal_entry entry, const char *name)
@@ -19,9 +34,8 @@ static void append(struct core *core, struct journal_entry entry, const char *na
         core->journal = xcalloc(JOURNAL_ENTRIES, sizeof *core->journal);
     entry.number = ++core->last.journal;
     entry.usec = core->now_usec;
-    drop(core, entry.number);
-    char *previous = slot_of(core, entry.number - 1)->name;
-    entry.name = streq(previous, name) ? previous : xstrdup(name);
+    entry.name = hold_name(name, slot_of(core, entry.number - 1)->name);
+    release_name(slot_of(core, entry.number)->name);
     *slot_of(core, entry.number) = entry;
     core->journal_count = MIN(core->journal_count + 1, JOURNAL_ENTRIES);
     core->counters_changed = true;
@@ -94,7 +108,7 @@ struct journal_span core_journal_span(const struct core *core)
 
 void journal_free(struct core *core)
 {
-    for (uint32_t i = 1; core->journal && i <= JOURNAL_ENTRIES; i++)
-        drop(core, core->last.journal + i);
+    for (uint32_t i = 0; core->journal && i < JOURNAL_ENTRIES; i++)
+        release_name(core->journal[i].name);
     free(core->journal);
 }

@@ -119,8 +119,9 @@ static void set_priorities(struct sched *sched)
 bool ranks_refresh(struct sched *sched, uint64_t free_cost)
 {
     uint32_t running = sched->config->weight_waiting_time != 0 ? sched->allocations.count : sched->run_groups.count;
+    uint32_t past = sched->config->tickets_share && sched->accounts ? map_count(sched->accounts) : 0;
     sched->ranking.cost =
-        map_count(&sched->categories) + running + MIN(sched->waiting, MOST_ENTRIES) + sched->more_tasks;
+        map_count(&sched->categories) + running + past + MIN(sched->waiting, MOST_ENTRIES) + sched->more_tasks;
     bool at_once = map_count(&sched->categories) < MOST_ENTRIES;
     if (sched->ranking_step == RANKING_DONE &&
         ((is_dynamic(sched) && allowance_take(&sched->ranking, sched->now_usec, free_cost)) || sched->ranks_stale)) {

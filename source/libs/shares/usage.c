@@ -103,7 +103,9 @@ struct consumption usage_charge(const struct usage_facts *facts, bool reserved, 
 
 char *usage_key(const char *user, const char *project)
 {
-    return xasprintf("%s/%s", text_or(project, ""), user);
+    char *key = xmalloc(strlen(text_or(project, "")) + strlen(user) + sizeof "/");
+    stpcpy(stpcpy(stpcpy(key, text_or(project, "")), "/"), user);
+    return key;
 }
 
 void usage_accounts_free(struct map *accounts)

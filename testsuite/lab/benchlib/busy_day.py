@@ -79,6 +79,8 @@ def busy_day(start, sizes):
     with in_background(lambda: (time.sleep(SCRAPE_SECONDS), scrape())), in_background(lambda: next(change)):
         began, since, used = now(), int(time.time()) + WARM_UP_SECONDS, cpu_seconds(master)
         for due, user, options, tasks in trace(users, WARM_UP_SECONDS + seconds):
+            if now() - began > WARM_UP_SECONDS + seconds:  # it has not kept up
+                break
             time.sleep(max(0, began + due - now()))
             with as_user(user):
                 system.submit("/bin/sleep", "1", options=options, tasks=tasks)
