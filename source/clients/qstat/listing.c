@@ -10,6 +10,14 @@
 #include "views/hosts.h"
 #include "xml.h"
 
+static bool chooses_instances(const struct query *query)
+{
+    EACH (char, pattern, &query->queues)
+        if (strchr(pattern, '@'))
+            return true;
+    return query->resources.count || query->pes.count || query->access_users.count || query->queue_states;
+}
+
 /* -g c sums whole queues, also if the options choose only some of their instances. */
 static int fetch_whole_queues(struct session *session, struct status *status, struct error *err)
 {
@@ -159,8 +167,7 @@ int show_listing(struct session *session, struct settings *settings, struct erro
     AUTO(status_free) struct status status = { 0 };
     struct query *query = &settings->query;
     settings->full |= settings->explain || query->shown_resources.count;
-    bool narrowed = query->queues.count || query->resources.count || query->pes.count || query->access_users.count ||
-                    query->queue_states;
+    bool narrowed = query->queues.count || chooses_instances(query);
     settings->by_instance = narrowed || settings->each_slot || settings->each_task;
     settings->each_slot |= settings->pe_tasks;
     bool needs_queues = settings->full || settings->by_cluster_queue || settings->by_instance;
@@ -178,7 +185,7 @@ int show_listing(struct session *session, struct settings *settings, struct erro
         session->status = 1;
         return 0;
     }
-    if (settings->by_cluster_queue && narrowed && fetch_whole_queues(session, &status, err) < 0)
+    if (settings->by_cluster_queue && chooses_instances(query) && fetch_whole_queues(session, &status, err) < 0)
         return -EIO;
     if (!settings->by_cluster_queue)
         queues_sort_for_listing(&status.queues);

@@ -18,6 +18,7 @@
 
 /* For the core's pending work, in one turn and for one commit. */
 #define WORK_USEC 15000
+#define MOST_ADDRESSEES 1000 /* all that a commit has held back is written in one turn */
 
 static void log_profile(const struct master *master, unsigned starts, uint64_t usec)
 {
@@ -32,7 +33,8 @@ static bool work(struct master *master)
 {
     uint64_t start = monotonic_usec(), spent = 0;
     bool more = true;
-    while (master->worked_usec + spent < WORK_USEC && (more = core_work(master->core)))
+    while (master->worked_usec + spent < WORK_USEC && master->net->addressees < MOST_ADDRESSEES &&
+           (more = core_work(master->core)))
         spent = monotonic_usec() - start;
     master->worked_usec += spent;
     return more;

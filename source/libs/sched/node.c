@@ -77,24 +77,29 @@ void instance_close(struct sched *sched, struct instance *instance)
     instance->open = false;
 }
 
+/* An instance that keeps its place among the open ones is left there: to move it is to move thousands of others. */
 bool node_update(struct sched *sched, struct node *node)
 {
     bool opened = false;
+    double load = weigh_load(sched, node);
+    bool moves = load != node->sort_load;
     sched->changes++;
     EACH (struct instance, instance, &node->instances) {
-        if (instance->open)
+        if (instance->open && moves)
             vec_remove_at(&sched->open, place_in_order(sched, instance));
         instance->overloaded = is_crossed(sched, instance, &instance->values->load_thresholds, true);
         instance->state = state_of(sched, instance);
     }
-    node->sort_load = weigh_load(sched, node);
+    node->sort_load = load;
     subordinate_instances(node);
     EACH (struct instance, instance, &node->instances) {
-        bool was_open = instance->open;
+        bool was_open = instance->open, is_listed = was_open && !moves;
         instance->open =
             !instance->state && !instance->overloaded && instance->level.slots_used < instance->values->slots;
-        if (instance->open)
+        if (instance->open && !is_listed)
             vec_insert(&sched->open, place_in_order(sched, instance), instance);
+        else if (!instance->open && is_listed)
+            vec_remove_at(&sched->open, place_in_order(sched, instance));
         opened |= instance->open && !was_open;
     }
     suspensions_update(sched, node);

@@ -2,6 +2,7 @@
  *
  *   floor serve              answers each caller of the socket ./socket
  *   floor query|submit|wait  a caller. A submission is synced; to wait, a task is run between two syncs
+ *   floor memory COUNT       takes as much fresh memory as qmaster does for that many runs
  *   floor bare COUNT         runs that many tasks, as `sh -c /bin/true`, four at a time
  *   floor shepherded COUNT   and gives each a parent of its own, a TMPDIR, and the files that a job finds in its spool
  */
@@ -18,6 +19,7 @@
 #include <unistd.h>
 
 #define AT_ONCE 4
+#define RUN_BYTES 1400
 #define RECORD_BYTES 512
 #define JOURNAL_RECORDS 16384
 
@@ -111,7 +113,13 @@ static void serve(void)
 int main(int argc, char **argv)
 {
     need(argc > 1);
-    if (argc > 2) {
+    if (argc > 2 && strcmp(argv[1], "memory") == 0) {
+        size_t size = strtoul(argv[2], NULL, 10) * RUN_BYTES;
+        volatile char *memory = malloc(size);
+        need(memory);
+        for (size_t at = 0; at < size; at += RUN_BYTES)
+            memory[at] = 1;
+    } else if (argc > 2) {
         run_tasks(strtol(argv[2], NULL, 10), strcmp(argv[1], "bare") == 0 ? become_task : shepherd);
     } else if (strcmp(argv[1], "serve") == 0) {
         serve();

@@ -248,7 +248,7 @@ bool query_send_queues(struct peer *peer, const struct query *query, struct walk
             continue;
         struct state_letters states = instance_letters(instance);
         bool selected = is_selected(peer->master, query, instance, states.text);
-        if (selected && ret->narrowed)
+        if (selected && ret->narrowed && query->parts != QUERY_QUEUES) /* else nothing follows that needs it */
             map_put(&ret->instances, instance_name(instance), ret);
         if (selected && (query->parts & QUERY_QUEUES))
             send_queue_row(peer, query, instance, states.text);

@@ -9,7 +9,7 @@
 #define SLICE_BYTES (128 * KIB)
 #define DISK_POLL_USEC 200
 #define SLICE_USEC 10000
-#define HOSTS_USEC 8000
+#define HOSTS_USEC 2000
 #define GOODBYE_TURNS 4
 #define MOST_STRANGERS 4096
 /* Closing at once could reset the connection before the reason has been read. */
@@ -325,6 +325,7 @@ struct evbuffer *peer_send_with_tail(struct peer *peer, enum message type, const
     if (!peer->holding)
         LIST_INSERT_HEAD(&peer->master->net->holding_peers, peer, holders);
     peer->holding = true;
+    peer->master->net->addressees += evbuffer_get_length(peer->open) == 0;
     master_wake(peer->master);
     evbuffer_add_frame(peer->open, type, message, tail_size);
     return peer->open;
@@ -393,6 +394,7 @@ bool peer_slice_is_over(const struct peer *peer)
 void peers_seal(struct master *master)
 {
     struct peer *peer;
+    master->net->addressees = 0;
     LIST_FOREACH (peer, &master->net->holding_peers, holders)
         evbuffer_add_buffer(peer->sealed, peer->open);
 }

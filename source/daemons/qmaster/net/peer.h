@@ -23,6 +23,7 @@ struct net {
     TAILQ_HEAD(, peer) waiting_hosts; /* with input that waits for a later turn */
     uint64_t hosts_usec;              /* what their messages have taken of this one */
     const struct peer *next_host;     /* whose wait is over, for a moment */
+    uint32_t addressees;              /* peers with output for the next commit */
     struct lobby strangers;           /* peers that have yet to prove the key, or are being sent away */
     struct map allowances;            /* by user */
 };

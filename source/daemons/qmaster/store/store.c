@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "daemon/worker.h"
 
-#define AMPLE_BATCH_BYTES (256 * KIB)
+#define AMPLE_BATCH_BYTES (128 * KIB)
 #define HANGS_USEC USEC_PER_SEC
 
 struct reading {
