@@ -1,2 +1,2 @@
-add_executable(load_generator EXCLUDE_FROM_ALL load_generator.c)
+add_executable(load_generator load_generator.c)
 target_link_libraries(load_generator PRIVATE sge_daemon sge_topology)

@@ -82,6 +82,42 @@ TEST(unused_shares_go_to_the_others_of_the_project)
     check_near("u5", got[4], 35);
 }
 
+static double lifetime_cpu(struct world *world)
+{
+    AUTO(vec_free) struct vec rows = { 0 };
+    CU_ASSERT_FATAL(sched_describe_shares(world->sched, world->now * USEC_PER_SEC, &rows));
+    double cpu = ((struct share_row *)rows.items[0])->lifetime.of[USAGE_CPU];
+    EACH (struct share_row, row, &rows)
+        object_free(&share_row_type, row);
+    return cpu;
+}
+
+TEST(the_usage_of_thousands_of_runs_lags_by_seconds_and_counts_once)
+{
+    enum { RUNS = 12000, SECONDS = 100, MOST_LAG = 3 };
+    struct world world;
+    struct share_tree *tree = object_new(&share_tree_type);
+    text_replace(&tree->name, SHARE_TREE_NAME);
+    share_tree_add(tree, 0, "Root");
+    share_tree_add(tree, 0, "default");
+    world_open(&world);
+    world_add_hosts(&world, 30, RUNS / 30);
+    catalog_put(&world.catalog, KIND_SHARE_TREE, tree);
+    world_changed(&world, KIND_SHARE_TREE, SHARE_TREE_NAME);
+    for (uint32_t i = 0; i < RUNS; i++)
+        world_submit(&world, request_of(i % 3 ? "alice" : "bob", NULL, ""), i % 2 ? SECONDS : 10 * SECONDS);
+    world_advance(&world, 0);
+    for (uint32_t second = 1; second < SECONDS; second++) {
+        world_advance(&world, 1);
+        CU_ASSERT(lifetime_cpu(&world) <= RUNS * second && lifetime_cpu(&world) + RUNS * MOST_LAG >= RUNS * second);
+    }
+    world_advance(&world, 1); /* half of them end */
+    CU_ASSERT(lifetime_cpu(&world) <= RUNS * SECONDS && lifetime_cpu(&world) >= RUNS * (SECONDS - MOST_LAG));
+    sched_invalidate_charges(world.sched);
+    CU_ASSERT(lifetime_cpu(&world) == RUNS * SECONDS);
+    world_close(&world);
+}
+
 /* Users and projects with functional shares, and eight slots. */
 static void open_functional(struct world *world)
 {

@@ -22,8 +22,10 @@ void sched_invalidate_charges(struct sched *sched)
 static uint32_t count_due(const struct sched *sched, uint64_t now_usec)
 {
     uint32_t runs = sched->allocations.count;
-    if (runs <= FEW_RUNS || now_usec < sched->charged_usec)
+    if (now_usec < sched->charged_usec)
         return runs;
+    if (runs <= FEW_RUNS) /* rankings may follow each other closely */
+        return now_usec - sched->charged_usec >= runs ? runs : 0;
     return (uint32_t)MIN(runs, usec_to_seconds(now_usec - sched->charged_usec) *
                                    MAX(FEW_RUNS, (double)runs / MOST_SECONDS_A_ROUND));
 }

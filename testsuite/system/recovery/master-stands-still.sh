@@ -6,7 +6,7 @@ hurried() {
 }
 kill -STOP "$(qmaster_pid)"
 hurried qconf -ao bob >changed 2>&1 &
-run hurried qstat
+run hurried qhost
 run hurried qconf -sh
 run hurried qping -info master "$SGE_QMASTER_PORT" qmaster 1
 check 'so does a backup' '! hurried spooltool dump >text 2>said && grep "nothing for 600 s" said && ! test -s text'
