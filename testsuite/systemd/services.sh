@@ -22,6 +22,17 @@ test_services_come_back_and_leave_jobs_alone() {
   is "$(accounted failed) $(accounted exit_status)" '0 0'
 }
 
+test_a_stop_of_the_slice_under_starting_jobs_closes_no_queue() {
+  submit 'echo ran' -t 1-200
+  await grep -q ran "$out"
+  systemctl stop ocs8012.slice
+  systemctl start ocs8012-{qmaster,execd}.service
+  qdel "$job"
+  ended
+  is "$(qselect -qs E 2>/dev/null || :)" ''
+  run true
+}
+
 test_a_service_that_cannot_start_says_why_and_can_be_stopped() {
   local script=$SGE_ROOT/default/common/sgemaster database=$SGE_ROOT/default/spooldb
   "$script" stop

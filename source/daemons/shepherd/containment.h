@@ -35,6 +35,11 @@ struct charge containment_sample(struct shepherd *shepherd);
 bool containment_finish(struct shepherd *shepherd);
 /* Whether the host is taking down the cluster's processes, as it does at a shutdown. */
 bool containment_is_stopping(const struct shepherd *shepherd);
+/* For a job that cannot be contained. A host that is only being stopped will take jobs again. */
+static inline enum blame containment_blame(const struct shepherd *shepherd)
+{
+    return containment_is_stopping(shepherd) ? BLAME_JOB_ON_HOST : BLAME_HOST;
+}
 /* Removes what the job's tasks on this host shared, once they have ended. */
 void containment_close(struct shepherd *shepherd);
 /* Removes what a shepherd that died has left. */

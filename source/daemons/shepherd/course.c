@@ -168,7 +168,7 @@ static struct fault prepare(struct shepherd *shepherd, struct error *err)
     if (limits_check(shepherd, err) < 0)
         return FAULT_OF_JOB;
     if (containment_open(shepherd, err) < 0 || tree_open(&shepherd->tree, err) < 0)
-        return FAULT_OF_HOST;
+        return (struct fault){ FAILED_BEFORE_JOB, containment_blame(shepherd) };
     fault = hook_files_prepare(shepherd, err);
     if (fault.failed)
         return fault;

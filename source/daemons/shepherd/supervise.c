@@ -422,7 +422,7 @@ int supervise(struct shepherd *shepherd, const struct step *step)
         return -1;
     }
     if ((watch.is_job && note_start(shepherd, &err) < 0) || step_start(shepherd, step, &child, &err) < 0) {
-        fault_record(shepherd, fault_of_step(step, BLAME_HOST), err.text);
+        fault_record(shepherd, fault_of_step(step, containment_blame(shepherd)), err.text);
         return -1;
     }
     if (watch.is_job)

@@ -91,6 +91,7 @@ static int start(struct jsv *jsv, const char *path, const char *user, bool take_
         return error_errno(err, "cannot start JSV \"%s\"", path);
     if (child == 0) {
         signals_reset();
+        theirs = fcntl(theirs, F_DUPFD, STDERR_FILENO + 1); /* it may have the number of one that was closed */
         if (setpgid(0, 0) == 0 && dup2(theirs, STDIN_FILENO) >= 0 && dup2(theirs, STDOUT_FILENO) >= 0 &&
             (!take_stderr || dup2(writer, STDERR_FILENO) >= 0) &&
             (uid == geteuid() || (setgroups(0, NULL) == 0 && setgid(gid) == 0 && setuid(uid) == 0))) {

@@ -42,7 +42,7 @@ def floors(start, sizes):
     server.terminate()
     for kind in "bare", "shepherded":
         Row(f"tasks, {kind}", "/s").put(TASKS / run(floor, kind, TASKS).seconds)
-    for count in 16 * sizes.hosts, 160 * sizes.hosts:  # once, since a virtual machine's pages are cheaper when used again
+    for count in 16 * sizes.hosts, 160 * sizes.hosts:  # once: a virtual machine's pages are cheaper when used again
         Row(f"memory alone: {count} runs", "s").put(run(floor, "memory", count).seconds)
     spool = compile_as("floor_spool", "floor_spool.c", "-ldb-5.3")
     for verb, count in ("fill", 16 * sizes.hosts), ("fill", 160 * sizes.hosts), ("delete", sizes.jobs):

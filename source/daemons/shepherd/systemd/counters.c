@@ -5,7 +5,7 @@
 
 #define TREE "/sys/fs/cgroup"
 #define FIRST_PAUSE_USEC 1000
-#define LAST_PAUSE_USEC (1024 * FIRST_PAUSE_USEC)
+#define LAST_PAUSE_USEC 1024000
 
 bool cgroups_are_unified(void)
 {

@@ -190,8 +190,11 @@ int unit_start(const struct unit *unit, struct error *err)
     bool watches = unit->pids.count && cgroups_are_unified();
     struct call call = { "StartTransientUnit", unit->name, append_unit, unit, .queues_job = !watches };
     int rc = perform(&call, err);
-    bool is_ours = rc == -EEXIST && call.repeated && !unit->common; /* and the answer was lost */
-    return is_ours || (rc == 0 && watches && !has_its_processes(unit)) ? unit_await_start(unit->name, err) : rc;
+    if (rc == -EEXIST && call.repeated && !unit->common) /* it is ours, and the answer was lost */
+        return unit_await_start(unit->name, err);
+    if (rc == 0 && watches && !has_its_processes(unit) && (rc = unit_await_start(unit->name, err)) == -ENOENT)
+        error_format(err, 1, "systemd has cancelled %s, or failed to start it; its journal says why", unit->name);
+    return rc;
 }
 
 int unit_stop(const char *name, struct error *err)
