@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "spool/checksum.h"
 
-#define CACHE_BYTES (2 * MIB)
+#define CACHE_BYTES (1792 * KIB)
 #define LOG_FILE_BYTES (8 * MIB)
 
 /* Where Berkeley DB keeps a page's type, the number of the last page, and the length of a log's first record. */

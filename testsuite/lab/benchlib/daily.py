@@ -6,7 +6,7 @@ from pathlib import Path
 
 from . import gridengine
 from .process import as_user, await_exit, await_true, check, resident_bytes, run
-from .strain import OURS, put_longest_turn, record_turns, take_turns
+from .strain import OURS, put_longest_turn, record_turns
 from .workloads import WORKLOADS, Row, typical
 
 HOME = Path("/srv/home/alice")
@@ -25,7 +25,7 @@ def one_job(start, sizes):
         jobs = system.fill(sizes.jobs, 3600)
         check("jobs submitted", len(jobs), sizes.jobs)
         waiting = jobs[len(jobs) // 2]
-        take_turns()
+        put_longest_turn(f"submitting {sizes.jobs} jobs")
         for label, argv, status in (
                 ("qstat -j", ["qstat", "-j", waiting], 0),
                 ("qstat -why", ["qstat", "-why", waiting], 0),

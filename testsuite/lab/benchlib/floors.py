@@ -45,7 +45,8 @@ def floors(start, sizes):
     for count in 16 * sizes.hosts, 160 * sizes.hosts:  # once: a virtual machine's pages are cheaper when used again
         Row(f"memory alone: {count} runs", "s").put(run(floor, "memory", count).seconds)
     spool = compile_as("floor_spool", "floor_spool.c", "-ldb-5.3")
-    for verb, count in ("fill", 16 * sizes.hosts), ("fill", 160 * sizes.hosts), ("delete", sizes.jobs):
+    for verb, count in (("fill", 16 * sizes.hosts), ("fill", 160 * sizes.hosts), ("delete", sizes.jobs),
+                        ("restart", sizes.jobs)):
         Row(f"Berkeley DB alone: {verb} {count}", "s").put(
             statistics.median(in_new_spool(spool, verb, count) for _ in range(5)))
 
